@@ -1,0 +1,1 @@
+"""MiSaSiM's assembly language, run under Unicorn. Private: the public API is in `harness`."""

@@ -1,0 +1,1 @@
+"""The bundled players. Private: the public API is in `harness`."""
