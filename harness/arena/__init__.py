@@ -1,0 +1,1 @@
+"""Solvers compared on the same boards of the ordinary game."""
