@@ -12,6 +12,9 @@ _FOLDER = Path(__file__).parent
 _PLAYERS = {
     "one-square": ("one_square", "play"),
     "knowledge": ("knowledge", "play"),
+    "knowledge+probabilities": ("knowledge", "play_with_probabilities"),
+    "knowledge+total": ("knowledge", "play_with_total"),
+    "knowledge+probabilities+total": ("knowledge", "play_with_both"),
     "heuristic": ("heuristic", "play"),
     "exact": ("exact", "play"),
 }
