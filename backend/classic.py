@@ -49,15 +49,19 @@ class Setup:
 PRESETS = {"beginner": Setup(9, 9, 10), "intermediate": Setup(16, 16, 40), "expert": Setup(30, 16, 99)}
 
 
+def protected_squares(setup: Setup, first: Square) -> set[Square]:
+    if setup.first_click is FirstClick.OPENING:
+        return {first, *neighbour_table(setup.width, setup.height)[first]}
+    return {first} if setup.first_click is FirstClick.SAFE else set()
+
+
 def shuffled_field(setup: Setup, rng: Random, first: Square) -> Field:
     """Mines on the first squares of a shuffle, less those that the first click protects.
 
     Every allowed field is equally likely, and players that start on different squares still share all other mines.
     Only `random()` is drawn on, since Python keeps no other method the same from version to version.
     """
-    protected = set() if setup.first_click is FirstClick.ANY else {first}
-    if setup.first_click is FirstClick.OPENING:
-        protected.update(neighbour_table(setup.width, setup.height)[first])
+    protected = protected_squares(setup, first)
     undrawn = list(range(setup.width * setup.height))
     mines: list[Square] = []
     while len(mines) < setup.mines:
@@ -135,15 +139,16 @@ class Game:
         if not 0 <= square < len(cells):
             raise Forfeit(f"chose square {square}, but the squares are 0 to {len(cells) - 1}")
         if cells[square] != HIDDEN:
-            row, column = divmod(square, self.setup.width)
             state = "flagged" if cells[square] == FLAGGED else "revealed"
-            raise Forfeit(f"tried to {COMMAND_NAMES[command]} row {row}, column {column}, which is already {state}")
+            raise Forfeit(f"tried to {COMMAND_NAMES[command]} {self._place(square)}, which is already {state}")
         if command == FLAG:
             self.position.show(square, FLAGGED)
             return
         if command == GUESS and (self._underneath or self.setup.first_click is FirstClick.ANY):
             self.guesses += 1
         self.reveal(square)
+        if self.lost and command != GUESS:
+            raise Forfeit(f"called {self._place(square)} safe, but it is a mine")
 
     def play_out(self, moves: Iterable[tuple[int, Square]]) -> None:
         """Takes a player's moves until the game is over. Raises Forfeit."""
@@ -152,6 +157,9 @@ class Game:
             if self.lost or not self._safe_left:
                 return
         raise Forfeit("stopped before the game was over")
+
+    def _place(self, square: Square) -> str:
+        return f"row {square // self.setup.width}, column {square % self.setup.width}"
 
     def _start(self, first: Square) -> list[int]:
         self.field = self._lay_mines(first)
