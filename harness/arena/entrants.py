@@ -61,8 +61,8 @@ def find_entrant(name: str) -> Entrant:
 
 def play_in_process(player: Player, game: Game, seed: str, cpu_limit: float) -> Turn:
     forfeit = None
-    # The process clock only moves in whole ticks while a CPU timer runs, so it is read outside of one.
-    started = time.process_time()
+    # The thread's clock, since on Linux that of the process moves only in whole ticks once a CPU timer is set.
+    started = time.thread_time()
     try:
         with _limited(cpu_limit):
             game.play_out(player(game.position, Random(seed)))
@@ -70,7 +70,7 @@ def play_in_process(player: Player, game: Game, seed: str, cpu_limit: float) -> 
         forfeit = str(reason)
     except Exception as error:
         forfeit = f"raised {type(error).__name__}: {error}"
-    return Turn(time.process_time() - started, forfeit)
+    return Turn(time.thread_time() - started, forfeit)
 
 
 @cache
