@@ -1,0 +1,139 @@
+"""Chooses the square to guess when none is sure to be safe."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+from math import isclose, log
+
+import numpy as np
+
+from backend.field import Square
+from backend.position import Position
+from solvers.exact import coin_flips, endgame
+from solvers.exact.clues import Clues
+from solvers.exact.counting import ALMOST_ONE, NONE, Floats
+from solvers.exact.engine import Engine, Kernel, Tally, TooLarge
+from solvers.exact.lookahead import Lookahead
+from solvers.exact.survey import Survey
+
+_INFLUENCE = 0.9
+
+
+@dataclass(frozen=True)
+class Tactics:
+    """What a guess may cost, and switches that let a benchmark measure each technique."""
+
+    kernel: Kernel
+    budget: int
+    search_budget: int
+    endgame_layouts: int
+    look_ahead: bool = True
+    skip_dead: bool = True
+    coin_flips: bool = True
+    sealed_regions: bool = True
+
+
+def best_guess(found: Survey, tactics: Tactics) -> Square:
+    """There must be a square that may be safe."""
+    if found.tally is None:
+        return safest(found.clues, found.chances)
+    mines = found.clues.hidden & (found.chances == 1)
+    engine = Engine(tactics.kernel, tactics.budget)
+    try:
+        clues = found.clues.knowing(mines, mines) if mines.any() else found.clues
+        tally = engine.tally(clues) if mines.any() else found.tally
+        square = _searched(clues, tally, engine, tactics)
+        if square is None and tactics.coin_flips:
+            square = coin_flips.unavoidable(clues)
+        return _scored(clues, tally, engine, tactics) if square is None else square
+    except TooLarge:
+        return safest(found.clues, found.chances)
+
+
+def safest(clues: Clues, chances: Floats) -> Square:
+    """Of equally safe squares, the one with the fewest hidden neighbours is the likeliest to settle them."""
+    squares = np.flatnonzero(chances <= min(np.nanmin(chances) + 1e-9, ALMOST_ONE))
+    return int(squares[clues.hidden[clues.around(squares)].sum(axis=1).argmin()])
+
+
+def _searched(clues: Clues, tally: Tally, engine: Engine, tactics: Tactics) -> Square | None:
+    search = Engine(tactics.kernel, tactics.search_budget)
+    parts = chain([(clues, tally)], _sealed_regions(clues, tally, engine) if tactics.sealed_regions else [])
+    for part, its_tally in parts:
+        few = its_tally.log_layouts < log(tactics.endgame_layouts + 0.5)
+        if few and np.count_nonzero(part.hidden) <= endgame.MOST_SQUARES:
+            with suppress(TooLarge):
+                return endgame.best_plan(part, its_tally, search).square
+    return None
+
+
+def _enclosed(clues: Clues, tally: Tally) -> list[Square]:
+    """The squares on the frontier that touch no interior square."""
+    interior = clues.hidden & (tally.box_of == NONE)
+    frontier = np.flatnonzero(tally.box_of != NONE)
+    squares: list[Square] = frontier[~interior[clues.around(frontier)].any(axis=1)].tolist()
+    return squares
+
+
+def _sealed_regions(clues: Clues, tally: Tally, engine: Engine) -> Iterator[tuple[Clues, Tally]]:
+    """Regions that touch nothing else and hold a known number of mines. Each is a small game of its own."""
+    enclosed = _enclosed(clues, tally)
+    if not enclosed:
+        return
+    seen_by = dict(zip(clues.counts.tolist(), clues.members.tolist(), strict=True))
+    unseen = set(enclosed)
+    for first in enclosed:
+        if first not in unseen:
+            continue
+        region, reached, is_sealed = [first], {first, NONE}, True
+        for square in region:
+            if square not in unseen:
+                is_sealed = False
+                continue
+            unseen.remove(square)
+            for near in clues.neighbours[square]:
+                linked = {near} if clues.hidden[near] else set(seen_by.get(near, ()))
+                region.extend(sorted(linked - reached))
+                reached |= linked
+        mines = float(tally.box_chances[tally.box_of[region]].sum())
+        if is_sealed and isclose(mines, round(mines)):
+            inside = np.zeros_like(clues.hidden)
+            inside[region] = True
+            part = clues.within(inside, round(mines))
+            its_tally = engine.tally(part)
+            rest = engine.tally(clues.within(clues.hidden & ~inside, clues.mines - part.mines))
+            # Only if the region always holds that many do the two parts account for all the layouts.
+            together = its_tally.log_layouts + rest.log_layouts
+            if its_tally.possible and rest.possible and abs(together - tally.log_layouts) < 1e-9:
+                yield part, its_tally
+
+
+def _scored(clues: Clues, tally: Tally, engine: Engine, tactics: Tactics) -> Square:
+    ahead = Lookahead(clues, tally, engine)
+    if tactics.skip_dead:
+        dead = [square for square in _enclosed(clues, tally) if ahead.is_dead(square)]
+        if len(dead) < np.count_nonzero(clues.hidden):
+            ahead.living[dead] = False
+    inside, averted = coin_flips.looming(clues, tally, engine) if tactics.coin_flips else ({}, {})
+    if not tactics.look_ahead:
+        return safest(clues, np.where(ahead.living, 1 - ahead.safety, np.nan))
+    candidates = ahead.candidates()
+    best, best_score = candidates[0], 0.0
+    with suppress(TooLarge):
+        for square in candidates:
+            safety = ahead.safety[square]
+            spared = min(inside.get(square, 0) + averted.get(square, 0), safety, 1 - safety)
+            influence = 1 + _INFLUENCE * spared / safety
+            score = influence * ahead.score(square, best_score / influence)
+            if score > best_score + 1e-9:
+                best, best_score = square, score
+    return best
+
+
+def first_click(position: Position) -> Square:
+    """A corner is the likeliest zero. Where a zero is promised, a square a little way in opens the most."""
+    if not position.starts_with_opening:
+        return 0
+    inset = 3 if position.total_mines > 0.18 * len(position.cells) else 2
+    return min(inset, (position.height - 1) // 2) * position.width + min(inset, (position.width - 1) // 2)
