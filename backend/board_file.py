@@ -34,19 +34,27 @@ def parse_board(text: str) -> Field:
     return Field(mines_from_text(packed), width, len(rows))
 
 
-def mbf_length(data: bytes) -> int | None:
-    """The length that the header promises, if `data` is long enough to have one."""
-    return _MBF_HEADER.size + 2 * int(_MBF_HEADER.unpack_from(data)[2]) if len(data) >= _MBF_HEADER.size else None
+def resembles_mbf(data: bytes) -> bool:
+    """MBF has no signature. This asks whether the header and what follows it could be the start of one."""
+    if len(data) < _MBF_HEADER.size:
+        return False
+    width, height, total = _MBF_HEADER.unpack_from(data)
+    places = data[_MBF_HEADER.size :]
+    return bool(
+        len(places) <= 2 * total <= 2 * width * height
+        and max(places[0::2], default=0) < width
+        and max(places[1::2], default=0) < height
+    )
 
 
 def parse_mbf(data: bytes) -> Field:
-    length = mbf_length(data)
-    if length is None:
+    if len(data) < _MBF_HEADER.size:
         raise FieldError(f"truncated: an MBF header is {_MBF_HEADER.size} bytes, and there are only {len(data)}")
     width, height, total = _MBF_HEADER.unpack_from(data)
     check_size(width, height)
     if total > width * height:
         raise FieldError(f"the MBF header has more mines ({total:,}) than fit on its {width}x{height} board")
+    length = _MBF_HEADER.size + 2 * total
     if len(data) != length:
         raise FieldError(
             f"{'truncated' if len(data) < length else 'too long'}: the MBF header's count of mines ({total:,}) "

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from backend.board_file import mbf_length, parse_board, parse_mbf
+from backend.board_file import parse_board, parse_mbf, resembles_mbf
 from backend.field import Field, FieldError
 from harness.errors import InputError
 from harness.text import decode, read_bytes
@@ -11,16 +11,18 @@ _MBF_SUFFIXES = (".mbf", ".abf")
 
 
 def read_board(path: Path) -> Field:
-    """MBF has no signature, so it is known by its suffix, or by a length that fits its header and not being text."""
+    """MBF is tried first: no text passes its checks, while a small MBF file can pass for text."""
     data = read_bytes(path)
     try:
-        if path.suffix.lower() in _MBF_SUFFIXES:
-            return parse_mbf(data)
+        return parse_mbf(data)
+    except FieldError as error:
+        fault = error
+    if path.suffix.lower() not in _MBF_SUFFIXES:
         try:
             return parse_board(decode(data, str(path)))
-        except (FieldError, InputError):
-            if mbf_length(data) != len(data):
+        except FieldError as error:
+            fault = error
+        except InputError:
+            if not resembles_mbf(data):
                 raise
-            return parse_mbf(data)
-    except FieldError as error:
-        raise InputError(f"{path}: {error}") from None
+    raise InputError(f"{path}: {fault}")

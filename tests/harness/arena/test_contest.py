@@ -1,0 +1,111 @@
+import shutil
+from dataclasses import dataclass, replace
+
+import pytest
+
+from backend.classic import FirstClick, Setup
+from backend.position import GUESS, OPEN, Move, Player
+from harness.arena import report
+from harness.arena.contest import Contest, hold_contest
+from harness.arena.entrants import BundledEntrant, play_in_process
+from solvers import one_square
+
+CONTEST = Contest(Setup(6, 6, 5, FirstClick.SAFE), games=60, seed=5, cpu_limit=10)
+
+
+@dataclass
+class Visitor:
+    name: str
+    player: Player
+
+    def prepare(self):
+        pass
+
+    def play(self, game, seed, cpu_limit):
+        return play_in_process(self.player, game, seed, cpu_limit)
+
+
+def hangs(position, rng):
+    while True:
+        pass
+
+
+def leaves_the_board(position, rng):
+    yield Move(OPEN, 99)
+
+
+def raises(position, rng):
+    raise KeyError("<script>\x1b[2J")
+
+
+def sometimes_stops(position, rng):
+    return one_square.play(position, rng) if rng.random() < 0.5 else iter(())
+
+
+def untimed(standings):
+    return [replace(standing, cpu_seconds=0) for standing in standings]
+
+
+def test_results_depend_on_the_seed_and_not_on_jobs_or_company():
+    entrants = [BundledEntrant("knowledge"), Visitor("fickle", sometimes_stops)]
+    finished = []
+    together = untimed(hold_contest(CONTEST, entrants, jobs=2, advance=finished.append))
+    assert sum(finished) == 120
+    assert together == [untimed(hold_contest(CONTEST, [entrant]))[0] for entrant in entrants]
+    assert together != untimed(hold_contest(replace(CONTEST, seed=-5), entrants))
+    assert together[1].forfeits > 0 < together[1].wins
+
+
+def test_entrants_meet_the_same_boards_and_each_game_is_new():
+    met = {"a": [], "b": []}
+
+    class Spy(Visitor):
+        def play(self, game, seed, cpu_limit):
+            turn = super().play(game, seed, cpu_limit)
+            met[self.name].append(game.field)
+            return turn
+
+    hold_contest(CONTEST, [Spy("a", one_square.play), Spy("b", lambda position, rng: iter([Move(GUESS, 0)]))])
+    assert met["a"] == met["b"]
+    assert len(set(met["a"])) == 60
+
+
+def test_a_coin_toss_is_won_half_of_the_time():
+    (standing,) = hold_contest(Contest(Setup(2, 1, 1), 2000, 1, 10), [BundledEntrant("knowledge")])
+    low, high = standing.interval
+    assert low < 0.5 < high < low + 0.045
+    assert standing.guesses_per_game == 1
+
+
+@pytest.mark.parametrize(
+    ("player", "message"),
+    [
+        (hangs, "it used more than the limit of 0.02 s of CPU time"),
+        (leaves_the_board, "it chose square 99"),
+        (raises, "it raised KeyError"),
+    ],
+)
+def test_a_broken_player_loses_and_the_rest_go_on(player, message):
+    contest = replace(CONTEST, games=7, cpu_limit=0.02)
+    broken, sound = hold_contest(contest, [Visitor("broken", player), BundledEntrant("one-square")])
+    assert (broken.games, broken.wins, broken.forfeits) == (7, 0, 7)
+    assert sound.wins > 0
+    text = report.as_text(contest, [broken, sound])
+    assert f"broken forfeited 7 games:\n  game 0: {message}" in text
+    assert text.endswith("and 2 more")
+
+
+def test_the_chart_in_a_browser():
+    from playwright.sync_api import sync_playwright
+
+    name = "<img src=x>" + "long" * 30
+    standings = hold_contest(CONTEST, [BundledEntrant("one-square"), Visitor(name, raises)])
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_viewport_size({"width": 400, "height": 700})
+        page.set_content(report.as_html(CONTEST, standings))
+        bar, track = (page.locator(part).first.bounding_box()["width"] for part in (".bar", ".track"))
+        assert bar / track == pytest.approx(standings[0].win_rate, abs=0.01)
+        assert page.locator(".name").all_inner_texts() == ["one-square", name]
+        assert "<script>" in page.inner_text("pre")
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
