@@ -1,0 +1,45 @@
+"""A position as its player sees it, marks included."""
+
+from dataclasses import dataclass
+
+from backend.field import Square
+from backend.position import FLAGGED, HIDDEN, MINE, Position
+
+UNMARKED, FLAG, QUESTION, SHOWN_MINE = "H", "F", "?", "*"
+COUNTS = "012345678"
+
+
+@dataclass(frozen=True)
+class Board:
+    width: int
+    total_mines: int
+    # One for each square, as in a .mine file.
+    symbols: str
+    # Flags that the file states to be mines. No other flag is trusted.
+    known_mines: frozenset[Square] = frozenset()
+    starts_with_opening: bool = False
+    # What the user should know about how the board was read.
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, position: Position) -> "Board":
+        names = {HIDDEN: UNMARKED, FLAGGED: FLAG, MINE: SHOWN_MINE}
+        symbols = "".join(names.get(cell) or str(cell) for cell in position.cells)
+        return cls(position.width, position.total_mines, symbols, starts_with_opening=position.starts_with_opening)
+
+    @property
+    def height(self) -> int:
+        return len(self.symbols) // self.width
+
+    @property
+    def rows(self) -> list[str]:
+        return [self.symbols[start : start + self.width] for start in range(0, len(self.symbols), self.width)]
+
+    def facts(self) -> Position:
+        """The position without the player's marks."""
+        cells = [
+            int(symbol) if symbol in COUNTS else MINE if symbol == SHOWN_MINE else HIDDEN for symbol in self.symbols
+        ]
+        for square in self.known_mines:
+            cells[square] = FLAGGED
+        return Position(self.width, self.height, self.total_mines, cells, starts_with_opening=self.starts_with_opening)
