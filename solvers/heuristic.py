@@ -30,6 +30,9 @@ from solvers.sentences import (
     sentence_at,
 )
 
+# Divisible by 1 to 8, so that every share of a mine is a whole number of parts and equal risks compare equal.
+_PARTS = 840
+
 
 def play(position: Position, rng: Random) -> Iterator[Move]:
     cells = position.cells
@@ -74,8 +77,12 @@ def _what_if(
     waiting = [first]
     while waiting:
         for squares in index[waiting.pop()]:
-            undecided = [square for square in squares if square not in supposed]
-            missing = sentences[squares] - sum(supposed.get(square, False) for square in squares)
+            undecided, missing = [], sentences[squares]
+            for square in squares:
+                if square in supposed:
+                    missing -= supposed[square]
+                else:
+                    undecided.append(square)
             if not 0 <= missing <= len(undecided):
                 return None
             if missing in (0, len(undecided)):
@@ -98,10 +105,10 @@ def best_guesses(position: Position, counts: list[tuple[Squares, int]]) -> list[
 def nearby_risks(counts: list[tuple[Squares, int]]) -> dict[Square, Fraction]:
     shares = defaultdict(list)
     for squares, mines in counts:
-        share = Fraction(mines, len(squares))
+        share = mines * _PARTS // len(squares)
         for square in squares:
             shares[square].append(share)
-    return {square: sum(own, Fraction()) / len(own) for square, own in shares.items()}
+    return {square: Fraction(sum(own), len(own) * _PARTS) for square, own in shares.items()}
 
 
 def fewest_mines(sentences: Sentences) -> int:

@@ -1,5 +1,6 @@
 """What the rule-based players open is safe and what they flag is a mine, in both games."""
 
+import json
 from random import Random
 
 import pytest
@@ -11,6 +12,7 @@ from backend.position import FLAG, FLAGGED, GUESS, HIDDEN, MINE, Position
 from solvers.catalog import load_player, player_names
 from solvers.one_square import sure_moves
 from tests.pictures import fields
+from tests.support import msweep
 
 # `exact` is compiled, and has tests of its own.
 PLAYERS = [name for name in player_names() if name != "exact"]
@@ -40,3 +42,11 @@ def test_when_play_goes_on_past_a_mine_and_zeros_do_not_flood(name, field, seed)
             assert field.is_mine(square) == (command == FLAG)
         position.show(square, FLAGGED if command == FLAG else MINE if field.is_mine(square) else counts[square])
     assert HIDDEN not in position.cells
+
+
+@pytest.mark.parametrize(
+    ("name", "trials"), [("knowledge", 1000), ("heuristic", 1000), ("knowledge+probabilities+total", 100)]
+)
+def test_the_referee_passes_every_game(name, trials):
+    graded = msweep("grade", name, "--trials", trials, "--seed", 1, "--format", "json")
+    assert (graded.returncode, json.loads(graded.stdout)["parts"][0]["solved"]) == (0, trials)

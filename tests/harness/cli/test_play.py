@@ -72,3 +72,10 @@ def test_colour_on_a_terminal(no_colour, coloured):
     os.close(reader)
     os.close(terminal)
     assert (b"\x1b[" in shown) == coloured
+
+
+def test_a_hint_names_a_sure_move_and_asks_again():
+    played = msweep("play", "--field", SMALL, stdin="c 0 4\nh\n")
+    hint, end = played.stdout.split(console.PROMPT)[2:]
+    assert "Open (2, " in hint
+    assert end == "\n"
