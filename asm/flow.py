@@ -1,0 +1,103 @@
+"""Basic blocks, and the registers that are sure to be defined when each begins."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from asm.interrupts import Interrupt
+from asm.isa import HI_LO, LINK, STACK_POINTER, Instruction, Program
+
+# A set of registers has bit r for $r. $0 needs no bit, so Hi and Lo take bit 0.
+RegisterSet = int
+_DEFINED_FROM_THE_START = (0, STACK_POINTER, LINK)
+_LONGEST_BLOCK = 64
+
+
+def register_set(registers: Iterable[int]) -> RegisterSet:
+    return sum({1 << register % HI_LO for register in registers if register})
+
+
+def registers_read(instruction: Instruction, interrupts: Mapping[int, Interrupt]) -> tuple[int, ...]:
+    if instruction.name == "swi" and instruction.value in interrupts:
+        return tuple(operand.register for operand in interrupts[instruction.value].operands)
+    also = instruction.operation.also_reads
+    return instruction.sources if also is None else (*instruction.sources, also)
+
+
+def register_written(instruction: Instruction, interrupts: Mapping[int, Interrupt]) -> int | None:
+    if instruction.name == "swi" and instruction.value in interrupts:
+        return interrupts[instruction.value].result
+    return instruction.operation.also_writes or instruction.destination
+
+
+def is_defined(register: int, written: RegisterSet) -> bool:
+    return register in _DEFINED_FROM_THE_START or bool(written & register_set([register]))
+
+
+def ends_block(instruction: Instruction) -> bool:
+    return "l" in instruction.operation.operands or instruction.name == "jr"
+
+
+@dataclass
+class Block:
+    start: int
+    end: int
+    # Read before the block itself writes them.
+    needs: RegisterSet = 0
+    writes: RegisterSet = 0
+    # Taken as written when the block begins. A way in that does not prove it must test it.
+    assumes: RegisterSet = 0
+    is_loop_head: bool = False
+
+    @property
+    def known_at_end(self) -> RegisterSet:
+        return self.assumes | self.needs | self.writes
+
+
+class Flow:
+    def __init__(self, program: Program, interrupts: Mapping[int, Interrupt]) -> None:
+        self._program = program
+        self.needs: list[RegisterSet] = []
+        self.writes: list[RegisterSet] = []
+        for instruction in program.instructions:
+            read = registers_read(instruction, interrupts)
+            self.needs.append(register_set(each for each in read if each not in _DEFINED_FROM_THE_START))
+            self.writes.append(register_set([register_written(instruction, interrupts) or 0]))
+        self.blocks = self._split()
+        self._propagate()
+
+    def target(self, index: int) -> int | None:
+        instruction = self._program.instructions[index]
+        return self._program.index_at(instruction.value) if "l" in instruction.operation.operands else None
+
+    def _split(self) -> dict[int, Block]:
+        count = len(self._program.instructions)
+        starts = {0, *map(self._program.index_at, self._program.code_labels.values())}
+        for index, instruction in enumerate(self._program.instructions):
+            if ends_block(instruction):
+                starts |= {index + 1, self.target(index)}
+        blocks: dict[int, Block] = {}
+        block = Block(0, 0)
+        for index in range(count):
+            if index in starts or index - block.start == _LONGEST_BLOCK:
+                block = blocks[index] = Block(index, index)
+            block.end += 1
+            block.needs |= self.needs[index] & ~block.writes
+            block.writes |= self.writes[index]
+        for index in range(count):
+            if (target := self.target(index)) is not None and target <= index:
+                blocks[target].is_loop_head = True
+        return blocks
+
+    def _propagate(self) -> None:
+        """The usual must-analysis, which expects `jr` to return to the instruction after a `jal`."""
+        known = {0: 0}
+        waiting = [0]
+        while waiting:
+            block = self.blocks[waiting.pop()]
+            block.assumes = known[block.start]
+            last = self._program.instructions[block.end - 1]
+            goes_on = last.name not in ("j", "jr") and block.end in self.blocks
+            for start in (self.target(block.end - 1), block.end if goes_on else None):
+                if start is not None and (start not in known or known[start] & ~block.known_at_end):
+                    known[start] = known.get(start, -1) & block.known_at_end
+                    waiting.append(start)
