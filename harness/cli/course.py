@@ -1,0 +1,52 @@
+import sys
+from typing import Any
+
+import click
+
+from backend.transcript import USAGE_STATUS
+from harness.cli import options
+from solvers.catalog import DEFAULT
+
+
+class _CourseCommand(click.Command):
+    def make_context(self, *arguments: Any, **settings: Any) -> click.Context:
+        try:
+            return super().make_context(*arguments, **settings)
+        except click.UsageError as error:
+            error.exit_code = USAGE_STATUS  # type: ignore[misc]
+            raise
+
+
+def _density(context: click.Context, parameter: click.Parameter, value: float) -> float:
+    if not 0 < value < 1:
+        raise click.BadParameter(f"the chance of a mine must lie between 0 and 1, as in 0.25, not {value:g}")
+    return value
+
+
+@click.command(
+    cls=_CourseCommand, context_settings={"ignore_unknown_options": True, "help_option_names": ["-h", "--help"]}
+)
+@click.argument("density", metavar="P", type=float, callback=_density)
+@click.argument("seed", metavar="S", type=click.IntRange(-(2**31), 2**32 - 1))
+@click.argument("verbose", metavar="V", type=int)
+@click.option("--solver", "name", metavar="X", help=f"A .c or .py file, or a bundled solver. Default: {DEFAULT}.")
+@click.option("--rand", type=click.Choice(["glibc", "macos"]), default="glibc", help="Whose rand() lays the mines.")
+@options.rules
+@options.require_sandbox
+def command(
+    density: float, seed: int, verbose: int, name: str | None, rand: str, rules: str | None, require_sandbox: bool
+) -> int:
+    """Play the course's game, with the output of minefield.o.
+
+    P is the chance of a mine on each square, S the seed (-1 for a new one), and V is 1 to print every move.
+    """
+    from harness.course import play_course_game
+    from harness.runners.base import Terms
+    from harness.solver import find_solver
+
+    rubric, _ = options.local_rubric(None)
+    solver = find_solver(name or DEFAULT, rubric.limits)
+    if name is None and sys.stderr.isatty():
+        click.echo(f"msweep: the bundled solver {DEFAULT} is playing; name yours with --solver", err=True)
+    terms = Terms(rules or rubric.rules, rubric.limits, require_sandbox=require_sandbox)
+    return play_course_game(solver, terms, density, None if seed == -1 else seed, rand, bool(verbose))

@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import click
+
+from harness.cli import options
+from harness.result import USUAL_FILES
+
+_FEWEST_TRIALS_FOR_ALL_CORES = 2000
+
+
+@click.command("grade")
+@click.argument("solvers", nargs=-1, required=True, metavar="SOLVER...")
+@options.trials
+@options.seed
+@click.option("--fields", "fields_path", type=Path, metavar="FILE", help="Plays these fields, one a line.")
+@click.option("--part", "parts", type=click.Choice(list(USUAL_FILES)), multiple=True, help="A part to expect.")
+@options.rules
+@options.rubric
+@options.jobs
+@options.text_or_json
+@options.html
+@click.option("--profile", is_flag=True, help="Lists assembly with the executions of each line.")
+@options.require_sandbox
+def command(
+    solvers: tuple[str, ...],
+    trials: int | None,
+    seed: int | None,
+    fields_path: Path | None,
+    parts: tuple[str, ...],
+    rules: str | None,
+    rubric_path: Path | None,
+    jobs: int | None,
+    form: str,
+    html_path: Path | None,
+    profile: bool,
+    require_sandbox: bool,
+) -> int:
+    """Score one student's files.
+
+    Each SOLVER is a .c, .py, .asm or .s file, or the name of a bundled solver.
+    """
+    from harness.fields import read_fields
+    from harness.grading import grade, make_plan
+    from harness.reports.as_json import json_text
+    from harness.reports.as_text import grade_text
+    from harness.solver import find_solver
+    from harness.terminal import painter
+    from harness.workers import available_cores
+
+    rubric, rubric_file = options.local_rubric(rubric_path)
+    plan = make_plan(rubric, rules, trials, seed, read_fields(fields_path) if fields_path else ())
+    plan = plan._replace(
+        jobs=jobs or (available_cores() if plan.rubric.trials >= _FEWEST_TRIALS_FOR_ALL_CORES else 1),
+        brief=form != "json",
+        profile=profile or html_path is not None,
+        require_sandbox=require_sandbox,
+        show_progress=True,
+    )
+    result = grade([find_solver(name, rubric.limits) for name in solvers], plan, parts, rubric_file)
+    click.echo(json_text(result) if form == "json" else grade_text(result, painter()), nl=False)
+    if profile and form == "text":
+        from harness.reports.listing import profile_text
+
+        click.echo(profile_text(result, painter()), nl=False)
+    if html_path:
+        from harness.files import write_output
+        from harness.reports.as_html import grade_page
+
+        write_output(html_path, grade_page(result))
+    return result.exit_status

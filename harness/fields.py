@@ -1,0 +1,78 @@
+"""The fields of a grading: drawn from a seed, the same on every machine, or given by the user."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from backend.field import SQUARES, FieldError, SquareSet, parse_field
+from harness.errors import InputError
+from harness.rubric import MAX_TRIALS
+from harness.text import MIB, read_text
+
+_BATCH = 1024
+_LONGEST_FIELDS_FILE = 128 * MIB
+
+
+def fresh_seed() -> int:
+    """Below 2**53, so that it survives any JSON reader."""
+    return int.from_bytes(os.urandom(8), "little") >> 11
+
+
+class SeededFields(NamedTuple):
+    """Each field has exactly `mines` mines, or without that takes its chance of a mine from `densities` in turn."""
+
+    seed: int
+    mines: int = 0
+    densities: tuple[float, ...] = ()
+
+    def between(self, start: int, stop: int) -> Iterator[SquareSet]:
+        for first in range(start, stop, _BATCH):
+            yield from self._batch(first, min(first + _BATCH, stop))
+
+    def _batch(self, start: int, stop: int) -> list[SquareSet]:
+        import numpy as np
+
+        # SplitMix64: output n depends only on the seed and n. Arrays of uint64 wrap silently.
+        word = np.uint64
+        keys = np.arange(SQUARES * start + 1, SQUARES * stop + 1, dtype=word) * word(0x9E3779B97F4A7C15) + word(
+            self.seed
+        )
+        keys = (keys ^ keys >> word(30)) * word(0xBF58476D1CE4E5B9)
+        keys = (keys ^ keys >> word(27)) * word(0x94D049BB133111EB)
+        rows = (keys ^ keys >> word(31)).reshape(-1, SQUARES)
+        if self.mines:
+            highest = np.partition(rows, self.mines - 1)[:, self.mines - 1]
+        else:
+            by_density = np.array([-int(-density * 2**64 // 1) - 1 for density in self.densities], dtype=word)
+            highest = by_density[np.arange(start, stop) % len(by_density)]
+        mined = np.packbits(rows <= highest[:, None], axis=1, bitorder="little")
+        fields: list[SquareSet] = mined.view("<u8").ravel().tolist()
+        return fields
+
+
+def read_field(argument: str) -> SquareSet:
+    """A field written out, or the name of a file that holds one."""
+    is_file = os.path.exists(argument)
+    try:
+        return parse_field(read_text(Path(argument)) if is_file else argument).mines
+    except FieldError as error:
+        if is_file:
+            raise InputError(f"{argument}: {error}") from None
+        looks_like_field = argument.lower().startswith("0x") or sum(map(argument.count, ".*")) > len(argument) / 2
+        raise InputError(
+            f"bad field: {error}" if looks_like_field else f"{argument[:80]!r} is no field and no file"
+        ) from None
+
+
+def read_fields(path: Path) -> tuple[SquareSet, ...]:
+    fields = []
+    for number, line in enumerate(read_text(path, _LONGEST_FIELDS_FILE).split("\n"), 1):
+        try:
+            if text := line.partition("#")[0].strip():
+                fields.append(parse_field(text).mines)
+        except FieldError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+    if not 0 < len(fields) <= MAX_TRIALS:
+        raise InputError(f"{path} must hold from 1 to {MAX_TRIALS:,} fields, one a line")
+    return tuple(fields)

@@ -1,0 +1,114 @@
+"""From solvers to a result: build, play, play again where that is telling, and score."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from backend.field import SquareSet
+from backend.referee import HANDOUT, ORIGINAL
+from harness.errors import GraderError, InputError
+from harness.fields import SeededFields, fresh_seed
+from harness.result import ASSEMBLY, UNDER_ORIGINAL_RULES, UNOPTIMISED, USUAL_FILES, Part, Result, unusable_part
+from harness.rubric import Rubric
+from harness.runners.base import Terms
+from harness.runners.languages import built
+from harness.scoring import score_parts
+from harness.solver import Solver
+from harness.text import one_line
+from harness.trials import Fields, play_trials
+
+
+class Plan(NamedTuple):
+    """What to play and what to keep. Make one with `make_plan`."""
+
+    rubric: Rubric
+    # Given fields, instead of those of the rubric's seed.
+    fields: tuple[SquareSet, ...] = ()
+    jobs: int = 1
+    replay_all: bool = False
+    # Keep messages only for the failures that a report shows, so that a long run stays small.
+    brief: bool = False
+    profile: bool = False
+    require_sandbox: bool = False
+    show_progress: bool = False
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.rubric.rules, self.rubric.limits, self.replay_all, self.brief, self.require_sandbox)
+
+    def fields_for(self, part: str) -> Fields:
+        if self.fields:
+            return self.fields
+        assert self.rubric.seed is not None
+        if part == ASSEMBLY:
+            return SeededFields(self.rubric.seed, mines=self.rubric.p1_2.mines)
+        return SeededFields(self.rubric.seed, densities=self.rubric.p1_1.densities)
+
+
+def make_plan(
+    rubric: Rubric,
+    rules: str | None = None,
+    trials: int | None = None,
+    seed: int | None = None,
+    fields: tuple[SquareSet, ...] = (),
+) -> Plan:
+    """The arguments override the rubric. With no seed from either, and no fields, a seed is drawn."""
+    rubric = rubric._replace(rules=rules or rubric.rules)
+    if not fields:
+        seed = rubric.seed if seed is None else seed
+        return Plan(rubric._replace(trials=trials or rubric.trials, seed=fresh_seed() if seed is None else seed))
+    if seed is not None:
+        raise InputError("give a seed or fields, not both")
+    if trials and trials > len(fields):
+        raise InputError(f"{trials:,} trials need as many fields, and there are {len(fields):,}")
+    return Plan(rubric._replace(trials=trials or len(fields), seed=None), fields)
+
+
+def measure(solver: Solver, plan: Plan) -> Part:
+    """Never raises for a failure of the grader: the part is then not graded."""
+    try:
+        part = _measure_once(solver, plan)
+        kinds = part.failures_by_kind()
+        rerun = plan._replace(brief=True, replay_all=False, profile=False)
+        if "overwrite" in kinds and plan.rubric.rules == HANDOUT:
+            lenient = rerun._replace(rubric=plan.rubric._replace(rules=ORIGINAL))
+            part.reruns[UNDER_ORIGINAL_RULES] = _measure_once(solver, lenient)
+        if "crash" in kinds and solver.language == "c":
+            part.reruns[UNOPTIMISED] = _measure_once(solver, rerun, optimised=False)
+    except (GraderError, OSError) as error:
+        return Part(solver.part, solver.file, solver.language, solver.source, grader_failure=str(error))
+    return part
+
+
+def _measure_once(solver: Solver, plan: Plan, optimised: bool = True) -> Part:
+    with built(solver, plan.terms, optimised) as (runner, diagnostics, static, confinement):
+        part = Part(solver.part, solver.file, solver.language, solver.source, "", diagnostics, static)
+        part.confinement = confinement
+        if runner is None:
+            return part
+        label = one_line(solver.file) if plan.show_progress else ""
+        part.trials = play_trials(
+            runner, plan.terms, plan.fields_for(solver.part), plan.rubric.trials, plan.jobs, label
+        )
+    if plan.profile and solver.language == "mips":
+        from harness.runners.mips import profile
+
+        counted = [trial for trial in part.trials if trial.solved] or [trial for trial in part.trials if trial.dynamic]
+        part.profile = profile(solver.source, plan.terms, (trial.mines for trial in counted))
+    return part
+
+
+def grade(entries: Sequence[Solver | Part], plan: Plan, expected: Sequence[str] = (), rubric_file: str = "") -> Result:
+    """An entry that is already a Part, such as an unusable one, is only scored. A missing expected part scores zero."""
+    by_part: dict[str, Solver | Part] = {}
+    for entry in entries:
+        name = entry.name if isinstance(entry, Part) else entry.part
+        if name in by_part:
+            raise InputError(f"{by_part[name].file} and {entry.file} are both {name}; grade one at a time")
+        if expected and name not in expected:
+            raise InputError(f"{entry.file} is {name}, which is not among the parts named by --part")
+        by_part[name] = entry
+    for name in expected:
+        by_part.setdefault(name, unusable_part(name, USUAL_FILES[name], f"no file was submitted for {name}"))
+    in_order = [by_part[name] for name in USUAL_FILES if name in by_part]
+    parts = [entry if isinstance(entry, Part) else measure(entry, plan) for entry in in_order]
+    return score_parts(parts, plan.rubric, rubric_file)

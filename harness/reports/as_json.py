@@ -1,0 +1,112 @@
+"""The JSON of `run` and `grade`. Outside scripts read it: keys may be added, never changed."""
+
+import json
+from typing import Any
+
+from backend.field import Field
+from harness.reliability import reliability
+from harness.reports.wording import replay_command
+from harness.result import Diagnostic, Fault, Part, Replay, Result, Score, Trial
+
+FORMAT = 1
+
+Json = dict[str, Any]
+
+
+def json_text(result: Result, with_moves: bool = False) -> str:
+    return json.dumps(result_json(result, with_moves), check_circular=False) + "\n"
+
+
+def result_json(result: Result, with_moves: bool = False) -> Json:
+    rules = result.rubric.rules
+    return {
+        "format": FORMAT,
+        "rules": rules,
+        "seed": result.rubric.seed,
+        "rubric": result.rubric_file or None,
+        "score": result.points,
+        "max_score": result.max_points,
+        "parts": [_part(part, score, rules, with_moves) for part, score in result.parts],
+    }
+
+
+def diagnostic_json(diagnostic: Diagnostic) -> Json:
+    kind, message, line, column, _, tip = diagnostic
+    return {"kind": kind, "line": line, "column": column, "message": f"{message}; {tip}" if tip else message}
+
+
+def _part(part: Part, score: Score, rules: str, with_moves: bool) -> Json:
+    found: Json = {
+        "part": part.name,
+        "file": part.file,
+        "language": part.language,
+        "status": part.status,
+        "score": score.points,
+        "max_score": score.max_points,
+        "solved": part.solved,
+        "static": part.static,
+        "dynamic": score.dynamic,
+        "storage": score.storage,
+        "categories": [
+            {
+                "name": row.key,
+                "score": row.points,
+                "max_score": row.max_points,
+                "value": row.value,
+                "baseline": row.baseline,
+            }
+            for row in score.categories
+        ],
+        "diagnostics": list(map(diagnostic_json, part.diagnostics)),
+    }
+    if part.grader_failure:
+        found["message"] = part.grader_failure
+    if score.if_fixed is not None:
+        found["score_if_fixed"] = score.if_fixed
+    if score.reruns:
+        found["other_scores"] = dict(score.reruns)
+    if part.confinement:
+        found["sandbox"] = {"active": list(part.confinement.active), "missing": list(part.confinement.missing)}
+    if rates := reliability(part):
+        found["reliability"] = {
+            "failure_rate": rates.failure_rate,
+            "failure_interval": list(rates.failure_interval),
+            "chance_of_passing_100": rates.chance_of_passing,
+            "soonest_trial": rates.soonest,
+        }
+    if part.profile:
+        found["profile"] = {"trials": part.profile.trials, "executions": part.profile.executions}
+    found["trials"] = [_trial(part, trial, rules, with_moves) for trial in part.trials]
+    return found
+
+
+def _trial(part: Part, trial: Trial, rules: str, with_moves: bool) -> Json:
+    mines, faults, dynamic, registers, memory, stack, replay = trial
+    found: Json = {"field": Field(mines).text(), "solved": not faults, "faults": list(map(_fault, faults))}
+    if part.language == "mips":
+        found.update(dynamic=dynamic, registers=registers, memory=memory, stack=stack)
+    if faults:
+        found["replay"] = replay_command(part, trial, rules)
+    if with_moves and replay:
+        found.update(_replay(replay))
+    return found
+
+
+def _replay(replay: Replay) -> Json:
+    moves = {"moves": list(map(list, replay.moves))}
+    if replay.final_registers is None:
+        return {**moves, "output": "".join(printed.text for printed in replay.printed)}
+    return {**moves, "final_registers": {str(number): value for number, value in replay.final_registers.items()}}
+
+
+def _fault(fault: Fault) -> Json:
+    found: Json = {
+        "kind": fault.kind,
+        "move": fault.move,
+        "square": fault.square,
+        "line": fault.line,
+        "message": fault.message,
+    }
+    if fault.witness is not None:
+        found.update(witness=fault.witness, settled=list(fault.settled))
+    return found

@@ -1,0 +1,193 @@
+"""The reports of `grade` and `run` for a terminal. A part fits one screen."""
+
+import textwrap
+from collections.abc import Iterable
+
+from backend.field import Field
+from backend.position import FLAG, GUESS, MINE, OPEN
+from backend.referee import Referee
+from harness.reliability import reliability
+from harness.reports import wording
+from harness.reports.excerpts import board_lines, diagnostic_lines, fault_board, quoted_line
+from harness.result import Fault, Part, Replay, Result, Score, Trial
+from harness.terminal import Paint, plain
+from harness.text import one_line, plural, printable
+
+_WIDTH = 80
+_MOST_ERRORS, _MOST_REMARKS = 100, 3
+_MOST_FAULTS_OF_A_RUN = 5
+_MOST_PRINTED_LINES = 20
+
+
+def grade_text(result: Result, paint: Paint = plain) -> str:
+    sections = [part_lines(part, score, result.rubric.rules, paint) for part, score in result.parts]
+    total = [paint(f"Total: {wording.out_of(result.points, result.max_points)}", "bold")] if sections[1:] else []
+    return _joined([*sections, total + _footer(result, paint)])
+
+
+def run_text(result: Result, paint: Paint = plain) -> str:
+    part, _ = result.parts[0]
+    if not part.trials:
+        return _joined(
+            [_heading(part, "does not build" if part.has("error") else "not graded", paint), _build_lines(part, paint)]
+        )
+    trial = part.trials[0]
+    assert trial.replay is not None
+    verdict = paint("solved", "green") if trial.solved else paint("failed", "red")
+    sections = [
+        _heading(part, verdict, paint) + _indented(_game_lines(part, trial, trial.replay)),
+        _build_lines(part, paint),
+    ]
+    sections.append(_printed_lines(trial.replay))
+    if trial.solved:
+        referee = Referee(trial.mines, result.rubric.rules, runs_on=True)
+        for command, square, _ in trial.replay.moves:
+            referee.move(command, square)
+        sections.append(_indented(board_lines(referee.board.text(), trial.mines, paint=paint)))
+    else:
+        sections.append(_indented(_every_fault(part, trial, paint)))
+        rerun_solves = [name for name, rerun in part.reruns.items() if rerun.passed]
+        sections.append(_indented(_RERUN_SOLVES[name] for name in rerun_solves))
+    replay = [] if trial.solved else [f"Replay: {one_line(wording.replay_command(part, trial, result.rubric.rules))}"]
+    return _joined([*sections, _footer(result, paint) + replay])
+
+
+_RERUN_SOLVES = {
+    "original": "Under --rules original, which allows some repeated moves, it is solved.",
+    "O0": "Built with -O0 it is solved, a sign of undefined behaviour.",
+}
+
+
+def part_lines(part: Part, score: Score, rules: str, paint: Paint = plain) -> list[str]:
+    lines = _heading(part, wording.out_of(score.points, score.max_points), paint)
+    if part.trials:
+        lines += _indented([*_score_table(score, paint), *_wrapped(*wording.other_scores(score))])
+    if rates := reliability(part):
+        lines += _indented(_wrapped(*wording.reliability_sentences(rates)))
+    if build := _build_lines(part, paint):
+        lines += ["", *build]
+    failures = part.failures_by_kind()
+    if not failures:
+        return lines
+    causes = sorted(failures.items(), key=lambda item: -len(item[1]))
+    lines += ["", *_wrapped("Failed trials: " + ", ".join(f"{len(numbers):,} {kind}" for kind, numbers in causes))]
+    number, fault = fault_to_show(part, score)
+    lines += _indented(failure_lines(part, number, fault, rules, paint))
+    if rates and rates.soonest is not None and rates.soonest != number:
+        trial = part.trials[rates.soonest]
+        lines.append(f"Trial {rates.soonest} fails soonest, after {plural(trial.faults[0].moves_before, 'move')}:")
+        lines.append(f"  {one_line(wording.replay_command(part, trial, rules))}")
+    return lines
+
+
+def fault_to_show(part: Part, score: Score) -> tuple[int, Fault]:
+    """The first fault, unless a later one is what zeroed the part."""
+    failures = part.failures_by_kind()
+    kind = score.zeroed_by or next(iter(failures))
+    number = failures[kind][0]
+    return number, next(fault for fault in part.trials[number].faults if fault.kind == kind)
+
+
+def failure_lines(part: Part, number: int, fault: Fault, rules: str, paint: Paint = plain) -> list[str]:
+    trial = part.trials[number]
+    return [
+        *_fault_lines(part, fault, f"Trial {number}, ", paint),
+        *fault_board(trial, fault, paint),
+        f"Replay: {one_line(wording.replay_command(part, trial, rules))}",
+    ]
+
+
+def _joined(sections: Iterable[list[str]]) -> str:
+    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [line and f"  {line}" for line in lines]
+
+
+def _wrapped(*sentences: str) -> list[str]:
+    paragraphs = printable("\n".join(sentences)).split("\n")
+    return [line for each in paragraphs for line in textwrap.wrap(each, _WIDTH - 2, break_on_hyphens=False)]
+
+
+def _heading(part: Part, verdict: str, paint: Paint) -> list[str]:
+    name = f"{one_line(part.file)} ({part.name}, {wording.LANGUAGE_NAMES[part.language]}):"
+    failure = (
+        _wrapped(f"The grader failed, so this is not a zero: {part.grader_failure}") if part.grader_failure else []
+    )
+    return [f"{paint(name, 'bold')} {paint(verdict, 'bold')}", *_indented(failure)]
+
+
+def _score_table(score: Score, paint: Paint) -> list[str]:
+    has_baselines = any(wording.measured(row)[1] for row in score.categories)
+    lines = [paint(f"{'':<22}{'yours':>20}{'baseline':>10}{'points':>9}", "dim")] if has_baselines else []
+    for row in score.categories:
+        value, baseline = wording.measured(row)
+        maximum = f" / {row.max_points:g}" if row.max_points else ""
+        cells = f"{row.title}{value:>{max(0, 42 - len(row.title))}}{baseline:>10}"
+        lines.append(cells + paint(f"{wording.points(row.points):>9}", "red" if row.points < 0 else "") + maximum)
+    return lines
+
+
+def _build_lines(part: Part, paint: Paint) -> list[str]:
+    errors = [each for each in part.diagnostics if each.kind == "error"]
+    by_weight = sorted(part.diagnostics, key=lambda each: each.kind == "note")
+    shown = errors[:_MOST_ERRORS] or by_weight[:_MOST_REMARKS]
+    lines = [line for each in shown for line in diagnostic_lines(part, each, paint)]
+    if more := len(part.diagnostics) - len(shown):
+        lister = "msweep asm" if part.language == "mips" else "--format json"
+        lines.append(f"... and {plural(more, 'more remark')}, which {lister} lists.")
+    return lines
+
+
+def _fault_lines(part: Part, fault: Fault, prefix: str, paint: Paint) -> list[str]:
+    title = paint(f"{prefix}{fault.kind}{f' at line {fault.line}' if fault.line else ''}:", "red")
+    return [title, *quoted_line(part, fault.line), *_wrapped(fault.message)]
+
+
+def _every_fault(part: Part, trial: Trial, paint: Paint) -> list[str]:
+    first, *later = trial.faults
+    lines = [*_fault_lines(part, first, "", paint), *fault_board(trial, first, paint)]
+    # The last is always shown, since it may be what stopped the run.
+    shown = [*later[:-1][: _MOST_FAULTS_OF_A_RUN - 2], *later[-1:]]
+    for fault in shown:
+        lines += ["", *_fault_lines(part, fault, "Then ", paint)]
+    if more := len(later) - len(shown):
+        lines += ["", f"... and {plural(more, 'more fault')}, which --format json lists."]
+    return lines
+
+
+def _game_lines(part: Part, trial: Trial, replay: Replay) -> list[str]:
+    commands = [command for command, _, _ in replay.moves]
+    hits = sum(command == GUESS and reply == MINE for command, _, reply in replay.moves)
+    field = Field(trial.mines)
+    lines = [
+        f"Field {field.hex()}, with {plural(field.total, 'mine')}.",
+        f"{plural(len(commands), 'move')}: {commands.count(OPEN):,} opened, {commands.count(FLAG):,} flagged, "
+        f"{commands.count(GUESS):,} guessed ({hits:,} on a mine).",
+    ]
+    if part.language == "mips":
+        lines.append(f"Static size {part.static:,}, dynamic length {trial.dynamic:,}.")
+        lines.append(
+            f"Storage {trial.storage:,}: {plural(trial.registers, 'register')}, {trial.memory:,} memory, {trial.stack:,} stack."
+        )
+    return lines
+
+
+def _printed_lines(replay: Replay) -> list[str]:
+    text = "".join(printed.text for printed in replay.printed)
+    lines = printable(text).removesuffix("\n").split("\n") if text else []
+    if not lines:
+        return []
+    title = f"The last {_MOST_PRINTED_LINES} of {len(lines):,} lines that" if lines[_MOST_PRINTED_LINES:] else "What"
+    shown = (f"| {line[: 2 * _WIDTH]}" for line in lines[-_MOST_PRINTED_LINES:])
+    return _indented([f"{title} the solver printed:", *shown])
+
+
+def _footer(result: Result, paint: Paint) -> list[str]:
+    rubric = result.rubric
+    facts = [f"Rules: {rubric.rules}."]
+    facts += [] if rubric.seed is None else [f"Seed: {rubric.seed}."]
+    facts += [f"Rubric: {one_line(result.rubric_file)}."] if result.rubric_file else []
+    sandboxes = [wording.sandbox_sentence(part.confinement) for part, _ in result.parts if part.confinement]
+    return [paint(line, "dim") for line in (" ".join(facts), *_wrapped(*sandboxes[:1]))]

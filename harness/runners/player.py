@@ -1,0 +1,35 @@
+"""A bundled Python player in the course's game. It is our own code, so it runs in the grader's process."""
+
+from collections.abc import Generator, Iterable
+from random import Random
+from typing import NamedTuple
+
+from backend.field import SIDE, SquareSet
+from backend.position import Position
+from backend.referee import Referee
+from harness.result import Trial
+from harness.runners.base import Game, RandState, Terms
+from solvers.catalog import load_player
+
+
+class PlayerRunner(NamedTuple):
+    name: str
+    terms: Terms
+
+    def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
+        for mines in fields:
+            yield self.play_one(mines, RandState()).trial(self.terms)
+
+    def play_one(self, mines: SquareSet, rand: RandState) -> Game:
+        referee = Referee(mines, self.terms.rules)
+        position = Position.untouched(SIDE, SIDE, mines.bit_count())
+        moves = load_player(self.name)(position, Random(rand.seed))
+        while not referee.over:
+            if move := next(moves, None):
+                position.show(move.square, referee.move(*move))
+            else:
+                referee.finish()
+        return Game(referee)
+
+    def look_closer(self, trial: Trial) -> Trial:
+        return trial

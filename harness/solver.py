@@ -1,0 +1,51 @@
+"""What is to be graded: a user's file or a bundled solver."""
+
+import os
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from harness.errors import InputError
+from harness.result import ASSEMBLY, HIGH_LEVEL
+from harness.rubric import Limits
+from harness.text import read_text
+from solvers import catalog
+
+LANGUAGES = {".asm": "mips", ".s": "mips", ".c": "c", ".py": "python"}
+
+
+class Solver(NamedTuple):
+    part: str
+    # As the user would type it to replay a game.
+    file: str
+    language: str
+    # With LF line ends. A bundled Python player has none: `file` is its name.
+    source: str
+
+    @property
+    def is_bundled_player(self) -> bool:
+        return not self.source
+
+
+def language_of(name: str) -> str | None:
+    """Goes by the extension in any letter case, and looks past a .txt that an editor added."""
+    return LANGUAGES.get(PurePath(name.lower().removesuffix(".txt")).suffix)
+
+
+def solver_from_text(file: str, source: str) -> Solver:
+    language = language_of(file)
+    if language is None:
+        raise InputError(f"cannot tell the language of {file}: its name must end in .c, .py, .asm or .s")
+    return Solver(ASSEMBLY if language == "mips" else HIGH_LEVEL, file, language, source)
+
+
+def find_solver(name: str, limits: Limits) -> Solver:
+    """An existing file wins over a bundled solver of the same name."""
+    path = Path(name)
+    if not os.path.isfile(name):
+        if name in catalog.player_names():
+            return Solver(HIGH_LEVEL, name, "python", "")
+        path = catalog.source_paths().get(name, path)
+    if not os.path.exists(path):
+        bundled = ", ".join([*catalog.player_names(), *catalog.source_paths()])
+        raise InputError(f"there is no file {name}{bundled and f', and the bundled solvers are {bundled}'}")
+    return solver_from_text(name, read_text(path, limits.source_kib << 10))
