@@ -1,0 +1,1 @@
+"""Screenshots of GNOME Mines: picture -> grid -> measured tiles -> symbols."""
