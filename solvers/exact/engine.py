@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.exact.clues import Clues, Supposition, padded
-from solvers.exact.counting import COUNTED, TOO_LARGE, Counted, Floats, Ints
+from solvers.exact.counting import BOX, CLUES_CONFLICT, COUNTED, EDGE, TOO_LARGE, Counted, Floats, Ints
 
 Kernel = Callable[[Ints, Ints, int, int, int, int], Counted]
 
@@ -38,6 +38,12 @@ class Tally(NamedTuple):
     @property
     def possible(self) -> bool:
         return self.status == COUNTED
+
+    def where_it_failed(self, clues: Clues) -> Ints:
+        """The box that could not be filled, or all the counts if no box is to blame."""
+        if self.status != CLUES_CONFLICT or not len(self.edges):
+            return clues.counts
+        return np.flatnonzero(self.box_of == self.edges[BOX - EDGE] + 1)
 
     def chances(self, clues: Clues) -> Floats:
         """The chance of a mine on each hidden square, and NaN on the others."""

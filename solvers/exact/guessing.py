@@ -1,10 +1,9 @@
 """Chooses the square to guess when none is sure to be safe."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
-from math import isclose, log
+from math import log
 
 import numpy as np
 
@@ -12,9 +11,10 @@ from backend.field import Square
 from backend.position import Position
 from solvers.exact import coin_flips, endgame
 from solvers.exact.clues import Clues
-from solvers.exact.counting import ALMOST_ONE, NONE, Floats
+from solvers.exact.counting import ALMOST_ONE, Floats
 from solvers.exact.engine import Engine, Kernel, Tally, TooLarge
 from solvers.exact.lookahead import Lookahead
+from solvers.exact.regions import enclosed_squares, sealed_regions
 from solvers.exact.survey import Survey
 
 _INFLUENCE = 0.9
@@ -59,7 +59,7 @@ def safest(clues: Clues, chances: Floats) -> Square:
 
 def _searched(clues: Clues, tally: Tally, engine: Engine, tactics: Tactics) -> Square | None:
     search = Engine(tactics.kernel, tactics.search_budget)
-    parts = chain([(clues, tally)], _sealed_regions(clues, tally, engine) if tactics.sealed_regions else [])
+    parts = chain([(clues, tally)], sealed_regions(clues, tally, engine) if tactics.sealed_regions else [])
     for part, its_tally in parts:
         few = its_tally.log_layouts < log(tactics.endgame_layouts + 0.5)
         if few and np.count_nonzero(part.hidden) <= endgame.MOST_SQUARES:
@@ -68,51 +68,10 @@ def _searched(clues: Clues, tally: Tally, engine: Engine, tactics: Tactics) -> S
     return None
 
 
-def _enclosed(clues: Clues, tally: Tally) -> list[Square]:
-    """The squares on the frontier that touch no interior square."""
-    interior = clues.hidden & (tally.box_of == NONE)
-    frontier = np.flatnonzero(tally.box_of != NONE)
-    squares: list[Square] = frontier[~interior[clues.around(frontier)].any(axis=1)].tolist()
-    return squares
-
-
-def _sealed_regions(clues: Clues, tally: Tally, engine: Engine) -> Iterator[tuple[Clues, Tally]]:
-    """Regions that touch nothing else and hold a known number of mines. Each is a small game of its own."""
-    enclosed = _enclosed(clues, tally)
-    if not enclosed:
-        return
-    seen_by = dict(zip(clues.counts.tolist(), clues.members.tolist(), strict=True))
-    unseen = set(enclosed)
-    for first in enclosed:
-        if first not in unseen:
-            continue
-        region, reached, is_sealed = [first], {first, NONE}, True
-        for square in region:
-            if square not in unseen:
-                is_sealed = False
-                continue
-            unseen.remove(square)
-            for near in clues.neighbours[square]:
-                linked = {near} if clues.hidden[near] else set(seen_by.get(near, ()))
-                region.extend(sorted(linked - reached))
-                reached |= linked
-        mines = float(tally.box_chances[tally.box_of[region]].sum())
-        if is_sealed and isclose(mines, round(mines)):
-            inside = np.zeros_like(clues.hidden)
-            inside[region] = True
-            part = clues.within(inside, round(mines))
-            its_tally = engine.tally(part)
-            rest = engine.tally(clues.within(clues.hidden & ~inside, clues.mines - part.mines))
-            # Only if the region always holds that many do the two parts account for all the layouts.
-            together = its_tally.log_layouts + rest.log_layouts
-            if its_tally.possible and rest.possible and abs(together - tally.log_layouts) < 1e-9:
-                yield part, its_tally
-
-
 def _scored(clues: Clues, tally: Tally, engine: Engine, tactics: Tactics) -> Square:
     ahead = Lookahead(clues, tally, engine)
     if tactics.skip_dead:
-        dead = [square for square in _enclosed(clues, tally) if ahead.is_dead(square)]
+        dead = [square for square in enclosed_squares(clues, tally) if ahead.is_dead(square)]
         if len(dead) < np.count_nonzero(clues.hidden):
             ahead.living[dead] = False
     inside, averted = coin_flips.looming(clues, tally, engine) if tactics.coin_flips else ({}, {})

@@ -32,7 +32,7 @@ def survey(given: Clues, kernel: Kernel, budget: int) -> Survey:
         tally, chances = None, estimate(clues, Engine(kernel, budget))
     else:
         if not counted.possible:
-            raise Impossible(clues.counts)
+            raise Impossible(counted.where_it_failed(clues))
         chances = counted.chances(clues)
     return Survey(clues, tally, np.where(given.hidden & ~clues.hidden, clues.mined, chances))
 
