@@ -1,11 +1,30 @@
 """The pages of `run` and `grade`, and a student's feedback. The same record always gives the same bytes."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from harness.reports import wording
+from backend.field import Field
+from harness.reliability import reliability
+from harness.reports import charts, replay_data, wording
+from harness.reports.costs import Line
+from harness.reports.excerpts import fault_board, quoted_line
+from harness.reports.failures import Failure, failures_to_show
 from harness.reports.page import render_page
-from harness.result import Result
+from harness.reports.profiles import Profiled, game_of, profiled, ran_as_assembly
+from harness.reports.replay_data import clipped
+from harness.reports.tracing import trace_instructions, trace_moves
+from harness.result import Part, Result, Score, Trial
+from harness.rubric import Rubric
+from harness.runners.mips import MipsGame
+from harness.text import one_line, plural
+
+# These keep a page under 5 MB. A part's replays share the steps.
+_MOST_STEPS = 120_000
+_MOST_LISTED_CHARACTERS = 150_000
+_MOST_LISTED_LINES = 2000
+_MOST_DIAGNOSTICS = 100
+# Tracing is most of the time that a page takes, and a class has thousands of pages.
+_MOST_STEPS_IN_FEEDBACK = 12_000
 
 
 class Adjustment(NamedTuple):
@@ -30,9 +49,106 @@ class Feedback(NamedTuple):
     most_fields: int | None = None
 
 
+class _Player(NamedTuple):
+    # Its place among the games of the part's data.
+    index: int
+    unit: str
+    left_out: str
+
+
+class _Replays:
+    """The games of one part that a page can replay."""
+
+    def __init__(self, part: Part, game: MipsGame | None, steps_each: int) -> None:
+        self._part = part
+        self._game = game
+        self._steps_each = steps_each
+        self._games: list[replay_data.Json] = []
+
+    def add(self, trial: Trial, opens_at: str) -> _Player | None:
+        if self._game:
+            unit, trace = "instruction", trace_instructions(self._game, trial.mines, self._steps_each)
+        elif trial.replay:
+            unit, trace = "move", trace_moves(trial, self._steps_each)
+        else:
+            return None
+        self._games.append(replay_data.game_json(trace, trial.replay.printed if trial.replay else (), opens_at))
+        return _Player(len(self._games) - 1, unit, replay_data.left_out(trace, unit))
+
+    def packed(self) -> str:
+        return replay_data.packed(self._part, self._game and self._game.machine, self._games) if self._games else ""
+
+
+class _Section(NamedTuple):
+    part: Part
+    score: Score
+    failures: list[tuple[Failure, _Player | None]]
+    data: str
+    profile: Profiled | None
+
+
 def run_page(result: Result) -> str:
-    return grade_page(result)
+    part, score = result.parts[0]
+    if not part.trials:
+        return grade_page(result)
+    trial = part.trials[0]
+    replays = _Replays(part, game_of(part, result.rubric) if ran_as_assembly(part) else None, _MOST_STEPS)
+    player = replays.add(trial, trial.faults[0].kind if trial.faults else "")
+    return _render("run.html", result, part=part, score=score, trial=trial, player=player, data=replays.packed())
 
 
 def grade_page(result: Result, extra: Feedback | None = None) -> str:
-    return render_page("grade.html", result=result, extra=extra or Feedback(), wording=wording)
+    steps = _MOST_STEPS if extra is None else _MOST_STEPS_IN_FEEDBACK
+    extra = extra or Feedback()
+    sections = [
+        _section(part, score, failures, result.rubric, steps)
+        for (part, score), failures in zip(result.parts, failures_to_show(result, extra.most_fields), strict=True)
+    ]
+    total = None if result.points is None else result.points + sum(each.points for each in extra.adjustments)
+    return _render("grade.html", result, extra=extra, total=total, sections=sections)
+
+
+def _section(part: Part, score: Score, failures: list[Failure], rubric: Rubric, steps: int) -> _Section:
+    is_assembly = ran_as_assembly(part)
+    game = game_of(part, rubric) if is_assembly and (failures or part.profile) else None
+    replays = _Replays(part, game, steps // max(1, len(failures)))
+    played = [(each, replays.add(part.trials[each.number], each.faults[0].kind)) for each in failures]
+    return _Section(part, score, played, replays.packed(), profiled(part, score, rubric, game) if is_assembly else None)
+
+
+def _spread(part: Part, score: Score, rubric: Rubric) -> charts.Chart | None:
+    if score.dynamic is None:
+        return None
+    baseline = rubric.p1_2.dynamic_baseline
+    marks = [
+        charts.Mark(baseline, f"baseline {wording.figure(baseline)}"),
+        charts.Mark(score.dynamic, f"your mean {wording.figure(score.dynamic)}"),
+    ]
+    return charts.histogram([trial.dynamic for trial in part.trials if trial.solved], marks)
+
+
+def _listed(lines: list[Line]) -> list[Line]:
+    """All the lines, or the busiest if they are too many."""
+    kept, room = [], _MOST_LISTED_CHARACTERS
+    for line in sorted(lines, key=lambda line: 1 if line.executions is None else -line.executions)[:_MOST_LISTED_LINES]:
+        text = clipped(line.text)
+        room -= len(text)
+        if room < 0:
+            break
+        kept.append(line._replace(text=text))
+    return sorted(kept)
+
+
+def _render(template: str, result: Result, **values: Any) -> str:
+    helpers = (Field, clipped, fault_board, one_line, plural, quoted_line, reliability)
+    return render_page(
+        template,
+        result=result,
+        rubric=result.rubric,
+        wording=wording,
+        spread=_spread,
+        listed=_listed,
+        most_diagnostics=_MOST_DIAGNOSTICS,
+        **{helper.__name__: helper for helper in helpers},
+        **values,
+    )
