@@ -36,6 +36,10 @@ class Grid:
         return [(left, top, right, bottom) for top, bottom in self.rows for left, right in self.columns]
 
     @property
+    def tile_width(self) -> int:
+        return self.columns[0][1] - self.columns[0][0]
+
+    @property
     def middle(self) -> tuple[int, int]:
         return (self.columns[0][0] + self.columns[-1][1]) // 2, (self.rows[0][0] + self.rows[-1][1]) // 2
 

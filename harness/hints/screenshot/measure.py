@@ -63,10 +63,10 @@ def _measure(tiles: Floats) -> Measures:
     marks = tiles - face[:, None, None]
     distance = np.sqrt(np.einsum("tyxc,tyxc->tyx", marks, marks))
     distance[:, [0, -1], :] = distance[:, :, [0, -1]] = 0
-    contrast = np.quantile(distance[:, inner], 0.96, axis=1)
+    contrast, peak = np.quantile(distance[:, inner], (0.96, 0.99), axis=1)
     central = slice(_SAMPLES // 4, -_SAMPLES // 4)
     tint = np.linalg.norm(marks[:, central, central].mean(axis=(1, 2)), axis=1)
-    cover = np.clip((distance / (contrast[:, None, None] + 1e-9) - 0.17) / 0.68, 0, 1) + 1e-9
+    cover = np.clip((distance / (peak[:, None, None] + 1e-9) - 0.17) / 0.83, 0, 1) + 1e-9
     cover /= cover.sum(axis=(1, 2), keepdims=True)
 
     places = (np.arange(_SAMPLES) + 0.5) / _SAMPLES - 0.5

@@ -44,6 +44,10 @@ def read_screenshot(data: bytes, mines: int | None) -> Screenshot:
     width, height = len(grid.columns), len(grid.rows)
     notes = _resolve_cursor(symbols, width, height)
     _check_readable(grid, symbols)
+    if _touches_edge(grid, picture):
+        notes.append(
+            f"The tiles reach the edge of the picture. The {width}x{height} in view are taken for all of them."
+        )
     if mines is None:
         if (width, height) not in STANDARD_MINES:
             raise InputError(f"{width}x{height} is not a standard size, so give its total of mines with --mines N")
@@ -77,14 +81,11 @@ def _only_board(picture: Image.Image) -> _Reading:
     if not boards:
         raise InputError(
             "no board of GNOME Mines was found in the picture. "
-            f"It must be in view and not paused, with tiles of at least {SMALLEST_TILE} pixels"
+            f"It must be uncovered, with tiles of at least {SMALLEST_TILE} pixels, and not paused: the game pauses "
+            "when it loses the focus"
         )
     boards.sort(key=lambda board: len(board.symbols), reverse=True)
-    boards = [
-        board
-        for index, board in enumerate(boards)
-        if not any(larger.grid.holds(*board.grid.middle) for larger in boards[:index])
-    ]
+    boards[1:] = [other for other in boards[1:] if _is_rival(other, boards[0])]
     for grid, _ in boards:
         if grid.cut_sides:
             raise InputError(
@@ -97,6 +98,14 @@ def _only_board(picture: Image.Image) -> _Reading:
             f"the picture shows {len(boards)} boards, or parts of one, at {corners}: it must show just one"
         )
     return boards[0]
+
+
+def _is_rival(other: _Reading, largest: _Reading) -> bool:
+    """Whether a smaller grid is another part of the same board, or a second game."""
+    if largest.grid.holds(*other.grid.middle):
+        return False
+    whole = not other.grid.cut_sides and UNREADABLE not in other.symbols and len(set(other.symbols)) > 1
+    return whole or abs(other.grid.tile_width - largest.grid.tile_width) <= 2
 
 
 def _resolve_cursor(symbols: list[str], width: int, height: int) -> list[str]:
@@ -112,9 +121,8 @@ def _resolve_cursor(symbols: list[str], width: int, height: int) -> list[str]:
 
 
 def _check_readable(grid: Grid, symbols: list[str]) -> None:
-    left, right = grid.columns[0]
-    if right - left < SMALLEST_TILE:
-        raise InputError(f"the tiles are {right - left} pixels wide, and at least {SMALLEST_TILE} are needed")
+    if grid.tile_width < SMALLEST_TILE:
+        raise InputError(f"the tiles are {grid.tile_width} pixels wide, and at least {SMALLEST_TILE} are needed")
     neighbours = neighbour_table(len(grid.columns), len(grid.rows))
     unread = [
         square
@@ -131,6 +139,16 @@ def _check_readable(grid: Grid, symbols: list[str]) -> None:
             f"cannot read {plural(len(unread), 'tile')}, at (row, column) {places(unread, len(grid.columns))}, "
             f"from {_pixel(grid, unread[0])}: {cause}"
         )
+
+
+def _touches_edge(grid: Grid, picture: Image.Image) -> bool:
+    margins = (
+        grid.columns[0][0],
+        grid.rows[0][0],
+        picture.width - grid.columns[-1][1],
+        picture.height - grid.rows[-1][1],
+    )
+    return min(margins) <= grid.columns[1][0] - grid.columns[0][1] + 1
 
 
 def _pixel(grid: Grid, square: int) -> str:

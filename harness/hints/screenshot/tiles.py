@@ -1,8 +1,9 @@
 """Names measured tiles. A tile gets a symbol only if one fits well and no other comes close."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from harness.hints.board import SHOWN_MINE, UNMARKED
+from harness.hints.board import COUNTS, SHOWN_MINE, UNMARKED
 from harness.hints.screenshot.grid import Floats
 from harness.hints.screenshot.looks import (
     CURSOR_FACE,
@@ -11,6 +12,7 @@ from harness.hints.screenshot.looks import (
     LOOKS,
     OPEN_FACE,
     PALE_FACE,
+    THEMES,
     shapes,
     tones,
 )
@@ -22,17 +24,21 @@ UNDER_CURSOR = "_"
 
 # Distances between tones.
 _PLAIN_CONTRAST, _PLAIN_TINT = 14, 6
-_PLAIN_TOLERANCE, _PLAIN_LEAD = 9, 3
-_FACE_TOLERANCE = 20
+_PLAIN_TOLERANCE, _PLAIN_LEAD = 9, 2
+_GREY_TOLERANCE = 6
+_FAINT_CONTRAST = 40
 # A misfit is 1 less the correlation of the shapes, and a little more for colours that are off.
-_WORST_MISFIT, _LEAD = 0.3, 0.04
+_WORST_MISFIT, _WORST_ICON, _LEAD = 0.25, 0.2, 0.015
+# The runner-up must be this many times as far off, and the lead on top.
+_LEAD_RATIO = 1.2
 # JPEG blurs the yellow 7 of the classic theme, but its colour leaves no other choice.
-_WORST_UNRIVALLED, _UNRIVALLED_LEAD = 0.55, 0.8
+_WORST_UNRIVALLED, _UNRIVALLED_LEAD = 0.55, 0.7
 
 
 def name_tiles(tiles: Measures) -> list[str]:
     plain = (tiles.contrast < _PLAIN_CONTRAST) & (tiles.tint < _PLAIN_TINT)
     misfits = _misfits(tiles)
+    misfits[:, ~_looks_of_best_theme(misfits[~plain])] = np.inf
     symbols = [look.symbol for look in LOOKS]
     lost = SHOWN_MINE in _clear_best(misfits[~plain], symbols, _WORST_MISFIT, _LEAD)
     # Two of the themes recolour the whole board after a loss.
@@ -40,9 +46,14 @@ def name_tiles(tiles: Measures) -> list[str]:
     recoloured = lost and np.count_nonzero(nearest >= 2) > np.count_nonzero(nearest < 2)
     names = np.array(_clear_best(misfits, symbols, _WORST_MISFIT, _LEAD))
     unrivalled = _clear_best(misfits, symbols, _WORST_UNRIVALLED, _UNRIVALLED_LEAD)
-    names = np.where(names == UNREADABLE, unrivalled, names)
+    names = np.where((names == UNREADABLE) & (tiles.contrast < _FAINT_CONTRAST), unrivalled, names)
     names[plain] = _name_plain(tiles.face[plain], bool(recoloured))
     return [str(name) for name in names]
+
+
+def _looks_of_best_theme(misfits: Floats) -> NDArray[np.bool_]:
+    themes = [np.array([look.theme in (theme, None) for look in LOOKS]) for theme in THEMES]
+    return min(themes, key=lambda looks: np.minimum(misfits[:, looks].min(axis=1), _WORST_UNRIVALLED).sum())
 
 
 def _name_plain(faces: Floats, recoloured: bool) -> list[str]:
@@ -62,11 +73,19 @@ def _misfits(tiles: Measures) -> Floats:
     ink_error = 1 - tiles.ink @ inks.T / measured / expected
     misfits: Floats = 1 - np.stack([likeness[look.shape] for look in LOOKS], axis=1)
     misfits += ink_error + (face_error / 40) ** 2
-    # Blur makes ink fainter, but nothing makes it much stronger.
-    strength = measured / expected
-    misfits[(face_error > _FACE_TOLERANCE) | (strength < 0.3) | (strength > 1.3)] = np.inf
-    misplaced = (np.abs(tiles.middle) > 0.16).any(axis=1) | (tiles.spread < (0.09, 0.04)).any(axis=1)
-    misfits[misplaced] = np.inf
+    is_count = np.array([look.symbol in COUNTS for look in LOOKS])
+    slimness = tiles.spread[:, :1] / tiles.spread[:, 1:]
+    for ruled_out in (
+        face_error > _GREY_TOLERANCE + 0.4 * np.linalg.norm(faces[:, 1:], axis=1),
+        # Blur makes ink fainter, but nothing makes it much stronger.
+        (measured < 0.2 * expected) | (measured > 1.3 * expected),
+        is_count & (tiles.contrast[:, None] > 1.2 * expected + 10),
+        np.where(is_count, slimness < 1.2, (slimness < 0.65) | (slimness > 1.5)),
+        # Unlike the counts, flags and mines are the same in every font.
+        ~is_count & (misfits > _WORST_ICON),
+        ((np.abs(tiles.middle) > 0.16) | (tiles.spread < (0.09, 0.04))).any(axis=1),
+    ):
+        misfits[ruled_out] = np.inf
     return misfits
 
 
@@ -79,5 +98,5 @@ def _clear_best(costs: Floats, symbols: list[str], worst: float, lead: float) ->
     distinct = sorted(set(symbols))
     by_symbol = np.stack([costs[:, np.array(symbols) == symbol].min(axis=1) for symbol in distinct], axis=1)
     best, second = np.sort(by_symbol, axis=1)[:, :2].T
-    clear = (best <= worst) & (second >= best + lead)
+    clear = (best <= worst) & (second >= _LEAD_RATIO * best + lead)
     return [distinct[index] if ok else UNREADABLE for index, ok in zip(by_symbol.argmin(axis=1), clear, strict=True)]
