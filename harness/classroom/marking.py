@@ -1,0 +1,181 @@
+"""The last pass, for one student: from stored measurements to a score, a result file and feedback."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from harness.classroom.adjustments import SheetRow, applied
+from harness.classroom.folder import FEEDBACK, RESULTS, ClassFolder
+from harness.classroom.likeness import shape_of
+from harness.classroom.records import StudentRecord
+from harness.intake.single import add_notes
+from harness.intake.submission import MISSING, Note, missing_part
+from harness.reports import wording
+from harness.reports.as_html import Adjustment, Feedback, grade_page
+from harness.reports.as_json import result_json
+from harness.reports.as_text import grade_text
+from harness.reports.class_index import PartFigures
+from harness.result import GRADED, NOT_GRADED, UNOPTIMISED, USUAL_FILES, Part, Result
+from harness.rubric import Rubric
+from harness.scoring import score_parts
+from harness.text import one_line, printable
+
+NOT_GRADED_NOTE, OTHER_SCORE = "not graded", "other score"
+
+
+class Task(NamedTuple):
+    folder: ClassFolder
+    rubric: Rubric
+    # Named by --part. Without them, `usual` are those that most of the class handed in.
+    parts: tuple[str, ...]
+    usual: tuple[str, ...]
+    stem: str
+    sheet_rows: Sequence[SheetRow]
+
+
+class PartMark(NamedTuple):
+    # With the adjustments in its points.
+    figures: PartFigures
+    file: str
+    late: bool | None
+    # Empty if there is no source.
+    shape: str
+    faults: tuple[str, ...]
+
+
+class Mark(NamedTuple):
+    """All that the class's tables and summary need of a student. It is small, since one is held for each."""
+
+    id: str
+    student: str
+    id_kind: str
+    stem: str
+    late: bool | None
+    # None if any part is not graded.
+    total: float | None
+    max_points: float
+    adjustment: float
+    parts: dict[str, PartMark]
+    notes: list[Note]
+
+    @property
+    def status(self) -> str:
+        return NOT_GRADED if self.total is None else GRADED
+
+    @property
+    def label(self) -> str:
+        return one_line(self.id if self.student.endswith(self.id) else f"{self.student} ({self.id})".strip())
+
+
+def mark_student(task: Task) -> Mark:
+    record = task.folder.record(task.stem)
+    parts = _parts(record, task)
+    notes = [note for note in record.notes if not note.part or note.part in parts]
+    add_notes(list(parts.values()), notes)
+    result = score_parts(parts.values(), task.rubric._replace(seed=None))
+    adjustments = applied(task.sheet_rows, result)
+    late = {each.part.name: each.late for each in record.measurements if each.part.name in parts}
+    mark = Mark(
+        record.id,
+        record.student,
+        record.id_kind,
+        task.stem,
+        any(late.values()) if late and record.late is not None else record.late,
+        _adjusted(result.points, adjustments),
+        result.max_points,
+        sum(each.points for each in adjustments),
+        {
+            part.name: PartMark(
+                PartFigures(
+                    _adjusted(score.points, [each for each in adjustments if each.part == part.name]),
+                    *(part.solved, len(part.trials), part.static, score.dynamic, score.storage),
+                ),
+                part.file if part.name in late else "",
+                late.get(part.name),
+                shape_of(part.source, part.language) if part.source else "",
+                _faults(part),
+            )
+            for part, score in result.parts
+        },
+        [*notes, *_missing(record, task), *_remarks(result)],
+    )
+    feedback = Feedback(mark.label, [name for name, is_late in late.items() if is_late], adjustments)
+    task.folder.write(f"{RESULTS}/{task.stem}.json", _result_text(result, mark, adjustments))
+    task.folder.write(f"{FEEDBACK}/{task.stem}.txt", _feedback_text(result, mark, feedback))
+    task.folder.write(f"{FEEDBACK}/{task.stem}.html", grade_page(result, feedback))
+    return mark
+
+
+def _parts(record: StudentRecord, task: Task) -> dict[str, Part]:
+    found = {each.part.name: each.part for each in record.measurements}
+    names = set(task.parts or found) | {row.part for row in task.sheet_rows}
+    if not task.parts and (record.damage or not found):
+        names |= set(task.usual)
+    parts = {name: found.get(name) or missing_part(name, record.listing) for name in USUAL_FILES if name in names}
+    if record.damage:
+        # The missing file may be the one that could not be read.
+        failed = {name: part for name, part in parts.items() if not part.source}
+        parts |= {name: replace(part, grader_failure=record.damage, diagnostics=[]) for name, part in failed.items()}
+    return parts
+
+
+def _adjusted(points: float | None, adjustments: Sequence[Adjustment]) -> float | None:
+    if points is None or not adjustments:
+        return points
+    return max(0.0, round(points + sum(each.points for each in adjustments), 9))
+
+
+def _faults(part: Part) -> tuple[str, ...]:
+    kinds = [kind for kind in part.failures_by_kind() if kind != "not-run"]
+    if part.source and part.has("error"):
+        kinds.append("does not build")
+    return (*kinds, "warning") if part.has("warning") else tuple(kinds)
+
+
+def _missing(record: StudentRecord, task: Task) -> Iterator[Note]:
+    present = {each.part.name for each in record.measurements}
+    if absent := [name for name in task.parts or task.usual if name not in present]:
+        yield Note(MISSING, f"no file for {' or '.join(absent)}; handed in: {record.listing or 'nothing'}")
+
+
+def _remarks(result: Result) -> Iterator[Note]:
+    for part, score in result.parts:
+        if score.points is None:
+            yield Note(NOT_GRADED_NOTE, f"{part.name}: {part.grader_failure}", part.name)
+            continue
+        for name, points in score.reruns:
+            if points > score.points:
+                how = "at -O0" if name == UNOPTIMISED else "under the original rules"
+                message = f"{part.name} scores {wording.points(points)} {how}, against {wording.points(score.points)}"
+                yield Note(OTHER_SCORE, message, part.name)
+
+
+def _result_text(result: Result, mark: Mark, adjustments: Sequence[Adjustment]) -> str:
+    document = result_json(result)
+    for part in document["parts"]:
+        marked = mark.parts[part["part"]]
+        part.update(score=marked.figures.points, score_before_adjustments=part["score"], late=marked.late)
+    document.update(
+        student=mark.student,
+        id=mark.id,
+        late=mark.late,
+        status=mark.status,
+        score=mark.total,
+        score_before_adjustments=result.points,
+        adjustments=[{"part": part or None, "points": points, "comment": text} for part, points, text in adjustments],
+        attention=[{"kind": note.kind, "part": note.part or None, "message": note.message} for note in mark.notes],
+    )
+    return json.dumps(document, check_circular=False) + "\n"
+
+
+def _feedback_text(result: Result, mark: Mark, feedback: Feedback) -> str:
+    lines = [f"{feedback.title}: {wording.out_of(mark.total, mark.max_points)}"]
+    if feedback.late:
+        lines.append(f"Late: {', '.join(feedback.late)}")
+    if feedback.adjustments:
+        lines += ["", "Adjustments by the course staff, applied to the scores below:"]
+    for part, points, comment in feedback.adjustments:
+        indented = printable(comment).replace("\n", "\n" + " " * 20)
+        lines.append(f"  {part or 'total':<8}{round(points, 2) + 0.0:>+8.2f}  {indented}".rstrip())
+    return "\n".join([*lines, "", grade_text(result)])

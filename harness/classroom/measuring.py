@@ -1,0 +1,177 @@
+"""The first pass: play whatever has no stored measurement, and store each student as they finish."""
+
+import hashlib
+import json
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from harness.classroom.folder import ClassFolder
+from harness.classroom.records import Measurement, StudentRecord
+from harness.errors import GraderError, InputError
+from harness.grading import Plan, measure
+from harness.intake.submission import AMBIGUOUS, Choice, Note, Submission
+from harness.result import ASSEMBLY, USUAL_FILES, Part
+from harness.scoring import score_part
+from harness.solver import Solver
+from harness.version import VERSION
+from harness.workers import map_in_order
+
+# Far enough that one endless loop at the head of the line leaves no core idle.
+_AHEAD = 48
+_LIMITS_OF_INTAKE = ("source_kib", "archive_entries", "archive_mib")
+
+
+class Handed(NamedTuple):
+    """What the download holds for a student."""
+
+    # With no measurements yet.
+    record: StudentRecord
+    submission: Submission
+    uploads: frozenset[int]
+    picked_parts: frozenset[str]
+
+
+class Task(NamedTuple):
+    folder: ClassFolder
+    plan: Plan
+    parts: tuple[str, ...]
+    stem: str
+    # None for a student who is only in the folder, from an earlier download.
+    handed: Handed | None
+    # If set, nothing is played, and whatever needed playing is not graded for this reason.
+    failure: str = ""
+
+
+class Measured(NamedTuple):
+    stem: str
+    parts: tuple[str, ...]
+    # The parts that had to be played.
+    played: int
+    # If the assembly program solved every trial.
+    dynamic: float | None
+    has_assembly_trials: bool
+
+
+def measure_all(tasks: Iterable[Task], jobs: int) -> Generator[Measured, None, None]:
+    waiting = iter(tasks)
+    started: deque[Task] = deque()
+
+    def starting() -> Iterator[Task]:
+        for task in waiting:
+            started.append(task)
+            yield task
+
+    while True:
+        try:
+            with closing(map_in_order(_measure_student, starting(), jobs, _AHEAD)) as outcomes:
+                for outcome in outcomes:
+                    started.popleft()
+                    yield outcome
+            return
+        except GraderError:
+            # A worker died. Taken one at a time, only the student who caused it goes ungraded.
+            while started:
+                yield _measure_alone(started.popleft())
+
+
+def _measure_alone(task: Task) -> Measured:
+    try:
+        (outcome,) = map_in_order(_measure_student, [task], jobs=2)
+    except GraderError as error:
+        # If it was the disk that failed, this raises in its turn.
+        return _measure_student(task._replace(failure=str(error)))
+    return outcome
+
+
+def _measure_student(task: Task) -> Measured:
+    if task.handed:
+        stored = task.folder.record_if_any(task.stem)
+        record = _merged(task.handed, stored)
+    else:
+        record = stored = task.folder.record(task.stem)
+    earlier = {each.digest: each.part for each in stored.measurements} if stored else {}
+    measurements, played = [], 0
+    for each in record.measurements:
+        part = each.part
+        if part.source and (not task.parts or part.name in task.parts):
+            solver = Solver(part.name, part.file, part.language, part.source)
+            digest = _digest(solver, task.plan)
+            found = earlier.get(digest)
+            if found is None or not _still_holds(found, task.plan):
+                found = _play(solver, task)
+                played += 1
+            each = each._replace(part=replace(found, file=solver.file), digest=digest)
+        measurements.append(each)
+    record = record._replace(measurements=tuple(measurements))
+    if record != stored:
+        task.folder.store(record)
+    parts = {each.part.name: each.part for each in measurements if not task.parts or each.part.name in task.parts}
+    assembly = parts.get(ASSEMBLY)
+    dynamic = score_part(assembly, task.plan.rubric).dynamic if assembly and assembly.passed else None
+    return Measured(task.stem, tuple(parts), played, dynamic, bool(assembly and assembly.trials))
+
+
+def _merged(handed: Handed, stored: StudentRecord | None) -> StudentRecord:
+    """Canvas's download holds only the last attempt, so a part from another download stays unless a newer one came."""
+    by_part = {name: _unplayed(choice) for name, choice in handed.submission.choices.items()}
+    notes = list(handed.submission.notes)
+    for old in stored.measurements if stored else ():
+        name = old.part.name
+        is_newest = name not in by_part or old.upload > by_part[name].upload
+        if old.upload and old.upload not in handed.uploads and is_newest and name not in handed.picked_parts:
+            by_part[name] = old
+            notes = [note for note in notes if note.part != name]
+            notes.append(Note(AMBIGUOUS, f"{old.path} was kept from another download, as the newest for {name}", name))
+    return handed.record._replace(
+        measurements=tuple(by_part[name] for name in USUAL_FILES if name in by_part),
+        notes=tuple(notes),
+        listing=handed.submission.listing,
+        damage=handed.submission.damage,
+    )
+
+
+def _unplayed(choice: Choice) -> Measurement:
+    part = choice.content
+    if isinstance(part, Solver):
+        part = Part(part.part, part.file, part.language, part.source)
+    return Measurement(part, "", choice.path, choice.upload, choice.late)
+
+
+def _still_holds(part: Part, plan: Plan) -> bool:
+    was_lax = plan.require_sandbox and part.confinement is not None and part.confinement.missing
+    return not part.grader_failure and not was_lax
+
+
+def _play(solver: Solver, task: Task) -> Part:
+    failure = task.failure
+    if not failure:
+        try:
+            return measure(solver, task.plan)
+        except InputError as error:
+            failure = str(error)
+        except Exception as error:
+            # One student's file must not cost the class its grades.
+            failure = f"internal error: {error!r}"
+    return Part(solver.part, solver.file, solver.language, solver.source, grader_failure=failure)
+
+
+@cache
+def _compiler() -> str:
+    from harness.runners.c import compiler_identity
+
+    try:
+        return compiler_identity()
+    except (GraderError, OSError):
+        return "none"
+
+
+def _digest(solver: Solver, plan: Plan) -> str:
+    rubric = plan.rubric
+    limits = {name: float(value) for name, value in rubric.limits._asdict().items() if name not in _LIMITS_OF_INTAKE}
+    compiler = _compiler() if solver.language == "c" else ""
+    terms = [rubric.rules, rubric.trials, plan.fields_for(solver.part), limits, compiler, VERSION]
+    return hashlib.sha256(json.dumps([solver.part, solver.language, solver.source, terms]).encode()).hexdigest()

@@ -1,0 +1,68 @@
+"""The folder's rubric, which holds the seed, the rules and the dynamic baseline still from run to run."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from harness.classroom.folder import RUBRIC, STATE, ClassFolder
+from harness.classroom.records import ClassState
+from harness.classroom.stored import stored_text
+from harness.errors import InputError
+from harness.grading import make_plan
+from harness.rubric import Rubric, load_rubric, parse_rubric, rubric_text
+from harness.text import read_text
+
+
+class Overrides(NamedTuple):
+    rubric_path: Path | None = None
+    rules: str | None = None
+    trials: int | None = None
+    seed: int | None = None
+
+
+def settle(folder: ClassFolder, state: ClassState | None, given: Overrides) -> tuple[Rubric, ClassState]:
+    """Options come before a given rubric, and that before the folder's, whose seed, rules and trials it inherits."""
+    pinned = load_rubric(folder.path / RUBRIC) if (folder.path / RUBRIC).exists() else None
+    rubric = pinned or load_rubric()
+    if given.rubric_path:
+        text = read_text(given.rubric_path)
+        rubric = parse_rubric(text, str(given.rubric_path))
+        stated = re.findall(r"""^\s*["']?(\w+)["']?\s*=""", text, re.MULTILINE)
+        if pinned:
+            rubric = rubric._replace(
+                **{key: getattr(pinned, key) for key in ("seed", "rules", "trials") if key not in stated}
+            )
+    if rubric.seed is None and given.seed is None and folder.stems():
+        raise InputError(
+            f"the seed of this class is gone from {folder.path / RUBRIC}. Put it back, or regrade everyone with --seed"
+        )
+    rubric = make_plan(rubric, given.rules, given.trials, given.seed).rubric
+    baseline = rubric.p1_2.dynamic_baseline
+    if state is None:
+        return rubric, ClassState(baseline)
+    return rubric, state if baseline in state.baselines_written else replace(state, least_baseline=baseline)
+
+
+def mean_of_fastest(dynamics: Sequence[float], rubric: Rubric) -> float | None:
+    """`dynamics` are those of the programs that solved every trial."""
+    count = rubric.p1_2.fastest
+    return fmean(sorted(dynamics)[:count]) if 0 < count <= len(dynamics) else None
+
+
+def baseline_of(rubric: Rubric, least: float, fastest_mean: float | None) -> float:
+    return max(least, fastest_mean) if fastest_mean and rubric.p1_2.fastest else least
+
+
+def pin(folder: ClassFolder, rubric: Rubric, state: ClassState) -> Rubric:
+    """Writes the state and the rubric in force, and returns that rubric. It may be cut short at any point."""
+    baseline = baseline_of(rubric, state.least_baseline, state.fastest_mean)
+    rubric = rubric._replace(p1_2=rubric.p1_2._replace(dynamic_baseline=baseline))
+    state.baselines_written = [*state.baselines_written, baseline]
+    folder.write(STATE, stored_text(state))
+    folder.write(RUBRIC, rubric_text(rubric), is_secret=True)
+    state.baselines_written = [baseline]
+    folder.write(STATE, stored_text(state))
+    return rubric

@@ -1,0 +1,119 @@
+"""What staff read when a class is done."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean, median
+
+from harness.classroom.likeness import bundled_shapes
+from harness.classroom.marking import NOT_GRADED_NOTE, OTHER_SCORE, Mark
+from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, UNUSABLE, Note, listed
+from harness.reports import wording
+from harness.result import ASSEMBLY
+from harness.text import one_line, plural
+
+SAME, KEPT = "same code", "kept"
+
+_TITLES = {
+    NOT_GRADED_NOTE: "Not graded; the next run tries again",
+    UNUSABLE: "Files that cannot be used",
+    MISSING: "Missing files",
+    AMBIGUOUS: "Ambiguous files; the file column of --adjust picks another",
+    MISNAMED: "Misnamed files, graded all the same",
+    OTHER_SCORE: "A higher score under other terms",
+    SAME: "The same code once comments and names are ignored",
+    KEPT: "Not in this download, and kept from an earlier one",
+}
+_BANDS, _LONGEST_BAR = 10, 40
+_MOST_FAULTS = 8
+
+
+def note_copies(marks: Sequence[Mark]) -> None:
+    sharing = defaultdict(list)
+    for mark in marks:
+        for name, part in mark.parts.items():
+            if part.shape:
+                sharing[name, part.shape].append(mark)
+    for (name, shape), group in sharing.items():
+        bundled = bundled_shapes().get(shape)
+        labels = [mark.label for mark in group]
+        for position, mark in enumerate(group):
+            if bundled:
+                mark.notes.append(Note(SAME, f"{name} equals the bundled {bundled}", name))
+            elif others := labels[:position] + labels[position + 1 :]:
+                mark.notes.append(Note(SAME, f"{name} equals that of {listed(others)}", name))
+
+
+def summary_text(marks: Sequence[Mark], fastest: int, remarks: Sequence[str], strays: Sequence[str]) -> str:
+    sections = [
+        list(_distribution(marks)),
+        list(_common_faults(marks)),
+        list(_fastest(marks, fastest or 5)),
+        list(map(one_line, remarks)),
+        list(_attention(marks, strays)),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+
+def moved_lines(marks: Sequence[Mark], before: Mapping[str, float | None]) -> list[str]:
+    def shown(total: float | None) -> str:
+        return "not graded" if total is None else wording.points(total)
+
+    moved = [
+        f"  {mark.label}: {shown(before[mark.id])} -> {shown(mark.total)}"
+        for mark in marks
+        if mark.id in before and shown(before[mark.id]) != shown(mark.total)
+    ]
+    lines = [f"{plural(len(moved), 'total')} moved since the last run:", *moved] if moved else ["No total moved."]
+    if new := [mark.label for mark in marks if mark.id not in before]:
+        lines.append(f"New: {listed(new)}.")
+    return lines
+
+
+def _distribution(marks: Sequence[Mark]) -> Iterator[str]:
+    totals = [mark.total for mark in marks if mark.total is not None]
+    late = sum(bool(mark.late) for mark in marks)
+    yield f"{plural(len(marks), 'student')}: {len(totals):,} graded, {len(marks) - len(totals):,} not, {late:,} late."
+    most = max(mark.max_points for mark in marks)
+    if not totals or not most:
+        return
+    figures = {"median": median(totals), "mean": fmean(totals), "lowest": min(totals), "highest": max(totals)}
+    yield f"Out of {most:g}: {', '.join(f'{name} {wording.points(value)}' for name, value in figures.items())}."
+    counts = Counter(min(_BANDS, int(round(total, 2) * _BANDS / most)) for total in totals)
+    for band in range(_BANDS, -1, -1):
+        low, high = (most * edge / _BANDS for edge in (band, band + 1))
+        bar = "#" * -(-_LONGEST_BAR * counts[band] // max(_LONGEST_BAR, *counts.values()))
+        span = f"{low:g} and up" if band == _BANDS else f"{low:g} to {high:g}"
+        yield f"  {span:>14} {counts[band]:>5,} {bar}".rstrip()
+
+
+def _common_faults(marks: Sequence[Mark]) -> Iterator[str]:
+    counts = Counter((name, kind) for mark in marks for name, part in mark.parts.items() for kind in part.faults)
+    if counts:
+        yield "Common faults, by students:"
+    for (name, kind), count in counts.most_common(_MOST_FAULTS):
+        yield f"  {count:>5,}  {name} {kind}"
+
+
+def _fastest(marks: Sequence[Mark], count: int) -> Iterator[str]:
+    entries = [(mark.parts[ASSEMBLY].figures, mark) for mark in marks if ASSEMBLY in mark.parts]
+    correct = [(figures, mark) for figures, mark in entries if figures.trials and figures.solved == figures.trials]
+    if correct:
+        yield "Fastest of the programs that solved every trial:"
+        yield f"  {'dynamic':>10}{'static':>8}{'storage':>9}"
+    for figures, mark in sorted(correct, key=lambda entry: entry[0].dynamic or 0)[:count]:
+        yield f"  {figures.dynamic:>10,.1f}{figures.static:>8,}{figures.storage:>9,.1f}  {mark.label}"
+
+
+def _attention(marks: Sequence[Mark], strays: Sequence[str]) -> Iterator[str]:
+    count = sum(bool(mark.notes) for mark in marks)
+    if not count and not strays:
+        yield "Nothing needs a person."
+        return
+    yield f"Needs a person ({plural(count, 'student')}):"
+    for kind, title in _TITLES.items():
+        if found := [(mark, note) for mark in marks for note in mark.notes if note.kind == kind]:
+            yield f"  {title}:"
+            yield from (f"    {mark.label}: {one_line(note.message)}" for mark, note in found)
+    if strays:
+        yield "  Files that belong to no student, and were not read:"
+        yield from (f"    {one_line(stray)}" for stray in strays)

@@ -1,0 +1,82 @@
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from harness.cli import options, platform_options
+from harness.result import ASSEMBLY, HIGH_LEVEL, USUAL_FILES
+from harness.text import one_line
+
+
+@click.command("bundle")
+@click.argument("platform", type=click.Choice([*platform_options.PLATFORMS, "student"]))
+@click.option("--out", type=Path, required=True, metavar="PATH", help="A folder, or a file ending in .zip.")
+@platform_options.parts
+@options.trials
+@options.seed
+@options.rules
+@options.rubric
+@platform_options.visibility
+@click.option("--image", default="", metavar="NAME", help="PrairieLearn's image, built from the bundle's Dockerfile.")
+@options.require_sandbox
+def command(
+    platform: str,
+    out: Path,
+    parts: tuple[str, ...],
+    trials: int | None,
+    seed: int | None,
+    rules: str | None,
+    rubric_path: Path | None,
+    visibility: str | None,
+    image: str,
+    require_sandbox: bool,
+) -> int:
+    """Write a ready autograder for a platform.
+
+    It expects P1-1 and P1-2 unless --part says otherwise. `student` writes the wheel to hand to students, which
+    holds no solver.
+    """
+    if platform == "student":
+        return _write_wheel(out)
+
+    from harness.bundles.packing import write_files
+    from harness.bundles.platforms import Order, make_bundle, placed
+    from harness.grading import make_plan
+    from harness.rubric import load_rubric
+
+    visibility = platform_options.check_visibility(visibility, platform)
+    if image and platform != "prairielearn":
+        raise click.UsageError("--image is for prairielearn alone")
+    given = load_rubric(rubric_path)
+    rubric = make_plan(given, rules, trials, seed).rubric
+    if platform == "github":
+        # The rubric may be the one that grades the class.
+        rubric = rubric._replace(seed=seed)
+    expected = tuple(name for name in USUAL_FILES if name in (parts or (HIGH_LEVEL, ASSEMBLY)))
+    files, steps = make_bundle(Order(platform, rubric, expected, visibility, require_sandbox, image))
+    folder, files = placed(platform, files, out)
+    write_files(folder, files)
+
+    written = one_line(str(folder if files[1:] else folder / files[0].name))
+    click.echo(f"Wrote {written}, which grades {' and '.join(expected)} under the {rubric.rules} rules.")
+    if platform != "github":
+        is_new = seed is None and given.seed is None
+        steps.append(f"Keep it from students: its rubric.toml holds {'a newly drawn' if is_new else 'the'} seed.")
+    click.echo("\n".join(f"- {step}" for step in steps))
+    return 0
+
+
+def _write_wheel(out: Path) -> int:
+    from harness.bundles.packing import Packed, write_files
+    from harness.bundles.wheel import WHEEL_NAME, student_wheel
+
+    context = click.get_current_context()
+    for option in context.command.params[2:]:
+        if context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"the student wheel takes no {option.opts[0]}")
+    path = out if out.suffix.lower() in (".whl", ".zip") else out / WHEEL_NAME
+    write_files(path.parent, [Packed(path.name, student_wheel())])
+    click.echo(f"Wrote {one_line(str(path))}, which holds no solver. Students run: pip install {WHEEL_NAME}")
+    if path.name != WHEEL_NAME:
+        click.echo("pip reads the version from a wheel's name, so give the file that name before you hand it out.")
+    return 0

@@ -1,0 +1,192 @@
+"""One student's files: which of them is graded for each part, and what a person should know about the choice."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from harness.errors import InputError
+from harness.intake.entries import A_FOLDER, AN_UNREADABLE_FOLDER, Entry, Unreadable, inner_entries
+from harness.intake.names import Fit, Reading, read_name, usual_language
+from harness.result import HIGH_LEVEL, USUAL_FILES, Part, unusable_part
+from harness.rubric import Limits
+from harness.solver import Solver, language_of, solver_from_text
+from harness.text import decode
+
+MISSING, MISNAMED, AMBIGUOUS, UNUSABLE = "missing", "misnamed", "ambiguous", "unusable"
+_MOST_NAMED = 5
+_MOST_ARCHIVES = 20
+
+
+class Note(NamedTuple):
+    kind: str
+    message: str
+    # Empty if it is about the whole submission.
+    part: str = ""
+
+
+class File(NamedTuple):
+    entry: Entry
+    # As the student called it.
+    name: str
+    # Canvas's number for the upload, which grows with time, and its word on lateness. Elsewhere 0 and None.
+    upload: int = 0
+    late: bool | None = None
+    is_in_students_archive: bool = False
+
+
+class Choice(NamedTuple):
+    # A Part if the file cannot be used.
+    content: Solver | Part
+    path: str
+    upload: int = 0
+    late: bool | None = None
+
+
+@dataclass
+class Submission:
+    choices: dict[str, Choice] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+    # Every file, for the message about a missing part.
+    listing: str = ""
+    # Why a file could not be read through no fault of the student's.
+    damage: str = ""
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(name[-200:] for name in names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def missing_part(name: str, listing: str) -> Part:
+    found = f"The submission holds {listing}." if listing else "The submission holds no files."
+    return unusable_part(name, USUAL_FILES[name], f"no file was submitted for {name}. {found}")
+
+
+def choose_files(
+    files: Iterable[File], limits: Limits, parts: Sequence[str] = (), picked: Mapping[str, str] | None = None
+) -> Submission:
+    """Looks only for `parts`, if any are given. `picked` holds the name of the file that staff chose for a part."""
+    with ExitStack() as stack:
+        return _Chooser(limits, stack).choose(files, parts or list(USUAL_FILES), picked or {})
+
+
+class _Chooser:
+    def __init__(self, limits: Limits, stack: ExitStack) -> None:
+        self._limits = limits
+        self._stack = stack
+        self._found = Submission()
+        self._archives_left = _MOST_ARCHIVES
+
+    def choose(self, given: Iterable[File], parts: Sequence[str], picked: Mapping[str, str]) -> Submission:
+        files = list(self._unpacked(given))
+        found = self._found
+        found.listing = listed([file.entry.shown for file in files])
+        if refused := [f"{file.entry.shown} {file.entry.refusal}" for file in files if file.entry.refusal]:
+            found.notes.append(Note(UNUSABLE, f"not read: {listed(refused)}"))
+        readings = [(file, reading) for file in files if not file.entry.refusal and (reading := self._reading(file))]
+        for part in parts:
+            if part in picked:
+                file = _picked_file(files, picked[part])
+                found.choices[part] = self._choice(file, part, language_of(file.name) or usual_language(part))
+            elif candidates := [(file, reading) for file, reading in readings if reading.part == part]:
+                found.choices[part] = self._best(part, sorted(candidates, key=_precedence))
+        return found
+
+    def _unpacked(self, files: Iterable[File]) -> Iterator[File]:
+        for file in files:
+            entry = file.entry
+            if entry.path[-1] == A_FOLDER:
+                continue
+            if entry.refusal or not (entry.is_archive or entry.path[-1] == AN_UNREADABLE_FOLDER):
+                yield file
+                continue
+            try:
+                self._archives_left -= 1
+                if self._archives_left < 0:
+                    raise InputError(f"the submission holds more than the limit of {_MOST_ARCHIVES} archives")
+                inside = inner_entries(entry, self._limits, self._stack)
+            except InputError as error:
+                self._blame(file, error)
+                if (note := Note(UNUSABLE, str(error))) not in self._found.notes:
+                    self._found.notes.append(note)
+                yield file
+                continue
+            yield from self._unpacked(File(each, each.path[-1], file.upload, file.late, True) for each in inside)
+
+    def _blame(self, file: File, error: InputError) -> None:
+        if isinstance(error, Unreadable) and not file.is_in_students_archive:
+            self._found.damage = str(error)
+
+    def _text(self, file: File) -> str:
+        return decode(file.entry.read(self._limits.source_kib << 10), file.name)
+
+    def _text_or_nothing(self, file: File) -> str:
+        with suppress(InputError):
+            return self._text(file)
+        return ""
+
+    def _reading(self, file: File) -> Reading | None:
+        reading = None if file.entry.is_archive else read_name(file.name)
+        if reading is None or reading.part:
+            return reading
+        # Students also hand in their scripts and experiments.
+        text = self._text_or_nothing(file)
+        part = solver_from_text("unnamed.c" if reading.language == "c" else "unnamed.py", text).part
+        return reading._replace(part=part) if "solver" in text or part != HIGH_LEVEL else None
+
+    def _choice(self, file: File, part: str, language: str) -> Choice:
+        content: Solver | Part
+        try:
+            content = Solver(part, file.name, language, self._text(file))
+        except InputError as error:
+            self._blame(file, error)
+            self._found.notes.append(Note(UNUSABLE, str(error), part))
+            content = unusable_part(part, file.name, str(error), language)
+        return Choice(content, file.entry.shown, file.upload, file.late)
+
+    def _best(self, part: str, candidates: list[tuple[File, Reading]]) -> Choice:
+        (best, reading), *others = candidates
+        choice = self._choice(best, part, reading.language)
+        is_usable = isinstance(choice.content, Solver)
+        if is_usable and not reading.is_exact:
+            self._found.notes.append(Note(MISNAMED, f"{best.name} was taken for {USUAL_FILES[part]}", part))
+        rivals = [
+            file.entry.shown
+            for file, other in others
+            if (not is_usable or _is_rival(file, other, best, reading))
+            and self._text_or_nothing(file) not in ("", choice.content.source)
+        ]
+        if rivals:
+            self._found.notes.append(Note(AMBIGUOUS, f"{choice.path} was taken, and not {listed(rivals)}", part))
+        return choice
+
+
+def _precedence(candidate: tuple[File, Reading]) -> tuple[object, ...]:
+    file, reading = candidate
+    entry = file.entry
+    age = (-file.upload, len(entry.path), -entry.modified)
+    # Among files of one age, P1-2-10 is a later copy than P1-2-9, and that than P1-2.
+    copy = (-len(file.name), [-ord(letter) for letter in file.name]) if reading.is_exact else (0, [])
+    return reading.fit, age, reading.language, copy
+
+
+def _is_rival(file: File, reading: Reading, best: File, best_reading: Reading) -> bool:
+    """Whether the student may have meant `file`. An earlier upload has simply been replaced."""
+    if file.upload < best.upload:
+        return reading.fit == best_reading.fit == Fit.EXTENSION_ONLY or reading.language != best_reading.language
+    return reading.fit <= max(best_reading.fit, Fit.SIMILAR_NAME) or (
+        reading.fit == Fit.EXTENSION_ONLY and file.upload > best.upload
+    )
+
+
+def _picked_file(files: Sequence[File], name: str) -> File:
+    wanted = name.replace("\\", "/").casefold()
+    whole = [file for file in files if file.entry.shown.casefold() == wanted]
+    matches = whole or [
+        file for file in files if wanted == file.name.casefold() or file.entry.shown.casefold().endswith(f"/{wanted}")
+    ]
+    if len(matches) == 1:
+        return matches[0]
+    shown = listed([file.entry.shown for file in matches or files])
+    raise InputError(f"{name} may be any of {shown}" if matches else f"there is no file {name} among {shown}")

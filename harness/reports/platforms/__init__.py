@@ -1,0 +1,18 @@
+"""The result in each platform's own format. None of them shows the seed."""
+
+from collections.abc import Callable
+
+from harness.reports.platforms import autolab, github, gradescope, junit, prairielearn
+from harness.result import Result
+
+
+def platform_text(platform: str, result: Result, visibility: str = "visible") -> str:
+    """`visibility` is for Gradescope alone."""
+    formats: dict[str, Callable[[Result], str]] = {
+        "gradescope": lambda result: gradescope.report(result, visibility),
+        "autolab": autolab.report,
+        "prairielearn": prairielearn.report,
+        "github": github.report,
+        "junit": junit.report,
+    }
+    return formats[platform](result)

@@ -1,0 +1,27 @@
+"""JUnit XML: a test case for each part, with the points in its text."""
+
+from xml.etree import ElementTree
+
+from harness.reports.platforms.sections import sections
+from harness.result import Result
+
+
+def report(result: Result) -> str:
+    parts = sections(result)
+    errors = sum(part.points is None for part in parts)
+    failures = sum(not part.passed for part in parts) - errors
+    counts = {"name": "msweep", "tests": str(len(parts)), "failures": str(failures), "errors": str(errors), "time": "0"}
+    root = ElementTree.Element("testsuites", counts)
+    suite = ElementTree.SubElement(root, "testsuite", counts)
+    for part in parts:
+        case = ElementTree.SubElement(suite, "testcase", name=part.name, classname="msweep", file=part.file, time="0")
+        if part.passed:
+            detail = ElementTree.SubElement(case, "system-out")
+        elif part.points is None:
+            detail = ElementTree.SubElement(case, "error", message=part.verdict, type="not-graded")
+        else:
+            detail = ElementTree.SubElement(case, "failure", message=part.verdict, type="failed")
+        detail.text = part.text
+    ElementTree.indent(root)
+    document: bytes = ElementTree.tostring(root, "us-ascii")
+    return f"{document.decode()}\n"
