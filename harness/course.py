@@ -12,7 +12,7 @@ from harness.reports import wording
 from harness.reports.excerpts import diagnostic_lines, quoted_line
 from harness.result import Part
 from harness.runners.base import Game, RandState, Runner, Terms
-from harness.runners.languages import built
+from harness.runners.languages import build_solver
 from harness.solver import Solver
 from harness.text import one_line, printable
 
@@ -49,19 +49,19 @@ def play_course_game(
     part = Part(solver.part, solver.file, solver.language, solver.source)
     rand = RandState(library, fresh_seed() % 2**31 if seed is None else seed, drawn=SQUARES)
     mines = minefield_field(density, GENERATORS[library](rand.seed)).mines
-    with built(solver, terms) as build:
-        for diagnostic in build.diagnostics:
-            _tell(*diagnostic_lines(part, diagnostic))
-        if build.confinement and build.confinement.missing:
-            _tell(f"msweep: {wording.sandbox_sentence(build.confinement)}")
-        if build.runner is None:
-            return _DOES_NOT_BUILD
-        runner = cast(_CourseRunner, build.runner)
-        game = runner.play_one(mines, rand)
-        trial = game.trial(terms)
-        explains = bool(trial.faults) and (game.death is not None or sys.stderr.isatty())
-        if explains:
-            trial = runner.look_closer(trial)
+    build = build_solver(solver, terms)
+    for diagnostic in build.diagnostics:
+        _tell(*diagnostic_lines(part, diagnostic))
+    if build.confinement and build.confinement.missing:
+        _tell(f"msweep: {wording.sandbox_sentence(build.confinement)}")
+    if build.runner is None:
+        return _DOES_NOT_BUILD
+    runner = cast(_CourseRunner, build.runner)
+    game = runner.play_one(mines, rand)
+    trial = game.trial(terms)
+    explains = bool(trial.faults) and (game.death is not None or sys.stderr.isatty())
+    if explains:
+        trial = runner.look_closer(trial)
 
     _print_moves(game, verbose)
     text, status = ("-1\n", transcript.DIED_STATUS) if game.death else transcript.ending(game.referee, verbose)

@@ -10,7 +10,7 @@ from harness.fields import SeededFields, fresh_seed
 from harness.result import ASSEMBLY, UNDER_ORIGINAL_RULES, UNOPTIMISED, USUAL_FILES, Part, Result, unusable_part
 from harness.rubric import Rubric
 from harness.runners.base import Terms
-from harness.runners.languages import built
+from harness.runners.languages import build_solver
 from harness.scoring import score_parts
 from harness.solver import Solver
 from harness.text import one_line
@@ -80,15 +80,13 @@ def measure(solver: Solver, plan: Plan) -> Part:
 
 
 def _measure_once(solver: Solver, plan: Plan, optimised: bool = True) -> Part:
-    with built(solver, plan.terms, optimised) as (runner, diagnostics, static, confinement):
-        part = Part(solver.part, solver.file, solver.language, solver.source, "", diagnostics, static)
-        part.confinement = confinement
-        if runner is None:
-            return part
-        label = one_line(solver.file) if plan.show_progress else ""
-        part.trials = play_trials(
-            runner, plan.terms, plan.fields_for(solver.part), plan.rubric.trials, plan.jobs, label
-        )
+    runner, diagnostics, static, confinement = build_solver(solver, plan.terms, optimised)
+    part = Part(solver.part, solver.file, solver.language, solver.source, "", diagnostics, static)
+    part.confinement = confinement
+    if runner is None:
+        return part
+    label = one_line(solver.file) if plan.show_progress else ""
+    part.trials = play_trials(runner, plan.terms, plan.fields_for(solver.part), plan.rubric.trials, plan.jobs, label)
     if plan.profile and solver.language == "mips":
         from harness.runners.mips import profile
 

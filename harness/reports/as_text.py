@@ -169,7 +169,8 @@ def _game_lines(part: Part, trial: Trial, replay: Replay) -> list[str]:
     if part.language == "mips":
         lines.append(f"Static size {part.static:,}, dynamic length {trial.dynamic:,}.")
         lines.append(
-            f"Storage {trial.storage:,}: {plural(trial.registers, 'register')}, {trial.memory:,} memory, {trial.stack:,} stack."
+            f"Storage {trial.storage:,}: {plural(trial.registers, 'register')}, "
+            f"{trial.memory:,} memory, {trial.stack:,} stack."
         )
     return lines
 

@@ -23,7 +23,7 @@ class Terms(NamedTuple):
 
 
 class Runner(Protocol):
-    """Can be pickled, and then works in another process for as long as its build lasts."""
+    """Can be pickled, to play in another process."""
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
         """A failed trial comes with its replay."""
@@ -75,10 +75,14 @@ class Game(NamedTuple):
     printed: Sequence[Printed] = ()
     # Set if the solver died or passed a limit before the referee ended the game.
     death: Fault | None = None
+    # More to say about the last broken rule.
+    remark: str = ""
 
     def trial(self, terms: Terms) -> Trial:
         referee = self.referee
         faults = (*rule_faults(referee, self.lines, terms.brief), *filter(None, [self.death]))
+        if self.remark:
+            faults = (*faults[:-1], faults[-1]._replace(message=f"{faults[-1].message} {self.remark}"))
         replay = Replay(referee.moves, list(self.lines[: len(referee.moves)]), list(self.printed))
         return Trial(referee.mines, faults, replay=replay if faults or terms.replay_all else None)
 

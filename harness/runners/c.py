@@ -1,0 +1,142 @@
+"""A C solver, built once with our glue in place of minefield.o, and started afresh for each game."""
+
+import re
+from collections.abc import Generator, Iterable
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+from backend.field import SquareSet
+from harness.errors import GraderError
+from harness.result import Diagnostic, Fault, Replay, Trial
+from harness.runners import sanitizer
+from harness.runners.base import Build, Game, RandState, Terms
+from harness.runners.compiler import Compiled, compile_c, compiler_identity
+from harness.runners.confined import game_task, play_confined
+from harness.sandbox.box import PROGRAM, Sandbox
+from harness.sandbox.protocol import Task
+
+__all__ = ["C_FILES", "build", "compiler_identity"]
+
+C_FILES = Path(__file__).parent / "c_files"
+_FILE = "P1-1.c"
+_SANITIZER_SLOWDOWN = 3
+_OURS = ("open", "flag", "guess", "display_field_discovered_so_far")
+
+
+def _compile(source: str, terms: Terms, *options: str, with_lines: bool = False) -> Compiled:
+    header, lines, glue = (
+        (C_FILES / name).read_text(encoding="utf-8") for name in ("minefield.h", "lines.h", "glue.c")
+    )
+    if with_lines:
+        header = header.replace("#endif", f"{lines}#endif")
+    files = {_FILE: source, "minefield.h": header, "glue.c": glue}
+    return compile_c(files, [*options, "-I.", _FILE, "glue.c", "-lm"], terms.limits, terms.require_sandbox)
+
+
+def build(source: str, terms: Terms, optimised: bool) -> Build:
+    program, diagnostics, confinement = _compile(source, terms, "-Wall", "-O3" if optimised else "-O0")
+    explained = [_with_advice(each, source) if each.kind == "error" else each for each in diagnostics]
+    return Build(CRunner(source, program, terms) if program else None, explained, confinement=confinement)
+
+
+def _with_advice(error: Diagnostic, source: str) -> Diagnostic:
+    def line_of(pattern: str) -> int | None:
+        found = re.search(pattern, source, re.MULTILINE)
+        return source.count("\n", 0, found.start()) + 1 if found else None
+
+    if found := re.match(r"(?:multiple definition of|duplicate symbol) \W?_?(\w+)", error.message):
+        name = found[1]
+        line = line_of(rf"^[\w \t*]{{0,40}}\b{name}\b")
+        if name == "main":
+            return Diagnostic(
+                "error", "the file has its own main", line, tip="remove it: msweep supplies main, which calls solver"
+            )
+        if name in _OURS:
+            return Diagnostic("error", f"the file defines {name}, which the game supplies", line, tip="rename yours")
+    if found := re.match(r"undefined (?:reference to|symbol:?) \W?_?(\w+)", error.message):
+        if found[1] == "solver":
+            return Diagnostic("error", "the file does not define solver", tip="write: void solver(int total_mine_num)")
+        return Diagnostic("error", f"{found[1]} is used but never defined", line_of(rf"\b{found[1]}\b"))
+    if re.match(r"conflicting types for \W+open\W", error.message):
+        tip = "the game's open(r, c) clashes with the C library's open: do not include <fcntl.h> or declare another"
+        return error._replace(tip=tip)
+    return error
+
+
+class CRunner:
+    def __init__(self, source: str, program: bytes, terms: Terms) -> None:
+        self._source = source
+        self._program = program
+        self._terms = terms
+        self._task = game_task(terms.limits)._replace(command=(PROGRAM,))
+        self._other_builds: dict[tuple[str, ...], bytes] = {}
+        # Kept so that a closer look at the game of `msweep P S V` draws the same random numbers.
+        self._last_rand = RandState()
+
+    def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
+        with Sandbox(self._terms.require_sandbox, self._program) as sandbox:
+            for mines in fields:
+                yield play_confined(sandbox, self._task, mines, self._terms, RandState()).trial(self._terms)
+
+    def play_one(self, mines: SquareSet, rand: RandState) -> Game:
+        self._last_rand = rand
+        return self._play(self._program, self._task, mines)
+
+    def look_closer(self, trial: Trial) -> Trial:
+        """Adds source lines from other builds. If one of those fails, the verdict stands without them."""
+        with suppress(GraderError):
+            if trial.replay and (trial.replay.moves or any(fault.move for fault in trial.faults)):
+                trial = self._with_lines(trial, trial.replay)
+        with suppress(GraderError):
+            if trial.faults and trial.faults[-1].kind == "crash" and "called exit" not in trial.faults[-1].message:
+                trial = trial._replace(faults=(*trial.faults[:-1], self._diagnosed(trial.faults[-1], trial.mines)))
+        return trial
+
+    def _play(self, program: bytes, task: Task, mines: SquareSet) -> Game:
+        with Sandbox(self._terms.require_sandbox, program) as sandbox:
+            return play_confined(sandbox, task, mines, self._terms, self._last_rand)
+
+    def _other_build(self, *options: str, with_lines: bool = False) -> bytes:
+        if options not in self._other_builds:
+            self._other_builds[options] = _compile(
+                self._source, self._terms, "-w", *options, with_lines=with_lines
+            ).program
+        return self._other_builds[options]
+
+    def _with_lines(self, trial: Trial, replay: Replay) -> Trial:
+        if not (program := self._other_build("-O1", with_lines=True)):
+            return trial
+        # Only the moves are wanted, so a game that ended in a timeout is not waited out again.
+        moves_wanted = len(replay.moves) + 1
+        task = self._task
+        if trial.faults and trial.faults[-1].kind == "timeout":
+            task = task._replace(cpu_seconds=task.cpu_seconds / 10, clock_seconds=task.clock_seconds / 10)
+        again = self._play(program, task, trial.mines)
+        agreed = len(
+            list(takewhile(lambda pair: pair[0] == pair[1], zip(replay.moves, again.referee.moves, strict=False)))
+        )
+        lines = again.lines[: moves_wanted if replay.moves == again.referee.moves else agreed]
+        faults = tuple(
+            fault._replace(line=lines[fault.move - 1] or None) if fault.move and fault.move <= len(lines) else fault
+            for fault in trial.faults
+        )
+        known = list(lines[: len(replay.moves)]) if agreed == len(replay.moves) else []
+        return trial._replace(faults=faults, replay=replay._replace(lines=known))
+
+    def _diagnosed(self, crash: Fault, mines: SquareSet) -> Fault:
+        if not (program := self._other_build(*sanitizer.OPTIONS)):
+            return crash
+        task = self._task._replace(
+            command=(PROGRAM, "sanitized"),
+            environment=sanitizer.ENVIRONMENT,
+            cpu_seconds=_SANITIZER_SLOWDOWN * self._task.cpu_seconds,
+            sanitized=True,
+        )
+        report = "".join(printed.text for printed in self._play(program, task, mines).printed if printed.to_stderr)
+        if not (finding := sanitizer.first_finding(report, _FILE)):
+            return crash
+        where = f" at line {finding.line}" if finding.line else ""
+        return crash._replace(
+            line=finding.line, message=f"{crash.message} The sanitizers found{where}: {finding.cause}."
+        )

@@ -1,0 +1,155 @@
+"""The C compiler, run inside the sandbox: an #include can quote any file that it may read."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.errors import GraderError
+from harness.result import Confinement, Diagnostic
+from harness.rubric import Limits
+from harness.sandbox.box import Sandbox, require_posix
+from harness.sandbox.folders import open_to_others
+from harness.sandbox.process import CLOCK, CPU, OUTPUT, Ending
+from harness.sandbox.protocol import Task
+from harness.text import MIB
+
+_OUTPUT = "program"
+_MOST_DIAGNOSTICS = 200
+_PARTS_OF_A_TOOLCHAIN = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
+_ALSO_READ = ("/bin", "/etc/alternatives", "/etc/ld.so.conf", "/etc/ld.so.conf.d")
+_DIAGNOSTIC = re.compile(r"([^\s:][^:]*):(\d+):(?:(\d+):)? (?:fatal )?(error|warning|note): (.*)", re.IGNORECASE)
+_LINKER_COMPLAINT = re.compile(r"(undefined reference to|multiple definition of|duplicate symbol|undefined symbol).*")
+_OUT_OF_MEMORY = re.compile(r"^\S*:? ?(out of memory|virtual memory exhausted|LLVM ERROR: out of memory)", re.MULTILINE)
+_MACHINE_TROUBLE = re.compile(r"^\S+: .*(No space left on device|cannot execute|cannot fork|vfork:).*", re.MULTILINE)
+
+
+class Compiled(NamedTuple):
+    # Empty if it does not build.
+    program: bytes
+    diagnostics: list[Diagnostic]
+    confinement: Confinement
+
+
+def _command() -> tuple[str, ...]:
+    require_posix()
+    try:
+        name, *options = shlex.split(os.environ.get("CC", "")) or ["gcc"]
+    except ValueError as error:
+        raise GraderError(f"CC cannot be read as a command: {error}") from None
+    if not (path := shutil.which(name)):
+        raise GraderError(f"no C compiler: {name} was not found. Install gcc, or name another with CC")
+    return os.path.abspath(path), *options
+
+
+@cache
+def _identity(command: tuple[str, ...]) -> str:
+    version = subprocess.run([*command, "--version"], capture_output=True, text=True, errors="replace").stdout
+    return " ".join([*version.splitlines()[:1], *command[1:]])
+
+
+def compiler_identity() -> str:
+    """Changes when the compiler does. Empty if there is none."""
+    try:
+        return _identity(_command())
+    except (GraderError, OSError):
+        return ""
+
+
+def _toolchain(compiler: str) -> list[str]:
+    """The compiler, and the usual folders of the system and of its own installation."""
+    real = Path(compiler).resolve()
+    prefixes = {
+        Path("/usr"),
+        Path("/usr/local"),
+        *(each.parent.parent for each in (Path(compiler), real) if each.parent.name == "bin"),
+    }
+    folders = [str(path) for prefix in prefixes for part in _PARTS_OF_A_TOOLCHAIN for path in prefix.glob(part)]
+    return [str(real), *folders, *_ALSO_READ]
+
+
+def compile_c(files: Mapping[str, str], arguments: Sequence[str], limits: Limits, require_sandbox: bool) -> Compiled:
+    """The first of `files` is the student's. `arguments` names the files to compile, with the options."""
+    compiler, *options = _command()
+    environment = {
+        "PATH": f"{os.path.dirname(compiler)}:/usr/local/bin:/usr/bin:/bin",
+        "TMPDIR": ".",
+        "CCACHE_DISABLE": "1",
+    }
+    command = (compiler, *options, "-ftabstop=1", *arguments, "-o", _OUTPUT)
+    seconds = limits.compiler_seconds
+    task = Task(seconds, seconds, limits.compiler_mib << 20, 4 * MIB, command, tuple(environment.items()))
+    with Sandbox(
+        require_sandbox, compiler_paths=_toolchain(compiler), same_user=not open_to_others(compiler)
+    ) as sandbox:
+
+        def attempt(files: Mapping[str, str], task: Task) -> tuple[bytes, str, Ending]:
+            with sandbox.start(task, files) as process:
+                ending = process.wait()
+                built = Path(process.folder, _OUTPUT)
+                succeeded = not ending.status and not ending.limit and built.is_file()
+                return built.read_bytes() if succeeded else b"", process.output(True).decode(errors="replace"), ending
+
+        program, messages, ending = attempt(files, task)
+        if ending.limit == CLOCK:
+            program, messages, ending = attempt(files, task)
+        if not program:
+            # A compiler that cannot build anything must not become a student's zero.
+            probe = {"probe.c": "#include <stdio.h>\nint main(void) { return 0; }\n"}
+            works, complaint, _ = attempt(
+                probe,
+                task._replace(command=(compiler, *options, "probe.c", "-o", _OUTPUT), cpu_seconds=60, clock_seconds=60),
+            )
+            if not works or (trouble := _MACHINE_TROUBLE.search(messages)):
+                reason = (
+                    trouble[0] if works and trouble else complaint.strip().partition("\n")[0] or "it gave no program"
+                )
+                raise GraderError(f"the C compiler {compiler} does not work here: {reason[:200]}")
+    diagnostics = _diagnostics(messages, next(iter(files)))
+    if not program and (reason := _reason_for_failing(messages, ending, limits, diagnostics)):
+        diagnostics.insert(0, Diagnostic("error", reason))
+    return Compiled(program, diagnostics, sandbox.confinement)
+
+
+def _reason_for_failing(messages: str, ending: Ending, limits: Limits, diagnostics: list[Diagnostic]) -> str:
+    if ending.limit in (CPU, CLOCK):
+        return f"the compiler ran past its limit of {limits.compiler_seconds:g} s"
+    if _OUT_OF_MEMORY.search(messages):
+        return f"the compiler ran past its limit of {limits.compiler_mib} MiB of memory"
+    if ending.limit == OUTPUT:
+        return "the compiler was stopped after 4 MiB of messages"
+    if any(each.kind == "error" for each in diagnostics):
+        return ""
+    return f"the compiler failed: {' '.join(messages.split())[:300] or f'status {ending.status}'}"
+
+
+def _diagnostics(messages: str, student_file: str) -> list[Diagnostic]:
+    diagnostics: list[Diagnostic] = []
+    # A message about a header comes after one that says which of the student's lines led there.
+    leads_from = re.compile(rf"(?:from|at) {re.escape(student_file)}:(\d+)")
+    context = None
+    for text in messages.splitlines():
+        if found := _DIAGNOSTIC.fullmatch(text):
+            file, line, column, kind, message = found.groups()
+            if file == student_file:
+                diagnostics.append(Diagnostic(kind.lower(), message[:500], int(line) or None, int(column or 0) or None))
+            elif kind != "note":
+                diagnostics.append(Diagnostic(kind.lower(), f"{message[:500]} (in {os.path.basename(file)})", context))
+        elif re.match(r"\s*\d*\s+\|", text):
+            continue
+        elif found := leads_from.search(text):
+            context = int(found[1])
+        elif found := _LINKER_COMPLAINT.search(text):
+            diagnostics.append(Diagnostic("error", found[0].partition(";")[0][:500]))
+    unique = list(dict.fromkeys(diagnostics))
+    # Errors and warnings decide the score, so it is notes that give way.
+    return (
+        unique
+        if len(unique) <= _MOST_DIAGNOSTICS
+        else sorted(unique, key=lambda each: ("error", "warning", "note").index(each.kind))[:_MOST_DIAGNOSTICS]
+    )

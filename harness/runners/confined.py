@@ -1,0 +1,111 @@
+"""The course's game against a confined process, the same for C and Python. The field stays on this side."""
+
+from backend.field import SIDE, SquareSet
+from backend.position import COMMAND_NAMES
+from backend.referee import Referee
+from backend.transcript import work_in_progress
+from harness.errors import GraderError
+from harness.rubric import Limits
+from harness.runners import channel, deaths
+from harness.runners.base import Game, RandState, Terms, stopping_fault
+from harness.runners.channel import Message
+from harness.sandbox.box import Sandbox
+from harness.sandbox.process import CLOCK, Ending, Process
+from harness.sandbox.protocol import Task
+
+_LOADER_FAILED = 127
+
+
+def game_task(limits: Limits) -> Task:
+    return Task(limits.cpu_seconds, limits.clock_seconds, limits.memory_mib << 20, limits.output_kib << 10)
+
+
+def play_confined(sandbox: Sandbox, task: Task, mines: SquareSet, terms: Terms, rand: RandState) -> Game:
+    if (referee := Referee(mines, terms.rules)).over:
+        return Game(referee)
+    # A busy machine can use up the clock, so that alone is not held against a solver until it happens again.
+    for _ in range(2):
+        with sandbox.start(task) as process:
+            game = _Conversation(process, Referee(mines, terms.rules), terms.limits.moves, rand).play()
+        if process.finish().limit != CLOCK:
+            break
+    return game
+
+
+class _Conversation:
+    def __init__(self, process: Process, referee: Referee, most_moves: int, rand: RandState) -> None:
+        self._process = process
+        self._referee = referee
+        self._most_moves = most_moves
+        self._rand = rand
+        self._lines: list[int] = []
+        self._started = False
+        self._last_words: Message | None = None
+
+    def play(self) -> Game:
+        referee = self._referee
+        try:
+            cause = self._listen()
+        except channel.Garbage:
+            cause = ("crash", *deaths.GARBAGE)
+        ending = self._process.finish()
+        last_words, remark = self._last_words, ""
+        returned = last_words is not None and last_words.code == channel.RETURNED
+        if cause is None and (ending.limit or not referee.over):
+            cause = self._cause_of_death(ending)
+            if not ending.limit and (returned or (ending.status == 0 and cause[0] == "crash")):
+                referee.finish()
+                cause, remark = None, "" if returned else "It left by calling exit."
+                if last_words and last_words.first & channel.READ_STDIN:
+                    remark = f"{remark} {deaths.STDIN_ADVICE}".lstrip()
+        death = None
+        if cause:
+            kind, deed, advice = cause
+            message = f"{self._when()}, the solver {deed.rstrip('.')}. {advice}".rstrip()
+            death = stopping_fault(referee, kind, message, (last_words and last_words.line) or None)
+        return Game(referee, self._lines if any(self._lines) else (), self._process.printed(), death, remark)
+
+    def _listen(self) -> tuple[str, str, str] | None:
+        process, referee = self._process, self._referee
+        for message in channel.messages(process.receive):
+            code = message.code
+            if code in COMMAND_NAMES:
+                if process.moves_made == self._most_moves:
+                    return "timeout", f"went past the limit of {self._most_moves:,} moves", "Look for an endless loop."
+                reply = referee.move_at(code, message.first, message.second)
+                self._lines.append(message.line)
+                if referee.over:
+                    break
+                process.moves_made += 1
+                process.send(channel.REPLY.pack(reply))
+            elif code == channel.DISPLAY:
+                process.add_output(work_in_progress(referee.board).encode())
+                process.send(channel.REPLY.pack(0))
+            elif code == channel.HELLO and not self._started:
+                self._started = True
+                library, seed, drawn = self._rand
+                process.send(channel.WELCOME.pack(referee.mines.bit_count(), library == "macos", seed % 2**32, drawn))
+            elif code in (channel.RETURNED, channel.DYING):
+                self._last_words = message
+                if code == channel.RETURNED:
+                    break
+            else:
+                raise channel.Garbage
+        return None
+
+    def _cause_of_death(self, ending: Ending) -> tuple[str, str, str]:
+        last_words = self._last_words
+        if not self._started and not ending.limit:
+            complaint = self._process.output(of_stderr=True).decode(errors="replace").strip()
+            # A program whose global arrays do not fit dies while it is being loaded.
+            if ending.status < 0 or "allocate" in complaint or "failed to map" in complaint:
+                last_words = Message(channel.DYING, channel.OUT_OF_MEMORY)
+            elif ending.status == _LOADER_FAILED:
+                raise GraderError(f"the built program could not start: {complaint[:200]}")
+        return deaths.cause_of_death(ending, last_words, self._process.task)
+
+    def _when(self) -> str:
+        if not self._referee.moves:
+            return "Before its first move"
+        command, square, _ = self._referee.moves[-1]
+        return f"After move {len(self._referee.moves):,}, {COMMAND_NAMES[command]}{divmod(square, SIDE)}"

@@ -1,0 +1,54 @@
+"""Why a confined solver ended before its game did, in a student's words."""
+
+import signal
+
+from harness.runners.channel import OUT_OF_MEMORY, READ_STDIN, STACK_OVERFLOW, Message
+from harness.sandbox.process import CLOCK, CPU, MEMORY, OUTPUT, Ending
+from harness.sandbox.protocol import Task
+from harness.text import size_in_words
+
+GARBAGE = "wrote garbage to the channel that carries its moves", "Write only to stdout and stderr."
+STDIN_ADVICE = "It read stdin, which is empty: a solver learns only from the replies to its moves."
+
+_SIGNALS = {
+    "SIGSEGV": ("a bad memory access", "Check array indexes at the field's edges, and pointers."),
+    "SIGBUS": ("a bad memory access", "Check array indexes at the field's edges, and pointers."),
+    "SIGFPE": ("a division by zero", "Test the divisor first."),
+    "SIGABRT": ("an abort", "An assert may have failed, or an overrun may have damaged the heap or the stack."),
+    "SIGILL": ("an illegal instruction", "gcc plants one where it has proved undefined behaviour."),
+    "SIGXFSZ": ("a file past the size limit", "A solver needs no files."),
+    "SIGKILL": ("killed, or it closed its channel to the referee", "Leave file descriptors 3 and 4 alone."),
+}
+
+
+def cause_of_death(ending: Ending, last_words: Message | None, task: Task) -> tuple[str, str, str]:
+    """The kind of fault, what the solver did (reading on from "The solver"), and what to try."""
+    signs = last_words.first if last_words else 0
+    kind, deed, advice = _cause(ending, signs, last_words.text if last_words else "", task)
+    return kind, deed, STDIN_ADVICE if signs & READ_STDIN else advice
+
+
+def _cause(ending: Ending, signs: int, exception: str, task: Task) -> tuple[str, str, str]:
+    if ending.limit == OUTPUT:
+        deed = f"printed more than the limit of {size_in_words(task.output_bytes)}"
+        return "output-limit", deed, "Look for an endless loop that prints, or print less."
+    if ending.limit == MEMORY or signs & OUT_OF_MEMORY:
+        deed = f"asked for more memory than the limit of {size_in_words(task.memory_bytes)}"
+        return "memory-limit", deed, "Look for a huge array, or a loop that allocates without end."
+    if ending.limit == CPU:
+        deed = f"used up the limit of {task.cpu_seconds:g} s of CPU time"
+        return "timeout", deed, "Look for an endless loop, such as one that waits for a move that never comes."
+    if ending.limit == CLOCK:
+        deed = f"was still waiting at the limit of {task.clock_seconds:g} s on the clock"
+        return "timeout", deed, "It used little CPU time, so look for a sleep or a blocking read."
+    if exception:
+        advice = "Look for recursion that never ends." if signs & STACK_OVERFLOW else ""
+        return "crash", f"raised {exception}", advice
+    if ending.status >= 0:
+        return "crash", f"called exit({ending.status})", "Only the referee ends a game: keep making moves."
+    known = {each.value: each.name for each in signal.Signals}
+    name = known.get(-ending.status, f"signal {-ending.status}")
+    if signs & STACK_OVERFLOW:
+        return "crash", f"overflowed its stack ({name})", "Look for recursion that never ends, or a huge local array."
+    meaning, advice = _SIGNALS.get(name, ("a signal", ""))
+    return "crash", f"crashed with {name} ({meaning})", advice

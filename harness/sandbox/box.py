@@ -1,0 +1,174 @@
+"""The grader's handle on a sandbox."""
+
+import os
+import socket
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from harness.errors import GraderError
+from harness.result import Confinement
+from harness.sandbox import folders, protocol
+from harness.sandbox.process import Process
+from harness.sandbox.protocol import Setup, Task
+
+# A path from any working folder to the sandbox's program, which works even if the folders above are closed.
+PROGRAM = "../../program"
+
+_PACKAGES = Path(__file__).resolve().parent.parent.parent
+_LAUNCH = (
+    "import sys; sys.path[:1] = []; sys.path.append(sys.argv.pop()); import harness.sandbox.launcher as l; l.serve()"
+)
+_LIBRARIES = ("/lib", "/lib32", "/lib64", "/usr/lib", "/usr/lib32", "/usr/lib64", "/etc/ld.so.cache", "/etc/localtime")
+_ALWAYS_ACTIVE = ("limits", "bare environment", "private folder")
+
+
+def require_posix() -> None:
+    if os.name != "posix":
+        raise GraderError("C and Python solvers cannot be confined on Windows; run msweep in WSL (assembly works here)")
+
+
+def _hidden_folders() -> tuple[str, ...]:
+    base = sysconfig.get_paths(vars={"base": sys.base_prefix, "platbase": sys.base_exec_prefix})
+    paths = (
+        _PACKAGES / "solvers",
+        _PACKAGES / "harness",
+        base["purelib"],
+        base["platlib"],
+        sysconfig.get_path("purelib"),
+    )
+    return tuple({os.path.realpath(path) for path in paths})
+
+
+def _numpy_folder() -> str:
+    found = find_spec("numpy")
+    return os.path.dirname(found.origin) if found and found.origin else ""
+
+
+class Sandbox:
+    """Starts confined processes, one at a time. Use it in a `with`, and do not fork while it is open.
+
+    It runs `program` (as PROGRAM), or a compiler that may read `compiler_paths`, or else `python_module` for a solver
+    whose text is `python_source`. With `required`, a missing layer is a GraderError.
+    """
+
+    def __init__(
+        self,
+        required: bool,
+        program: bytes = b"",
+        compiler_paths: Sequence[str] = (),
+        python_module: str = "",
+        python_source: str = "",
+        same_user: bool = False,
+    ) -> None:
+        require_posix()
+        self._root = root = os.path.realpath(tempfile.mkdtemp(prefix="msweep-"))
+        self._writable = os.path.join(root, "work")
+        self._connection, theirs = socket.socketpair()
+        self._launcher: subprocess.Popen[bytes] | None = None
+        try:
+            with theirs:
+                self._launch(theirs)
+            os.mkdir(self._writable)
+            Path(root, "program").write_bytes(program)
+            for path, mode in ((root, 0o711), (self._writable, 0o711), (f"{root}/program", 0o755)):
+                os.chmod(path, mode)
+            switched_off = os.environ.get("MSWEEP_SANDBOX_OFF", "").lower().replace(",", " ").split()
+            setup = Setup(
+                root,
+                self._writable,
+                readable=(*_LIBRARIES, *compiler_paths),
+                hidden=_hidden_folders(),
+                switched_off=(*switched_off, *([protocol.USER] if same_user else [])),
+                for_compiler=bool(compiler_paths),
+                python_module=python_module,
+                python_source=python_source,
+                numpy_folder=_numpy_folder() if python_module else "",
+            )
+            active, missing = self._ask(tuple(setup))
+            self.confinement = Confinement((*_ALWAYS_ACTIVE, *active), tuple(missing))
+            if missing and required:
+                raise GraderError(f"--require-sandbox was given, and the sandbox here lacks: {', '.join(missing)}")
+        except BaseException:
+            self.close()
+            raise
+
+    def _launch(self, connection: socket.socket) -> None:
+        for_the_loader = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONHOME") if name in os.environ}
+        self._launcher = subprocess.Popen(
+            [sys.executable, "-S", "-B", "-X", "utf8", "-c", _LAUNCH, str(connection.fileno()), str(_PACKAGES)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=None if os.environ.get("MSWEEP_DEBUG") else subprocess.DEVNULL,
+            pass_fds=[connection.fileno()],
+            cwd="/",
+            env={"PYTHONHASHSEED": "1", "OPENBLAS_NUM_THREADS": "1", **for_the_loader},
+            start_new_session=True,
+        )
+
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+        if self._launcher:
+            self._launcher.wait()
+        if os.path.exists(self._root):
+            folders.remove(self._root)
+
+    @contextmanager
+    def start(self, task: Task, files: Mapping[str, str] | None = None, feed_stdin: bool = False) -> Iterator[Process]:
+        """A process in a new folder that holds `files`. What is sent to it goes to the channel, or to its stdin."""
+        folder = tempfile.mkdtemp(dir=self._writable)
+        for name, text in (files or {}).items():
+            Path(folder, name).write_text(text, encoding="utf-8", errors="replace")
+            Path(folder, name).chmod(0o644)
+        (their_input, our_input), *outputs = (os.pipe() for _ in range(4))
+        ours = [our_input, *(reading for reading, _ in outputs)]
+        nothing = os.open(os.devnull, os.O_RDONLY)
+        stdin, channel_in = (their_input, nothing) if feed_stdin else (nothing, their_input)
+        theirs = [stdin, *(writing for _, writing in outputs), channel_in]
+        try:
+            pid = self._ask((folder, tuple(task)), theirs)
+        except BaseException:
+            theirs += ours
+            raise
+        finally:
+            for descriptor in theirs:
+                os.close(descriptor)
+        process = Process(task, folder, pid, ours, self._reap)
+        try:
+            yield process
+        except BaseException:
+            with suppress(GraderError):
+                process.finish()
+            raise
+        process.finish()
+        os.chmod(self._writable, 0o711)
+        for entry in os.scandir(self._writable):
+            (folders.remove if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+
+    def _reap(self) -> tuple[int, float]:
+        status, cpu_seconds, failure = self._ask(None)
+        if failure:
+            raise GraderError(f"could not start a confined process: {failure}")
+        return status, cpu_seconds
+
+    def _ask(self, message: Any, descriptors: Sequence[int] = ()) -> Any:
+        try:
+            protocol.send(self._connection, message, descriptors)
+            answer, _ = protocol.receive(self._connection)
+        except (EOFError, ConnectionError):
+            raise GraderError("the process that starts confined code was killed or could not start") from None
+        if isinstance(answer, str):
+            raise GraderError(f"the sandbox failed: {answer}")
+        return answer

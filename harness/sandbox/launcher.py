@@ -1,0 +1,105 @@
+"""The process that starts confined ones.
+
+It is a fresh interpreter, so its memory has never held a field, a seed or a rubric. A Python game is a fork of it,
+which spares each game the interpreter's start; any other program replaces such a fork.
+"""
+
+import fcntl
+import gc
+import os
+import signal
+import socket
+import sys
+from contextlib import suppress
+from importlib import import_module
+from types import ModuleType
+from typing import NoReturn
+
+from harness.sandbox import folders
+from harness.sandbox.imports import ImportPaths
+from harness.sandbox.layers import Layers
+from harness.sandbox.protocol import DESCRIPTORS, Setup, Task, receive, send
+
+
+class _Launcher:
+    def __init__(self, setup: Setup) -> None:
+        self._module: ModuleType | None = None
+        self._imports: ImportPaths | None = None
+        if setup.python_module:
+            self._module = import_module(setup.python_module)
+            self._imports = ImportPaths(setup.python_source, setup.numpy_folder)
+        self.layers = Layers(setup, self._imports.readable if self._imports else [])
+        if self._imports:
+            self._imports.restrict(as_another_user=self.layers.user is not None)
+        # Collections in a fork would touch, and so copy, every page.
+        gc.freeze()
+
+    def run(self, connection: socket.socket) -> None:
+        (folder, fields), descriptors = receive(connection)
+        trouble, trouble_in_child = os.pipe()
+        if not (pid := os.fork()):
+            self._child(Task(*fields), folder, descriptors, trouble_in_child)
+        try:
+            for descriptor in (*descriptors, trouble_in_child):
+                os.close(descriptor)
+            send(connection, pid)
+            # The grader says when. Until then the process is not reaped, so its id is safe to signal.
+            receive(connection)
+        finally:
+            for kill in (os.kill, os.killpg):
+                with suppress(OSError):
+                    kill(pid, signal.SIGKILL)
+            _, status, usage = os.wait4(pid, 0)
+        failure = os.read(trouble, 1000).decode(errors="replace")
+        os.close(trouble)
+        send(connection, (os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, failure))
+
+    def _child(self, task: Task, folder: str, descriptors: list[int], trouble: int) -> NoReturn:
+        """`trouble` is closed before any confined code runs, so only a failure of ours can be reported on it."""
+        try:
+            os.setsid()
+            os.chdir(folder)
+            self.layers.enter(task)
+            *descriptors, trouble = (
+                fcntl.fcntl(each, fcntl.F_DUPFD_CLOEXEC, DESCRIPTORS) for each in (*descriptors, trouble)
+            )
+            for number, descriptor in enumerate(descriptors):
+                os.dup2(descriptor, number)
+            if task.command:
+                for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+                    signal.signal(ignored_by_python, signal.SIG_DFL)
+                os.execve(task.command[0], task.command, dict(task.environment))
+            assert self._module and self._imports
+            os.environ.clear()
+            os.closerange(DESCRIPTORS, self._imports.FIRST_DESCRIPTOR)
+        except BaseException as error:
+            os.write(trouble, (str(error) or repr(error)).encode(errors="replace"))
+            os._exit(1)
+        try:
+            self._module.main(task.payload)
+        finally:
+            os._exit(1)
+
+
+def serve() -> None:
+    connection = socket.socket(fileno=int(sys.argv.pop()))
+    connection.set_inheritable(False)
+    # Whatever the grader inherited must not reach a game.
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    for number in (signal.SIGCHLD, signal.SIGPROF, signal.SIGXCPU):
+        signal.signal(number, signal.SIG_DFL)
+    setup = None
+    try:
+        setup = Setup(*receive(connection)[0])
+        launcher = _Launcher(setup)
+        send(connection, (launcher.layers.active, launcher.layers.missing))
+        while True:
+            launcher.run(connection)
+    except (EOFError, ConnectionError):
+        pass
+    except Exception as error:
+        send(connection, str(error) or repr(error))
+    finally:
+        if setup:
+            folders.remove(setup.root)
+        os._exit(0)

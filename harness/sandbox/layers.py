@@ -1,0 +1,129 @@
+"""The layers of confinement: finding which of them work here, and putting a new process inside them."""
+
+import math
+import os
+import resource
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from harness.sandbox import kernel, landlock, seccomp
+from harness.sandbox.protocol import LANDLOCK, SECCOMP, USER, Setup, Task
+
+_LINUX = sys.platform == "linux"
+# A number that no account has and no other sandbox uses. Some containers allow only the usual 65,536.
+_UNUSED_USERS, _NOBODY = 2_000_000_000, 65534
+_STACK_BYTES = 8 << 20
+_FILE_BYTES, _COMPILER_FILE_BYTES = 16 << 20, 256 << 20
+_OPEN_FILES = 128
+_DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
+
+
+def _works(action: Callable[[], None]) -> bool:
+    """Tries it in a process that is thrown away, since most of these cannot be undone."""
+    if not (pid := os.fork()):
+        try:
+            if _LINUX:
+                kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
+            action()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
+
+
+def _become(user: int) -> None:
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+
+
+def _limit(which: int, value: int) -> None:
+    hard = resource.getrlimit(which)[1]
+    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+    resource.setrlimit(which, (value, value))
+
+
+class Layers:
+    def __init__(self, setup: Setup, readable: list[str]) -> None:
+        self._for_compiler = setup.for_compiler
+        self.user: int | None = None
+        self._ruleset: landlock.Ruleset | None = None
+        self._filter: seccomp.Filter | None = None
+        if os.geteuid() == 0 and USER not in setup.switched_off:
+            candidates = (_UNUSED_USERS + os.getpid(), _NOBODY)
+            self.user = next((user for user in candidates if self._can_use(user, setup.writable)), None)
+        if _LINUX and LANDLOCK not in setup.switched_off:
+            with suppress(OSError):
+                ruleset = self._rules(setup, readable)
+                self._ruleset = ruleset if _works(ruleset.enforce) else None
+        if _LINUX and SECCOMP not in setup.switched_off:
+            with suppress(OSError):
+                calls = seccomp.Filter(setup.for_compiler)
+                self._filter = calls if _works(calls.enforce) else None
+        present = {USER: self.user, LANDLOCK: self._ruleset, SECCOMP: self._filter}
+        self.active = [name for name, layer in present.items() if layer is not None]
+        self.missing = [name for name in present if name not in self.active and (name != USER or os.geteuid() == 0)]
+        # What a forked interpreter has mapped already does not count against the solver.
+        self._own_bytes = 0
+        if setup.python_module:
+            with suppress(OSError), open("/proc/self/statm") as sizes:
+                self._own_bytes = int(sizes.read().split()[0]) * resource.getpagesize()
+
+    @staticmethod
+    def _can_use(user: int, folder: str) -> bool:
+        try:
+            os.chown(folder, user, user)
+            os.chown(folder, 0, 0)
+        except OSError:
+            return False
+        return _works(partial(_become, user))
+
+    @staticmethod
+    def _rules(setup: Setup, readable: list[str]) -> landlock.Ruleset:
+        ruleset = landlock.Ruleset()
+        for path in {os.path.realpath(path) for path in (*setup.readable, *readable, *_DEVICES, setup.root)}:
+            ruleset.allow_reading(path, list(setup.hidden))
+        ruleset.allow(setup.writable, landlock.WRITE)
+        ruleset.allow(os.devnull, landlock.WRITE)
+        return ruleset
+
+    def enter(self, task: Task) -> None:
+        """For a new process, whose current folder is its working folder. Nothing that it does later can undo this."""
+        launcher = os.getppid()
+        os.umask(0o077)
+        if self._ruleset and task.sanitized:
+            self._ruleset.allow(f"/proc/{os.getpid()}", landlock.READ)
+        if self.user is not None:
+            os.chown(".", self.user, self.user)
+            _become(self.user)
+        self._limit_resources(task)
+        if _LINUX:
+            kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
+            if os.getppid() != launcher:
+                os._exit(1)
+            kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
+            with suppress(OSError):
+                kernel.fix_addresses()
+        if self._ruleset:
+            self._ruleset.enforce()
+        if self._filter:
+            self._filter.enforce()
+
+    def _limit_resources(self, task: Task) -> None:
+        _limit(resource.RLIMIT_CORE, 0)
+        _limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
+        _limit(resource.RLIMIT_FSIZE, _COMPILER_FILE_BYTES if self._for_compiler else _FILE_BYTES)
+        # The timer is exact but can be ignored. The resource limit counts whole seconds and cannot.
+        signal.setitimer(signal.ITIMER_PROF, task.cpu_seconds)
+        _limit(resource.RLIMIT_CPU, math.ceil(task.cpu_seconds) + 1)
+        if not self._for_compiler:
+            _limit(resource.RLIMIT_NPROC, 0)
+        # macOS refuses some values of these two.
+        with suppress(*(() if _LINUX else (ValueError, OSError))):
+            if not self._for_compiler:
+                _limit(resource.RLIMIT_STACK, _STACK_BYTES)
+            if not task.sanitized:
+                _limit(resource.RLIMIT_AS, task.memory_bytes + self._own_bytes)

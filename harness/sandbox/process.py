@@ -1,0 +1,158 @@
+"""The grader's end of one confined process: its pipes, its clock and its output."""
+
+import os
+import select
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from harness.result import Printed
+from harness.sandbox.protocol import Task
+
+CPU, CLOCK, MEMORY, OUTPUT = "cpu", "clock", "memory", "output"
+
+_PIPE_BYTES = 1 << 16
+_KEPT_AT_EACH_END = 8 << 10
+_WATCH_SECONDS = 0.05
+_LAST_WORDS_SECONDS = 0.25
+
+
+class Ending(NamedTuple):
+    # The exit status, or minus the signal that killed the process. We kill one that is still running with SIGKILL.
+    status: int
+    cpu_seconds: float
+    # CPU, CLOCK, MEMORY or OUTPUT if it passed that limit.
+    limit: str
+
+
+class Process:
+    """Made by `Sandbox.start`. Call `receive` until it returns nothing or you have heard enough, then `finish`."""
+
+    def __init__(
+        self, task: Task, folder: str, pid: int, pipes: list[int], reap: Callable[[], tuple[int, float]]
+    ) -> None:
+        self.task = task
+        self.folder = folder
+        # Output is filed under this number, so that it can be put back among the moves.
+        self.moves_made = 0
+        self._pid = pid
+        self._reap = reap
+        self._input, self._stdout, self._stderr, self._channel = pipes
+        self._open = set(pipes)
+        self._unsent = b""
+        self._input_ends = False
+        self._output: list[tuple[int, bool, bytearray]] = []
+        self._output_bytes = 0
+        self._limit = ""
+        self._ending: Ending | None = None
+        self._deadline = time.monotonic() + task.clock_seconds
+        os.set_blocking(self._input, False)
+        self._poll = select.poll()
+        # In this order, a poll that sees a message also sees all that was printed before it.
+        for pipe in (self._channel, self._stdout, self._stderr):
+            self._poll.register(pipe, select.POLLIN)
+
+    def send(self, data: bytes, last: bool = False) -> None:
+        """Never blocks: what does not fit is written during `receive`."""
+        was_waiting = bool(self._unsent)
+        self._unsent += data
+        self._input_ends = last
+        if not was_waiting:
+            self._write()
+            if self._unsent:
+                self._poll.register(self._input, select.POLLOUT)
+
+    def receive(self) -> bytes:
+        """The next bytes on the channel. Empty once the process has closed its pipes or passed a limit."""
+        while self._open - {self._input} and self._limit in ("", CLOCK):
+            wait = self._deadline - time.monotonic()
+            if wait <= 0:
+                if self._limit:
+                    break
+                # The signal of the CPU timer, at which a solver says where it was.
+                os.kill(self._pid, signal.SIGPROF)
+                self._limit, self._deadline = CLOCK, time.monotonic() + _LAST_WORDS_SECONDS
+                continue
+            if self.task.sanitized:
+                wait = min(wait, _WATCH_SECONDS)
+                self._watch_memory()
+            message = b""
+            for pipe, _ in self._poll.poll(1000 * wait):
+                if pipe == self._input:
+                    self._write()
+                    if not self._unsent:
+                        self._poll.unregister(pipe)
+                elif not (data := os.read(pipe, _PIPE_BYTES)):
+                    self._poll.unregister(pipe)
+                    self._close(pipe)
+                elif pipe == self._channel:
+                    message = data
+                else:
+                    self.add_output(data, pipe == self._stderr)
+            if message and self._limit in ("", CLOCK):
+                return message
+        return b""
+
+    def wait(self) -> Ending:
+        while self.receive():
+            pass
+        return self.finish()
+
+    def finish(self) -> Ending:
+        if self._ending is None:
+            try:
+                status, cpu_seconds = self._reap()
+            finally:
+                for pipe in list(self._open):
+                    self._close(pipe)
+            out_of_cpu = cpu_seconds > self.task.cpu_seconds or (status == -signal.SIGPROF and not self._limit)
+            self._ending = Ending(
+                status, cpu_seconds, CPU if out_of_cpu and self._limit in ("", CLOCK) else self._limit
+            )
+        return self._ending
+
+    def add_output(self, data: bytes, to_stderr: bool = False) -> None:
+        if self._output and self._output[-1][:2] == (self.moves_made, to_stderr):
+            self._output[-1][2].extend(data)
+        else:
+            self._output.append((self.moves_made, to_stderr, bytearray(data)))
+        self._output_bytes += len(data)
+        if self._output_bytes > self.task.output_bytes:
+            self._limit = OUTPUT
+
+    def output(self, of_stderr: bool = False) -> bytes:
+        return b"".join(data for _, to_stderr, data in self._output if to_stderr == of_stderr)
+
+    def printed(self) -> list[Printed]:
+        """All the output, or its head and tail if it passed the limit."""
+        cut_from = cut_to = self._output_bytes
+        if self._limit == OUTPUT and self._output_bytes > 2 * _KEPT_AT_EACH_END:
+            cut_from, cut_to = _KEPT_AT_EACH_END, self._output_bytes - _KEPT_AT_EACH_END
+        printed, start = [], 0
+        for moves_before, to_stderr, data in self._output:
+            gap = b"\n[... output left out ...]\n" if start <= cut_from < start + len(data) else b""
+            if kept := data[: max(0, cut_from - start)] + gap + data[max(0, cut_to - start) :]:
+                printed.append(Printed(moves_before, kept.decode(errors="replace"), to_stderr))
+            start += len(data)
+        return printed
+
+    def _write(self) -> None:
+        try:
+            self._unsent = self._unsent[os.write(self._input, self._unsent) :]
+        except BlockingIOError:
+            return
+        except BrokenPipeError:
+            self._unsent = b""
+        if self._input_ends and not self._unsent:
+            self._close(self._input)
+
+    def _close(self, pipe: int) -> None:
+        self._open.remove(pipe)
+        os.close(pipe)
+
+    def _watch_memory(self) -> None:
+        with suppress(OSError), open(f"/proc/{self._pid}/statm") as sizes:
+            if int(sizes.read().split()[1]) * os.sysconf("SC_PAGE_SIZE") > self.task.memory_bytes:
+                self._limit = MEMORY

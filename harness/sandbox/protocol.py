@@ -1,0 +1,60 @@
+"""What the grader and its launcher tell each other. Both are our own code; confined code never sees this socket."""
+
+import marshal
+import socket
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+USER, LANDLOCK, SECCOMP = "user", "landlock", "seccomp"
+
+# A confined process has these besides stdin, stdout and stderr.
+CHANNEL_OUT, CHANNEL_IN = 3, 4
+DESCRIPTORS = 5
+
+
+class Setup(NamedTuple):
+    """The same for every process of a sandbox."""
+
+    # The launcher removes `root` when it ends. Working folders are made in `writable`, which is inside it.
+    root: str
+    writable: str
+    readable: tuple[str, ...]
+    hidden: tuple[str, ...]
+    switched_off: tuple[str, ...]
+    for_compiler: bool
+    # For Python: our module whose `main(payload)` runs confined, and the text of the solver that it will load.
+    python_module: str
+    python_source: str
+    numpy_folder: str
+
+
+class Task(NamedTuple):
+    """One confined process: the program `command`, or else the Python module's `main(payload)`."""
+
+    cpu_seconds: float
+    clock_seconds: float
+    memory_bytes: int
+    output_bytes: int
+    command: tuple[str, ...] = ()
+    environment: tuple[tuple[str, str], ...] = ()
+    payload: Any = None
+    # The address sanitizer reserves terabytes and reads /proc/self, so its memory is watched instead of capped.
+    sanitized: bool = False
+
+
+def send(connection: socket.socket, message: Any, descriptors: Sequence[int] = ()) -> None:
+    data = marshal.dumps(message)
+    framed = len(data).to_bytes(4, "little") + data
+    sent = socket.send_fds(connection, [framed], descriptors) if descriptors else 0
+    if framed[sent:]:
+        connection.sendall(framed[sent:])
+
+
+def receive(connection: socket.socket) -> tuple[Any, list[int]]:
+    """Raises EOFError when the other side has gone."""
+    header, descriptors, _, _ = socket.recv_fds(connection, 4, DESCRIPTORS)
+    size = int.from_bytes(header, "little")
+    data = b""
+    while len(data) < size and (chunk := connection.recv(size - len(data))):
+        data += chunk
+    return marshal.loads(data), descriptors
