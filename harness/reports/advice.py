@@ -90,7 +90,8 @@ def _never_reached(costs: Costs, prices: Prices) -> Iterator[str]:
 def _never_read(machine: Machine, profile: Profile, prices: Prices) -> Iterator[str]:
     writers: dict[int | None, list[tuple[Instruction, int]]] = {}
     # The return checks the stack pointer.
-    read, read_for_itself = {STACK_POINTER}, set()
+    read = {STACK_POINTER}
+    read_for_itself: set[int] = set()
     for instruction, executions in zip(machine.program.instructions, profile.executions, strict=True):
         if executions:
             written = register_written(instruction, machine.interrupts)
@@ -106,7 +107,8 @@ def _never_read(machine: Machine, profile: Profile, prices: Prices) -> Iterator[
         )
         words = trials / profile.trials
         if any(instruction.name == "swi" for instruction, _ in writers[number]):
-            yield f"{found} swi always writes it: using it in place of another register would earn {prices.of(words=1)} points."
+            earned = prices.of(words=1)
+            yield f"{found} swi writes it anyway, so using it in place of another register would earn {earned} points."
         else:
             saved = sum(executions for _, executions in writers[number]) / profile.trials
             yield f"{found} Doing without it would earn {prices.of(len(writers[number]), saved, words)} points."

@@ -51,7 +51,7 @@ class Feedback(NamedTuple):
 
 class _Player(NamedTuple):
     # Its place among the games of the part's data.
-    index: int
+    game: int
     unit: str
     left_out: str
 
@@ -76,7 +76,8 @@ class _Replays:
         return _Player(len(self._games) - 1, unit, replay_data.left_out(trace, unit))
 
     def packed(self) -> str:
-        return replay_data.packed(self._part, self._game and self._game.machine, self._games) if self._games else ""
+        machine = self._game.machine if self._game else None
+        return replay_data.packed(self._part, machine, self._games) if self._games else ""
 
 
 class _Section(NamedTuple):

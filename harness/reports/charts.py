@@ -1,6 +1,6 @@
 """The geometry of the pages' charts, in percent of the plot, so that their text keeps its size at any width."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from math import ceil, floor, log, log10
@@ -35,7 +35,7 @@ class Bar(NamedTuple):
     left: float
     width: float
     height: float
-    count: int
+    members: int
     span: str
 
 
@@ -54,7 +54,7 @@ class Chart(NamedTuple):
     dots: Sequence[Dot] = ()
     # Lines to compare with, such as a baseline.
     verticals: Sequence[Mark] = ()
-    horizontals: Sequence[Mark] = ()
+    horizontals: Sequence[float] = ()
 
 
 def _short(value: float) -> str:
@@ -80,7 +80,9 @@ def _axis(values: Sequence[float]) -> Axis:
     low, high = min(values), max(values)
     if low <= 0 or high / low <= _WIDEST_LINEAR_RANGE:
         return _linear(low, high)
-    return Axis(tuple(10**power for power in range(floor(log10(low)), ceil(log10(high)) + 1)), logarithmic=True)
+    powers = range(floor(log10(low)), ceil(log10(high)) + 1)
+    ticks = [factor * 10**power for power in powers for factor in ((1, 3) if len(powers) <= _TICKS else (1,))]
+    return Axis(tuple(ticks[bisect_right(ticks, low) - 1 : bisect_left(ticks, high) + 1]), logarithmic=True)
 
 
 def histogram(values: Sequence[float], marks: Sequence[Mark] = (), including: Sequence[float] = ()) -> Chart:
@@ -103,13 +105,13 @@ def histogram(values: Sequence[float], marks: Sequence[Mark] = (), including: Se
     return Chart(across, up, bars, verticals=[Mark(across.percent(at), label) for at, label in marks])
 
 
-def scatter(dots: Sequence[Dot], vertical: Mark, horizontal: Mark) -> Chart:
-    across = _axis([vertical.at, *(dot.x for dot in dots)])
-    up = _axis([horizontal.at, *(dot.y for dot in dots)])
+def scatter(dots: Sequence[Dot], baseline: Dot) -> Chart:
+    across = _axis([baseline.x, *(dot.x for dot in dots)])
+    up = _axis([baseline.y, *(dot.y for dot in dots)])
     return Chart(
         across,
         up,
         dots=[dot._replace(x=across.percent(dot.x), y=up.percent(dot.y)) for dot in dots],
-        verticals=[Mark(across.percent(vertical.at), vertical.label)],
-        horizontals=[Mark(up.percent(horizontal.at), horizontal.label)],
+        verticals=[Mark(across.percent(baseline.x), baseline.label)],
+        horizontals=[up.percent(baseline.y)],
     )

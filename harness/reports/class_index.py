@@ -112,6 +112,6 @@ def _plots(rows: Sequence[Row], rubric: AssemblyRubric) -> list[tuple[str, chart
             dot = charts.Dot(part.static, part.dynamic, label, _link(row), hollow=part.solved < part.trials)
             by_static.append(dot)
             by_storage.append(dot._replace(x=part.storage))
-    dynamic = charts.Mark(rubric.dynamic_baseline, "baseline")
+    dynamic = rubric.dynamic_baseline
     plots = (("static size", by_static, rubric.static_baseline), ("storage", by_storage, rubric.storage_baseline))
-    return [(name, charts.scatter(dots, charts.Mark(at, "baseline"), dynamic)) for name, dots, at in plots if dots]
+    return [(name, charts.scatter(dots, charts.Dot(at, dynamic, "baseline"))) for name, dots, at in plots if dots]
