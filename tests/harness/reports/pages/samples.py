@@ -1,0 +1,80 @@
+"""Solvers with known faults, and their results."""
+
+import re
+
+from harness.grading import grade, make_plan
+from harness.rubric import load_rubric
+from harness.solver import solver_from_text
+from tests.support import ROOT
+
+FIELD = 0x210281090C860059
+BASELINE = (ROOT / "solvers" / "baseline.asm").read_text(encoding="utf-8")
+# Guesses after one sweep, even if that sweep made another move possible.
+HASTY = re.sub(r".*bne +\$13, \$0, Sweep.*", "", BASELINE)
+assert HASTY != BASELINE
+
+MARKUP = "</script><img src=x onerror=alert(1)><!--"
+
+READS_UNDEFINED_WORD = """\
+.data
+Table:  .alloc 2
+.text
+        addi $5, $0, -2
+        sw   $5, Table($0)
+        addi $6, $0, 7
+        sb   $6, Table($0)
+        addi $6, $0, 4
+        lw   $7, Table($6)
+        jr   $31
+"""
+
+# Flags the safe square 1 after 600,000 instructions, and then counts for ever.
+LATE_FLAG_THEN_ENDLESS = """\
+.data
+Early:  .alloc 1
+Count:  .alloc 1
+.text
+        swi  567
+        addi $2, $0, 0
+        addi $3, $0, -1
+        swi  568
+        sw   $1, Early($0)
+        addi $5, $0, 300
+        addi $6, $0, 1000
+        mult $5, $6
+        mflo $5
+Wait:   addi $5, $5, -1
+        bne  $5, $0, Wait
+        addi $2, $0, 1
+        addi $3, $0, 1
+        swi  568
+Spin:   addi $5, $5, 1
+        sw   $5, Count($0)
+        j    Spin
+"""
+
+# Every value and address is noise, so its trace hardly compresses.
+NOISY = """\
+        addi $5, $0, 12345
+        lui  $6, 0x41C6
+        ori  $6, $6, 0x4E6D
+Again:  multu $5, $6
+        mflo $5
+        mfhi $7
+        xor  $5, $5, $7
+        addi $5, $5, 12345
+        srl  $8, $5, 14
+        sll  $8, $8, 2
+        sw   $7, 0($8)
+        j    Again
+"""
+
+
+def played(source, file="P1-2.asm", field=FIELD):
+    plan = make_plan(load_rubric(), fields=(field,))._replace(replay_all=True)
+    return grade([solver_from_text(file, source)], plan)
+
+
+def graded(source, file="P1-2.asm", trials=20, seed=3, rules=None):
+    plan = make_plan(load_rubric(), rules, trials, seed)._replace(brief=True, profile=True)
+    return grade([solver_from_text(file, source)], plan)
