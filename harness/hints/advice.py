@@ -70,7 +70,8 @@ class Advice:
             if len(around) > position.cells[square] and not doubtful <= doubted:
                 doubted |= doubtful
                 warning = f"{counts_at([square], position)} touches {plural(len(around), 'flag')}"
-                warnings.append(sentence(f"{warning}, so {places(doubtful, position.width)} cannot all be mines"))
+                every = "both" if len(doubtful) == 2 else "all"
+                warnings.append(sentence(f"{warning}, so {places(doubtful, position.width)} cannot {every} be mines"))
         if len(flags) > position.total_mines:
             warnings.append(f"There are more flags than the {plural(position.total_mines, 'mine')} of the game.")
         return warnings

@@ -39,16 +39,17 @@ class SureMove(NamedTuple):
 def sure_moves(position: Position, analysis: Analysis) -> list[SureMove]:
     """Covers every sure square of the analysis. Raises ImpossiblePosition if it finds what an estimate overlooked."""
     proof = _Proof(position)
-    sure = dict.fromkeys(analysis.safe, False) | dict.fromkeys(analysis.mines, True)
-    proof.use_counts()
+    sure = {True: analysis.mines, False: analysis.safe}
     try:
-        for square in sorted(sure):
-            if square not in proof.settled and proof.refute(square, not sure[square]):
-                proof.use_counts()
+        for mined, squares in sure.items():
+            proof.use_counts()
+            for square in sorted([*sure[True], *sure[False]]):
+                if square not in proof.settled and proof.refute(square, analysis.chances[square] == 0):
+                    proof.use_counts()
+            proof.use_total(squares, mined)
     except TooLarge:
-        proof.give_up(sure)
-    else:
-        proof.use_total(sure)
+        for mined, squares in sure.items():
+            proof.settle_rest(squares, mined, Reason.CONTRADICTION, "no other layout fits all the counts and the total")
     return proof.moves
 
 
@@ -99,7 +100,7 @@ class _Proof:
         self._settle([square], not mined, Reason.CONTRADICTION, counts, why)
         return True
 
-    def use_total(self, sure: dict[Square, bool]) -> None:
+    def use_total(self, squares: list[Square], mined: bool) -> None:
         left = self.position.total_mines - len(self.mines)
         unsettled = self.position.cells.count(HIDDEN) - len(self.settled)
         if left == 0:
@@ -108,10 +109,11 @@ class _Proof:
             why = f"with {plural(left, 'mine')} left, no other square has room"
         else:
             why = f"with {plural(left, 'mine')} left, any other way to meet the counts takes too many or too few"
-        self._settle_rest(sure, Reason.TOTAL, why)
+        self.settle_rest(squares, mined, Reason.TOTAL, why)
 
-    def give_up(self, sure: dict[Square, bool]) -> None:
-        self._settle_rest(sure, Reason.CONTRADICTION, "no other layout fits all the counts and the total")
+    def settle_rest(self, squares: list[Square], mined: bool, reason: Reason, why: str) -> None:
+        if rest := set(squares) - self.settled:
+            self._settle(rest, mined, reason, [], why)
 
     def _use_one_count(self, one: Square) -> None:
         unknown, need = self.unknown[one], self.needs[one]
@@ -153,11 +155,6 @@ class _Proof:
             linked |= reached
             reached = self._counts_around(near for one in reached for near in self.unknown[one]) - linked
         return linked
-
-    def _settle_rest(self, sure: dict[Square, bool], reason: Reason, why: str) -> None:
-        for mined in (True, False):
-            if squares := [square for square in sure if sure[square] == mined and square not in self.settled]:
-                self._settle(squares, mined, reason, [], why)
 
     def _settle(self, squares: Iterable[Square], mined: bool, reason: Reason, counts: list[Square], why: str) -> None:
         move = SureMove(sorted(squares), mined, reason, counts, why)

@@ -25,7 +25,7 @@ PALE_FACE = "d3d7cf"
 # A hidden tile after a loss.
 DARK_FACE = "888a85"
 
-_BLACK, _RED = "2e3436", "cc0000"
+_BLACK, RED = "2e3436", "cc0000"
 _BGCOLORS_FACES = ("ddfac3", "ecedbf", "eddab4", "edc38a", "f7a1a2", "fea785", "ff7d60", "ff323c")
 _CLASSIC_INKS = ("4b6983", "46a046", "df421e", "625b81", "884631", "9db8d2", "eed680", "ffffff")
 
@@ -53,11 +53,11 @@ def _looks() -> list[Look]:
             Look(QUESTION, "classic-question", face, "394677"),
         ]
     after_a_loss = [
-        Look(FLAG, "flag", DARK_FACE, _RED),
-        Look(FLAG, "flag", _RED, _BLACK),
-        Look(FLAG, "classic-wrong-flag", _RED, "583a39"),
+        Look(FLAG, "flag", DARK_FACE, RED),
+        Look(FLAG, "flag", RED, _BLACK),
+        Look(FLAG, "classic-wrong-flag", RED, "583a39"),
         Look(SHOWN_MINE, "mine", DARK_FACE, _BLACK),
-        Look(SHOWN_MINE, "mine", PALE_FACE, _RED),
+        Look(SHOWN_MINE, "mine", PALE_FACE, RED),
         Look(SHOWN_MINE, "classic-mine", DARK_FACE, "202020"),
         Look(SHOWN_MINE, "classic-explosion", PALE_FACE, "7e5a14"),
     ]

@@ -11,6 +11,7 @@ from harness.hints.screenshot.grid import Box, Floats, Grid
 SHAPE_SIDE = 9
 _SAMPLES = 24
 _MARGIN = 2
+_BATCH = 128
 # How far a shape reaches from the middle of the ink, in standard deviations of the ink.
 _SHAPE_REACH = 2
 # To brightness and two colour differences. The latter count for less, since JPEG smears them.
@@ -45,8 +46,10 @@ def measure_tiles(picture: Image.Image, grid: Grid) -> Measures:
     samples = [_sample(picture, box, gap) for box in grid.boxes()]
     # Most tiles of a large board are the same to the last bit.
     distinct = {sample: index for index, sample in enumerate(dict.fromkeys(samples))}
-    measures = _measure(tone(np.frombuffer(b"".join(distinct), np.uint8).reshape(-1, _SAMPLES, _SAMPLES, 3)))
-    return Measures(*(values[[distinct[sample] for sample in samples]] for values in measures))
+    pixels = np.frombuffer(b"".join(distinct), np.uint8).reshape(-1, _SAMPLES, _SAMPLES, 3)
+    batches = [_measure(tone(pixels[start : start + _BATCH])) for start in range(0, len(pixels), _BATCH)]
+    order = [distinct[sample] for sample in samples]
+    return Measures(*(np.concatenate(values)[order] for values in zip(*batches, strict=True)))
 
 
 def _sample(picture: Image.Image, box: Box, gap: float) -> bytes:

@@ -1,6 +1,7 @@
 """From the bytes of a screenshot to the board in it."""
 
 import io
+import struct
 import warnings
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageOps
 
-from backend.field import MAX_SIDE, neighbour_table
+from backend.field import neighbour_table
 from harness.errors import InputError
 from harness.hints.board import COUNTS, UNMARKED, Board
 from harness.hints.screenshot.grid import Grid, find_grids
@@ -21,6 +22,8 @@ MOST_PIXELS = 50_000_000
 SMALLEST_TILE = 12
 STANDARD_MINES = {(8, 8): 10, (16, 16): 40, (30, 16): 99}
 
+# The game allows no more.
+_LONGEST_SIDE = 100
 # A grid with a smaller share of readable tiles is something else, such as a calendar.
 _LEAST_READABLE = 0.3
 _TOO_LARGE = f"the picture is larger than the limit of {MOST_PIXELS:,} pixels: crop it to the window"
@@ -67,14 +70,14 @@ def open_picture(data: bytes) -> Image.Image:
             return picture if picture.mode == "RGB" else picture.convert("RGB")
     except Image.DecompressionBombError:
         raise InputError(_TOO_LARGE) from None
-    except (OSError, SyntaxError, ValueError):
+    except (OSError, SyntaxError, TypeError, ValueError, struct.error):
         raise InputError("the picture is damaged or incomplete") from None
 
 
 def _only_board(picture: Image.Image) -> _Reading:
     boards: list[_Reading] = []
     for grid in find_grids(np.asarray(picture)):
-        if max(len(grid.columns), len(grid.rows)) <= MAX_SIDE:
+        if max(len(grid.columns), len(grid.rows)) <= _LONGEST_SIDE:
             symbols = name_tiles(measure_tiles(picture, grid))
             if symbols.count(UNREADABLE) <= (1 - _LEAST_READABLE) * len(symbols):
                 boards.append(_Reading(grid, symbols))

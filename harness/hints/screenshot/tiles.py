@@ -12,7 +12,9 @@ from harness.hints.screenshot.looks import (
     LOOKS,
     OPEN_FACE,
     PALE_FACE,
+    RED,
     THEMES,
+    Look,
     shapes,
     tones,
 )
@@ -28,7 +30,10 @@ _PLAIN_TOLERANCE, _PLAIN_LEAD = 9, 2
 _GREY_TOLERANCE = 6
 _FAINT_CONTRAST = 40
 # A misfit is 1 less the correlation of the shapes, and a little more for colours that are off.
-_WORST_MISFIT, _WORST_ICON, _LEAD = 0.25, 0.2, 0.015
+_WORST_MISFIT, _LEAD = 0.25, 0.015
+# Unlike the counts, flags and mines are the same in every font. A plain disc is not far from an explosion.
+_WORST_ICON = 0.08
+_WORST_EXPLOSION = 0.04
 # The runner-up must be this many times as far off, and the lead on top.
 _LEAD_RATIO = 1.2
 # JPEG blurs the yellow 7 of the classic theme, but its colour leaves no other choice.
@@ -81,12 +86,18 @@ def _misfits(tiles: Measures) -> Floats:
         (measured < 0.2 * expected) | (measured > 1.3 * expected),
         is_count & (tiles.contrast[:, None] > 1.2 * expected + 10),
         np.where(is_count, slimness < 1.2, (slimness < 0.65) | (slimness > 1.5)),
-        # Unlike the counts, flags and mines are the same in every font.
-        ~is_count & (misfits > _WORST_ICON),
+        ~is_count & (misfits > [_worst_icon(look) for look in LOOKS]),
         ((np.abs(tiles.middle) > 0.16) | (tiles.spread < (0.09, 0.04))).any(axis=1),
     ):
         misfits[ruled_out] = np.inf
     return misfits
+
+
+def _worst_icon(look: Look) -> float:
+    # Nothing but a wrong flag has a red face.
+    if look.face == RED:
+        return _WORST_MISFIT
+    return _WORST_EXPLOSION if look.shape == "classic-explosion" else _WORST_ICON
 
 
 def _distances(some: Floats, others: Floats) -> Floats:
