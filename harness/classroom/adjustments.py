@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,14 +67,16 @@ def _lines(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[st
 
 
 def _check_heading(path: Path, cells: list[str], names: list[str]) -> None:
-    from difflib import get_close_matches
-
     for cell, name in zip(cells, names, strict=True):
         if name and names.count(name) > 1:
             raise InputError(f"{path} has two columns for {name}")
         close = [] if name else get_close_matches(cell.lower(), _COLUMNS, 1, 0.75)
         if close and _COLUMNS[close[0]] not in names:
             raise InputError(f"{path} has a column {cell!r}; did you mean {close[0]}?")
+    unknown = [cell for cell, name in zip(cells, names, strict=True) if cell and not name]
+    unknown = [cell for cell in unknown if cell.lower() not in ("student", "name")]
+    if unknown and not {"points", "percent"} & set(names):
+        raise InputError(f"{path} has no column for points or percent, and {unknown[0][:40]} would be ignored")
 
 
 def _row(place: str, names: list[str], cells: list[str]) -> SheetRow:

@@ -73,7 +73,7 @@ def _assembly_tokens(source: str) -> Iterator[_Token]:
 def _operand_token(word: str) -> _Token:
     if word.startswith("$"):
         name = word[1:].lower()
-        number = str(REGISTER_NAMES.index(name)) if name in REGISTER_NAMES else name.lstrip("0")
+        number = (str(REGISTER_NAMES.index(name)) if name in REGISTER_NAMES else name).lstrip("0")
         return f"${number}", bool(number)
     if re.fullmatch("[0-9]{1,12}|0[xX][0-9a-fA-F]{1,12}", word):
         return str(int(word, 16 if "x" in word.lower() else 10)), False

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
@@ -119,7 +120,7 @@ def _merged(handed: Handed, stored: StudentRecord | None) -> StudentRecord:
     """Canvas's download holds only the last attempt, so a part from another download stays unless a newer one came."""
     by_part = {name: _unplayed(choice) for name, choice in handed.submission.choices.items()}
     notes = list(handed.submission.notes)
-    for old in stored.measurements if stored else ():
+    for old in [each for each in stored.measurements if each.part.source or not stored.damage] if stored else ():
         name = old.part.name
         is_newest = name not in by_part or old.upload > by_part[name].upload
         if old.upload and old.upload not in handed.uploads and is_newest and name not in handed.picked_parts:
@@ -160,18 +161,16 @@ def _play(solver: Solver, task: Task) -> Part:
 
 
 @cache
-def _compiler() -> str:
-    from harness.runners.c import compiler_identity
+def _compiler(language: str) -> str:
+    if language == "c":
+        from harness.runners.c import compiler_identity
 
-    try:
         return compiler_identity()
-    except (GraderError, OSError):
-        return "none"
+    return f"Python {sys.version_info[0]}.{sys.version_info[1]}" if language == "python" else ""
 
 
 def _digest(solver: Solver, plan: Plan) -> str:
     rubric = plan.rubric
     limits = {name: float(value) for name, value in rubric.limits._asdict().items() if name not in _LIMITS_OF_INTAKE}
-    compiler = _compiler() if solver.language == "c" else ""
-    terms = [rubric.rules, rubric.trials, plan.fields_for(solver.part), limits, compiler, VERSION]
+    terms = [rubric.rules, rubric.trials, plan.fields_for(solver.part), limits, _compiler(solver.language), VERSION]
     return hashlib.sha256(json.dumps([solver.part, solver.language, solver.source, terms]).encode()).hexdigest()

@@ -16,7 +16,7 @@ from harness.classroom.stored import Damaged, stored_text
 from harness.errors import InputError
 from harness.grading import Plan
 from harness.intake.roster import ANONYMOUS_ID, Student, read_roster
-from harness.intake.submission import Note, choose_files, listed
+from harness.intake.submission import Note, answers_to, choose_files, listed
 from harness.reports import wording
 from harness.reports.class_index import Row, index_page
 from harness.result import ASSEMBLY, HIGH_LEVEL, USUAL_FILES
@@ -61,8 +61,10 @@ def grade_class(request: Request) -> Outcome:
         kept = {stem: _kept_id(folder, stem) for stem in folder.stems() if stem not in present}
         ids = {stem: student.id for stem, student in present.items()} | kept
         sheet = by_student(rows, set(ids.values()), state.parts)
-        for student in students:
-            _check_picks(student, sheet.get(student.id, ()), rubric.limits)
+        for stem, student_id in ids.items():
+            for row in sheet.get(student_id, ()):
+                if row.file:
+                    _check_pick(row, present.get(stem) or folder.record(stem), rubric.limits)
 
         stack.enter_context(folder.opened())
         folder.check_distinct(ids.values())
@@ -113,13 +115,16 @@ def _kept_id(folder: ClassFolder, stem: str) -> str:
     return student_id
 
 
-def _check_picks(student: Student, rows: Sequence[SheetRow], limits: Limits) -> None:
-    for row in rows:
-        try:
-            if row.file:
-                choose_files(student.files, limits, [row.part], {row.part: row.file})
-        except InputError as error:
-            raise InputError(f"{row.place}: {error}") from None
+def _check_pick(row: SheetRow, student: Student | StudentRecord, limits: Limits) -> None:
+    if isinstance(student, StudentRecord):
+        stored = [each for each in student.measurements if each.part.name == row.part]
+        if not any(answers_to(row.file, each.part.file, each.path) for each in stored):
+            raise InputError(f"{row.place}: to pick {row.file}, give the download that holds the files of {row.id}")
+        return
+    try:
+        choose_files(student.files, limits, [row.part], {row.part: row.file})
+    except InputError as error:
+        raise InputError(f"{row.place}: {error}") from None
 
 
 def _handed(student: Student | None, sheet: Sheet, rubric: Rubric, state: ClassState) -> Handed | None:

@@ -30,6 +30,8 @@ _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.
 _LARGEST_IN_MEMORY = 8 * MIB
 _OUTSIDE = "points outside its folder"
 _ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800
+_ZIP64_ENDING = 56 + 20
+_LONGEST_ZIP_ENDING = _ZIP64_ENDING + 22 + 0xFFFF
 # What the standard library raises for a damaged archive.
 _DAMAGE = (
     zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError,
@@ -169,6 +171,17 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[Entry]:
         )
 
 
+def _entries_declared(file: IO[bytes]) -> int:
+    """From the record that ends a zip, because zipfile loads every entry before it can be asked how many there are."""
+    file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_ZIP_ENDING))
+    tail = file.read()
+    end = tail.rfind(b"PK\5\6")
+    zip64 = end - _ZIP64_ENDING
+    if zip64 >= 0 and tail.startswith(b"PK\6\6", zip64):
+        return int.from_bytes(tail[zip64 + 32 : zip64 + 40], "little")
+    return int.from_bytes(tail[end + 10 : end + 12], "little") if end >= 0 else 0
+
+
 class _TarMember(tarfile.TarInfo):
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
@@ -201,6 +214,8 @@ def archive_entries(
             members = _tar_members(tar)
             # To pass over a file in a tar is to unpack it.
             is_class = False
+        elif _entries_declared(file) > limits.archive_entries and zipfile.is_zipfile(file):
+            raise _too_many(name, limits.archive_entries)
         else:
             members = _zip_members(stack.enter_context(zipfile.ZipFile(file)))
         for count, entry in enumerate(members, 1):

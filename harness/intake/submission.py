@@ -1,7 +1,7 @@
 """One student's files: which of them is graded for each part, and what a person should know about the choice."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -122,9 +122,11 @@ class _Chooser:
         return decode(file.entry.read(self._limits.source_kib << 10), file.name)
 
     def _text_or_nothing(self, file: File) -> str:
-        with suppress(InputError):
+        try:
             return self._text(file)
-        return ""
+        except InputError as error:
+            self._blame(file, error)
+            return ""
 
     def _reading(self, file: File) -> Reading | None:
         reading = None if file.entry.is_archive else read_name(file.name)
@@ -180,12 +182,15 @@ def _is_rival(file: File, reading: Reading, best: File, best_reading: Reading) -
     )
 
 
+def answers_to(wanted: str, name: str, path: str) -> bool:
+    """Whether staff who write `wanted` may mean the file with this name and path."""
+    wanted = wanted.replace("\\", "/").casefold()
+    return wanted == name.casefold() or f"/{path}".casefold().endswith(f"/{wanted}")
+
+
 def _picked_file(files: Sequence[File], name: str) -> File:
-    wanted = name.replace("\\", "/").casefold()
-    whole = [file for file in files if file.entry.shown.casefold() == wanted]
-    matches = whole or [
-        file for file in files if wanted == file.name.casefold() or file.entry.shown.casefold().endswith(f"/{wanted}")
-    ]
+    matches = [file for file in files if file.entry.shown == name]
+    matches = matches or [file for file in files if answers_to(name, file.name, file.entry.shown)]
     if len(matches) == 1:
         return matches[0]
     shown = listed([file.entry.shown for file in matches or files])

@@ -1,0 +1,149 @@
+"""Each bundle is unpacked in a scratch root, and its real entry script is run as the platform would run it."""
+
+import base64
+import json
+import os
+import re
+import shutil
+import stat
+import subprocess
+import sys
+import tarfile
+import textwrap
+import zipfile
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from harness.bundles.platforms import Order
+from harness.cli.bundle import command as bundle_command
+from harness.grading import make_plan, measure
+from harness.rubric import load_rubric, parse_rubric
+from harness.scoring import score_parts
+from harness.solver import solver_from_text
+from tests import platform_contracts as contracts
+from tests.classes import BASELINE, ONE_SQUARE, PDF, read_tree, write_tree, zipped
+from tests.support import ROOT
+
+SEED = 8_675_309_123
+FIXED = ("--trials", 3, "--seed", SEED)
+
+
+def bundle(*arguments):
+    done = CliRunner().invoke(bundle_command, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.output
+
+
+def enter(command, cwd, python=sys.executable, **variables):
+    """The platform's python3 has the libraries, and pip may fetch nothing."""
+    path = f"{Path(python).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {"PATH": path, "PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": os.devnull, **variables}
+    merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.run(command, cwd=cwd, env=environment, text=True, check=True, timeout=170, **merged).stdout
+
+
+@pytest.fixture(scope="module")
+def baseline_points():
+    plan = make_plan(load_rubric(), trials=3, seed=SEED)
+    return score_parts([measure(solver_from_text("P1-2.asm", BASELINE), plan)], plan.rubric).points
+
+
+@pytest.fixture
+def python_3_10():
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    places = [ROOT / ".venv/py310/bin/python3", shutil.which("python3.10"), *pyenv.glob("versions/3.10*/bin/python3")]
+    probe = "import sys, click, numpy, tomli, unicorn; assert sys.version_info[:2] == (3, 10); print(sys.executable)"
+    for place in places:
+        if place and os.access(place, os.X_OK):
+            found = subprocess.run([place, "-I", "-c", probe], capture_output=True, text=True)
+            if found.returncode == 0:
+                return found.stdout.strip()
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    give_up("needs a Python 3.10 with click, numpy, tomli and unicorn: on PATH, in pyenv or as .venv/py310")
+
+
+def gradescope_root(root, files, *options):
+    bundle("gradescope", "--out", root / "upload.zip", *options)
+    zipfile.ZipFile(root / "upload.zip").extractall(root / "source")
+    (root / "upload.zip").unlink()
+    shutil.copy(root / "source/run_autograder", root)
+    (root / "run_autograder").chmod(0o755)
+    write_tree(root / "submission", files)
+
+
+def test_gradescope_under_python_3_10(tmp_path, python_3_10, baseline_points):
+    # Gradescope runs the script as root. This solver gives up if it can then read the rubric.
+    peek = f'if (fopen("{tmp_path}/source/rubric.toml", "r")) return;' if os.geteuid() == 0 else ""
+    solver = ONE_SQUARE.replace("(void)total_mine_num;", f"(void)total_mine_num; {peek}")
+    files = {"P1-1.c": solver, "work/p1-2.asm": BASELINE, "msweep.toml": "trials = 1", "click.py": "exit(9)"}
+    gradescope_root(tmp_path, files, *FIXED, "--visibility", "after_due_date")
+    (tmp_path / "venv").symlink_to(Path(python_3_10).parent.parent)
+    assert enter(["./run_autograder"], tmp_path, python_3_10) == ""
+    text = (tmp_path / "results/results.json").read_text()
+    assert contracts.gradescope(text) == round(25 + baseline_points, 2)
+    assert json.loads(text)["visibility"] == "after_due_date" and len(json.loads(text)["leaderboard"]) == 3
+    assert os.listdir(tmp_path / "results") == ["results.json"]
+    assert not any((tmp_path / name).stat().st_mode & 0o077 for name in ("source", "source/rubric.toml", "results"))
+
+
+def test_a_bundle_that_cannot_start_still_writes_a_result(tmp_path):
+    gradescope_root(tmp_path, {"P1-2.asm": BASELINE})
+    write_tree(tmp_path, {"venv/bin/python": "#!/bin/sh\nexit 1\n"})
+    (tmp_path / "venv/bin/python").chmod(0o755)
+    enter(["./run_autograder"], tmp_path)
+    text = (tmp_path / "results/results.json").read_text()
+    assert contracts.gradescope(text) is None and "not a zero" in text
+
+
+def test_autolab(tmp_path, baseline_points):
+    assert "timeout to at least 600 s" in bundle("autolab", "--out", tmp_path / "made", *FIXED)
+    made = read_tree(tmp_path / "made")
+    handin = zipped({"p1/P1-2.asm": BASELINE, "p1/P1-1.c": PDF})
+    job = {"Makefile": made["autograde-Makefile"], "autograde.tar": made["autograde.tar"], "handin.zip": handin}
+    with tarfile.open(tmp_path / "made/autograde.tar") as archive:
+        assert archive.getmember("msweep/rubric.toml").mode == 0o600
+    text = enter(["make"], write_tree(tmp_path / "job", job))
+    assert contracts.autolab(text) == round(baseline_points, 2)
+    assert "P1-1.c is a PDF" in text and str(SEED) not in text
+    assert (tmp_path / "job/autograde.tar").exists() == (os.geteuid() == 0)
+
+
+def test_prairielearn_with_nothing_usable(tmp_path):
+    bundle("prairielearn", "--out", tmp_path, *FIXED, "--part", "P1-2", "--image", "example/grader")
+    options = json.loads((tmp_path / "info.json").read_text())["externalGradingOptions"]
+    assert (options["image"], options["enableNetworking"], options["timeout"]) == ("example/grader", False, 600)
+    assert 'file-names="P1-2.asm"' in (tmp_path / "question.html").read_text()
+    assert stat.S_IMODE((tmp_path / "tests/rubric.toml").stat().st_mode) == 0o600
+    write_tree(tmp_path / "student", {"notes.docx": "nothing"})
+    enter([options["entrypoint"].replace("/grade", str(tmp_path))], "/")
+    text = (tmp_path / "results/results.json").read_text()
+    assert (
+        contracts.prairielearn(text) == 0 and "The submission holds notes.docx" in json.loads(text)["format_errors"][0]
+    )
+
+
+def test_github_holds_no_secret(tmp_path):
+    rubric = f"seed = {SEED}\ntrials = 2\n[p1-2]\nstatic_points = 0\ndynamic_points = 0\nstorage_points = 0"
+    write_tree(tmp_path, {"class.toml": rubric, "repository/P1-2.asm": BASELINE})
+    repository = tmp_path / "repository"
+    bundle("github", "--out", repository, "--rubric", tmp_path / "class.toml", "--part", "P1-2")
+    assert load_rubric(repository / ".github/msweep/rubric.toml").seed is None
+    workflow = (repository / ".github/workflows/classroom.yml").read_text()
+    step = textwrap.dedent(re.search(r"run: \|\n((?: {10}.*\n)+)", workflow)[1])
+    enter(["bash", "-e", "-c", step], repository, RUNNER_TEMP=str(tmp_path), GITHUB_OUTPUT=str(tmp_path / "output"))
+    name, _, value = (tmp_path / "output").read_text().removesuffix("\n").partition("=")
+    assert name == "result" and contracts.github(base64.b64decode(value, validate=True).decode()) == 25
+
+
+def test_each_bundle_draws_its_own_seed_unless_given_one(tmp_path):
+    for name in "ab":
+        assert "a newly drawn seed" in bundle("prairielearn", "--out", tmp_path / name)
+    assert len({load_rubric(tmp_path / name / "tests/rubric.toml").seed for name in "ab"} - {None}) == 2
+
+
+def test_the_timeout_grows_with_the_rubric(tmp_path):
+    rubric = parse_rubric("trials = 1000")
+    assert Order("autolab", rubric, ("P1-1",)).seconds > 2 * rubric.trials * rubric.limits.cpu_seconds
+    assert "the platform allows 600" in bundle("prairielearn", "--out", tmp_path, "--trials", 1000)

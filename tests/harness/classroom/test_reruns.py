@@ -1,0 +1,251 @@
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from harness.classroom import folder as class_folder
+from harness.classroom import measuring
+from harness.classroom.pins import Overrides
+from harness.classroom.run import Request, grade_class
+from harness.errors import GraderError, InputError
+from harness.rubric import load_rubric
+from tests.classes import OPENS_A_MINE, grades, padded, read_csv, read_tree, write_tree, zipped
+from tests.support import MSWEEP, msweep
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
+
+OUT = Path("out")
+LOW_BASELINE = "trials = 2\nseed = 5\n[p1-2]\ndynamic_baseline = 5000\n"
+
+
+def hand_in(files):
+    write_tree(Path("download"), files)
+
+
+def students(count, padding=100):
+    return {f"s{number}/P1-2.asm": padded(padding + number) for number in range(count)}
+
+
+def run(rubric=None, download="download", out=OUT, sheet=None, overrides=None, **options):
+    write_tree(Path(), {"given.toml": rubric or "", "sheet.csv": sheet or ""})
+    overrides = Overrides(rubric and Path("given.toml"), **overrides or {})
+    return grade_class(
+        Request(Path(download), Path(out), overrides, adjust=sheet and Path("sheet.csv"), **options)
+    ).text
+
+
+def totals():
+    return {student: row["total"] for student, row in grades(OUT).items()}
+
+
+def baseline():
+    return load_rubric(OUT / "rubric.toml").p1_2.dynamic_baseline
+
+
+def test_the_baseline_is_pinned_until_asked():
+    hand_in(students(5) | {"failing/P1-2.asm": OPENS_A_MINE})
+    run(LOW_BASELINE)
+    published, first = totals(), baseline()
+    assert first == float(grades(OUT)["s2"]["P1-2 dynamic"])
+
+    hand_in({"late/P1-2.asm": padded(4)})
+    for rubric in (None, LOW_BASELINE):
+        text = run(rubric)
+        assert (baseline(), totals().items() > published.items()) == (first, True)
+        assert "No total moved." in text and "--rebaseline would make it" in text
+
+    text = run(rebaseline=True)
+    assert baseline() == first - 20
+    assert "Played 0 files" in text and "6 totals moved" in text
+    assert f"s0: {published['s0']} -> {totals()['s0']}" in text
+
+
+@pytest.mark.parametrize(("count", "rubric"), [(4, ""), (5, "fastest = 0"), (5, "fastest = 6")])
+def test_too_few_correct_programs_leave_the_rubrics_baseline(count, rubric):
+    hand_in(students(count) | {"failing/P1-2.asm": OPENS_A_MINE})
+    run(LOW_BASELINE + rubric)
+    assert baseline() == 5000
+
+
+def test_the_baseline_never_falls_below_the_rubrics_even_one_edited_in_place():
+    hand_in(students(5))
+    run(LOW_BASELINE)
+    pinned = OUT / "rubric.toml"
+    pinned.write_text(pinned.read_text().replace(f"= {baseline()}", "= 90000"))
+    run(rebaseline=True)
+    assert baseline() == 90000
+
+
+def test_only_a_change_of_what_is_measured_plays_again(monkeypatch):
+    hand_in(students(2, padding=1))
+    assert "Played 2 files" in run(overrides={"trials": 1})
+    first = read_tree(OUT)
+    assert "Played 0 files" in run()
+    assert read_tree(OUT) == first
+
+    seed = load_rubric(OUT / "rubric.toml").seed
+    text = run("[p1-2]\ncorrect_points = 35\n[limits]\narchive_mib = 9")
+    assert "Played 0 files" in text and "2 totals moved" in text
+    assert load_rubric(OUT / "rubric.toml")[:2] == ("handout", 1) and load_rubric(OUT / "rubric.toml").seed == seed
+
+    hand_in({"s1/P1-2.asm": padded(9)})
+    assert "Played 1 file;" in run()
+    for change in ({"seed": 1}, {"trials": 2}, {"rules": "original"}):
+        assert "Played 2 files" in run(overrides=change)
+    for rubric in ("[limits]\nmoves = 999", "[limits]\nmoves = 999\n[p1-2]\nmines = 9"):
+        assert "Played 2 files" in run(rubric)
+    monkeypatch.setattr(measuring, "VERSION", "99")
+    assert "Played 2 files" in run()
+    monkeypatch.setattr(measuring, "_compiler", lambda language: "another")
+    assert "Played 2 files" in run()
+
+
+def test_a_grader_failure_is_no_zero_and_is_tried_again(monkeypatch):
+    hand_in(students(1) | {"c/P1-1.c": "void solver(int total) {}"})
+    done = msweep("class", "download", "--out", OUT, "--trials", 1, env={"CC": "/no/such/compiler"})
+    assert done.returncode == 3 and "Not graded" in done.stdout
+    assert (grades(OUT)["c"]["status"], totals()["c"]) == ("not-graded", "")
+    assert [row["Student"] for row in read_csv(OUT / "canvas.csv")] == ["s0"]
+
+    monkeypatch.setenv("MSWEEP_RULES", "original")
+    done = msweep("class", "download", "--out", OUT)
+    assert done.returncode == 0 and "Played 1 file;" in done.stdout and "c: not graded -> 0.00" in done.stdout
+
+
+def test_a_student_who_kills_a_worker_costs_nobody_else(monkeypatch):
+    hand_in(students(4, padding=1))
+    real = measuring.measure
+    monkeypatch.setattr(measuring, "measure", lambda s, plan: os._exit(9) if s.source == padded(2) else real(s, plan))
+    run(LOW_BASELINE, jobs=2)
+    assert [student for student, total in totals().items() if not total] == ["s1"]
+    monkeypatch.setattr(measuring, "measure", real)
+    assert "Played 1 file;" in run()
+    assert all(totals().values())
+
+
+def test_a_damaged_download_is_not_the_students_fault():
+    data = bytearray(zipped({"a_1_10_P1-2.asm": padded(1), "b_2_11_P1-2.asm": padded(2)}))
+    data[200] ^= 0xFF
+    Path("download.zip").write_bytes(data)
+    assert "the archive that holds it is damaged" in run(LOW_BASELINE, "download.zip")
+    assert [row["status"] for row in grades(OUT).values()] == ["not-graded", "graded"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_a_run_that_is_stopped_half_way_resumes_to_the_same_files(ending):
+    hand_in(students(12))
+    Path("given.toml").write_text("trials = 8\n[p1-2]\ndynamic_baseline = 5000\n")
+    command = [*MSWEEP, "class", "download", "--out", "out", "--rubric", "given.toml", "--jobs", "2"]
+
+    def hear_interrupts():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=hear_interrupts) as process:
+        while len(list(OUT.glob("measurements/*.json"))) < 3 and process.poll() is None:
+            time.sleep(0.001)
+        process.send_signal(ending)
+    assert process.returncode in (-signal.SIGKILL, 130) and not (OUT / "grades.csv").exists()
+    seed = load_rubric(OUT / "rubric.toml").seed
+
+    assert "Played 12 files" not in run("trials = 8\n[p1-2]\ndynamic_baseline = 5000\n")
+    run("trials = 8\n[p1-2]\ndynamic_baseline = 5000\n", out="undisturbed", overrides={"seed": seed})
+    assert read_tree(OUT) == read_tree(Path("undisturbed"))
+
+
+def test_a_disk_that_fills_at_any_write_loses_nothing(monkeypatch):
+    rubric = LOW_BASELINE.replace("= 2", "= 1") + "fastest = 1"
+    hand_in(students(1))
+    run(rubric, out="before")
+    hand_in({"s0/P1-2.asm": padded(1)})
+    shutil.copytree("before", "undisturbed")
+    run(out="undisturbed", rebaseline=True)
+    real = class_folder.write_atomically
+
+    def write_until_full(path, content):
+        nonlocal room
+        if (room := room - 1) < 0:
+            path.with_name(f".{path.name}.1.partial").touch()
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        real(path, content)
+
+    for writes in range(15):
+        out, room = shutil.copytree("before", f"full-{writes}"), writes
+        with monkeypatch.context() as patch, pytest.raises(GraderError, match="No space left on device"):
+            patch.setattr(class_folder, "write_atomically", write_until_full)
+            run(out=out, rebaseline=True)
+        assert "1 total moved" in run(out=out, rebaseline=True)
+        assert read_tree(Path(out)) == read_tree(Path("undisturbed")), writes
+
+
+def test_a_second_download_adds_to_the_first_and_the_newest_file_wins():
+    first = zipped({"a_1_10_P1-2.asm": padded(1), "b_2_11_P1-2.asm": padded(2)})
+    write_tree(Path(), {"first.zip": first, "late.zip": zipped({"b_LATE_2_12_P1-2-1.asm": padded(3)})})
+    run(LOW_BASELINE, "first.zip", assignment="P1 (7)")
+    assert "to drop them, delete measurements/1.json" in run(download="late.zip")
+    assert "was kept from another download" in run(download="first.zip")
+    assert [(row["P1-2 static"], row["late"]) for row in grades(OUT).values()] == [("76", "no"), ("78", "yes")]
+    assert "P1 (7)" in read_csv(OUT / "canvas.csv")[0]
+
+    with pytest.raises(InputError, match="give the download that holds the files of 1"):
+        run(download="late.zip", sheet="id,part,file\n1,P1-2,other.asm")
+
+    (OUT / "measurements/1.json").unlink()
+    run(download="late.zip")
+    assert list(totals()) == ["2"] and not list(OUT.glob("*/1.*"))
+
+
+def test_expected_parts_score_zero_and_others_are_left_out():
+    hand_in({"a/P1-2.asm": padded(1), "a/P1-1.c": "never compiled", "b/P1-1.c": "never compiled"})
+    run(LOW_BASELINE, parts=("P1-2",))
+    run()
+    rows = grades(OUT)
+    assert "P1-1 points" not in rows["a"] and (rows["b"]["P1-2 points"], rows["b"]["out of"]) == ("0.00", "75")
+    assert "missing: no file for P1-2; handed in: P1-1.c" in rows["b"]["attention"]
+
+
+def test_adjustments_apply_last_and_show_in_the_feedback():
+    hand_in({"a/P1-2.asm": padded(1), "b/P1-2.asm": OPENS_A_MINE, "b/old/mine.txt": padded(1, mark=2)})
+    run(LOW_BASELINE)
+    earned = json.loads((OUT / "results/a.json").read_text())["score"]
+    sheet = "id,part,points,percent,comment,file\na,P1-2,4,,<tidy>,\na,,,-10,A day late,\nb,P1-2,,,Appeal,mine.txt\n"
+    assert "Played 1 file;" in run(sheet=sheet)
+    assert totals() == {"a": f"{(earned + 4) * 0.9:.2f}", "b": f"{earned:.2f}"}
+    assert grades(OUT)["a"]["P1-2 points"] == f"{earned + 4:.2f}"
+    text, page = ((OUT / f"feedback/a.{kind}").read_text() for kind in ("txt", "html"))
+    assert text.startswith(f"a: {totals()['a']} / 75") and "+4.00  <tidy>" in text and "A day late (-10%)" in text
+    assert "&lt;tidy&gt;" in page and "A day late" in page
+    assert "Appeal (mine.txt was graded)" in (OUT / "feedback/b.txt").read_text()
+
+    before = read_tree(OUT)
+    with pytest.raises(InputError, match=r"line 2: there is no file gone\.asm among P1-2\.asm"):
+        run(sheet="id,part,file\na,P1-2,gone.asm")
+    assert read_tree(OUT) == before
+    assert "Give --adjust again" in run()
+
+
+def test_the_folder_may_lie_inside_the_download_but_must_be_msweeps_own():
+    hand_in(students(1))
+    for _ in range(2):
+        run(LOW_BASELINE, out="download/out")
+    assert list(grades(Path("download/out"))) == ["s0"]
+
+    Path("download/out/rubric.toml").unlink()
+    with pytest.raises(InputError, match="the seed of this class is gone"):
+        run(out="download/out")
+    write_tree(OUT, {"grades.csv": "my own"})
+    with pytest.raises(InputError, match=r"holds grades\.csv but no class\.json"):
+        run()
+    assert read_tree(OUT) == {"grades.csv": b"my own"}
+
+
+def test_two_runs_cannot_share_a_folder():
+    hand_in(students(1))
+    with class_folder.ClassFolder(OUT).opened():
+        done = msweep("class", "download", "--out", OUT)
+    assert (done.returncode, done.stderr) == (2, "msweep: another msweep class is writing to out\n")
