@@ -28,9 +28,11 @@ for (const box of document.querySelectorAll(".replay")) {
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("select")) return;
-  if (event.key === " " && target.matches("summary")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === " " && target.matches("summary, select")) return;
   const inView = players.filter(isInView);
-  const player = inView.find(({ box }) => box.parentElement.contains(target)) ?? inView[0];
+  // On a grade's long page, the keys that scroll go to a replay only once it has the focus.
+  const scrolls = [" ", "Home", "End"].includes(event.key) && document.querySelector("details");
+  const player = inView.find(({ box }) => box.parentElement.contains(target)) ?? (scrolls ? null : inView[0]);
   if (player?.press(event)) event.preventDefault();
 });
