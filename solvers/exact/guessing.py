@@ -13,11 +13,12 @@ from solvers.exact import coin_flips, endgame
 from solvers.exact.clues import Clues
 from solvers.exact.counting import ALMOST_ONE, Floats
 from solvers.exact.engine import Engine, Kernel, Tally, TooLarge
-from solvers.exact.lookahead import Lookahead
+from solvers.exact.lookahead import NOTHING, Lookahead
 from solvers.exact.regions import enclosed_squares, sealed_regions
 from solvers.exact.survey import Survey
 
-_INFLUENCE = 0.9
+# The share of a looming 50/50's risk that a guess in it, or one that averts it, is credited with.
+_SPARED = 0.7
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,9 @@ class Tactics:
     search_budget: int
     endgame_layouts: int
     look_ahead: bool = True
+    weigh_place: bool = True
     skip_dead: bool = True
     coin_flips: bool = True
-    sealed_regions: bool = True
 
 
 def best_guess(found: Survey, tactics: Tactics) -> Square:
@@ -53,14 +54,13 @@ def best_guess(found: Survey, tactics: Tactics) -> Square:
 
 def safest(clues: Clues, chances: Floats) -> Square:
     """Of equally safe squares, the one with the fewest hidden neighbours is the likeliest to settle them."""
-    squares = np.flatnonzero(chances <= min(np.nanmin(chances) + 1e-9, ALMOST_ONE))
+    squares = np.flatnonzero(chances <= min(np.nanmin(chances) + NOTHING, ALMOST_ONE))
     return int(squares[clues.hidden[clues.around(squares)].sum(axis=1).argmin()])
 
 
 def _searched(clues: Clues, tally: Tally, engine: Engine, tactics: Tactics) -> Square | None:
     search = Engine(tactics.kernel, tactics.search_budget)
-    parts = chain([(clues, tally)], sealed_regions(clues, tally, engine) if tactics.sealed_regions else [])
-    for part, its_tally in parts:
+    for part, its_tally in chain([(clues, tally)], sealed_regions(clues, tally, engine)):
         few = its_tally.log_layouts < log(tactics.endgame_layouts + 0.5)
         if few and np.count_nonzero(part.hidden) <= endgame.MOST_SQUARES:
             with suppress(TooLarge):
@@ -74,18 +74,18 @@ def _scored(clues: Clues, tally: Tally, engine: Engine, tactics: Tactics) -> Squ
         dead = [square for square in enclosed_squares(clues, tally) if ahead.is_dead(square)]
         if len(dead) < np.count_nonzero(clues.hidden):
             ahead.living[dead] = False
-    inside, averted = coin_flips.looming(clues, tally, engine) if tactics.coin_flips else ({}, {})
     if not tactics.look_ahead:
         return safest(clues, np.where(ahead.living, 1 - ahead.safety, np.nan))
+    inside, averted = coin_flips.looming(clues, tally, engine) if tactics.coin_flips else ({}, {})
     candidates = ahead.candidates()
     best, best_score = candidates[0], 0.0
     with suppress(TooLarge):
         for square in candidates:
             safety = ahead.safety[square]
             spared = min(inside.get(square, 0) + averted.get(square, 0), safety, 1 - safety)
-            influence = 1 + _INFLUENCE * spared / safety
-            score = influence * ahead.score(square, best_score / influence)
-            if score > best_score + 1e-9:
+            factor = (1 + _SPARED * spared / safety) * (ahead.worth_of_place(square) if tactics.weigh_place else 1)
+            score = factor * ahead.survival(square, best_score / factor)
+            if score > best_score + NOTHING:
                 best, best_score = square, score
     return best
 

@@ -1,4 +1,7 @@
-"""Scores a guess by what can follow it."""
+"""Scores a guess by what can follow it.
+
+The weights are a least-squares fit to expert games that were each played out from two rival guesses.
+"""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -11,9 +14,16 @@ from solvers.exact.clues import Clues, Mask
 from solvers.exact.counting import NONE, Floats
 from solvers.exact.engine import Engine, Tally
 
+# Differences below this are rounding.
+NOTHING = 1e-9
+
 _NEAR_ENOUGH = 0.9
-_PROGRESS = 0.001
-_NOTHING = 1e-9
+_SMALL_INTERIOR = 30
+# How much the next guess's risk counts if this one frees no square, or just one. With more, it is too far off.
+_RISK_AFTER_FREEING = (1.0, 0.25)
+_SECOND_SAFEST = 0.15
+_CORNER, _POCKET, _A_FRONTIER_NEIGHBOUR, _AN_INTERIOR_NEIGHBOUR = 0.02, -0.04, -0.004, -0.001
+_POCKET_SIZE = 8
 
 
 class Lookahead:
@@ -25,33 +35,53 @@ class Lookahead:
     def outcomes(self, square: Square) -> Iterator[tuple[float, Tally]]:
         """The chance that the square is safe and shows each count, the likely counts first, and what follows."""
         around = self._clues.hidden_around(square)
-        expected = len(around) - self.safety[around].sum()
+        expected = round(len(around) - float(self.safety[around].sum()), 6)
         left = self.safety[square]
-        for mines in sorted(range(len(around) + 1), key=lambda mines: abs(mines - expected + 0.01)):
+        for mines in sorted(range(len(around) + 1), key=lambda mines: abs(mines - expected)):
             after = self._engine.tally(self._clues, ([square], 0), (around, mines))
             if after.possible:
                 chance = exp(after.log_layouts - self._tally.log_layouts)
                 yield chance, after
                 left -= chance
-                if left < _NOTHING:
+                if left < NOTHING:
                     return
 
     def is_dead(self, square: Square) -> bool:
-        return all(chance > self.safety[square] - _NOTHING for chance, _ in islice(self.outcomes(square), 1))
+        """Whether it shows the same count whenever it is safe, and so tells nothing."""
+        return all(chance > self.safety[square] - NOTHING for chance, _ in islice(self.outcomes(square), 1))
 
-    def score(self, square: Square, floor: float) -> float:
+    def survival(self, square: Square, floor: float) -> float:
         """The chance of surviving this guess and the next. Stops early, with a ceiling, if that is below `floor`."""
-        others = self.living.copy()
-        others[square] = False
-        squares = np.flatnonzero(others)
-        ceiling = self.safety[square] * (1 + _PROGRESS)
+        others = np.flatnonzero(self.living)
+        others = others[others != square]
+        ceiling = float(self.safety[square])
+        if ceiling <= floor:
+            return ceiling
         for chance, after in self.outcomes(square):
-            risks = np.sort(after.box_chances[after.box_of[squares]])[:2].tolist()
-            if len(risks) == 2 and risks[0]:
-                ceiling -= chance * (_PROGRESS + (4 * risks[0] + risks[1]) / 5)
+            risks = np.sort(after.box_chances[after.box_of[others]])[:3].tolist()
+            freed = risks.count(0)
+            if freed < len(_RISK_AFTER_FREEING) and len(risks) >= freed + 2 and risks[freed] < 1:
+                risk = (1 - _SECOND_SAFEST) * risks[freed] + _SECOND_SAFEST * risks[freed + 1]
+                ceiling -= chance * risk * _RISK_AFTER_FREEING[freed]
             if ceiling <= floor:
                 break
-        return float(ceiling)
+        return ceiling
+
+    def worth_of_place(self, square: Square) -> float:
+        """A factor for what lies beyond the next guess.
+
+        A corner is hard to reach by inference, so it may need a guess anyway. A pocket leads nowhere.
+        """
+        clues = self._clues
+        worth = 1 + _CORNER * (len(clues.neighbours[square]) == 3)
+        for near in clues.hidden_around(square):
+            worth += _AN_INTERIOR_NEIGHBOUR if self._tally.box_of[near] == NONE else _A_FRONTIER_NEIGHBOUR
+        pocket = [square]
+        for reached in pocket:
+            pocket += [near for near in clues.hidden_around(reached) if near not in pocket]
+            if len(pocket) >= _POCKET_SIZE:
+                return worth
+        return worth + _POCKET
 
     def candidates(self) -> list[Square]:
         """The living squares that are nearly the safest, the safest first."""
@@ -60,7 +90,8 @@ class Lookahead:
         interior = clues.hidden & (self._tally.box_of == NONE)
         frontier = clues.hidden & ~interior
         inner = np.flatnonzero(near_enough & interior)
-        if len(inner) >= 30:
+        if len(inner) >= _SMALL_INTERIOR:
+            # Squares out in the open are all alike, and worse than those in a nook or next to the frontier.
             around = clues.around(inner)
             room, touching = clues.hidden[around].sum(axis=1), frontier[around].sum(axis=1)
             keep = (room <= 3) | (touching >= 2)
