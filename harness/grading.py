@@ -7,12 +7,21 @@ from backend.field import SquareSet
 from backend.referee import HANDOUT, ORIGINAL
 from harness.errors import GraderError, InputError
 from harness.fields import SeededFields, fresh_seed
-from harness.result import ASSEMBLY, UNDER_ORIGINAL_RULES, UNOPTIMISED, USUAL_FILES, Part, Result, unusable_part
+from harness.result import (
+    ASSEMBLY,
+    CONSOLE,
+    UNDER_ORIGINAL_RULES,
+    UNOPTIMISED,
+    USUAL_FILES,
+    Part,
+    Result,
+    unusable_part,
+)
 from harness.rubric import Rubric
 from harness.runners.base import Terms
 from harness.runners.languages import build_solver
 from harness.scoring import score_parts
-from harness.solver import Solver
+from harness.solver import Solver, refuse_console_game
 from harness.text import one_line
 from harness.trials import Fields, play_trials
 
@@ -66,6 +75,8 @@ def make_plan(
 def measure(solver: Solver, plan: Plan) -> Part:
     """Never raises for a failure of the grader: the part is then not graded."""
     try:
+        if solver.part == CONSOLE:
+            return _measure_console_game(solver, plan)
         part = _measure_once(solver, plan)
         kinds = part.failures_by_kind()
         rerun = plan._replace(brief=True, replay_all=False, profile=False)
@@ -77,6 +88,14 @@ def measure(solver: Solver, plan: Plan) -> Part:
     except (GraderError, OSError) as error:
         return Part(solver.part, solver.file, solver.language, solver.source, grader_failure=str(error))
     return part
+
+
+def _measure_console_game(solver: Solver, plan: Plan) -> Part:
+    from harness.console.grader import measure_game
+
+    if plan.replay_all:
+        refuse_console_game(solver)
+    return measure_game(solver, plan.rubric.limits, plan.require_sandbox)
 
 
 def _measure_once(solver: Solver, plan: Plan, optimised: bool = True) -> Part:
@@ -95,11 +114,18 @@ def _measure_once(solver: Solver, plan: Plan, optimised: bool = True) -> Part:
     return part
 
 
+def _part_of(entry: Solver | Part) -> str:
+    return entry.name if isinstance(entry, Part) else entry.part
+
+
 def grade(entries: Sequence[Solver | Part], plan: Plan, expected: Sequence[str] = (), rubric_file: str = "") -> Result:
     """An entry that is already a Part, such as an unusable one, is only scored. A missing expected part scores zero."""
     by_part: dict[str, Solver | Part] = {}
+    lacks_console_game = CONSOLE in expected and CONSOLE not in map(_part_of, entries)
     for entry in entries:
-        name = entry.name if isinstance(entry, Part) else entry.part
+        if lacks_console_game and isinstance(entry, Solver) and entry.language == "c" and entry.part not in expected:
+            entry = entry._replace(part=CONSOLE)
+        name = _part_of(entry)
         if name in by_part:
             raise InputError(f"{by_part[name].file} and {entry.file} are both {name}; grade one at a time")
         if expected and name not in expected:

@@ -13,6 +13,9 @@ GRADED, NOT_GRADED = "graded", "not-graded"
 # The names of reruns: under the original rules after an overwrite, and built with -O0 after a crash.
 UNDER_ORIGINAL_RULES, UNOPTIMISED = "original", "O0"
 
+# What a check of a console game looks at: a script's grids and outcome, its exact text, or a required function.
+PLAY, TEXT, FUNCTIONS = "play", "text", "functions"
+
 SIMULATOR_FAULTS = frozenset({
     "undefined-register", "undefined-memory", "unaligned", "bad-address", "divide-by-zero", "write-to-zero",
     "bad-jump", "stack-not-restored", "bad-interrupt", "step-limit", "out-of-bounds",
@@ -87,6 +90,26 @@ class Trial(NamedTuple):
         return self.faults[0].moves_before, self.dynamic
 
 
+class Check(NamedTuple):
+    """One thing asked of a console game."""
+
+    group: str
+    # Of the script or the function.
+    name: str
+    # The kind of fault, which is empty if the check passed.
+    kind: str = ""
+    message: str = ""
+    # The script's lines of input.
+    moves: tuple[str, ...] = ()
+    # The two sides of the first difference: a grid or a line each.
+    expected: str = ""
+    printed: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return not self.kind
+
+
 class Profile(NamedTuple):
     """Sums over the solved trials of an assembly program, or over all that ran if none was solved."""
 
@@ -121,6 +144,8 @@ class Part:
     profile: Profile | None = None
     confinement: Confinement | None = None
     reruns: dict[str, "Part"] = field(default_factory=dict)
+    # A console game has these instead of trials.
+    checks: list[Check] = field(default_factory=list)
 
     @property
     def status(self) -> str:
@@ -132,6 +157,8 @@ class Part:
 
     @property
     def passed(self) -> bool:
+        if self.checks:
+            return all(check.passed for check in self.checks)
         return bool(self.trials) and self.solved == len(self.trials)
 
     def has(self, kind_of_diagnostic: str) -> bool:

@@ -74,6 +74,13 @@ class AssemblyRubric(NamedTuple):
     style_points: Points
 
 
+class ConsoleRubric(NamedTuple):
+    play_points: Points
+    text_points: Points
+    function_points: Points
+    style_points: Points
+
+
 class Limits(NamedTuple):
     source_kib: Annotated[int, _whole(1, 65_536)]
     source_instructions: Annotated[int, _whole(1, 50_000)]
@@ -98,6 +105,7 @@ class Rubric(NamedTuple):
     trials: Annotated[int, _whole(1, MAX_TRIALS)]
     p1_1: HighLevelRubric
     p1_2: AssemblyRubric
+    console: ConsoleRubric
     limits: Limits
     seed: Annotated[int | None, _whole(0, MAX_SEED)] = None
 

@@ -4,7 +4,11 @@ from collections.abc import Iterable
 
 from harness.result import (
     ASSEMBLY,
+    CONSOLE,
+    FUNCTIONS,
+    PLAY,
     SIMULATOR_FAULTS,
+    TEXT,
     UNOPTIMISED,
     Category,
     Part,
@@ -12,7 +16,7 @@ from harness.result import (
     Score,
     ScoredPart,
 )
-from harness.rubric import ZERO_PART, AssemblyRubric, HighLevelRubric, Rubric
+from harness.rubric import ZERO_PART, AssemblyRubric, ConsoleRubric, HighLevelRubric, Rubric
 
 
 def score_parts(parts: Iterable[Part], rubric: Rubric, rubric_file: str = "") -> Result:
@@ -20,7 +24,10 @@ def score_parts(parts: Iterable[Part], rubric: Rubric, rubric_file: str = "") ->
 
 
 def score_part(part: Part, rubric: Rubric) -> Score:
-    score = _assembly(part, rubric.p1_2) if part.name == ASSEMBLY else _high_level(part, rubric.p1_1)
+    if part.name == CONSOLE:
+        score = _console(part, rubric.console)
+    else:
+        score = _assembly(part, rubric.p1_2) if part.name == ASSEMBLY else _high_level(part, rubric.p1_1)
     if part.grader_failure or score.points is None:
         return Score(None, score.max_points)
     reruns = []
@@ -48,6 +55,18 @@ def _high_level(part: Part, rubric: HighLevelRubric) -> Score:
     if part.has("warning") and part.trials and rubric.warning_penalty:
         title = f"warnings cost {100 * rubric.warning_penalty:g}%"
         categories.append(Category("warnings", title, -categories[0].points * rubric.warning_penalty, 0))
+    return _total(categories, rubric.style_points)
+
+
+def _console(part: Part, rubric: ConsoleRubric) -> Score:
+    categories = []
+    for group, title, points in (
+        (PLAY, "grids and outcome", rubric.play_points),
+        (TEXT, "exact text", rubric.text_points),
+        (FUNCTIONS, "required functions", rubric.function_points),
+    ):
+        passes = [check.passed for check in part.checks if check.group == group]
+        categories.append(_share_solved(title, sum(passes), len(passes), points)._replace(key=group))
     return _total(categories, rubric.style_points)
 
 

@@ -1,16 +1,19 @@
 """What is to be graded: a user's file or a bundled solver."""
 
 import os
+import re
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from harness.errors import InputError
-from harness.result import ASSEMBLY, HIGH_LEVEL
+from harness.result import ASSEMBLY, CONSOLE, HIGH_LEVEL, USUAL_FILES
 from harness.rubric import Limits
 from harness.text import read_text
 from solvers import catalog
 
 LANGUAGES = {".asm": "mips", ".s": "mips", ".c": "c", ".py": "python"}
+_SIGNS_OF_A_SOLVER = re.compile(r"minefield\.h|\bsolver\s*\(")
+_SIGNS_OF_A_CONSOLE_GAME = re.compile(r"printGrid|checkWin|for check cell|You hit a mine", re.IGNORECASE)
 
 
 class Solver(NamedTuple):
@@ -35,7 +38,23 @@ def solver_from_text(file: str, source: str) -> Solver:
     language = language_of(file)
     if language is None:
         raise InputError(f"cannot tell the language of {file}: its name must end in .c, .py, .asm or .s")
+    if language == "c" and _is_console_game(PurePath(file).name.lower(), source):
+        return Solver(CONSOLE, file, language, source)
     return Solver(ASSEMBLY if language == "mips" else HIGH_LEVEL, file, language, source)
+
+
+def _is_console_game(name: str, source: str) -> bool:
+    """A part's usual name decides, and otherwise the text."""
+    for part in (CONSOLE, HIGH_LEVEL):
+        if PurePath(USUAL_FILES[part]).stem.lower() in name:
+            return part == CONSOLE
+    return bool(_SIGNS_OF_A_CONSOLE_GAME.search(source)) and not _SIGNS_OF_A_SOLVER.search(source)
+
+
+def refuse_console_game(solver: Solver) -> None:
+    """For the commands that play one game with a solver."""
+    if solver.part == CONSOLE:
+        raise InputError(f"{solver.file} is a console game, not a solver; grade it with: msweep grade {solver.file}")
 
 
 def find_solver(name: str, limits: Limits) -> Solver:

@@ -5,8 +5,8 @@ from typing import Any
 
 from backend.field import Field
 from harness.reliability import reliability
-from harness.reports.wording import replay_command
-from harness.result import Diagnostic, Fault, Part, Replay, Result, Score, Trial
+from harness.reports.wording import replay_command, script_command
+from harness.result import CONSOLE, Check, Diagnostic, Fault, Part, Replay, Result, Score, Trial
 
 FORMAT = 1
 
@@ -76,7 +76,20 @@ def _part(part: Part, score: Score, rules: str, with_moves: bool) -> Json:
         }
     if part.profile:
         found["profile"] = {"trials": part.profile.trials, "executions": part.profile.executions}
+    if part.name == CONSOLE:
+        found["checks"] = [_check(part, check) for check in part.checks]
     found["trials"] = [_trial(part, trial, rules, with_moves) for trial in part.trials]
+    return found
+
+
+def _check(part: Part, check: Check) -> Json:
+    found: Json = {"category": check.group, "name": check.name, "passed": check.passed}
+    if check.moves:
+        found["input"] = list(check.moves)
+    if not check.passed:
+        found.update(kind=check.kind, message=check.message)
+        if check.moves:
+            found.update(expected=check.expected, printed=check.printed, replay=script_command(part, check))
     return found
 
 

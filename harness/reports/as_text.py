@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from backend.field import Field
 from backend.position import FLAG, GUESS, MINE, OPEN
@@ -9,7 +10,7 @@ from backend.referee import Referee
 from harness.reliability import reliability
 from harness.reports import wording
 from harness.reports.excerpts import board_lines, diagnostic_lines, fault_board, quoted_line
-from harness.result import Fault, Part, Replay, Result, Score, Trial
+from harness.result import CONSOLE, Check, Fault, Part, Replay, Result, Score, Trial
 from harness.terminal import Paint, plain
 from harness.text import one_line, plural, printable
 
@@ -17,6 +18,7 @@ _WIDTH = 80
 _MOST_ERRORS, _MOST_REMARKS = 100, 3
 _MOST_FAULTS_OF_A_RUN = 5
 _MOST_PRINTED_LINES = 20
+_MOST_DIFFERENCES = 2
 
 
 def grade_text(result: Result, paint: Paint = plain) -> str:
@@ -60,12 +62,14 @@ _RERUN_SOLVES = {
 
 def part_lines(part: Part, score: Score, rules: str, paint: Paint = plain) -> list[str]:
     lines = _heading(part, wording.out_of(score.points, score.max_points), paint)
-    if part.trials:
+    if part.trials or part.checks:
         lines += _indented([*_score_table(score, paint), *_wrapped(*wording.other_scores(score))])
     if rates := reliability(part):
         lines += _indented(_wrapped(*wording.reliability_sentences(rates)))
     if build := _build_lines(part, paint):
         lines += ["", *build]
+    for number, checks in enumerate(wording.failed_checks(part)):
+        lines += ["", *_check_lines(part, checks, number < _MOST_DIFFERENCES, paint)]
     failures = part.failures_by_kind()
     if not failures:
         return lines
@@ -95,6 +99,24 @@ def failure_lines(part: Part, number: int, fault: Fault, rules: str, paint: Pain
         *fault_board(trial, fault, paint),
         f"Replay: {one_line(wording.replay_command(part, trial, rules))}",
     ]
+
+
+def _check_lines(part: Part, checks: list[Check], in_full: bool, paint: Paint) -> list[str]:
+    first, *alike = checks
+    lines = _wrapped(first.message)
+    if in_full and "\n" in first.expected:
+        width = 4 + max(map(len, first.expected.split("\n")))
+        rows = zip_longest(first.expected.split("\n"), printable(first.printed).split("\n"), fillvalue="")
+        lines.append(paint(f"{'expected':<{width}}printed", "dim"))
+        lines += [f"{ours:<{width}}{theirs}{'' if ours == theirs else paint('  <', 'red')}" for ours, theirs in rows]
+    elif first.expected or first.printed:
+        sides = (("expected:", first.expected), ("printed: ", first.printed))
+        lines += [f"{paint(side, 'dim')} {one_line(text) or '(nothing)'}" for side, text in sides if "\n" not in text]
+    if alike:
+        lines += _wrapped(f"Likewise: {', '.join(check.name for check in alike)}.")
+    if in_full and first.moves:
+        lines.append(f"Replay: {one_line(wording.script_command(part, first))}")
+    return [paint(f"{wording.check_title(first)}:", "red"), *_indented(lines)]
 
 
 def _joined(sections: Iterable[list[str]]) -> str:
@@ -187,8 +209,9 @@ def _printed_lines(replay: Replay) -> list[str]:
 
 def _footer(result: Result, paint: Paint) -> list[str]:
     rubric = result.rubric
-    facts = [f"Rules: {rubric.rules}."]
-    facts += [] if rubric.seed is None else [f"Seed: {rubric.seed}."]
+    facts = []
+    if any(part.name != CONSOLE for part, _ in result.parts):
+        facts += [f"Rules: {rubric.rules}.", *([] if rubric.seed is None else [f"Seed: {rubric.seed}."])]
     facts += [f"Rubric: {one_line(result.rubric_file)}."] if result.rubric_file else []
     sandboxes = [wording.sandbox_sentence(part.confinement) for part, _ in result.parts if part.confinement]
-    return [paint(line, "dim") for line in (" ".join(facts), *_wrapped(*sandboxes[:1]))]
+    return [paint(line, "dim") for line in (" ".join(facts), *_wrapped(*sandboxes[:1])) if line]

@@ -4,14 +4,40 @@ import shlex
 
 from backend.field import Field
 from harness.reliability import GRADED_TRIALS, Reliability
-from harness.result import UNOPTIMISED, Category, Confinement, Part, Score, Trial
+from harness.result import FUNCTIONS, PLAY, TEXT, UNOPTIMISED, Category, Check, Confinement, Part, Score, Trial
 
 LANGUAGE_NAMES = {"mips": "assembly", "c": "C", "python": "Python"}
 
 
+def _as_argument(file: str) -> str:
+    return shlex.quote(f"./{file}" if file.startswith("-") else file)
+
+
 def replay_command(part: Part, trial: Trial, rules: str) -> str:
-    file = f"./{part.file}" if part.file.startswith("-") else part.file
-    return f"msweep run {shlex.quote(file)} --field {Field(trial.mines).hex()} --rules {rules}"
+    return f"msweep run {_as_argument(part.file)} --field {Field(trial.mines).hex()} --rules {rules}"
+
+
+def script_command(part: Part, check: Check) -> str:
+    """Plays the script of a console game's check again."""
+    typed = "".join(f"{move}\\n" for move in check.moves)
+    language = "" if part.file.endswith(".c") else "-x c "
+    return f"gcc {language}{_as_argument(part.file)} -lm -o project && printf '{typed}' | ./project"
+
+
+def check_title(check: Check) -> str:
+    subject = f"Function {check.name}" if check.group == FUNCTIONS else f"Game '{check.name}'"
+    return f"{subject}{', exact text' if check.group == TEXT else ''}, {check.kind}"
+
+
+def failed_checks(part: Part) -> list[list[Check]]:
+    """A console game's failures, those with one cause together. Text is left out where the play itself is wrong."""
+    failed = [check for check in part.checks if not check.passed]
+    misplayed = {check.name for check in failed if check.group == PLAY}
+    causes: dict[tuple[str, str], list[Check]] = {}
+    for check in failed:
+        if check.group != TEXT or check.name not in misplayed:
+            causes.setdefault((check.kind, check.name if check.group == FUNCTIONS else check.group), []).append(check)
+    return list(causes.values())
 
 
 def figure(value: float | None) -> str:

@@ -1,0 +1,62 @@
+"""Whether a game's text is the handout's, but for what nobody can see and what the handout does not show."""
+
+import re
+from itertools import zip_longest
+
+from backend.console import INSTRUCTION, LOSS, QUESTION, SETUP, WIN
+from harness.console.play import Difference
+from harness.console.reading import rows_in
+from harness.console.scripts import Script
+
+WRONG_TEXT, SPACING, DOUBLED_PROMPT = "wrong-text", "spacing", "doubled-prompt"
+
+_QUESTION = QUESTION.rstrip()
+_AFTER_QUESTION = re.compile(rf"(?<={re.escape(_QUESTION)})[ \t]*")
+_QUOTES = re.compile('["`\u00b4\u2018-\u201f\u2032\u2033]')
+_LONGEST_LINE = 120
+
+
+def _lines(text: str) -> list[str]:
+    lines = _AFTER_QUESTION.sub("\n", _QUOTES.sub("'", text)).split("\n")
+    return [line.rstrip() for line in lines if line.strip()]
+
+
+def _ending_as_ours(theirs: list[str], ours: list[str]) -> list[str]:
+    """The handout shows neither the losing grid nor whether the last grid comes before the message."""
+    *grid, message = ours
+    if message == LOSS:
+        words = [line for line in theirs if not rows_in(line)]
+        return [*grid, *words] if (len(theirs) - len(words)) % SETUP.height == 0 else theirs
+    return ours if theirs == [message, *grid] else theirs
+
+
+def first_difference(script: Script, transcript: str, output: str) -> Difference | None:
+    ours, theirs = _lines(transcript), _lines(output)
+    ending = len(ours) - SETUP.height - 1
+    if theirs[:ending] == ours[:ending]:
+        theirs[ending:] = _ending_as_ours(theirs[ending:], ours[ending:])
+    for index, (expected, printed) in enumerate(zip_longest(ours, theirs, fillvalue="")):
+        if expected != printed:
+            moves = ours[:index].count(_QUESTION)
+            when = f"After move {moves} ({script.commands[moves - 1]})" if moves else "Before the first move"
+            kind, what, advice = _cause(expected, printed, theirs.count(_QUESTION), len(script.commands))
+            return Difference(kind, f"{when}, {what}.", advice, expected, printed[:_LONGEST_LINE])
+    return None
+
+
+def _cause(expected: str, printed: str, prompts: int, moves: int) -> tuple[str, str, str]:
+    if 2 * moves - 1 <= prompts <= 2 * moves + 1:
+        advice = (
+            f"The prompt is doubled, with {prompts} prompts for {moves} moves. Most often "
+            'scanf("%c") has taken the newline of the move before as a command: write " %c", with a space.'
+        )
+        return DOUBLED_PROMPT, "the text differs", advice
+    if not printed:
+        return WRONG_TEXT, "the output ends too soon", ""
+    if not expected:
+        return WRONG_TEXT, "the output goes on past the last message", ""
+    if "".join(expected.split()) == "".join(printed.split()):
+        return SPACING, "the spacing differs", "Two spaces separate the cells." if rows_in(expected) else ""
+    if rows_in(expected) and printed in (INSTRUCTION, WIN):
+        return WRONG_TEXT, "the grid is missing", "Print it at the start and after every move."
+    return WRONG_TEXT, "a line differs from the handout's", ""
