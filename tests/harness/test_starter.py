@@ -1,0 +1,51 @@
+import os
+import shutil
+import subprocess
+
+from harness.rubric import load_rubric
+from tests.harness.grading_support import part_of
+from tests.support import ROOT, msweep
+
+
+def shell(command, folder):
+    # With . first in the PATH, ./msweep must still not call itself.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    environment["PATH"] = f".:{environment['PATH']}"
+    return subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True, timeout=170)
+
+
+def test_the_handouts_commands_work_as_printed(tmp_path):
+    kit = tmp_path / "my kit"
+    assert msweep("init", kit).returncode == 0
+    made = shell("mv P1-1-shell.c P1-1.c && make && ./msweep 0.25 -1 1", kit)
+    assert made.stdout.startswith("gcc -Wall -O3 -c P1-1.c\n(  0,   0) -------")
+    assert "warning" not in made.stderr
+    assert made.returncode == 106
+
+    shutil.copy(ROOT / "solvers" / "one-square.c", kit / "P1-1.c")
+    assert shell("make -s && ./msweep 0.50 5302 0", kit).stdout == "0\n"
+
+
+def test_make_check_grades_what_has_been_started(tmp_path):
+    msweep("init", tmp_path)
+    checked = shell("mv P1-2-shell.asm P1-2.asm && make check", tmp_path)
+    assert checked.returncode != 0
+    assert "20,000 unfinished" in checked.stdout
+    assert "P1-1" not in checked.stdout
+
+
+def test_the_shells_build_cleanly_and_do_not_solve(tmp_path):
+    msweep("init", tmp_path)
+    for name in ("P1-1-shell.c", "P1-1-shell.py", "P1-2-shell.asm"):
+        part = part_of(tmp_path / name, rules="original")
+        assert (part.diagnostics, [fault.kind for fault in part.trials[0].faults]) == ([], ["unfinished"])
+
+
+def test_the_rubric_is_copied_without_its_seed_and_nothing_is_overwritten(tmp_path):
+    (tmp_path / "staff.toml").write_text("seed = 987654321\n[p1-2]\nstatic_baseline = 90")
+    (tmp_path / "Makefile").write_text("mine")
+    done = msweep("init", "--rubric", "staff.toml", cwd=tmp_path)
+    assert "kept Makefile" in done.stdout
+    assert (tmp_path / "Makefile").read_text() == "mine"
+    assert "987654321" not in (tmp_path / "msweep.toml").read_text()
+    assert load_rubric(tmp_path / "msweep.toml") == load_rubric(tmp_path / "staff.toml")._replace(seed=None)
