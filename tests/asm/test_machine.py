@@ -1,0 +1,163 @@
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from asm.assembler import assemble
+from asm.interrupts import Interrupt, Operand, Refusal
+from asm.isa import OPERATIONS
+from asm.machine import Machine
+from tests.asm.reference import Reference
+
+INTERRUPTS = {
+    1: Interrupt((), 1, lambda line: line),
+    2: Interrupt(
+        (Operand(2, range(64), "out-of-bounds", "small"), Operand(3, range(-1, 2), "bad-interrupt", "tiny")),
+        4,
+        lambda line, first, second: first * second - line,
+    ),
+}
+EDGES = [0, 1, -1, 2, 3, 31, 32, 63, 64, 255, -128, 32767, -32768, 65535, 65536, 2**31 - 1, -(2**31), 2**20, 2**20 - 4]
+COMPUTING = [name for name, row in OPERATIONS.items() if set(row.operands) <= set("dsi") and name not in ("jr", "swi")]
+
+
+def program_of(source):
+    program, remarks = assemble(source)
+    assert program, remarks
+    return program
+
+
+def random_source(rng):
+    """Mostly valid, so that runs are long, with a chance of every kind of fault."""
+    weakness = rng.choice(["", "", "", "register", "target", "divisor", "address", "swi", "start", "end"])
+    pool = rng.sample([*range(1, 29), 30], rng.choice([3, 6, 29]))
+    length = rng.choice([5, 15, 30, 30, 30, 60, 90, 300])
+
+    def risky(where):
+        return where == weakness and rng.random() < {"register": 0.02, "end": 0.5}.get(where, 0.25)
+
+    def register():
+        return f"${rng.choice([0, rng.randrange(32)]) if risky('register') else rng.choice(pool)}"
+
+    def number():
+        return rng.choice([rng.choice(EDGES), rng.randint(-9, 9), rng.randint(-(2**31), 2**31 - 1)])
+
+    def place(here):
+        near = min(length, max(0, here + rng.randint(-4, 8)))
+        return rng.choice([rng.choice(EDGES), "Table"]) if risky("target") else f"L{near}"
+
+    def statement(here):
+        choice, base = rng.random(), register()
+        if choice < 0.5:
+            name = rng.choice(COMPUTING)
+            operands = [register() if each != "i" else str(number()) for each in OPERATIONS[name].operands]
+            divisor = f"{operands[-1]}, $0, 0" if risky("divisor") else f"{operands[-1]}, {operands[-1]}, 2"
+            guard = [f"ori {divisor}"] if name.startswith("div") else []
+            return [*guard, f"{name} {', '.join(operands)}"]
+        if choice < 0.7:
+            name = rng.choice(["lw", "lb", "lbu", "sw", "sw", "sb"])
+            if risky("address"):
+                return [f"{name} {register()}, {rng.choice(EDGES)}({rng.choice([base, '$0', '$29'])})"]
+            if name == "sw" and rng.random() < 0.4:
+                return [f"sw {register()}, {-4 * rng.randint(0, 4)}($29)"]
+            mask = {"lw": 12, "sw": 60}.get(name, 15)
+            return [f"andi {base}, {base}, {mask}", f"{name} {register()}, Table({base})"]
+        if choice < 0.86:
+            return [f"{rng.choice(['beq', 'bne'])} {register()}, {rng.choice([register(), '$0'])}, {place(here)}"]
+        if choice < 0.9:
+            return [f"{rng.choice(['j', 'jal'])} {place(here)}"]
+        if choice < 0.95:
+            return [f"addi {base}, $0, {place(here)}", f"addi {base}, {base}, {rng.choice([0, 0, 4])}", f"jr {base}"]
+        square = f"andi $2, {register()}, {-1 if risky('swi') else 63}"
+        setup = [square, f"addi $3, $0, {2 if risky('swi') else rng.randint(-1, 1)}"]
+        return [*setup, f"swi {3 if risky('swi') else rng.choice([1, 2])}"]
+
+    lines = [".data", f"Table: .word {', '.join(str(number()) for _ in range(4))}", ".alloc 12", ".text"]
+    lines += [f"ori ${each}, $0, {number()}" for each in pool if not risky("start")]
+    lines += [] if risky("start") else [f"mult ${pool[0]}, ${pool[1]}"]
+    for here in range(length):
+        first, *rest = statement(here)
+        lines += [f"L{here}: {first}", *rest]
+    lines.append(f"L{length}: addi $29, $29, {4 * risky('end')}")
+    return "\n".join(lines + ([] if risky("end") else ["jr $31"]))
+
+
+def assert_same_state(machine, reference):
+    assert machine.executed == sum(reference.executions)
+    assert machine.index == reference.index
+    assert {n: value for n in range(34) if (value := machine.register(n)) is not None} == reference.registers
+    assert {address: machine.word(address) for address in machine.defined_addresses()} == reference.memory
+    assert machine.storage(count_stack_pointer=True) == reference.storage()
+
+
+@settings(max_examples=250)
+@given(st.randoms(use_true_random=True), st.booleans())
+def test_unicorn_agrees_with_the_reference(rng, counting):
+    program = program_of(random_source(rng))
+    machine = Machine(program, INTERRUPTS, counting=counting)
+    # The second run shows that a reset forgets everything, and that pausing changes nothing.
+    for slices in ([2500], [rng.choice([1, 1, 2, 7, 600]) for _ in range(12)]):
+        machine.reset()
+        reference = Reference(program, INTERRUPTS)
+        for size in slices:
+            halt = machine.advance(size)
+            assert (halt and halt.kind) == reference.run(size)
+            assert_same_state(machine, reference)
+            if counting:
+                assert machine.executions() == reference.executions
+            if halt:
+                assert not halt.kind or halt.line == program.instructions[reference.index].line
+                break
+
+
+def test_random_programs_reach_every_ending():
+    endings = {Reference(program_of(random_source(Random(seed))), INTERRUPTS).run(600) for seed in range(300)}
+    faults = "undefined-register undefined-memory unaligned bad-address divide-by-zero write-to-zero bad-jump"
+    assert endings == {None, "", *faults.split(), "stack-not-restored", "bad-interrupt", "out-of-bounds"}
+
+
+@pytest.mark.parametrize("name", ["div", "divu", "mult", "multu"])
+def test_hi_and_lo_at_the_edges(name):
+    lines = []
+    for slot, (first, second) in enumerate((a, b) for a in EDGES for b in [*EDGES[1:], -7]):
+        lines += [f"ori $1, $0, {first}", f"ori $2, $0, {second}", f"{name} $1, $2", "mfhi $3", "mflo $4"]
+        lines += [f"sw $3, {8 * slot}($0)", f"sw $4, {8 * slot + 4}($0)"]
+    program = program_of("\n".join([*lines, "jr $31"]))
+    machine, reference = Machine(program, {}), Reference(program, {})
+    assert machine.advance(10_000).kind == reference.run(10_000) == ""
+    assert_same_state(machine, reference)
+
+
+@pytest.mark.parametrize(("limit", "finishes"), [(2001, False), (2002, True)])
+def test_the_step_limit_is_exact(limit, finishes):
+    machine = Machine(program_of("addi $1, $0, 1000\nL: addi $1, $1, -1\nbne $1, $0, L\njr $31"), {})
+    assert (machine.advance(limit) is not None) == finishes
+    assert machine.executed == limit
+
+
+def test_the_longest_program_branches_from_end_to_end():
+    body = ["sw $1, 0($0)"] * 19_995
+    lines = ["addi $1, $0, 3", "Top: addi $1, $1, -1", "beq $1, $0, End", *body, "bne $1, $0, Top", "End: jr $31"]
+    machine = Machine(program_of("\n".join(lines)), {})
+    assert machine.advance(100_000).kind == ""
+    assert machine.executed == 1 + 2 * 19_998 + 3
+
+
+def test_the_last_word_of_memory_is_usable_and_the_next_is_not():
+    machine = Machine(program_of("sw $0, 1048572($0)\nlb $1, 1048575($0)\nsw $0, 1048576($0)\njr $31"), {})
+    assert machine.advance(10)[:2] == ("bad-address", 3)
+
+
+def test_a_refusal_is_a_fault_and_an_exception_is_not_lost():
+    def refuse(line):
+        raise Refusal("bad-interrupt", "no")
+
+    def interrupted(line):
+        raise KeyboardInterrupt
+
+    program = program_of("addi $2, $0, 1\nswi 1\njr $31")
+    machine = Machine(program, {1: Interrupt((), 1, refuse)})
+    assert (machine.advance(10), machine.executed, machine.register(1)) == (("bad-interrupt", 2, "no"), 1, None)
+    with pytest.raises(KeyboardInterrupt):
+        Machine(program, {1: Interrupt((), 1, interrupted)}).advance(10)
