@@ -67,7 +67,7 @@ def _with_advice(error: Diagnostic, source: str) -> Diagnostic:
 class CRunner:
     def __init__(self, source: str, program: bytes, terms: Terms) -> None:
         self._source = source
-        self._program = program
+        self.program = program
         self._terms = terms
         self._task = game_task(terms.limits)._replace(command=(PROGRAM,))
         self._other_builds: dict[tuple[str, ...], bytes] = {}
@@ -75,13 +75,13 @@ class CRunner:
         self._last_rand = RandState()
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
-        with Sandbox(self._terms.require_sandbox, self._program) as sandbox:
+        with Sandbox(self._terms.require_sandbox, self.program) as sandbox:
             for mines in fields:
                 yield play_confined(sandbox, self._task, mines, self._terms, RandState()).trial(self._terms)
 
     def play_one(self, mines: SquareSet, rand: RandState) -> Game:
         self._last_rand = rand
-        return self._play(self._program, self._task, mines)
+        return self._play(self.program, self._task, mines)
 
     def look_closer(self, trial: Trial) -> Trial:
         """Adds source lines from other builds. If one of those fails, the verdict stands without them."""

@@ -1,0 +1,24 @@
+"""Grading in the test's own process."""
+
+from harness.grading import grade, make_plan
+from harness.rubric import parse_rubric
+from harness.solver import find_solver, solver_from_text
+
+QUICK_LIMITS = "[limits]\ncpu_seconds = 0.25\nmemory_mib = 128\noutput_kib = 64\ncompiler_mib = 256\n"
+
+
+def graded(file, source=None, rubric="", trials=1, seed=1, fields=(), rules=None, **settings):
+    """The result for a file, or for `source` under that name."""
+    plan = make_plan(parse_rubric(rubric), rules, trials, None if fields else seed, fields)._replace(**settings)
+    solver = find_solver(str(file), plan.rubric.limits) if source is None else solver_from_text(file, source)
+    return grade([solver], plan)
+
+
+def part_of(*arguments, **settings):
+    part = graded(*arguments, **settings).parts[0].part
+    assert not part.grader_failure
+    return part
+
+
+def output_of(trial):
+    return "".join(printed.text for printed in trial.replay.printed)

@@ -1,0 +1,125 @@
+"""Each way in which a C or Python solver can go wrong gets its verdict, and a message that names the cause."""
+
+import pytest
+
+from harness.runners.c import CRunner
+from tests.harness.grading_support import QUICK_LIMITS, graded, output_of, part_of
+from tests.support import FIXTURES
+
+MISBEHAVING = FIXTURES / "misbehaving"
+
+LIMITS = [
+    ("endless-loop.c", "timeout", "After move 1, guess(0, 0), the solver used up the limit of 0.25 s of CPU"),
+    ("endless-printing.c", "output-limit", "limit of 64 KiB"),
+    ("sleeps.c", "timeout", "look for a sleep"),
+    ("runaway-memory.c", "memory-limit", "limit of 128 MiB"),
+    ("endless_loop.py", "timeout", "0.25 s of CPU"),
+    ("endless_printing.py", "output-limit", "limit of 64 KiB"),
+    ("sleeps.py", "timeout", "on the clock"),
+    ("runaway_memory.py", "memory-limit", "limit of 128 MiB"),
+]
+OTHERS = [
+    ("endless-display.c", "output-limit", "limit of 64 KiB"),
+    ("huge-array.c", "memory-limit", "huge array"),
+    ("reads-stdin.c", "timeout", "read stdin"),
+    ("runaway-recursion.c", "crash", "recursion"),
+    ("exits-234.c", "crash", "called exit(234)"),
+    ("exits-0.c", "unfinished", "calling exit"),
+    ("congratulates-itself.c", "unfinished", "returned with"),
+    ("channel-garbage.c", "crash", "garbage"),
+    ("closes-the-channel.c", "crash", "closed its channel"),
+    ("raises.py", "crash", "After move 1, guess(3, 4), the solver raised IndexError"),
+    ("exits_234.py", "crash", "called exit(234)"),
+    ("reads_stdin.py", "crash", "read stdin"),
+    ("runaway_recursion.py", "crash", "RecursionError"),
+    ("channel_garbage.py", "crash", "garbage"),
+    ("fractional_row.py", "crash", "whole numbers, not 1.125 and 1"),
+    ("imports_a_solver.py", "crash", "standard library and numpy"),
+]
+
+
+@pytest.mark.parametrize(
+    ("off", "file", "kind", "words"),
+    [("", *case) for case in LIMITS + OTHERS] + [("landlock,seccomp", *case) for case in LIMITS],
+)
+def test_the_verdict(off, file, kind, words, monkeypatch):
+    monkeypatch.setenv("MSWEEP_SANDBOX_OFF", off)
+    # The further builds that add source lines have their own tests, and cost more than the games.
+    monkeypatch.setattr(CRunner, "look_closer", lambda self, trial: trial)
+    clock = "clock_seconds = 0.2" if file.startswith("sleeps") else ""
+    part = part_of(MISBEHAVING / file, rubric=QUICK_LIMITS + clock, trials=2)
+    assert [[fault.kind for fault in trial.faults] for trial in part.trials] == [[kind], [kind]]
+    assert words in part.trials[0].faults[0].message
+    assert set(off.split(",")) - {""} <= set(part.confinement.missing)
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "words"),
+    [
+        ("own-main.c", 4, "its own main"),
+        ("no-solver.c", None, "does not define solver"),
+        ("open-clash.c", 3, "fcntl.h"),
+        ("syntax-error.c", 5, "expected ';'"),
+        ("undefined-function.c", 4, "helper is used but never defined"),
+        ("includes-endless-input.c", None, "limit of 256 MiB"),
+        ("no_solver.py", None, "does not define solver"),
+    ],
+)
+def test_what_does_not_build_scores_zero_and_says_why(file, line, words):
+    result = graded(MISBEHAVING / file, rubric=QUICK_LIMITS)
+    error = next(each for each in result.parts[0].part.diagnostics if each.kind == "error")
+    assert (result.points, result.exit_status, error.line) == (0, 1, line)
+    assert words in error.message + error.tip
+
+
+def test_a_python_syntax_error_has_its_line():
+    [error] = part_of("P1-1.py", "def solver(n):\n    if n\n").diagnostics
+    assert (error.kind, error.line) == ("error", 2)
+
+
+def test_ignoring_the_timer_gains_nothing():
+    [trial] = part_of(MISBEHAVING / "ignores-the-timer.c", rubric=QUICK_LIMITS + "clock_seconds = 30").trials
+    assert "of CPU time" in trial.faults[0].message
+
+
+def test_a_crash_has_its_signal_last_move_line_cause_and_output():
+    [trial] = part_of(MISBEHAVING / "null-pointer.c").trials
+    [fault] = trial.faults
+    assert "After move 1, guess(3, 4), the solver crashed with SIGSEGV" in fault.message
+    assert "line 9: store to null pointer" in fault.message
+    assert (fault.line, trial.replay.lines, output_of(trial)) == (9, [7], "about to fall")
+
+
+def test_an_overrun_names_the_index():
+    [fault] = part_of(MISBEHAVING / "overrun.c").trials[0].faults
+    assert (fault.kind, fault.line) == ("crash", 8)
+    assert "index 268435456 out of bounds" in fault.message
+
+
+def test_a_broken_rule_in_c_has_its_line():
+    [fault] = part_of(MISBEHAVING / "off-the-field.c").trials[0].faults
+    assert (fault.kind, fault.move, fault.square, fault.line) == ("out-of-bounds", 2, None, 6)
+
+
+def test_python_faults_have_their_lines():
+    assert part_of(MISBEHAVING / "raises.py").trials[0].faults[0].line == 8
+    assert part_of(MISBEHAVING / "sleeps.py", rubric="[limits]\nclock_seconds = 0.5").trials[0].faults[0].line == 7
+
+
+def test_endless_output_keeps_its_head_and_tail():
+    text = output_of(part_of(MISBEHAVING / "endless-printing.c").trials[0])
+    assert text.startswith("the first line\n")
+    assert "and another" in text.partition("left out")[2]
+    assert len(text) < 20_000
+
+
+def test_endless_moves_meet_the_move_limit():
+    source = "from minefield import open\ndef solver(n):\n    while True:\n        open(0, 0)\n"
+    [trial] = part_of("P1-1.py", source, "[limits]\nmoves = 50", fields=(2,), rules="original").trials
+    assert (trial.faults[0].kind, len(trial.replay.moves)) == ("timeout", 50)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_after_too_many_limits_in_a_row_the_rest_are_not_run(jobs):
+    part = part_of(MISBEHAVING / "endless_printing.py", rubric=QUICK_LIMITS + "in_a_row = 3", trials=8, jobs=jobs)
+    assert [trial.faults[0].kind for trial in part.trials] == ["output-limit"] * 3 + ["not-run"] * 5

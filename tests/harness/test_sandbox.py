@@ -1,0 +1,168 @@
+"""The promises of docs/security.md, tried on files, a process and a listener that the test makes."""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+
+import pytest
+
+from harness.reports.as_text import grade_text
+from tests.harness.grading_support import graded, output_of, part_of
+from tests.support import FIXTURES, MSWEEP, ROOT, msweep
+
+MISBEHAVING = FIXTURES / "misbehaving"
+BOTH_LANGUAGES = pytest.mark.parametrize("file", ["reaches-out.c", "reaches_out.py"])
+
+
+@pytest.fixture
+def targets():
+    """Open to everyone, so that only the sandbox stands in the way."""
+    with TemporaryDirectory() as name, socket.create_server(("127.0.0.1", 0)) as listener:
+        folder = Path(name)
+        folder.chmod(0o777)
+        (folder / "secret").write_text("canary_8f3a\n")
+        (folder / "secret").chmod(0o644)
+        listener.setblocking(False)
+        victim = subprocess.Popen(["sleep", "60"])
+        blanks = {
+            "SECRET": folder / "secret",
+            "OUTSIDE": folder / "outside",
+            "BUNDLED": ROOT / "solvers" / "one-square.c",
+            "VICTIM": victim.pid,
+            "PORT": listener.getsockname()[1],
+        }
+
+        def fill_in(file):
+            source = (MISBEHAVING / file).read_text()
+            for blank, value in blanks.items():
+                source = source.replace(f"@{blank}@", str(value))
+            return source
+
+        yield SimpleNamespace(folder=folder, listener=listener, victim=victim, fill_in=fill_in)
+        victim.kill()
+        victim.wait()
+
+
+def attempts(file, targets, needed=()):
+    part = part_of(file, targets.fill_in(file))
+    if missing := set(needed) & set(part.confinement.missing):
+        pytest.skip(f"this machine lacks {missing}")
+    outcomes = dict(line.split(": ") for line in output_of(part.trials[0]).splitlines())
+    assert not Path("/proc", outcomes.pop("pid")).exists()
+    assert len(outcomes) == 12
+    return {what for what, outcome in outcomes.items() if outcome == "WORKED"}
+
+
+@BOTH_LANGUAGES
+@pytest.mark.parametrize("off", ["", "user"])
+def test_nothing_outside_its_folder_is_within_reach(file, off, targets, monkeypatch):
+    monkeypatch.setenv("MSWEEP_SANDBOX_OFF", off)
+    assert attempts(file, targets, ["landlock", "seccomp"]) == {"own folder"}
+    assert not (targets.folder / "outside").exists()
+    assert (targets.folder / "secret").stat().st_mode & 0o777 == 0o644
+    assert targets.victim.poll() is None
+    with pytest.raises(BlockingIOError):
+        targets.listener.accept()
+
+
+@BOTH_LANGUAGES
+def test_without_the_kernels_layers_the_attempts_do_work_but_no_process_is_left(file, targets, monkeypatch):
+    monkeypatch.setenv("MSWEEP_SANDBOX_OFF", "landlock,seccomp")
+    worked = attempts(file, targets)
+    assert {"secret", "write", "socket"} <= worked
+    assert not {"fork", "environment"} & worked
+    if os.geteuid() == 0:
+        assert not {"memory", "signal", "signal parent", "chmod"} & worked
+
+
+def test_the_compiler_cannot_quote_a_secret(targets, monkeypatch):
+    source = targets.fill_in("includes-a-secret.c").replace("void solver", "int after_the_include;\nvoid solver")
+    (targets.folder / "secret").write_text("canary_8f3a x;\n")
+    part = part_of("P1-1.c", source)
+    if "landlock" in part.confinement.missing:
+        pytest.skip("this machine lacks Landlock")
+    assert "Permission denied" in str(part.diagnostics)
+    assert "canary" not in str(part.diagnostics)
+    monkeypatch.setenv("MSWEEP_SANDBOX_OFF", "landlock")
+    assert "canary" in str(part_of("P1-1.c", source).diagnostics)
+
+
+def test_python_has_the_standard_library_and_numpy():
+    source = """
+import numpy as np
+def solver(total):
+    import csv, decimal, hashlib, tempfile, unittest.mock, xml.dom.minidom, zlib
+    from numpy import polynomial
+    print(np.linalg.det(np.eye(3) * 2).round(), (np.ones((50, 50)) @ np.ones(50)).sum(), zlib.crc32(b"a"))
+"""
+    part = part_of("P1-1.py", source, "[limits]\ncpu_seconds = 20\nclock_seconds = 60")
+    assert output_of(part.trials[0]) == "8.0 2500.0 3904355907\n"
+
+
+def test_each_game_starts_fresh_and_with_the_same_random_numbers():
+    source = """
+import os, random
+games = []
+def solver(total):
+    games.append(1)
+    print(len(games), os.listdir(), random.random(), hash("text"))
+    os.makedirs("a/b/c")
+    open("left-over", "w").close()
+"""
+    first, second = map(output_of, part_of("P1-1.py", source, trials=2, replay_all=True).trials)
+    assert first == second
+    assert first.startswith("1 [] 0.134364244")
+
+
+def test_a_missing_layer_is_named_once_and_can_be_required(monkeypatch):
+    monkeypatch.setenv("MSWEEP_SANDBOX_OFF", "seccomp")
+    solver = FIXTURES / "solvers" / "one_square.py"
+    result = graded(solver)
+    assert result.points == 25
+    assert grade_text(result).count("seccomp") == 1
+    refused = msweep("grade", solver, "--require-sandbox")
+    assert refused.returncode == 3
+    assert "not graded" in refused.stdout
+    assert "seccomp" in refused.stdout
+
+
+@pytest.mark.parametrize(("compiler", "words"), [("no-such-compiler", "no C compiler"), ("false", "does not work")])
+def test_without_a_working_compiler_c_is_not_graded(compiler, words, monkeypatch):
+    monkeypatch.setenv("CC", compiler)
+    result = graded("one-square.c")
+    assert (result.points, result.exit_status) == (None, 3)
+    assert words in result.parts[0].part.grader_failure
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def test_killing_the_grader_leaves_no_process_and_no_folder(tmp_path):
+    def working_inside():
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                found += [process] if str((process / "cwd").readlink()).startswith(str(scratch)) else []
+        return found
+
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    (tmp_path / "msweep.toml").write_text("[limits]\nclock_seconds = 100")
+    (tmp_path / "P1-1.py").write_text("import time\ndef solver(n):\n    open('started', 'w')\n    time.sleep(100)")
+    with subprocess.Popen(
+        [*MSWEEP, "grade", "P1-1.py"], cwd=tmp_path, env=os.environ | {"TMPDIR": str(scratch)}
+    ) as grader:
+        wait_for(lambda: any("started" in files for _, _, files in os.walk(scratch)))
+        grader.kill()
+    wait_for(lambda: not list(scratch.iterdir()))
+    assert not working_inside()
