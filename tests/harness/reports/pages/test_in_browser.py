@@ -8,7 +8,7 @@ from harness.grading import grade, make_plan
 from harness.reports.as_html import Adjustment, Feedback, grade_page, run_page
 from harness.reports.class_index import PartFigures, Row, index_page
 from harness.reports.profiles import game_of
-from harness.result import CONSOLE, Category, Diagnostic, Part, Result, Score, ScoredPart, unusable_part
+from harness.result import CONSOLE, PLAY, Category, Check, Diagnostic, Part, Result, Score, ScoredPart, unusable_part
 from harness.rubric import load_rubric
 from harness.scoring import score_parts
 from harness.solver import find_solver
@@ -251,6 +251,7 @@ def test_parts_without_trials(show):
     broken = Part("P1-1", "P1-1.c", "c", "int x;", grader_failure="gcc is missing")
     scored = score_parts([broken, unusable_part("P1-2", "P1-2.asm", "it is a PDF")], rubric).parts
     console = Part(CONSOLE, "game.c", "c", diagnostics=[Diagnostic("note", "the board was not drawn")])
+    console.checks = [Check(PLAY, name, "wrong-grid", "It differs.", ("c 0 0",), "1 *", MARKUP) for name in "ab"]
     score = Score(3, 10, (Category("draws", "draws the board", 3, 10),))
     result = Result(rubric, [*scored, ScoredPart(console, score)])
     page = show(grade_page(result), width=390)
@@ -260,6 +261,8 @@ def test_parts_without_trials(show):
     assert "0.00" not in sections[0]
     assert "it is a PDF" in sections[1]
     assert all(text in sections[2] for text in ("draws the board", "3.00 / 10", "the board was not drawn"))
+    assert page.locator(".check pre").all_text_contents() == ["1 *", MARKUP]
+    assert "Likewise: b." in sections[2]
     assert "gcc is missing" in show(run_page(replace(result, parts=scored[:1]))).text_content("main")
 
 
