@@ -128,6 +128,7 @@ def _adjusted(points: float | None, adjustments: Sequence[Adjustment]) -> float 
 
 def _faults(part: Part) -> tuple[str, ...]:
     kinds = [kind for kind in part.failures_by_kind() if kind != "not-run"]
+    kinds += dict.fromkeys(check.kind for check in part.checks if not check.passed)
     if part.source and part.has("error"):
         kinds.append("does not build")
     return (*kinds, "warning") if part.has("warning") else tuple(kinds)

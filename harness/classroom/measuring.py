@@ -1,5 +1,6 @@
 """The first pass: play whatever has no stored measurement, and store each student as they finish."""
 
+import gc
 import hashlib
 import json
 import sys
@@ -148,6 +149,9 @@ def _still_holds(part: Part, plan: Plan) -> bool:
 
 
 def _play(solver: Solver, task: Task) -> Part:
+    # An emulator's megabytes hang on a few objects in a cycle, too few to set off a collection by themselves.
+    if solver.language == "mips":
+        gc.collect()
     failure = task.failure
     if not failure:
         try:

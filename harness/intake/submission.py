@@ -8,7 +8,7 @@ from typing import NamedTuple
 from harness.errors import InputError
 from harness.intake.entries import A_FOLDER, AN_UNREADABLE_FOLDER, Entry, Unreadable, inner_entries
 from harness.intake.names import Fit, Reading, read_name, usual_language
-from harness.result import HIGH_LEVEL, USUAL_FILES, Part, unusable_part
+from harness.result import CONSOLE, HIGH_LEVEL, USUAL_FILES, Part, unusable_part
 from harness.rubric import Limits
 from harness.solver import Solver, language_of, solver_from_text
 from harness.text import decode
@@ -84,7 +84,8 @@ class _Chooser:
         found.listing = listed([file.entry.shown for file in files])
         if refused := [f"{file.entry.shown} {file.entry.refusal}" for file in files if file.entry.refusal]:
             found.notes.append(Note(UNUSABLE, f"not read: {listed(refused)}"))
-        readings = [(file, reading) for file in files if not file.entry.refusal and (reading := self._reading(file))]
+        readable = (file for file in files if not file.entry.refusal)
+        readings = [(file, reading) for file in readable if (reading := self._reading(file, parts))]
         for part in parts:
             if part in picked:
                 file = _picked_file(files, picked[part])
@@ -128,14 +129,16 @@ class _Chooser:
             self._blame(file, error)
             return ""
 
-    def _reading(self, file: File) -> Reading | None:
+    def _reading(self, file: File, parts: Sequence[str]) -> Reading | None:
         reading = None if file.entry.is_archive else read_name(file.name)
         if reading is None or reading.part:
             return reading
-        # Students also hand in their scripts and experiments.
         text = self._text_or_nothing(file)
         part = solver_from_text("unnamed.c" if reading.language == "c" else "unnamed.py", text).part
-        return reading._replace(part=part) if "solver" in text or part != HIGH_LEVEL else None
+        if part == CONSOLE or (reading.language == "c" and CONSOLE in parts and HIGH_LEVEL not in parts):
+            return reading._replace(part=CONSOLE)
+        # Students also hand in their scripts and experiments.
+        return reading._replace(part=HIGH_LEVEL) if "solver" in text else None
 
     def _choice(self, file: File, part: str, language: str) -> Choice:
         content: Solver | Part

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from harness.reports import wording
 from harness.reports.as_text import part_lines
-from harness.result import ASSEMBLY, Part, Result, Score
+from harness.result import ASSEMBLY, CONSOLE, Part, Result, Score
 from harness.text import one_line, printable
 
 NOT_GRADED_MESSAGE = "Not graded: the grader failed, so this is not a zero. Submit again, or tell the course staff."
@@ -50,7 +50,8 @@ def rounded(value: float | None) -> float | None:
 def headline(result: Result) -> str:
     if result.points is None:
         return NOT_GRADED_MESSAGE
-    return f"Total: {wording.out_of(result.points, result.max_points)}. Rules: {result.rubric.rules}."
+    rules = f" Rules: {result.rubric.rules}." if any(part.name != CONSOLE for part, _ in result.parts) else ""
+    return f"Total: {wording.out_of(result.points, result.max_points)}.{rules}"
 
 
 def ranked_metrics(result: Result) -> list[float | None]:
@@ -68,8 +69,10 @@ def _verdict(part: Part, score: Score) -> str:
         cause = "; no usable file"
     elif part.has("error"):
         cause = "; does not build"
+    elif part.checks:
+        cause = f"; {sum(check.passed for check in part.checks)} of {len(part.checks)} checks passed"
     else:
-        cause = f"; {part.solved:,} of {len(part.trials):,} solved" if part.trials else ""
+        cause = f"; {part.solved:,} of {len(part.trials):,} solved"
     return f"{wording.out_of(score.points, score.max_points)}{cause}"
 
 

@@ -16,7 +16,7 @@ from harness.classroom.run import Request, grade_class
 from harness.errors import GraderError, InputError
 from harness.rubric import load_rubric
 from tests.classes import OPENS_A_MINE, grades, padded, read_csv, read_tree, write_tree, zipped
-from tests.support import MSWEEP, msweep
+from tests.support import FIXTURES, MSWEEP, msweep
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
@@ -207,6 +207,16 @@ def test_expected_parts_score_zero_and_others_are_left_out():
     rows = grades(OUT)
     assert "P1-1 points" not in rows["a"] and (rows["b"]["P1-2 points"], rows["b"]["out of"]) == ("0.00", "75")
     assert "missing: no file for P1-2; handed in: P1-1.c" in rows["b"]["attention"]
+
+
+def test_a_console_game_is_stored_and_rescored():
+    hand_in(
+        {"a_1_2_main.c": (FIXTURES / "console/apsc143project.c").read_bytes(), "b_2_3_apsc143project.c": "nonsense"}
+    )
+    assert "1  console does not build" in run(parts=("console",))
+    assert totals() == {"1": "100.00", "2": "0.00"}
+    assert "Played 0 files" in run("[console]\nplay_points = 10")
+    assert totals() == {"1": "40.00", "2": "0.00"}
 
 
 def test_adjustments_apply_last_and_show_in_the_feedback():

@@ -47,6 +47,9 @@ def test_every_key_of_format_1_is_still_read(tmp_path):
         "diagnostics": [{"kind": "k", "message": "m", "line": 1, "column": 2, "width": 3, "tip": "t"}],
         "trials": [trial | {"dynamic": 1, "registers": 2, "memory": 3, "stack": 4}],
         "profile": {"trials": 1, "executions": [2], "registers": {"3": 4}, "words": {"5": 6}},
+        "checks": [
+            {key: key for key in ("group", "name", "kind", "message", "expected", "printed")} | {"moves": ["m"]}
+        ],
         "confinement": {"active": ["a"], "missing": ["m"]},
         "reruns": {"O0": {"name": "n", "file": "f", "language": "l"}},
     }
