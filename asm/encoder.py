@@ -25,14 +25,27 @@ _SIGN_EXTENDING = {"addu": "addiu", "slt": "slti", "sltu": "sltiu"}
 _ZERO_EXTENDING = {"and": "andi", "or": "ori", "xor": "xori"}
 _JUMP, _FROM_FLOAT, _TO_FLOAT, _WAIT = 0x08000000, 0x44000000, 0x44800000, 0x42000020
 
+# Unicorn 2.1 crashes on about 375 instructions without a branch, so a run is cut by a branch to the next one.
+_LONGEST_RUN = 128
+
 
 class Code:
     def __init__(self, origin: int) -> None:
         self._origin = origin
         self._words: list[int] = []
+        self._run_start = 0
         self._labels: dict[Hashable, int] = {}
         self._jumps: list[tuple[int, Hashable]] = []
         self._branches: list[tuple[int, Hashable]] = []
+
+    def _straight(self, word: int) -> None:
+        if len(self._words) - self._run_start == _LONGEST_RUN:
+            self._transfer(_BRANCHES["beq"] | 1)
+        self._words.append(word)
+
+    def _transfer(self, word: int) -> None:
+        self._words += (word, 0)
+        self._run_start = len(self._words)
 
     def label(self, name: Hashable) -> None:
         self._labels[name] = len(self._words)
@@ -43,13 +56,13 @@ class Code:
     def compute(self, name: str, result: int = ZERO, first: int = ZERO, second: int = ZERO) -> None:
         if name in ("sllv", "srlv", "srav"):
             first, second = second, first
-        self._words.append(first << 21 | second << 16 | result << 11 | _FUNCTIONS[name])
+        self._straight(first << 21 | second << 16 | result << 11 | _FUNCTIONS[name])
 
     def shift(self, name: str, result: int, source: int, amount: int) -> None:
-        self._words.append(source << 16 | result << 11 | amount << 6 | _SHIFTS[name])
+        self._straight(source << 16 | result << 11 | amount << 6 | _SHIFTS[name])
 
     def immediate(self, name: str, result: int, source: int, value: int) -> None:
-        self._words.append(_OPCODES[name] << 26 | source << 21 | result << 16 | value & 0xFFFF)
+        self._straight(_OPCODES[name] << 26 | source << 21 | result << 16 | value & 0xFFFF)
 
     def constant(self, result: int, value: int) -> None:
         value = signed(value)
@@ -80,25 +93,24 @@ class Code:
         self.immediate(name, register, spare, address)
 
     def from_float(self, result: int, number: int) -> None:
-        self._words.append(_FROM_FLOAT | result << 16 | number << 11)
+        self._straight(_FROM_FLOAT | result << 16 | number << 11)
 
     def to_float(self, number: int, source: int) -> None:
-        self._words.append(_TO_FLOAT | source << 16 | number << 11)
+        self._straight(_TO_FLOAT | source << 16 | number << 11)
 
     def branch(self, name: str, first: int, second: int, label: Hashable) -> None:
         self._branches.append((len(self._words), label))
-        self._words += (_BRANCHES[name] | first << 21 | second << 16, 0)
+        self._transfer(_BRANCHES[name] | first << 21 | second << 16)
 
     def jump(self, label: Hashable) -> None:
         self._jumps.append((len(self._words), label))
-        self._words += (_JUMP, 0)
+        self._transfer(_JUMP)
 
     def jump_to_register(self, register: int) -> None:
-        self.compute("jr", first=register)
-        self._words.append(0)
+        self._transfer(register << 21 | _FUNCTIONS["jr"])
 
     def halt(self) -> None:
-        self._words.append(_WAIT)
+        self._straight(_WAIT)
 
     @contextmanager
     def unless(self, name: str, first: int, second: int = ZERO) -> Iterator[None]:

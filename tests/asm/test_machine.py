@@ -144,6 +144,24 @@ def test_the_longest_program_branches_from_end_to_end():
     assert machine.executed == 1 + 2 * 19_998 + 3
 
 
+@pytest.mark.parametrize("counting", [False, True])
+@pytest.mark.parametrize("labelled", [False, True])
+@pytest.mark.parametrize("names", [["addi"], ["ori", "sllv", "mflo"], [n for n in COMPUTING if "div" not in n]])
+def test_long_runs_without_a_branch(names, labelled, counting):
+    rng = Random(1)
+    lines = [*(f"addi ${number}, $0, {number}" for number in range(1, 29)), "mult $3, $4"]
+    for here in range(700):
+        name = rng.choice(names)
+        operands = (
+            str(rng.choice(EDGES)) if each == "i" else f"${rng.randint(1, 28)}" for each in OPERATIONS[name].operands
+        )
+        lines.append(f"{f'L{here}: ' * labelled}{name} {', '.join(operands)}")
+    program = program_of("\n".join([*lines, "jr $31"]))
+    machine, reference = Machine(program, {}, counting=counting), Reference(program, {})
+    assert machine.advance(10_000).kind == reference.run(10_000) == ""
+    assert_same_state(machine, reference)
+
+
 def test_the_last_word_of_memory_is_usable_and_the_next_is_not():
     machine = Machine(program_of("sw $0, 1048572($0)\nlb $1, 1048575($0)\nsw $0, 1048576($0)\njr $31"), {})
     assert machine.advance(10)[:2] == ("bad-address", 3)
