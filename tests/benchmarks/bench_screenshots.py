@@ -35,6 +35,7 @@ def children_seconds():
 def main(folders):
     paths = [path for folder in folders for path in sorted(folder.glob("*.png")) if shows_board(path)]
     outcomes, seconds, tiles = {change: Counter() for change in CHANGES}, {}, 0
+    failed = False
     for path in paths:
         truth = parse_position(path.with_suffix(".mine").read_text(), None)
         tiles += len(truth.symbols)
@@ -43,10 +44,11 @@ def main(folders):
             result = outcome(changed(picture), truth)
             outcomes[change][result] += 1
             if result == "misread" or (result, change) == ("refused", "as taken"):
+                failed = True
                 print(f"{result}: {path}, {change}")
         before = children_seconds()
         if msweep("hint", path, "--mines", truth.total_mines).returncode:
-            outcomes["as taken"]["refused"] += 1
+            failed = True
             print(f"the command failed: {path}")
         seconds[path.name] = children_seconds() - before
 
@@ -57,8 +59,7 @@ def main(folders):
     print(
         f"CPU time of the command: median {median(seconds.values()):.2f} s, most {seconds[slowest]:.2f} s ({slowest})"
     )
-    misread = any(counts["misread"] for counts in outcomes.values())
-    return int(misread or outcomes["as taken"]["refused"] > 0 or seconds[slowest] >= MOST_SECONDS)
+    return int(failed or seconds[slowest] >= MOST_SECONDS)
 
 
 if __name__ == "__main__":
