@@ -1,13 +1,13 @@
 """The folder that `msweep class` writes."""
 
-import fcntl
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from harness.classroom.records import ClassState, StudentRecord
 from harness.classroom.stored import Damaged, load_stored, stored_text
@@ -29,6 +29,19 @@ def stem_of(student_id: str) -> str:
     if stem == student_id and 0 < len(data) <= _LONGEST_STEM:
         return stem
     return f"{stem[:30]}~{hashlib.sha256(data).hexdigest()[:12]}"
+
+
+def _take(lock: IO[str]) -> bool:
+    """False only if another run holds it: Windows and some network file systems have no such locks."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            # Unlike flock, this is not inherited by workers, and so ends with a killed run.
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError | PermissionError)
+    return True
 
 
 class ClassFolder(NamedTuple):
@@ -53,13 +66,8 @@ class ClassFolder(NamedTuple):
         except OSError as error:
             raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
         with lock:
-            # Unlike flock, this lock is not inherited by workers, and so ends with a killed run. Some network
-            # file systems have no locks.
-            with suppress(OSError):
-                try:
-                    fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except (BlockingIOError, PermissionError):
-                    raise InputError(f"another msweep class is writing to {self.path}") from None
+            if not _take(lock):
+                raise InputError(f"another msweep class is writing to {self.path}")
             for folder in ("", MEASUREMENTS, RESULTS, FEEDBACK):
                 for left_over in (self.path / folder).glob(".*.partial"):
                     left_over.unlink(missing_ok=True)

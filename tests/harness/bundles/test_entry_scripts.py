@@ -11,6 +11,7 @@ import sys
 import tarfile
 import textwrap
 import zipfile
+from glob import glob
 from pathlib import Path
 
 import pytest
@@ -52,8 +53,12 @@ def baseline_points():
 
 @pytest.fixture
 def python_3_10():
-    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-    places = [ROOT / ".venv/py310/bin/python3", shutil.which("python3.10"), *pyenv.glob("versions/3.10*/bin/python3")]
+    pyenv = os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")
+    places = [
+        ROOT / ".venv/py310/bin/python3",
+        shutil.which("python3.10"),
+        *glob(f"{pyenv}/versions/3.10*/bin/python3"),
+    ]
     probe = "import sys, click, numpy, tomli, unicorn; assert sys.version_info[:2] == (3, 10); print(sys.executable)"
     for place in places:
         if place and os.access(place, os.X_OK):
