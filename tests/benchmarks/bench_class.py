@@ -1,6 +1,6 @@
 """`msweep class` on made-up Canvas downloads in which no two files are alike and one student in twenty loops for ever.
 
-python -m tests.benchmarks.bench_class [both|scale] [STUDENTS]
+python -m tests.benchmarks.bench_class [both|scale] [STUDENTS] [TRIALS]
 
 Memory is the peak sum of the proportional set sizes of all its processes, so this needs Linux.
 """
@@ -53,8 +53,9 @@ def cpu_of_children():
     return usage.ru_utime + usage.ru_stime
 
 
-def timed(folder):
-    command = [*MSWEEP, "class", folder / "download.zip", "--out", folder / "out", "--seed", "1", "--jobs", str(JOBS)]
+def timed(folder, trials):
+    options = ["--seed", "1", "--trials", trials, "--jobs", str(JOBS)]
+    command = [*MSWEEP, "class", folder / "download.zip", "--out", folder / "out", *options]
     started, cpu, peak = time.monotonic(), cpu_of_children(), 0
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
@@ -64,15 +65,15 @@ def timed(folder):
     return Cost(time.monotonic() - started, cpu_of_children() - cpu, peak * 1024 / 1e6)
 
 
-def measure(students, with_c):
+def measure(students, trials, with_c):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "download.zip").write_bytes(download(students, with_c))
-        cost = timed(folder)
+        cost = timed(folder, trials)
         totals = [float(row["total"]) for row in grades(folder / "out").values()]
         assert (len(totals), totals.count(0)) == (students, students // 20)
         assert sum(total > (100 if with_c else 75) for total in totals) == students - students // 20
-        again = f"; a rerun takes {timed(folder).clock:.1f} s" if with_c else ""
+        again = f"; a rerun takes {timed(folder, trials).clock:.1f} s" if with_c else ""
     parts = "both parts" if with_c else "assembly"
     print(
         f"{students:,} students, {parts}: {cost.clock:.1f} s, {cost.cpu:.1f} s of CPU, {cost.megabytes:.0f} MB{again}"
@@ -80,14 +81,14 @@ def measure(students, with_c):
     return cost
 
 
-def main(which="", students="300"):
+def main(which="", students="300", trials="100"):
     missed = False
     if which != "scale":
-        cost = measure(int(students), with_c=True)
+        cost = measure(int(students), trials, with_c=True)
         print(f"  targets for 300: under {MOST_SECONDS} s and {MOST_MEGABYTES} MB", flush=True)
         missed |= cost.clock >= MOST_SECONDS or cost.megabytes >= MOST_MEGABYTES
     if which != "both":
-        small, large = (measure(int(students) * times, with_c=False) for times in (1, 10))
+        small, large = (measure(int(students) * times, trials, with_c=False) for times in (1, 10))
         clock, cpu, memory = (more / less for more, less in zip(large, small, strict=True))
         print(f"  ten times the students: {clock:.1f}x the time (target {MOST_RATIO}), {cpu:.1f}x the CPU time,")
         print(f"  {memory:.2f}x the memory (target {MOST_GROWTH})")
