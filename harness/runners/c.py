@@ -136,7 +136,7 @@ class CRunner:
         report = "".join(printed.text for printed in self._play(program, task, mines).printed if printed.to_stderr)
         if not (finding := sanitizer.first_finding(report, _FILE)):
             return crash
-        where = f" at line {finding.line}" if finding.line else ""
+        where = f", at line {finding.line}" if finding.line else ""
         return crash._replace(
-            line=finding.line, message=f"{crash.message} The sanitizers found{where}: {finding.cause}."
+            line=finding.line, message=f"{crash.message} From a rerun under the sanitizers{where}: {finding.cause}."
         )

@@ -110,10 +110,22 @@ def compile_c(files: Mapping[str, str], arguments: Sequence[str], limits: Limits
                     trouble[0] if works and trouble else complaint.strip().partition("\n")[0] or "it gave no program"
                 )
                 raise GraderError(f"the C compiler {compiler} does not work here: {reason[:200]}")
-    diagnostics = _diagnostics(messages, next(iter(files)))
+    student_file, *our_files = files
+    about_theirs, about_ours = _split_messages(messages, our_files)
+    if error := re.search(r": (?:fatal )?error: (.*)", about_ours):
+        raise GraderError(f"the C compiler {compiler} cannot build msweep's own code: {error[1][:200]}")
+    diagnostics = _diagnostics(about_theirs, student_file)
     if not program and (reason := _reason_for_failing(messages, ending, limits, diagnostics)):
         diagnostics.insert(0, Diagnostic("error", reason))
     return Compiled(program, diagnostics, sandbox.confinement)
+
+
+def _split_messages(messages: str, our_files: list[str]) -> tuple[str, str]:
+    """The student answers for neither a warning nor an error in a C file of ours."""
+    ours = tuple(f"{name}:" for name in our_files if name.endswith(".c"))
+    lines = messages.splitlines()
+    about_ours = [line for line in lines if line.startswith(ours) and _DIAGNOSTIC.fullmatch(line)]
+    return "\n".join(line for line in lines if line not in about_ours), "\n".join(about_ours)
 
 
 def _reason_for_failing(messages: str, ending: Ending, limits: Limits, diagnostics: list[Diagnostic]) -> str:

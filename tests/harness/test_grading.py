@@ -82,6 +82,13 @@ def test_a_warning_is_reported_with_its_line_and_costs_a_tenth():
     assert (result.points, warning.kind, warning.line, warning.column) == (22.5, "warning", 1, 12)
 
 
+def test_the_student_does_not_answer_for_our_glue(monkeypatch):
+    monkeypatch.setenv("CC", "gcc -Wconversion -Wmissing-prototypes")
+    assert graded("one-square.c").points == 25
+    monkeypatch.setenv("CC", "gcc -std=c89")
+    assert graded("P1-1.c", "void solver(int n) {}").points is None
+
+
 def test_a_crash_only_at_o3_gives_both_scores():
     source = ONE_SQUARE_C.replace("(void)total_mine_num;", "\n#ifdef __OPTIMIZE__\nabort();\n#endif")
     result = graded("P1-1.c", source, trials=2)
