@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from backend.console import SEED, SETUP, Command, drawn_field
@@ -49,25 +50,28 @@ def _ideas(field: Field, rand: HostRand) -> Iterator[tuple[Cause, Field, Callabl
 def _fits(field: Field, read: Callable[[Command], Command], games: Sequence[tuple[Script, Output]]) -> bool:
     evidence = 0
     for script, output in games:
-        course = course_of(field, map(read, script.commands))
+        # On another field a flood may reach a flag, and programs differ in what it does there.
+        if not (checks := list(takewhile(lambda command: command.letter == "c", script.commands))):
+            continue
+        course = course_of(field, map(read, checks))
         for step, grid in zip(course.steps, after_start(output, course.start).grids, strict=False):
-            # On another field a flood may reach a flag, and programs differ in what it does there.
-            if any(grid[row][column] != "F" for row, column in wrong_cells(step, grid, course)):
+            if wrong_cells(step, grid, course):
                 return False
-            evidence += step.command.letter == "c"
+            evidence += 1
     return evidence >= _LEAST_EVIDENCE
 
 
 def common_cause(field: Field, rand: HostRand, code: str, games: Sequence[tuple[Script, Output]]) -> Cause | None:
     """`code` is the source without its comments and strings."""
-    if _fits(field, _as_typed, games):
+    # The first game opens only numbers, so it shows the field even if the flood is broken.
+    if _fits(field, _as_typed, games[:1]):
         return None
     seeds = [seed.strip() for seed in re.findall(r"\bsrand\s*\(([^;]{0,200})\)\s*;", code)]
     if set(seeds) - {str(SEED)} and re.search(r"\b(?:time|clock|gettimeofday|clock_gettime)\s*\(", code):
         message = f"rand() is seeded from the clock, so each run has other mines. Call srand({SEED}) instead."
         return Cause("clock-seed", message)
     for cause, other, read in _ideas(field, rand):
-        if _fits(other, read, games):
+        if _fits(other, read, games) or _fits(other, read, games[:1]):
             return cause
     if others := [seed for seed in seeds if seed.isdigit() and seed != str(SEED)]:
         return Cause("wrong-field", f"The program calls srand({others[0]}). The seed must be {SEED}.")

@@ -37,20 +37,23 @@ def first_difference(script: Script, transcript: str, output: str) -> Difference
         theirs[ending:] = _ending_as_ours(theirs[ending:], ours[ending:])
     for index, (expected, printed) in enumerate(zip_longest(ours, theirs, fillvalue="")):
         if expected != printed:
+            if doubled := _doubled_prompt(theirs.count(_QUESTION), len(script.commands)):
+                return doubled
             moves = ours[:index].count(_QUESTION)
             when = f"After move {moves} ({script.commands[moves - 1]})" if moves else "Before the first move"
-            kind, what, advice = _cause(expected, printed, theirs.count(_QUESTION), len(script.commands))
+            kind, what, advice = _cause(expected, printed)
             return Difference(kind, f"{when}, {what}.", advice, expected, printed[:_LONGEST_LINE])
     return None
 
 
-def _cause(expected: str, printed: str, prompts: int, moves: int) -> tuple[str, str, str]:
-    if 2 * moves - 1 <= prompts <= 2 * moves + 1:
-        advice = (
-            f"The prompt is doubled, with {prompts} prompts for {moves} moves. Most often "
-            'scanf("%c") has taken the newline of the move before as a command: write " %c", with a space.'
-        )
-        return DOUBLED_PROMPT, "the text differs", advice
+def _doubled_prompt(prompts: int, moves: int) -> Difference | None:
+    if abs(prompts - 2 * moves) > 1:
+        return None
+    advice = 'Most often scanf("%c") has taken the newline of the last move for a command: write " %c", with a space.'
+    return Difference(DOUBLED_PROMPT, f"The prompt is doubled: it came {prompts} times for {moves} moves.", advice)
+
+
+def _cause(expected: str, printed: str) -> tuple[str, str, str]:
     if not printed:
         return WRONG_TEXT, "the output ends too soon", ""
     if not expected:

@@ -80,5 +80,5 @@ def _misplay(
 def _with_doubled_prompt(misplay: Difference | None, miswording: Difference | None) -> Difference | None:
     """The newline that is taken for a command can also make a move of its own."""
     if misplay and miswording and miswording.kind == exact_text.DOUBLED_PROMPT:
-        return misplay._replace(advice=f"{misplay.advice} {miswording.advice}".lstrip())
+        return misplay._replace(advice=f"{misplay.advice} {miswording.message} {miswording.advice}".lstrip())
     return misplay

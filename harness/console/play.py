@@ -31,11 +31,13 @@ class Difference(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A move that changes the grid."""
+    """A move, and the grid after it."""
 
     number: int
     command: Command
     grid: Grid
+    # The moves just before it that change nothing.
+    idle: tuple["Step", ...] = ()
 
     def __str__(self) -> str:
         return f"move {self.number} ({self.command})"
@@ -46,7 +48,7 @@ class Course(NamedTuple):
 
     field: Field
     start: Grid
-    # Without the losing move, whose grid the handout does not show.
+    # Those that change the grid, without the losing move, whose grid the handout does not show.
     steps: list[Step]
     last: Step
     # WIN or LOSS. Empty if the script leaves the game open.
@@ -57,10 +59,12 @@ def course_of(field: Field, commands: Iterable[Command]) -> Course:
     game = Game.on_field(field)
     start = before = grid_of(grid_text(game.position))
     steps = []
+    idle: tuple[Step, ...] = ()
     for number, command in enumerate(commands, 1):
         apply_command(game, command)
-        step = Step(number, command, grid_of(grid_text(game.position)))
-        if step.grid != before and not game.lost:
+        step = Step(number, command, grid_of(grid_text(game.position)), idle)
+        idle = (*idle, step) if step.grid == before else ()
+        if not idle and not game.lost:
             steps.append(step)
         before = step.grid
         if game.over:
@@ -112,15 +116,17 @@ def first_difference(course: Course, whole: Output) -> Difference | None:
     verdicts = _verdicts(output)
     verdict = verdicts[0] if verdicts else None
     prompts = {line for grids, line in output.words if not grids and _ASKS.search(line)}
-    for index, step in enumerate(course.steps):
-        is_winning = step is course.last
+    for index, step in enumerate(course.steps if course.outcome == WIN else [*course.steps, course.last]):
         if verdict and verdict.grids <= index:
-            # Only a prompt tells a win without its grid from a win that came a move early.
-            was_asked = any(grids == index and line in prompts for grids, line in output.words[: verdict.place])
-            if not (is_winning and verdict.grids == index and was_asked):
-                return _early_end(course, index, verdict, was_asked)
+            # Only a prompt tells an ending without its grid from one that came a move early.
+            asked = {grids for grids, line in output.words[: verdict.place] if _ASKS.search(line)}
+            was_asked = index in asked or (index > 1 and index - 1 not in asked)
+            if not (step is course.last and was_asked):
+                return _early_end(step if was_asked or not index else course.steps[index - 1], was_asked, verdict)
             if index == len(output.grids):
                 break
+        if index == len(course.steps):
+            break
         if index == len(output.grids):
             return _missing_grid(course, step, whole)
         grid = output.grids[index]
@@ -129,15 +135,15 @@ def first_difference(course: Course, whole: Output) -> Difference | None:
     return _wrong_ending(course, output, verdicts, prompts)
 
 
-def _early_end(course: Course, index: int, verdict: _Verdict, was_asked: bool) -> Difference:
-    step = course.steps[index - 1 if index and not was_asked else index]
+def _early_end(step: Step, was_asked: bool, verdict: _Verdict) -> Difference:
+    when = f"between {step.idle[0]} and {step}" if was_asked and step.idle else f"at {step}"
     advice = (
         "The game is won when all 90 safe cells are revealed, each counted once; flags do not count."
         if verdict.outcome == WIN
         else "Only checking a mine loses: check must return 1 for any other cell, a revealed one too."
     )
     name = "win" if verdict.outcome == WIN else "loss"
-    message = f"The program declared a {name} by {step}, when the game was not over."
+    message = f"The program declared a {name} {when}, when the game was not over."
     return Difference(WRONG_OUTCOME, message, advice, printed=verdict.line)
 
 
@@ -152,20 +158,24 @@ def _missing_grid(course: Course, step: Step, whole: Output) -> Difference:
 
 
 def _wrong_grid(course: Course, index: int, grid: Grid, whole: Output) -> Difference:
-    step, is_first = course.steps[index], grid is whole.grids[0]
+    step = course.steps[index]
     cells = [cell for row in grid for cell in row]
     beside_start = grid_as_text(course.start), grid_as_text(grid)
     if len(grid) != len(step.grid):
         return Difference(WRONG_GRID, f"A grid has {len(grid)} rows, not {len(step.grid)}.", "", *beside_start)
-    if is_first and len(set(cells)) == 1:
+    if grid is whole.grids[0] and len(set(cells)) == 1:
         return Difference(WRONG_GRID, f"The first grid shows hidden cells as {cells[0]}, not *.", "", *beside_start)
-    if is_first and sum(map(str.isdigit, cells)) >= len(cells) - course.field.total:
+    if not index and sum(map(str.isdigit, cells)) >= len(cells) - course.field.total:
         advice = "Print only the player's grid, where every cell starts as *."
-        return Difference(MINES_SHOWN, "The first grid shows the whole field.", advice, *beside_start)
+        return Difference(MINES_SHOWN, "The whole field is shown at the start.", advice, *beside_start)
     before = course.steps[index - 1].grid if index else course.start
+    for idle in step.idle:
+        _, row, column = idle.command
+        if grid[row][column] != before[row][column]:
+            step = idle
     row, column = wrong_cells(step, grid, course)[0]
     was, ours, theirs = (each[row][column] for each in (before, step.grid, grid))
-    message = f"By {step}, row {row}, column {column} should show {ours}, but it shows {theirs}."
+    message = f"After {step}, row {row}, column {column} should show {ours}, but it shows {theirs}."
     advice = _advice(step, (row, column), was, ours, theirs)
     return Difference(WRONG_GRID, message, advice, grid_as_text(step.grid), grid_as_text(grid))
 

@@ -78,7 +78,9 @@ def _run(sandbox: Sandbox, task: Task, lines: Sequence[str]) -> Run:
     complaint = process.output(of_stderr=True).decode(errors="replace").strip()
     if ending.status == _LOADER_FAILED and "cannot open shared object" in complaint:
         raise GraderError(f"the built program could not start: {complaint[:200]}")
-    return Run(process.output()[: task.output_bytes].decode(errors="msweep-windows-1252"), ending)
+    # A terminal shows nothing for the NUL that ends a string.
+    shown = process.output()[: task.output_bytes].replace(b"\0", b"")
+    return Run(shown.decode(errors="msweep-windows-1252"), ending)
 
 
 def _with_tip(diagnostic: Diagnostic) -> Diagnostic:

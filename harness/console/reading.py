@@ -34,13 +34,13 @@ def grid_as_text(grid: Grid) -> str:
     return "\n".join("  ".join(row) for row in grid)
 
 
-def rows_in(text: str) -> list[Row]:
+def rows_in(text: str, unspaced_too: bool = True) -> list[Row]:
     """The rows of cells in a line without words. Empty for a border, a heading, or anything else."""
     text, width = _FRAME.sub(" ", text), SETUP.width
     spaced, packed = text.split(), "".join(text.split())
     if _RULE.fullmatch(text) or packed.lstrip("-+") in _COLUMN_NUMBERS:
         return []
-    for cells in (spaced, list(packed)):
+    for cells in (spaced, list(packed)) if unspaced_too else (spaced,):
         if len(cells) == width + 1 and cells[0].isdigit():
             cells = cells[1:]
         if len(cells) in (width, width * SETUP.height) and max(map(len, cells)) <= _WIDEST_CELL:
@@ -50,17 +50,23 @@ def rows_in(text: str) -> list[Row]:
 
 # A program that loops prints the same few lines for ever.
 @lru_cache(maxsize=1024)
-def _pieces(line: str) -> tuple[Row | str, ...]:
+def _pieces(line: str, unspaced_too: bool) -> tuple[Row | str, ...]:
     """Nobody's typing ends the prompt's line here, so a row may share a line with words."""
     words = list(_WORD.finditer(line))
     if not words:
-        return tuple(rows_in(line))
+        return tuple(rows_in(line, unspaced_too))
     closing = _END_OF_WORDS.match(line, words[-1].end())
     start, end = words[0].start(), closing.end() if closing else len(line)
-    return (*rows_in(line[:start]), line[start:end].strip(), *rows_in(line[end:]))
+    return (*rows_in(line[:start], unspaced_too), line[start:end].strip(), *rows_in(line[end:], unspaced_too))
 
 
 def read_output(text: str) -> Output:
+    """Where cells are spaced, ten stars without spaces are a banner and not a row."""
+    spaced = _read(text, unspaced_too=False)
+    return spaced if spaced.grids else _read(text, unspaced_too=True)
+
+
+def _read(text: str, unspaced_too: bool) -> Output:
     output = Output([], [])
     rows: list[Row] = []
 
@@ -71,7 +77,7 @@ def read_output(text: str) -> Output:
         rows.clear()
 
     for line in _ESCAPE_CODE.sub("", text).split("\n"):
-        for piece in _pieces(line):
+        for piece in _pieces(line, unspaced_too):
             if isinstance(piece, str):
                 end_grid()
                 output.words.append((len(output.grids), piece))
