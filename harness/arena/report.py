@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from backend.classic import FirstClick
-from harness.arena.contest import Contest, Standing
+from harness.arena.contest import LIMITS_IN_A_ROW, Contest, Standing
 from harness.text import one_line, plural
 
 _FIRST_CLICKS = {
@@ -34,6 +34,7 @@ def as_json(contest: Contest, standings: Sequence[Standing]) -> str:
             "guesses_per_game": standing.guesses_per_game,
             "games_per_second": standing.games_per_second,
             "forfeits": standing.forfeits,
+            "unplayed": standing.unplayed,
             "first_forfeits": [forfeit._asdict() for forfeit in standing.first_forfeits],
         }
         for standing in standings
@@ -82,4 +83,9 @@ def _forfeit_lines(standing: Standing) -> list[str]:
     lines += [f"  game {game}: it {one_line(message)}" for game, message in standing.first_forfeits]
     if unlisted := standing.forfeits - len(standing.first_forfeits):
         lines.append(f"  and {unlisted:,} more")
+    if standing.unplayed:
+        lines.append(
+            f"  After {LIMITS_IN_A_ROW} games in a row passed a limit, "
+            f"it lost the last {plural(standing.unplayed, 'game')} unplayed."
+        )
     return lines

@@ -1,36 +1,30 @@
 """`msweep arena`."""
 
-import secrets
+import math
 from pathlib import Path
 
 import click
 
 from backend.classic import PRESETS, FirstClick
-from harness.arena import report
-from harness.arena.contest import Contest, hold_contest
-from harness.arena.entrants import find_entrant
+from harness.cli import options
 from harness.cli.board_options import board_options, chosen_setup
-from harness.files import write_output
-from harness.terminal import progress_bar
-from harness.workers import available_cores
 
 
 @click.command("arena")
 @click.argument("solvers", metavar="SOLVER...", nargs=-1, required=True)
 @board_options(FirstClick.SAFE)
 @click.option("--games", type=click.IntRange(1, 10**9), default=1000, show_default=True, metavar="N", help="For each.")
-@click.option("--seed", type=int, metavar="N", help="Chooses the boards. Drawn afresh and reported if left out.")
-@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes to use. All cores if left out.")
+@options.seed
+@options.jobs
 @click.option(
     "--timeout",
-    type=click.IntRange(1, 86400),
-    default=60,
-    show_default=True,
+    type=click.FloatRange(0.01, 86400),
     metavar="SECONDS",
-    help="CPU time for one game.",
+    help="CPU time for one game. Default: 60, and for a file 2 to 60 by the size of the board.",
 )
-@click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text", show_default=True)
-@click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Also write a page with a chart.")
+@options.text_or_json
+@options.html
+@options.require_sandbox
 def command(
     solvers: tuple[str, ...],
     preset: str | None,
@@ -40,20 +34,36 @@ def command(
     games: int,
     seed: int | None,
     jobs: int | None,
-    timeout: int,
-    output_format: str,
-    html: Path | None,
+    timeout: float | None,
+    form: str,
+    html_path: Path | None,
+    require_sandbox: bool,
 ) -> int:
     """Compare solvers on the same boards of ordinary Minesweeper.
 
-    The boards are beginner's unless the options say otherwise.
+    Each SOLVER is the name of a bundled solver, or a Python file that defines play(position, rng) or CS50's class
+    MinesweeperAI. The boards are beginner's unless the options say otherwise.
     """
+    from harness.arena import report
+    from harness.arena.contest import Contest, hold_contest
+    from harness.arena.entrants import find_entrant
+    from harness.fields import fresh_seed
+    from harness.files import write_output
+    from harness.reports.wording import sandbox_sentence
+    from harness.terminal import progress_bar
+    from harness.workers import available_cores
+
+    if timeout is not None and math.isnan(timeout):
+        raise click.BadParameter("nan is not a number of seconds", param_hint="--timeout")
     setup = chosen_setup(PRESETS["beginner"], preset, size, mines, first_click)
-    entrants = [find_entrant(solver) for solver in solvers]
-    contest = Contest(setup, games, secrets.randbits(53) if seed is None else seed, timeout)
+    entrants = [find_entrant(solver, require_sandbox) for solver in solvers]
+    for confinement in {entrant.confinement for entrant in entrants}:
+        if confinement and confinement.missing:
+            click.echo(f"msweep: {sandbox_sentence(confinement)}", err=True)
+    contest = Contest(setup, games, fresh_seed() if seed is None else seed, timeout)
     with progress_bar("Playing", games * len(entrants)) as advance:
         standings = hold_contest(contest, entrants, jobs or available_cores(), advance)
-    click.echo((report.as_json if output_format == "json" else report.as_text)(contest, standings))
-    if html:
-        write_output(html, report.as_html(contest, standings))
+    click.echo((report.as_json if form == "json" else report.as_text)(contest, standings))
+    if html_path:
+        write_output(html_path, report.as_html(contest, standings))
     return 0

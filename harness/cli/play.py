@@ -91,8 +91,12 @@ def _typed_lines() -> Iterator[str]:
 
 
 def _hint(position: Position) -> str:
-    from harness.hints.advice import hint_in_words
-
+    try:
+        from harness.hints.advice import hint_in_words
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] != "solvers":
+            raise
+        return "This copy of msweep has no solver to give hints."
     return hint_in_words(position)
 
 

@@ -1,4 +1,4 @@
-"""What the rule-based players open is safe and what they flag is a mine, in both games."""
+"""What the players open is safe and what they flag is a mine, in both games."""
 
 import json
 from random import Random
@@ -14,8 +14,7 @@ from solvers.one_square import sure_moves
 from tests.pictures import fields
 from tests.support import msweep
 
-# `exact` is compiled, and has tests of its own.
-PLAYERS = [name for name in player_names() if name != "exact"]
+PLAYERS = player_names()
 
 
 @pytest.mark.parametrize("name", PLAYERS)

@@ -17,12 +17,13 @@ CONTEST = Contest(Setup(6, 6, 5, FirstClick.SAFE), games=60, seed=5, cpu_limit=1
 class Visitor:
     name: str
     player: Player
+    confinement = None
 
     def prepare(self):
         pass
 
-    def play(self, game, seed, cpu_limit):
-        return play_in_process(self.player, game, seed, cpu_limit)
+    def play(self, contest, numbers):
+        return play_in_process(self.player, contest, numbers)
 
 
 def hangs(position, rng):
@@ -57,17 +58,18 @@ def test_results_depend_on_the_seed_and_not_on_jobs_or_company():
 
 
 def test_entrants_meet_the_same_boards_and_each_game_is_new():
-    met = {"a": [], "b": []}
+    games = []
 
-    class Spy(Visitor):
-        def play(self, game, seed, cpu_limit):
-            turn = super().play(game, seed, cpu_limit)
-            met[self.name].append(game.field)
-            return turn
+    class Watched(Contest):
+        def game(self, number):
+            games.append(super().game(number))
+            return games[-1]
 
-    hold_contest(CONTEST, [Spy("a", one_square.play), Spy("b", lambda position, rng: iter([Move(GUESS, 0)]))])
-    assert met["a"] == met["b"]
-    assert len(set(met["a"])) == 60
+    entrants = [Visitor("a", one_square.play), Visitor("b", lambda position, rng: iter([Move(GUESS, 0)]))]
+    hold_contest(Watched(**vars(CONTEST)), entrants)
+    met = [game.field for game in games]
+    assert met[:60] == met[60:]
+    assert len(set(met)) == 60
 
 
 def test_a_coin_toss_is_won_half_of_the_time():
@@ -80,7 +82,6 @@ def test_a_coin_toss_is_won_half_of_the_time():
 @pytest.mark.parametrize(
     ("player", "message"),
     [
-        (hangs, "it used more than the limit of 0.02 s of CPU time"),
         (leaves_the_board, "it chose square 99"),
         (raises, "it raised KeyError"),
     ],
@@ -93,6 +94,23 @@ def test_a_broken_player_loses_and_the_rest_go_on(player, message):
     text = report.as_text(contest, [broken, sound])
     assert f"broken forfeited 7 games:\n  game 0: {message}" in text
     assert text.endswith("and 2 more")
+
+
+def hangs_in_most_games(position, rng):
+    return hangs(position, rng) if rng.random() < 0.7 else one_square.play(position, rng)
+
+
+def test_five_hangs_in_a_row_lose_the_rest_however_many_jobs_there_are():
+    contest = replace(CONTEST, games=1000, seed=6, cpu_limit=0.02)
+    entrants = [Visitor("slow", hangs_in_most_games)]
+    finished = []
+    (alone,), (shared,) = (untimed(hold_contest(contest, entrants, jobs, finished.append)) for jobs in (1, 3))
+    assert alone == shared
+    assert sum(finished) == 2000
+    assert 5 < alone.played < 100
+    text = report.as_text(contest, [alone])
+    assert "it used up the limit of 0.02 s of CPU time (--timeout)" in text
+    assert text.endswith(f"it lost the last {1000 - alone.played} games unplayed.")
 
 
 def test_the_chart_in_a_browser():

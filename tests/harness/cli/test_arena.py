@@ -1,8 +1,9 @@
 import json
+import shutil
 
 import pytest
 
-from tests.support import msweep
+from tests.support import FIXTURES, ROOT, msweep
 
 
 def test_the_table_json_and_page_agree_and_a_drawn_seed_replays(tmp_path):
@@ -24,6 +25,7 @@ def test_the_table_json_and_page_agree_and_a_drawn_seed_replays(tmp_path):
     [
         ("nobody", "knowledge+probabilities"),
         ("one-square --games 0", "--games"),
+        ("one-square --timeout nan", "--timeout"),
         ("one-square --size 3x3 --mines 1 --first-click opening", "at most 0 beside an opening"),
         ("one-square --size 0x9", "1 to 255"),
     ],
@@ -32,6 +34,30 @@ def test_bad_calls(arguments, message):
     played = msweep("arena", *arguments.split())
     assert (played.returncode, played.stdout) == (2, "")
     assert message in played.stderr
+
+
+def test_a_file_wins_over_a_bundled_name_and_a_missing_layer_is_told(tmp_path):
+    (tmp_path / "knowledge").write_text("def play(position, rng):\n    yield 'pass'\n")
+    call = ["arena", "knowledge", FIXTURES / "arena" / "player.py", "--games", 10, "--seed", 1, "--jobs", 2]
+    off = {"MSWEEP_SANDBOX_OFF": "seccomp"}
+    played = msweep(*call, "--format", "json", cwd=tmp_path, env=off)
+    broken, sound = json.loads(played.stdout)["results"]
+    assert (played.returncode, broken["forfeits"], broken["unplayed"], sound["forfeits"]) == (0, 10, 0, 0)
+    assert "seccomp" in played.stderr.partition("Missing here:")[2]
+    refused = msweep(*call, "--require-sandbox", cwd=tmp_path, env=off)
+    assert (refused.returncode, refused.stdout) == (3, "")
+
+
+def test_a_copy_without_solvers_says_so(tmp_path):
+    (tmp_path / "solvers").mkdir()
+    for name in ("__init__.py", "catalog.py"):
+        shutil.copy(ROOT / "solvers" / name, tmp_path / "solvers")
+    refused = msweep("arena", "exact", cwd=tmp_path)
+    assert refused.returncode == 2
+    assert "this copy of msweep has no bundled solvers" in refused.stderr
+    played = msweep("play", "--seed", 2, cwd=tmp_path, stdin="h\nc 0 9\n")
+    assert "This copy of msweep has no solver to give hints.\n" in played.stdout
+    assert played.stdout.endswith("You hit a mine, game over.\n")
 
 
 def test_the_table_survives_a_page_that_cannot_be_written(tmp_path):
