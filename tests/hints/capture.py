@@ -3,6 +3,7 @@
 The mines are planted by replacing the game's random numbers, so a grid follows from the field and the clicks and owes
 nothing to the reader under test. Needs gnome-mines, Xvfb, xdotool and gcc.
 The game writes counts in the system's bold monospace font. Set FONT to a font file to have another.
+On a busy machine a picture may be taken before the game has drawn the last click.
 """
 
 import os
@@ -146,7 +147,8 @@ class Window:
 def capture(folder, seed):
     random = Random(seed)
     theme, dark, mode = ("bgcolors", "classic", "default")[seed % 3], seed // 3 % 2, random.randrange(4)
-    width, height = random.randint(5, 36), random.randint(5, 22)
+    # On the smallest custom boards the game does not keep the number of mines that it is given.
+    width, height = random.randint(12, 36), random.randint(10, 22)
     game = Game(random, *(PRESETS[mode] if mode < 3 else (width, height, width * height // 4)))
     scale = random.choice([1, 1, 2])
     tile = min(random.choice([22, random.uniform(22, 60), 150]), 1650 / game.width, 950 / game.height)
