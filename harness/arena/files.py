@@ -45,7 +45,7 @@ class FileEntrant(NamedTuple):
     def play(self, contest: Contest, numbers: range) -> Generator[Turn, None, None]:
         limits, setup = load_rubric().limits, contest.setup
         seconds = contest.cpu_limit or default_cpu_limit(setup)
-        task = Task(seconds, 2 * seconds + 1, limits.memory_mib << 20, limits.output_kib << 10)
+        task = Task(seconds, 3 * seconds + 2, limits.memory_mib << 20, limits.output_kib << 10)
         limit = ""
         with Sandbox(self.require_sandbox, python_module=child.__name__, python_source=self.source) as sandbox:
             for number in numbers:
