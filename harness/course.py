@@ -13,7 +13,7 @@ from harness.reports.excerpts import diagnostic_lines, quoted_line
 from harness.result import Part
 from harness.runners.base import Game, RandState, Runner, Terms
 from harness.runners.languages import build_solver
-from harness.solver import Solver
+from harness.solver import Solver, refuse_console_game
 from harness.text import one_line, printable
 
 _DOES_NOT_BUILD = 1
@@ -44,6 +44,7 @@ def _print_moves(game: Game, verbose: bool) -> None:
 def play_course_game(
     solver: Solver, terms: Terms, density: float, seed: int | None, library: str, verbose: bool
 ) -> int:
+    refuse_console_game(solver)
     if solver.language == "mips":
         raise InputError(f"P S V is for C and Python; play assembly with: msweep run {solver.file}")
     part = Part(solver.part, solver.file, solver.language, solver.source)

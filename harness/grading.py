@@ -107,10 +107,9 @@ def _measure_once(solver: Solver, plan: Plan, optimised: bool = True) -> Part:
     label = one_line(solver.file) if plan.show_progress else ""
     part.trials = play_trials(runner, plan.terms, plan.fields_for(solver.part), plan.rubric.trials, plan.jobs, label)
     if plan.profile and solver.language == "mips":
-        from harness.runners.mips import profile
+        from harness.profiling import profile_of
 
-        counted = [trial for trial in part.trials if trial.solved] or [trial for trial in part.trials if trial.dynamic]
-        part.profile = profile(solver.source, plan.terms, (trial.mines for trial in counted))
+        part.profile = profile_of(part, plan.terms, plan.jobs, label)
     return part
 
 

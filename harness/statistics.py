@@ -10,4 +10,4 @@ def wilson_interval(hits: int, tries: int) -> tuple[float, float]:
     spread = _Z_95**2
     centre = (hits + spread / 2) / (tries + spread)
     margin = _Z_95 * sqrt(hits * (tries - hits) / tries + spread / 4) / (tries + spread)
-    return max(0.0, centre - margin), min(1.0, centre + margin)
+    return centre - margin if hits else 0.0, centre + margin if hits < tries else 1.0

@@ -15,7 +15,7 @@ from harness.terminal import Paint, plain
 from harness.text import one_line, plural, printable
 
 _WIDTH = 80
-_MOST_ERRORS, _MOST_REMARKS = 100, 3
+_MOST_ERRORS, _MOST_WARNINGS, _MOST_REMARKS = 100, 30, 3
 _MOST_FAULTS_OF_A_RUN = 5
 _MOST_PRINTED_LINES = 20
 _MOST_DIFFERENCES = 2
@@ -156,6 +156,11 @@ def _build_lines(part: Part, paint: Paint) -> list[str]:
     by_weight = sorted(part.diagnostics, key=lambda each: each.kind == "note")
     shown = errors[:_MOST_ERRORS] or by_weight[:_MOST_REMARKS]
     lines = [line for each in shown for line in diagnostic_lines(part, each, paint)]
+    if not errors:
+        # Every warning costs points, so the others are named too, without their source.
+        in_brief = [each for each in by_weight[_MOST_REMARKS:_MOST_WARNINGS] if each.kind == "warning"]
+        lines += [diagnostic_lines(part, each, paint)[0] for each in in_brief]
+        shown += in_brief
     if more := len(part.diagnostics) - len(shown):
         lister = "msweep asm" if part.language == "mips" else "--format json"
         lines.append(f"... and {plural(more, 'more remark')}, which {lister} lists.")

@@ -1,5 +1,6 @@
 """The phrases that reports of every format share."""
 
+import math
 import shlex
 
 from backend.field import Field
@@ -7,6 +8,7 @@ from harness.reliability import GRADED_TRIALS, Reliability
 from harness.result import FUNCTIONS, PLAY, TEXT, UNOPTIMISED, Category, Check, Confinement, Part, Score, Trial
 
 LANGUAGE_NAMES = {"mips": "assembly", "c": "C", "python": "Python"}
+_LEAST_SHOWN = 1e-8
 
 
 def _as_argument(file: str) -> str:
@@ -77,7 +79,14 @@ def other_scores(score: Score) -> list[str]:
 
 
 def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%" if share > 1e-6 else "0%"
+    """With enough digits that a small chance never reads as none, nor a large one as certain."""
+    nearest_end = min(share, 1 - share)
+    if nearest_end <= 0:
+        return f"{share:.0%}"
+    if nearest_end < _LEAST_SHOWN:
+        return f"under {_percent(_LEAST_SHOWN)}" if share < 0.5 else "almost 100%"
+    decimals = max(1, math.ceil(-math.log10(nearest_end)) - 1)
+    return f"{100 * share:.{decimals}f}".rstrip("0").rstrip(".") + "%"
 
 
 def reliability_sentences(found: Reliability) -> list[str]:

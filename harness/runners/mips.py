@@ -1,20 +1,18 @@
 """Assembly: the machine's two library routines, served by the referee."""
 
-from collections import Counter
 from collections.abc import Generator, Iterable
 from functools import lru_cache
-from operator import add
 from typing import NamedTuple
 
 from asm.assembler import Assembly, assemble
 from asm.faults import Halt, out_of_steps
 from asm.interrupts import Interrupt, Operand, Refusal
-from asm.isa import LINK, STACK_POINTER
+from asm.isa import LINK
 from asm.machine import Machine
 from backend.field import SQUARES, SquareSet
 from backend.position import FLAG, GUESS
 from backend.referee import HANDOUT, ORIGINAL, Referee
-from harness.result import Diagnostic, Fault, Profile, Replay, Trial
+from harness.result import Diagnostic, Fault, Replay, Trial
 from harness.runners.base import Build, Terms, rule_faults, stopping_fault
 
 _BURY, _MOVE = 567, 568
@@ -107,7 +105,7 @@ class MipsGame:
 
 
 # A worker gets the same runner with each batch of fields, and should translate it once.
-_game = lru_cache(maxsize=1)(MipsGame)
+translated = lru_cache(maxsize=1)(MipsGame)
 
 
 class MipsRunner(NamedTuple):
@@ -115,23 +113,7 @@ class MipsRunner(NamedTuple):
     terms: Terms
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
-        yield from map(_game(self.source, self.terms).play, fields)
+        yield from map(translated(self.source, self.terms).play, fields)
 
     def look_closer(self, trial: Trial) -> Trial:
         return trial
-
-
-def profile(source: str, terms: Terms, fields: Iterable[SquareSet]) -> Profile:
-    game = MipsGame(source, terms._replace(brief=True), counting=True)
-    machine = game.machine
-    free = {LINK} if terms.rules == HANDOUT else {LINK, STACK_POINTER}
-    trials, executions = 0, [0] * len(machine.program.instructions)
-    registers: Counter[int] = Counter()
-    words: Counter[int] = Counter()
-    for mines in fields:
-        game.play(mines)
-        trials += 1
-        executions = list(map(add, executions, machine.executions()))
-        registers.update(set(machine.written_registers()) - free)
-        words.update(machine.defined_addresses())
-    return Profile(trials, executions, dict(sorted(registers.items())), dict(sorted(words.items())))

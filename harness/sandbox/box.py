@@ -68,13 +68,15 @@ class Sandbox:
         same_user: bool = False,
     ) -> None:
         require_posix()
-        self._root = root = os.path.realpath(tempfile.mkdtemp(prefix="msweep-"))
+        self._root = root = os.path.join(os.path.realpath(tempfile.gettempdir()), f"msweep-{os.urandom(8).hex()}")
         self._writable = os.path.join(root, "work")
         self._connection, theirs = socket.socketpair()
         self._launcher: subprocess.Popen[bytes] | None = None
         try:
             with theirs:
                 self._launch(theirs)
+            # Only now, because the launcher is what removes it if this process is killed.
+            os.mkdir(root, 0o700)
             os.mkdir(self._writable)
             Path(root, "program").write_bytes(program)
             for path, mode in ((root, 0o711), (self._writable, 0o711), (f"{root}/program", 0o755)):
@@ -102,7 +104,18 @@ class Sandbox:
     def _launch(self, connection: socket.socket) -> None:
         for_the_loader = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONHOME") if name in os.environ}
         self._launcher = subprocess.Popen(
-            [sys.executable, "-S", "-B", "-X", "utf8", "-c", _LAUNCH, str(connection.fileno()), str(_PACKAGES)],
+            [
+                sys.executable,
+                "-S",
+                "-B",
+                "-X",
+                "utf8",
+                "-c",
+                _LAUNCH,
+                self._root,
+                str(connection.fileno()),
+                str(_PACKAGES),
+            ],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=None if os.environ.get("MSWEEP_DEBUG") else subprocess.DEVNULL,

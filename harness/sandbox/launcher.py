@@ -84,14 +84,13 @@ class _Launcher:
 def serve() -> None:
     connection = socket.socket(fileno=int(sys.argv.pop()))
     connection.set_inheritable(False)
+    root = sys.argv.pop()
     # Whatever the grader inherited must not reach a game.
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     for number in (signal.SIGCHLD, signal.SIGPROF, signal.SIGXCPU):
         signal.signal(number, signal.SIG_DFL)
-    setup = None
     try:
-        setup = Setup(*receive(connection)[0])
-        launcher = _Launcher(setup)
+        launcher = _Launcher(Setup(*receive(connection)[0]))
         send(connection, (launcher.layers.active, launcher.layers.missing))
         while True:
             launcher.run(connection)
@@ -100,6 +99,5 @@ def serve() -> None:
     except Exception as error:
         send(connection, str(error) or repr(error))
     finally:
-        if setup:
-            folders.remove(setup.root)
+        folders.remove(root)
         os._exit(0)

@@ -1,7 +1,9 @@
 import pytest
 
+from harness.reliability import Reliability
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
+from harness.reports.wording import reliability_sentences
 from tests.harness.grading_support import graded, output_of, part_of
 from tests.support import FIXTURES, ROOT
 
@@ -80,6 +82,24 @@ def test_a_warning_is_reported_with_its_line_and_costs_a_tenth():
     result = graded("P1-1.c", "static int never_used;\n" + ONE_SQUARE_C, trials=2)
     [warning] = result.parts[0].part.diagnostics
     assert (result.points, warning.kind, warning.line, warning.column) == (22.5, "warning", 1, 12)
+
+
+def test_every_warning_is_in_the_text_report():
+    source = "".join(f"static int unused{number};\n" for number in range(8)) + ONE_SQUARE_C
+    text = grade_text(graded("P1-1.c", source))
+    assert all(f"P1-1.c:{number + 1}:12: warning" in text for number in range(8))
+
+
+def test_jobs_do_not_change_a_profile():
+    one, two = (part_of("baseline.asm", trials=300, jobs=jobs, profile=True) for jobs in (1, 2))
+    assert one.profile == two.profile
+    assert sum(one.profile.executions) == sum(trial.dynamic for trial in one.trials)
+
+
+def test_a_rare_failure_does_not_round_away():
+    sentences = " ".join(reliability_sentences(Reliability(1, 1e-6, (0, 1e-12), 0.9999, (0.5, 1), 0)))
+    assert "0.0001% (95% interval 0% to under 0.000001%)" in sentences
+    assert "99.99% (95% interval 50% to 100%)" in sentences
 
 
 def test_the_student_does_not_answer_for_our_glue(monkeypatch):
