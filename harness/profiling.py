@@ -15,6 +15,7 @@ from harness.terminal import progress_bar
 from harness.workers import map_in_order
 
 _BATCH = 250
+_ENOUGH_OF_FAILED_TRIALS = 4_000_000
 
 
 def _count(source: str, terms: Terms, fields: list[SquareSet]) -> Profile:
@@ -32,11 +33,21 @@ def _count(source: str, terms: Terms, fields: list[SquareSet]) -> Profile:
     return Profile(len(fields), executions, registers, words)
 
 
+def _fields_to_count(part: Part) -> list[SquareSet]:
+    if solved := [trial.mines for trial in part.trials if trial.solved]:
+        return solved
+    # No mean is scored, so a sample will do, and an endless loop is not waited out again and again.
+    fields, instructions = [], 0
+    for trial in part.trials:
+        if trial.dynamic and instructions < _ENOUGH_OF_FAILED_TRIALS:
+            fields.append(trial.mines)
+            instructions += trial.dynamic
+    return fields
+
+
 def profile_of(part: Part, terms: Terms, jobs: int, label: str) -> Profile:
     """With a `label`, a long run shows its progress."""
-    fields = [trial.mines for trial in part.trials if trial.solved] or [
-        trial.mines for trial in part.trials if trial.dynamic
-    ]
+    fields = _fields_to_count(part)
     batches = [fields[start : start + _BATCH] for start in range(0, len(fields), _BATCH)]
     executions = [0] * (part.static or 0)
     registers: Counter[int] = Counter()

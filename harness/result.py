@@ -111,7 +111,7 @@ class Check(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """Sums over the solved trials of an assembly program, or over all that ran if none was solved."""
+    """Sums over the solved trials of an assembly program, or over the first that ran if none was solved."""
 
     trials: int
     # By instruction, in the program's order.

@@ -66,5 +66,6 @@ def find_solver(name: str, limits: Limits) -> Solver:
         path = catalog.source_paths().get(name, path)
     if not os.path.exists(path):
         bundled = ", ".join([*catalog.player_names(), *catalog.source_paths()])
-        raise InputError(f"there is no file {name}{bundled and f', and the bundled solvers are {bundled}'}")
+        others = f"the bundled solvers are {bundled}" if bundled else "this copy of msweep has no bundled solvers"
+        raise InputError(f"there is no file {name}, and {others}")
     return solver_from_text(name, read_text(path, limits.source_kib << 10))

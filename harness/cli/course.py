@@ -5,7 +5,8 @@ import click
 
 from backend.transcript import USAGE_STATUS
 from harness.cli import options
-from solvers.catalog import DEFAULT
+from harness.errors import InputError
+from solvers.catalog import DEFAULT, player_names
 
 
 class _CourseCommand(click.Command):
@@ -45,6 +46,8 @@ def command(
     from harness.solver import find_solver
 
     rubric, _ = options.local_rubric(None)
+    if name is None and DEFAULT not in player_names():
+        raise InputError("this copy of msweep has no bundled solvers; name yours, as in: --solver P1-1.c")
     solver = find_solver(name or DEFAULT, rubric.limits)
     if name is None and sys.stderr.isatty():
         click.echo(f"msweep: the bundled solver {DEFAULT} is playing; name yours with --solver", err=True)
