@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from asm.assembler import assemble
 from asm.interrupts import Interrupt, Operand
-from backend.field import ALL_SQUARES, AROUND, SQUARES, parse_field, square_set
+from backend.field import ALL_SQUARES, AROUND, SQUARES, parse_field, square_set, squares_in
 from backend.position import FLAG, FLAGGED, GUESS, MINE
 from backend.referee import Referee
 from harness.fields import SeededFields
@@ -24,6 +24,7 @@ INNER_SQUARES = [square for square in range(SQUARES) if AROUND[square].bit_count
 CRAFTED = {
     "no mine": 0,
     "no safe square": ALL_SQUARES,
+    "a mine with seven mines around it and a count beside it": 0x003E5E38001000C0,
     "checkerboard": 0xAA55AA55AA55AA55,
     "a winding corridor": parse_field(
         "........ *******. ........ .******* ........ *******. ........ .*******",
@@ -131,13 +132,13 @@ def test_the_check_catches_reliance_on_32_bits(code):
 
 
 def test_clusters_where_a_digit_could_carry_into_its_neighbour(tmp_path):
-    """A block of mines with one square taken out, or none, gives the largest totals that a digit must hold."""
+    """A block of mines with one square taken out gives the largest totals that a digit must hold."""
     rng = Random(3)
+    blocks = [around | 1 << centre for centre, around in enumerate(AROUND)]
     fields = [
-        (AROUND[centre] | 1 << centre | scattered(rng, density)) & ~(1 << gap)
-        for centre in range(SQUARES)
-        for gap in range(SQUARES)
-        if (AROUND[centre] | 1 << centre) >> gap & 1 or gap == centre ^ 36
+        (block | scattered(rng, density)) & ~(1 << gap)
+        for block in blocks
+        for gap in squares_in(block)
         for density in (0, 0.05, 0.15, 0.3, 0.6, 0.9)
     ]
     path = tmp_path / "fields.txt"
