@@ -16,6 +16,7 @@ from harness.reports.as_html import Adjustment, Feedback, grade_page
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
 from harness.reports.class_index import PartFigures
+from harness.reports.wording import failed_checks
 from harness.result import GRADED, NOT_GRADED, UNOPTIMISED, USUAL_FILES, Part, Result
 from harness.rubric import Rubric
 from harness.scoring import score_parts
@@ -128,7 +129,7 @@ def _adjusted(points: float | None, adjustments: Sequence[Adjustment]) -> float 
 
 def _faults(part: Part) -> tuple[str, ...]:
     kinds = [kind for kind in part.failures_by_kind() if kind != "not-run"]
-    kinds += dict.fromkeys(check.kind for check in part.checks if not check.passed)
+    kinds += dict.fromkeys(cause[0].kind for cause in failed_checks(part))
     if part.source and part.has("error"):
         kinds.append("does not build")
     return (*kinds, "warning") if part.has("warning") else tuple(kinds)

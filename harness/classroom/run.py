@@ -163,7 +163,8 @@ def _remarks(
     handed_in: Counter[str],
     usual: Sequence[str],
 ) -> Iterator[str]:
-    yield f"Rules: {rubric.rules}. Trials: {rubric.trials:,}."
+    if handed_in[HIGH_LEVEL] or handed_in[ASSEMBLY]:
+        yield f"Rules: {rubric.rules}. Trials: {rubric.trials:,}."
     if handed_in[ASSEMBLY]:
         baseline = rubric.p1_2.dynamic_baseline
         origin = "the rubric's" if baseline == state.least_baseline else "the mean of the fastest"

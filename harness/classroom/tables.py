@@ -9,12 +9,12 @@ from harness.classroom.marking import Mark, PartMark
 from harness.errors import InputError
 from harness.intake.roster import ANONYMOUS_ID, FOLDER_NAME
 from harness.reports import wording
-from harness.result import ASSEMBLY, USUAL_FILES
+from harness.result import ASSEMBLY, HIGH_LEVEL, USUAL_FILES
 from harness.text import one_line
 
 DEFAULT_ASSIGNMENT = "Minesweeper"
 _NO_ASSIGNMENT = re.compile(r"(Current|Final) (Score|Points|Grade)|^Override (Score|Grade)$|^\s*$")
-_METRICS = ("static", "dynamic", "storage")
+_MEASURED = {HIGH_LEVEL: ("solved",), ASSEMBLY: ("solved", "static", "dynamic", "storage")}
 
 
 def check_assignment(title: str) -> None:
@@ -24,7 +24,7 @@ def check_assignment(title: str) -> None:
 
 def grades_csv(marks: Sequence[Mark]) -> str:
     names = [name for name in USUAL_FILES if any(name in mark.parts for mark in marks)]
-    columns = {name: ("points", "solved", *(_METRICS if name == ASSEMBLY else ()), "late", "file") for name in names}
+    columns = {name: ("points", *_MEASURED.get(name, ()), "late", "file") for name in names}
     heading = [f"{name} {column}" for name in names for column in columns[name]]
     rows = [["student", "id", "late", "status", "total", "out of", "adjustment", *heading, "attention"]]
     for mark in marks:
