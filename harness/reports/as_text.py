@@ -148,6 +148,10 @@ def _score_table(score: Score, paint: Paint) -> list[str]:
         maximum = f" / {row.max_points:g}" if row.max_points else ""
         cells = f"{row.title}{value:>{max(0, 42 - len(row.title))}}{baseline:>10}"
         lines.append(cells + paint(f"{wording.points(row.points):>9}", "red" if row.points < 0 else "") + maximum)
+    if has_baselines and not score.zeroed_by:
+        performance = [row for row in score.categories if row.key not in ("correct", "style")]
+        earned, most = sum(row.points for row in performance), sum(row.max_points for row in performance)
+        lines.append(paint(f"Performance in all: {wording.out_of(earned, most)}", "dim"))
     return lines
 
 

@@ -54,6 +54,8 @@ def _source(costs: Costs, paint: Paint) -> list[str]:
     heading = _counts(costs)
     lines = [paint(f"{heading}  line", "dim")]
     for number, text, executions in costs.lines:
+        if not text.partition("#")[0].strip():
+            continue
         counts = " " * len(heading)
         if executions is not None:
             style = "yellow" if not executions else "red" if costs.share(executions) >= _BUSY else ""
