@@ -91,6 +91,8 @@ def _percent(share: float) -> str:
 
 def reliability_sentences(found: Reliability) -> list[str]:
     def with_interval(share: float, interval: tuple[float, float]) -> str:
+        if interval[1] < _LEAST_SHOWN:
+            return _percent(share)
         return f"{_percent(share)} (95% interval {_percent(interval[0])} to {_percent(interval[1])})"
 
     return [

@@ -97,8 +97,8 @@ def test_jobs_do_not_change_a_profile():
 
 
 def test_a_rare_failure_does_not_round_away():
-    sentences = " ".join(reliability_sentences(Reliability(1, 1e-6, (0, 1e-12), 0.9999, (0.5, 1), 0)))
-    assert "0.0001% (95% interval 0% to under 0.000001%)" in sentences
+    sentences = " ".join(reliability_sentences(Reliability(1, 1e-6, (1e-12, 0.5), 0.9999, (0.5, 1), 0)))
+    assert "0.0001% (95% interval under 0.000001% to 50%)" in sentences
     assert "99.99% (95% interval 50% to 100%)" in sentences
 
 

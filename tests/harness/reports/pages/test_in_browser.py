@@ -232,7 +232,7 @@ def test_the_lines_of_a_grade_add_up_and_its_soonest_failure_replays(show):
     counts = page.locator(".listing tbody td:first-child").all_text_contents()
     assert sum(int(count.replace(",", "")) for count in counts if count) == sum(t.dynamic for t in trials if t.solved)
     assert page.eval_on_selector_all("rect", "bars => bars.reduce((sum, bar) => sum + +bar.dataset.count, 0)") == 5
-    assert "Failure rate: 98.3% (95% interval 96.2% to 99.3%)" in page.text_content(".reliability")
+    assert "Failure rate: 98.3% (95% interval 96.2% to 99.29%)" in page.text_content(".reliability")
 
     soonest = min(
         (each for each in trials if each.faults), key=lambda each: (each.faults[0].moves_before, each.dynamic)
