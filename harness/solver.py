@@ -8,12 +8,16 @@ from typing import NamedTuple
 from harness.errors import InputError
 from harness.result import ASSEMBLY, CONSOLE, HIGH_LEVEL, USUAL_FILES
 from harness.rubric import Limits
-from harness.text import read_text
+from harness.text import decode, encoding_of, read_bytes
 from solvers import catalog
 
 LANGUAGES = {".asm": "mips", ".s": "mips", ".c": "c", ".py": "python"}
 _SIGNS_OF_A_SOLVER = re.compile(r"minefield\.h|\bsolver\s*\(")
 _SIGNS_OF_A_CONSOLE_GAME = re.compile(r"printGrid|checkWin|for check cell|You hit a mine", re.IGNORECASE)
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_COMMENT_OR_LITERAL = re.compile(
+    r"""(?P<comment>/\*.*?(?:\*/|\Z)|//[^\r\n]*)|"(?:\\.|[^"\\\r\n])*"?|'(?:\\.|[^'\\\r\n])*'?""", re.DOTALL
+)
 
 
 class Solver(NamedTuple):
@@ -34,8 +38,22 @@ def language_of(name: str) -> str | None:
     return LANGUAGES.get(PurePath(name.lower().removesuffix(".txt")).suffix)
 
 
+def source_text(data: bytes, name: str) -> str:
+    """In a C literal, a byte of a legacy encoding must stay one byte: as UTF-8 it would be two, and earn a warning."""
+    text = decode(data, name)
+    if language_of(name) != "c" or encoding_of(data) != "utf-8":
+        return text
+
+    def escaped(found: re.Match[str]) -> str:
+        return found["comment"] or _STRAY_BYTE.sub(lambda byte: f"\\{ord(byte[0]) & 0xFF:o}", found[0])
+
+    kept = _COMMENT_OR_LITERAL.sub(escaped, data.decode(errors="surrogateescape"))
+    return decode(kept.encode(errors="surrogateescape"), name)
+
+
 def solver_from_text(file: str, source: str) -> Solver:
-    language = language_of(file)
+    usual = (name for name in USUAL_FILES.values() if PurePath(name).stem.lower() in PurePath(file).name.lower())
+    language = language_of(file) or language_of(next(usual, ""))
     if language is None:
         raise InputError(f"cannot tell the language of {file}: its name must end in .c, .py, .asm or .s")
     if language == "c" and _is_console_game(PurePath(file).name.lower(), source):
@@ -68,4 +86,4 @@ def find_solver(name: str, limits: Limits) -> Solver:
         bundled = ", ".join([*catalog.player_names(), *catalog.source_paths()])
         others = f"the bundled solvers are {bundled}" if bundled else "this copy of msweep has no bundled solvers"
         raise InputError(f"there is no file {name}, and {others}")
-    return solver_from_text(name, read_text(path, limits.source_kib << 10))
+    return solver_from_text(name, source_text(read_bytes(path, limits.source_kib << 10), name))

@@ -27,7 +27,7 @@ _NOT_TEXT = (
     (b"{\\rtf", "a rich text (RTF) document"),
 )
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
-_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _BINARY_CODES = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -61,7 +61,7 @@ def read_bytes(path: Path, limit: int = MIB) -> bytes:
     return data
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding
@@ -78,7 +78,7 @@ def decode(data: bytes, name: str) -> str:
     for magic, what in _NOT_TEXT:
         if data.startswith(magic):
             raise InputError(f"{name} is {what}, not plain text")
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     text = data.decode(encoding, "msweep-windows-1252" if encoding == "utf-8" else "replace")
     text = text.rstrip("\x00\x1a")
     if "\x00" in text or len(_BINARY_CODES.findall(text)) > 2 + len(text) // 50:

@@ -9,6 +9,8 @@ from harness.classroom.adjustments import SheetRow, applied
 from harness.classroom.folder import FEEDBACK, RESULTS, ClassFolder
 from harness.classroom.likeness import shape_of
 from harness.classroom.records import StudentRecord
+from harness.intake.names import without_copy_mark
+from harness.intake.roster import FOLDER_NAME
 from harness.intake.single import add_notes
 from harness.intake.submission import MISSING, Note, missing_part
 from harness.reports import wording
@@ -17,7 +19,7 @@ from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
 from harness.reports.class_index import PartFigures
 from harness.reports.wording import failed_checks
-from harness.result import GRADED, NOT_GRADED, UNOPTIMISED, USUAL_FILES, Part, Result
+from harness.result import GRADED, NOT_GRADED, UNOPTIMISED, USUAL_FILES, Part, Result, ScoredPart
 from harness.rubric import Rubric
 from harness.scoring import score_parts
 from harness.text import one_line, printable
@@ -103,6 +105,10 @@ def mark_student(task: Task) -> Mark:
     )
     feedback = Feedback(mark.label, [name for name, is_late in late.items() if is_late], adjustments)
     task.folder.write(f"{RESULTS}/{task.stem}.json", _result_text(result, mark, adjustments))
+    if record.id_kind != FOLDER_NAME:
+        # So that the replay commands work on the student's own file.
+        renamed = [ScoredPart(replace(part, file=without_copy_mark(part.file)), score) for part, score in result.parts]
+        result = replace(result, parts=renamed)
     task.folder.write(f"{FEEDBACK}/{task.stem}.txt", _feedback_text(result, mark, feedback))
     task.folder.write(f"{FEEDBACK}/{task.stem}.html", grade_page(result, feedback))
     return mark

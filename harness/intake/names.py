@@ -6,6 +6,7 @@ from enum import IntEnum
 from pathlib import PurePath
 from typing import NamedTuple
 
+from harness.intake import ARCHIVE_ENDING
 from harness.result import ASSEMBLY, HIGH_LEVEL, USUAL_FILES
 from harness.solver import LANGUAGES
 
@@ -15,6 +16,10 @@ _SOURCE = re.compile(rf"(.*)({'|'.join(map(re.escape, LANGUAGES))})(?:{_COPY}?(\
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _STEMS = {part: PurePath(file).stem for part, file in USUAL_FILES.items()}
 _LOOSE_STEMS = {part: re.compile(stem.lower().replace("-", "[-_ .]?") + r"(?!\d)") for part, stem in _STEMS.items()}
+_PROJECTS_FOLDER = re.compile(
+    r"(?:(?:src|source|code|build|bin|docs?|old|tests?|final|submission|c|asm|assembly|mips|python|minesweeper|msweep"
+    r"|(?:project|proj|part|assignment|hw|lab|ece|p(?=[-_ ]?[12](?!\d)))(?:[-_ .]?\d{1,4}){0,2})[-_ ]?){1,3}"
+)
 
 
 class Fit(IntEnum):
@@ -41,6 +46,17 @@ def usual_language(part: str) -> str:
 
 def part_named_in(name: str) -> str | None:
     return next((part for part, stem in _LOOSE_STEMS.items() if stem.search(_plain(name))), None)
+
+
+def is_a_projects_folder(name: str) -> bool:
+    """Whether a folder or an archive is named for the work, as in src or Project1, and not for a person."""
+    return bool(_PROJECTS_FOLDER.fullmatch(_plain(ARCHIVE_ENDING.sub("", name))))
+
+
+def without_copy_mark(name: str) -> str:
+    """The name on the student's own machine: P1-2.asm for P1-2-1.asm."""
+    reading = read_name(name)
+    return _STEMS[reading.part] + PurePath(name).suffix if reading and reading.part and reading.is_exact else name
 
 
 def _plain(name: str) -> str:

@@ -12,7 +12,7 @@ from harness.errors import InputError
 from harness.intake import ARCHIVE_ENDING
 from harness.intake.canvas import canvas_name
 from harness.intake.entries import A_FOLDER, Entry, folder_entries, inner_entries, open_archive
-from harness.intake.names import part_named_in, read_name
+from harness.intake.names import is_a_projects_folder, read_name
 from harness.intake.submission import File
 from harness.rubric import Limits
 
@@ -23,7 +23,6 @@ CANVAS_ID, ANONYMOUS_ID, FOLDER_NAME = "canvas", "anonymous", "folder"
 _FOLDER_ALLOWANCE = 25
 _OUTSIDE = ("", "..")
 _CANVAS_DOWNLOAD = re.compile(r"submissions( ?\(\d+\)|[-_ ]\d{1,2})?\.zip")
-_NOT_STUDENTS = {"src", "source", "code", "project", "build", "bin", "doc", "docs", "old", "test", "tests"}
 
 
 @dataclass(slots=True)
@@ -96,13 +95,9 @@ def _wrapper(entries: list[Entry], known: Collection[str]) -> str | None:
     owners = {entry.path[0] for entry in inside if _has_owner(entry)}
     if any(map(canvas_name, owners)):
         return top
-    owners = {name for name in owners if name.lower() not in _NOT_STUDENTS and not _is_only_a_part(name)}
+    owners = {name for name in owners if not is_a_projects_folder(name)}
     has_source = any(len(entry.path) == 1 and not _has_owner(entry) and read_name(entry.path[0]) for entry in inside)
     return top if len(owners) > has_source else None
-
-
-def _is_only_a_part(name: str) -> bool:
-    return part_named_in(name) is not None and len(ARCHIVE_ENDING.sub("", name)) <= len("P1-2")
 
 
 def _students(entries: list[Entry]) -> list[Student]:

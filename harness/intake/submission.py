@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from harness.errors import InputError
 from harness.intake.entries import A_FOLDER, AN_UNREADABLE_FOLDER, Entry, Unreadable, inner_entries
-from harness.intake.names import Fit, Reading, read_name, usual_language
+from harness.intake.names import Fit, Reading, is_a_projects_folder, read_name, usual_language
 from harness.result import CONSOLE, HIGH_LEVEL, USUAL_FILES, Part, unusable_part
 from harness.rubric import Limits
-from harness.solver import Solver, language_of, solver_from_text
-from harness.text import decode
+from harness.solver import Solver, language_of, solver_from_text, source_text
+from harness.starter import is_untouched_shell
 
 MISSING, MISNAMED, AMBIGUOUS, UNUSABLE = "missing", "misnamed", "ambiguous", "unusable"
 _MOST_NAMED = 5
@@ -86,13 +86,20 @@ class _Chooser:
             found.notes.append(Note(UNUSABLE, f"not read: {listed(refused)}"))
         readable = (file for file in files if not file.entry.refusal)
         readings = [(file, reading) for file in readable if (reading := self._reading(file, parts))]
+        if any(not self._is_untouched_shell(file) for file, _ in readings):
+            readings = [(file, reading) for file, reading in readings if not self._is_untouched_shell(file)]
         for part in parts:
             if part in picked:
                 file = _picked_file(files, picked[part])
                 found.choices[part] = self._choice(file, part, language_of(file.name) or usual_language(part))
             elif candidates := [(file, reading) for file, reading in readings if reading.part == part]:
-                found.choices[part] = self._best(part, sorted(candidates, key=_precedence))
+                found.choices[part] = self._best(part, _in_order(candidates))
+        if note := _from_separate_folders(found.choices):
+            found.notes.append(note)
         return found
+
+    def _is_untouched_shell(self, file: File) -> bool:
+        return "shell" in file.name.lower() and is_untouched_shell(self._text_or_nothing(file))
 
     def _unpacked(self, files: Iterable[File]) -> Iterator[File]:
         for file in files:
@@ -120,7 +127,7 @@ class _Chooser:
             self._found.damage = str(error)
 
     def _text(self, file: File) -> str:
-        return decode(file.entry.read(self._limits.source_kib << 10), file.name)
+        return source_text(file.entry.read(self._limits.source_kib << 10), file.name)
 
     def _text_or_nothing(self, file: File) -> str:
         try:
@@ -167,21 +174,39 @@ class _Chooser:
         return choice
 
 
-def _precedence(candidate: tuple[File, Reading]) -> tuple[object, ...]:
-    file, reading = candidate
-    entry = file.entry
-    age = (-file.upload, len(entry.path), -entry.modified)
-    # Among files of one age, P1-2-10 is a later copy than P1-2-9, and that than P1-2.
-    copy = (-len(file.name), [-ord(letter) for letter in file.name]) if reading.is_exact else (0, [])
-    return reading.fit, age, reading.language, copy
+def _in_order(candidates: list[tuple[File, Reading]]) -> list[tuple[File, Reading]]:
+    """Canvas's newest upload first, but a name that says nothing never beats the usual one."""
+    has_usual = any(reading.fit == Fit.USUAL_NAME for _, reading in candidates)
+    worst_contender = Fit.SIMILAR_NAME if has_usual else Fit.EXTENSION_ONLY
+
+    def precedence(candidate: tuple[File, Reading]) -> tuple[object, ...]:
+        file, reading = candidate
+        age = (len(file.entry.path), -file.entry.modified)
+        # Among files of one age, P1-2-10 is a later copy than P1-2-9, and that than P1-2.
+        copy = (-len(file.name), [-ord(letter) for letter in file.name]) if reading.is_exact else (0, [])
+        return max(reading.fit, worst_contender), -file.upload, reading.fit, age, reading.language, copy
+
+    return sorted(candidates, key=precedence)
 
 
 def _is_rival(file: File, reading: Reading, best: File, best_reading: Reading) -> bool:
-    """Whether the student may have meant `file`. An earlier upload has simply been replaced."""
+    """Whether the student may have meant `file`."""
+    if best_reading.fit != Fit.USUAL_NAME:
+        return reading.fit <= max(best_reading.fit, Fit.EXTENSION_ONLY)
     if file.upload < best.upload:
-        return reading.fit == best_reading.fit == Fit.EXTENSION_ONLY or reading.language != best_reading.language
-    return reading.fit <= max(best_reading.fit, Fit.SIMILAR_NAME) or (
-        reading.fit == Fit.EXTENSION_ONLY and file.upload > best.upload
+        # It has simply been replaced.
+        return reading.language != best_reading.language
+    return reading.fit <= Fit.SIMILAR_NAME or (reading.fit == Fit.EXTENSION_ONLY and file.upload > best.upload)
+
+
+def _from_separate_folders(choices: Mapping[str, Choice]) -> Note | None:
+    """A sign that a folder of several students was taken for one."""
+    paths = [choice.path for choice in choices.values() if not choice.upload]
+    places = {tuple(step for step in path.split("/")[:-1] if not is_a_projects_folder(step)) for path in paths}
+    return (
+        Note(AMBIGUOUS, f"{listed(paths)} are in separate folders, and were taken as one student's")
+        if len(places) > 1
+        else None
     )
 
 

@@ -20,8 +20,16 @@ def _command() -> str:
     return installed if needs_path else "msweep"
 
 
+def _template(name: str) -> str:
+    return (_HERE / f"{name}.in").read_text(encoding="utf-8")
+
+
+def is_untouched_shell(source: str) -> bool:
+    return any(source.split() == _template(name).split() for name in _TEMPLATES)
+
+
 def kit_files(rubric: Rubric) -> dict[str, str]:
-    files = {name: (_HERE / f"{name}.in").read_text(encoding="utf-8") for name in _TEMPLATES}
+    files = {name: _template(name) for name in _TEMPLATES}
     files["Makefile"] = files["Makefile"].replace("@MSWEEP@", _command())
     files["minefield.h"] = (_HERE.parent / "runners" / "c_files" / "minefield.h").read_text(encoding="utf-8")
     files[FILE_NAME] = rubric_text(rubric._replace(seed=None))

@@ -55,3 +55,9 @@ def test_what_is_not_source_is_named(data, words):
 @given(st.text())
 def test_a_name_cannot_steer_the_terminal(text):
     assert not any(ord(each) < 32 or 127 <= ord(each) < 160 for each in one_line(text))
+
+
+def test_a_latin_1_character_in_a_c_literal_stays_one_byte(tmp_path):
+    source = "/* it's caf\u00e9 */ char dot = '\u00b7', dots[2] = \"\u00b7\u00b7\";\n"
+    (tmp_path / "P1-1.c").write_bytes((source + (ROOT / "solvers" / "one-square.c").read_text()).encode("latin-1"))
+    assert outcome(tmp_path / "P1-1.c")["score"] == 25

@@ -64,7 +64,7 @@ ROWS = {
     "109": ("no", "", 9, "misnamed: P1-2.asm.txt"),
     "110": ("no", "", 10, ""),
     "111": ("no", "", 11, "misnamed: mine_solver v2.s"),
-    "112": ("no", "", 12, "ambiguous: twofold_112_5015_P1-2.asm was taken, and not twofold_112_5016_P1-2-final.asm"),
+    "112": ("no", "", 13, "ambiguous: twofold_112_5016_P1-2-final.asm was taken, and not twofold_112_5015_P1-2.asm"),
     "113": ("no", "", "0.00", "up.zip/../../P1-2.asm points outside its folder"),
     "114": ("no", "", "0.00", "P1-2.pdf is a PDF, not plain text"),
     "115": ("no", "0.00", "", "P1-1.c is a compiled program, not plain text"),

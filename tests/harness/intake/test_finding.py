@@ -17,6 +17,7 @@ from harness.intake.roster import read_roster
 from harness.intake.single import grade_arguments
 from harness.intake.submission import File, choose_files
 from harness.rubric import parse_rubric
+from harness.starter import kit_files
 from tests.classes import BASELINE, EXECUTABLE, PDF, write_tree, zipped
 from tests.platform_contracts import gradescope
 from tests.support import msweep
@@ -25,6 +26,7 @@ pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 RUBRIC = parse_rubric("trials = 1\n[limits]\narchive_entries = 20\narchive_mib = 2")
 LIMITS = RUBRIC.limits
+KIT = kit_files(RUBRIC)
 
 
 def tarred(files, mode="w:gz", **options):
@@ -64,6 +66,12 @@ TWO = {"ann": "a", "bö": "b"}
         ({"x/y/ann/P1-2.asm": "a", "x/y/bö/in.ZIP": zipped({"x\\P1-2.asm": "b"}), "x/list.txt": "-"}, TWO),
         ({"all/ann/P1-2.asm": "a", "all/bö/P1-2.asm": "b", "all/P1-2-shell.asm": "-", "__MACOSX/all/x": "-"}, TWO),
         ({"ann/src/P1-2.asm": "a"}, {"ann": "a"}),
+        ({"ann/ECE2035 Project1/P1-2.asm": "a"}, {"ann": "a"}),
+        ({"ann/part2/P1-2.asm": "a", "ann/part1/P1-1.c": "-"}, {"ann": "a"}),
+        ({"all/p1234/P1-2.asm": "a"}, {"p1234": "a"}),
+        ({"a_1_5_P1-2.asm": "-", "a_1_6_P1-2-fixed.asm": "a"}, {"1": "a"}),
+        ({"a_1_5_P1-2-shell.asm": "-", "a_1_6_minesweeper.asm": "a"}, {"1": "a"}),
+        ({"a_1_5_P1-2.asm": "a", "a_1_6_experiment.asm": "-"}, {"1": "a"}),
         ({"ann/P1-2/P1-2.asm": "a", "ann/P1-1/P1-1.c": "-"}, {"ann": "a"}),
         ({"ann/P1-2.asm": "a", "ann/backup/P1-2.asm": "-"}, {"ann": "a"}),
         ({"all/a_1_5_P1-2.asm": "a"}, {"1": "a"}),
@@ -138,6 +146,11 @@ def test_zip_entries_that_must_not_be_read():
         ({"P1-2.asm": "a", "copy/P1-2.asm": "a"}, {"P1-2": "a"}, []),
         ({"P1-2.asm": "a", "P1-2-shell.asm": "b"}, {"P1-2": "a"}, ["ambiguous"]),
         ({"P1-2.asm": "a", "P1-2-9.asm": "b", "P1-2-10.asm": "c"}, {"P1-2": "c"}, ["ambiguous"]),
+        ({"P1-2-shell.asm": KIT["P1-2-shell.asm"], "mine.asm": "a"}, {"P1-2": "a"}, ["misnamed"]),
+        ({"P1-2-shell.asm": "b", "mine.asm": "a"}, {"P1-2": "b"}, ["misnamed", "ambiguous"]),
+        ({**KIT, "P1-1.c": "a"}, {"P1-1": "a"}, []),
+        ({"cat/P1-1.c": "a", "dan/P1-2.asm": "b"}, {"P1-1": "a", "P1-2": "b"}, ["ambiguous"]),
+        ({"me/P1-1/P1-1.c": "a", "me/part 2/P1-2.asm": "b"}, {"P1-1": "a", "P1-2": "b"}, []),
         ({"P1-2.pdf": PDF, "mine.asm": "a"}, {"P1-2": "a"}, ["misnamed"]),
         ({"mine.c": "void solver", "P1-2.txt": "a"}, {"P1-1": "void solver", "P1-2": "a"}, ["misnamed"] * 2),
         ({"P1-2.asm": "", "mine.asm": "a"}, {"P1-2": ""}, ["unusable", "ambiguous"]),
@@ -197,3 +210,12 @@ def test_a_platform_format_exits_0_once_written():
     done = msweep("grade", ".", "--format", "gradescope")
     assert (done.returncode, gradescope(done.stdout)) == (0, 0)
     assert msweep("grade", "absent.zip", "--format", "gradescope").returncode == 2
+
+
+@pytest.mark.parametrize("uploaded", ["P1-2-1.asm", "P1-2.txt"])
+def test_the_replay_command_in_feedback_works_on_the_students_own_file(uploaded):
+    write_tree(Path("download"), {f"madeup_1_2_{uploaded}": "jr $31"})
+    msweep("class", "download", "--out", "out", "--trials", 1)
+    [command] = [line for line in Path("out/feedback/1.txt").read_text().splitlines() if "Replay: " in line]
+    Path(uploaded.replace("-1.", ".")).write_text("jr $31")
+    assert "unfinished" in msweep(*command.split()[2:]).stdout
