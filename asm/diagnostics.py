@@ -116,6 +116,8 @@ def stray_character_tip(text: str) -> str:
         return "comments start with #"
     if any(dash in text for dash in "\u2010\u2011\u2012\u2013\u2014\u2212"):
         return "that dash came from a word processor: type a plain -"
+    if stray := next((each for each in text if not each.isascii()), None):
+        return f"it holds the character {stray} (U+{ord(stray):04X}): retype it in plain ASCII"
     return ""
 
 

@@ -84,7 +84,9 @@ def measure(solver: Solver, plan: Plan) -> Part:
             lenient = rerun._replace(rubric=plan.rubric._replace(rules=ORIGINAL))
             part.reruns[UNDER_ORIGINAL_RULES] = _measure_once(solver, lenient)
         if "crash" in kinds and solver.language == "c":
-            part.reruns[UNOPTIMISED] = _measure_once(solver, rerun, optimised=False)
+            unoptimised = _measure_once(solver, rerun, optimised=False)
+            if unoptimised.trials:
+                part.reruns[UNOPTIMISED] = unoptimised
     except (GraderError, OSError) as error:
         return Part(solver.part, solver.file, solver.language, solver.source, grader_failure=str(error))
     return part

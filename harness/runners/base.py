@@ -67,6 +67,11 @@ def stopping_fault(referee: Referee, kind: str, message: str, line: int | None =
     return Fault(kind, message, len(referee.moves), line=line, board=referee.board.text())
 
 
+def noted_as_erratic(faults: tuple[Fault, ...], causes: str) -> tuple[Fault, ...]:
+    remark = f"Played again, the solver made other moves, so a replay may differ: look for {causes}."
+    return (faults[0]._replace(message=f"{faults[0].message} {remark}"), *faults[1:])
+
+
 class Game(NamedTuple):
     """A finished game of the kind that C and Python play."""
 

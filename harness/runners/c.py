@@ -10,7 +10,7 @@ from backend.field import SquareSet
 from harness.errors import GraderError
 from harness.result import Diagnostic, Fault, Replay, Trial
 from harness.runners import sanitizer
-from harness.runners.base import Build, Game, RandState, Terms
+from harness.runners.base import Build, Game, RandState, Terms, noted_as_erratic
 from harness.runners.compiler import Compiled, compile_c, compiler_identity
 from harness.runners.confined import game_task, play_confined
 from harness.sandbox.box import PROGRAM, Sandbox
@@ -21,6 +21,7 @@ __all__ = ["C_FILES", "build", "compiler_identity"]
 C_FILES = Path(__file__).parent / "c_files"
 _FILE = "P1-1.c"
 _SANITIZER_SLOWDOWN = 3
+_OLD_INLINE = "-fgnu89-inline"
 _OURS = ("open", "flag", "guess", "display_field_discovered_so_far")
 
 
@@ -31,7 +32,11 @@ def _compile(source: str, terms: Terms, *options: str, with_lines: bool = False)
     if with_lines:
         header = header.replace("#endif", f"{lines}#endif")
     files = {_FILE: source, "minefield.h": header, "glue.c": glue}
-    return compile_c(files, [*options, "-I.", _FILE, "glue.c", "-lm"], terms.limits, terms.require_sandbox)
+    compiled = compile_c(files, [*options, "-I.", _FILE, "glue.c", "-lm"], terms.limits, terms.require_sandbox)
+    if compiled.program or {"-O3", _OLD_INLINE} & set(options) or "inline" not in source:
+        return compiled
+    # A plain `inline` function links only where every call of it is inlined, as at -O3.
+    return _compile(source, terms, *options, _OLD_INLINE, with_lines=with_lines)
 
 
 def build(source: str, terms: Terms, optimised: bool) -> Build:
@@ -61,6 +66,8 @@ def _with_advice(error: Diagnostic, source: str) -> Diagnostic:
     if re.match(r"conflicting types for \W+open\W", error.message):
         tip = "the game's open(r, c) clashes with the C library's open: do not include <fcntl.h> or declare another"
         return error._replace(tip=tip)
+    if error.message.startswith("stray '\\"):
+        return error._replace(tip="a curly quote or a long dash from a word processor? Retype the line in plain ASCII")
     return error
 
 
@@ -121,6 +128,8 @@ class CRunner:
             fault._replace(line=lines[fault.move - 1] or None) if fault.move and fault.move <= len(lines) else fault
             for fault in trial.faults
         )
+        if faults and agreed < min(len(replay.moves), len(again.referee.moves)):
+            faults = noted_as_erratic(faults, "an uninitialised variable, an overrun, or rand() seeded from the clock")
         known = list(lines[: len(replay.moves)]) if agreed == len(replay.moves) else []
         return trial._replace(faults=faults, replay=replay._replace(lines=known))
 

@@ -1,14 +1,14 @@
 """A user's Python solver, each game in a confined process of its own."""
 
+import dis
 import marshal
 from collections.abc import Generator, Iterable
 from types import CodeType
-from typing import NamedTuple
 
 from backend.field import SquareSet
-from harness.result import Diagnostic, Trial
+from harness.result import LIMIT_FAULTS, Diagnostic, Trial
 from harness.rubric import Limits
-from harness.runners.base import Build, Game, RandState, Terms
+from harness.runners.base import Build, Game, RandState, Terms, noted_as_erratic
 from harness.runners.confined import game_task, play_confined
 from harness.sandbox.box import Sandbox
 from harness.sandbox.protocol import Task
@@ -32,9 +32,10 @@ def compile_python(sandbox: Sandbox, source: str, limits: Limits) -> bytes | Dia
 
 
 def _may_define(code: CodeType, name: str) -> bool:
-    return name in code.co_names or any(
-        _may_define(each, name) for each in code.co_consts if isinstance(each, CodeType)
-    )
+    """A method does not count, and a function that declares the name global does."""
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    stores = (step for each in inner for step in dis.get_instructions(each) if step.opname == "STORE_GLOBAL")
+    return name in code.co_names or any(step.argval == name for step in stores)
 
 
 def build(source: str, terms: Terms) -> Build:
@@ -47,25 +48,35 @@ def build(source: str, terms: Terms) -> Build:
     return Build(PythonRunner(source, code, terms), [], confinement=sandbox.confinement)
 
 
-class PythonRunner(NamedTuple):
-    source: str
-    code: bytes
-    terms: Terms
+class PythonRunner:
+    def __init__(self, source: str, code: bytes, terms: Terms) -> None:
+        self._source = source
+        self._code = code
+        self._terms = terms
+        self._last_rand = RandState()
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
         with self._sandbox() as sandbox:
             for mines in fields:
-                yield self._play(sandbox, mines, RandState()).trial(self.terms)
+                yield self._play(sandbox, mines, RandState()).trial(self._terms)
 
     def play_one(self, mines: SquareSet, rand: RandState) -> Game:
+        self._last_rand = rand
         with self._sandbox() as sandbox:
             return self._play(sandbox, mines, rand)
 
     def look_closer(self, trial: Trial) -> Trial:
-        return trial
+        if trial.solved or not trial.replay or not trial.replay.moves or trial.faults[-1].kind in LIMIT_FAULTS:
+            return trial
+        if self.play_one(trial.mines, self._last_rand).referee.moves == trial.replay.moves:
+            return trial
+        causes = "random numbers seeded from the clock, or a loop over a set of objects that have no __hash__"
+        return trial._replace(faults=noted_as_erratic(trial.faults, causes))
 
     def _sandbox(self) -> Sandbox:
-        return Sandbox(self.terms.require_sandbox, python_module=_CHILD, python_source=self.source)
+        return Sandbox(self._terms.require_sandbox, python_module=_CHILD, python_source=self._source)
 
     def _play(self, sandbox: Sandbox, mines: SquareSet, rand: RandState) -> Game:
-        return play_confined(sandbox, game_task(self.terms.limits)._replace(payload=self.code), mines, self.terms, rand)
+        return play_confined(
+            sandbox, game_task(self._terms.limits)._replace(payload=self._code), mines, self._terms, rand
+        )

@@ -134,5 +134,7 @@ def _report(error: BaseException) -> NoReturn:
         detail = ""
     if isinstance(error, ModuleNotFoundError):
         detail += ". A solver is one file, and may import the standard library and numpy"
+    elif isinstance(error, TypeError) and detail.startswith("open() argument"):
+        detail += ". That was Python's own open; for the game's, write: from minefield import open"
     tell(channel.DYING, signs, line=line, text=f"{type(error).__name__}{detail and ': '}{detail}")
     os._exit(1)

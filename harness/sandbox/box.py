@@ -14,7 +14,7 @@ from typing import Any
 
 from harness.errors import GraderError
 from harness.result import Confinement
-from harness.sandbox import folders, protocol
+from harness.sandbox import folders, kernel, protocol
 from harness.sandbox.process import Process
 from harness.sandbox.protocol import Setup, Task
 
@@ -73,7 +73,7 @@ class Sandbox:
         self._connection, theirs = socket.socketpair()
         self._launcher: subprocess.Popen[bytes] | None = None
         try:
-            with theirs:
+            with theirs, kernel.fixed_addresses():
                 self._launch(theirs)
             # Only now, because the launcher is what removes it if this process is killed.
             os.mkdir(root, 0o700)

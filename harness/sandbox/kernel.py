@@ -2,11 +2,14 @@
 
 import ctypes
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-_libc = ctypes.CDLL(None, use_errno=True)
+_libc = ctypes.CDLL(None, use_errno=True) if os.name == "posix" else None
 
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
-_ADDR_NO_RANDOMIZE = 0x0040000
+_ASK_PERSONALITY, _ADDR_NO_RANDOMIZE = 0xFFFFFFFF, 0x0040000
 
 
 def _call(function: str, *arguments: int | bytes) -> int:
@@ -27,6 +30,18 @@ def prctl(option: int, value: int, data: int | bytes = 0) -> None:
     _call("prctl", option, value, data, 0, 0)
 
 
-def fix_addresses() -> None:
-    """After the next exec, memory lies at the same addresses in every run, so undefined behaviour tends to repeat."""
-    _call("personality", _ADDR_NO_RANDOMIZE)
+@contextmanager
+def fixed_addresses() -> Iterator[None]:
+    """A program started meanwhile has the same addresses in every run, if the host allows it.
+
+    Undefined behaviour in C, and the order of a set of objects in Python, then tend to repeat.
+    """
+    usual = None
+    if sys.platform == "linux":
+        with suppress(OSError):
+            usual = _call("personality", _call("personality", _ASK_PERSONALITY) | _ADDR_NO_RANDOMIZE)
+    try:
+        yield
+    finally:
+        if usual is not None:
+            _call("personality", usual)

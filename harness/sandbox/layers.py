@@ -105,8 +105,6 @@ class Layers:
             if os.getppid() != launcher:
                 os._exit(1)
             kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
-            with suppress(OSError):
-                kernel.fix_addresses()
         if self._ruleset:
             self._ruleset.enforce()
         if self._filter:

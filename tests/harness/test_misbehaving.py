@@ -123,3 +123,34 @@ def test_endless_moves_meet_the_move_limit():
 def test_after_too_many_limits_in_a_row_the_rest_are_not_run(jobs):
     part = part_of(MISBEHAVING / "endless_printing.py", rubric=QUICK_LIMITS + "in_a_row = 3", trials=8, jobs=jobs)
     assert [trial.faults[0].kind for trial in part.trials] == ["output-limit"] * 3 + ["not-run"] * 5
+
+
+def test_a_plain_inline_function_does_not_hide_the_cause_of_a_crash():
+    source = (MISBEHAVING / "null-pointer.c").read_text().replace("guess(3", "guess(three()")
+    part = part_of("P1-1.c", source.replace("\nint *", "\ninline int three(void) { return 3; } int *"))
+    assert "null pointer" in part.trials[0].faults[0].message
+    assert part.reruns["O0"].trials
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "words"),
+    [
+        ("P1-1.py", "def solver(n):\n    open(0, 0)", "from minefield import open"),
+        ("P1-1.py", "class A:\n    def solver(self, n):\n        self.solver(n)", "does not define solver"),
+        ("P1-1.c", "void solver(int n) { char *text = \u201cx\u201d; }", "word processor"),
+        ("P1-2.asm", "add $5\uff0c $0, $0", "U+FF0C"),
+    ],
+)
+def test_common_slips_get_a_tip(file, source, words):
+    part = part_of(file, source)
+    assert words in str([part.diagnostics, [trial.faults for trial in part.trials]])
+
+
+@pytest.mark.parametrize(("generator", "erratic"), [("SystemRandom()", True), ("Random(5)", False)])
+def test_a_solver_that_does_not_repeat_itself_is_told_so(generator, erratic):
+    source = f"""import random, minefield
+def solver(n):
+    for square in random.{generator}.sample(range(1, 64), 40):
+        minefield.open(*divmod(square, 8))"""
+    [fault] = part_of("P1-1.py", source, fields=(1,)).trials[0].faults
+    assert ("made other moves" in fault.message) == erratic
