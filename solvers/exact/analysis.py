@@ -12,7 +12,7 @@ from solvers.exact.engine import Engine, Impossible
 from solvers.exact.guessing import Tactics, best_guess, first_click
 from solvers.exact.survey import survey
 
-# In steps of the counting loop, which take about half a microsecond each when it is not compiled.
+# In steps of the counting loop, which take up to a microsecond each when it is not compiled.
 WORK_LIMIT = 1_000_000
 
 _TACTICS = Tactics(count, budget=1_000_000, search_budget=500_000, endgame_layouts=1000)
