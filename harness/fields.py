@@ -1,16 +1,20 @@
 """The fields of a grading: drawn from a seed, the same on every machine, or given by the user."""
 
+import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from backend.field import SQUARES, FieldError, SquareSet, parse_field
+from backend.field import SQUARES, FieldError, SquareSet, parse_field, square_set
 from harness.errors import InputError
 from harness.rubric import MAX_TRIALS
 from harness.text import MIB, read_text
 
 _BATCH = 1024
+# Fewer fields are drawn in less time than numpy takes to load.
+_FEWEST_FOR_NUMPY = 1000
+_WORD = 2**64 - 1
 _LONGEST_FIELDS_FILE = 128 * MIB
 
 
@@ -27,28 +31,39 @@ class SeededFields(NamedTuple):
     densities: tuple[float, ...] = ()
 
     def between(self, start: int, stop: int) -> Iterator[SquareSet]:
+        if stop <= _FEWEST_FOR_NUMPY:
+            yield from map(self._one, range(start, stop))
+            return
         for first in range(start, stop, _BATCH):
             yield from self._batch(first, min(first + _BATCH, stop))
+
+    def _highest_keys(self) -> list[int]:
+        return [math.ceil(density * 2**64) - 1 for density in self.densities]
+
+    def _one(self, trial: int) -> SquareSet:
+        keys = [_splitmix(self.seed, SQUARES * trial + square) for square in range(SQUARES)]
+        highest = sorted(keys)[self.mines - 1] if self.mines else self._highest_keys()[trial % len(self.densities)]
+        return square_set(square for square, key in enumerate(keys) if key <= highest)
 
     def _batch(self, start: int, stop: int) -> list[SquareSet]:
         import numpy as np
 
-        # SplitMix64: output n depends only on the seed and n. Arrays of uint64 wrap silently.
-        word = np.uint64
-        keys = np.arange(SQUARES * start + 1, SQUARES * stop + 1, dtype=word) * word(0x9E3779B97F4A7C15) + word(
-            self.seed
-        )
-        keys = (keys ^ keys >> word(30)) * word(0xBF58476D1CE4E5B9)
-        keys = (keys ^ keys >> word(27)) * word(0x94D049BB133111EB)
-        rows = (keys ^ keys >> word(31)).reshape(-1, SQUARES)
+        keys = _splitmix(self.seed, np.arange(SQUARES * start, SQUARES * stop, dtype=np.uint64)).reshape(-1, SQUARES)
         if self.mines:
-            highest = np.partition(rows, self.mines - 1)[:, self.mines - 1]
+            highest = np.partition(keys, self.mines - 1)[:, self.mines - 1]
         else:
-            by_density = np.array([-int(-density * 2**64 // 1) - 1 for density in self.densities], dtype=word)
-            highest = by_density[np.arange(start, stop) % len(by_density)]
-        mined = np.packbits(rows <= highest[:, None], axis=1, bitorder="little")
+            highest = np.array(self._highest_keys(), dtype=np.uint64)[np.arange(start, stop) % len(self.densities)]
+        mined = np.packbits(keys <= highest[:, None], axis=1, bitorder="little")
         fields: list[SquareSet] = mined.view("<u8").ravel().tolist()
         return fields
+
+
+def _splitmix(seed: int, index: Any) -> Any:
+    """Output `index` of SplitMix64, for an int or an array of uint64."""
+    key = (index + 1) * 0x9E3779B97F4A7C15 + seed & _WORD
+    key = (key ^ key >> 30) * 0xBF58476D1CE4E5B9 & _WORD
+    key = (key ^ key >> 27) * 0x94D049BB133111EB & _WORD
+    return key ^ key >> 31
 
 
 def read_field(argument: str) -> SquareSet:

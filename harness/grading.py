@@ -24,6 +24,9 @@ from harness.scoring import score_parts
 from harness.solver import Solver, refuse_console_game
 from harness.text import one_line
 from harness.trials import Fields, play_trials
+from harness.workers import available_cores
+
+_FEWEST_FOR_ALL_CORES, _FEWEST_FOR_TWO_CORES = 2000, 50
 
 
 class Plan(NamedTuple):
@@ -32,7 +35,8 @@ class Plan(NamedTuple):
     rubric: Rubric
     # Given fields, instead of those of the rubric's seed.
     fields: tuple[SquareSet, ...] = ()
-    jobs: int = 1
+    # None lets each part choose.
+    jobs: int | None = 1
     replay_all: bool = False
     # Keep messages only for the failures that a report shows, so that a long run stays small.
     brief: bool = False
@@ -100,18 +104,27 @@ def _measure_console_game(solver: Solver, plan: Plan) -> Part:
     return measure_game(solver, plan.rubric.limits, plan.require_sandbox)
 
 
+def _jobs_for(solver: Solver, trials: int) -> int:
+    if trials >= _FEWEST_FOR_ALL_CORES:
+        return available_cores()
+    # A confined game takes as long as fifty of assembly, so even a short run is worth sharing.
+    is_confined = solver.language != "mips" and not solver.is_bundled_player
+    return min(available_cores(), 2) if is_confined and trials >= _FEWEST_FOR_TWO_CORES else 1
+
+
 def _measure_once(solver: Solver, plan: Plan, optimised: bool = True) -> Part:
     runner, diagnostics, static, confinement = build_solver(solver, plan.terms, optimised)
     part = Part(solver.part, solver.file, solver.language, solver.source, "", diagnostics, static)
     part.confinement = confinement
     if runner is None:
         return part
+    jobs = plan.jobs or _jobs_for(solver, plan.rubric.trials)
     label = one_line(solver.file) if plan.show_progress else ""
-    part.trials = play_trials(runner, plan.terms, plan.fields_for(solver.part), plan.rubric.trials, plan.jobs, label)
+    part.trials = play_trials(runner, plan.terms, plan.fields_for(solver.part), plan.rubric.trials, jobs, label)
     if plan.profile and solver.language == "mips":
         from harness.profiling import profile_of
 
-        part.profile = profile_of(part, plan.terms, plan.jobs, label)
+        part.profile = profile_of(part, plan.terms, jobs, label)
     return part
 
 

@@ -60,7 +60,7 @@ def _play_batch(batch: _Batch) -> list[Trial]:
 
 
 def _in_parallel(runner: Runner, terms: Terms, fields: Fields, count: int, jobs: int) -> Generator[Trial, None, None]:
-    size = min(_LARGEST_BATCH, -(-count // (2 * jobs)))
+    size = min(_LARGEST_BATCH, -(-count // jobs))
     starts = range(0, count, size)
     batches = (_Batch(runner, terms, list(_between(fields, start, min(start + size, count)))) for start in starts)
     with closing(map_in_order(_play_batch, batches, min(jobs, len(starts)))) as outcomes:

@@ -4,7 +4,6 @@ import click
 
 from harness.cli import options, platform_options
 
-_FEWEST_TRIALS_FOR_ALL_CORES = 2000
 _PLATFORM_FORMATS = (*platform_options.PLATFORMS, "junit")
 
 
@@ -48,14 +47,14 @@ def command(
     from harness.reports.as_text import grade_text
     from harness.solver import find_solver
     from harness.terminal import painter
-    from harness.workers import available_cores
 
     visibility = platform_options.check_visibility(visibility, form)
     for_platform = form in _PLATFORM_FORMATS
     rubric, rubric_file = options.local_rubric(rubric_path)
     plan = make_plan(rubric, rules, trials, seed, read_fields(fields_path) if fields_path else ())
     plan = plan._replace(
-        jobs=jobs or (available_cores() if plan.rubric.trials >= _FEWEST_TRIALS_FOR_ALL_CORES else 1),
+        # A platform's container often sees more cores than it may use.
+        jobs=jobs or (1 if form in _PLATFORM_FORMATS else None),
         brief=form != "json",
         profile=profile or html_path is not None,
         require_sandbox=require_sandbox,

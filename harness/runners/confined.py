@@ -10,6 +10,7 @@ from harness.runners import channel, deaths
 from harness.runners.base import Game, RandState, Terms, stopping_fault
 from harness.runners.channel import Message
 from harness.sandbox.box import Sandbox
+from harness.sandbox.kernel import on_one_core
 from harness.sandbox.process import CLOCK, Ending, Process
 from harness.sandbox.protocol import Task
 
@@ -25,7 +26,7 @@ def play_confined(sandbox: Sandbox, task: Task, mines: SquareSet, terms: Terms, 
         return Game(referee)
     # A busy machine can use up the clock, so that alone is not held against a solver until it happens again.
     for _ in range(2):
-        with sandbox.start(task) as process:
+        with on_one_core() as core, sandbox.start(task._replace(core=core)) as process:
             game = _Conversation(process, Referee(mines, terms.rules), terms.limits.moves, rand).play()
         if process.finish().limit != CLOCK:
             break

@@ -45,3 +45,22 @@ def fixed_addresses() -> Iterator[None]:
     finally:
         if usual is not None:
             _call("personality", usual)
+
+
+@contextmanager
+def on_one_core() -> Iterator[int | None]:
+    """Keeps this thread on the core where it is, and gives that core's number if the host allows it.
+
+    Two processes that take turns do so several times faster on one core than by waking each other's idle cores.
+    """
+    core = None
+    if sys.platform == "linux":
+        with suppress(OSError):
+            allowed, here = os.sched_getaffinity(0), _call("sched_getcpu", 0)
+            os.sched_setaffinity(0, [here])
+            core = here
+    try:
+        yield core
+    finally:
+        if core is not None:
+            os.sched_setaffinity(0, allowed)

@@ -94,6 +94,9 @@ class Layers:
         """For a new process, whose current folder is its working folder. Nothing that it does later can undo this."""
         launcher = os.getppid()
         os.umask(0o077)
+        if task.core is not None:
+            with suppress(OSError):
+                os.sched_setaffinity(0, [task.core])
         if self._ruleset and task.sanitized:
             self._ruleset.allow(f"/proc/{os.getpid()}", landlock.READ)
         if self.user is not None:

@@ -40,6 +40,8 @@ class Task(NamedTuple):
     payload: Any = None
     # The address sanitizer reserves terabytes and reads /proc/self, so its memory is watched instead of capped.
     sanitized: bool = False
+    # The one core to run on, if any.
+    core: int | None = None
 
 
 def send(connection: socket.socket, message: Any, descriptors: Sequence[int] = ()) -> None:

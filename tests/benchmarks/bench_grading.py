@@ -19,6 +19,7 @@ from harness.rubric import load_rubric
 from harness.runners.base import Terms
 from harness.runners.languages import build_solver
 from harness.solver import find_solver
+from harness.trials import play_trials
 from tests.support import FIXTURES, MSWEEP
 
 SWEEP = FIXTURES / "recordings" / "mips" / "sweep.asm"
@@ -83,17 +84,17 @@ def gain_of_two_jobs():
     return one.seconds / two.seconds
 
 
-def confined_seconds(name):
-    limits = load_rubric().limits
-    runner = build_solver(find_solver(str(name), limits), Terms("handout", limits)).runner
-    fields = list(SeededFields(1, densities=(0.25, 0.5)).between(0, 100))
+def confined_seconds(name, jobs):
+    terms = Terms("handout", load_rubric().limits)
+    runner = build_solver(find_solver(str(name), terms.limits), terms).runner
 
     def once():
         start = time.perf_counter()
-        assert all(trial.solved for trial in runner.play(fields))
+        trials = play_trials(runner, terms, SeededFields(1, densities=(0.25, 0.5)), 100, jobs, "")
+        assert all(trial.solved for trial in trials)
         return time.perf_counter() - start
 
-    return median(once)
+    return median(once, 9)
 
 
 def millions_a_second(body, rounds, command):
@@ -116,7 +117,7 @@ def main():
     def show(name, value, unit, least=0.0, most=float("inf")):
         met = least <= value < most
         missed.extend([] if met else [name])
-        print(f"{name:<58}{value:>8.2f} {unit}{'' if met else '   TARGET MISSED'}", flush=True)
+        print(f"{name:<62}{value:>8.2f} {unit}{'' if met else '   TARGET MISSED'}", flush=True)
 
     def seconds(*arguments):
         return median(lambda: run(*MSWEEP, *arguments).seconds, 9)
@@ -128,8 +129,10 @@ def main():
     for file in (SWEEP, SWEEP.with_name("sweep-guesses-early.asm")):
         peak = run(*MSWEEP, "grade", file, "--trials", 100_000, "--jobs", 1).megabytes
         show(f"100,000 trials of {file.name}", peak, "MB", most=200)
-    show("100 confined games of one-square.c", confined_seconds("one-square.c"), "s", most=0.5)
-    show("100 confined games in Python", confined_seconds(FIXTURES / "solvers" / "one_square.py"), "s", most=1.5)
+    for name, most in (("one-square.c", 0.5), (FIXTURES / "solvers" / "one_square.py", 1.5)):
+        title = f"100 confined games of {Path(name).name}"
+        show(f"{title}, two jobs as by default", confined_seconds(name, 2), "s", most=most)
+        show(f"{title}, one job", confined_seconds(name, 1), "s")
     for name, body in LOOPS.items():
         show(f"loop on {name}, msweep", millions_a_second(body, 30_000_000, [*MSWEEP, "run"]), "M instructions/s")
         if shutil.which("spim"):

@@ -57,8 +57,10 @@ def test_seeded_fields_follow_the_definition(seed, start):
     keys = [[next(outputs) for _ in range(64)] for _ in range(8)]
     smallest = [sum(1 << row.index(key) for key in sorted(row)[:16]) for row in keys]
     below = [sum(1 << j for j, key in enumerate(row) if key < 2 ** (62 + i % 2)) for i, row in enumerate(keys)]
-    assert list(SeededFields(seed, mines=16).between(start, 8)) == smallest[start:]
-    assert list(SeededFields(seed, densities=(0.25, 0.5)).between(start, 8)) == below[start:]
+    # A long run draws them in bulk.
+    for stop in (8, 2000):
+        assert list(SeededFields(seed, mines=16).between(start, stop))[: 8 - start] == smallest[start:]
+        assert list(SeededFields(seed, densities=(0.25, 0.5)).between(start, stop))[: 8 - start] == below[start:]
 
 
 def test_fields_do_not_depend_on_where_a_batch_starts():
