@@ -11,13 +11,14 @@ from backend.field import Square
 from backend.position import FLAGGED, HIDDEN, MINE, Position
 from harness.hints.wording import counts_at, places
 from harness.text import plural
-from solvers.exact.analysis import WORK_LIMIT, Analysis, ImpossiblePosition
+from solvers.exact.analysis import Analysis, ImpossiblePosition
 from solvers.exact.clues import Clues
 from solvers.exact.conflict import find_conflict
 from solvers.exact.counting import CLUES_CONFLICT, count
 from solvers.exact.engine import Engine, TooLarge
 
 # In the engine's steps, for all the contradictions of one position.
+_WORK_LIMIT = 1_000_000
 
 
 class Reason(Enum):
@@ -67,7 +68,7 @@ class _Proof:
                 self.needs[square] = cell - len(self.mines.intersection(self.neighbours[square]))
         self.to_try_alone = deque(square for square, unknown in self.unknown.items() if unknown)
         self.to_try_in_pairs = self.to_try_alone.copy()
-        self.clues, self.engine = Clues.of(position), Engine(count, WORK_LIMIT)
+        self.clues, self.engine = Clues.of(position), Engine(count, _WORK_LIMIT)
 
     def use_counts(self) -> None:
         while self.to_try_in_pairs:
@@ -117,7 +118,7 @@ class _Proof:
     def _use_one_count(self, one: Square) -> None:
         unknown, need = self.unknown[one], self.needs[one]
         if not 0 <= need <= len(unknown):
-            raise ImpossiblePosition(*find_conflict(self.clues, np.array([one]), Engine(count, WORK_LIMIT)))
+            raise ImpossiblePosition(*find_conflict(self.clues, np.array([one]), Engine(count, _WORK_LIMIT)))
         if not unknown or 0 < need < len(unknown):
             return
         name, found = counts_at([one], self.position), self.mines.intersection(self.neighbours[one])
