@@ -107,7 +107,6 @@ class Sandbox:
             [
                 sys.executable,
                 "-S",
-                "-B",
                 "-X",
                 "utf8",
                 "-c",

@@ -46,6 +46,7 @@ class ImportPaths:
             folder = max((each for each in aliases if f"{path}/".startswith(f"{each}/")), key=len, default=None)
             return aliases[folder] + path.removeprefix(folder) if folder else path
 
+        sys.dont_write_bytecode = True
         sys.path[:] = map(reachable, sys.path)
         for module in list(sys.modules.values()):
             if isinstance(paths := getattr(module, "__dict__", {}).get("__path__"), list):

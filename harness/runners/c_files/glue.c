@@ -4,6 +4,9 @@
    A solver's globals replace the C library's functions of the same name, so this file avoids everyday names such as
    read and write, and never calls open. */
 
+/* Optimising this file would take as long as compiling the solver, and gain nothing. */
+#pragma GCC optimize("O0")
+
 #define _XOPEN_SOURCE 700
 #define _DARWIN_C_SOURCE
 #include <errno.h>
