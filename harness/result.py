@@ -143,7 +143,8 @@ class Part:
     trials: list[Trial] = field(default_factory=list)
     profile: Profile | None = None
     confinement: Confinement | None = None
-    reruns: dict[str, "Part"] = field(default_factory=dict)
+    # Quoted whole, because Python 3.10 does not resolve a name quoted inside dict[...] when a stored part is read.
+    reruns: "dict[str, Part]" = field(default_factory=dict)
     # A console game has these instead of trials.
     checks: list[Check] = field(default_factory=list)
 

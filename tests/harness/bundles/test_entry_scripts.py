@@ -152,3 +152,14 @@ def test_the_timeout_grows_with_the_rubric(tmp_path):
     rubric = parse_rubric("trials = 1000")
     assert Order("autolab", rubric, ("P1-1",)).seconds > 2 * rubric.trials * rubric.limits.cpu_seconds
     assert "the platform allows 600" in bundle("prairielearn", "--out", tmp_path, "--trials", 1000)
+
+
+def test_python_3_10_opens_stored_results(python_3_10):
+    script = """
+from pathlib import Path
+from harness.classroom.records import StudentRecord
+from harness.classroom.stored import load_stored
+records = [load_stored(path, StudentRecord) for path in Path("fixtures/class-format-1/measurements").iterdir()]
+print(any(each.part.reruns for record in records for each in record.measurements))
+"""
+    assert enter([python_3_10, "-c", script], ROOT) == "True\n"
