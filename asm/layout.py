@@ -7,7 +7,6 @@ from asm.encoder import ZERO, Code
 from asm.isa import HI_LO
 
 PAGE = 0x1000
-MAX_MEMORY_BYTES = 64 << 20
 
 # The odd page numbers keep the busy pages of different regions from sharing a slot of the emulator's TLB.
 DATA = 0x0000_0000

@@ -167,7 +167,7 @@ def _play(solver: Solver, task: Task) -> Part:
 @cache
 def _compiler(language: str) -> str:
     if language == "c":
-        from harness.runners.c import compiler_identity
+        from harness.runners.compiler import compiler_identity
 
         return compiler_identity()
     return f"Python {sys.version_info[0]}.{sys.version_info[1]}" if language == "python" else ""

@@ -11,14 +11,12 @@ from harness.errors import GraderError
 from harness.result import Diagnostic, Fault, Replay, Trial
 from harness.runners import sanitizer
 from harness.runners.base import Build, Game, RandState, Terms, noted_as_erratic
-from harness.runners.compiler import Compiled, compile_c, compiler_identity
+from harness.runners.compiler import Compiled, compile_c
 from harness.runners.confined import game_task, play_confined
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.protocol import Task
 
-__all__ = ["C_FILES", "build", "compiler_identity"]
-
-C_FILES = Path(__file__).parent / "c_files"
+_C_FILES = Path(__file__).parent / "c_files"
 _FILE = "P1-1.c"
 _SANITIZER_SLOWDOWN = 3
 _OLD_INLINE = "-fgnu89-inline"
@@ -27,7 +25,7 @@ _OURS = ("open", "flag", "guess", "display_field_discovered_so_far")
 
 def _compile(source: str, terms: Terms, *options: str, with_lines: bool = False) -> Compiled:
     header, lines, glue = (
-        (C_FILES / name).read_text(encoding="utf-8") for name in ("minefield.h", "lines.h", "glue.c")
+        (_C_FILES / name).read_text(encoding="utf-8") for name in ("minefield.h", "lines.h", "glue.c")
     )
     if with_lines:
         header = header.replace("#endif", f"{lines}#endif")
@@ -115,7 +113,6 @@ class CRunner:
         if not (program := self._other_build("-O1", with_lines=True)):
             return trial
         # Only the moves are wanted, so a game that ended in a timeout is not waited out again.
-        moves_wanted = len(replay.moves) + 1
         task = self._task
         if trial.faults and trial.faults[-1].kind == "timeout":
             task = task._replace(cpu_seconds=task.cpu_seconds / 10, clock_seconds=task.clock_seconds / 10)
@@ -123,6 +120,8 @@ class CRunner:
         agreed = len(
             list(takewhile(lambda pair: pair[0] == pair[1], zip(replay.moves, again.referee.moves, strict=False)))
         )
+        # A move off the field has a line, but is not among the moves.
+        moves_wanted = len(replay.moves) + 1
         lines = again.lines[: moves_wanted if replay.moves == again.referee.moves else agreed]
         faults = tuple(
             fault._replace(line=lines[fault.move - 1] or None) if fault.move and fault.move <= len(lines) else fault
