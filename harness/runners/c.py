@@ -1,6 +1,7 @@
 """A C solver, built once with our glue in place of minefield.o, and started afresh for each game."""
 
 import re
+import sys
 from collections.abc import Generator, Iterable
 from contextlib import suppress
 from itertools import takewhile
@@ -11,26 +12,36 @@ from harness.errors import GraderError
 from harness.result import Diagnostic, Fault, Replay, Trial
 from harness.runners import sanitizer
 from harness.runners.base import Build, Game, RandState, Terms, noted_as_erratic
-from harness.runners.compiler import Compiled, compile_c
+from harness.runners.compiler import Compiled, compile_c, compile_ours
 from harness.runners.confined import game_task, play_confined
-from harness.sandbox.box import PROGRAM, Sandbox
+from harness.sandbox.box import PROGRAM, SPAWNER_SOURCE, Files, Sandbox
 from harness.sandbox.protocol import Task
 
 _C_FILES = Path(__file__).parent / "c_files"
+_GLUE = _C_FILES / "glue.c"
 _FILE = "P1-1.c"
 _SANITIZER_SLOWDOWN = 3
 _OLD_INLINE = "-fgnu89-inline"
 _OURS = ("open", "flag", "guess", "display_field_discovered_so_far")
 
 
+def _glue(options: tuple[str, ...]) -> tuple[str, bytes]:
+    """If it does not build by itself, building it with the solver will tell why."""
+    built = compile_ours(_GLUE, *options, "-c")
+    return ("glue.o", built) if built else (_GLUE.name, _GLUE.read_bytes())
+
+
+def built_spawner() -> bytes:
+    return compile_ours(SPAWNER_SOURCE, "-shared", "-fPIC") if sys.platform == "linux" else b""
+
+
 def _compile(source: str, terms: Terms, *options: str, with_lines: bool = False) -> Compiled:
-    header, lines, glue = (
-        (_C_FILES / name).read_text(encoding="utf-8") for name in ("minefield.h", "lines.h", "glue.c")
-    )
+    header, lines = ((_C_FILES / name).read_text(encoding="utf-8") for name in ("minefield.h", "lines.h"))
     if with_lines:
         header = header.replace("#endif", f"{lines}#endif")
-    files = {_FILE: source, "minefield.h": header, "glue.c": glue}
-    compiled = compile_c(files, [*options, "-I.", _FILE, "glue.c", "-lm"], terms.limits, terms.require_sandbox)
+    glue_file, glue = _glue(options)
+    files: Files = {_FILE: source, "minefield.h": header, glue_file: glue}
+    compiled = compile_c(files, [*options, "-I.", _FILE, glue_file, "-lm"], terms.limits, terms.require_sandbox)
     if compiled.program or {"-O3", _OLD_INLINE} & set(options) or "inline" not in source:
         return compiled
     # A plain `inline` function links only where every call of it is inlined, as at -O3.
@@ -74,13 +85,14 @@ class CRunner:
         self._source = source
         self.program = program
         self._terms = terms
+        self._spawner = built_spawner()
         self._task = game_task(terms.limits)._replace(command=(PROGRAM,))
         self._other_builds: dict[tuple[str, ...], bytes] = {}
         # Kept so that a closer look at the game of `msweep P S V` draws the same random numbers.
         self._last_rand = RandState()
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
-        with Sandbox(self._terms.require_sandbox, self.program) as sandbox:
+        with Sandbox(self._terms.require_sandbox, self.program, spawner=self._spawner) as sandbox:
             for mines in fields:
                 yield play_confined(sandbox, self._task, mines, self._terms, RandState()).trial(self._terms)
 

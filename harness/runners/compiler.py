@@ -5,15 +5,17 @@ import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from harness.errors import GraderError
 from harness.result import Confinement, Diagnostic
 from harness.rubric import Limits
-from harness.sandbox.box import Sandbox, require_posix
+from harness.sandbox.box import Files, Sandbox, require_posix
 from harness.sandbox.folders import open_to_others
 from harness.sandbox.process import CLOCK, CPU, OUTPUT, Ending
 from harness.sandbox.protocol import Task
@@ -21,6 +23,7 @@ from harness.text import MIB
 
 _OUTPUT = "program"
 _MOST_DIAGNOSTICS = 200
+_SECONDS_FOR_OURS = 60
 _PARTS_OF_A_TOOLCHAIN = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
 _ALSO_READ = ("/bin", "/etc/alternatives", "/etc/ld.so.conf", "/etc/ld.so.conf.d")
 _DIAGNOSTIC = re.compile(r"([^\s:][^:]*):(\d+):(?:(\d+):)? (?:fatal )?(error|warning|note): (.*)", re.IGNORECASE)
@@ -73,22 +76,46 @@ def _toolchain(compiler: str) -> list[str]:
     return [str(real), *folders, *_ALSO_READ]
 
 
-def compile_c(files: Mapping[str, str], arguments: Sequence[str], limits: Limits, require_sandbox: bool) -> Compiled:
+def _environment(compiler: str) -> dict[str, str]:
+    return {"PATH": f"{os.path.dirname(compiler)}:/usr/local/bin:/usr/bin:/bin", "TMPDIR": ".", "CCACHE_DISABLE": "1"}
+
+
+def compile_ours(source: Path, *options: str) -> bytes:
+    """A file of msweep's, built once in a process. Empty if it does not build.
+
+    This is outside the sandbox, where student code that shares a user id could not tamper with it.
+    """
+    return _compiled_once(_command(), source, options)
+
+
+@cache
+def _compiled_once(command: tuple[str, ...], source: Path, options: tuple[str, ...]) -> bytes:
+    with suppress(OSError, subprocess.SubprocessError), TemporaryDirectory(prefix="msweep-") as folder:
+        shutil.copy(source, folder)
+        subprocess.run(
+            [*command, *options, source.name, "-o", _OUTPUT],
+            cwd=folder,
+            env=_environment(command[0]),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_SECONDS_FOR_OURS,
+            check=True,
+        )
+        return Path(folder, _OUTPUT).read_bytes()
+    return b""
+
+
+def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sandbox: bool) -> Compiled:
     """The first of `files` is the student's. `arguments` names the files to compile, with the options."""
     compiler, *options = _command()
-    environment = {
-        "PATH": f"{os.path.dirname(compiler)}:/usr/local/bin:/usr/bin:/bin",
-        "TMPDIR": ".",
-        "CCACHE_DISABLE": "1",
-    }
     command = (compiler, *options, "-ftabstop=1", *arguments, "-o", _OUTPUT)
     seconds = limits.compiler_seconds
-    task = Task(seconds, seconds, limits.compiler_mib << 20, 4 * MIB, command, tuple(environment.items()))
+    task = Task(seconds, seconds, limits.compiler_mib << 20, 4 * MIB, command, tuple(_environment(compiler).items()))
     with Sandbox(
         require_sandbox, compiler_paths=_toolchain(compiler), same_user=not open_to_others(compiler)
     ) as sandbox:
 
-        def attempt(files: Mapping[str, str], task: Task) -> tuple[bytes, str, Ending]:
+        def attempt(files: Files, task: Task) -> tuple[bytes, str, Ending]:
             with sandbox.start(task, files) as process:
                 ending = process.wait()
                 built = Path(process.folder, _OUTPUT)

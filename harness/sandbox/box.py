@@ -20,6 +20,7 @@ from harness.sandbox.protocol import Setup, Task
 
 # A path from any working folder to the sandbox's program, which works even if the folders above are closed.
 PROGRAM = "../../program"
+SPAWNER_SOURCE = Path(__file__).with_name("spawner.c")
 
 _PACKAGES = Path(__file__).resolve().parent.parent.parent
 _LAUNCH = (
@@ -27,6 +28,8 @@ _LAUNCH = (
 )
 _LIBRARIES = ("/lib", "/lib32", "/lib64", "/usr/lib", "/usr/lib32", "/usr/lib64", "/etc/ld.so.cache", "/etc/localtime")
 _ALWAYS_ACTIVE = ("limits", "bare environment", "private folder")
+
+Files = Mapping[str, str | bytes]
 
 
 def require_posix() -> None:
@@ -55,7 +58,8 @@ class Sandbox:
     """Starts confined processes, one at a time. Use it in a `with`, and do not fork while it is open.
 
     It runs `program` (as PROGRAM), or a compiler that may read `compiler_paths`, or else `python_module` for a solver
-    whose text is `python_source`. With `required`, a missing layer is a GraderError.
+    whose text is `python_source`. With `required`, a missing layer is a GraderError. `spawner`, which is SPAWNER_SOURCE
+    built as a library, makes `program` start sooner.
     """
 
     def __init__(
@@ -66,6 +70,7 @@ class Sandbox:
         python_module: str = "",
         python_source: str = "",
         same_user: bool = False,
+        spawner: bytes = b"",
     ) -> None:
         require_posix()
         self._root = root = os.path.join(os.path.realpath(tempfile.gettempdir()), f"msweep-{os.urandom(8).hex()}")
@@ -81,6 +86,10 @@ class Sandbox:
             Path(root, "program").write_bytes(program)
             for path, mode in ((root, 0o711), (self._writable, 0o711), (f"{root}/program", 0o755)):
                 os.chmod(path, mode)
+            self._working_folder = folders.WorkingFolder(self._writable)
+            if spawner:
+                Path(root, "spawner").touch(0o600)
+                Path(root, "spawner").write_bytes(spawner)
             switched_off = os.environ.get("MSWEEP_SANDBOX_OFF", "").lower().replace(",", " ").split()
             setup = Setup(
                 root,
@@ -92,6 +101,7 @@ class Sandbox:
                 python_module=python_module,
                 python_source=python_source,
                 numpy_folder=_numpy_folder() if python_module else "",
+                spawner=f"{root}/spawner" if spawner else "",
             )
             active, missing = self._ask(tuple(setup))
             self.confinement = Confinement((*_ALWAYS_ACTIVE, *active), tuple(missing))
@@ -138,11 +148,11 @@ class Sandbox:
             folders.remove(self._root)
 
     @contextmanager
-    def start(self, task: Task, files: Mapping[str, str] | None = None, feed_stdin: bool = False) -> Iterator[Process]:
-        """A process in a new folder that holds `files`. What is sent to it goes to the channel, or to its stdin."""
-        folder = tempfile.mkdtemp(dir=self._writable)
-        for name, text in (files or {}).items():
-            Path(folder, name).write_text(text, encoding="utf-8", errors="replace")
+    def start(self, task: Task, files: Files | None = None, feed_stdin: bool = False) -> Iterator[Process]:
+        """A process in a folder that holds only `files`. What is sent to it goes to the channel, or to its stdin."""
+        folder = self._working_folder.path
+        for name, content in (files or {}).items():
+            Path(folder, name).write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
             Path(folder, name).chmod(0o644)
         (their_input, our_input), *outputs = (os.pipe() for _ in range(4))
         ours = [our_input, *(reading for reading, _ in outputs)]
@@ -161,13 +171,12 @@ class Sandbox:
         try:
             yield process
         except BaseException:
-            with suppress(GraderError):
+            with suppress(GraderError, OSError):
                 process.finish()
+                self._working_folder.clear()
             raise
         process.finish()
-        os.chmod(self._writable, 0o711)
-        for entry in os.scandir(self._writable):
-            (folders.remove if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+        self._working_folder.clear()
 
     def _reap(self) -> tuple[int, float]:
         status, cpu_seconds, failure = self._ask(None)

@@ -26,7 +26,7 @@ class Ruleset:
         network, scopes = _TCP_BIND_AND_CONNECT * (abi >= 4), _ABSTRACT_SOCKETS_AND_SIGNALS * (abi >= 6)
         # An older kernel accepts the longer record as long as the part that it does not know is zero.
         attributes = struct.pack("=QQQ", self._handled, network, scopes)
-        self._descriptor = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
+        self.descriptor = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
 
     def allow(self, path: str, access: int) -> None:
         try:
@@ -35,7 +35,7 @@ class Ruleset:
             return
         try:
             access &= self._handled if stat.S_ISDIR(os.fstat(descriptor).st_mode) else self._handled & _FOR_FILES
-            syscall(_ADD_RULE, self._descriptor, _PATH_BENEATH, struct.pack("=Qi", access, descriptor), 0)
+            syscall(_ADD_RULE, self.descriptor, _PATH_BENEATH, struct.pack("=Qi", access, descriptor), 0)
         finally:
             os.close(descriptor)
 
@@ -52,4 +52,4 @@ class Ruleset:
                     self.allow_reading(entry.path, hidden)
 
     def enforce(self) -> None:
-        syscall(_RESTRICT_SELF, self._descriptor, 0)
+        syscall(_RESTRICT_SELF, self.descriptor, 0)

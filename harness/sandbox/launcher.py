@@ -1,7 +1,7 @@
 """The process that starts confined ones.
 
 It is a fresh interpreter, so its memory has never held a field, a seed or a rubric. A Python game is a fork of it,
-which spares each game the interpreter's start; any other program replaces such a fork.
+which spares each game the interpreter's start; any other program replaces such a fork, or is started by the spawner.
 """
 
 import fcntl
@@ -17,8 +17,9 @@ from typing import NoReturn
 
 from harness.sandbox import folders
 from harness.sandbox.imports import ImportPaths
-from harness.sandbox.layers import Layers
+from harness.sandbox.layers import Layers, works
 from harness.sandbox.protocol import DESCRIPTORS, Setup, Task, receive, send
+from harness.sandbox.spawner import Spawner
 
 
 class _Launcher:
@@ -31,14 +32,27 @@ class _Launcher:
         self.layers = Layers(setup, self._imports.readable if self._imports else [])
         if self._imports:
             self._imports.restrict(as_another_user=self.layers.user is not None)
+        self._spawner: Spawner | None = None
+        # Options in CC can make a library that does not load, or that ends the process which tries.
+        if setup.spawner and works(lambda: Spawner(setup.spawner, self.layers)):
+            self._spawner = Spawner(setup.spawner, self.layers)
+        self._all_cores = os.sched_getaffinity(0) if sys.platform == "linux" else set()
         # Collections in a fork would touch, and so copy, every page.
         gc.freeze()
 
     def run(self, connection: socket.socket) -> None:
         (folder, fields), descriptors = receive(connection)
+        task = Task(*fields)
+        for descriptor in descriptors:
+            os.set_inheritable(descriptor, False)
+        if sys.platform == "linux":
+            with suppress(OSError):
+                os.sched_setaffinity(0, self._all_cores if task.core is None else [task.core])
         trouble, trouble_in_child = os.pipe()
-        if not (pid := os.fork()):
-            self._child(Task(*fields), folder, descriptors, trouble_in_child)
+        if self._spawner and not task.sanitized:
+            pid = self._spawner.start(task, folder, descriptors, trouble_in_child)
+        elif not (pid := os.fork()):
+            self._child(task, folder, descriptors, trouble_in_child)
         try:
             for descriptor in (*descriptors, trouble_in_child):
                 os.close(descriptor)

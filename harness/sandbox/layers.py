@@ -21,7 +21,7 @@ _OPEN_FILES = 128
 _DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
 
 
-def _works(action: Callable[[], None]) -> bool:
+def works(action: Callable[[], object]) -> bool:
     """Tries it in a process that is thrown away, since most of these cannot be undone."""
     if not (pid := os.fork()):
         try:
@@ -40,30 +40,29 @@ def _become(user: int) -> None:
     os.setuid(user)
 
 
-def _limit(which: int, value: int) -> None:
+def _within_hard_limit(which: int, value: int) -> int:
     hard = resource.getrlimit(which)[1]
-    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
-    resource.setrlimit(which, (value, value))
+    return value if hard == resource.RLIM_INFINITY else min(value, hard)
 
 
 class Layers:
     def __init__(self, setup: Setup, readable: list[str]) -> None:
         self._for_compiler = setup.for_compiler
         self.user: int | None = None
-        self._ruleset: landlock.Ruleset | None = None
-        self._filter: seccomp.Filter | None = None
+        self.ruleset: landlock.Ruleset | None = None
+        self.filter: seccomp.Filter | None = None
         if os.geteuid() == 0 and USER not in setup.switched_off:
             candidates = (_UNUSED_USERS + os.getpid(), _NOBODY)
             self.user = next((user for user in candidates if self._can_use(user, setup.writable)), None)
         if _LINUX and LANDLOCK not in setup.switched_off:
             with suppress(OSError):
                 ruleset = self._rules(setup, readable)
-                self._ruleset = ruleset if _works(ruleset.enforce) else None
+                self.ruleset = ruleset if works(ruleset.enforce) else None
         if _LINUX and SECCOMP not in setup.switched_off:
             with suppress(OSError):
                 calls = seccomp.Filter(setup.for_compiler)
-                self._filter = calls if _works(calls.enforce) else None
-        present = {USER: self.user, LANDLOCK: self._ruleset, SECCOMP: self._filter}
+                self.filter = calls if works(calls.enforce) else None
+        present = {USER: self.user, LANDLOCK: self.ruleset, SECCOMP: self.filter}
         self.active = [name for name, layer in present.items() if layer is not None]
         self.missing = [name for name in present if name not in self.active and (name != USER or os.geteuid() == 0)]
         # What a forked interpreter has mapped already does not count against the solver.
@@ -79,7 +78,7 @@ class Layers:
             os.chown(folder, 0, 0)
         except OSError:
             return False
-        return _works(partial(_become, user))
+        return works(partial(_become, user))
 
     @staticmethod
     def _rules(setup: Setup, readable: list[str]) -> landlock.Ruleset:
@@ -91,14 +90,14 @@ class Layers:
         return ruleset
 
     def enter(self, task: Task) -> None:
-        """For a new process, whose current folder is its working folder. Nothing that it does later can undo this."""
+        """For a new process, whose current folder is its working folder. Nothing that it does later can undo this.
+
+        spawner.c takes the same steps.
+        """
         launcher = os.getppid()
         os.umask(0o077)
-        if task.core is not None:
-            with suppress(OSError):
-                os.sched_setaffinity(0, [task.core])
-        if self._ruleset and task.sanitized:
-            self._ruleset.allow(f"/proc/{os.getpid()}", landlock.READ)
+        if self.ruleset and task.sanitized:
+            self.ruleset.allow(f"/proc/{os.getpid()}", landlock.READ)
         if self.user is not None:
             os.chown(".", self.user, self.user)
             _become(self.user)
@@ -108,23 +107,31 @@ class Layers:
             if os.getppid() != launcher:
                 os._exit(1)
             kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
-        if self._ruleset:
-            self._ruleset.enforce()
-        if self._filter:
-            self._filter.enforce()
+        if self.ruleset:
+            self.ruleset.enforce()
+        if self.filter:
+            self.filter.enforce()
+
+    def resource_limits(self, task: Task) -> dict[int, int]:
+        wanted = {
+            resource.RLIMIT_CORE: 0,
+            resource.RLIMIT_NOFILE: _OPEN_FILES,
+            resource.RLIMIT_FSIZE: _COMPILER_FILE_BYTES if self._for_compiler else _FILE_BYTES,
+            # The timer is exact but can be ignored. This limit counts whole seconds and cannot.
+            resource.RLIMIT_CPU: math.ceil(task.cpu_seconds) + 1,
+        }
+        if not self._for_compiler:
+            wanted |= {resource.RLIMIT_NPROC: 0, resource.RLIMIT_STACK: _STACK_BYTES}
+        if not task.sanitized:
+            wanted[resource.RLIMIT_AS] = task.memory_bytes + self._own_bytes
+        return {which: _within_hard_limit(which, value) for which, value in wanted.items()}
 
     def _limit_resources(self, task: Task) -> None:
-        _limit(resource.RLIMIT_CORE, 0)
-        _limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
-        _limit(resource.RLIMIT_FSIZE, _COMPILER_FILE_BYTES if self._for_compiler else _FILE_BYTES)
-        # The timer is exact but can be ignored. The resource limit counts whole seconds and cannot.
         signal.setitimer(signal.ITIMER_PROF, task.cpu_seconds)
-        _limit(resource.RLIMIT_CPU, math.ceil(task.cpu_seconds) + 1)
-        if not self._for_compiler:
-            _limit(resource.RLIMIT_NPROC, 0)
-        # macOS refuses some values of these two.
-        with suppress(*(() if _LINUX else (ValueError, OSError))):
-            if not self._for_compiler:
-                _limit(resource.RLIMIT_STACK, _STACK_BYTES)
-            if not task.sanitized:
-                _limit(resource.RLIMIT_AS, task.memory_bytes + self._own_bytes)
+        for which, value in self.resource_limits(task).items():
+            try:
+                resource.setrlimit(which, (value, value))
+            except (ValueError, OSError):
+                # macOS refuses some values of these two.
+                if _LINUX or which not in (resource.RLIMIT_STACK, resource.RLIMIT_AS):
+                    raise

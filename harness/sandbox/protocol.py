@@ -26,6 +26,8 @@ class Setup(NamedTuple):
     python_module: str
     python_source: str
     numpy_folder: str
+    # The path of spawner.c as a library, if it has been built.
+    spawner: str
 
 
 class Task(NamedTuple):

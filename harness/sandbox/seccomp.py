@@ -17,15 +17,18 @@ _KILL, _FAIL, _ALLOW = 0x80000000, 0x00050000, 0x7FFF0000
 _MODE_FILTER = 2
 # The C library falls back to an older call when a newer one, such as clone3, seems not to exist.
 _FIRST_RECENT_CALL = 424
-_OWN_PID = 0x7FABCDEF
+
+STEP_BYTES = 8
+# Stands in the program for the id of the process that will enforce it.
+OWN_PID = 0x7FABCDEF
 
 # Which argument to look at, and its allowed values. F_SETOWN is left out because it aims signals at other processes.
 _FCNTL_DUPLICATE_FLAGS_AND_LOCKS = (*range(8), 1030)
 _IOCTL_TERMINAL_QUERIES_AND_FLAGS = (0x5401, 0x5413, 0x5421, 0x5450, 0x5451)
 _GUARDS = {
-    "kill": (0, (_OWN_PID,)),
-    "tkill": (0, (_OWN_PID,)),
-    "tgkill": (0, (_OWN_PID,)),
+    "kill": (0, (OWN_PID,)),
+    "tkill": (0, (OWN_PID,)),
+    "tgkill": (0, (OWN_PID,)),
     "prlimit64": (0, (0,)),
     "fcntl": (1, _FCNTL_DUPLICATE_FLAGS_AND_LOCKS),
     "ioctl": (1, _IOCTL_TERMINAL_QUERIES_AND_FLAGS),
@@ -63,9 +66,9 @@ class Filter:
             guard = [_step(_LOAD, _ARGUMENTS + 8 * argument), *_allow_any_of(values), refuse]
             steps += [_step(_IF_EQUAL, GUARDED[name][column] or 0, 0, len(guard)), *guard]
         steps += [_step(_IF_AT_LEAST, _FIRST_RECENT_CALL, 1), refuse, _step(_RETURN, _FAIL | errno.ENOSYS)]
-        self._program = b"".join(steps)
+        self.program = b"".join(steps)
 
     def enforce(self) -> None:
-        program = self._program.replace(struct.pack("=I", _OWN_PID), struct.pack("=I", os.getpid()))
+        program = self.program.replace(struct.pack("=I", OWN_PID), struct.pack("=I", os.getpid()))
         buffer = ctypes.create_string_buffer(program)
-        prctl(PR_SET_SECCOMP, _MODE_FILTER, struct.pack("HP", len(program) // 8, ctypes.addressof(buffer)))
+        prctl(PR_SET_SECCOMP, _MODE_FILTER, struct.pack("HP", len(program) // STEP_BYTES, ctypes.addressof(buffer)))
