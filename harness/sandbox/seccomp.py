@@ -14,6 +14,7 @@ _MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x15, 0x35, 0x06
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16
 _KILL, _FAIL, _ALLOW = 0x80000000, 0x00050000, 0x7FFF0000
+_REFUSE, _DISOWN = _FAIL | errno.EPERM, _FAIL | errno.ENOSYS
 _MODE_FILTER = 2
 # The C library falls back to an older call when a newer one, such as clone3, seems not to exist.
 _FIRST_RECENT_CALL = 424
@@ -39,11 +40,21 @@ def _step(code: int, value: int, skip_if_true: int = 0, skip_if_false: int = 0) 
     return struct.pack("=HBBI", code, skip_if_true, skip_if_false, value)
 
 
-def _allow_any_of(values: tuple[int, ...]) -> list[bytes]:
-    tests = [
-        _step(_IF_EQUAL, value, len(values) - 1 - index, index == len(values) - 1) for index, value in enumerate(values)
-    ]
-    return [*tests, _step(_RETURN, _ALLOW)]
+def _guard(argument: int, values: tuple[int, ...]) -> bytes:
+    tests = (_step(_IF_EQUAL, value, len(values) - index) for index, value in enumerate(values))
+    return b"".join([_step(_LOAD, _ARGUMENTS + 8 * argument), *tests, _step(_RETURN, _REFUSE), _step(_RETURN, _ALLOW)])
+
+
+def _search(ranges: list[tuple[int, bytes]]) -> bytes:
+    """Finds the steps for a call, given each range's first number and its steps.
+
+    On installing a filter the kernel runs it for every call, which with a plain list takes half a millisecond.
+    """
+    if len(ranges) == 1:
+        return ranges[0][1]
+    middle = len(ranges) // 2
+    lower = _search(ranges[:middle])
+    return _step(_IF_AT_LEAST, ranges[middle][0], len(lower) // STEP_BYTES) + lower + _search(ranges[middle:])
 
 
 class Filter:
@@ -54,19 +65,20 @@ class Filter:
             raise OSError(errno.ENOSYS, "no table of system calls for this machine")
         architecture, column = _MACHINES[os.uname().machine]
         calls = HARMLESS | FOR_COMPILERS if for_compiler else HARMLESS
-        refuse = _step(_RETURN, _FAIL | errno.EPERM)
-        steps = [
+        listed = {number: _step(_RETURN, _ALLOW) for row in calls.values() if (number := row[column]) is not None}
+        listed |= {GUARDED[name][column] or 0: _guard(*guard) for name, guard in _GUARDS.items()}
+        ranges: list[tuple[int, bytes]] = []
+        for number in sorted({0, _FIRST_RECENT_CALL, *listed, *(each + 1 for each in listed)}):
+            steps = listed.get(number) or _step(_RETURN, _REFUSE if number < _FIRST_RECENT_CALL else _DISOWN)
+            if not ranges or steps != ranges[-1][1]:
+                ranges.append((number, steps))
+        opening = [
             _step(_LOAD, _ARCHITECTURE),
             _step(_IF_EQUAL, architecture, 1),
             _step(_RETURN, _KILL),
             _step(_LOAD, _NUMBER),
         ]
-        steps += _allow_any_of(tuple(number for row in calls.values() if (number := row[column]) is not None))
-        for name, (argument, values) in _GUARDS.items():
-            guard = [_step(_LOAD, _ARGUMENTS + 8 * argument), *_allow_any_of(values), refuse]
-            steps += [_step(_IF_EQUAL, GUARDED[name][column] or 0, 0, len(guard)), *guard]
-        steps += [_step(_IF_AT_LEAST, _FIRST_RECENT_CALL, 1), refuse, _step(_RETURN, _FAIL | errno.ENOSYS)]
-        self.program = b"".join(steps)
+        self.program = b"".join([*opening, _search(ranges)])
 
     def enforce(self) -> None:
         program = self.program.replace(struct.pack("=I", OWN_PID), struct.pack("=I", os.getpid()))
