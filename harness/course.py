@@ -62,7 +62,7 @@ def play_course_game(
     trial = game.trial(terms)
     explains = bool(trial.faults) and (game.death is not None or sys.stderr.isatty())
     if explains:
-        trial = runner.look_closer(trial)
+        trial = runner.look_closer(trial, rand)
 
     _print_moves(game, verbose)
     text, status = ("-1\n", transcript.DIED_STATUS) if game.death else transcript.ending(game.referee, verbose)

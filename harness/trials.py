@@ -7,7 +7,7 @@ from typing import NamedTuple
 from backend.field import SquareSet
 from harness.fields import SeededFields
 from harness.result import LIMIT_FAULTS, Fault, Trial
-from harness.runners.base import Runner, Terms
+from harness.runners.base import RandState, Runner, Terms
 from harness.terminal import progress_bar
 from harness.workers import map_in_order
 
@@ -78,7 +78,7 @@ def play_trials(runner: Runner, terms: Terms, fields: Fields, count: int, jobs: 
             trials.append(trial)
             if len(trials) % step == 0:
                 advance(step)
-    trials = [runner.look_closer(trial) if trial.replay else trial for trial in trials]
+    trials = [runner.look_closer(trial, RandState()) if trial.replay else trial for trial in trials]
     message = f"Not run, because {terms.limits.in_a_row} trials in a row had passed a limit. Fix that first."
     not_run = (Fault("not-run", message),)
     return trials + [Trial(mines, not_run) for mines in _between(fields, len(trials), count)]

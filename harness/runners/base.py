@@ -22,14 +22,22 @@ class Terms(NamedTuple):
     require_sandbox: bool = False
 
 
+class RandState(NamedTuple):
+    """Where the solver's own random numbers start."""
+
+    library: str = "glibc"
+    seed: int = 1
+    drawn: int = 0
+
+
 class Runner(Protocol):
     """Can be pickled, to play in another process."""
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
         """A failed trial comes with its replay."""
 
-    def look_closer(self, trial: Trial) -> Trial:
-        """The same verdict, with any detail that is too slow to gather in every game."""
+    def look_closer(self, trial: Trial, rand: RandState) -> Trial:
+        """The same verdict, with any detail that is too slow to gather in every game. `rand` is as the game had it."""
 
 
 class Build(NamedTuple):
@@ -90,11 +98,3 @@ class Game(NamedTuple):
             faults = (*faults[:-1], faults[-1]._replace(message=f"{faults[-1].message} {self.remark}"))
         replay = Replay(referee.moves, list(self.lines[: len(referee.moves)]), list(self.printed))
         return Trial(referee.mines, faults, replay=replay if faults or terms.replay_all else None)
-
-
-class RandState(NamedTuple):
-    """Where the solver's own random numbers start."""
-
-    library: str = "glibc"
-    seed: int = 1
-    drawn: int = 0

@@ -88,8 +88,6 @@ class CRunner:
         self._spawner = built_spawner()
         self._task = game_task(terms.limits)._replace(command=(PROGRAM,))
         self._other_builds: dict[tuple[str, ...], bytes] = {}
-        # Kept so that a closer look at the game of `msweep P S V` draws the same random numbers.
-        self._last_rand = RandState()
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
         with Sandbox(self._terms.require_sandbox, self.program, spawner=self._spawner) as sandbox:
@@ -97,22 +95,22 @@ class CRunner:
                 yield play_confined(sandbox, self._task, mines, self._terms, RandState()).trial(self._terms)
 
     def play_one(self, mines: SquareSet, rand: RandState) -> Game:
-        self._last_rand = rand
-        return self._play(self.program, self._task, mines)
+        return self._play(self.program, self._task, mines, rand)
 
-    def look_closer(self, trial: Trial) -> Trial:
+    def look_closer(self, trial: Trial, rand: RandState) -> Trial:
         """Adds source lines from other builds. If one of those fails, the verdict stands without them."""
         with suppress(GraderError):
             if trial.replay and (trial.replay.moves or any(fault.move for fault in trial.faults)):
-                trial = self._with_lines(trial, trial.replay)
+                trial = self._with_lines(trial, trial.replay, rand)
         with suppress(GraderError):
             if trial.faults and trial.faults[-1].kind == "crash" and "called exit" not in trial.faults[-1].message:
-                trial = trial._replace(faults=(*trial.faults[:-1], self._diagnosed(trial.faults[-1], trial.mines)))
+                crash = self._diagnosed(trial.faults[-1], trial.mines, rand)
+                trial = trial._replace(faults=(*trial.faults[:-1], crash))
         return trial
 
-    def _play(self, program: bytes, task: Task, mines: SquareSet) -> Game:
+    def _play(self, program: bytes, task: Task, mines: SquareSet, rand: RandState) -> Game:
         with Sandbox(self._terms.require_sandbox, program) as sandbox:
-            return play_confined(sandbox, task, mines, self._terms, self._last_rand)
+            return play_confined(sandbox, task, mines, self._terms, rand)
 
     def _other_build(self, *options: str, with_lines: bool = False) -> bytes:
         if options not in self._other_builds:
@@ -121,14 +119,14 @@ class CRunner:
             ).program
         return self._other_builds[options]
 
-    def _with_lines(self, trial: Trial, replay: Replay) -> Trial:
+    def _with_lines(self, trial: Trial, replay: Replay, rand: RandState) -> Trial:
         if not (program := self._other_build("-O1", with_lines=True)):
             return trial
         # Only the moves are wanted, so a game that ended in a timeout is not waited out again.
         task = self._task
         if trial.faults and trial.faults[-1].kind == "timeout":
             task = task._replace(cpu_seconds=task.cpu_seconds / 10, clock_seconds=task.clock_seconds / 10)
-        again = self._play(program, task, trial.mines)
+        again = self._play(program, task, trial.mines, rand)
         agreed = len(
             list(takewhile(lambda pair: pair[0] == pair[1], zip(replay.moves, again.referee.moves, strict=False)))
         )
@@ -144,7 +142,7 @@ class CRunner:
         known = list(lines[: len(replay.moves)]) if agreed == len(replay.moves) else []
         return trial._replace(faults=faults, replay=replay._replace(lines=known))
 
-    def _diagnosed(self, crash: Fault, mines: SquareSet) -> Fault:
+    def _diagnosed(self, crash: Fault, mines: SquareSet, rand: RandState) -> Fault:
         if not (program := self._other_build(*sanitizer.OPTIONS)):
             return crash
         task = self._task._replace(
@@ -153,7 +151,8 @@ class CRunner:
             cpu_seconds=_SANITIZER_SLOWDOWN * self._task.cpu_seconds,
             sanitized=True,
         )
-        report = "".join(printed.text for printed in self._play(program, task, mines).printed if printed.to_stderr)
+        game = self._play(program, task, mines, rand)
+        report = "".join(printed.text for printed in game.printed if printed.to_stderr)
         if not (finding := sanitizer.first_finding(report, _FILE)):
             return crash
         where = f", at line {finding.line}" if finding.line else ""

@@ -13,7 +13,7 @@ from backend.field import SQUARES, SquareSet
 from backend.position import FLAG, GUESS
 from backend.referee import HANDOUT, ORIGINAL, Referee
 from harness.result import Diagnostic, Fault, Replay, Trial
-from harness.runners.base import Build, Terms, rule_faults, stopping_fault
+from harness.runners.base import Build, RandState, Terms, rule_faults, stopping_fault
 
 _BURY, _MOVE = 567, 568
 _SQUARE = Operand(2, range(SQUARES), "out-of-bounds", "a square from 0 to 63. Check neighbours at the field's edges")
@@ -115,5 +115,5 @@ class MipsRunner(NamedTuple):
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
         yield from map(translated(self.source, self.terms).play, fields)
 
-    def look_closer(self, trial: Trial) -> Trial:
+    def look_closer(self, trial: Trial, rand: RandState) -> Trial:
         return trial

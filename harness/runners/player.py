@@ -31,5 +31,5 @@ class PlayerRunner(NamedTuple):
                 referee.finish()
         return Game(referee)
 
-    def look_closer(self, trial: Trial) -> Trial:
+    def look_closer(self, trial: Trial, rand: RandState) -> Trial:
         return trial

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterable
 from types import CodeType
 
 from backend.field import SquareSet
+from harness.errors import GraderError
 from harness.result import LIMIT_FAULTS, Diagnostic, Trial
 from harness.rubric import Limits
 from harness.runners.base import Build, Game, RandState, Terms, noted_as_erratic
@@ -53,7 +54,6 @@ class PythonRunner:
         self._source = source
         self._code = code
         self._terms = terms
-        self._last_rand = RandState()
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
         with self._sandbox() as sandbox:
@@ -61,14 +61,17 @@ class PythonRunner:
                 yield self._play(sandbox, mines, RandState()).trial(self._terms)
 
     def play_one(self, mines: SquareSet, rand: RandState) -> Game:
-        self._last_rand = rand
         with self._sandbox() as sandbox:
             return self._play(sandbox, mines, rand)
 
-    def look_closer(self, trial: Trial) -> Trial:
+    def look_closer(self, trial: Trial, rand: RandState) -> Trial:
         if trial.solved or not trial.replay or not trial.replay.moves or trial.faults[-1].kind in LIMIT_FAULTS:
             return trial
-        if self.play_one(trial.mines, self._last_rand).referee.moves == trial.replay.moves:
+        try:
+            if self.play_one(trial.mines, rand).referee.moves == trial.replay.moves:
+                return trial
+        except GraderError:
+            # The second play only adds a remark, so the verdict stands without it.
             return trial
         causes = "random numbers seeded from the clock, or a loop over a set of objects that have no __hash__"
         return trial._replace(faults=noted_as_erratic(trial.faults, causes))

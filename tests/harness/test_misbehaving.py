@@ -2,7 +2,9 @@
 
 import pytest
 
+from harness.errors import GraderError
 from harness.runners.c import CRunner
+from harness.runners.python import PythonRunner
 from tests.harness.grading_support import QUICK_LIMITS, graded, output_of, part_of
 from tests.support import FIXTURES
 
@@ -45,7 +47,7 @@ OTHERS = [
 def test_the_verdict(off, file, kind, words, monkeypatch):
     monkeypatch.setenv("MSWEEP_SANDBOX_OFF", off)
     # The further builds that add source lines have their own tests, and cost more than the games.
-    monkeypatch.setattr(CRunner, "look_closer", lambda self, trial: trial)
+    monkeypatch.setattr(CRunner, "look_closer", lambda self, trial, rand: trial)
     clock = "clock_seconds = 0.2" if file.startswith("sleeps") else ""
     part = part_of(MISBEHAVING / file, rubric=QUICK_LIMITS + clock, trials=2)
     assert [[fault.kind for fault in trial.faults] for trial in part.trials] == [[kind], [kind]]
@@ -154,3 +156,23 @@ def solver(n):
         minefield.open(*divmod(square, 8))"""
     [fault] = part_of("P1-1.py", source, fields=(1,)).trials[0].faults
     assert ("made other moves" in fault.message) == erratic
+
+
+@pytest.mark.parametrize(
+    ("runner", "second_play", "file", "source"),
+    [
+        (CRunner, "_play", "P1-1.c", '#include "minefield.h"\nvoid solver(int n) { open(0, 0); }'),
+        (PythonRunner, "play_one", "P1-1.py", "import minefield\ndef solver(n): minefield.open(0, 0)"),
+    ],
+    ids=["c", "python"],
+)
+def test_the_verdict_stands_if_the_second_play_cannot_start(runner, second_play, file, source, monkeypatch):
+    attempts = []
+
+    def fail(*arguments):
+        attempts.append(arguments)
+        raise GraderError("the sandbox failed")
+
+    monkeypatch.setattr(runner, second_play, fail)
+    assert [fault.kind for fault in part_of(file, source, fields=(1,)).trials[0].faults] == ["opened-mine"]
+    assert attempts
