@@ -182,7 +182,7 @@ def _feedback_text(result: Result, mark: Mark, feedback: Feedback) -> str:
     if feedback.late:
         lines.append(f"Late: {', '.join(feedback.late)}")
     if feedback.adjustments:
-        lines += ["", "Adjustments by the course staff, applied to the scores below:"]
+        lines += ["", "Adjustments by the course staff, counted in the total above but not in the scores below:"]
     for part, points, comment in feedback.adjustments:
         indented = printable(comment).replace("\n", "\n" + " " * 20)
         lines.append(f"  {part or 'total':<8}{round(points, 2) + 0.0:>+8.2f}  {indented}".rstrip())

@@ -25,6 +25,8 @@ _TITLES = {
 }
 _BANDS, _LONGEST_BAR = 10, 40
 _MOST_FAULTS = 8
+# A few have probably left the course. More mean a download of the late students alone.
+_MOST_KEPT_BY_NAME = 10
 
 
 def note_copies(marks: Sequence[Mark]) -> None:
@@ -105,12 +107,15 @@ def _fastest(marks: Sequence[Mark], count: int) -> Iterator[str]:
 
 
 def _attention(marks: Sequence[Mark], strays: Sequence[str]) -> Iterator[str]:
-    count = sum(bool(mark.notes) for mark in marks)
+    titles = dict(_TITLES)
+    if (kept := sum(note.kind == KEPT for mark in marks for note in mark.notes)) > _MOST_KEPT_BY_NAME:
+        yield f"{titles.pop(KEPT)}: {plural(kept, 'student')}."
+    count = sum(any(note.kind in titles for note in mark.notes) for mark in marks)
     if not count and not strays:
         yield "Nothing needs a person."
         return
     yield f"Needs a person ({plural(count, 'student')}):"
-    for kind, title in _TITLES.items():
+    for kind, title in titles.items():
         if found := [(mark, note) for mark in marks for note in mark.notes if note.kind == kind]:
             yield f"  {title}:"
             yield from (f"    {mark.label}: {one_line(note.message)}" for mark, note in found)

@@ -19,7 +19,7 @@ seed = click.option(
 trials = click.option("--trials", type=click.IntRange(1, MAX_TRIALS), metavar="N", help="Games a part. Default: 100.")
 rubric = click.option("--rubric", "rubric_path", type=Path, metavar="FILE", help="Overrides the default rubric.")
 jobs = click.option(
-    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: all cores on a long run."
+    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: one a core, or fewer on a short run."
 )
 html = click.option("--html", "html_path", type=Path, metavar="FILE", help="Also writes a self-contained page.")
 require_sandbox = click.option(

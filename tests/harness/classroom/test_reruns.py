@@ -183,6 +183,14 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(monkeypatch):
         assert read_tree(Path(out)) == read_tree(Path("undisturbed")), writes
 
 
+def test_a_download_of_the_late_students_does_not_list_all_the_others():
+    on_time = {f"a{number}_{number}_{number}_P1-2.asm": padded(1, number) for number in range(1, 12)}
+    write_tree(Path(), {"first.zip": zipped(on_time), "late.zip": zipped({"b_LATE_20_30_P1-2.asm": padded(3)})})
+    run(LOW_BASELINE, "first.zip")
+    assert "kept from an earlier one: 11 students.\nNothing needs a person." in run(download="late.zip")
+    assert len(totals()) == 12
+
+
 def test_a_second_download_adds_to_the_first_and_the_newest_file_wins():
     first = zipped({"a_1_10_P1-2.asm": padded(1), "b_2_11_P1-2.asm": padded(2)})
     write_tree(Path(), {"first.zip": first, "late.zip": zipped({"b_LATE_2_12_P1-2-1.asm": padded(3)})})
