@@ -90,6 +90,8 @@ class Game(NamedTuple):
     death: Fault | None = None
     # More to say about the last broken rule.
     remark: str = ""
+    # False if its process died before our own code in it could say hello.
+    started: bool = True
 
     def trial(self, terms: Terms) -> Trial:
         referee = self.referee

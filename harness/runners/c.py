@@ -1,7 +1,6 @@
 """A C solver, built once with our glue in place of minefield.o, and started afresh for each game."""
 
 import re
-import sys
 from collections.abc import Generator, Iterable
 from contextlib import suppress
 from itertools import takewhile
@@ -12,14 +11,16 @@ from harness.errors import GraderError
 from harness.result import Diagnostic, Fault, Replay, Trial
 from harness.runners import sanitizer
 from harness.runners.base import Build, Game, RandState, Terms, noted_as_erratic
-from harness.runners.compiler import Compiled, compile_c, compile_ours
+from harness.runners.compiler import Compiled, compile_c
 from harness.runners.confined import game_task, play_confined
-from harness.sandbox.box import PROGRAM, SPAWNER_SOURCE, Files, Sandbox
+from harness.runners.prebuilt import built_spawner, prebuilt
+from harness.sandbox.box import PROGRAM, Files, Sandbox
 from harness.sandbox.protocol import Task
 
 _C_FILES = Path(__file__).parent / "c_files"
 _GLUE = _C_FILES / "glue.c"
 _FILE = "P1-1.c"
+_EMPTY_SOLVER = "void solver(int total_mine_num) {}\n"
 _SANITIZER_SLOWDOWN = 3
 _OLD_INLINE = "-fgnu89-inline"
 _OURS = ("open", "flag", "guess", "display_field_discovered_so_far")
@@ -27,12 +28,8 @@ _OURS = ("open", "flag", "guess", "display_field_discovered_so_far")
 
 def _glue(options: tuple[str, ...]) -> tuple[str, bytes]:
     """If it does not build by itself, building it with the solver will tell why."""
-    built = compile_ours(_GLUE, *options, "-c")
+    built = prebuilt(_GLUE, *options, "-c")
     return ("glue.o", built) if built else (_GLUE.name, _GLUE.read_bytes())
-
-
-def built_spawner() -> bytes:
-    return compile_ours(SPAWNER_SOURCE, "-shared", "-fPIC") if sys.platform == "linux" else b""
 
 
 def _compile(source: str, terms: Terms, *options: str, with_lines: bool = False) -> Compiled:
@@ -87,15 +84,17 @@ class CRunner:
         self._terms = terms
         self._spawner = built_spawner()
         self._task = game_task(terms.limits)._replace(command=(PROGRAM,))
+        self._others_start = False
         self._other_builds: dict[tuple[str, ...], bytes] = {}
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
         with Sandbox(self._terms.require_sandbox, self.program, spawner=self._spawner) as sandbox:
             for mines in fields:
-                yield play_confined(sandbox, self._task, mines, self._terms, RandState()).trial(self._terms)
+                game = play_confined(sandbox, self._task, mines, self._terms, RandState())
+                yield self._fairly_blamed(game).trial(self._terms)
 
     def play_one(self, mines: SquareSet, rand: RandState) -> Game:
-        return self._play(self.program, self._task, mines, rand)
+        return self._fairly_blamed(self._play(self.program, self._task, mines, rand))
 
     def look_closer(self, trial: Trial, rand: RandState) -> Trial:
         """Adds source lines from other builds. If one of those fails, the verdict stands without them."""
@@ -107,6 +106,19 @@ class CRunner:
                 crash = self._diagnosed(trial.faults[-1], trial.mines, rand)
                 trial = trial._replace(faults=(*trial.faults[:-1], crash))
         return trial
+
+    def _fairly_blamed(self, game: Game) -> Game:
+        """A program can die before main through its own huge arrays, or because none built by this CC can start."""
+        if game.started or self._others_start:
+            return game
+        if program := _compile(_EMPTY_SOLVER, self._terms, "-w").program:
+            probe = self._play(program, self._task, game.referee.mines, RandState())
+            if not probe.started:
+                complaint = " ".join("".join(printed.text for printed in probe.printed).split())[:200]
+                reason = "even an empty solver cannot start here: check CC and the rubric's limits"
+                raise GraderError(f"{reason}. It said: {complaint}" if complaint else reason)
+        self._others_start = True
+        return game
 
     def _play(self, program: bytes, task: Task, mines: SquareSet, rand: RandState) -> Game:
         with Sandbox(self._terms.require_sandbox, program) as sandbox:

@@ -6,10 +6,8 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from harness.errors import GraderError
@@ -23,12 +21,14 @@ from harness.text import MIB
 
 _OUTPUT = "program"
 _MOST_DIAGNOSTICS = 200
-_SECONDS_FOR_OURS = 60
 _PARTS_OF_A_TOOLCHAIN = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
 _ALSO_READ = ("/bin", "/etc/alternatives", "/etc/ld.so.conf", "/etc/ld.so.conf.d")
 _DIAGNOSTIC = re.compile(r"([^\s:][^:]*):(\d+):(?:(\d+):)? (?:fatal )?(error|warning|note): (.*)", re.IGNORECASE)
 _LINKER_COMPLAINT = re.compile(r"(undefined reference to|multiple definition of|duplicate symbol|undefined symbol).*")
 _OUT_OF_MEMORY = re.compile(r"^\S*:? ?(out of memory|virtual memory exhausted|LLVM ERROR: out of memory)", re.MULTILINE)
+_OUT_OF_REACH = re.compile(r"relocation (truncated to fit|\S+ out of range)")
+# Of gcc's and clang's temporary files. Left in, they would make each run's report differ.
+_RANDOM_NAME = re.compile(r"\./(cc[A-Za-z0-9]{6}|[\w-]{1,40}-[0-9a-f]{6})(?=\.)")
 _MACHINE_TROUBLE = re.compile(r"^\S+: .*(No space left on device|cannot execute|cannot fork|vfork:).*", re.MULTILINE)
 
 
@@ -39,7 +39,7 @@ class Compiled(NamedTuple):
     confinement: Confinement
 
 
-def _command() -> tuple[str, ...]:
+def compiler_command() -> tuple[str, ...]:
     require_posix()
     try:
         name, *options = shlex.split(os.environ.get("CC", "")) or ["gcc"]
@@ -59,7 +59,7 @@ def _identity(command: tuple[str, ...]) -> str:
 def compiler_identity() -> str:
     """Changes when the compiler does. Empty if there is none."""
     try:
-        return _identity(_command())
+        return _identity(compiler_command())
     except (GraderError, OSError):
         return ""
 
@@ -76,41 +76,18 @@ def _toolchain(compiler: str) -> list[str]:
     return [str(real), *folders, *_ALSO_READ]
 
 
-def _environment(compiler: str) -> dict[str, str]:
+def bare_environment(compiler: str) -> dict[str, str]:
     return {"PATH": f"{os.path.dirname(compiler)}:/usr/local/bin:/usr/bin:/bin", "TMPDIR": ".", "CCACHE_DISABLE": "1"}
-
-
-def compile_ours(source: Path, *options: str) -> bytes:
-    """A file of msweep's, built once in a process. Empty if it does not build.
-
-    This is outside the sandbox, where student code that shares a user id could not tamper with it.
-    """
-    return _compiled_once(_command(), source, options)
-
-
-@cache
-def _compiled_once(command: tuple[str, ...], source: Path, options: tuple[str, ...]) -> bytes:
-    with suppress(OSError, subprocess.SubprocessError), TemporaryDirectory(prefix="msweep-") as folder:
-        shutil.copy(source, folder)
-        subprocess.run(
-            [*command, *options, source.name, "-o", _OUTPUT],
-            cwd=folder,
-            env=_environment(command[0]),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_SECONDS_FOR_OURS,
-            check=True,
-        )
-        return Path(folder, _OUTPUT).read_bytes()
-    return b""
 
 
 def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sandbox: bool) -> Compiled:
     """The first of `files` is the student's. `arguments` names the files to compile, with the options."""
-    compiler, *options = _command()
+    compiler, *options = compiler_command()
     command = (compiler, *options, "-ftabstop=1", *arguments, "-o", _OUTPUT)
     seconds = limits.compiler_seconds
-    task = Task(seconds, seconds, limits.compiler_mib << 20, 4 * MIB, command, tuple(_environment(compiler).items()))
+    task = Task(
+        seconds, seconds, limits.compiler_mib << 20, 4 * MIB, command, tuple(bare_environment(compiler).items())
+    )
     with Sandbox(
         require_sandbox, compiler_paths=_toolchain(compiler), same_user=not open_to_others(compiler)
     ) as sandbox:
@@ -120,7 +97,8 @@ def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sa
                 ending = process.wait()
                 built = Path(process.folder, _OUTPUT)
                 succeeded = not ending.status and not ending.limit and built.is_file()
-                return built.read_bytes() if succeeded else b"", process.output(True).decode(errors="replace"), ending
+                messages = _RANDOM_NAME.sub("temporary", process.output(True).decode(errors="replace"))
+                return built.read_bytes() if succeeded else b"", messages, ending
 
         program, messages, ending = attempt(files, task)
         if ending.limit == CLOCK:
@@ -148,10 +126,10 @@ def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sa
 
 
 def _split_messages(messages: str, our_files: list[str]) -> tuple[str, str]:
-    """The student answers for neither a warning nor an error in a C file of ours."""
-    ours = tuple(f"{name}:" for name in our_files if name.endswith(".c"))
+    """The student answers for neither a warning nor an error in a C file of ours, even one built beforehand."""
+    ours = {f"{name[:-2]}.c" for name in our_files if name.endswith((".c", ".o"))}
     lines = messages.splitlines()
-    about_ours = [line for line in lines if line.startswith(ours) and _DIAGNOSTIC.fullmatch(line)]
+    about_ours = [line for line in lines if (found := _DIAGNOSTIC.fullmatch(line)) and Path(found[1]).name in ours]
     return "\n".join(line for line in lines if line not in about_ours), "\n".join(about_ours)
 
 
@@ -164,6 +142,8 @@ def _reason_for_failing(messages: str, ending: Ending, limits: Limits, diagnosti
         return "the compiler was stopped after 4 MiB of messages"
     if any(each.kind == "error" for each in diagnostics):
         return ""
+    if _OUT_OF_REACH.search(messages):
+        return "the global arrays are too large to link: together they pass 2 GiB"
     return f"the compiler failed: {' '.join(messages.split())[:300] or f'status {ending.status}'}"
 
 

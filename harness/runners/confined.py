@@ -64,7 +64,8 @@ class _Conversation:
             kind, deed, advice = cause
             message = f"{self._when()}, the solver {deed.rstrip('.')}. {advice}".rstrip()
             death = stopping_fault(referee, kind, message, (last_words and last_words.line) or None)
-        return Game(referee, self._lines if any(self._lines) else (), self._process.printed(), death, remark)
+        lines = self._lines if any(self._lines) else ()
+        return Game(referee, lines, self._process.printed(), death, remark, self._started)
 
     def _listen(self) -> tuple[str, str, str] | None:
         process, referee = self._process, self._referee

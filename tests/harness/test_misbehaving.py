@@ -176,3 +176,17 @@ def test_the_verdict_stands_if_the_second_play_cannot_start(runner, second_play,
     monkeypatch.setattr(runner, second_play, fail)
     assert [fault.kind for fault in part_of(file, source, fields=(1,)).trials[0].faults] == ["opened-mine"]
     assert attempts
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("volatile char a[3000000000], b[3000000000]; void solver(int n) { a[n] = b[n] = 1; }", "too large to link"),
+        ("extern int errno; void solver(int n) { errno = n; }", "temporary.o"),
+    ],
+    ids=["huge arrays", "its own errno"],
+)
+def test_the_linker_fails_in_the_same_words_each_time(source, words):
+    first, second = (part_of("P1-1.c", source).diagnostics for _ in range(2))
+    assert first == second
+    assert words in first[0].message

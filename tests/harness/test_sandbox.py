@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness.reports.as_text import grade_text
+from tests.classes import ONE_SQUARE
 from tests.harness.grading_support import graded, output_of, part_of
 from tests.support import FIXTURES, MSWEEP, ROOT, msweep
 
@@ -139,6 +140,19 @@ def test_without_a_working_compiler_c_is_not_graded(compiler, words, monkeypatch
     assert words in result.parts[0].part.grader_failure
 
 
+def test_a_compiler_whose_programs_cannot_start_gives_no_zero(monkeypatch):
+    monkeypatch.setenv("CC", "gcc -fsanitize=address")
+    result = graded("one-square.c")
+    assert (result.points, result.exit_status) == (None, 3)
+    assert "even an empty solver cannot start" in result.parts[0].part.grader_failure
+
+
+def test_a_warning_in_our_glue_costs_nothing(monkeypatch):
+    monkeypatch.setenv("CC", "gcc -flto")
+    source = ONE_SQUARE.replace('#include "minefield.h"', "int open(int, int), guess(int, int); void flag(int, int);")
+    assert graded("P1-1.c", source.replace("solver(int ", "solver(long ")).points == 25
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not (found := condition()):
@@ -166,3 +180,16 @@ def test_killing_the_grader_leaves_no_process_and_no_folder(tmp_path):
         grader.kill()
     wait_for(lambda: not list(scratch.iterdir()))
     assert not working_inside()
+
+
+def test_killing_the_grader_while_it_builds_its_own_files_leaves_no_folder(tmp_path):
+    scratch, killed, compiler = tmp_path / "scratch", tmp_path / "killed", tmp_path / "slow-cc"
+    scratch.mkdir()
+    compiler.write_text(f'#!/bin/sh\ntouch started\nuntil [ -e {killed} ]; do sleep 0.02; done\nexec gcc "$@"\n')
+    compiler.chmod(0o755)
+    environment = os.environ | {"TMPDIR": str(scratch), "CC": str(compiler)}
+    with subprocess.Popen([*MSWEEP, "grade", "one-square.c"], cwd=tmp_path, env=environment) as grader:
+        wait_for(lambda: list(scratch.glob("*/started")))
+        grader.kill()
+    killed.touch()
+    wait_for(lambda: not list(scratch.iterdir()))

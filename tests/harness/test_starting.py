@@ -10,8 +10,9 @@ import pytest
 from harness.errors import GraderError
 from harness.rubric import load_rubric
 from harness.runners.base import Terms
-from harness.runners.c import build, built_spawner
-from harness.runners.compiler import compile_c, compile_ours
+from harness.runners.c import build
+from harness.runners.compiler import compile_c
+from harness.runners.prebuilt import built_spawner, prebuilt
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.protocol import Task
 from tests.classes import ONE_SQUARE, marked_c
@@ -87,7 +88,7 @@ def test_the_spawner_is_used_and_names_the_step_that_failed():
 
 def test_a_spawner_that_does_not_load_gives_way_to_a_fork(tmp_path):
     (tmp_path / "fatal.c").write_text("#include <stdlib.h>\n__attribute__((constructor)) void f(void) { abort(); }")
-    for spawner in (b"no library", compile_ours(tmp_path / "fatal.c", "-shared", "-fPIC")):
+    for spawner in (b"no library", prebuilt(tmp_path / "fatal.c", "-shared", "-fPIC")):
         assert spawner
         assert complaint_about_a_missing_program(spawner).startswith("[Errno 2]")
 
