@@ -165,8 +165,7 @@ class _Assembler:
     def _word(self, token: Token) -> int:
         if ":" in token.text:
             raise Mistake(token, ".word has no repeat count", "write each value out, or reserve N words with .alloc N")
-        value = self._value(token)
-        return self._as_held(token, value, signed(value) if value < 0 else value & 0xFFFFFFFF, "a word has 32 bits")
+        return self._as_word(token, self._value(token))
 
     def _instruction(self, index: int, opcode: Token, operands: list[Token]) -> Instruction:
         operation = OPERATIONS[opcode.text.lower()]
@@ -251,6 +250,9 @@ class _Assembler:
         if found and found[2]:
             cut = int(found[1] + found[2][-4:], 16)
             return self._as_held(token, value, cut, "hex in an instruction is cut to 16 bits")
+        return self._as_word(token, value)
+
+    def _as_word(self, token: Token, value: int) -> int:
         return self._as_held(token, value, signed(value) if value < 0 else value & 0xFFFFFFFF, "a word has 32 bits")
 
     def _as_held(self, token: Token, written: int, held: int, reason: str) -> int:

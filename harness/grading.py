@@ -128,18 +128,18 @@ def _measure_once(solver: Solver, plan: Plan, optimised: bool = True) -> Part:
     return part
 
 
-def _part_of(entry: Solver | Part) -> str:
+def part_name(entry: Solver | Part) -> str:
     return entry.name if isinstance(entry, Part) else entry.part
 
 
 def grade(entries: Sequence[Solver | Part], plan: Plan, expected: Sequence[str] = (), rubric_file: str = "") -> Result:
     """An entry that is already a Part, such as an unusable one, is only scored. A missing expected part scores zero."""
     by_part: dict[str, Solver | Part] = {}
-    lacks_console_game = CONSOLE in expected and CONSOLE not in map(_part_of, entries)
+    lacks_console_game = CONSOLE in expected and CONSOLE not in map(part_name, entries)
     for entry in entries:
         if lacks_console_game and isinstance(entry, Solver) and entry.language == "c" and entry.part not in expected:
             entry = entry._replace(part=CONSOLE)
-        name = _part_of(entry)
+        name = part_name(entry)
         if name in by_part:
             raise InputError(f"{by_part[name].file} and {entry.file} are both {name}; grade one at a time")
         if expected and name not in expected:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from harness.bundles.packing import PUBLIC, SCRIPT, SECRET, Packed, as_tar, as_zip
 from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
+from harness.intake.names import usual_language
 from harness.reports.platforms import platform_text
 from harness.result import ASSEMBLY, USUAL_FILES, Part
 from harness.rubric import Rubric, rubric_text
@@ -77,9 +78,7 @@ def _grader(order: Order, folder: str = "") -> list[Packed]:
     options += [f"--visibility {order.visibility}"] if order.platform == "gradescope" else []
     options += ["--require-sandbox"] if order.require_sandbox else []
     failure = "msweep could not start, or did not finish in time."
-    unfinished = [
-        Part(name, USUAL_FILES[name], "mips" if name == ASSEMBLY else "c", "", failure) for name in order.parts
-    ]
+    unfinished = [Part(name, USUAL_FILES[name], usual_language(name), "", failure) for name in order.parts]
     not_graded = platform_text(order.platform, score_parts(unfinished, order.rubric), order.visibility)
     seconds = order.seconds - _SECONDS_TO_WRAP_UP
     files = [

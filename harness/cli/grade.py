@@ -54,7 +54,7 @@ def command(
     plan = make_plan(rubric, rules, trials, seed, read_fields(fields_path) if fields_path else ())
     plan = plan._replace(
         # A platform's container often sees more cores than it may use.
-        jobs=jobs or (1 if form in _PLATFORM_FORMATS else None),
+        jobs=jobs or (1 if for_platform else None),
         brief=form != "json",
         profile=profile or html_path is not None,
         require_sandbox=require_sandbox,

@@ -11,13 +11,12 @@ from harness.errors import GraderError
 from harness.result import CONSOLE, USUAL_FILES, Diagnostic
 from harness.rubric import Limits, load_rubric
 from harness.runners.compiler import Compiled, compile_c, compiler_identity
-from harness.runners.confined import game_task
+from harness.runners.confined import LOADER_FAILED, game_task
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.process import CLOCK, OUTPUT, Ending
 from harness.sandbox.protocol import Task
 
 _FILE = USUAL_FILES[CONSOLE]
-_LOADER_FAILED = 127
 _DRAWS = 400
 _RAND_PROBE = f"""#include <stdio.h>
 #include <stdlib.h>
@@ -76,7 +75,7 @@ def _run(sandbox: Sandbox, task: Task, lines: Sequence[str]) -> Run:
         if ending.limit != CLOCK:
             break
     complaint = process.output(of_stderr=True).decode(errors="replace").strip()
-    if ending.status == _LOADER_FAILED and "cannot open shared object" in complaint:
+    if ending.status == LOADER_FAILED and "cannot open shared object" in complaint:
         raise GraderError(f"the built program could not start: {complaint[:200]}")
     # A terminal shows nothing for the NUL that ends a string.
     shown = process.output()[: task.output_bytes].replace(b"\0", b"")

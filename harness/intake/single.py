@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.grading import Plan, grade
+from harness.grading import Plan, grade, part_name
 from harness.intake import holds_files
 from harness.intake.entries import folder_entries, open_archive
 from harness.intake.submission import UNUSABLE, File, Note, Submission, choose_files, missing_part
@@ -41,7 +41,7 @@ def grade_arguments(
         notes += found.notes
         listing = found.listing
     if listing is not None:
-        present = {entry.name if isinstance(entry, Part) else entry.part for entry in entries}
+        present = set(map(part_name, entries))
         wanted = dict.fromkeys(expected or (() if entries else (HIGH_LEVEL, ASSEMBLY)))
         entries += [missing_part(part, listing) for part in wanted if part not in present]
     result = grade(entries, plan, expected, rubric_file)

@@ -10,7 +10,7 @@ from backend.referee import Referee
 from harness.reliability import reliability
 from harness.reports import wording
 from harness.reports.excerpts import board_lines, diagnostic_lines, fault_board, quoted_line
-from harness.result import CONSOLE, Check, Fault, Part, Replay, Result, Score, Trial
+from harness.result import CONSOLE, UNDER_ORIGINAL_RULES, UNOPTIMISED, Check, Fault, Part, Replay, Result, Score, Trial
 from harness.terminal import Paint, plain
 from harness.text import one_line, plural, printable
 
@@ -55,8 +55,8 @@ def run_text(result: Result, paint: Paint = plain) -> str:
 
 
 _RERUN_SOLVES = {
-    "original": "Under --rules original, which allows some repeated moves, it is solved.",
-    "O0": "Built with -O0 it is solved, a sign of undefined behaviour.",
+    UNDER_ORIGINAL_RULES: "Under --rules original, which allows some repeated moves, it is solved.",
+    UNOPTIMISED: "Built with -O0 it is solved, a sign of undefined behaviour.",
 }
 
 

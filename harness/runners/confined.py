@@ -14,7 +14,7 @@ from harness.sandbox.kernel import on_one_core
 from harness.sandbox.process import CLOCK, Ending, Process
 from harness.sandbox.protocol import Task
 
-_LOADER_FAILED = 127
+LOADER_FAILED = 127
 
 
 def game_task(limits: Limits) -> Task:
@@ -102,7 +102,7 @@ class _Conversation:
             # A program whose global arrays do not fit dies while it is being loaded.
             if ending.status < 0 or "allocate" in complaint or "failed to map" in complaint:
                 last_words = Message(channel.DYING, channel.OUT_OF_MEMORY)
-            elif ending.status == _LOADER_FAILED:
+            elif ending.status == LOADER_FAILED:
                 raise GraderError(f"the built program could not start: {complaint[:200]}")
         return deaths.cause_of_death(ending, last_words, self._process.task)
 

@@ -7,13 +7,12 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from harness.runners.compiler import bare_environment, compiler_command
-from harness.sandbox.box import SPAWNER_SOURCE
+from harness.sandbox.box import SPAWNER_SOURCE, scratch_path
 
 _MOST_SECONDS = 60
 # A shell in a session of its own outlives a grader that is killed, and so can still remove the folder.
@@ -38,7 +37,7 @@ def built_spawner() -> bytes:
 
 @cache
 def _built_once(compiler: tuple[str, ...], source: Path, options: tuple[str, ...]) -> bytes:
-    folder = Path(tempfile.gettempdir(), f"msweep-{os.urandom(8).hex()}")
+    folder = scratch_path()
     with (
         suppress(OSError),
         subprocess.Popen(

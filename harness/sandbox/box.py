@@ -37,6 +37,11 @@ def require_posix() -> None:
         raise GraderError("C and Python solvers cannot be confined on Windows; run msweep in WSL (assembly works here)")
 
 
+def scratch_path() -> str:
+    """A name for a new folder. Whoever will remove that folder must be running before it is made."""
+    return os.path.join(os.path.realpath(tempfile.gettempdir()), f"msweep-{os.urandom(8).hex()}")
+
+
 def _hidden_folders() -> tuple[str, ...]:
     base = sysconfig.get_paths(vars={"base": sys.base_prefix, "platbase": sys.base_exec_prefix})
     paths = (
@@ -73,7 +78,7 @@ class Sandbox:
         spawner: bytes = b"",
     ) -> None:
         require_posix()
-        self._root = root = os.path.join(os.path.realpath(tempfile.gettempdir()), f"msweep-{os.urandom(8).hex()}")
+        self._root = root = scratch_path()
         self._writable = os.path.join(root, "work")
         self._connection, theirs = socket.socketpair()
         self._launcher: subprocess.Popen[bytes] | None = None
