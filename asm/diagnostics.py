@@ -20,6 +20,8 @@ class Remark(NamedTuple):
     at: Token
     message: str
     tip: str = ""
+    # Set on a note about syntax that we build and MiSaSiM does not.
+    misasim_refuses: bool = False
 
 
 class Mistake(Exception):

@@ -113,7 +113,7 @@ def _jobs_for(solver: Solver, trials: int) -> int:
 
 
 def _measure_once(solver: Solver, plan: Plan, optimised: bool = True) -> Part:
-    runner, diagnostics, static, confinement = build_solver(solver, plan.terms, optimised)
+    runner, diagnostics, static, confinement, notes_on = build_solver(solver, plan.terms, optimised)
     part = Part(solver.part, solver.file, solver.language, solver.source, "", diagnostics, static)
     part.confinement = confinement
     if runner is None:
@@ -121,6 +121,11 @@ def _measure_once(solver: Solver, plan: Plan, optimised: bool = True) -> Part:
     jobs = plan.jobs or _jobs_for(solver, plan.rubric.trials)
     label = one_line(solver.file) if plan.show_progress else ""
     part.trials = play_trials(runner, plan.terms, plan.fields_for(solver.part), plan.rubric.trials, jobs, label)
+    if notes_on:
+        shown = [trial for trial in part.trials if trial.replay]
+        found = {(note.line, note.column): note for trial in reversed(shown) for note in notes_on(trial)}
+        said = {(note.line, note.message) for note in part.diagnostics}
+        part.diagnostics += [note for note in found.values() if (note.line, note.message) not in said]
     if plan.profile and solver.language == "mips":
         from harness.profiling import profile_of
 

@@ -10,8 +10,12 @@ HIGH_LEVEL, ASSEMBLY, CONSOLE = "P1-1", "P1-2", "console"
 USUAL_FILES = {HIGH_LEVEL: "P1-1.c", ASSEMBLY: "P1-2.asm", CONSOLE: "apsc143project.c"}
 GRADED, NOT_GRADED = "graded", "not-graded"
 
-# The names of reruns: under the original rules after an overwrite, and built with -O0 after a crash.
-UNDER_ORIGINAL_RULES, UNOPTIMISED = "original", "O0"
+# The names of reruns: under the original rules after an overwrite, and built with -O0 after a crash, and a
+# console game with the seed that the handout asks for.
+UNDER_ORIGINAL_RULES, UNOPTIMISED, WITH_RIGHT_SEED = "original", "O0", "seed 2"
+
+# The topics of diagnostics that are repeated beside the score or listed for staff.
+MISASIM_REFUSES, OWN_HEADER, WRONG_SEED = "misasim-refuses", "own-header", "wrong-seed"
 
 # What a check of a console game looks at: a script's grids and outcome, its exact text, or a required function.
 PLAY, TEXT, FUNCTIONS = "play", "text", "functions"
@@ -32,6 +36,7 @@ class Diagnostic(NamedTuple):
     column: int | None = None
     width: int = 1
     tip: str = ""
+    topic: str = ""
 
 
 class Fault(NamedTuple):

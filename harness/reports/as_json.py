@@ -31,7 +31,7 @@ def result_json(result: Result, with_moves: bool = False) -> Json:
 
 
 def diagnostic_json(diagnostic: Diagnostic) -> Json:
-    kind, message, line, column, _, tip = diagnostic
+    kind, message, line, column, _, tip, _ = diagnostic
     return {"kind": kind, "line": line, "column": column, "message": f"{message}; {tip}" if tip else message}
 
 

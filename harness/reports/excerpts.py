@@ -37,7 +37,7 @@ def quoted_line(
 
 
 def diagnostic_lines(part: Part, diagnostic: Diagnostic, paint: Paint = plain) -> list[str]:
-    kind, message, line, column, width, tip = diagnostic
+    kind, message, line, column, width, tip, _ = diagnostic
     place = ":".join(str(each) for each in (one_line(part.file), line, column) if each)
     lines = [f"{place}: {paint(kind, _COLOURS[kind])}: {printable(message)}"]
     lines += quoted_line(part, line, column, width, paint)

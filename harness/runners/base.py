@@ -1,6 +1,6 @@
 """What all runners share."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from backend.explain import explain
@@ -46,6 +46,8 @@ class Build(NamedTuple):
     diagnostics: list[Diagnostic]
     static: int | None = None
     confinement: Confinement | None = None
+    # Finds what else is worth saying about a trial that a report will show.
+    notes_on: Callable[[Trial], list[Diagnostic]] | None = None
 
 
 def rule_faults(referee: Referee, lines: Sequence[int], brief: bool) -> list[Fault]:

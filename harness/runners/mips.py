@@ -12,7 +12,7 @@ from asm.machine import Machine
 from backend.field import SQUARES, SquareSet
 from backend.position import FLAG, GUESS
 from backend.referee import HANDOUT, ORIGINAL, Referee
-from harness.result import Diagnostic, Fault, Replay, Trial
+from harness.result import MISASIM_REFUSES, Diagnostic, Fault, Replay, Trial
 from harness.runners.base import Build, RandState, Terms, rule_faults, stopping_fault
 
 _BURY, _MOVE = 567, 568
@@ -26,7 +26,8 @@ def assemble_under(source: str, terms: Terms) -> Assembly:
 
 def diagnostics_of(assembly: Assembly) -> list[Diagnostic]:
     return [
-        Diagnostic(kind, message, at.line, at.column, len(at.text), tip) for kind, at, message, tip in assembly.remarks
+        Diagnostic(kind, message, at.line, at.column, len(at.text), tip, MISASIM_REFUSES if refused else "")
+        for kind, at, message, tip, refused in assembly.remarks
     ]
 
 
