@@ -98,7 +98,7 @@ class Program(ExitStack):
         self._require_sandbox = require_sandbox
         self._sandboxes: dict[bool, Sandbox | None] = {}
         self.task = game_task(limits)._replace(command=(PROGRAM,))
-        built = self._compile(_FILE, "-lm")
+        built = self._compile("-Wall", _FILE, "-lm")
         self.built = built._replace(diagnostics=list(map(_with_tip, built.diagnostics)))
 
     def assembly(self) -> str:
