@@ -1,5 +1,6 @@
 """`msweep P S V`: stdout and the exit status are minefield.o's, and whatever we add goes to stderr."""
 
+import shlex
 import sys
 from typing import Protocol, cast
 
@@ -70,7 +71,9 @@ def play_course_game(
     if explains:
         for fault in trial.faults:
             _tell(f"msweep: {fault.kind}: {printable(fault.message)}", *quoted_line(part, fault.line))
-        _tell(f"Replay: {one_line(wording.replay_command(part, trial, terms.rules))}")
+        # `msweep run` would lay the same mines, but start the solver's rand() elsewhere.
+        options = ["--solver", solver.file, "--rand", library, "--rules", terms.rules]
+        _tell(f"Replay: {one_line(shlex.join(['msweep', str(density), str(rand.seed), '1', *options]))}")
     if seed is None and (trial.faults or sys.stderr.isatty()):
         _tell(f"msweep: the seed was {rand.seed}")
     return status

@@ -120,7 +120,8 @@ def _measure_once(solver: Solver, plan: Plan, optimised: bool = True) -> Part:
         return part
     jobs = plan.jobs or _jobs_for(solver, plan.rubric.trials)
     label = one_line(solver.file) if plan.show_progress else ""
-    part.trials = play_trials(runner, plan.terms, plan.fields_for(solver.part), plan.rubric.trials, jobs, label)
+    fields = plan.fields_for(solver.part)
+    part.trials, part.not_run = play_trials(runner, plan.terms, fields, plan.rubric.trials, jobs, label)
     if notes_on:
         shown = [trial for trial in part.trials if trial.replay]
         found = {(note.line, note.column): note for trial in reversed(shown) for note in notes_on(trial)}

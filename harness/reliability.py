@@ -22,7 +22,7 @@ class Reliability(NamedTuple):
 
 def reliability(part: Part) -> Reliability | None:
     """None unless more trials ran than a grading usually has."""
-    ran = [trial for trial in part.trials if not trial.faults or trial.faults[0].kind != "not-run"]
+    ran = part.trials
     if len(ran) <= GRADED_TRIALS:
         return None
     failures = [number for number, trial in enumerate(ran) if trial.faults]

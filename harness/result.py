@@ -1,9 +1,11 @@
 """The one record of a grading: what was measured, and the score that follows from it. Every report reads only this."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from backend.field import Square, SquareSet
+from harness.fields import SeededFields
 from harness.rubric import Rubric
 
 HIGH_LEVEL, ASSEMBLY, CONSOLE = "P1-1", "P1-2", "console"
@@ -53,6 +55,10 @@ class Fault(NamedTuple):
     witness: Square | None = None
     settled: tuple[Square, ...] = ()
 
+    @property
+    def stopped_the_program(self) -> bool:
+        return self.move is None and self.kind != "unfinished"
+
 
 class Printed(NamedTuple):
     moves_before: int
@@ -93,6 +99,15 @@ class Trial(NamedTuple):
     @property
     def time_of_failure(self) -> tuple[int, int]:
         return self.faults[0].moves_before, self.dynamic
+
+
+class NotRun(NamedTuple):
+    """The trials that were given up after too many in a row had passed a limit. Their fields are drawn on demand."""
+
+    count: int  # type: ignore[assignment]
+    reason: str
+    seeded: SeededFields | None = None
+    given: tuple[SquareSet, ...] = ()
 
 
 class Check(NamedTuple):
@@ -152,6 +167,19 @@ class Part:
     reruns: "dict[str, Part]" = field(default_factory=dict)
     # A console game has these instead of trials.
     checks: list[Check] = field(default_factory=list)
+    # `trials` holds only those that ran.
+    not_run: NotRun | None = None
+
+    @property
+    def trial_count(self) -> int:
+        return len(self.trials) + (self.not_run.count if self.not_run else 0)
+
+    def every_trial(self) -> Iterator[Trial]:
+        yield from self.trials
+        if rest := self.not_run:
+            faults = (Fault("not-run", rest.reason),)
+            fields = rest.seeded.between(len(self.trials), self.trial_count) if rest.seeded else rest.given
+            yield from (Trial(mines, faults) for mines in fields)
 
     @property
     def status(self) -> str:
@@ -165,7 +193,7 @@ class Part:
     def passed(self) -> bool:
         if self.checks:
             return all(check.passed for check in self.checks)
-        return bool(self.trials) and self.solved == len(self.trials)
+        return bool(self.trials) and self.solved == self.trial_count
 
     def has(self, kind_of_diagnostic: str) -> bool:
         return any(diagnostic.kind == kind_of_diagnostic for diagnostic in self.diagnostics)
@@ -174,14 +202,14 @@ class Part:
         lines = self.source.split("\n", line) if line else []
         return lines[line - 1] if line and line <= len(lines) else ""
 
-    def failures_by_kind(self) -> dict[str, list[int]]:
+    def failures_by_kind(self) -> dict[str, Sequence[int]]:
         """The numbers of the trials that show each kind of fault, in order of first appearance."""
         numbers: dict[str, list[int]] = {}
         for number, trial in enumerate(self.trials):
             if trial.faults:
                 for kind in dict.fromkeys(fault.kind for fault in trial.faults):
                     numbers.setdefault(kind, []).append(number)
-        return numbers
+        return {**numbers, **({"not-run": range(len(self.trials), self.trial_count)} if self.not_run else {})}
 
 
 def unusable_part(name: str, file: str, reason: str, language: str = "") -> Part:

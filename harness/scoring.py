@@ -51,7 +51,7 @@ def _share_solved(title: str, solved: int, trials: int, points: float) -> Catego
 
 
 def _high_level(part: Part, rubric: HighLevelRubric) -> Score:
-    categories = [_share_solved("games solved", part.solved, len(part.trials), rubric.points)]
+    categories = [_share_solved("games solved", part.solved, part.trial_count, rubric.points)]
     if part.has("warning") and part.trials and rubric.warning_penalty:
         title = f"warnings cost {100 * rubric.warning_penalty:g}%"
         categories.append(Category("warnings", title, -categories[0].points * rubric.warning_penalty, 0))
@@ -91,13 +91,13 @@ def _assembly(part: Part, rubric: AssemblyRubric) -> Score:
                 ("storage", "storage", storage, rubric.storage_points, rubric.storage_baseline),
             )
         ]
-        categories = [_share_solved("trials solved", solved_count, len(part.trials), rubric.correct_points), *metrics]
+        categories = [_share_solved("trials solved", solved_count, part.trial_count, rubric.correct_points), *metrics]
         performance = sum(metric.points for metric in metrics)
-        failed = len(part.trials) - solved_count
+        failed = part.trial_count - solved_count
         if performance < 0:
             categories.append(Category("floor", "performance stops at zero", -performance, 0))
         elif performance and failed and rubric.failure_penalty:
-            lost = min(1, rubric.failure_penalty * failed / len(part.trials))
+            lost = min(1, rubric.failure_penalty * failed / part.trial_count)
             categories.append(
                 Category("failures", f"failures cost {100 * lost:.3g}% of the three", -performance * lost, 0)
             )
@@ -109,8 +109,9 @@ def _assembly(part: Part, rubric: AssemblyRubric) -> Score:
     if seen := [kind for kind in part.failures_by_kind() if kind in fatal]:
         categories.append(Category("fatal", f"{seen[0]} zeroes the part", -sum(row.points for row in categories), 0))
         if solved:
-            curable = fatal | {"not-run"}
-            fixed = sum(all(fault.kind in curable for fault in trial.faults) for trial in part.trials)
+            fixed = part.trial_count - sum(
+                any(each.kind not in fatal for each in trial.faults) for trial in part.trials
+            )
             if_fixed = _total(categories_with(fixed), 0).points
     score = _total(categories, rubric.style_points)
     return score._replace(dynamic=dynamic, storage=storage, zeroed_by=seen[0] if seen else "", if_fixed=if_fixed)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from backend.field import SquareSet
 from harness.fields import SeededFields
-from harness.result import LIMIT_FAULTS, Fault, Trial
+from harness.result import LIMIT_FAULTS, Fault, NotRun, Trial
 from harness.runners.base import RandState, Runner, Terms
 from harness.terminal import progress_bar
 from harness.workers import map_in_order
@@ -68,7 +68,9 @@ def _in_parallel(runner: Runner, terms: Terms, fields: Fields, count: int, jobs:
             yield from trials
 
 
-def play_trials(runner: Runner, terms: Terms, fields: Fields, count: int, jobs: int, label: str) -> list[Trial]:
+def play_trials(
+    runner: Runner, terms: Terms, fields: Fields, count: int, jobs: int, label: str
+) -> tuple[list[Trial], NotRun | None]:
     """With a `label`, a long run shows its progress."""
     played = _in_parallel(runner, terms, fields, count, jobs) if jobs > 1 else runner.play(_between(fields, 0, count))
     trials: list[Trial] = []
@@ -79,6 +81,10 @@ def play_trials(runner: Runner, terms: Terms, fields: Fields, count: int, jobs: 
             if len(trials) % step == 0:
                 advance(step)
     trials = [runner.look_closer(trial, RandState()) if trial.replay else trial for trial in trials]
-    message = f"Not run, because {terms.limits.in_a_row} trials in a row had passed a limit. Fix that first."
-    not_run = (Fault("not-run", message),)
-    return trials + [Trial(mines, not_run) for mines in _between(fields, len(trials), count)]
+    if len(trials) == count:
+        return trials, None
+    reason = f"Not run, because {terms.limits.in_a_row} trials in a row had passed a limit. Fix that first."
+    rest = NotRun(count - len(trials), reason)
+    if isinstance(fields, SeededFields):
+        return trials, rest._replace(seeded=fields)
+    return trials, rest._replace(given=fields[len(trials) : count])

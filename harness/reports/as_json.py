@@ -1,6 +1,8 @@
 """The JSON of `run` and `grade`. Outside scripts read it: keys may be added, never changed."""
 
 import json
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from backend.field import Field
@@ -9,24 +11,41 @@ from harness.reports.wording import replay_command, script_command
 from harness.result import CONSOLE, Check, Diagnostic, Fault, Part, Replay, Result, Score, Trial
 
 FORMAT = 1
+_TRIALS_A_CHUNK = 1000
 
 Json = dict[str, Any]
 
 
+def json_chunks(result: Result, with_moves: bool = False) -> Iterator[str]:
+    """The text of `result_json`, with only a few trials in memory at a time."""
+    yield f'{json.dumps(_heading(result))[:-1]}, "parts": ['
+    for number, (part, score) in enumerate(result.parts):
+        yield f'{", " if number else ""}{json.dumps(_part(part, score))[:-1]}, "trials": ['
+        trials, separator = _trials(part, result, with_moves), ""
+        while batch := list(islice(trials, _TRIALS_A_CHUNK)):
+            yield separator + json.dumps(batch, check_circular=False)[1:-1]
+            separator = ", "
+        yield "]}"
+    yield "]}\n"
+
+
 def json_text(result: Result, with_moves: bool = False) -> str:
-    return json.dumps(result_json(result, with_moves), check_circular=False) + "\n"
+    return "".join(json_chunks(result, with_moves))
 
 
 def result_json(result: Result, with_moves: bool = False) -> Json:
-    rules = result.rubric.rules
+    parts = [{**_part(part, score), "trials": list(_trials(part, result, with_moves))} for part, score in result.parts]
+    return {**_heading(result), "parts": parts}
+
+
+def _heading(result: Result) -> Json:
     return {
         "format": FORMAT,
-        "rules": rules,
+        "rules": result.rubric.rules,
         "seed": result.rubric.seed,
         "rubric": result.rubric_file or None,
         "score": result.points,
         "max_score": result.max_points,
-        "parts": [_part(part, score, rules, with_moves) for part, score in result.parts],
     }
 
 
@@ -35,7 +54,7 @@ def diagnostic_json(diagnostic: Diagnostic) -> Json:
     return {"kind": kind, "line": line, "column": column, "message": f"{message}; {tip}" if tip else message}
 
 
-def _part(part: Part, score: Score, rules: str, with_moves: bool) -> Json:
+def _part(part: Part, score: Score) -> Json:
     found: Json = {
         "part": part.name,
         "file": part.file,
@@ -78,7 +97,6 @@ def _part(part: Part, score: Score, rules: str, with_moves: bool) -> Json:
         found["profile"] = {"trials": part.profile.trials, "executions": part.profile.executions}
     if part.name == CONSOLE:
         found["checks"] = [_check(part, check) for check in part.checks]
-    found["trials"] = [_trial(part, trial, rules, with_moves) for trial in part.trials]
     return found
 
 
@@ -93,13 +111,17 @@ def _check(part: Part, check: Check) -> Json:
     return found
 
 
-def _trial(part: Part, trial: Trial, rules: str, with_moves: bool) -> Json:
+def _trials(part: Part, result: Result, with_moves: bool) -> Iterator[Json]:
+    return (_trial(part, trial, result, with_moves) for trial in part.every_trial())
+
+
+def _trial(part: Part, trial: Trial, result: Result, with_moves: bool) -> Json:
     mines, faults, dynamic, registers, memory, stack, replay = trial
     found: Json = {"field": Field(mines).text(), "solved": not faults, "faults": list(map(_fault, faults))}
     if part.language == "mips":
         found.update(dynamic=dynamic, registers=registers, memory=memory, stack=stack)
     if faults:
-        found["replay"] = replay_command(part, trial, rules)
+        found["replay"] = replay_command(part, trial, result)
     if with_moves and replay:
         found.update(_replay(replay))
     return found

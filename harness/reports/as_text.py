@@ -10,6 +10,7 @@ from backend.referee import Referee
 from harness.reliability import reliability
 from harness.reports import wording
 from harness.reports.excerpts import board_lines, diagnostic_lines, fault_board, quoted_line
+from harness.reports.failures import Failure, worth_showing
 from harness.result import CONSOLE, UNDER_ORIGINAL_RULES, UNOPTIMISED, Check, Fault, Part, Replay, Result, Score, Trial
 from harness.terminal import Paint, plain
 from harness.text import one_line, plural, printable
@@ -22,7 +23,7 @@ _MOST_DIFFERENCES = 2
 
 
 def grade_text(result: Result, paint: Paint = plain) -> str:
-    sections = [part_lines(part, score, result.rubric.rules, paint) for part, score in result.parts]
+    sections = [part_lines(part, score, result, paint) for part, score in result.parts]
     total = [paint(f"Total: {wording.out_of(result.points, result.max_points)}", "bold")] if sections[1:] else []
     return _joined([*sections, total + _footer(result, paint)])
 
@@ -38,6 +39,7 @@ def run_text(result: Result, paint: Paint = plain) -> str:
     verdict = paint("solved", "green") if trial.solved else paint("failed", "red")
     sections = [
         _heading(part, verdict, paint) + _indented(_game_lines(part, trial, trial.replay)),
+        _indented(_wrapped(*wording.refusal_remarks(part))),
         _build_lines(part, paint),
     ]
     sections.append(_printed_lines(trial.replay))
@@ -50,7 +52,7 @@ def run_text(result: Result, paint: Paint = plain) -> str:
         sections.append(_indented(_every_fault(part, trial, paint)))
         rerun_solves = [name for name, rerun in part.reruns.items() if rerun.passed]
         sections.append(_indented(_RERUN_SOLVES[name] for name in rerun_solves))
-    replay = [] if trial.solved else [f"Replay: {one_line(wording.replay_command(part, trial, result.rubric.rules))}"]
+    replay = [] if trial.solved else [f"Replay: {one_line(wording.replay_command(part, trial, result))}"]
     return _joined([*sections, _footer(result, paint) + replay])
 
 
@@ -60,10 +62,11 @@ _RERUN_SOLVES = {
 }
 
 
-def part_lines(part: Part, score: Score, rules: str, paint: Paint = plain) -> list[str]:
+def part_lines(part: Part, score: Score, result: Result, paint: Paint = plain, one_field: bool = False) -> list[str]:
+    """With `one_field`, it gives away no more than one failing field."""
     lines = _heading(part, wording.out_of(score.points, score.max_points), paint)
     if part.trials or part.checks:
-        lines += _indented([*_score_table(score, paint), *_wrapped(*wording.other_scores(score))])
+        lines += _indented([*_score_table(score, paint), *_wrapped(*wording.score_remarks(part, score))])
     if rates := reliability(part):
         lines += _indented(_wrapped(*wording.reliability_sentences(rates)))
     if build := _build_lines(part, paint):
@@ -75,30 +78,23 @@ def part_lines(part: Part, score: Score, rules: str, paint: Paint = plain) -> li
         return lines
     causes = sorted(failures.items(), key=lambda item: -len(item[1]))
     lines += ["", *_wrapped("Failed trials: " + ", ".join(f"{len(numbers):,} {kind}" for kind, numbers in causes))]
-    number, fault = fault_to_show(part, score)
-    lines += _indented(failure_lines(part, number, fault, rules, paint))
-    if rates and rates.soonest is not None and rates.soonest != number:
-        trial = part.trials[rates.soonest]
-        lines.append(f"Trial {rates.soonest} fails soonest, after {plural(trial.faults[0].moves_before, 'move')}:")
-        lines.append(f"  {one_line(wording.replay_command(part, trial, rules))}")
+    first, *others = worth_showing(part, score)
+    lines += _indented(_failure_lines(part, first, score, result, paint))
+    if not one_field and (soonest := next((each for each in others if each.soonest), None)):
+        trial = part.trials[soonest.number]
+        lines.append(f"Trial {soonest.number} fails soonest, after {plural(trial.faults[0].moves_before, 'move')}:")
+        lines.append(f"  {one_line(wording.replay_command(part, trial, result))}")
     return lines
 
 
-def fault_to_show(part: Part, score: Score) -> tuple[int, Fault]:
-    """The first fault, unless a later one is what zeroed the part."""
-    failures = part.failures_by_kind()
-    kind = score.zeroed_by or next(iter(failures))
-    number = failures[kind][0]
-    return number, next(fault for fault in part.trials[number].faults if fault.kind == kind)
-
-
-def failure_lines(part: Part, number: int, fault: Fault, rules: str, paint: Paint = plain) -> list[str]:
-    trial = part.trials[number]
-    return [
-        *_fault_lines(part, fault, f"Trial {number}, ", paint),
-        *fault_board(trial, fault, paint),
-        f"Replay: {one_line(wording.replay_command(part, trial, rules))}",
-    ]
+def _failure_lines(part: Part, failure: Failure, score: Score, result: Result, paint: Paint) -> list[str]:
+    trial = part.trials[failure.number]
+    first, *later = failure.faults
+    lines = [*_fault_lines(part, first, f"Trial {failure.number}, ", paint), *fault_board(trial, first, paint)]
+    for fault in later:
+        if fault.stopped_the_program or fault.kind == score.zeroed_by:
+            lines += _fault_lines(part, fault, "Then ", paint)
+    return [*lines, f"Replay: {one_line(wording.replay_command(part, trial, result))}"]
 
 
 def _check_lines(part: Part, checks: list[Check], in_full: bool, paint: Paint) -> list[str]:

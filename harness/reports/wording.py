@@ -2,12 +2,41 @@
 
 import math
 import shlex
+from functools import lru_cache
 
 from backend.field import Field
 from harness.reliability import GRADED_TRIALS, Reliability
-from harness.result import FUNCTIONS, PLAY, TEXT, UNOPTIMISED, Category, Check, Confinement, Part, Score, Trial
+from harness.result import (
+    FUNCTIONS,
+    MISASIM_REFUSES,
+    PLAY,
+    TEXT,
+    UNDER_ORIGINAL_RULES,
+    UNOPTIMISED,
+    WITH_RIGHT_SEED,
+    Category,
+    Check,
+    Confinement,
+    Part,
+    Result,
+    Score,
+    Trial,
+)
+from harness.rubric import Rubric, load_rubric
 
 LANGUAGE_NAMES = {"mips": "assembly", "c": "C", "python": "Python"}
+RERUN_TERMS = {
+    UNDER_ORIGINAL_RULES: "under the original rules",
+    UNOPTIMISED: "at -O0",
+    WITH_RIGHT_SEED: "with srand(2)",
+}
+_RERUN_SCORES = {
+    UNDER_ORIGINAL_RULES: "Under --rules original, which allows some repeated moves, it scores {}.",
+    UNOPTIMISED: "Built with -O0 it scores {}, a sign of undefined behaviour. The grade is from -O3.",
+    WITH_RIGHT_SEED: "With srand(2) it would score {}.",
+}
+# These limits decide nothing in a single game.
+_LIMITS_OF_MANY_GAMES = ("in_a_row", "archive_entries", "archive_mib")
 _LEAST_SHOWN = 1e-8
 
 
@@ -15,8 +44,23 @@ def _as_argument(file: str) -> str:
     return shlex.quote(f"./{file}" if file.startswith("-") else file)
 
 
-def replay_command(part: Part, trial: Trial, rules: str) -> str:
-    return f"msweep run {_as_argument(part.file)} --field {Field(trial.mines).hex()} --rules {rules}"
+@lru_cache(maxsize=1)
+def _replay_options(rubric: Rubric, rubric_file: str) -> str:
+    """A rubric that the reader does not have, such as a class's or one from a pipe, is replaced by its limits."""
+    if rubric_file and not rubric_file.startswith(("/dev/fd/", "/dev/stdin", "/proc/")):
+        return f"--rules {rubric.rules} --rubric {_as_argument(rubric_file)}"
+    defaults = load_rubric().limits._asdict()
+    changed = (
+        f" --limit {name}={value}"
+        for name, value in rubric.limits._asdict().items()
+        if value != defaults[name] and name not in _LIMITS_OF_MANY_GAMES
+    )
+    return f"--rules {rubric.rules}{''.join(changed)}"
+
+
+def replay_command(part: Part, trial: Trial, result: Result) -> str:
+    options = _replay_options(result.rubric, result.rubric_file)
+    return f"msweep run {_as_argument(part.file)} --field {Field(trial.mines).hex()} {options}"
 
 
 def script_command(part: Part, check: Check) -> str:
@@ -64,18 +108,20 @@ def measured(category: Category) -> tuple[str, str]:
     return f"{figure(category.value)} of {figure(category.baseline)}", ""
 
 
-def other_scores(score: Score) -> list[str]:
+def score_remarks(part: Part, score: Score) -> list[str]:
+    """What stands beside a part's score."""
     sentences = []
     if score.if_fixed is not None:
         sentences.append(f"With that fault fixed, the part would earn about {points(score.if_fixed)}.")
-    for name, value in score.reruns:
-        if name == UNOPTIMISED:
-            sentences.append(
-                f"Built with -O0 it scores {points(value)}, a sign of undefined behaviour. The grade is from -O3."
-            )
-        else:
-            sentences.append(f"Under --rules original, which allows some repeated moves, it scores {points(value)}.")
-    return sentences
+    sentences += [_RERUN_SCORES[name].format(points(value)) for name, value in score.reruns]
+    return sentences + refusal_remarks(part)
+
+
+def refusal_remarks(part: Part) -> list[str]:
+    lines = [each.line for each in part.diagnostics if each.topic == MISASIM_REFUSES and each.kind == "note"]
+    if not lines:
+        return []
+    return [f"MiSaSiM would refuse this file (first at line {lines[0]}), and so would --rules original."]
 
 
 def _percent(share: float) -> str:

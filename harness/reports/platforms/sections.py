@@ -37,7 +37,7 @@ def sections(result: Result) -> list[Section]:
             score.max_points,
             part.passed,
             _verdict(part, score),
-            _text(part, score, result.rubric.rules),
+            _text(part, score, result),
         )
         for part, score in result.parts
     ]
@@ -72,18 +72,16 @@ def _verdict(part: Part, score: Score) -> str:
     elif part.checks:
         cause = f"; {sum(check.passed for check in part.checks)} of {len(part.checks)} checks passed"
     else:
-        cause = f"; {part.solved:,} of {len(part.trials):,} solved"
+        cause = f"; {part.solved:,} of {part.trial_count:,} solved"
     return f"{wording.out_of(score.points, score.max_points)}{cause}"
 
 
-def _text(part: Part, score: Score, rules: str) -> str:
+def _text(part: Part, score: Score, result: Result) -> str:
     kept, room = [], _LARGEST_TEXT
-    for whole in printable("\n".join(part_lines(part, score, rules))).split("\n"):
+    for whole in printable("\n".join(part_lines(part, score, result, one_field=True))).split("\n"):
         line = whole if len(whole) <= _LONGEST_LINE else f"{whole[:_LONGEST_LINE]}..."
         if (room := room - len(json.dumps(line))) < 0:
             kept.append("... The rest is cut. Run msweep grade on your own machine to see it.")
             break
         kept.append(line)
-        if line.lstrip().startswith("Replay: msweep"):
-            break
     return "\n".join(kept)
