@@ -26,8 +26,16 @@ def assemble_under(source: str, terms: Terms) -> Assembly:
 
 def diagnostics_of(assembly: Assembly) -> list[Diagnostic]:
     return [
-        Diagnostic(kind, message, at.line, at.column, len(at.text), tip, MISASIM_REFUSES if refused else "")
-        for kind, at, message, tip, refused in assembly.remarks
+        Diagnostic(
+            each.kind,
+            each.message,
+            each.at.line,
+            each.at.column,
+            len(each.at.text),
+            each.tip,
+            MISASIM_REFUSES if each.misasim_refuses else "",
+        )
+        for each in assembly.remarks
     ]
 
 
