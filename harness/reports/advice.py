@@ -8,6 +8,7 @@ from asm.flow import register_written, registers_read
 from asm.isa import STACK_POINTER, Instruction
 from asm.machine import Machine
 from harness.reports.costs import UNLABELLED, Costs
+from harness.reports.formulas import METRIC_KEYS
 from harness.reports.wording import points
 from harness.result import Part, Profile, Score
 from harness.rubric import AssemblyRubric
@@ -17,36 +18,57 @@ _MOST_LISTED = 12
 
 
 class Prices(NamedTuple):
-    """Points for one less of each, when every trial is solved."""
-
+    # What one less of each adds to performance.
     instruction: float
     execution: float
     word: float
+    # The sum of the three metrics, before it stops at zero.
+    performance: float
+    # How much of that reaches the score, after failures.
+    share_kept: float
 
-    def of(self, instructions: float = 0, executions: float = 0, words: float = 0) -> str:
-        return points(instructions * self.instruction + executions * self.execution + words * self.word)
+    def added(self, instructions: float = 0, executions: float = 0, words: float = 0) -> float:
+        return instructions * self.instruction + executions * self.execution + words * self.word
+
+    def gain(self, added: float) -> float:
+        """The change in the score."""
+        return self.share_kept * (max(0, self.performance + added) - max(0, self.performance))
+
+    def earns(self, instructions: float = 0, executions: float = 0, words: float = 0) -> str:
+        added = self.added(instructions, executions, words)
+        gain, once_fixed = points(self.gain(added)), points(self._replace(share_kept=1).gain(added))
+        if gain != once_fixed:
+            return f"would earn {gain} points ({once_fixed} once every trial is solved)"
+        if self.performance + added < 0:
+            return (
+                f"would earn {gain} points (performance would still be {points(-self.performance - added)} below zero)"
+            )
+        return f"would earn {gain} points"
 
 
-def prices_in(rubric: AssemblyRubric) -> Prices:
+def prices_of(part: Part, score: Score, rubric: AssemblyRubric) -> Prices:
+    lost = min(1, rubric.failure_penalty * (part.trial_count - part.solved) / part.trial_count)
     return Prices(
         rubric.static_points / rubric.static_baseline,
         rubric.dynamic_points / rubric.dynamic_baseline,
         rubric.storage_points / rubric.storage_baseline,
+        sum(row.points for row in score.categories if row.key in METRIC_KEYS),
+        1 - lost if part.solved and not score.zeroed_by else 0,
     )
 
 
-def price_sentences(part: Part, score: Score, prices: Prices) -> list[str]:
-    sentences = [
-        f"One instruction fewer is worth {prices.of(instructions=1)} points, one word of storage "
-        f"{prices.of(words=1)}, and 1,000 executed instructions {prices.of(executions=1000)}."
-    ]
-    if not part.passed:
-        sentences.append("Fix the failures first: these figures hold once every trial is solved.")
-    sentences += [
-        f"Performance is {points(row.points)} points below zero, so savings earn nothing until they pass that."
-        for row in score.categories
-        if row.key == "floor"
-    ]
+def price_sentences(part: Part, prices: Prices) -> list[str]:
+    savings = (prices.added(instructions=1), prices.added(words=1), prices.added(executions=1000))
+    now, at_best = [points(prices.gain(each)) for each in savings], list(map(points, savings))
+    worth = "One instruction fewer is worth {} points, one word of storage {}, and 1,000 executed instructions {}."
+    sentences = [worth.format(*now)]
+    if prices.performance < 0:
+        below = points(-prices.performance)
+        sentences.append(f"Performance is {below} points below zero, so savings earn nothing until they pass that.")
+    if now != at_best:
+        first = "" if part.passed else "Fix the failures first. "
+        later = "With every trial solved and performance above zero, the three savings are worth {}, {} and {}."
+        sentences.append(first + later.format(*at_best))
     return sentences
 
 
@@ -66,7 +88,7 @@ def _busiest(costs: Costs, prices: Prices) -> Iterator[str]:
     if costs.labels[1:] and name != UNLABELLED:
         yield (
             f"The busiest label is {name}: {plural(static, 'instruction')} and {costs.share(executions):.0f}% of all "
-            f"that ran. Halving its executions would earn {prices.of(executions=executions / costs.trials / 2)} points."
+            f"that ran. Halving its executions {prices.earns(executions=executions / costs.trials / 2)}."
         )
 
 
@@ -83,7 +105,7 @@ def _never_reached(costs: Costs, prices: Prices) -> Iterator[str]:
         yield (
             f"Never reached in {plural(costs.trials, 'solved trial')}: "
             f"{_lines([(run[0].number, run[-1].number) for run in runs])}. Removing {plural(count, 'instruction')} "
-            f"would earn {prices.of(instructions=count)} points, unless a rare field needs that code: try more trials."
+            f"{prices.earns(instructions=count)}, unless a rare field needs that code: try more trials."
         )
 
 
@@ -107,8 +129,7 @@ def _never_read(machine: Machine, profile: Profile, prices: Prices) -> Iterator[
         )
         words = trials / profile.trials
         if any(instruction.name == "swi" for instruction, _ in writers[number]):
-            earned = prices.of(words=1)
-            yield f"{found} swi writes it anyway, so using it in place of another register would earn {earned} points."
+            yield f"{found} swi writes it anyway, so using it in place of another register {prices.earns(words=1)}."
         else:
             saved = sum(executions for _, executions in writers[number]) / profile.trials
-            yield f"{found} Doing without it would earn {prices.of(len(writers[number]), saved, words)} points."
+            yield f"{found} Doing without it {prices.earns(len(writers[number]), saved, words)}."

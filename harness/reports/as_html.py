@@ -1,6 +1,7 @@
 """The pages of `run` and `grade`, and a student's feedback. The same record always gives the same bytes."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from backend.field import Field
@@ -9,6 +10,7 @@ from harness.reports import charts, replay_data, wording
 from harness.reports.costs import Line
 from harness.reports.excerpts import fault_board, quoted_line
 from harness.reports.failures import Failure, failures_to_show
+from harness.reports.formulas import score_rows
 from harness.reports.page import render_page
 from harness.reports.profiles import Profiled, game_of, profiled, ran_as_assembly
 from harness.reports.replay_data import clipped
@@ -23,6 +25,8 @@ _MOST_STEPS = 120_000
 _MOST_LISTED_CHARACTERS = 150_000
 _MOST_LISTED_LINES = 2000
 _MOST_DIAGNOSTICS = 100
+_MOST_FAILED_TRIALS = 1000
+_MOST_COMMAND_CHARACTERS = 200_000
 # Tracing is most of the time that a page takes, and a class has thousands of pages.
 _MOST_STEPS_IN_FEEDBACK = 12_000
 
@@ -80,10 +84,18 @@ class _Replays:
         return replay_data.packed(self._part, machine, self._games) if self._games else ""
 
 
+class _FailedTrial(NamedTuple):
+    number: int
+    kinds: list[str]
+    # Empty if the page may not give the field away.
+    command: str
+
+
 class _Section(NamedTuple):
     part: Part
     score: Score
     failures: list[tuple[Failure, _Player | None]]
+    failed_trials: list[_FailedTrial]
     data: str
     profile: Profiled | None
 
@@ -100,21 +112,44 @@ def run_page(result: Result) -> str:
 
 def grade_page(result: Result, extra: Feedback | None = None) -> str:
     steps = _MOST_STEPS if extra is None else _MOST_STEPS_IN_FEEDBACK
+    shown = failures_to_show(result, extra.most_fields if extra else None)
+    # A class may be graded again on the same fields, so its pages give away no more than they were told to.
+    spare = None if extra is None else max(0, (extra.most_fields or 0) - sum(map(len, shown)))
+    sections = []
+    for (part, score), failures in zip(result.parts, shown, strict=True):
+        failed_trials = _failed_trials(part, result, failures, spare)
+        sections.append(_section(part, score, failures, failed_trials, result.rubric, steps))
+        if spare:
+            spare = max(0, spare - (len(part.trials) - part.solved - len(failures)))
     extra = extra or Feedback()
-    sections = [
-        _section(part, score, failures, result.rubric, steps)
-        for (part, score), failures in zip(result.parts, failures_to_show(result, extra.most_fields), strict=True)
-    ]
     total = None if result.points is None else result.points + sum(each.points for each in extra.adjustments)
     return _render("grade.html", result, extra=extra, total=total, sections=sections)
 
 
-def _section(part: Part, score: Score, failures: list[Failure], rubric: Rubric, steps: int) -> _Section:
+def _failed_trials(part: Part, result: Result, shown: list[Failure], spare: int | None) -> list[_FailedTrial]:
+    """The first ones. Those that are `shown` have their command, and so do `spare` others, or all if that is None."""
+    failed = list(islice((number for number, trial in enumerate(part.trials) if trial.faults), _MOST_FAILED_TRIALS))
+    given_away = {each.number for each in shown}
+    given_away.update([number for number in failed if number not in given_away][:spare])
+    rows, room = [], _MOST_COMMAND_CHARACTERS
+    for number in failed:
+        trial = part.trials[number]
+        command = one_line(wording.replay_command(part, trial, result)) if number in given_away else ""
+        if (room := room - len(command)) < 0:
+            break
+        rows.append(_FailedTrial(number, list(dict.fromkeys(fault.kind for fault in trial.faults)), command))
+    return rows
+
+
+def _section(
+    part: Part, score: Score, failures: list[Failure], failed_trials: list[_FailedTrial], rubric: Rubric, steps: int
+) -> _Section:
     is_assembly = ran_as_assembly(part)
     game = game_of(part, rubric) if is_assembly and (failures or part.profile) else None
     replays = _Replays(part, game, steps // max(1, len(failures)))
     played = [(each, replays.add(part.trials[each.number], each.faults[0].kind)) for each in failures]
-    return _Section(part, score, played, replays.packed(), profiled(part, score, rubric, game) if is_assembly else None)
+    profile = profiled(part, score, rubric, game) if is_assembly else None
+    return _Section(part, score, played, failed_trials, replays.packed(), profile)
 
 
 def _spread(part: Part, score: Score, rubric: Rubric) -> charts.Chart | None:
@@ -141,7 +176,7 @@ def _listed(lines: list[Line]) -> list[Line]:
 
 
 def _render(template: str, result: Result, **values: Any) -> str:
-    helpers = (Field, clipped, fault_board, one_line, plural, quoted_line, reliability)
+    helpers = (Field, clipped, fault_board, one_line, plural, quoted_line, reliability, score_rows)
     return render_page(
         template,
         result=result,

@@ -24,12 +24,12 @@ def ran_as_assembly(part: Part) -> bool:
 
 
 def game_of(part: Part, rubric: Rubric) -> MipsGame:
-    return MipsGame(part.source, Terms(rubric.rules, rubric.limits, replay_all=True))
+    return MipsGame(part.source, Terms(rubric.rules, rubric.limits, replay_all=True), counting=True)
 
 
 def profiled(part: Part, score: Score, rubric: Rubric, game: MipsGame | None) -> Profiled:
-    prices = advice.prices_in(rubric.p1_2)
-    sentences = advice.price_sentences(part, score, prices)
+    prices = advice.prices_of(part, score, rubric.p1_2)
+    sentences = advice.price_sentences(part, prices)
     if not (game and part.profile and part.profile.trials):
         return Profiled(sentences)
     costs = costs_of(game.machine.program, part.profile)

@@ -7,6 +7,7 @@ import base64
 import json
 import zlib
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 from asm.isa import REGISTER_NAMES
@@ -20,6 +21,7 @@ Json = dict[str, Any]
 
 _WIDEST_LINE = 300
 _MOST_PRINTED = 100_000
+_MOST_NAMED_STRETCHES = 3
 
 
 def clipped(line: str) -> str:
@@ -59,15 +61,31 @@ def game_json(trace: Trace, printed: Sequence[Printed], opens_at: str) -> Json:
 def left_out(trace: Trace, unit: str) -> str:
     if not trace.windows[1:]:
         return ""
-    gaps = zip(trace.windows, trace.windows[1:], strict=False)
-    spans = " and ".join(f"{before.end + 1:,} to {after.start:,}" for before, after in gaps)
-    unseen = sum(step is None for _, step in trace.faults)
-    repeats = f", with {plural(unseen, 'fault')} of a kind already shown" if unseen else ""
-    return f"The run has {plural(trace.steps, unit)}. To keep the page small, {unit}s {spans} are left out{repeats}."
+    gaps = [(before.end + 1, after.start) for before, after in pairwise(trace.windows)]
+    if gaps[_MOST_NAMED_STRETCHES:]:
+        cut = f"{sum(last - first + 1 for first, last in gaps):,} of them, in {len(gaps):,} stretches,"
+    else:
+        cut = f"{unit}s " + " and ".join(f"{first:,} to {last:,}" for first, last in gaps)
+    sentences = [f"The run has {plural(trace.steps, unit)}. To keep the page small, {cut} are left out."]
+    moves = trace.moves - sum(len(window.moves) for window in trace.windows)
+    faults = sum(step is None for _, step in trace.faults)
+    lost = [plural(count, name) for count, name in ((moves, "move"), (faults, "fault")) if count and name != unit]
+    if lost:
+        sentences.append(f"They hold {' and '.join(lost)}.")
+    else:
+        sentences.append("Every fault is kept." if moves else "Every move and fault is kept.")
+    return " ".join(sentences)
 
 
 def _window(window: Window) -> Json:
-    found = {"start": window.start, "end": window.end, "earlier": window.earlier, "moves": window.moves}
+    found = {
+        "start": window.start,
+        "end": window.end,
+        "earlier": window.earlier,
+        "moves": window.moves,
+        # Each as its distance from the one before, which deflates to almost nothing.
+        "linesLeftOut": [line - before for before, line in pairwise([0, *window.lines_left_out])],
+    }
     if window.instructions is None:
         return found
     registers, words, words_left_out, indexes, values = window.instructions

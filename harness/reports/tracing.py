@@ -1,23 +1,25 @@
 """A game as steps that a page can walk in both directions: instructions for assembly, and otherwise moves.
 
-Assembly is played again, an instruction at a time, by the same translation that was graded. A run that is too long
-to keep is cut down to windows: its start, and what led up to each fault.
+Assembly is played again, an instruction at a time, by the same translator that graded it. A run that is too long
+to keep is cut down to windows, and each says which lines ran in the stretch that is left out before it.
 """
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
 from typing import NamedTuple
 
 from asm.flow import register_written, registers_read
 from asm.isa import DATA_START, HI_LO, WORD_MASK
 from asm.machine import Machine
 from backend.field import Square, SquareSet
+from harness.reports.windows import kept_ranges, moves_to_keep
 from harness.result import Fault, Replay, Trial
 from harness.runners.mips import MipsGame
 
 _HI, _LO = HI_LO, HI_LO + 1
-# How closely a move is placed before its window is chosen.
-_STRIDE = 256
-_MOST_UNTOUCHED_WORDS = 2048
+# Each pass over a game cuts the span in which a move may lie into this many.
+_CUTS = 16
+# A window shows about as many words that it does not use as it has steps, within these bounds.
+_FEWEST_UNTOUCHED_WORDS, _MOST_UNTOUCHED_WORDS = 128, 2048
 
 
 class Effect(NamedTuple):
@@ -59,6 +61,8 @@ class Window(NamedTuple):
     # The last move on each square before the window, and the moves within it.
     earlier: list[Move]
     moves: list[Move]
+    # The lines that ran between the window before and this one, rising.
+    lines_left_out: list[int]
     instructions: Instructions | None = None
 
 
@@ -75,34 +79,24 @@ class Trace(NamedTuple):
     blocked_address: int | None = None
 
 
-def kept_ranges(steps: int, sights: Sequence[int], budget: int) -> list[tuple[int, int]]:
-    """At most `budget` steps, as starts and ends: the first ones, the last ones, and those up to each sight."""
-    if steps <= budget:
-        return [(0, steps)]
-    ends = sorted({*sights, steps})
-    share = budget // (len(ends) + 1)
-    ranges = [(0, share)]
-    for end in ends:
-        if end - share <= ranges[-1][1]:
-            ranges[-1] = (ranges[-1][0], max(end, ranges[-1][1]))
-        else:
-            ranges.append((end - share, end))
-    return ranges
-
-
-def _first_faulty_moves(trial: Trial) -> list[int]:
-    first = {fault.kind: fault.move for fault in reversed(trial.faults)}
-    return sorted(move for move in first.values() if move)
-
-
 def _move(replay: Replay, number: int, step: int) -> Move:
     line = replay.lines[number - 1] if number <= len(replay.lines) else 0
     return Move(step, number, *replay.moves[number - 1], line)
 
 
-def _last_moves(replay: Replay, count: int) -> list[Move]:
-    numbers = {square: number for number, (_, square, _) in enumerate(replay.moves[:count], 1)}
-    return [_move(replay, number, 0) for number in sorted(numbers.values())]
+class _Board:
+    """The last move on each square, as a game goes on."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._replay = replay
+        self._numbers: dict[Square, int] = {}
+        self._made = 0
+
+    def after(self, made: int) -> list[Move]:
+        for number, (_, square, _) in enumerate(self._replay.moves[self._made : made], self._made + 1):
+            self._numbers[square] = number
+        self._made = made
+        return [_move(self._replay, number, 0) for number in sorted(self._numbers.values())]
 
 
 def _placed(trial: Trial, windows: list[Window], last_step: int) -> list[tuple[Fault, int | None]]:
@@ -118,13 +112,13 @@ def trace_moves(trial: Trial, budget: int) -> Trace:
     replay = trial.replay
     assert replay is not None
     made = len(replay.moves)
-    sights = [min(move, made) for move in _first_faulty_moves(trial)]
-    windows = [
-        Window(
-            start, end, _last_moves(replay, start), [_move(replay, each, each) for each in range(start + 1, end + 1)]
-        )
-        for start, end in kept_ranges(made, sights, budget)
-    ]
+    studied, glimpsed = moves_to_keep(trial, budget)
+    board = _Board(replay)
+    windows: list[Window] = []
+    for start, end in kept_ranges(made, studied, budget, glimpsed):
+        left_out = replay.lines[windows[-1].end if windows else 0 : start]
+        moves = [_move(replay, each, each) for each in range(start + 1, end + 1)]
+        windows.append(Window(start, end, board.after(start), moves, sorted(set(left_out))))
     return Trace(trial.mines, made, made, windows, _placed(trial, windows, made + 1))
 
 
@@ -139,10 +133,12 @@ def effects_of(machine: Machine) -> list[Effect]:
 
 
 def trace_instructions(game: MipsGame, mines: SquareSet, budget: int) -> Trace:
-    """The game's terms must keep every replay."""
+    """The game's terms must keep every replay, and its machine must count executions."""
     trial = game.play(mines)
     assert trial.replay is not None
-    ranges = kept_ranges(trial.dynamic, list(_steps_past_faults(game, trial)), budget)
+    studied, glimpsed = moves_to_keep(trial, budget) if trial.dynamic > budget else ([], [])
+    steps = _steps_of_moves(game, trial, {*studied, *glimpsed})
+    ranges = kept_ranges(trial.dynamic, [steps[each] for each in studied], budget, [steps[each] for each in glimpsed])
     recorder = _Recorder(game, trial.replay)
     game.start(mines)
     windows = [recorder.window(start, end) for start, end in ranges]
@@ -152,13 +148,21 @@ def trace_instructions(game: MipsGame, mines: SquareSet, budget: int) -> Trace:
     return Trace(mines, trial.dynamic, len(trial.replay.moves), windows, faults, blocked, address)
 
 
-def _steps_past_faults(game: MipsGame, trial: Trial) -> Iterator[int]:
-    machine = game.machine
-    game.start(trial.mines)
-    for move in _first_faulty_moves(trial):
-        while len(game.lines) < move and machine.executed < trial.dynamic:
-            machine.advance(min(_STRIDE, trial.dynamic - machine.executed))
-        yield machine.executed
+def _steps_of_moves(game: MipsGame, trial: Trial, numbers: set[int]) -> dict[int, int]:
+    """Stepping through a whole game is slow, so a few passes at full speed close in on all the moves at once."""
+    spans = dict.fromkeys(numbers, (0, trial.dynamic))
+    while wide := {number: (low, high) for number, (low, high) in spans.items() if high - low > 1}:
+        stops = sorted({low + (high - low) * cut // _CUTS for low, high in wide.values() for cut in range(_CUTS + 1)})
+        game.start(trial.mines)
+        made = []
+        for stop in stops[:-1]:
+            if stop:
+                game.machine.advance(stop - game.machine.executed)
+            made.append(len(game.lines))
+        for number in wide:
+            past = bisect_left(made, number)
+            spans[number] = stops[past - 1], stops[past]
+    return {number: high for number, (_, high) in spans.items()}
 
 
 def _address_of_word(machine: Machine) -> int | None:
@@ -176,19 +180,37 @@ class _Recorder:
         self._game = game
         self._replay = replay
         self._effects = effects_of(game.machine)
+        self._board = _Board(replay)
+        self._defined: list[int] = []
         self.left_the_code = False
+
+    def _skip_to(self, step: int) -> list[int]:
+        """Returns the lines that ran on the way."""
+        machine = self._game.machine
+        if step == machine.executed:
+            return []
+        before = machine.executions()
+        machine.advance(step - machine.executed)
+        counts = zip(self._effects, before, machine.executions(), strict=True)
+        return sorted({effect.line for effect, then, now in counts if now > then})
+
+    def _words_at_start(self, steps: int, defined: int) -> dict[int, int | None]:
+        machine = self._game.machine
+        half = min(_MOST_UNTOUCHED_WORDS, max(_FEWEST_UNTOUCHED_WORDS, steps)) // 2
+        # Listing a huge memory takes longer than a short window does, so that makes do with the last list.
+        if defined <= max(_MOST_UNTOUCHED_WORDS, 32 * steps) or not self._defined:
+            self._defined = machine.defined_addresses()
+        declared = range(DATA_START, machine.program.data_end, 4)
+        return {each: machine.word(each) for each in (*declared[:half], *self._defined[:half], *self._defined[-half:])}
 
     def window(self, start: int, end: int) -> Window:
         machine, lines = self._game.machine, self._game.lines
-        if start:
-            machine.advance(start - machine.executed)
+        lines_left_out = self._skip_to(start)
         made = len(lines)
-        earlier, moves = _last_moves(self._replay, made), []
+        earlier, moves = self._board.after(made), []
         registers = [machine.register(number) for number in range(_LO + 1)]
-        defined = machine.defined_addresses()
-        half = _MOST_UNTOUCHED_WORDS // 2
-        declared = range(DATA_START, machine.program.data_end, 4)
-        words = {each: machine.word(each) for each in (*declared[:half], *defined[:half], *defined[-half:])}
+        defined = sum(machine.storage(count_stack_pointer=False)[1:])
+        words = self._words_at_start(end - start, defined)
         indexes: list[int] = []
         values: list[int] = []
         for step in range(start + 1, end + 1):
@@ -210,7 +232,6 @@ class _Recorder:
                 moves.append(_move(self._replay, made, step))
         if (address := _address_of_word(machine)) is not None:
             words.setdefault(address, machine.word(address))
-        left_out = sum(address not in words for address in defined)
-        return Window(
-            start, end, earlier, moves, Instructions(registers, sorted(words.items()), left_out, indexes, values)
-        )
+        left_out = defined - sum(value is not None for value in words.values())
+        instructions = Instructions(registers, sorted(words.items()), left_out, indexes, values)
+        return Window(start, end, earlier, moves, lines_left_out, instructions)

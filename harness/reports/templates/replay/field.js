@@ -24,8 +24,6 @@ class FieldView {
     box.append(edge(""));
     for (let column = 0; column < SIDE; column++) box.append(edge(column));
     for (let row = 0; row < SIDE; row++) box.append(edge(row), ...this.squares.slice(row * SIDE, (row + 1) * SIDE));
-    // The move keys reach all that a square does, without 64 stops for the Tab key.
-    for (const square of this.squares) square.tabIndex = -1;
   }
 
   show(step, moves) {

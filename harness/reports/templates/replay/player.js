@@ -26,7 +26,7 @@ class Player {
   buildViews(source) {
     const { timeline } = this, { game, program, stretches } = timeline;
     this.field = new FieldView(this.find(".field"), timeline, (square) => this.goToMoveOn(square));
-    const breakable = new Set(program ? program.effects.map((effect) => effect.line) : stretches.flatMap((each) => each.lines));
+    const breakable = new Set(program ? program.effects.map((effect) => effect.line) : stretches.flatMap((each) => each.lines.concat(each.linesLeftOut)));
     if (source.length) this.source = new SourceView(this.find(".source"), source, breakable);
     else this.drop(".code, .breakpoints");
     if (program) this.state = new StateView(this.find(".state"), timeline, (place, name) => this.goToWrite(place, name));
@@ -36,7 +36,7 @@ class Player {
   }
 
   buildControls() {
-    const { kept, faults, stretches } = this.timeline;
+    const { kept, faults, gaps } = this.timeline;
     for (const control of this.box.querySelectorAll("[data-do]")) {
       control.addEventListener("click", () => this.perform(control.dataset.do, Number(control.dataset.way)));
     }
@@ -48,7 +48,7 @@ class Player {
       made.style.left = `${(100 * (countUpTo(kept, step) - 1)) / Math.max(1, kept.length - 1)}%`;
       this.find(".pins").append(made);
     };
-    for (const { start } of stretches.slice(1)) pin(start, "gap", "//", "Steps are left out here");
+    for (const { step } of gaps) pin(step, "gap", gaps.length > 8 ? "'" : "//", "Steps are left out here");
     for (const { step, kind } of faults) pin(step, "", "▲", kind);
   }
 
@@ -70,7 +70,7 @@ class Player {
 
   stepsOf(kind) {
     const { timeline } = this, breakpoints = this.source?.breakpoints;
-    if (kind === "breakpoint") return breakpoints?.size ? timeline.kept.filter((step) => breakpoints.has(timeline.lineAt(step))) : [];
+    if (kind === "breakpoint") return breakpoints?.size ? timeline.stepsOnLines(breakpoints) : [];
     return { step: timeline.kept, move: timeline.moveSteps, fault: timeline.faultSteps }[kind];
   }
 
@@ -99,7 +99,9 @@ class Player {
   goToMoveOn(square) {
     const moves = this.timeline.stretches.flatMap((stretch) => stretch.moves).filter((move) => move.square === square);
     const next = moves.find((move) => move.step > this.step) ?? moves[0];
-    if (next) this.jumpTo(next.step);
+    if (next) return this.jumpTo(next.step);
+    const unseen = this.timeline.movesAt(this.timeline.last).find((move) => move.square === square);
+    if (unseen) this.jumpTo(this.step, `${moveInWords(unseen, this.timeline.program)} It is in a stretch that is left out.`);
   }
 
   /** Asked again at a write, it goes to the write before that. */
@@ -128,7 +130,11 @@ class Player {
     this.find(".scrub").value = countUpTo(timeline.kept, step) - 1;
     this.find(".scrub").setAttribute("aria-valuetext", counts.join(", "));
 
-    const paragraphs = faults.map(({ kind, line, message }) => element("p", "", element("b", "", `${kind}${line ? ` at line ${line}` : ""}: `), message));
+    const paragraphs = faults.flatMap(({ kind, line, message }) => {
+      const quoted = this.source?.quote(line);
+      const heading = element("p", "", element("b", "", `${kind}${line ? ` at line ${line}` : ""}: `), quoted ? element("code", "quoted", quoted) : "");
+      return [heading, element("p", "", message)];
+    });
     if (!faults.length) paragraphs.push(element("p", "", this.inWords(moves.at(-1))));
     if (note) paragraphs.push(element("p", "faint", note));
     this.find(".status").replaceChildren(...paragraphs);
@@ -141,13 +147,22 @@ class Player {
   }
 
   inWords(move) {
-    const { timeline, step } = this, { game, program, last, kept } = timeline;
-    const line = timeline.lineAt(step), sentences = [];
+    const { timeline, step } = this, { game, program, last, gaps } = timeline;
+    const line = timeline.lineAt(step), gap = gaps.find((each) => each.step === step), sentences = [];
     if (step === 0) sentences.push("The game is about to start.");
-    else if (step === timeline.stretchAt(step).start) sentences.push(`Steps ${figure(nearest(kept, step, -1) + 1)} to ${figure(step)} are left out.`);
+    else if (gap) sentences.push(...this.gapInWords(gap));
     else if (program) sentences.push(`Line ${line} has just run.`);
     if (move?.step === step) sentences.push(moveInWords(move, program), ...(line && !program ? [`Line ${line} made it.`] : []));
     if (step === last) sentences.push(game.faults.length ? "The game is over, and failed." : "The field is solved.");
     return sentences.join(" ");
+  }
+
+  gapInWords(gap) {
+    const sentences = [`Steps ${figure(gap.first)} to ${figure(gap.step)} are left out.`];
+    for (const line of gap.linesAmong(this.source?.breakpoints ?? [])) sentences.push(`Line ${line} ran in that stretch.`);
+    if (gap.moves > 1) sentences.push(`Moves ${figure(gap.firstMove)} to ${figure(gap.lastMove)} were made in it.`);
+    else if (gap.moves) sentences.push(`Move ${figure(gap.lastMove)} was made in it.`);
+    if (gap.faults) sentences.push(`It holds ${figure(gap.faults)} more ${gap.faults > 1 ? "faults" : "fault"}.`);
+    return sentences;
   }
 }

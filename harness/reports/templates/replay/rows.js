@@ -10,7 +10,21 @@ function element(tag, className = "", ...children) {
 function button(className, action, ...children) {
   const made = element("button", className, ...children);
   made.addEventListener("click", action);
+  // These come by the dozen, so the arrow keys reach them and the Tab key does not.
+  made.tabIndex = -1;
   return made;
+}
+
+/** Makes a list one stop for the Tab key. The up and down arrows go through its buttons, from the marked one. */
+function walkWithArrows(box) {
+  box.tabIndex = 0;
+  box.addEventListener("keydown", (event) => {
+    const way = { ArrowDown: 1, ArrowUp: -1 }[event.key], buttons = [...box.querySelectorAll("button:enabled")];
+    if (!way || !buttons.length) return;
+    event.preventDefault();
+    const marked = box.querySelector(".current button:enabled, button.changed") ?? buttons[0];
+    (event.target === box ? marked : buttons[buttons.indexOf(event.target) + way])?.focus();
+  });
 }
 
 const figure = (number) => number.toLocaleString("en-US");
@@ -29,8 +43,15 @@ class Rows {
     const end = Math.min(this.count, first + MOST_ROWS);
     this.built = new Map();
     for (let each = first; each < end; each++) this.built.set(each, this.build(each));
-    const more = (count, text, next) => (count ? [button("more", () => this.reveal(next), `${figure(count)} more ${text}`)] : []);
+    const more = (count, text, next) => (count ? [button("more", () => this.turnTo(next), `${figure(count)} more ${text}`)] : []);
+    if (this.box.contains(document.activeElement)) this.box.focus({ preventScroll: true });
     this.box.replaceChildren(...more(first, "above", first - 1), ...this.built.values(), ...more(this.count - end, "below", end));
+  }
+
+  turnTo(index) {
+    this.reveal(index);
+    const row = this.built.get(index), isAfter = (each) => row.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING;
+    [...this.box.querySelectorAll("button:enabled")].find((each) => each === row || isAfter(each))?.focus({ preventScroll: true });
   }
 
   /** Scrolls the list alone, never the page. */

@@ -2,7 +2,9 @@
 
 class SourceView {
   constructor(box, lines, breakable) {
+    this.lines = lines;
     this.breakpoints = new Set();
+    walkWithArrows(box);
     this.rows = new Rows(box, lines.length, (index) => this.row(index + 1, lines[index], breakable));
   }
 
@@ -15,6 +17,12 @@ class SourceView {
     gutter.setAttribute("aria-label", `Breakpoint on line ${number}`);
     gutter.disabled = !breakable.has(number);
     return this.mark(element("div", "", gutter, element("span", "", text)), number);
+  }
+
+  /** The text of a line, short enough to stand beside a message. */
+  quote(number) {
+    const text = (this.lines[number - 1] ?? "").trim().replace(/\s+/g, " ");
+    return text.length > 120 ? `${text.slice(0, 117)}...` : text;
   }
 
   mark(row, number) {

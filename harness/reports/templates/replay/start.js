@@ -29,7 +29,7 @@ for (const box of document.querySelectorAll(".replay")) {
 document.addEventListener("keydown", (event) => {
   const { target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === " " && target.matches("summary, select")) return;
+  if (event.key === " " && target.matches("button, summary, select")) return;
   const inView = players.filter(isInView);
   // On a grade's long page, the keys that scroll go to a replay only once it has the focus.
   const scrolls = [" ", "Home", "End"].includes(event.key) && document.querySelector("details");

@@ -19,6 +19,7 @@ class StateView {
       return view;
     });
     panel.querySelector(".registers").append(...this.registers);
+    for (const list of panel.querySelectorAll(".registers, .memory")) walkWithArrows(list);
   }
 
   place(place, name) {

@@ -25,6 +25,8 @@ class Stretch {
     this.earlier = data.earlier.map(toMove);
     this.moves = data.moves.map(toMove);
     this.lines = this.moves.map((move) => move.line);
+    let line = 0;
+    this.linesLeftOut = data.linesLeftOut.map((distance) => (line += distance));
     if (effects) this.unpackInstructions(data, effects);
   }
 
@@ -59,6 +61,23 @@ class Stretch {
   }
 }
 
+/** The steps that are left out between two stretches. The replay stands for them at `step`, just after the last. */
+class Gap {
+  constructor(before, after, faults) {
+    this.first = before.end + 1;
+    this.step = after.start;
+    this.lines = new Set(after.linesLeftOut);
+    this.firstMove = ((before.moves.at(-1) ?? before.earlier.at(-1))?.number ?? 0) + 1;
+    this.lastMove = after.earlier.at(-1)?.number ?? 0;
+    this.moves = this.lastMove - this.firstMove + 1;
+    this.faults = faults.filter(({ move }) => move >= this.firstMove && move <= this.lastMove).length;
+  }
+
+  linesAmong(lines) {
+    return [...lines].filter((line) => this.lines.has(line)).sort((first, second) => first - second);
+  }
+}
+
 class Timeline {
   constructor(game, program) {
     this.game = game;
@@ -66,12 +85,22 @@ class Timeline {
     this.stretches = game.windows.map((data) => new Stretch(data, program?.effects));
     this.faults = game.faults.filter((fault) => fault.step !== null);
     this.last = Math.max(game.steps, ...this.faults.map((fault) => fault.step));
-    this.moveSteps = this.stretches.flatMap((stretch) => stretch.moves.map((move) => move.step));
-    this.faultSteps = this.faults.map((fault) => fault.step).sort((first, second) => first - second);
+    this.gaps = this.stretches.slice(1).map((stretch, index) => new Gap(this.stretches[index], stretch, game.faults));
+    this.moveSteps = this.withGaps(this.stretches.flatMap((stretch) => stretch.moves.map((move) => move.step)), (gap) => gap.moves);
+    this.faultSteps = this.withGaps(this.faults.map((fault) => fault.step), (gap) => gap.faults);
     // The scrubber runs over these, so it skips what was left out.
     this.kept = [];
     for (const { start, end } of this.stretches) for (let step = start; step <= end; step++) this.kept.push(step);
     if (this.last > game.steps) this.kept.push(this.last);
+  }
+
+  /** A search also stops at each gap that hides what it looks for, so that nothing is passed over in silence. */
+  withGaps(steps, hides) {
+    return steps.concat(this.gaps.filter(hides).map((gap) => gap.step)).sort((first, second) => first - second);
+  }
+
+  stepsOnLines(lines) {
+    return this.withGaps(this.kept.filter((step) => lines.has(this.lineAt(step))), (gap) => gap.linesAmong(lines).length);
   }
 
   stretchAt(step) {
