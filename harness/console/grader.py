@@ -1,84 +1,123 @@
 """Measures a console game: build it, play the scripts, and compare."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+
 from backend.console import SETUP, drawn_field, transcript
 from backend.field import Field
 from harness.console import exact_text, play
-from harness.console.causes import Cause, common_cause
+from harness.console.causes import Cause, common_cause, shows_field
 from harness.console.functions import altered_headers, code_of, function_checks
+from harness.console.misplay import death, misplay
 from harness.console.play import Difference
 from harness.console.program import Program, Run, host_rand
-from harness.console.reading import Output, read_output
+from harness.console.reading import Grid, Output, read_output
 from harness.console.scripts import Script, scripts_for
-from harness.result import PLAY, TEXT, Check, Diagnostic, Part
+from harness.console.seeding import Seeding, seeding_of, with_right_seed, with_stand_in_seed
+from harness.result import PLAY, TEXT, WITH_RIGHT_SEED, WRONG_SEED, Check, Diagnostic, Part
 from harness.rubric import Limits
-from harness.runners.deaths import cause_of_death
-from harness.sandbox.process import CLOCK, CPU, OUTPUT
 from harness.solver import Solver
 
-_ADVICE_BY_LIMIT = {
-    CPU: "Look for an endless loop: in placing the mines, in a flood, or in reading input that has ended.",
-    CLOCK: "Look for a sleep.",
-    OUTPUT: "Look for an endless loop that prints.",
-}
-_ADVICE_ON_A_CRASH = "Look for an index outside the grid, or a flood that returns to revealed cells."
+
+class _Games:
+    """The scripts as one build of a program plays them. Each is played once, when it is first needed."""
+
+    def __init__(self, program: Program, field: Field) -> None:
+        self.program, self.field, self.scripts = program, field, scripts_for(field)
+        self._played: dict[Script, tuple[Run, Output]] = {}
+
+    def played(self, script: Script) -> tuple[Run, Output]:
+        if script not in self._played:
+            run = self.program.run(script.lines)
+            self._played[script] = run, read_output(run.text)
+        return self._played[script]
+
+    def grids(self, script: Script) -> list[Grid]:
+        return self.played(script)[1].grids
+
+    @cached_property
+    def show_field(self) -> bool:
+        return shows_field(self.field, self.scripts[0], self.played(self.scripts[0])[1])
+
+    def differ_from(self, other: "_Games") -> bool:
+        return any(self.grids(script) != other.grids(script) for script in self.scripts)
 
 
 def measure_game(solver: Solver, limits: Limits, require_sandbox: bool) -> Part:
-    with Program(solver.source, limits, require_sandbox) as program:
+    with ExitStack() as programs:
+        program = programs.enter_context(Program(solver.source, limits, require_sandbox))
         executable, diagnostics, confinement = program.built
         part = Part(solver.part, solver.file, solver.language, solver.source, "", diagnostics, confinement=confinement)
         if not executable:
             return part
-        rand, code = host_rand(), code_of(solver.source)
-        field = drawn_field(SETUP, iter(rand.seeded))
-        scripts = scripts_for(field)
-        runs = [program.run(script.lines) for script in scripts]
-        outputs = [read_output(run.text) for run in runs]
-        cause = common_cause(field, rand, code, list(zip(scripts, outputs, strict=True)))
-        plays, texts, late_deaths = [], [], []
-        for script, run, output in zip(scripts, runs, outputs, strict=True):
-            misplay = _misplay(program, field, script, run, output, cause)
-            miswording = exact_text.first_difference(script, transcript(field, script.commands), run.text)
-            plays.append(_check(PLAY, script, _with_doubled_prompt(misplay, miswording)))
-            texts.append(_check(TEXT, script, miswording))
-            if run.died and not misplay:
-                late_deaths.append(f"after the game '{script.name}' had ended, the program {_death(program, run)[1]}")
-        part.checks = [*plays, *texts, *function_checks(program.assembly())]
-    part.diagnostics += [*altered_headers(code), *(Diagnostic("note", message) for message in late_deaths[:1])]
+        code, field = code_of(solver.source), drawn_field(SETUP, iter(host_rand().seeded))
+
+        def games_of(change: Callable[[str], str]) -> _Games | None:
+            copy = programs.enter_context(Program(change(solver.source), limits, require_sandbox))
+            return _Games(copy, field) if copy.built.program else None
+
+        games, seeding, cause = _Games(program, field), seeding_of(code), None
+        functions = function_checks(program.assembly())
+        part.diagnostics += altered_headers(code)
+        reseeded = games_of(with_right_seed) if seeding.draws and not games.show_field else None
+        if reseeded and _seed_matters(seeding, games, reseeded):
+            cause = seeding.cause()
+            checks, notes = _judged(reseeded, None)
+            rerun = replace(part, source="", diagnostics=notes, checks=[*checks, *functions], reruns={})
+            part.reruns[WITH_RIGHT_SEED] = rerun
+            part.diagnostics.append(Diagnostic("note", _as_note(cause), seeding.line, topic=WRONG_SEED))
+            if _seed_varies(seeding, games):
+                games = games_of(with_stand_in_seed) or games
+        checks, notes = _judged(games, cause)
+    part.checks = [*checks, *functions]
+    part.diagnostics += notes
     return part
 
 
-def _check(group: str, script: Script, difference: Difference | None) -> Check:
-    kind, message, advice, expected, printed, _ = difference or Difference("", "")
-    return Check(group, script.name, kind, f"{message} {advice}".strip(), script.lines, expected, printed)
+def _seed_matters(seeding: Seeding, games: _Games, reseeded: _Games) -> bool:
+    """Two builds of a program that reads undefined memory also differ, so a difference alone blames no srand(2)."""
+    return reseeded.show_field or (not seeding.looks_right and games.differ_from(reseeded))
 
 
-def _death(program: Program, run: Run) -> tuple[str, str]:
-    kind, deed, _ = cause_of_death(run.ending, None, program.task)
-    return kind, deed
+def _seed_varies(seeding: Seeding, games: _Games) -> bool:
+    """Runs within one second get the same time, so playing again cannot show a seed that comes from the clock."""
+    return seeding.is_unknown and (seeding.reads_clock or games.differ_from(_Games(games.program, games.field)))
 
 
-def _misplay(
-    program: Program, field: Field, script: Script, run: Run, output: Output, cause: Cause | None
-) -> Difference | None:
-    difference = play.first_difference(play.course_of(field, script.commands), output)
-    if difference is None:
-        return None
-    # A last prompt that reads nothing, as when printGrid prints it, is only a matter of text.
-    if difference.kind == play.DOES_NOT_STOP and not run.died:
-        return None if program.run([*script.lines, script.lines[0]]).text == run.text else difference
-    # A program that misses the end of the game loops at end of input, so that loop is not its fault's cause.
-    if difference.stops and run.died and not (run.ending.limit == OUTPUT and output.grids):
-        kind, deed = _death(program, run)
-        advice = _ADVICE_BY_LIMIT.get(run.ending.limit, _ADVICE_ON_A_CRASH)
-        difference = Difference(kind, f"The program {deed} {difference.stops}.", advice)
+def _as_note(cause: Cause) -> str:
+    first, _, rest = cause.message.removesuffix(".").partition(". ")
+    return "; ".join(clause[0].lower() + clause[1:] for clause in (first, rest) if clause)
+
+
+def _judged(games: _Games, cause: Cause | None) -> tuple[list[Check], list[Diagnostic]]:
+    """The checks of play and of text, and a note if the program died after a game that it had played rightly."""
+    program, field = games.program, games.field
+    cause = cause or common_cause(field, host_rand(), [(script, games.played(script)[1]) for script in games.scripts])
+    plays, texts, notes = [], [], []
+    for script in games.scripts:
+        run, output = games.played(script)
+        difference = misplay(program, field, script, run, output)
+        miswording = exact_text.first_difference(script, transcript(field, script.commands), run.text)
+        plays.append(_check(PLAY, script, difference and _with_cause(difference, cause, miswording)))
+        texts.append(_check(TEXT, script, miswording))
+        if run.died and not difference:
+            deed = death(program, run)[1]
+            notes.append(Diagnostic("note", f"after the game '{script.name}' had ended, the program {deed}"))
+    return [*plays, *texts], notes[:1]
+
+
+def _with_cause(difference: Difference, cause: Cause | None, miswording: Difference | None) -> Difference:
     if cause and difference.kind != play.MINES_SHOWN:
-        return difference._replace(kind=cause.kind, advice=cause.message)
+        difference = difference._replace(kind=cause.kind, advice=cause.message)
+    # The newline that is taken for a command can also make a move of its own.
+    if miswording and miswording.kind == exact_text.DOUBLED_PROMPT and not difference.explained:
+        return difference._replace(advice=f"{difference.advice} {miswording.message} {miswording.advice}".lstrip())
     return difference
 
 
-def _with_doubled_prompt(misplay: Difference | None, miswording: Difference | None) -> Difference | None:
-    """The newline that is taken for a command can also make a move of its own."""
-    if misplay and miswording and miswording.kind == exact_text.DOUBLED_PROMPT:
-        return misplay._replace(advice=f"{misplay.advice} {miswording.message} {miswording.advice}".lstrip())
-    return misplay
+def _check(group: str, script: Script, difference: Difference | None) -> Check:
+    found = difference or Difference("", "")
+    message = f"{found.message} {found.advice}".strip()
+    return Check(group, script.name, found.kind, message, script.lines, found.expected, found.printed)

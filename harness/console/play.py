@@ -1,13 +1,13 @@
 """Whether a game's grids and outcome are right, and if not, the first thing that is wrong."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
 from typing import NamedTuple
 
-from backend.classic import Game
-from backend.console import LOSS, WIN, Command, apply_command, grid_text
-from backend.field import Field
-from harness.console.reading import Grid, Output, grid_as_text, grid_of
+from backend.console import LOSS, WIN
+from harness.console.cells import cell_at_fault
+from harness.console.course import Course, Step, after_start, wrong_cells
+from harness.console.reading import Grid, Output, grid_as_text
 
 WRONG_GRID, MISSING_GRID, MINES_SHOWN = "wrong-grid", "missing-grid", "mines-shown"
 WRONG_OUTCOME, NO_OUTCOME, DOES_NOT_STOP = "wrong-outcome", "no-outcome", "does-not-stop"
@@ -28,66 +28,10 @@ class Difference(NamedTuple):
     printed: str = ""
     # Where the output stopped, if it was right until then. A crash or a hang would explain that.
     stops: str = ""
-
-
-class Step(NamedTuple):
-    """A move, and the grid after it."""
-
-    number: int
-    command: Command
-    grid: Grid
-    # The moves just before it that change nothing.
-    idle: tuple["Step", ...] = ()
-
-    def __str__(self) -> str:
-        return f"move {self.number} ({self.command})"
-
-
-class Course(NamedTuple):
-    """How a script goes on a field."""
-
-    field: Field
-    start: Grid
-    # Those that change the grid, without the losing move, whose grid the handout does not show.
-    steps: list[Step]
-    last: Step
-    # WIN or LOSS. Empty if the script leaves the game open.
-    outcome: str
-
-
-def course_of(field: Field, commands: Iterable[Command]) -> Course:
-    game = Game.on_field(field)
-    start = before = grid_of(grid_text(game.position))
-    steps = []
-    idle: tuple[Step, ...] = ()
-    for number, command in enumerate(commands, 1):
-        apply_command(game, command)
-        step = Step(number, command, grid_of(grid_text(game.position)), idle)
-        idle = (*idle, step) if step.grid == before else ()
-        if not idle and not game.lost:
-            steps.append(step)
-        before = step.grid
-        if game.over:
-            break
-    return Course(field, start, steps, step, WIN if game.won else LOSS if game.lost else "")
-
-
-def after_start(output: Output, start: Grid) -> Output:
-    """The grid before the first move tells nothing of the game, so only the exact text needs it."""
-    if output.grids[:1] != [start]:
-        return output
-    return Output(output.grids[1:], [(max(0, grids - 1), line) for grids, line in output.words])
-
-
-def wrong_cells(step: Step, grid: Grid, course: Course) -> list[tuple[int, int]]:
-    """A winning grid may show the mines in any way."""
-    return [
-        (row, column)
-        for row, (ours, theirs) in enumerate(zip(step.grid, grid, strict=False))
-        for column in range(len(ours))
-        if ours[column] != theirs[column]
-        and not (course.outcome == WIN and step is course.last and course.field.is_mine(row * len(ours) + column))
-    ]
+    # The move that got no answer there.
+    unanswered: Step | None = None
+    # Whether the advice is the cause, and not just the likeliest one.
+    explained: bool = False
 
 
 class _Verdict(NamedTuple):
@@ -111,6 +55,12 @@ def _verdicts(output: Output) -> list[_Verdict]:
     return found or [_Verdict(LOSS, *each) for each in said if _OVER.search(each[2])]
 
 
+def prompts_after(output: Output, grids: int) -> int:
+    """How many times the program asked for a move between that many grids and the next."""
+    asked = Counter(line for before, line in output.words if before == grids and _ASKS.search(line))
+    return max(asked.values(), default=0)
+
+
 def first_difference(course: Course, whole: Output) -> Difference | None:
     output = after_start(whole, course.start)
     verdicts = _verdicts(output)
@@ -122,6 +72,9 @@ def first_difference(course: Course, whole: Output) -> Difference | None:
             asked = {grids for grids, line in output.words[: verdict.place] if _ASKS.search(line)}
             was_asked = index in asked or (index > 1 and index - 1 not in asked)
             if not (step is course.last and was_asked):
+                # Even a doubled prompt comes only twice a move, so more of them show that the game went on.
+                if prompts_after(output._replace(words=output.words[: verdict.place]), index) > 2 * len(step.idle) + 2:
+                    return _missing_grid(course, step, whole)._replace(stops="", unanswered=None)
                 return _early_end(step if was_asked or not index else course.steps[index - 1], was_asked, verdict)
             if index == len(output.grids):
                 break
@@ -150,11 +103,14 @@ def _early_end(step: Step, was_asked: bool, verdict: _Verdict) -> Difference:
 def _missing_grid(course: Course, step: Step, whole: Output) -> Difference:
     if not whole.grids:
         message = "The output holds no grid of 10 rows with 10 cells each."
-        return Difference(MISSING_GRID, message, expected=grid_as_text(course.start), stops="before its first grid")
-    advice = "Print the updated grid after every move."
-    return Difference(
-        MISSING_GRID, f"No new grid came after {step}.", advice, grid_as_text(step.grid), "", f"at {step}"
+        return Difference(MISSING_GRID, message, "", grid_as_text(course.start), "", "before its first grid", step)
+    advice = (
+        "A flag shows as F: print the updated grid after a flag too."
+        if step.command.letter == "f"
+        else "Print the updated grid after every move."
     )
+    message = f"No new grid came after {step}."
+    return Difference(MISSING_GRID, message, advice, grid_as_text(step.grid), "", f"at {step}", step)
 
 
 def _wrong_grid(course: Course, index: int, grid: Grid, whole: Output) -> Difference:
@@ -168,30 +124,17 @@ def _wrong_grid(course: Course, index: int, grid: Grid, whole: Output) -> Differ
     if not index and sum(map(str.isdigit, cells)) >= len(cells) - course.field.total:
         advice = "Print only the player's grid, where every cell starts as *."
         return Difference(MINES_SHOWN, "The whole field is shown at the start.", advice, *beside_start)
+    if any(grid == later.grid for later in (*course.steps[index + 1 :], course.last)):
+        return _missing_grid(course, step, whole)._replace(stops="", unanswered=None)
     before = course.steps[index - 1].grid if index else course.start
     for idle in step.idle:
         _, row, column = idle.command
         if grid[row][column] != before[row][column]:
             step = idle
-    row, column = wrong_cells(step, grid, course)[0]
-    was, ours, theirs = (each[row][column] for each in (before, step.grid, grid))
+    (row, column), advice = cell_at_fault(course, step, before, grid)
+    ours, theirs = step.grid[row][column], grid[row][column]
     message = f"After {step}, row {row}, column {column} should show {ours}, but it shows {theirs}."
-    advice = _advice(step, (row, column), was, ours, theirs)
     return Difference(WRONG_GRID, message, advice, grid_as_text(step.grid), grid_as_text(grid))
-
-
-def _advice(step: Step, cell: tuple[int, int], was: str, ours: str, theirs: str) -> str:
-    if theirs == "F" and was.isdigit():
-        return "Only a hidden cell can be flagged."
-    if ours == "F":
-        return "A flag shows as F, whether or not it is on a mine."
-    if ours.isdigit() and theirs.isdigit():
-        return "Check that the mines come from srand(2), and that a count covers all eight neighbours."
-    if ours.isdigit() and was == theirs and cell != step.command[1:]:
-        return "A 0 reveals all eight of its neighbours, and each 0 among them does the same."
-    if ours == "*" and theirs.isdigit():
-        return "Only a 0 reveals its neighbours, and only those inside the grid."
-    return ""
 
 
 def _wrong_ending(course: Course, output: Output, verdicts: list[_Verdict], prompts: set[str]) -> Difference | None:
@@ -201,13 +144,30 @@ def _wrong_ending(course: Course, output: Output, verdicts: list[_Verdict], prom
     if not verdicts:
         advice = "A mine may be hidden or flagged when the game is won." if course.outcome == WIN else ""
         message = f"{event}, but the program did not say that the game had ended."
-        return Difference(NO_OUTCOME, message, advice, course.outcome, stops=f"at {course.last}")
+        return Difference(NO_OUTCOME, message, advice, course.outcome, "", f"at {course.last}", course.last)
     after = [line for _, line in output.words[verdicts[0].place + 1 :]]
     asked = next((index for index, line in enumerate(after) if line in prompts), len(after))
     last_word = verdicts[0].place + asked
     if wrong := [each for each in verdicts if each.outcome != course.outcome and each.place <= last_word]:
-        return Difference(WRONG_OUTCOME, f"{event}, but the program says otherwise.", "", course.outcome, wrong[0].line)
+        return _opposite_ending(course, event)._replace(expected=course.outcome, printed=wrong[0].line)
     if asked < len(after) and not any(map(_OFFERS_ANOTHER.search, after[:asked])):
         message = f"{event} and the program says so, but it then asks for another move."
         return Difference(DOES_NOT_STOP, message, "Leave the loop there.", printed=after[asked])
     return None
+
+
+def _opposite_ending(course: Course, event: str) -> Difference:
+    if course.outcome == WIN:
+        advice = "Print the losing message only when check returns 0, and not whenever the loop ends."
+        return Difference(WRONG_OUTCOME, f"{event}, but the program declared a loss.", advice)
+    message = f"{event}, but the program declared a win."
+    cells = [cell for row in course.last.grid for cell in row]
+    safe = len(cells) - course.field.total
+    if sum(map(str.isdigit, cells)) == safe - 1:
+        advice = (
+            f"{safe - 1} safe cells were revealed, and the revealed mine was counted as the {safe}th cell. "
+            "Test for a loss before calling checkWin, or count only safe cells."
+        )
+        return Difference(WRONG_OUTCOME, message, advice, explained=True)
+    advice = "Print the winning message only when checkWin returns 1, and not whenever the loop ends."
+    return Difference(WRONG_OUTCOME, message, advice)

@@ -14,6 +14,7 @@ from backend.position import FLAGGED
 from backend.rand import glibc, msvc
 from harness.console import exact_text, play
 from harness.console.causes import common_cause
+from harness.console.course import course_of
 from harness.console.program import HostRand
 from harness.console.reading import read_output
 from harness.console.scripts import scripts_for
@@ -26,7 +27,7 @@ GRID = r"(?:(?:\S  ){9}\S\n){10}"
 
 def kinds(script, text, field=FIELD):
     found = (
-        play.first_difference(play.course_of(field, script.commands), read_output(text)),
+        play.first_difference(course_of(field, script.commands), read_output(text)),
         exact_text.first_difference(script, transcript(field, script.commands), text),
     )
     return tuple(each.kind if each else "" for each in found)
@@ -118,22 +119,20 @@ ONE_DRAW = Field(square_set(list(dict.fromkeys(draw % 100 for draw in RAND.seede
 
 
 @pytest.mark.parametrize(
-    ("field", "swaps", "code", "words"),
+    ("field", "swaps", "words"),
     [
-        (FIELD, False, "srand(time(0)); srand(2);", None),
-        (FIELD, True, "srand(2);", "read the row, then the column"),
-        (MIRRORED, False, "srand(SEED);", "column was drawn first"),
-        (ONE_DRAW, False, "srand(2);", "rand() % 100"),
-        (drawn_field(SETUP, msvc(SEED)), False, "", "Windows"),
-        (drawn_field(SETUP, glibc(7)), False, "srand(7);", "calls srand(7)"),
-        (drawn_field(SETUP, glibc(7)), False, "srand((unsigned) time(&now));", "from the clock"),
-        (drawn_field(SETUP, glibc(7)), False, "srand(2);", None),
+        (FIELD, False, None),
+        (FIELD, True, "read the row, then the column"),
+        (MIRRORED, False, "column was drawn first"),
+        (ONE_DRAW, False, "rand() % 100"),
+        (drawn_field(SETUP, msvc(SEED)), False, "Windows"),
+        (drawn_field(SETUP, glibc(7)), False, None),
     ],
 )
-def test_the_cause_of_another_game(field, swaps, code, words):
+def test_the_cause_of_another_game(field, swaps, words):
     def output(script):
         commands = [each._replace(row=each.column, column=each.row) if swaps else each for each in script.commands]
         return read_output(transcript(field, commands))
 
-    cause = common_cause(FIELD, RAND, code, [(script, output(script)) for script in SCRIPTS])
+    cause = common_cause(FIELD, RAND, [(script, output(script)) for script in SCRIPTS])
     assert words in cause.message if words else cause is None

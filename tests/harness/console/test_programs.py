@@ -40,9 +40,7 @@ def test_the_command_takes_any_c_file_for_the_part_named_and_its_rubric(tmp_path
 @pytest.mark.parametrize(
     ("fault", "points", "kind", "words"),
     [
-        ("clock", 10, "clock-seed", "seeded from the clock"),
         ("column first", 10, "column-first", "the column was drawn first"),
-        ("unseeded", 10, "wrong-field", "an unseeded rand()"),
         ("doubled prompt", 80, "doubled-prompt", "it came 19 times for 10 moves"),
         ("endless flood", 32.5, "crash", "SIGSEGV (a bad memory access) at move 1 (c "),
         ("never wins", 66.25, "no-outcome", "did not say that the game had ended"),
