@@ -1,15 +1,17 @@
 """`msweep hint`."""
 
+import os
 from pathlib import Path
 
 import click
 
 from harness.errors import InputError
-from harness.files import write_output
+from harness.files import check_outputs, write_output
 from harness.terminal import wants_colour
 from harness.text import one_line
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
+_PICTURE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 
 @click.command("hint")
@@ -18,22 +20,30 @@ _OUTPUT = click.Path(dir_okay=False, path_type=Path)
     "--mines",
     type=click.IntRange(0, 10**9),
     metavar="N",
-    help="The total of mines, flagged or not. Needed for minesweepr's text and a screenshot of a custom game.",
+    help="The total of mines, flagged or not. Needed for minesweepr's text and for a custom game.",
 )
 @click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text", show_default=True)
 @click.option("--html", type=_OUTPUT, help="Also write a page with the board and the reasons.")
-@click.option("--annotate", type=_OUTPUT, metavar="OUT.png", help="Also write the screenshot with the chances on it.")
+@click.option(
+    "--annotate",
+    type=_OUTPUT,
+    metavar="PICTURE",
+    help="Also write the screenshot with the chances on it: .png or .jpg.",
+)
 def command(file: Path, mines: int | None, output_format: str, html: Path | None, annotate: Path | None) -> int:
     """Show the chances, sure moves and best guess in a position.
 
-    FILE is a .mine file, minesweepr's text, or a PNG or JPEG screenshot of GNOME Mines. Flags are not trusted.
+    FILE is a .mine file, minesweepr's text, what `msweep play` printed, or a PNG or JPEG screenshot of GNOME Mines.
+    Flags are not trusted.
     """
+    picture_format = _picture_format(annotate) if annotate else ""
+    check_outputs([html, annotate], [file])
+
     from harness.hints import report
     from harness.hints.advice import advise
     from harness.hints.sources import read_board
 
     board, screenshot = read_board(file, mines)
-    _check_outputs(file, html, annotate)
     if annotate and not screenshot:
         raise InputError(f"--annotate draws on a screenshot, and {file} is text: --html draws its board")
     try:
@@ -45,14 +55,15 @@ def command(file: Path, mines: int | None, output_format: str, html: Path | None
     if annotate and screenshot:
         from harness.hints.screenshot.annotate import annotated
 
-        write_output(annotate, annotated(screenshot, advice))
+        write_output(annotate, annotated(screenshot, advice, picture_format))
     click.echo((report.as_json if output_format == "json" else report.as_text)(advice), color=wants_colour())
     return 0
 
 
-def _check_outputs(file: Path, html: Path | None, annotate: Path | None) -> None:
-    for output in (html, annotate):
-        if output and output.is_file() and output.samefile(file):
-            raise InputError(f"{output} is the file being read: choose another name to write to")
-    if html and annotate and html.absolute() == annotate.absolute():
-        raise InputError(f"--html and --annotate both name {html}")
+def _picture_format(path: Path) -> str:
+    if not path.suffix and os.path.abspath(path).startswith("/dev/"):
+        return "PNG"
+    if path.suffix.lower() not in _PICTURE_FORMATS:
+        ending = f"ends in {path.suffix}" if path.suffix else "has no ending"
+        raise InputError(f"--annotate writes .png, .jpg or .jpeg, and {path} {ending}")
+    return _PICTURE_FORMATS[path.suffix.lower()]

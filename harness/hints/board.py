@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from backend.field import Square
+from backend.field import MAX_SIDE, Square
 from backend.position import FLAGGED, HIDDEN, MINE, Position
+from harness.errors import InputError
+from harness.text import plural
 
 UNMARKED, FLAG, QUESTION, SHOWN_MINE = "H", "F", "?", "*"
 COUNTS = "012345678"
@@ -43,3 +45,15 @@ class Board:
         for square in self.known_mines:
             cells[square] = FLAGGED
         return Position(self.width, self.height, self.total_mines, cells, starts_with_opening=self.starts_with_opening)
+
+
+def check_size(width: int, height: int) -> None:
+    if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
+        raise InputError(f"a board has 1 to {MAX_SIDE} columns and rows, and this one is {width}x{height}")
+
+
+def joined_rows(rows: list[str], width: int, source_of_width: str) -> str:
+    for number, row in enumerate(rows):
+        if len(row) != width:
+            raise InputError(f"row {number} has {plural(len(row), 'square')}, but {source_of_width} {width}")
+    return "".join(rows)

@@ -1,15 +1,16 @@
-"""Positions as text: JSMinesweeper's `.mine`, and minesweepr's board."""
+"""Positions as text: JSMinesweeper's `.mine`, minesweepr's board, and the grid that `msweep play` prints."""
 
 import re
 
-from backend.field import MAX_SIDE
 from harness.errors import InputError
-from harness.hints.board import COUNTS, FLAG, QUESTION, SHOWN_MINE, UNMARKED, Board
+from harness.hints.board import COUNTS, FLAG, QUESTION, SHOWN_MINE, UNMARKED, Board, check_size, joined_rows
+from harness.hints.played_text import is_from_play, read_played
 from harness.hints.wording import place
 from harness.text import one_line, plural
 
 _HEADER = re.compile(r"([0-9]{1,9})\s*[xX\u00d7]\s*([0-9]{1,9})\s*[xX\u00d7]\s*([0-9]{1,9})")
 _MINE_FILE_SYMBOLS = COUNTS + UNMARKED + FLAG + QUESTION + SHOWN_MINE
+_CAPITALS = str.maketrans("fhx", "FHX")
 _MINESWEEPR_SYMBOLS = {".": "0", "X": UNMARKED, "*": FLAG} | {count: count for count in COUNTS}
 
 
@@ -26,21 +27,23 @@ def parse_position(text: str, mines: int | None) -> Board:
         header_fits = (width, height) == (len(first), len(rows)) and "x" not in "".join(rows)
         if header_fits or not all_alike or (not rows and mines is None):
             return _mine_file(width, height, total if mines is None else mines, rows)
+    if is_from_play(text):
+        return read_played(text, mines)
     if not set("".join(first.upper().split())) <= set(_MINESWEEPR_SYMBOLS):
         raise InputError(
             f"the first line, '{one_line(first[:40])}', is neither a .mine header such as 30x16x99 "
-            "nor a row of minesweepr's . x * and 0 to 8"
+            "nor a row of minesweepr's . x * and 0 to 8, and no grid of msweep play follows"
         )
     return _minesweepr(text, mines)
 
 
 def _mine_file(width: int, height: int, total: int, rows: list[str]) -> Board:
-    _check_size(width, height)
+    check_size(width, height)
     if len(rows) != height:
         raise InputError(f"the header gives {plural(height, 'row')} (it is WIDTHxHEIGHTxMINES), not {len(rows)}")
     if any("I" in row or "O" in row for row in rows):
         raise InputError("I and O belong to JSMinesweeper's compressed form: write H, F, ? or a count for each square")
-    symbols = _joined(rows, width, "the header gives")
+    symbols = joined_rows(rows, width, "the header gives").translate(_CAPITALS)
     notes = []
     if strays := list(re.finditer(f"[^{_MINE_FILE_SYMBOLS}]", symbols)):
         first = f"'{one_line(strays[0][0])}' at {place(strays[0].start(), width)}"
@@ -54,8 +57,8 @@ def _minesweepr(text: str, mines: int | None) -> Board:
     if max(map(len, rows)) == 1:
         rows = ["".join(line.split()) for line in text.split("\n") if line.strip()]
     width = len(rows[0])
-    _check_size(width, len(rows))
-    symbols = _joined(rows, width, "row 0 has")
+    check_size(width, len(rows))
+    symbols = joined_rows(rows, width, "row 0 has").translate(_CAPITALS)
     for square, symbol in enumerate(symbols):
         if symbol not in _MINESWEEPR_SYMBOLS:
             raise InputError(
@@ -66,15 +69,3 @@ def _minesweepr(text: str, mines: int | None) -> Board:
         raise InputError("minesweepr's text does not give the total of mines: add --mines N")
     known = frozenset(square for square, symbol in enumerate(symbols) if symbol == "*")
     return Board(width, mines, "".join(map(_MINESWEEPR_SYMBOLS.__getitem__, symbols)), known)
-
-
-def _check_size(width: int, height: int) -> None:
-    if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
-        raise InputError(f"a board has 1 to {MAX_SIDE} columns and rows, and this one is {width}x{height}")
-
-
-def _joined(rows: list[str], width: int, source: str) -> str:
-    for number, row in enumerate(rows):
-        if len(row) != width:
-            raise InputError(f"row {number} has {plural(len(row), 'square')}, but {source} {width}")
-    return "".join(rows).translate(str.maketrans("fhx", "FHX"))

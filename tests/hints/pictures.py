@@ -57,3 +57,14 @@ CHANGES = {
     "scaled 0.5": lambda picture: saved(scaled(picture, 0.5)),
     "scaled 0.67, JPEG 75": lambda picture: saved(scaled(picture, 0.67), "JPEG", quality=75),
 }
+
+
+def another_game(face, light, dark, bevel=2, pitch=24, backdrop="#d4d4d4"):
+    """Nine by nine hidden tiles, lit from the upper left. With `light` as `dark` they are flat and ruled."""
+    picture = Image.new("RGB", (9 * pitch + 80, 9 * pitch + 120), backdrop)
+    for square in range(81):
+        x, y = 40 + square % 9 * pitch, 80 + square // 9 * pitch
+        picture.paste(dark, (x, y, x + pitch, y + pitch))
+        picture.paste(light, (x, y, x + pitch - bevel, y + pitch - bevel))
+        picture.paste(face, (x + bevel, y + bevel, x + pitch - bevel, y + pitch - bevel))
+    return picture

@@ -9,8 +9,9 @@ from harness.hints import report
 from harness.hints.advice import advise
 from tests.hints.boards import board_of
 from tests.hints.pictures import SCREENSHOTS
-from tests.support import ROOT, msweep
+from tests.support import FIXTURES, ROOT, msweep
 
+CASES = FIXTURES / "cases" / "hint"
 PICTURE = SCREENSHOTS / "8x8-bgcolors-light-mid.png"
 
 
@@ -59,6 +60,25 @@ def test_a_screenshot_in_every_format_without_numba(tmp_path):
     assert "Sure moves" in (tmp_path / "out.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(("name", "picture_format"), [("x.jpg", "JPEG"), ("X.JPEG", "JPEG"), ("x.jpg.png", "PNG")])
+def test_annotate_writes_the_format_that_its_name_says(tmp_path, name, picture_format):
+    assert msweep("hint", PICTURE, "--annotate", name, cwd=tmp_path).returncode == 0
+    with Image.open(tmp_path / name) as drawn:
+        assert (drawn.format, drawn.size) == (picture_format, (810, 656))
+
+
+def test_the_stars_in_a_grid_from_play_are_hidden_squares():
+    answer = json.loads(msweep("hint", CASES / "grid-from-play.txt", "--mines", 10, "--format", "json").stdout)
+    assert (answer["state"], answer["grid"][0], answer["probabilities"][4][0]) == ("playing", "HH10000000", 1)
+
+
+def test_hint_reads_a_whole_game_from_play():
+    played = msweep("play", "--seed", 2, stdin="c 0 0\nh\nf 0 9\nwhat\n").stdout
+    answer = json.loads(msweep("hint", "/dev/stdin", "--format", "json", stdin=played).stdout)
+    last = [line.replace(" ", "").replace("*", "H") for line in played.splitlines() if "  " in line]
+    assert (answer["grid"], answer["mines"], answer["grid"][0][-1]) == (last[-10:], 10, "F")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -67,6 +87,11 @@ def test_a_screenshot_in_every_format_without_numba(tmp_path):
         (["bad.mine", "--annotate", "out.png"], "--annotate draws on a screenshot"),
         (["shot.png", "--annotate", "./shot.png"], "is the file being read"),
         (["shot.png", "--html", "nowhere/out.html"], "cannot write nowhere/out.html"),
+        (["missing.png", "--annotate", "out.gif"], "--annotate writes .png, .jpg or .jpeg, and out.gif ends in .gif"),
+        (["shot.png", "--html", "out.html", "--annotate", "out"], "out has no ending"),
+        (["shot.png", "--html", "out.png", "--annotate", "./out.png"], "cannot write out.png"),
+        (["shot.png", "--html", "P1-1.c"], "source code"),
+        ([CASES / "another-game.png"], "this is not GNOME Mines"),
         (["shot.webp"], "must be a PNG or a JPEG"),
     ],
 )

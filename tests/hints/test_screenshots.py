@@ -11,7 +11,7 @@ from harness.hints.position_files import parse_position
 from harness.hints.screenshot import reader
 from harness.hints.screenshot.annotate import annotated
 from harness.hints.screenshot.reader import read_screenshot
-from tests.hints.pictures import CHANGES, SCREENSHOTS, on_desktop, saved, scaled, shows_board
+from tests.hints.pictures import CHANGES, SCREENSHOTS, another_game, on_desktop, saved, scaled, shows_board
 
 NAMES = sorted(path.stem for path in SCREENSHOTS.glob("*.png") if shows_board(path))
 SMALL = "8x8-bgcolors-light-mid"
@@ -121,6 +121,39 @@ def test_pictures_of_something_else():
     noise = Image.fromarray(np.random.default_rng(1).integers(0, 256, (300, 400, 3), dtype=np.uint8))
     for picture in (noise, Image.new("RGB", (1, 1)), on_desktop(Image.new("RGB", (9, 400), "#babdb6"))):
         assert refusal(picture).startswith("no board")
+
+
+@pytest.mark.parametrize("change", ["as taken", "JPEG 60", "scaled 1.5"])
+@pytest.mark.parametrize(
+    "look",
+    [
+        ("#c0c0c0", "white", "#808080"),
+        ("#bdbdbd", "white", "#7b7b7b", 4, 32, "#bdbdbd"),
+        ("#c0c0c0", "#808080", "#808080", 1),
+        ("#bbbbbb", "black", "black", 1, 30, "white"),
+    ],
+)
+def test_another_games_board_is_not_called_cut_off(look, change):
+    message = refusal(CHANGES[change](another_game(*look)))
+    assert "cut off" not in message
+    assert change != "as taken" or message.startswith("this is not GNOME Mines")
+
+
+@pytest.mark.parametrize("change", ["as taken", "JPEG 60"])
+@pytest.mark.parametrize("sides", [(0,), (3,), (1, 2), (0, 1, 2, 3)])
+@pytest.mark.parametrize("name", ["8x8-bgcolors-light-fresh", "16x16-classic-dark-lost"])
+def test_a_cropped_board_of_gnome_mines_is_called_cut_off(name, sides, change):
+    picture, grid = read(name).picture, read(name).grid
+    middles = [sum(span) // 2 for span in (grid.columns[0], grid.rows[0], grid.columns[-1], grid.rows[-1])]
+    box = [middles[side] if side in sides else edge for side, edge in enumerate((0, 0, *picture.size))]
+    assert "cut off or covered" in refusal(CHANGES[change](picture.crop(box)))
+
+
+def test_another_game_beside_gnome_mines_is_passed_over():
+    picture = Image.new("RGB", (1200, 700))
+    picture.paste(read(SMALL).picture)
+    picture.paste(another_game("#c0c0c0", "white", "#808080"), (850, 0))
+    assert read_screenshot(saved(picture), None).board.rows == truth(SMALL).rows
 
 
 def test_two_boards():

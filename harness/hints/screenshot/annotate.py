@@ -2,6 +2,7 @@
 
 import io
 from functools import cache
+from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -15,10 +16,12 @@ Colour = tuple[int, int, int]
 _SAFE, _MINE, _WRONG, _BEST = (23, 122, 55), (163, 32, 42), (139, 47, 201), (0, 110, 255)
 _UNLIKELY, _LIKELY = (255, 250, 200), (245, 110, 100)
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
+# JPEG keeps its colours at full size, or the small labels would smear.
+_SAVING: dict[str, dict[str, Any]] = {"PNG": {"compress_level": 1}, "JPEG": {"quality": 92, "subsampling": 0}}
 
 
-def annotated(screenshot: Screenshot, advice: Advice) -> bytes:
-    """A PNG of the same size. On a finished game it marks only the wrong flags."""
+def annotated(screenshot: Screenshot, advice: Advice, picture_format: str = "PNG") -> bytes:
+    """A picture of the same size. On a finished game it marks only the wrong flags."""
     picture, boxes = screenshot.picture.copy(), screenshot.grid.boxes()
     stamp = cache(_stamp)
     for square, (left, top, right, bottom) in enumerate(boxes):
@@ -41,7 +44,7 @@ def annotated(screenshot: Screenshot, advice: Advice) -> bytes:
         ring = (left - thick, top - thick, right + thick - 1, bottom + thick - 1)
         ImageDraw.Draw(picture).rectangle(ring, outline=_BEST, width=thick + 1)
     file = io.BytesIO()
-    picture.save(file, "PNG", compress_level=1)
+    picture.save(file, picture_format, **_SAVING[picture_format])
     return file.getvalue()
 
 

@@ -43,6 +43,10 @@ class Grid:
     def middle(self) -> tuple[int, int]:
         return (self.columns[0][0] + self.columns[-1][1]) // 2, (self.rows[0][0] + self.rows[-1][1]) // 2
 
+    def margins(self, width: int, height: int) -> tuple[int, int, int, int]:
+        """To the edges of a picture of that size."""
+        return self.columns[0][0], self.rows[0][0], width - self.columns[-1][1], height - self.rows[-1][1]
+
     def holds(self, x: int, y: int) -> bool:
         return self.columns[0][0] <= x <= self.columns[-1][1] and self.rows[0][0] <= y <= self.rows[-1][1]
 

@@ -13,6 +13,7 @@ from backend.field import neighbour_table
 from harness.errors import InputError
 from harness.hints.board import COUNTS, UNMARKED, Board
 from harness.hints.screenshot.grid import Grid, find_grids
+from harness.hints.screenshot.lookalikes import is_another_game
 from harness.hints.screenshot.measure import measure_tiles
 from harness.hints.screenshot.tiles import UNDER_CURSOR, UNREADABLE, name_tiles
 from harness.hints.wording import listed, place, places
@@ -26,6 +27,7 @@ STANDARD_MINES = {(8, 8): 10, (16, 16): 40, (30, 16): 99}
 _LONGEST_SIDE = 100
 # A grid with a smaller share of readable tiles is something else, such as a calendar.
 _LEAST_READABLE = 0.3
+_OTHER_GAMES = "Type the board of any other game as text, such as a .mine file"
 _TOO_LARGE = f"the picture is larger than the limit of {MOST_PIXELS:,} pixels: crop it to the window"
 
 
@@ -76,16 +78,24 @@ def open_picture(data: bytes) -> Image.Image:
 
 def _only_board(picture: Image.Image) -> _Reading:
     boards: list[_Reading] = []
-    for grid in find_grids(np.asarray(picture)):
+    pixels, shows_another_game = np.asarray(picture), False
+    for grid in find_grids(pixels):
         if max(len(grid.columns), len(grid.rows)) <= _LONGEST_SIDE:
-            symbols = name_tiles(measure_tiles(picture, grid))
-            if symbols.count(UNREADABLE) <= (1 - _LEAST_READABLE) * len(symbols):
+            tiles = measure_tiles(picture, grid)
+            symbols = name_tiles(tiles)
+            if symbols.count(UNREADABLE) > (1 - _LEAST_READABLE) * len(symbols):
+                continue
+            if is_another_game(pixels, grid, tiles):
+                shows_another_game = True
+            else:
                 boards.append(_Reading(grid, symbols))
+    if not boards and shows_another_game:
+        raise InputError(f"this is not GNOME Mines: its tiles look different. {_OTHER_GAMES}")
     if not boards:
         raise InputError(
             "no board of GNOME Mines was found in the picture. "
             f"It must be uncovered, with tiles of at least {SMALLEST_TILE} pixels, and not paused: the game pauses "
-            "when it loses the focus"
+            f"when it loses the focus. {_OTHER_GAMES}"
         )
     boards.sort(key=lambda board: len(board.symbols), reverse=True)
     boards[1:] = [other for other in boards[1:] if _is_rival(other, boards[0])]
@@ -145,13 +155,7 @@ def _check_readable(grid: Grid, symbols: list[str]) -> None:
 
 
 def _touches_edge(grid: Grid, picture: Image.Image) -> bool:
-    margins = (
-        grid.columns[0][0],
-        grid.rows[0][0],
-        picture.width - grid.columns[-1][1],
-        picture.height - grid.rows[-1][1],
-    )
-    return min(margins) <= grid.columns[1][0] - grid.columns[0][1] + 1
+    return min(grid.margins(*picture.size)) <= grid.columns[1][0] - grid.columns[0][1] + 1
 
 
 def _pixel(grid: Grid, square: int) -> str:
