@@ -32,6 +32,17 @@ class Operation(NamedTuple):
     native: str = ""
     also_reads: int | None = None
     also_writes: int | None = None
+    in_misasim: bool = True
+
+    def immediate(self, written: int) -> tuple[int, str]:
+        """What a decimal immediate acts as, and the reason to give if that is not what was written."""
+        if self.name in ("addi", "slti"):
+            return signed(written, 16), f"{self.name} sign-extends 16 bits"
+        if self.group == "shift":
+            return written % 32, "a shift amount is taken modulo 32"
+        if self.name == "lui" and not -0x8000 <= written <= 0xFFFF:
+            return written & 0xFFFF, "lui keeps 16 bits"
+        return written, ""
 
 
 # fmt: off
@@ -45,7 +56,7 @@ OPERATIONS = {row.name: row for row in (
     Operation("addi",  "dsi", "arithmetic", "addu"),
     Operation("addiu", "dsi", "arithmetic", "addu"),
     Operation("slti",  "dsi", "arithmetic", "slt"),
-    Operation("sltiu", "dsi", "arithmetic", "sltu"),
+    Operation("sltiu", "dsi", "arithmetic", "sltu",  in_misasim=False),
     Operation("mult",  "ss",  "arithmetic", "mult",  also_writes=HI_LO),
     Operation("multu", "ss",  "arithmetic", "multu", also_writes=HI_LO),
     Operation("div",   "ss",  "arithmetic", "div",   also_writes=HI_LO),

@@ -1,14 +1,17 @@
 """Source lines to statements: labels, an opcode and operands, each knowing where it stands."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from asm.diagnostics import Token
+from asm.spelling import CHARACTER
 
+_COMMENT = re.compile(r"#(?:(?<!'#)|(?!'))")
 _LABEL = re.compile(r"[\s,]*([^\s,:]+)\s*:")
 # Commas are white space. An offset and its base are one operand, even with spaces between them.
-_WORD = re.compile(r"[^\s,(]*\(\s*[^\s,()]*\s*\)[^\s,]*|[^\s,]+")
+# No two repeats in a row can match the same character: if they could, a failed match would take quadratic time.
+_WORD = re.compile(rf"{CHARACTER.pattern}(?![^\s,])|[^\s,(]*\(\s*(?:[^\s,()]+\s*)?\)[^\s,]*|[^\s,]+")
 
 
 class Statement(NamedTuple):
@@ -17,20 +20,38 @@ class Statement(NamedTuple):
     operands: list[Token]
 
 
+def without_comment(text: str) -> str:
+    comment = _COMMENT.search(text)
+    return (text[: comment.start()] if comment else text).rstrip()
+
+
+def span(text: str, first: Token, last: Token) -> Token:
+    """The stretch of a line from one token to another."""
+    return first._replace(text=text[first.column - 1 : last.column - 1 + len(last.text)])
+
+
+def _ends_in_offset(code: str, words: list[Token], base: Token) -> bool:
+    if len(words) < 2 or words[0].text.startswith(".") or "$" in words[-1].text or "(" in words[-1].text:
+        return False
+    # In `lw t0, ($5)` the word before the comma is the first operand.
+    return len(words) > 2 or "," not in code[words[-1].column : base.column]
+
+
 def _words(code: str, start: int, line: int) -> list[Token]:
     words: list[Token] = []
     for found in _WORD.finditer(code, start):
-        if words[1:] and found[0].startswith("(") and "$" not in words[-1].text:
-            offset = words.pop()
-            words.append(offset._replace(text=code[offset.column - 1 : found.end()]))
-        else:
-            words.append(Token(found[0], line, found.start() + 1))
+        word = Token(found[0], line, found.start() + 1)
+        if word.text[0] == "(" and _ends_in_offset(code, words, word):
+            word = span(code, words.pop(), word)
+        words.append(word)
     return words
 
 
-def parse(lines: Sequence[str]) -> Iterator[Statement]:
+def parse(lines: Iterable[str]) -> Iterator[Statement]:
     for line, text in enumerate(lines, 1):
-        code = text.partition("#")[0].rstrip()
+        if not text:
+            continue
+        code = without_comment(text)
         labels, start = [], 0
         while found := _LABEL.match(code, start):
             labels.append(Token(found[1], line, found.start(1) + 1))

@@ -17,18 +17,18 @@ def said(remark):
         ("  j Lop", 5, "did you mean 'Loop'"),
         ("j loop", 3, "did you mean 'Loop'"),
         ("li $5, 7", 1, "addi $5, $0, 7"),
-        ("li $5, 0x12345678", 1, "lui $5, 4660  then  ori $5, $5, 22136"),
+        ("li $5, 0x12345678", 1, "ori $5, $0, 305419896"),
         ("la $5, Loop", 1, "addi $5, $0, Loop"),
         ("move $1, $2", 1, "add $1, $2, $0"),
-        ("blt $1, $2, Loop", 1, "slt $T, $1, $2  then  bne $T, $0, Loop"),
+        ("blt $1, $2, Loop", 1, "slt $24, $1, $2  then  bne $24, $0, Loop"),
         ("subi $1, $1, 4", 1, "addi $1, $1, -4"),
         ("nop", 1, "no delay slots"),
         (".word 0:99", 7, ".alloc"),
         (".space 8", 1, ".alloc"),
         (".alloc -1", 1, "one number"),
         (".alloc 99999999999", 1, "limit"),
-        ("add $1, $2, 3", 13, "use addi"),
-        ("addi $1, $2, $3", 14, "use add"),
+        ("add $1, $2, 3", 13, "addi $1, $2, 3"),
+        ("addi $1, $2, $3", 14, "add $1, $2, $3"),
         ("add $1, $2", 1, "3 operands, not 2"),
         ("add $1, $2, $32", 13, "no register"),
         ("add $1, $2, $3 ; sum", 16, "comments start with #"),
@@ -67,13 +67,19 @@ def test_all_errors_are_reported_at_once_in_order():
         ("addi $1, $0, -0x10", "addi $1, $0, -16"),
         ("A: lui $1, A", "lui $1, 1000"),
         ("sltiu $1, $2, 5", None),
+        ("A: jal 1000", "A: jal A"),
+        ("A: .data\n.word 1\n.text\nlw $1, A($0)", "lw $1, 5000($0)"),
+        ("sb $1, A($0)\nA: jr $31", "sb $1, 1004($0)\njr $31"),
+        ("lw $1, 4,($5)", "lw $1, 4($5)"),
+        ("lw $1, 4(\t$5)", "lw $1, 4($5)"),
+        (".alloc +0x4\njr $31", "jr $31"),
     ],
 )
 def test_what_misasim_rejects_is_a_note_and_under_its_rules_an_error(lax, plain):
     def meaning(source):
         return [each._replace(line=0) for each in assemble(source).program.instructions]
 
-    assert {each.kind for each in assemble(lax).remarks} == {"note"}
+    assert {(each.kind, each.misasim_refuses) for each in assemble(lax).remarks} == {("note", True)}
     assert assemble(lax, strict=True).program is None
     if plain:
         assert meaning(lax) == meaning(plain)
@@ -102,7 +108,7 @@ def test_immediates_are_cut_as_misasim_cuts_them(line, value, noted):
 def test_words_keep_all_their_bits_and_may_be_labels():
     program, remarks = assemble(".data\nA: .word 0xDEADBEEF, B\n.alloc 2\nB: .word -1, Go\n.text\nGo: jr $31")
     assert program.data == {5000: 0xDEADBEEF - 2**32, 5004: 5016, 5016: -1, 5020: 1000}
-    assert not remarks
+    assert {each.kind for each in remarks} == {"note"}
 
 
 def test_the_return_address_lies_past_a_long_program():
@@ -134,13 +140,23 @@ PIECES = [
     "-",
     "0x",
     "7",
+    "'#'",
+    "'",
+    "t1",
+    "+",
+    "blt",
+    "la",
+    ".text",
 ]
 
 
 @settings(max_examples=300)
-@given(st.lists(st.sampled_from([*PIECES, " ", " ", " ", "\n", "#"]) | st.text(max_size=2), max_size=25).map("".join))
-def test_any_text_gives_a_program_or_errors_that_point_into_it(source):
-    program, remarks = assemble(source)
+@given(
+    st.lists(st.sampled_from([*PIECES, " ", " ", " ", "\n", "#"]) | st.text(max_size=2), max_size=25).map("".join),
+    st.booleans(),
+)
+def test_any_text_gives_a_program_or_errors_that_point_into_it(source, strict):
+    program, remarks = assemble(source, strict)
     assert (program is None) == any(each.kind == "error" for each in remarks)
     for text, line, column in (each.at for each in remarks):
         assert source.split("\n")[line - 1][column - 1 :].startswith(text)
