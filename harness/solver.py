@@ -8,13 +8,13 @@ from typing import NamedTuple
 from harness.errors import InputError
 from harness.result import ASSEMBLY, CONSOLE, HIGH_LEVEL, USUAL_FILES
 from harness.rubric import Limits
-from harness.text import decode, encoding_of, read_bytes
+from harness.text import decode_exactly, read_bytes, tidy
 from solvers import catalog
 
 LANGUAGES = {".asm": "mips", ".s": "mips", ".c": "c", ".py": "python"}
 _SIGNS_OF_A_SOLVER = re.compile(r"minefield\.h|\bsolver\s*\(")
 _SIGNS_OF_A_CONSOLE_GAME = re.compile(r"printGrid|checkWin|for check cell|You hit a mine", re.IGNORECASE)
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_NOT_ASCII = re.compile("[^\x00-\x7f]")
 _COMMENT_OR_LITERAL = re.compile(
     r"""(?P<comment>/\*.*?(?:\*/|\Z)|//[^\r\n]*)|"(?:\\.|[^"\\\r\n])*"?|'(?:\\.|[^'\\\r\n])*'?""", re.DOTALL
 )
@@ -40,15 +40,16 @@ def language_of(name: str) -> str | None:
 
 def source_text(data: bytes, name: str) -> str:
     """In a C literal, a byte of a legacy encoding must stay one byte: as UTF-8 it would be two, and earn a warning."""
-    text = decode(data, name)
-    if language_of(name) != "c" or encoding_of(data) != "utf-8":
-        return text
+    text, had_one_byte_a_character = decode_exactly(data, name)
 
-    def escaped(found: re.Match[str]) -> str:
-        return found["comment"] or _STRAY_BYTE.sub(lambda byte: f"\\{ord(byte[0]) & 0xFF:o}", found[0])
+    def escaped(literal: re.Match[str]) -> str:
+        # Each character stands where its byte stood.
+        start = literal.start()
+        return literal["comment"] or _NOT_ASCII.sub(lambda found: f"\\{data[start + found.start()]:o}", literal[0])
 
-    kept = _COMMENT_OR_LITERAL.sub(escaped, data.decode(errors="surrogateescape"))
-    return decode(kept.encode(errors="surrogateescape"), name)
+    if had_one_byte_a_character and language_of(name) == "c":
+        text = _COMMENT_OR_LITERAL.sub(escaped, text)
+    return tidy(text, name)
 
 
 def solver_from_text(file: str, source: str) -> Solver:

@@ -5,9 +5,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-# Takes text and the name of a style, which may be empty.
+# Takes text and the name of a style, which is "bold", "dim", a colour, or empty.
 Paint = Callable[[str, str], str]
-_STYLE_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 
 def wants_colour() -> bool:
@@ -19,7 +18,13 @@ def plain(text: str, style: str) -> str:
 
 
 def _coloured(text: str, style: str) -> str:
-    return f"\x1b[{_STYLE_CODES[style]}m{text}\x1b[0m" if style else text
+    import click
+
+    if style == "bold":
+        return click.style(text, bold=True)
+    if style == "dim":
+        return click.style(text, dim=True)
+    return click.style(text, fg=style) if style else text
 
 
 def painter() -> Paint:

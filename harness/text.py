@@ -1,21 +1,19 @@
 """Users' text on its way in (any encoding, any line ends) and on its way out (never a control code)."""
 
-import codecs
+import math
 import os
 import re
 import stat
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.errors import InputError
 
 MIB = 1 << 20
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Latin-1 is Windows-1252 with no byte left undefined, so that a comment in some other encoding costs nobody a grade.
+_ONE_BYTE_ENCODINGS = ("cp1252", "latin_1")
+_ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", *_ONE_BYTE_ENCODINGS)
 _NOT_TEXT = (
     (b"%PDF-", "a PDF"),
     (b"\x7fELF", "a compiled program"),
@@ -32,13 +30,9 @@ _BINARY_CODES = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-# Byte by byte, so that one Latin-1 letter does not garble the UTF-8 around it.
-codecs.register_error("msweep-windows-1252", _as_windows_1252)
+class Decoded(NamedTuple):
+    text: str
+    had_one_byte_a_character: bool
 
 
 def size_in_words(size: int) -> str:
@@ -61,25 +55,27 @@ def read_bytes(path: Path, limit: int = MIB) -> bytes:
     return data
 
 
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 without a mark: mostly ASCII, so every other byte is zero.
-    even, odd = data[0:400:2], data[1:400:2]
-    for zeros, others, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if zeros.count(0) > 0.7 * len(zeros) and others.count(0) < 0.1 * len(others):
-            return encoding
-    return "utf-8"
+def decode_exactly(data: bytes, name: str) -> Decoded:
+    from charset_normalizer import from_bytes
+
+    for magic, what in _NOT_TEXT:
+        if data.startswith(magic):
+            raise InputError(f"{name} is {what}, not plain text")
+    # The library expects prose. With any threshold it would reject code and boards for their punctuation.
+    match = from_bytes(
+        data, steps=1, chunk_size=2048, threshold=math.inf, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError(f"{name} is a binary file, not plain text")
+    return Decoded(str(match), match.encoding in _ONE_BYTE_ENCODINGS)
 
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file however it was saved, with LF line ends and plain spaces. Split it on LF alone."""
-    for magic, what in _NOT_TEXT:
-        if data.startswith(magic):
-            raise InputError(f"{name} is {what}, not plain text")
-    encoding = encoding_of(data)
-    text = data.decode(encoding, "msweep-windows-1252" if encoding == "utf-8" else "replace")
+    return tidy(decode_exactly(data, name).text, name)
+
+
+def tidy(text: str, name: str) -> str:
     text = text.rstrip("\x00\x1a")
     if "\x00" in text or len(_BINARY_CODES.findall(text)) > 2 + len(text) // 50:
         raise InputError(f"{name} is a binary file, not plain text")

@@ -59,14 +59,15 @@ def python_3_10():
         shutil.which("python3.10"),
         *glob(f"{pyenv}/versions/3.10*/bin/python3"),
     ]
-    probe = "import sys, click, numpy, tomli, unicorn; assert sys.version_info[:2] == (3, 10); print(sys.executable)"
+    libraries = "charset_normalizer, click, numpy, tomli, unicorn"
+    probe = f"import sys, {libraries}; assert sys.version_info[:2] == (3, 10); print(sys.executable)"
     for place in places:
         if place and os.access(place, os.X_OK):
             found = subprocess.run([place, "-I", "-c", probe], capture_output=True, text=True)
             if found.returncode == 0:
                 return found.stdout.strip()
     give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-    give_up("needs a Python 3.10 with click, numpy, tomli and unicorn: on PATH, in pyenv or as .venv/py310")
+    give_up(f"needs a Python 3.10 with {libraries}: on PATH, in pyenv or as .venv/py310")
 
 
 def gradescope_root(root, files, *options):
@@ -91,6 +92,13 @@ def test_gradescope_under_python_3_10(tmp_path, python_3_10, baseline_points):
     assert json.loads(text)["visibility"] == "after_due_date" and len(json.loads(text)["leaderboard"]) == 3
     assert os.listdir(tmp_path / "results") == ["results.json"]
     assert not any((tmp_path / name).stat().st_mode & 0o077 for name in ("source", "source/rubric.toml", "results"))
+
+
+def test_a_bundle_asks_for_every_library_that_it_checks_for(tmp_path):
+    bundle("prairielearn", "--out", tmp_path)
+    checked = re.search(r"'import (.*), harness", (tmp_path / "tests/grade.sh").read_text())[1].split(", ")
+    asked = re.findall(r"^[\w-]+", (tmp_path / "tests/requirements.txt").read_text().replace("-", "_"), re.MULTILINE)
+    assert {*checked, "click", "tomli"} == set(asked) and "charset_normalizer" in asked
 
 
 def test_a_bundle_that_cannot_start_still_writes_a_result(tmp_path):
