@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from backend.field import SquareSet
 from backend.referee import RULES
 from harness import grading
 from harness.errors import InputError
 from harness.fields import read_field
+from harness.intake.single import grade_arguments
 from harness.reports.as_json import result_json
 from harness.reports.assembly import assemble_file, assembly_json
 from harness.rubric import MAX_SEED, MAX_TRIALS, Rubric, load_rubric
@@ -29,9 +31,10 @@ def _check_range(name: str, value: int | None, low: int, high: int) -> None:
         raise InputError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
 
 
-def _result(solvers: Iterable[_Name], plan: grading.Plan, rubric: _Name | None) -> dict[str, Any]:
-    found = [find_solver(os.fspath(name), plan.rubric.limits) for name in solvers]
-    return result_json(grading.grade(found, plan, rubric_file=os.fspath(rubric or "")), with_moves=plan.replay_all)
+def _field(field: _Name) -> SquareSet:
+    if not isinstance(field, str | os.PathLike):
+        raise InputError(f"a field is a string, such as '0x78008508b8010212', not {type(field).__name__}")
+    return read_field(os.fspath(field))
 
 
 def assemble(file: _Name, *, rules: str | None = None, rubric: _Name | None = None) -> dict[str, Any]:
@@ -49,9 +52,11 @@ def play(
 ) -> dict[str, Any]:
     """Plays one game, as `msweep run` does."""
     _check_range("seed", seed, 0, MAX_SEED)
-    fields = () if field is None else (read_field(field),)
+    fields = () if field is None else (_field(field),)
     plan = grading.make_plan(_rubric(rubric, rules), trials=1, seed=seed, fields=fields)
-    return _result([solver], plan._replace(replay_all=True), rubric)
+    found = find_solver(os.fspath(solver), plan.rubric.limits)
+    result = grading.grade([found], plan._replace(replay_all=True), rubric_file=os.fspath(rubric or ""))
+    return result_json(result, with_moves=True)
 
 
 def grade(
@@ -63,12 +68,18 @@ def grade(
     rubric: _Name | None = None,
     jobs: int = 1,
 ) -> dict[str, Any]:
-    """Scores one student's files, as `msweep grade` does."""
+    """Scores one student's files, folder or archive, as `msweep grade` does."""
     _check_range("trials", trials, 1, MAX_TRIALS)
     _check_range("seed", seed, 0, MAX_SEED)
     _check_range("jobs", jobs, 1, 256)
-    given = tuple(map(read_field, fields or ()))
+    if isinstance(fields, str | bytes | os.PathLike):
+        raise InputError("fields must be a list of fields, not one string or path; for one field, write fields=[field]")
+    for name in solvers:
+        if not isinstance(name, str | os.PathLike):
+            raise InputError(f"each solver is an argument of its own, a path or a name, not {type(name).__name__}")
+    given = tuple(map(_field, fields or ()))
     if not solvers or (fields is not None and not given):
         raise InputError(f"there is nothing to grade: no {'field' if solvers else 'solver'} was given")
     plan = grading.make_plan(_rubric(rubric, rules), trials=trials, seed=seed, fields=given)
-    return _result(solvers, plan._replace(jobs=jobs), rubric)
+    names = [os.fspath(name) for name in solvers]
+    return result_json(grade_arguments(names, plan._replace(jobs=jobs), rubric_file=os.fspath(rubric or "")))

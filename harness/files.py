@@ -23,14 +23,14 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | 
             objection = _objection(output, read)
         except OSError as error:
             objection = error.strerror or str(error)
-        if any(_is_same(output, other) for other in checked):
+        if any(is_same(output, other) for other in checked):
             objection = "two outputs would share that file; give each its own"
         if objection:
             raise InputError(f"cannot write {output}: {objection}")
         checked.append(output)
 
 
-def check_output_folder(folder: Path, own: Iterable[str], inputs: Iterable[str | Path | None]) -> None:
+def check_output_folder(folder: Path, own: Iterable[str] = (), inputs: Iterable[str | Path | None] = ()) -> None:
     """For a folder that is made if need be. `own` names the files and folders in it that will be written."""
     from harness.source_signs import has_source_name
 
@@ -41,9 +41,9 @@ def check_output_folder(folder: Path, own: Iterable[str], inputs: Iterable[str |
             raise InputError(f"cannot write {folder}: that is a name for source code; choose another")
     written = [folder / name for name in own]
     for name in filter(None, inputs):
-        if os.path.exists(name) and any(_is_same(path, Path(name)) or _is_inside(Path(name), path) for path in written):
+        if os.path.exists(name) and any(is_same(path, Path(name)) or is_inside(Path(name), path) for path in written):
             raise InputError(
-                f"cannot write to {folder}: {name} is being read, and would be replaced; move it elsewhere"
+                f"cannot write to {folder}: {name} is being read, and lies where results go; move it elsewhere"
             )
 
 
@@ -59,14 +59,14 @@ def _objection(output: Path, inputs: list[Path]) -> str:
         return "it is a folder, not a file"
     if found and not stat.S_ISREG(found.st_mode):
         return ""
-    if any(_is_same(output, each) for each in inputs):
+    if any(is_same(output, each) for each in inputs):
         return "it is the file being read; choose another name"
     if has_source_name(output) or has_source_name(target):
         return f"{'it is' if found else 'that is a name for'} source code; choose another name"
     if found and found.st_size:
         if holds_source(output):
             return "it holds source code; choose another name"
-        if any(_is_inside(output, each) for each in inputs) and not is_page_or_picture(output):
+        if any(is_inside(output, each) for each in inputs) and not is_page_or_picture(output):
             return "it is in the folder being read; choose another name"
     if found and output.is_symlink():
         return "" if os.access(output, os.W_OK) else "Permission denied"
@@ -75,15 +75,15 @@ def _objection(output: Path, inputs: list[Path]) -> str:
     return "" if os.access(target.parent, os.W_OK) else "Permission denied"
 
 
-def _is_same(first: Path, second: Path) -> bool:
+def is_same(first: Path, second: Path) -> bool:
     try:
         return first.samefile(second)
     except OSError:
         return os.path.realpath(first) == os.path.realpath(second)
 
 
-def _is_inside(path: Path, folder: Path) -> bool:
-    return any(_is_same(parent, folder) for parent in Path(os.path.realpath(path)).parents)
+def is_inside(path: Path, folder: Path) -> bool:
+    return any(is_same(parent, folder) for parent in Path(os.path.realpath(path)).parents)
 
 
 def _is_stdout(path: Path) -> bool:

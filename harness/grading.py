@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from backend.field import SquareSet
 from backend.referee import HANDOUT, ORIGINAL
-from harness.errors import GraderError, InputError
+from harness.errors import OUT_OF_MEMORY, GraderError, InputError
 from harness.fields import SeededFields, fresh_seed
 from harness.result import (
     ASSEMBLY,
@@ -91,8 +91,9 @@ def measure(solver: Solver, plan: Plan) -> Part:
             unoptimised = _measure_once(solver, rerun, optimised=False)
             if unoptimised.trials:
                 part.reruns[UNOPTIMISED] = unoptimised
-    except (GraderError, OSError) as error:
-        return Part(solver.part, solver.file, solver.language, solver.source, grader_failure=str(error))
+    except (GraderError, OSError, MemoryError) as error:
+        failure = OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error)
+        return Part(solver.part, solver.file, solver.language, solver.source, grader_failure=failure)
     return part
 
 
@@ -141,15 +142,10 @@ def part_name(entry: Solver | Part) -> str:
 def grade(entries: Sequence[Solver | Part], plan: Plan, expected: Sequence[str] = (), rubric_file: str = "") -> Result:
     """An entry that is already a Part, such as an unusable one, is only scored. A missing expected part scores zero."""
     by_part: dict[str, Solver | Part] = {}
-    lacks_console_game = CONSOLE in expected and CONSOLE not in map(part_name, entries)
     for entry in entries:
-        if lacks_console_game and isinstance(entry, Solver) and entry.language == "c" and entry.part not in expected:
-            entry = entry._replace(part=CONSOLE)
         name = part_name(entry)
         if name in by_part:
             raise InputError(f"{by_part[name].file} and {entry.file} are both {name}; grade one at a time")
-        if expected and name not in expected:
-            raise InputError(f"{entry.file} is {name}, which is not among the parts named by --part")
         by_part[name] = entry
     for name in expected:
         by_part.setdefault(name, unusable_part(name, USUAL_FILES[name], f"no file was submitted for {name}"))

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -169,6 +169,29 @@ def parse_rubric(text: str, name: str = "the rubric") -> Rubric:
 
 def load_rubric(path: Path | None = None) -> Rubric:
     return parse_rubric(read_text(path), str(path)) if path else parse_rubric("")
+
+
+def with_limits(rubric: Rubric, settings: Iterable[str]) -> Rubric:
+    """Each setting is NAME=VALUE, and stands for that line under [limits]."""
+    for setting in settings:
+        name, has_value, text = map(str.strip, setting.partition("="))
+        try:
+            if not has_value:
+                raise ValueError("write NAME=VALUE, as in moves=5000")
+            if name not in Limits._fields:
+                raise ValueError(f"there is no such limit; the limits are {', '.join(Limits._fields)}")
+            rubric = rubric._replace(limits=_read_table(Limits, rubric.limits._asdict(), {name: _from_toml(text)}))
+        except ValueError as error:
+            raise InputError(f"--limit {one_line(setting)[:60]}: {error}") from None
+    return rubric
+
+
+def _from_toml(text: str) -> object:
+    """What is no TOML value stays text, for the check of its key to refuse."""
+    try:
+        return tomllib.loads(f"value = {one_line(text)}")["value"]
+    except (ValueError, RecursionError):
+        return one_line(text)
 
 
 def _as_toml(value: object) -> str:

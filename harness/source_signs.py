@@ -13,11 +13,13 @@ _SOURCE_LINE = re.compile(
     rb"""\A\#!/ | ^[ \t]*(?:
         # C
         \#[ \t]*(?:include[ \t]*[<"]|define[ \t]+[A-Z_])
-        | (?:static[ \t]+)?(?:void|int|char|bool|long|unsigned|float|double)\s[\s*]*\w+[ \t]*(?:\([^()]*\)\s*[{;]|[=;\[])
+        | (?:static[ \t]+)?(?:void|int|char|bool|long|unsigned|float|double)\s[\s*]*\w+[ \t]*
+          (?:\([^()]*\)\s*[{;]|[=;\[])
         # Python
         | def[ \t]+\w+[ \t]*\( | class[ \t]+\w+[(:] | import[ \t]+[\w.]+$ | from[ \t]+[\w.]+[ \t]+import\b
         # Assembly
-        | (?:\w+:[ \t]*)?(?i:\.(?:data|text|word|alloc)\b | swi[ \t]+\d | jr[ \t]+\$ | [a-z]{2,5}[ \t]+\$\w+[ \t]*,[ \t]*[-$\w])
+        | (?:\w+:[ \t]*)?(?i:\.(?:data|text|word|alloc)\b | swi[ \t]+\d | jr[ \t]+\$
+          | [a-z]{2,5}[ \t]+\$\w+[ \t]*,[ \t]*[-$\w])
     )""",
     re.MULTILINE | re.VERBOSE,
 )

@@ -5,14 +5,16 @@ import os
 import stat
 import tarfile
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.errors import InputError
-from harness.files import write_output
+from harness.files import check_output_folder, check_outputs, write_output
 
 PUBLIC, SCRIPT, SECRET = 0o644, 0o755, 0o600
+# Enough of a file to get past "#!/usr/bin/env bash" and into its own words.
+_OPENING = 40
 
 
 class Packed(NamedTuple):
@@ -41,9 +43,24 @@ def as_tar(files: Iterable[Packed]) -> bytes:
     return data.getvalue()
 
 
-def write_files(folder: Path, files: Iterable[Packed]) -> None:
-    for file in files:
-        path = folder / file.name
+def _is_earlier_copy(path: Path, file: Packed) -> bool:
+    try:
+        if path.is_symlink() or not path.is_file():
+            return False
+        with path.open("rb") as earlier:
+            return earlier.read(_OPENING) == file.data[:_OPENING]
+    except OSError:
+        return False
+
+
+def write_files(folder: Path, files: Sequence[Packed], inputs: Iterable[str] = ()) -> None:
+    """Writes none if one would replace an input or source code, other than the same file of an earlier bundle."""
+    paths = {folder / file.name: file for file in files}
+    for each in dict.fromkeys([folder, *(path.parent for path in paths)]):
+        check_output_folder(each)
+    taken = (path for path, file in paths.items() if os.path.lexists(path) and not _is_earlier_copy(path, file))
+    check_outputs(taken, inputs)
+    for path, file in paths.items():
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:

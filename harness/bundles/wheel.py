@@ -20,7 +20,7 @@ _KEPT_IN_SOLVERS = ("__init__.py", "catalog.py")
 # The rest of solvers/exact/ analyses a position for `msweep hint`, and plays no game.
 _EXACT_PLAYER = ("__init__.py", "player.py", "compiled.py")
 _ONLY_FOR_SOLVERS = {"numba"}
-_NOT_FOR_GRADING = {"jinja2", "pillow", "rich"}
+_NOT_FOR_GRADING = {"cattrs", "jinja2", "pillow", "rich"}
 
 
 def student_wheel() -> bytes:

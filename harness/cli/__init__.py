@@ -2,14 +2,15 @@
 
 import os
 import re
+import shlex
 import sys
 from importlib import import_module
-from typing import NoReturn
 
 import click
 
-from harness.errors import GraderError, InputError
-from harness.text import printable
+from harness.cli.output import flush_or_discard, prepare_streams
+from harness.errors import OUT_OF_MEMORY, GraderError, InputError
+from harness.text import one_line, printable
 from harness.version import VERSION
 
 WRONG_CALL, GRADER_FAILED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
@@ -52,39 +53,72 @@ def _group() -> None:
 
 def _is_course_call(arguments: list[str]) -> bool:
     first = arguments[0] if arguments else ""
-    return bool(re.match(r"[-+]?\.?\d|--(solver|rand|rules)\b", first))
+    return bool(re.match(r"[-+]?\.?\d|--(solver|rand|rules|require-sandbox)\b", first))
 
 
-def _stop(message: str, status: int) -> NoReturn:
+def _refuse_options_before_command(arguments: list[str]) -> None:
+    if not arguments or not re.match(r"--(?!help$|version$)[a-z]", arguments[0]):
+        return
+    for place, word in enumerate(arguments):
+        if word in _MODULES and arguments[place - 1] != "--solver":
+            mended = shlex.join(["msweep", word, *arguments[:place], *arguments[place + 1 :]])
+            raise InputError(one_line(f"options go after the command's name, as in: {mended}"))
+
+
+def _invoke(arguments: list[str]) -> int:
+    _refuse_options_before_command(arguments)
+    command = _load("course") if _is_course_call(arguments) else _group
+    if "_MSWEEP_COMPLETE" in os.environ:
+        command.main(arguments, prog_name="msweep")
+    # Not through click's main, which turns a closed pipe into exit status 1.
+    try:
+        with command.make_context("msweep", list(arguments)) as context:
+            return command.invoke(context) or 0
+    except click.exceptions.Exit as early:
+        return early.exit_code
+    except click.ClickException as error:
+        message = error.message
+        for word in arguments:
+            message = message.replace(word, one_line(word)) if word.strip() else message
+        error.message = printable(message)  # type: ignore[misc]
+        error.show()
+        return error.exit_code
+
+
+def _stop(message: str, status: int) -> int:
     click.echo(f"msweep: {printable(message)}", err=True)
-    sys.exit(status)
+    return status
+
+
+def _exit_status(arguments: list[str]) -> int:
+    try:
+        status = _invoke(arguments)
+        sys.stdout.flush()
+        return status
+    except (click.Abort, KeyboardInterrupt):
+        return _stop("interrupted", INTERRUPTED)
+    except InputError as error:
+        return _stop(str(error), WRONG_CALL)
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except MemoryError:
+        return _stop(OUT_OF_MEMORY, GRADER_FAILED)
+    except (GraderError, OSError) as error:
+        return _stop(str(error), GRADER_FAILED)
+    except Exception as error:
+        if os.environ.get("MSWEEP_DEBUG"):
+            raise
+        return _stop(f"internal error: {error!r}. Set MSWEEP_DEBUG=1 for the traceback.", GRADER_FAILED)
 
 
 def main() -> None:
     # numpy only counts and sorts here, and starting its thread pool is a good part of a short run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
-    arguments = sys.argv[1:]
+    prepare_streams()
     try:
-        command = _load("course") if _is_course_call(arguments) else _group
-        status = command.main(arguments, prog_name="msweep", standalone_mode=False)
-        sys.stdout.flush()
-    except click.ClickException as error:
-        error.show()
-        sys.exit(error.exit_code)
-    except (click.Abort, KeyboardInterrupt):
-        _stop("interrupted", INTERRUPTED)
-    except InputError as error:
-        _stop(str(error), WRONG_CALL)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(PIPE_CLOSED)
-    except (GraderError, OSError) as error:
-        _stop(str(error), GRADER_FAILED)
-    except Exception as error:
-        if os.environ.get("MSWEEP_DEBUG"):
-            raise
-        _stop(f"internal error: {error!r}. Set MSWEEP_DEBUG=1 for the traceback.", GRADER_FAILED)
-    sys.exit(status or 0)
+        status = _exit_status(sys.argv[1:])
+    except OSError as error:
+        # Not even the message could be written.
+        status = PIPE_CLOSED if isinstance(error, BrokenPipeError) else GRADER_FAILED
+    flush_or_discard()
+    sys.exit(status)

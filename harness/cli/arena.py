@@ -8,6 +8,8 @@ import click
 from backend.classic import PRESETS, FirstClick
 from harness.cli import options
 from harness.cli.board_options import board_options, chosen_setup
+from harness.cli.output import deliver
+from harness.files import check_outputs
 
 
 @click.command("arena")
@@ -48,13 +50,13 @@ def command(
     from harness.arena.contest import Contest, hold_contest
     from harness.arena.entrants import find_entrant
     from harness.fields import fresh_seed
-    from harness.files import write_output
     from harness.reports.wording import sandbox_sentence
     from harness.terminal import progress_bar
     from harness.workers import available_cores
 
     if timeout is not None and math.isnan(timeout):
         raise click.BadParameter("nan is not a number of seconds", param_hint="--timeout")
+    check_outputs([html_path], solvers)
     setup = chosen_setup(PRESETS["beginner"], preset, size, mines, first_click)
     entrants = [find_entrant(solver, require_sandbox) for solver in solvers]
     for confinement in {entrant.confinement for entrant in entrants}:
@@ -63,7 +65,6 @@ def command(
     contest = Contest(setup, games, fresh_seed() if seed is None else seed, timeout)
     with progress_bar("Playing", games * len(entrants)) as advance:
         standings = hold_contest(contest, entrants, jobs or available_cores(), advance)
-    click.echo((report.as_json if form == "json" else report.as_text)(contest, standings))
-    if html_path:
-        write_output(html_path, report.as_html(contest, standings))
+    text = (report.as_json if form == "json" else report.as_text)(contest, standings)
+    deliver([f"{text}\n"], html_path, lambda: report.as_html(contest, standings))
     return 0

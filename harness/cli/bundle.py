@@ -42,12 +42,11 @@ def command(
     from harness.bundles.packing import write_files
     from harness.bundles.platforms import Order, make_bundle, placed
     from harness.grading import make_plan
-    from harness.rubric import load_rubric
 
     visibility = platform_options.check_visibility(visibility, platform)
     if image and platform != "prairielearn":
         raise click.UsageError("--image is for prairielearn alone")
-    given = load_rubric(rubric_path)
+    given, rubric_file = options.local_rubric(rubric_path)
     rubric = make_plan(given, rules, trials, seed).rubric
     if platform == "github":
         # The rubric may be the one that grades the class.
@@ -55,10 +54,12 @@ def command(
     expected = tuple(name for name in USUAL_FILES if name in (parts or (HIGH_LEVEL, ASSEMBLY)))
     files, steps = make_bundle(Order(platform, rubric, expected, visibility, require_sandbox, image))
     folder, files = placed(platform, files, out)
-    write_files(folder, files)
+    write_files(folder, files, [rubric_file])
 
     written = one_line(str(folder if files[1:] else folder / files[0].name))
     click.echo(f"Wrote {written}, which grades {' and '.join(expected)} under the {rubric.rules} rules.")
+    if rubric_file:
+        click.echo(f"Rubric: {one_line(rubric_file)}.")
     if platform != "github":
         is_new = seed is None and given.seed is None
         steps.append(f"Keep it from students: its rubric.toml holds {'a newly drawn' if is_new else 'the'} seed.")

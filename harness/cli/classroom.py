@@ -1,9 +1,12 @@
+import os
 from pathlib import Path
 
 import click
 from click.core import ParameterSource
 
 from harness.cli import GRADER_FAILED, options, platform_options
+from harness.errors import InputError
+from harness.files import check_output_folder, is_inside, is_same
 
 
 @click.command("class")
@@ -43,6 +46,7 @@ def command(
     from harness.classroom.run import Request, grade_class
     from harness.workers import available_cores
 
+    _check_out(out, download, adjust, rubric_path)
     # A variable left over in a shell must not move published grades.
     if click.get_current_context().get_parameter_source("rules") is ParameterSource.ENVIRONMENT:
         rules = None if (out / RUBRIC).exists() else rules
@@ -54,3 +58,15 @@ def command(
     )
     click.echo(outcome.text)
     return 0 if outcome.all_graded else GRADER_FAILED
+
+
+def _check_out(out: Path, download: Path, adjust: Path | None, rubric_path: Path | None) -> None:
+    from harness.classroom import folder
+
+    # The folder's own rubric is there to be edited and read again.
+    rubric = None if rubric_path and is_same(rubric_path, out / folder.RUBRIC) else rubric_path
+    files = (folder.STATE, folder.RUBRIC, folder.GRADES, folder.CANVAS, folder.INDEX, folder.SUMMARY)
+    check_output_folder(out, [*files, folder.MEASUREMENTS, folder.RESULTS, folder.FEEDBACK], [download, adjust, rubric])
+    is_in_use = out.is_dir() and not (out / folder.STATE).exists() and any(name[0] != "." for name in os.listdir(out))
+    if is_in_use and (is_same(out, download) or is_inside(out, download)):
+        raise InputError(f"cannot write to {out}: it holds work that is being graded; name a folder of its own")

@@ -18,7 +18,11 @@ class _CourseCommand(click.Command):
             raise
 
 
-def _density(context: click.Context, parameter: click.Parameter, value: float) -> float:
+def _density(context: click.Context, parameter: click.Parameter, text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is neither a command nor the chance of a mine, as in 0.25") from None
     if not 0 < value < 1:
         raise click.BadParameter(f"the chance of a mine must lie between 0 and 1, as in 0.25, not {value:g}")
     return value
@@ -27,7 +31,7 @@ def _density(context: click.Context, parameter: click.Parameter, value: float) -
 @click.command(
     cls=_CourseCommand, context_settings={"ignore_unknown_options": True, "help_option_names": ["-h", "--help"]}
 )
-@click.argument("density", metavar="P", type=float, callback=_density)
+@click.argument("density", metavar="P", callback=_density)
 @click.argument("seed", metavar="S", type=click.IntRange(-(2**31), 2**32 - 1))
 @click.argument("verbose", metavar="V", type=int)
 @click.option("--solver", "name", metavar="X", help=f"A .c or .py file, or a bundled solver. Default: {DEFAULT}.")

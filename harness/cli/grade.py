@@ -1,8 +1,12 @@
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from harness.cli import options, platform_options
+from harness.cli.output import deliver
+from harness.files import check_outputs
+from harness.result import Result
 
 _PLATFORM_FORMATS = (*platform_options.PLATFORMS, "junit")
 
@@ -41,16 +45,13 @@ def command(
     Each SOLVER is a .c, .py, .asm or .s file, a folder or zip that holds them, or the name of a bundled solver.
     """
     from harness.fields import read_fields
-    from harness.grading import grade, make_plan
-    from harness.intake import holds_files
-    from harness.reports.as_json import json_text
-    from harness.reports.as_text import grade_text
-    from harness.solver import find_solver
-    from harness.terminal import painter
+    from harness.grading import make_plan
+    from harness.intake.single import grade_arguments
 
     visibility = platform_options.check_visibility(visibility, form)
     for_platform = form in _PLATFORM_FORMATS
     rubric, rubric_file = options.local_rubric(rubric_path)
+    check_outputs([html_path], [*solvers, fields_path, rubric_file])
     plan = make_plan(rubric, rules, trials, seed, read_fields(fields_path) if fields_path else ())
     plan = plan._replace(
         # A platform's container often sees more cores than it may use.
@@ -60,25 +61,33 @@ def command(
         require_sandbox=require_sandbox,
         show_progress=True,
     )
-    if for_platform or any(map(holds_files, solvers)):
-        from harness.intake.single import grade_arguments
+    # A platform's students do not have the rubric's file, so no replay command may name it.
+    result = grade_arguments(solvers, plan, parts, "" if for_platform else rubric_file, for_platform)
+    deliver(_report(result, form, visibility, profile), html_path, lambda: _page(result))
+    return 0 if for_platform else result.exit_status
 
-        result = grade_arguments(solvers, plan, parts, rubric_file, for_platform)
-    else:
-        result = grade([find_solver(name, rubric.limits) for name in solvers], plan, parts, rubric_file)
-    if for_platform:
+
+def _report(result: Result, form: str, visibility: str, profile: bool) -> Iterator[str]:
+    if form in _PLATFORM_FORMATS:
         from harness.reports.platforms import platform_text
 
-        click.echo(platform_text(form, result, visibility), nl=False)
+        yield platform_text(form, result, visibility)
+    elif form == "json":
+        from harness.reports.as_json import json_chunks
+
+        yield from json_chunks(result)
     else:
-        click.echo(json_text(result) if form == "json" else grade_text(result, painter()), nl=False)
-    if profile and form == "text":
-        from harness.reports.listing import profile_text
+        from harness.reports.as_text import grade_text
+        from harness.terminal import painter
 
-        click.echo(profile_text(result, painter()), nl=False)
-    if html_path:
-        from harness.files import write_output
-        from harness.reports.as_html import grade_page
+        yield grade_text(result, painter())
+        if profile:
+            from harness.reports.listing import profile_text
 
-        write_output(html_path, grade_page(result))
-    return 0 if for_platform else result.exit_status
+            yield profile_text(result, painter())
+
+
+def _page(result: Result) -> str:
+    from harness.reports.as_html import grade_page
+
+    return grade_page(result)

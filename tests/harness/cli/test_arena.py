@@ -60,8 +60,8 @@ def test_a_copy_without_solvers_says_so(tmp_path):
     assert played.stdout.endswith("You hit a mine, game over.\n")
 
 
-def test_the_table_survives_a_page_that_cannot_be_written(tmp_path):
-    played = msweep("arena", "one-square", "--games", 5, "--html", tmp_path / "missing" / "chart.html")
+def test_the_table_survives_a_page_that_cannot_be_written():
+    played = msweep("arena", "one-square", "--games", 5, "--html", "/dev/full")
     assert played.returncode == 2
     assert "cannot write" in played.stderr
     assert "win rate" in played.stdout
