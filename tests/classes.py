@@ -2,6 +2,7 @@
 
 import csv
 import io
+import tarfile
 import zipfile
 
 from tests.support import ROOT
@@ -51,11 +52,22 @@ def marked_c(mark):
     return ONE_SQUARE.replace("(void)total_mine_num;", f"(void)(total_mine_num + {mark});")
 
 
-def zipped(files):
+def zipped(files, method=zipfile.ZIP_DEFLATED):
     data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(data, "w") as archive:
         for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), content, method)
+    return data.getvalue()
+
+
+def tarred(files, mode="w:gz", **options):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode=mode, **options) as archive:
+        for name, content in files.items():
+            content = content.encode() if isinstance(content, str) else content
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
     return data.getvalue()
 
 

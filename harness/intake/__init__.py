@@ -3,7 +3,8 @@
 import os
 import re
 
-ARCHIVE_ENDING = re.compile(r"\.(zip|tar|tgz|tar(-[-\w]+)?\.gz)$", re.IGNORECASE)
+# Some of these cannot be read, and are known so that a message can say so. Canvas calls a second a.tar.gz a.tar-1.gz.
+ARCHIVE_ENDING = re.compile(r"\.(zip|rar|7z|tar|tgz|txz|tbz2?|tzst|tar(-[-\w]+)?\.(gz|xz|bz2|zst))$", re.IGNORECASE)
 
 
 def holds_files(name: str) -> bool:

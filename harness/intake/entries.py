@@ -4,22 +4,23 @@ import lzma
 import os
 import re
 import stat
+import struct
 import tarfile
-import tempfile
 import unicodedata
 import zipfile
 import zlib
-from calendar import timegm
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
 from functools import partial
-from io import BytesIO
 from pathlib import Path
-from shutil import copyfileobj
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from harness.errors import InputError
 from harness.intake import ARCHIVE_ENDING
+from harness.intake.compression import decompressor_for, joined_streams
+from harness.intake.members import Allowance, Member, Refused, Scratch, chunks_of
+from harness.intake.tars import tar_members
+from harness.intake.zips import zip_members
 from harness.rubric import Limits
 from harness.text import MIB, size_in_words
 
@@ -27,15 +28,14 @@ from harness.text import MIB, size_in_words
 A_FOLDER, AN_UNREADABLE_FOLDER = "/", "/*"
 
 _CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "thumbs.db", "desktop.ini"}
-_LARGEST_IN_MEMORY = 8 * MIB
 _OUTSIDE = "points outside its folder"
-_ZIP_ENCRYPTED, _ZIP_UTF8_NAME = 0x1, 0x800
-_ZIP64_ENDING = 56 + 20
-_LONGEST_ZIP_ENDING = _ZIP64_ENDING + 22 + 0xFFFF
-# What the standard library raises for a damaged archive.
+# In characters. Canvas adds its own to a file's name, which may have 255.
+_LONGEST_PATH, _LONGEST_NAME = 1024, 400
+_OTHER_FORMATS = {b"Rar!\x1a\x07": "a RAR", b"7z\xbc\xaf\x27\x1c": "a 7z", b"\x28\xb5\x2f\xfd": "a Zstandard"}
+# What is raised for a damaged archive.
 _DAMAGE = (
-    zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError,
-    EOFError, OSError, ValueError, RuntimeError, OverflowError,
+    zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, struct.error,
+    EOFError, OSError, ValueError, NotImplementedError, OverflowError,
 )  # fmt: skip
 
 
@@ -47,7 +47,7 @@ class Entry(NamedTuple):
     path: tuple[str, ...]
     size: int
     modified: float
-    open: Callable[[], IO[bytes] | None]
+    chunks: Callable[[], Iterable[bytes]]
     # Why it must not be read. It reads on from the entry's name.
     refusal: str = ""
     archives_around: int = 0
@@ -60,32 +60,31 @@ class Entry(NamedTuple):
     def is_archive(self) -> bool:
         return bool(ARCHIVE_ENDING.search(self.path[-1]))
 
-    @contextmanager
-    def reading(self, limit: int) -> Iterator[IO[bytes]]:
+    def content(self, limit: int) -> Iterator[bytes]:
+        too_large = InputError(f"{self.shown} is larger than the limit of {size_in_words(limit)}")
         if self.refusal:
             raise InputError(f"{self.shown} {self.refusal}")
         if self.size > limit:
-            raise InputError(f"{self.shown} is larger than the limit of {size_in_words(limit)}")
+            raise too_large
         try:
-            file = self.open()
-            assert file is not None
-            with file:
-                yield file
+            for chunk in self.chunks():
+                if (limit := limit - len(chunk)) < 0:
+                    break
+                yield chunk
+        except Refused as refusal:
+            raise InputError(f"{self.shown} {refusal}") from None
         except _DAMAGE as error:
             cause = getattr(error, "strerror", None) or "the archive that holds it is damaged"
             raise Unreadable(f"cannot read {self.shown}: {cause}") from None
+        if limit < 0:
+            raise too_large
 
     def read(self, limit: int) -> bytes:
-        with self.reading(limit) as file:
-            return file.read(limit)
+        return b"".join(self.content(limit))
 
 
 def _is_clutter(name: str) -> bool:
     return name.lower() in _CLUTTER or (name.startswith((".", "~$")) and name != "..")
-
-
-def _too_many(name: object, most: int) -> InputError:
-    return InputError(f"{name} holds more than the limit of {most:,} entries")
 
 
 def folder_entries(folder: Path, most: int, without: Path | None = None) -> list[Entry]:
@@ -101,28 +100,29 @@ def folder_entries(folder: Path, most: int, without: Path | None = None) -> list
         except OSError as error:
             if not above:
                 raise InputError(f"cannot read {folder}: {error.strerror}") from None
-            entries.append(Entry((*above, AN_UNREADABLE_FOLDER), 0, 0, partial(_open_file, place)))
+            entries.append(Entry((*above, AN_UNREADABLE_FOLDER), 0, 0, partial(_file_chunks, place)))
             continue
         if (seen := seen + len(names)) > most:
-            raise _too_many(folder, most)
+            raise InputError(f"{folder} holds more than the limit of {most:,} entries")
         for name in names:
             child, path = os.path.join(place, name), (*above, unicodedata.normalize("NFC", name))
             if _is_clutter(name) or child == skipped:
                 continue
             if os.path.isdir(child) and not os.path.islink(child):
                 waiting.append((child, path))
-                entries.append(Entry((*path, A_FOLDER), 0, 0, BytesIO))
+                entries.append(Entry((*path, A_FOLDER), 0, 0, list))
             else:
                 entries.append(_file_entry(child, path))
     return sorted(entries, key=lambda entry: entry.path)
 
 
-def _open_file(place: str) -> IO[bytes]:
-    return open(place, "rb")
+def _file_chunks(place: str) -> Iterator[bytes]:
+    with open(place, "rb") as file:
+        yield from chunks_of(file)
 
 
 def _file_entry(place: str, path: tuple[str, ...]) -> Entry:
-    entry = Entry(path, 0, 0, partial(_open_file, place))
+    entry = Entry(path, 0, 0, partial(_file_chunks, place))
     if os.path.islink(place) and not Path(os.path.realpath(place)).is_relative_to(os.path.dirname(place)):
         return entry._replace(refusal=f"is a link that {_OUTSIDE}")
     with suppress(OSError):
@@ -132,121 +132,83 @@ def _file_entry(place: str, path: tuple[str, ...]) -> Entry:
     return entry
 
 
-def _member(name: str, size: int, modified: float, opener: Callable[[], IO[bytes] | None], refusal: str) -> Entry:
-    name = unicodedata.normalize("NFC", name).replace("\\", "/")
-    path = tuple(step for step in name.split("/") if step not in ("", "."))
-    if path and name.endswith("/"):
+def _member_entry(member: Member) -> Entry:
+    steps = [step for step in member.name[:_LONGEST_PATH].replace("\\", "/").split("/") if step not in ("", ".")]
+    path = tuple(unicodedata.normalize("NFC", step[:_LONGEST_NAME]) for step in steps)
+    refusal = member.refusal
+    if len(member.name) > _LONGEST_PATH or any(len(step) > _LONGEST_NAME for step in steps):
+        refusal = "has too long a name"
+    if path and member.name.endswith(("/", "\\")):
         path, refusal = (*path, A_FOLDER), ""
-    if re.match("/|[A-Za-z]:/", name):
+    if re.match(r"([A-Za-z]:)?[/\\]", member.name):
         path = ("", *path)
-    return Entry(path, size, modified, opener, _OUTSIDE if ".." in path or "" in path else refusal)
+    refusal = _OUTSIDE if ".." in path or "" in path else refusal
+    return Entry(path, member.size, member.modified, member.chunks, refusal, archives_around=1)
 
 
-def _zip_name(member: zipfile.ZipInfo) -> str:
-    if not member.flag_bits & _ZIP_UTF8_NAME:
-        # Canvas and macOS write UTF-8 without saying so.
-        with suppress(UnicodeError):
-            return member.filename.encode("cp437").decode()
-    return member.filename
+def _members(file: IO[bytes], limits: Limits, allowance: Allowance, stack: ExitStack) -> Iterator[Member]:
+    """Goes by the content, whatever the archive is called."""
 
+    def may_be_read(name: str, size: int) -> bool:
+        return size <= limits.source_kib << 10 or bool(ARCHIVE_ENDING.search(name))
 
-def _zip_refusal(member: zipfile.ZipInfo) -> str:
-    if stat.S_ISLNK(member.external_attr >> 16):
-        return "is a link, which may point outside its folder"
-    if member.flag_bits & _ZIP_ENCRYPTED:
-        return "needs a password"
-    # Not bzip2, since zipfile cannot bound what a few bytes of it unpack to.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA):
-        return "is compressed in an unusual way; make an ordinary zip"
-    return ""
-
-
-def _zip_members(archive: zipfile.ZipFile) -> Iterator[Entry]:
-    for member in archive.infolist():
-        modified = 0
-        with suppress(ValueError):
-            modified = timegm(member.date_time)
-        yield _member(
-            _zip_name(member), member.file_size, modified, partial(archive.open, member), _zip_refusal(member)
-        )
-
-
-def _entries_declared(file: IO[bytes]) -> int:
-    """From the record that ends a zip, because zipfile loads every entry before it can be asked how many there are."""
-    file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_ZIP_ENDING))
-    tail = file.read()
-    end = tail.rfind(b"PK\5\6")
-    zip64 = end - _ZIP64_ENDING
-    if zip64 >= 0 and tail.startswith(b"PK\6\6", zip64):
-        return int.from_bytes(tail[zip64 + 32 : zip64 + 40], "little")
-    return int.from_bytes(tail[end + 10 : end + 12], "little") if end >= 0 else 0
-
-
-class _TarMember(tarfile.TarInfo):
-    def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, value)
-        # tarfile reads a long name or an extended header whole, whatever size it claims.
-        if name == "type" and value not in tarfile.REGULAR_TYPES and getattr(self, "size", 0) > MIB:
-            raise ValueError("oversized header")
-
-
-def _tar_members(archive: tarfile.TarFile) -> Iterator[Entry]:
-    for member in archive:
-        refusal = "" if member.isfile() else "is a link or a device, which may point outside its folder"
-        name = f"{member.name}/" if member.isdir() else member.name
-        yield _member(name, member.size, member.mtime, partial(archive.extractfile, member), refusal)
+    file.seek(0)
+    start = file.read(262)
+    file.seek(0)
+    if start[257:] == b"ustar":
+        return tar_members(chunks_of(file), allowance, stack, may_be_read)
+    if decompressor_for(start):
+        return tar_members(joined_streams(chunks_of(file)), allowance, stack, may_be_read)
+    for magic, kind in _OTHER_FORMATS.items():
+        if start.startswith(magic):
+            raise Refused(f"is {kind} archive, which msweep cannot read; make a zip instead")
+    return zip_members(file, allowance, stack)
 
 
 def archive_entries(
-    file: IO[bytes], name: str, limits: Limits, stack: ExitStack, is_class: bool = False
+    file: IO[bytes],
+    name: str,
+    limits: Limits,
+    stack: ExitStack,
+    is_class: bool = False,
+    allowance: Allowance | None = None,
 ) -> list[Entry]:
     """The entries can be read until `stack` closes.
 
-    In a class's archive, a file too large ever to be read counts against its student and not against the whole.
+    In a class's zip, a student's archive or a file too large to be a source counts against that student alone.
     """
     entries = []
-    room = most_bytes = limits.archive_mib * MIB
+    stated_sizes = Allowance(limits).unpacked
     try:
-        start = file.read(262)
-        file.seek(0)
-        if start.startswith(b"\x1f\x8b") or start[257:] == b"ustar":
-            tar = stack.enter_context(tarfile.open(fileobj=file, tarinfo=_TarMember))  # noqa: SIM115
-            members = _tar_members(tar)
-            # To pass over a file in a tar is to unpack it.
-            is_class = False
-        elif _entries_declared(file) > limits.archive_entries and zipfile.is_zipfile(file):
-            raise _too_many(name, limits.archive_entries)
-        else:
-            members = _zip_members(stack.enter_context(zipfile.ZipFile(file)))
-        for count, entry in enumerate(members, 1):
-            if count > limits.archive_entries:
-                raise _too_many(name, limits.archive_entries)
-            largest = most_bytes if entry.path and entry.is_archive else limits.source_kib << 10
-            room -= 0 if is_class and entry.size > largest else entry.size
-            if room < 0:
-                raise InputError(f"{name} unpacks to more than the limit of {size_in_words(most_bytes)}")
-            if entry.path and not any(map(_is_clutter, entry.path)):
-                entries.append(entry._replace(archives_around=1))
-    except InputError:
-        raise
+        for entry in map(_member_entry, _members(file, limits, allowance or Allowance(limits), stack)):
+            if not entry.path:
+                continue
+            if not (is_class and (entry.is_archive or entry.size > limits.source_kib << 10)):
+                stated_sizes.spend(entry.size)
+            if not any(map(_is_clutter, entry.path)):
+                entries.append(entry)
+    except Refused as refusal:
+        raise InputError(f"{name} {refusal}") from None
     except _DAMAGE:
         raise InputError(f"{name} is damaged, or is not a zip or tar archive") from None
     return sorted(entries, key=lambda entry: entry.path)
 
 
-def inner_entries(archive: Entry, limits: Limits, stack: ExitStack) -> list[Entry]:
+def inner_entries(
+    archive: Entry, limits: Limits, stack: ExitStack, allowance: Allowance, is_class: bool = False
+) -> list[Entry]:
     """The files of an archive that is itself an entry, which then stands in their paths like a folder."""
     if archive.archives_around > 1:
         raise InputError(f"{archive.shown} is nested too deeply: the limit is one archive inside another")
-    copy: IO[bytes] = BytesIO()
-    if archive.size > _LARGEST_IN_MEMORY:
-        copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-    with archive.reading(limits.archive_mib * MIB) as file:
-        copyfileobj(file, copy)
-    copy.seek(0)
+    most_bytes, copy = limits.archive_mib * MIB, Scratch(stack)
+    if allowance.copied.left < archive.size <= most_bytes:
+        raise InputError(f"{archive.shown} takes the archives together past the limit of {size_in_words(most_bytes)}")
+    if archive.size <= most_bytes:
+        allowance.copied.spend(archive.size)
+    copy.add(archive.content(most_bytes))
     return [
         entry._replace(path=archive.path + entry.path, archives_around=archive.archives_around + 1)
-        for entry in archive_entries(copy, archive.shown, limits, stack)
+        for entry in archive_entries(copy.file, archive.shown, limits, stack, is_class, allowance)
     ]
 
 

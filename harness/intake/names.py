@@ -11,7 +11,7 @@ from harness.result import ASSEMBLY, HIGH_LEVEL, USUAL_FILES
 from harness.solver import LANGUAGES
 
 # What Canvas and browsers add to a name that is taken. The usual names end in -1 and -2 themselves.
-_COPY = r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|-\d+| ?\(\d+\))"
+_COPY = r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?!\d)|-\d+| ?\(\d+\))"
 _SOURCE = re.compile(rf"(.*)({'|'.join(map(re.escape, LANGUAGES))})(?:{_COPY}?(\.txt))?", re.DOTALL)
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _STEMS = {part: PurePath(file).stem for part, file in USUAL_FILES.items()}
@@ -63,6 +63,11 @@ def _plain(name: str) -> str:
     return _DASHES.sub("-", unicodedata.normalize("NFKC", name)).lower().strip()
 
 
+def _is_copy_of(usual: str, stem: str) -> bool:
+    # One pattern for any number of marks would take exponential time, since a long mark may also be five short ones.
+    return stem.startswith(usual) and not re.sub(_COPY, "", stem.removeprefix(usual))
+
+
 def read_name(name: str) -> Reading | None:
     """None for a file that is nobody's solver, such as a report or the course's own minefield.c."""
     source = _SOURCE.fullmatch(_plain(name))
@@ -74,11 +79,11 @@ def read_name(name: str) -> Reading | None:
     for part, usual in _STEMS.items():
         if language != usual_language(part) and (part, language) != (HIGH_LEVEL, "python"):
             continue
-        if re.fullmatch(f"{re.escape(usual.lower())}{_COPY}*", stem):
+        if _is_copy_of(usual.lower(), stem):
             is_exact = name.startswith(usual) and name.endswith(extension) and extension != ".s" and not added_txt
             return Reading(part, language, Fit.USUAL_NAME, is_exact)
         if _LOOSE_STEMS[part].search(stem):
             return Reading(part, language, Fit.SIMILAR_NAME)
-    if re.fullmatch(f"minefield{_COPY}*", stem):
+    if _is_copy_of("minefield", stem):
         return None
     return Reading(ASSEMBLY if language == "mips" else None, language, Fit.EXTENSION_ONLY)

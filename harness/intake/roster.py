@@ -12,6 +12,7 @@ from harness.errors import InputError
 from harness.intake import ARCHIVE_ENDING
 from harness.intake.canvas import canvas_name
 from harness.intake.entries import A_FOLDER, Entry, folder_entries, inner_entries, open_archive
+from harness.intake.members import Allowance
 from harness.intake.names import is_a_projects_folder, read_name
 from harness.intake.submission import File
 from harness.rubric import Limits
@@ -67,7 +68,8 @@ def _out_of_canvas_downloads(entries: list[Entry], limits: Limits, stack: ExitSt
     opened = []
     for entry in entries:
         if len(entry.path) == 1 and _CANVAS_DOWNLOAD.fullmatch(entry.path[0]):
-            opened += [inner._replace(archives_around=1) for inner in inner_entries(entry, limits, stack)]
+            inside = inner_entries(entry, limits, stack, Allowance(limits), is_class=True)
+            opened += [inner._replace(archives_around=1) for inner in inside]
         else:
             opened.append(entry)
     ids_in = defaultdict(set)

@@ -7,15 +7,19 @@ from typing import NamedTuple
 
 from harness.errors import InputError
 from harness.intake.entries import A_FOLDER, AN_UNREADABLE_FOLDER, Entry, Unreadable, inner_entries
+from harness.intake.members import Allowance
 from harness.intake.names import Fit, Reading, is_a_projects_folder, read_name, usual_language
 from harness.result import CONSOLE, HIGH_LEVEL, USUAL_FILES, Part, unusable_part
 from harness.rubric import Limits
 from harness.solver import Solver, language_of, solver_from_text, source_text
 from harness.starter import is_untouched_shell
+from harness.text import MIB, size_in_words
 
 MISSING, MISNAMED, AMBIGUOUS, UNUSABLE = "missing", "misnamed", "ambiguous", "unusable"
 _MOST_NAMED = 5
 _MOST_ARCHIVES = 20
+# Choosing among a student's files reads at most this many sources of the largest size. Small files cost time too.
+_MOST_SOURCES_SEARCHED, _LEAST_BYTES_A_FILE = 16, 1024
 
 
 class Note(NamedTuple):
@@ -77,6 +81,10 @@ class _Chooser:
         self._stack = stack
         self._found = Submission()
         self._archives_left = _MOST_ARCHIVES
+        self._allowance = Allowance(limits)
+        self._largest_source = limits.source_kib << 10
+        self._most_searched = _MOST_SOURCES_SEARCHED * max(self._largest_source, MIB)
+        self._searched = 0
 
     def choose(self, given: Iterable[File], parts: Sequence[str], picked: Mapping[str, str]) -> Submission:
         files = list(self._unpacked(given))
@@ -113,26 +121,38 @@ class _Chooser:
                 self._archives_left -= 1
                 if self._archives_left < 0:
                     raise InputError(f"the submission holds more than the limit of {_MOST_ARCHIVES} archives")
-                inside = inner_entries(entry, self._limits, self._stack)
+                inside = inner_entries(entry, self._limits, self._stack, self._allowance)
             except InputError as error:
                 self._blame(file, error)
-                if (note := Note(UNUSABLE, str(error))) not in self._found.notes:
-                    self._found.notes.append(note)
+                self._note_once(Note(UNUSABLE, str(error)))
                 yield file
                 continue
             yield from self._unpacked(File(each, each.path[-1], file.upload, file.late, True) for each in inside)
+
+    def _note_once(self, note: Note) -> None:
+        if note not in self._found.notes:
+            self._found.notes.append(note)
 
     def _blame(self, file: File, error: InputError) -> None:
         if isinstance(error, Unreadable) and not file.is_in_students_archive:
             self._found.damage = str(error)
 
     def _text(self, file: File) -> str:
-        return source_text(file.entry.read(self._limits.source_kib << 10), file.name)
+        return source_text(file.entry.read(self._largest_source), file.name)
 
     def _text_or_nothing(self, file: File) -> str:
+        if self._searched > self._most_searched:
+            most = size_in_words(self._most_searched)
+            self._note_once(Note(UNUSABLE, f"the sources pass the limit of {most}, so some were judged by name alone"))
+            return ""
+        if file.entry.size <= self._largest_source:
+            self._searched += max(file.entry.size, _LEAST_BYTES_A_FILE)
         try:
             return self._text(file)
         except InputError as error:
+            if isinstance(error, Unreadable) and file.is_in_students_archive:
+                # Its stated size says nothing of the work that it took.
+                self._searched += self._largest_source
             self._blame(file, error)
             return ""
 

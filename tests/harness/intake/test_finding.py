@@ -4,6 +4,7 @@ import os
 import tarfile
 import zipfile
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ from harness.intake.single import grade_arguments
 from harness.intake.submission import File, choose_files
 from harness.rubric import parse_rubric
 from harness.starter import kit_files
-from tests.classes import BASELINE, EXECUTABLE, PDF, write_tree, zipped
+from tests.classes import BASELINE, EXECUTABLE, PDF, tarred, write_tree, zipped
 from tests.platform_contracts import gradescope
 from tests.support import msweep
 
@@ -26,17 +27,8 @@ pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 RUBRIC = parse_rubric("trials = 1\n[limits]\narchive_entries = 20\narchive_mib = 2")
 LIMITS = RUBRIC.limits
+DEFLATE64 = 9
 KIT = kit_files(RUBRIC)
-
-
-def tarred(files, mode="w:gz", **options):
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode=mode, **options) as archive:
-        for name, text in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(text)
-            archive.addfile(member, io.BytesIO(text.encode()))
-    return data.getvalue()
 
 
 def sources(found):
@@ -106,7 +98,7 @@ def test_utf8_names_that_a_zip_does_not_mark():
         (zipped({f"s{number}/P1-2.asm": "a" for number in range(21)}), "limit of 20 entries"),
         (zipped({f"s{number}/P1-2.asm": "a" * 900_000 for number in range(3)}), "limit of 2 MiB"),
         (tarred({"a/big": "a" * 3_000_000}), "limit of 2 MiB"),
-        (tarred({"a" * 2_000_000: "a"}, format=tarfile.GNU_FORMAT), "is damaged"),
+        (tarred({"a" * 2_000_000: "a"}, format=tarfile.GNU_FORMAT), "limit of 1.01 MiB of headers"),
     ],
     ids=range(6),
 )
@@ -131,7 +123,8 @@ def test_zip_entries_that_must_not_be_read():
         link = zipfile.ZipInfo("P1-2.asm")
         link.external_attr = 0o120777 << 16
         archive.writestr(link, "/etc/passwd")
-        archive.writestr("P1-1.c", "solver", zipfile.ZIP_BZIP2)
+        archive.writestr("P1-1.c", "solver")
+        archive.getinfo("P1-1.c").compress_type = DEFLATE64
         archive.writestr("C:\\P1-2.asm", "a")
     found = chosen(data.getvalue())
     assert not found.choices
@@ -169,7 +162,9 @@ def test_the_newer_of_two_files_in_a_folder_wins():
         assert class_of(folder)["ann"] == newer
 
 
-ARCHIVES = [pack({"a/P1-2.asm": "swi 567"}) for pack in (zipped, tarred, lambda files: tarred(files, "w")[:1024])]
+PACKERS = [partial(zipped, method=method) for method in (zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)]
+PACKERS += [partial(tarred, mode=f"w:{method}") for method in ("gz", "bz2", "xz")]
+ARCHIVES = [pack({"a/P1-2.asm": "swi 567"}) for pack in (*PACKERS, lambda files: tarred(files, "w")[:1024])]
 
 
 @settings(max_examples=200)
