@@ -22,6 +22,10 @@ _LOCK = ".lock"
 _LONGEST_STEM = 120
 
 
+class Unwritable(GraderError):
+    """The folder cannot be written, which ends the run."""
+
+
 def stem_of(student_id: str) -> str:
     """The id itself, unless it would make an awkward name for a file."""
     stem = re.sub(r"[^\w .,'()+@-]|^\W", "_", student_id)
@@ -81,7 +85,7 @@ class ClassFolder(NamedTuple):
             if is_secret:
                 path.chmod(0o600)
         except OSError as error:
-            raise GraderError(
+            raise Unwritable(
                 f"cannot write {path}: {error.strerror}. Once that is mended, the same command carries on"
             ) from None
 

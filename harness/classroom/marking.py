@@ -1,30 +1,45 @@
 """The last pass, for one student: from stored measurements to a score, a result file and feedback."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from harness.classroom.adjustments import SheetRow, applied
+from harness.classroom.adjust_sheet import SheetRow
+from harness.classroom.adjustments import applied
 from harness.classroom.folder import FEEDBACK, RESULTS, ClassFolder
+from harness.classroom.isolation import Failure, attempt, for_each_student
 from harness.classroom.likeness import shape_of
-from harness.classroom.records import StudentRecord
+from harness.classroom.records import Measurement, StudentRecord, with_seed
 from harness.intake.names import without_copy_mark
 from harness.intake.roster import FOLDER_NAME
 from harness.intake.single import add_notes
-from harness.intake.submission import MISSING, Note, missing_part
+from harness.intake.submission import MISSING, UNUSABLE, Note, missing_part
 from harness.reports import wording
 from harness.reports.as_html import Adjustment, Feedback, grade_page
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
 from harness.reports.class_index import PartFigures
 from harness.reports.wording import failed_checks
-from harness.result import GRADED, NOT_GRADED, UNOPTIMISED, USUAL_FILES, Part, Result, ScoredPart
+from harness.result import (
+    GRADED,
+    NOT_GRADED,
+    OWN_HEADER,
+    USUAL_FILES,
+    WITH_RIGHT_SEED,
+    WRONG_SEED,
+    Part,
+    Result,
+    ScoredPart,
+)
 from harness.rubric import Rubric
 from harness.scoring import score_parts
 from harness.text import one_line, printable
 
 NOT_GRADED_NOTE, OTHER_SCORE = "not graded", "other score"
+OWN_HEADER_NOTE, WRONG_SEED_NOTE = "own header", "wrong seed"
+_AHEAD = 16
 
 
 class Task(NamedTuple):
@@ -35,6 +50,11 @@ class Task(NamedTuple):
     usual: tuple[str, ...]
     stem: str
     sheet_rows: Sequence[SheetRow]
+    # The student without measurements, and the parts that they handed in: enough for a row if their record fails.
+    student: StudentRecord
+    handed_in: tuple[str, ...]
+    # If set, an earlier pass failed, and the record is not to be trusted.
+    failure: str = ""
 
 
 class PartMark(NamedTuple):
@@ -71,12 +91,42 @@ class Mark(NamedTuple):
         return one_line(self.id if self.student.endswith(self.id) else f"{self.student} ({self.id})".strip())
 
 
-def mark_student(task: Task) -> Mark:
-    record = task.folder.record(task.stem)
+class _Marked(NamedTuple):
+    mark: Mark
+    result: Result
+    feedback: Feedback
+
+
+def mark_all(tasks: Iterable[Task], jobs: int) -> Generator[Mark, None, None]:
+    return for_each_student(_mark_student, _mark_not_graded, tasks, jobs, _AHEAD)
+
+
+def _mark_student(task: Task) -> Mark:
+    if task.failure:
+        return _mark_not_graded(task, task.failure)
+    marked = _marked(task, task.folder.record(task.stem))
+    _write_reports(task, marked)
+    return marked.mark
+
+
+def _mark_not_graded(task: Task, cause: str) -> Mark:
+    names = task.parts or task.handed_in or task.usual
+    parts = (replace(missing_part(name, ""), grader_failure=cause, diagnostics=[]) for name in names)
+    record = task.student._replace(measurements=tuple(Measurement(part, late=task.student.late) for part in parts))
+    marked = _marked(task._replace(usual=names, sheet_rows=()), record)
+    if isinstance(attempt(partial(_write_reports, task), marked), Failure):
+        # Those of an earlier run would show a grade that no longer stands.
+        task.folder.drop_reports([record.id])
+    return marked.mark
+
+
+def _marked(task: Task, record: StudentRecord) -> _Marked:
     parts = _parts(record, task)
     notes = [note for note in record.notes if not note.part or note.part in parts]
     add_notes(list(parts.values()), notes)
     result = score_parts(parts.values(), task.rubric._replace(seed=None))
+    if record.damage and result.points is not None:
+        notes.append(Note(UNUSABLE, record.damage))
     adjustments = applied(task.sheet_rows, result)
     late = {each.part.name: each.late for each in record.measurements if each.part.name in parts}
     mark = Mark(
@@ -92,7 +142,7 @@ def mark_student(task: Task) -> Mark:
             part.name: PartMark(
                 PartFigures(
                     _adjusted(score.points, [each for each in adjustments if each.part == part.name]),
-                    *(part.solved, len(part.trials), part.static, score.dynamic, score.storage),
+                    *(part.solved, part.trial_count, part.static, score.dynamic, score.storage),
                 ),
                 part.file if part.name in late else "",
                 late.get(part.name),
@@ -104,18 +154,22 @@ def mark_student(task: Task) -> Mark:
         [*notes, *_missing(record, task), *_remarks(result)],
     )
     feedback = Feedback(mark.label, [name for name, is_late in late.items() if is_late], adjustments)
-    task.folder.write(f"{RESULTS}/{task.stem}.json", _result_text(result, mark, adjustments))
-    if record.id_kind != FOLDER_NAME:
+    return _Marked(mark, result, feedback)
+
+
+def _write_reports(task: Task, marked: _Marked) -> None:
+    mark, result, feedback = marked
+    task.folder.write(f"{RESULTS}/{task.stem}.json", _result_text(result, mark, feedback.adjustments))
+    if mark.id_kind != FOLDER_NAME:
         # So that the replay commands work on the student's own file.
         renamed = [ScoredPart(replace(part, file=without_copy_mark(part.file)), score) for part, score in result.parts]
         result = replace(result, parts=renamed)
     task.folder.write(f"{FEEDBACK}/{task.stem}.txt", _feedback_text(result, mark, feedback))
     task.folder.write(f"{FEEDBACK}/{task.stem}.html", grade_page(result, feedback))
-    return mark
 
 
 def _parts(record: StudentRecord, task: Task) -> dict[str, Part]:
-    found = {each.part.name: each.part for each in record.measurements}
+    found = {each.part.name: with_seed(each.part, task.rubric.seed) for each in record.measurements}
     names = set(task.parts or found) | {row.part for row in task.sheet_rows}
     if not task.parts and (record.damage or not found):
         names |= set(task.usual)
@@ -152,11 +206,21 @@ def _remarks(result: Result) -> Iterator[Note]:
         if score.points is None:
             yield Note(NOT_GRADED_NOTE, f"{part.name}: {part.grader_failure}", part.name)
             continue
-        for name, points in score.reruns:
-            if points > score.points:
-                how = "at -O0" if name == UNOPTIMISED else "under the original rules"
-                message = f"{part.name} scores {wording.points(points)} {how}, against {wording.points(score.points)}"
-                yield Note(OTHER_SCORE, message, part.name)
+        higher = {
+            name: f"scores {wording.points(points)} {wording.RERUN_TERMS[name]}, against {wording.points(score.points)}"
+            for name, points in score.reruns
+            if points > score.points
+        }
+        if header := _first_on(OWN_HEADER, part):
+            yield Note(OWN_HEADER_NOTE, f"{part.name}: {header}", part.name)
+        if seed := _first_on(WRONG_SEED, part):
+            earned = f". It {higher.pop(WITH_RIGHT_SEED)}" if WITH_RIGHT_SEED in higher else ""
+            yield Note(WRONG_SEED_NOTE, f"{part.name}: {seed.rstrip('.')}{earned}", part.name)
+        yield from (Note(OTHER_SCORE, f"{part.name} {words}", part.name) for words in higher.values())
+
+
+def _first_on(topic: str, part: Part) -> str:
+    return next((diagnostic.message for diagnostic in part.diagnostics if diagnostic.topic == topic), "")
 
 
 def _result_text(result: Result, mark: Mark, adjustments: Sequence[Adjustment]) -> str:

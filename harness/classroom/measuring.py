@@ -4,23 +4,20 @@ import gc
 import hashlib
 import json
 import sys
-from collections import deque
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Generator, Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from harness.classroom.folder import ClassFolder
-from harness.classroom.records import Measurement, StudentRecord
-from harness.errors import GraderError, InputError
+from harness.classroom.isolation import Failure, attempt, attempt_apart, for_each_student
+from harness.classroom.records import Measurement, StudentRecord, with_seed
 from harness.grading import Plan, measure
 from harness.intake.submission import AMBIGUOUS, Choice, Note, Submission
 from harness.result import ASSEMBLY, USUAL_FILES, Part
 from harness.scoring import score_part
 from harness.solver import Solver
 from harness.version import VERSION
-from harness.workers import map_in_order
 
 # Far enough that one endless loop at the head of the line leaves no core idle.
 _AHEAD = 48
@@ -35,6 +32,8 @@ class Handed(NamedTuple):
     submission: Submission
     uploads: frozenset[int]
     picked_parts: frozenset[str]
+    # Why the grader could not choose among the files.
+    failure: str = ""
 
 
 class Task(NamedTuple):
@@ -56,36 +55,19 @@ class Measured(NamedTuple):
     # If the assembly program solved every trial.
     dynamic: float | None
     has_assembly_trials: bool
+    # Why the stored record does not hold what the student handed in, if it does not.
+    failure: str = ""
 
 
 def measure_all(tasks: Iterable[Task], jobs: int) -> Generator[Measured, None, None]:
-    waiting = iter(tasks)
-    started: deque[Task] = deque()
-
-    def starting() -> Iterator[Task]:
-        for task in waiting:
-            started.append(task)
-            yield task
-
-    while True:
-        try:
-            with closing(map_in_order(_measure_student, starting(), jobs, _AHEAD)) as outcomes:
-                for outcome in outcomes:
-                    started.popleft()
-                    yield outcome
-            return
-        except GraderError:
-            # A worker died. Taken one at a time, only the student who caused it goes ungraded.
-            while started:
-                yield _measure_alone(started.popleft())
+    return for_each_student(_measure_student, _store_unplayed, tasks, jobs, _AHEAD)
 
 
-def _measure_alone(task: Task) -> Measured:
-    try:
-        (outcome,) = map_in_order(_measure_student, [task], jobs=2)
-    except GraderError as error:
-        # If it was the disk that failed, this raises in its turn.
-        return _measure_student(task._replace(failure=str(error)))
+def _store_unplayed(task: Task, cause: str) -> Measured:
+    """Keeps the student's files if it can, since the next download may lack them."""
+    outcome = attempt_apart(_measure_student, task._replace(failure=cause))
+    if isinstance(outcome, Failure):
+        return Measured(task.stem, tuple(task.handed.submission.choices if task.handed else ()), 0, None, False, cause)
     return outcome
 
 
@@ -114,7 +96,8 @@ def _measure_student(task: Task) -> Measured:
     parts = {each.part.name: each.part for each in measurements if not task.parts or each.part.name in task.parts}
     assembly = parts.get(ASSEMBLY)
     dynamic = score_part(assembly, task.plan.rubric).dynamic if assembly and assembly.passed else None
-    return Measured(task.stem, tuple(parts), played, dynamic, bool(assembly and assembly.trials))
+    failure = task.handed.failure if task.handed else ""
+    return Measured(task.stem, tuple(parts), played, dynamic, bool(assembly and assembly.trials), failure)
 
 
 def _merged(handed: Handed, stored: StudentRecord | None) -> StudentRecord:
@@ -152,16 +135,10 @@ def _play(solver: Solver, task: Task) -> Part:
     # An emulator's megabytes hang on a few objects in a cycle, too few to set off a collection by themselves.
     if solver.language == "mips":
         gc.collect()
-    failure = task.failure
-    if not failure:
-        try:
-            return measure(solver, task.plan)
-        except InputError as error:
-            failure = str(error)
-        except Exception as error:
-            # One student's file must not cost the class its grades.
-            failure = f"internal error: {error!r}"
-    return Part(solver.part, solver.file, solver.language, solver.source, grader_failure=failure)
+    outcome = Failure(task.failure) if task.failure else attempt(partial(measure, solver), task.plan)
+    if isinstance(outcome, Failure):
+        return Part(solver.part, solver.file, solver.language, solver.source, grader_failure=outcome.cause)
+    return with_seed(outcome, None)
 
 
 @cache

@@ -1,6 +1,6 @@
 """The folder's rubric, which holds the seed, the rules and the dynamic baseline still from run to run."""
 
-import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,11 @@ from harness.errors import InputError
 from harness.grading import make_plan
 from harness.rubric import Rubric, load_rubric, parse_rubric, rubric_text
 from harness.text import read_text
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 
 class Overrides(NamedTuple):
@@ -30,7 +35,7 @@ def settle(folder: ClassFolder, state: ClassState | None, given: Overrides) -> t
     if given.rubric_path:
         text = read_text(given.rubric_path)
         rubric = parse_rubric(text, str(given.rubric_path))
-        stated = re.findall(r"""^\s*["']?(\w+)["']?\s*=""", text, re.MULTILINE)
+        stated = tomllib.loads(text)
         if pinned:
             rubric = rubric._replace(
                 **{key: getattr(pinned, key) for key in ("seed", "rules", "trials") if key not in stated}

@@ -1,10 +1,18 @@
 """What a class's folder remembers. `stored` says how these may change."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from harness.intake.submission import Note
 from harness.result import Part
+
+
+def with_seed(part: Part, seed: int | None) -> Part:
+    """Trials that were not run are known by their seed. Only the rubric may hold it, so parts are stored without."""
+    rest = part.not_run
+    if rest and rest.seeded:
+        rest = rest._replace(seeded=rest.seeded._replace(seed=seed or 0))
+    return replace(part, not_run=rest, reruns={name: with_seed(rerun, seed) for name, rerun in part.reruns.items()})
 
 
 class Measurement(NamedTuple):

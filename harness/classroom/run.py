@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from harness.classroom import marking, measuring, pins, summary, tables
-from harness.classroom.adjustments import SheetRow, by_student, read_sheet
+from harness.classroom.adjust_sheet import AdjustSheet, SheetRow, read_sheet
+from harness.classroom.adjustments import by_student, waiting_lines
 from harness.classroom.folder import CANVAS, FEEDBACK, GRADES, INDEX, MEASUREMENTS, STATE, SUMMARY, ClassFolder, stem_of
+from harness.classroom.isolation import Failure, attempt
 from harness.classroom.marking import Mark
 from harness.classroom.measuring import Handed, Measured
 from harness.classroom.records import ClassState, StudentRecord
@@ -16,14 +19,13 @@ from harness.classroom.stored import Damaged, stored_text
 from harness.errors import InputError
 from harness.grading import Plan
 from harness.intake.roster import ANONYMOUS_ID, Student, read_roster
-from harness.intake.submission import Note, answers_to, choose_files, listed
+from harness.intake.submission import Note, Submission, answers_to, choose_files, listed
 from harness.reports import wording
 from harness.reports.class_index import Row, index_page
 from harness.result import ASSEMBLY, HIGH_LEVEL, USUAL_FILES
 from harness.rubric import Limits, Rubric
 from harness.terminal import progress_bar
 from harness.text import one_line, plural
-from harness.workers import map_in_order
 
 Sheet = Mapping[str, Sequence[SheetRow]]
 Done = TypeVar("Done")
@@ -54,13 +56,14 @@ def grade_class(request: Request) -> Outcome:
     state.parts = [name for name in USUAL_FILES if name in request.parts] or state.parts
     state.assignment = request.assignment or state.assignment
     tables.check_assignment(state.assignment or tables.DEFAULT_ASSIGNMENT)
-    rows = read_sheet(request.adjust) if request.adjust else []
     with ExitStack() as stack:
         students, strays = read_roster(request.download, rubric.limits, stack, request.out, folder.stems())
         present = {stem_of(student.id): student for student in students}
-        kept = {stem: _kept_id(folder, stem) for stem in folder.stems() if stem not in present}
-        ids = {stem: student.id for stem, student in present.items()} | kept
-        sheet = by_student(rows, set(ids.values()), state.parts)
+        kept = {stem: _kept_student(folder, stem) for stem in folder.stems() if stem not in present}
+        everyone = {stem: _bare_record(student) for stem, student in present.items()} | kept
+        ids = {stem: record.id for stem, record in everyone.items()}
+        given = read_sheet(request.adjust, ids.values()) if request.adjust else AdjustSheet([], [])
+        sheet = by_student(given.rows, set(ids.values()), state.parts)
         for stem, student_id in ids.items():
             for row in sheet.get(student_id, ()):
                 if row.file:
@@ -85,34 +88,42 @@ def grade_class(request: Request) -> Outcome:
         handed_in = Counter(name for each in measured for name in each.parts)
         usual = _usual_parts(handed_in, measured)
         tasks_to_mark = (
-            marking.Task(folder, rubric, tuple(state.parts), usual, stem, sheet.get(ids[stem], ())) for stem in ids
+            marking.Task(
+                *(folder, rubric, tuple(state.parts), usual, each.stem, sheet.get(ids[each.stem], ())),
+                *(everyone[each.stem], each.parts, each.failure),
+            )
+            for each in measured
         )
-        marks = _with_progress("Writing", len(ids), map_in_order(marking.mark_student, tasks_to_mark, request.jobs, 16))
+        marks = _with_progress("Writing", len(ids), marking.mark_all(tasks_to_mark, request.jobs))
         marks.sort(key=lambda mark: (mark.student.casefold(), mark.id))
         summary.note_copies(marks)
         for mark in marks:
             if mark.stem in kept:
                 mark.notes.append(Note(summary.KEPT, f"to drop them, delete {MEASUREMENTS}/{mark.stem}.json"))
         remarks = list(_remarks(marks, rubric, state, mean_now, handed_in, usual))
+        remarks += [*given.remarks, *waiting_lines(sheet, {mark.id for mark in marks if mark.total is None})]
         text = _publish(folder, marks, rubric, state, remarks, strays)
 
         news = _news(request, marks, measured, state)
         folder.drop_reports(state.totals.keys() - set(ids.values()))
-        state.totals, state.was_adjusted = {mark.id: mark.total for mark in marks}, bool(rows)
+        state.totals, state.was_adjusted = {mark.id: mark.total for mark in marks}, bool(given.rows)
         folder.write(STATE, stored_text(state))
     return Outcome("\n".join([text, *news]), all(mark.total is not None for mark in marks))
 
 
-def _kept_id(folder: ClassFolder, stem: str) -> str:
+def _bare_record(student: Student) -> StudentRecord:
+    newest = max(student.files, key=lambda file: file.upload)
+    return StudentRecord(student.id, student.name, student.id_kind, late=newest.late)
+
+
+def _kept_student(folder: ClassFolder, stem: str) -> StudentRecord:
     try:
-        student_id = folder.record(stem).id
+        record = folder.record(stem)
     except Damaged as error:
         raise InputError(f"{error}. Delete it, or add that student's files to the download") from None
-    if stem_of(student_id) != stem:
-        raise InputError(
-            f"{folder.path / MEASUREMENTS / stem}.json is a copy of the file of {student_id}. Move it away"
-        )
-    return student_id
+    if stem_of(record.id) != stem:
+        raise InputError(f"{folder.path / MEASUREMENTS / stem}.json is a copy of the file of {record.id}. Move it away")
+    return StudentRecord(record.id, record.student, record.id_kind, late=record.late)
 
 
 def _check_pick(row: SheetRow, student: Student | StudentRecord, limits: Limits) -> None:
@@ -125,19 +136,20 @@ def _check_pick(row: SheetRow, student: Student | StudentRecord, limits: Limits)
         choose_files(student.files, limits, [row.part], {row.part: row.file})
     except InputError as error:
         raise InputError(f"{row.place}: {error}") from None
+    except Exception:
+        # It is no fault of the sheet's. The files are chosen again for playing, where it costs this student alone.
+        return
 
 
 def _handed(student: Student | None, sheet: Sheet, rubric: Rubric, state: ClassState) -> Handed | None:
     if student is None:
         return None
     picked = {row.part: row.file for row in sheet.get(student.id, ()) if row.file}
-    newest = max(student.files, key=lambda file: file.upload)
-    return Handed(
-        StudentRecord(student.id, student.name, student.id_kind, late=newest.late),
-        choose_files(student.files, rubric.limits, state.parts, picked),
-        frozenset(file.upload for file in student.files),
-        frozenset(picked),
-    )
+    found = attempt(partial(choose_files, student.files, rubric.limits, state.parts), picked)
+    failure = found.cause if isinstance(found, Failure) else ""
+    submission = Submission(damage=failure) if isinstance(found, Failure) else found
+    uploads = frozenset(file.upload for file in student.files)
+    return Handed(_bare_record(student), submission, uploads, frozenset(picked), failure)
 
 
 def _with_progress(label: str, total: int, outcomes: Generator[Done, None, None]) -> list[Done]:

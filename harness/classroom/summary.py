@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, median
 
 from harness.classroom.likeness import bundled_shapes
-from harness.classroom.marking import NOT_GRADED_NOTE, OTHER_SCORE, Mark
+from harness.classroom.marking import NOT_GRADED_NOTE, OTHER_SCORE, OWN_HEADER_NOTE, WRONG_SEED_NOTE, Mark
 from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, UNUSABLE, Note, listed
 from harness.reports import wording
 from harness.result import ASSEMBLY
@@ -19,6 +19,8 @@ _TITLES = {
     MISSING: "Missing files",
     AMBIGUOUS: "Ambiguous files; the file column of --adjust picks another",
     MISNAMED: "Misnamed files, graded all the same",
+    OWN_HEADER_NOTE: "Needs a header of the student's own, and only one file is built",
+    WRONG_SEED_NOTE: "Seeds its random numbers otherwise than the handout says",
     OTHER_SCORE: "A higher score under other terms",
     SAME: "The same code once comments and names are ignored",
     KEPT: "Not in this download, and kept from an earlier one",

@@ -1,17 +1,23 @@
+import csv
+import io
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.classroom.adjustments import SheetRow, applied, by_student, read_sheet
+from harness.classroom.adjust_sheet import SheetRow, read_sheet
+from harness.classroom.adjustments import applied, by_student
 from harness.errors import InputError
 from harness.result import Part, Result, Score, ScoredPart
 from harness.rubric import load_rubric
+from tests.classes import OPENS_A_MINE, grades, write_tree
+from tests.support import FIXTURES, msweep
 
 
 def read(tmp_path, content):
     path = tmp_path / "sheet.csv"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return [row[1:] for row in read_sheet(path)]
+    return [row[1:] for row in read_sheet(path, ["7"]).rows]
 
 
 def row(part="", points=0, percent=0, student="7"):
@@ -46,7 +52,7 @@ def test_sheets_as_spreadsheets_save_them(tmp_path, content):
         ("7,P1-2,3", "needs a heading row"),
         (b"PK\3\4", "is a zip archive"),
         ("id,pionts,comment\n7,3,x", "did you mean points"),
-        ("id,penalty,comment\n7,3,x", "no column for points or percent, and penalty"),
+        ("id,penalty,comment\n7,3,x", "line 2: '3' would be lost in the column 'penalty'"),
         ("id,points,Points\n7,3,4", "two columns for points"),
         ("id,points\n\n7,three", "line 3: points must be a number"),
         ("id,points\n7,nan", "must be a number"),
@@ -54,6 +60,15 @@ def test_sheets_as_spreadsheets_save_them(tmp_path, content):
         ("id,points\n,2", "the id is missing"),
         ("id,part,points\n7,P2,2", "the part must be P1-1, P1-2"),
         ("id,points,percent\n7,2,3", "not both"),
+        ("id,bonus\n7,3", "'3' would be lost in the column 'bonus'"),
+        ("id,points,days late\n7,1,\n7,1,2", "line 3: '2' would be lost in the column 'days late'"),
+        ("id,points,style\n7,1,4 of 5", "lost in the column 'style'"),
+        ("id,,points\n7,-3,1", "lost in column 2, which has no heading"),
+        ("id,part,points\n7,P1-2,", "line 2: the row of 7 has no effect"),
+        ("id,points,verdict\n7,,late", "has no effect.* the column 'verdict' is not read"),
+        ("7,-5\nid,points\n7,1", "line 1: this row is above the heading"),
+        ('id;points;comment\n\n7;1;"two\nlines"\n7;x;', "line 5: points must be"),
+        pytest.param("id,points\n7," + "1" * 100_000 + "x", "must be a number", id="a very long number"),
         ("id,file\n7,a.c", "say which part"),
         ('id,points,comment\n7,2,"open\n8,-5,x', "line 2: a quotation mark is never closed"),
     ],
@@ -61,6 +76,37 @@ def test_sheets_as_spreadsheets_save_them(tmp_path, content):
 def test_a_bad_sheet_names_the_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
+
+
+@given(
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from(["", "sep={}\n", "Project 1{}2025\n\n", '"Late, by hand\n', "{}\n" * 30]),
+    st.lists(st.text('a,;|\t"\n ').map(str.strip), min_size=1, max_size=4),
+)
+def test_any_comment_is_read_under_any_separator_and_title(tmp_path, separator, quoting, title, comments):
+    text = io.StringIO()
+    rows = [["id", "points", "comment"], *(["7", "0", comment] for comment in comments)]
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows(rows)
+    content = title.replace("{}", separator) + text.getvalue()
+    assert read(tmp_path, content) == [("7", "", 0, 0, comment, "") for comment in comments]
+
+
+def test_a_class_reads_semicolons_names_unread_columns_and_refuses_lost_points(tmp_path):
+    write_tree(tmp_path, {f"download/{student}/P1-2.asm": OPENS_A_MINE for student in (1234, 5678)})
+    write_tree(tmp_path, {"wide.csv": "Name,id,Section,points,seen by,empty\nMade Up,1234,2,3,staff,\n"})
+
+    def adjusted(sheet):
+        return msweep("class", "download", "--out", "out", "--trials", 1, "--adjust", sheet, cwd=tmp_path)
+
+    done = adjusted(FIXTURES / "cases/host/other-heading.csv")
+    assert done.returncode == 2 and "line 2: '4.5' would be lost in the column 'style points'" in done.stderr
+    assert not (tmp_path / "out").exists()
+    adjusted(FIXTURES / "cases/host/semicolons.csv")
+    assert grades(tmp_path / "out")["1234"]["total"] == "2.00"
+    assert "Good; thanks," in (tmp_path / "out/feedback/1234.txt").read_text()
+    unread = "Not read from wide.csv: the column 'Name', the column 'Section', the column 'seen by'."
+    assert unread in adjusted("wide.csv").stdout and grades(tmp_path / "out")["1234"]["total"] == "3.00"
 
 
 def test_ids_survive_a_spreadsheet_but_a_wrong_one_is_refused():

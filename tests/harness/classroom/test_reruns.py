@@ -1,5 +1,6 @@
 import errno
 import json
+import multiprocessing
 import os
 import shutil
 import signal
@@ -166,16 +167,17 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(monkeypatch):
     shutil.copytree("before", "undisturbed")
     run(out="undisturbed", rebaseline=True)
     real = class_folder.write_atomically
+    room = multiprocessing.Value("i")
 
     def write_until_full(path, content):
-        nonlocal room
-        if (room := room - 1) < 0:
+        room.value -= 1
+        if room.value < 0:
             path.with_name(f".{path.name}.1.partial").touch()
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         real(path, content)
 
     for writes in range(15):
-        out, room = shutil.copytree("before", f"full-{writes}"), writes
+        out, room.value = shutil.copytree("before", f"full-{writes}"), writes
         with monkeypatch.context() as patch, pytest.raises(GraderError, match="No space left on device"):
             patch.setattr(class_folder, "write_atomically", write_until_full)
             run(out=out, rebaseline=True)

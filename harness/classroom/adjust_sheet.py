@@ -1,0 +1,149 @@
+"""Reading the staff's sheet of style points, late penalties and appeals. Nothing in it is passed over in silence."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.errors import InputError
+from harness.intake.sheets import Row, Table, read_table
+from harness.result import USUAL_FILES
+from harness.text import one_line
+
+_MOST_POINTS = 100_000
+_COLUMNS = {
+    "id": "id", "student id": "id", "part": "part", "points": "points", "points or percent": "points",
+    "percent": "percent", "percentage": "percent", "%": "percent", "comment": "comment", "comments": "comment",
+    "file": "file",
+}  # fmt: skip
+_PARTS = {"": "", "total": "", "all": ""} | {name.lower(): name for name in USUAL_FILES}
+_EFFECTS = ("points", "percent", "comment", "file")
+# Headings of columns that say who a row is about, and of those that seem meant to move a grade.
+_OF_A_PERSON = re.compile(r"\b(student|name|id|login|user(name)?|e-?mail|section|group|team|grader|ta)\b")
+_OF_A_GRADE = re.compile(r"point|pts|percent|%|penalt|bonus|score|deduct|adjust|style|credit")
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d{1,2})?", re.ASCII | re.IGNORECASE)
+
+
+class SheetRow(NamedTuple):
+    # The file and line, for messages.
+    place: str
+    id: str
+    # Empty for the total.
+    part: str
+    points: float
+    percent: float
+    comment: str
+    file: str
+
+
+class AdjustSheet(NamedTuple):
+    rows: list[SheetRow]
+    # Sentences that name the columns which were not read.
+    remarks: list[str]
+
+
+def read_sheet(path: Path, ids: Iterable[str] = ()) -> AdjustSheet:
+    """The `ids` of the class tell a title from a student's row that lies above the heading."""
+    table = read_table(path, _is_heading, "id,part,points,percent,comment,file")
+    names = list(map(_column, table.heading.cells))
+    _check_heading(path, table.heading.cells, names)
+    known, id_column = set(map(as_a_spreadsheet_keeps_it, ids)), names.index("id")
+    for title in table.titles:
+        if sum(map(bool, title.cells)) > 1 and as_a_spreadsheet_keeps_it(title.cell(id_column)) in known:
+            raise InputError(f"{path}, line {title.line}: this row is above the heading, which must come first")
+    unread = dict(_unread_columns(path, table, names))
+    rows = [_row(f"{path}, line {row.line}", names, row, unread) for row in table.rows]
+    remarks = [f"Not read from {path.name}: {', '.join(unread.values())}."] if unread else []
+    return AdjustSheet(rows, remarks)
+
+
+def as_a_spreadsheet_keeps_it(student_id: str) -> str:
+    text = one_line(student_id).removeprefix("'").strip().casefold()
+    return found[1].lstrip("0") or "0" if (found := re.fullmatch(r"(\d+)(\.0+)?", text)) else text
+
+
+def _plain(heading: str) -> str:
+    return " ".join(heading.lower().replace("_", " ").split())
+
+
+def _column(heading: str) -> str:
+    return _COLUMNS.get(_plain(heading), "")
+
+
+def _is_heading(cells: list[str]) -> bool:
+    names = set(map(_column, cells))
+    return "id" in names and (bool(names & {"part", *_EFFECTS}) or any(_OF_A_GRADE.search(_plain(c)) for c in cells))
+
+
+def _check_heading(path: Path, cells: list[str], names: list[str]) -> None:
+    present = set(names)
+    for cell, name in zip(cells, names, strict=True):
+        if name and names.count(name) > 1:
+            raise InputError(f"{path} has two columns for {name}")
+        close = [] if name else get_close_matches(cell.lower(), _COLUMNS, 1, 0.75)
+        if close and _COLUMNS[close[0]] not in present:
+            raise InputError(f"{path} has a column {cell!r}; did you mean {close[0]}?")
+
+
+def _unread_columns(path: Path, table: Table, names: list[str]) -> Iterator[tuple[int, str]]:
+    """The place and title of each other column that holds anything. One that may hold points is refused."""
+    filled_rows = defaultdict(list)
+    for row in table.rows:
+        for index, cell in enumerate(row.cells):
+            if cell and not names[index]:
+                filled_rows[index].append(row)
+    for index, filled in sorted(filled_rows.items()):
+        cell = table.heading.cells[index]
+        title = f"the column {cell[:40]!r}" if cell else f"column {index + 1}, which has no heading"
+        # Scripts number their rows in a first column without a heading.
+        is_label = _OF_A_PERSON.search(_plain(cell)) if cell else index == 0
+        if _OF_A_GRADE.search(_plain(cell)):
+            suspect = filled
+        else:
+            suspect = [] if is_label else [row for row in filled if _value(row.cells[index]) is not None]
+        if suspect:
+            raise InputError(
+                f"{path}, line {suspect[0].line}: {suspect[0].cells[index][:40]!r} would be lost in {title}. "
+                "Only the columns points and percent change a grade: move it there, or delete the column"
+            )
+        yield index, title
+
+
+def _row(place: str, names: list[str], row: Row, unread: dict[int, str]) -> SheetRow:
+    given = dict.fromkeys(_COLUMNS.values(), "") | dict(zip(names, row.cells, strict=False))
+    part = _PARTS.get(re.sub("[\u2010-\u2015_ ]", "-", given["part"].lower()))
+    if not given["id"]:
+        raise InputError(f"{place}: the id is missing")
+    if part is None:
+        raise InputError(f"{place}: the part must be {', '.join(USUAL_FILES)} or empty, not {given['part'][:40]!r}")
+    if given["file"] and not part:
+        raise InputError(f"{place}: say which part {given['file'][:80]} is for")
+    if not any(given[name] for name in _EFFECTS):
+        ignored = "".join(f", and {title} is not read" for index, title in unread.items() if row.cell(index))
+        raise InputError(
+            f"{place}: the row of {given['id'][:40]} has no effect: it has no points, percent, comment or file"
+            f"{ignored}. Write 0 points, or delete the row"
+        )
+    points, percent = (_number(place, given[name], name) for name in ("points", "percent"))
+    if points and percent:
+        raise InputError(f"{place}: give points or a percent, not both")
+    if "%" in given["points"]:
+        points, percent = 0, points or percent
+    return SheetRow(place, given["id"], part, points, percent, given["comment"], given["file"])
+
+
+def _value(cell: str) -> float | None:
+    text = re.sub("[\u2010-\u2015\u2212]", "-", cell).replace(" ", "").removeprefix("'")
+    if text.startswith("(") and text.endswith(")"):
+        text = f"-{text[1:-1]}"
+    text = text.removesuffix("%")
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def _number(place: str, cell: str, column: str) -> float:
+    value = _value(cell) if cell else 0
+    if value is None or abs(value) > _MOST_POINTS:
+        raise InputError(f"{place}: {column} must be a number such as 2.5 or -10, not {cell[:40]!r}")
+    return value

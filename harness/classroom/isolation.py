@@ -1,0 +1,74 @@
+"""Work for each student in turn, where a failure costs that student alone."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from harness.classroom.folder import Unwritable
+from harness.errors import GraderError, InputError
+from harness.workers import map_in_order
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+
+class Failure(NamedTuple):
+    cause: str
+
+
+def attempt(work: Callable[[Task], Outcome], task: Task) -> Outcome | Failure:
+    """Only a results folder that cannot be written is everyone's trouble."""
+    try:
+        return work(task)
+    except Unwritable:
+        raise
+    except (GraderError, InputError) as error:
+        return Failure(str(error))
+    except MemoryError:
+        return Failure("the grader ran out of memory")
+    except Exception as error:
+        return Failure(f"internal error: {error!r}"[:500])
+
+
+def attempt_apart(work: Callable[[Task], Outcome], task: Task) -> Outcome | Failure:
+    """In a process of its own, whose death is a failure like any other."""
+    outcomes = attempt(list, map_in_order(partial(attempt, work), [task], jobs=2))
+    return outcomes if isinstance(outcomes, Failure) else outcomes[0]
+
+
+def for_each_student(
+    work: Callable[[Task], Outcome],
+    instead: Callable[[Task, str], Outcome],
+    tasks: Iterable[Task],
+    jobs: int,
+    ahead: int,
+) -> Generator[Outcome, None, None]:
+    """Like `map_in_order`. Where `work` raises or its process dies, `instead` is given the task and the cause."""
+    waiting = iter(tasks)
+    started: deque[Task] = deque()
+
+    def starting() -> Iterator[Task]:
+        for task in waiting:
+            started.append(task)
+            yield task
+
+    def settled(outcome: Outcome | Failure) -> Outcome:
+        task = started.popleft()
+        return instead(task, outcome.cause) if isinstance(outcome, Failure) else outcome
+
+    while True:
+        try:
+            with closing(map_in_order(partial(attempt, work), starting(), jobs, ahead)) as outcomes:
+                yield from map(settled, outcomes)
+            return
+        except Unwritable:
+            raise
+        except (GraderError, BrokenExecutor, MemoryError):
+            if not started:
+                raise
+            # A worker died. Taken one at a time, only the student who caused it goes ungraded.
+            while started:
+                yield settled(attempt_apart(work, started[0]))
