@@ -24,8 +24,13 @@ def _template(name: str) -> str:
     return (_HERE / f"{name}.in").read_text(encoding="utf-8")
 
 
+def _words_of_code(source: str, name: str) -> list[str]:
+    return (re.sub("#.*", "", source) if name.endswith(".asm") else source).split()
+
+
 def is_untouched_shell(source: str) -> bool:
-    return any(source.split() == _template(name).split() for name in _TEMPLATES)
+    """The comments of assembly are ignored, since they differ between one version's kit and the next."""
+    return any(_words_of_code(source, name) == _words_of_code(_template(name), name) for name in _TEMPLATES)
 
 
 def kit_files(rubric: Rubric) -> dict[str, str]:
