@@ -1,12 +1,14 @@
 """The few things that we ask of Unicorn."""
 
 import ctypes
+import errno
 import mmap
 import sys
 from collections.abc import Callable
 from typing import Any
 
 import unicorn
+from unicorn.mips_const import UC_CPU_MIPS32_74KF
 from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 
 from asm.layout import PAGE
@@ -14,18 +16,39 @@ from asm.layout import PAGE
 # Unicorn passes two more arguments. C lets a callee ignore them, and converting them costs time.
 _READ_CALLBACK = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_uint64)
 
+# Unicorn's own buffer for translated code is 1 GiB. One that fills up is emptied and filled again.
+_SMALLEST_BUFFER, _LARGEST_BUFFER = 16 << 20, 128 << 20
+_BUFFER_PER_BYTE_OF_CODE = 16
+# What Unicorn allocates besides the buffer and the guest's memory, with a margin.
+_WORKING_MEMORY = 24 << 20
+
+
+def _require_memory(size: int) -> None:
+    """Unicorn ends the whole process when the host refuses it memory, so we ask for as much first."""
+    try:
+        mmap.mmap(-1, size, access=mmap.ACCESS_COPY).close()
+    except OSError as error:
+        message = f"this machine refused the emulator {size >> 20} MiB of memory; raise its limit (see ulimit -a)"
+        raise OSError(errno.ENOMEM, message) from error
+
 
 def _whole_pages(size: int) -> int:
     return -(-size // PAGE) * PAGE
 
 
 class Emulator:
-    def __init__(self) -> None:
-        self._unicorn = Uc(unicorn.UC_ARCH_MIPS, unicorn.UC_MODE_MIPS32 | unicorn.UC_MODE_LITTLE_ENDIAN)
+    """Its memory is given back when the last reference goes, so nothing that it calls may refer to its owner."""
+
+    def __init__(self, address: int, code: bytes, shared_bytes: int) -> None:
+        """Loads `code` at `address`. `shared_bytes` is about how much `share` will be asked for."""
+        buffer = min(max(_SMALLEST_BUFFER, _whole_pages(_BUFFER_PER_BYTE_OF_CODE * len(code))), _LARGEST_BUFFER)
+        _require_memory(buffer + buffer // 4 + len(code) + shared_bytes + _WORKING_MEMORY)
+        # The translation needs this model's rotr and its floating-point registers.
+        mode = unicorn.UC_MODE_MIPS32 | unicorn.UC_MODE_LITTLE_ENDIAN
+        self._unicorn = Uc(unicorn.UC_ARCH_MIPS, mode, UC_CPU_MIPS32_74KF)
+        self._unicorn.ctl_set_tcg_buffer_size(buffer)
         self._kept_alive: list[object] = []
         self._lost_exceptions: list[Any] = []
-
-    def load_code(self, address: int, code: bytes) -> None:
         self._unicorn.mem_map(address, _whole_pages(len(code)), unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
         self._unicorn.mem_write(address, code)
 

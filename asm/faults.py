@@ -5,7 +5,18 @@ from typing import NamedTuple, Protocol
 
 from asm.flow import register_written, registers_read
 from asm.interrupts import Interrupt
-from asm.isa import HI_LO, LINK, STACK_POINTER, STACK_TOP, TEXT_START, Instruction, Program, address_of, signed
+from asm.isa import (
+    DATA_START,
+    HI_LO,
+    STACK_POINTER,
+    STACK_TOP,
+    TEXT_START,
+    Instruction,
+    Program,
+    address_of,
+    signed,
+)
+from asm.watch import StrayReturn
 
 
 class Halt(NamedTuple):
@@ -13,7 +24,9 @@ class Halt(NamedTuple):
 
     kind: str
     line: int = 0
+    # What happened, and apart from it what to do about it.
     message: str = ""
+    tip: str = ""
 
 
 RETURNED = Halt("")
@@ -29,6 +42,8 @@ class State(Protocol):
 
     def word(self, address: int) -> int | None: ...
 
+    def stray_return(self) -> StrayReturn | None: ...
+
 
 def after_leaving(state: State, target: int) -> Halt:
     """The current instruction ran, and led to `target`, where there is no instruction."""
@@ -37,105 +52,148 @@ def after_leaving(state: State, target: int) -> Halt:
         stack_pointer = state.register(STACK_POINTER)
         if stack_pointer == STACK_TOP:
             return RETURNED
-        message = (
-            f"The program returned with $29 = {stack_pointer}, not {STACK_TOP}. "
-            "Undo every change to the stack pointer before the last jr."
-        )
-        return Halt("stack-not-restored", instruction.line, message)
-    end = address_of(len(program.instructions))
-    if instruction.name == "jr":
+        message = f"The program returned with $29 = {stack_pointer}, not {STACK_TOP}."
+        tip = "Undo every change to the stack pointer before the last jr."
+        return Halt("stack-not-restored", instruction.line, message, tip)
+    end, last = address_of(len(program.instructions)), program.instructions[-1]
+    if instruction.name == "jr" and target == end and last.name == "jal":
+        message = f"jr went back to just after the jal on line {last.line}, which is the last instruction."
+        tip = "That jal overwrote $31: save $31 before it, and end the program with jr to the saved address."
+    elif instruction.name == "jr":
         message = (
             f"jr went to ${instruction.sources[0]} = {target}, which is neither an instruction ({TEXT_START} to "
-            f"{end - 4}, in steps of 4) nor the return address ({program.return_address}). "
-            "Check what last wrote that register."
+            f"{end - 4}, in steps of 4) nor the return address ({program.return_address})."
         )
+        tip = "Check what last wrote that register."
     elif target == end:
-        message = "The program ran past its last instruction. End it with jr to the address that $31 held at the start."
+        message = "The program ran past its last instruction."
+        tip = "End it with jr to the address that $31 held at the start."
     else:
-        message = (
-            f"{instruction.name} went to address {target}, where there is no instruction. "
-            "Its target must be a label in the code."
-        )
-    return Halt("bad-jump", instruction.line, message)
+        message = f"{instruction.name} went to address {target}, where there is no instruction."
+        tip = "Its target must be a label in the code."
+    return Halt("bad-jump", instruction.line, message, tip)
 
 
 def before_running(state: State) -> Halt:
     """The current instruction cannot run."""
     instruction = state.program.instructions[state.index]
-    kind, message = _cause(state, instruction)
-    return Halt(kind, instruction.line, message)
+    kind, message, tip = _cause(state, instruction)
+    return Halt(kind, instruction.line, message, tip)
 
 
 def out_of_steps(state: State, limit: int) -> Halt:
-    program, instruction = state.program, state.program.instructions[state.index]
+    instruction = state.program.instructions[state.index]
     read = dict.fromkeys(number for number in registers_read(instruction, state.interrupts) if 0 < number < HI_LO)
     values = ", ".join(f"${number} = {value}" for number in read if (value := state.register(number)) is not None)
-    message = (
-        f"The program was still running after the limit of {limit:,} instructions{values and f' (here {values})'}. "
-        "Look for a loop around this line whose exit is never met."
-    )
-    calls = any(each.name == "jal" for each in program.instructions)
-    if calls and not any(LINK in each.sources for each in program.instructions if each.name != "jr"):
-        message += " Note that jal overwrites $31, and the program never saves it."
-    return Halt("step-limit", instruction.line, message)
+    here = f" (here {values})" if values and not state.stray_return() else ""
+    message = f"The program was still running after the limit of {limit:,} instructions{here}."
+    return Halt("step-limit", instruction.line, message, "Look for a loop around this line whose exit is never met.")
 
 
-def _cause(state: State, instruction: Instruction) -> tuple[str, str]:
+def _cause(state: State, instruction: Instruction) -> tuple[str, str, str]:
     name = instruction.name
     for number in registers_read(instruction, state.interrupts):
         if state.register(number) is None:
-            return "undefined-register", _undefined_register(state, name, number)
+            return "undefined-register", *_undefined_register(state, instruction, number)
     if name == "swi":
         return _bad_interrupt(state, instruction.value)
     if "m" in instruction.operation.operands and (cause := _bad_access(state, instruction)):
         return cause
     if name in ("div", "divu"):
         dividend, divisor = instruction.sources
-        return "divide-by-zero", (
-            f"{name} divided ${dividend} = {state.register(dividend)} by ${divisor} = 0. Test the divisor first."
-        )
+        message = f"{name} divided ${dividend} = {state.register(dividend)} by ${divisor} = 0."
+        return "divide-by-zero", message, "Test the divisor first."
     if instruction.destination == 0:
-        return "write-to-zero", f"{name} wrote to $0, which is always zero. The first operand is the one written."
+        return "write-to-zero", f"{name} wrote to $0, which is always zero.", "The first operand is the one written."
     raise AssertionError(f"line {instruction.line} stopped without a cause")
 
 
-def _undefined_register(state: State, name: str, number: int) -> str:
+def _undefined_register(state: State, instruction: Instruction, number: int) -> tuple[str, str]:
+    name, interrupts = instruction.name, state.interrupts
     if number == HI_LO:
-        return f"{name} read {name[2:].title()} before any mult or div had run. Put one before it."
-    lines = [each.line for each in state.program.instructions if register_written(each, state.interrupts) == number]
-    writers = f"line {lines[0]} writes it, but had not run yet" if lines else "no line writes it"
-    return (
-        f"{name} read ${number}, which has no value: {writers}. "
-        f"Registers do not start at zero; set it first, as with addi ${number}, $0, 0."
-    )
+        return f"{name} read {name[2:].title()} before any mult or div had run.", "Put one before it."
+    writers = [each for each in state.program.instructions if register_written(each, interrupts) == number]
+    setters = [each for each in writers if number not in registers_read(each, interrupts)]
+    if setters:
+        why = f"line {setters[0].line} writes it, but had not run yet"
+    elif writers == [instruction]:
+        why = "only this line writes it, and it reads the old value first"
+    else:
+        why = "every line that writes it reads the old value first" if writers else "no line writes it"
+    return f"{name} read ${number}, which has no value: {why}.", f"{_sentence(first_value_tip(instruction, number))}."
 
 
-def _bad_interrupt(state: State, number: int) -> tuple[str, str]:
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def first_value_tip(instruction: Instruction, number: int) -> str:
+    """Offers zero only where zero would not be the next fault."""
+    if instruction.name == "jr":
+        return f"to return through it, first save the return address with add ${number}, $31, $0"
+    is_base = "m" in instruction.operation.operands and instruction.sources[-1] == number and not instruction.value
+    is_divisor = instruction.name in ("div", "divu") and instruction.sources[1] == number
+    how = "" if is_base or is_divisor else f", as with addi ${number}, $0, 0"
+    return f"registers do not start at zero; set it first{how}"
+
+
+def _bad_interrupt(state: State, number: int) -> tuple[str, str, str]:
     if number not in state.interrupts:
-        return "bad-interrupt", f"There is no swi {number}. Use {' or '.join(map(str, state.interrupts)) or 'none'}."
+        return (
+            "bad-interrupt",
+            f"There is no swi {number}.",
+            f"Use {' or '.join(map(str, state.interrupts)) or 'none'}.",
+        )
     for operand in state.interrupts[number].operands:
         if (value := state.register(operand.register)) not in operand.allowed:
-            return operand.fault, f"swi {number} got ${operand.register} = {value}, which must be {operand.meaning}."
+            message = f"swi {number} got ${operand.register} = {value}, which must be {operand.meaning}."
+            return operand.fault, message, operand.tip
     raise AssertionError(f"swi {number} stopped without a cause")
 
 
-def _bad_access(state: State, instruction: Instruction) -> tuple[str, str] | None:
-    name, base = instruction.name, instruction.sources[-1]
+def _bad_access(state: State, instruction: Instruction) -> tuple[str, str, str] | None:
+    name, base, program = instruction.name, instruction.sources[-1], state.program
     base_value = state.register(base) or 0
     address = signed(base_value + instruction.value)
-    label = state.program.name_of_data(address)
+    label = program.name_of_data(address)
     made_of = f"offset {instruction.value}, ${base} = {base_value}"
     did = f"{name} used address {address} ({f'{label}: {made_of}' if label else made_of})"
     if name in ("lw", "sw") and address % 4:
-        return "unaligned", f"{did}, which is not a multiple of 4. Multiply a word's index by 4, as with sll by 2."
+        tip = "Multiply a word's index by 4, as with sll by 2."
+        return "unaligned", f"{did}, which is not a multiple of 4.", tip
     if not 0 <= address < state.memory_bytes:
-        return "bad-address", f"{did}, outside the memory of 0 to {state.memory_bytes - 1}. Check the index's range."
+        return "bad-address", f"{did}, outside the memory of 0 to {state.memory_bytes - 1}.", "Check the index's range."
     if name == "sw" or state.word(address) is not None:
         return None
-    if name == "sb":
-        advice = "sb reads the word that it changes, so define that word first, with sw or .word."
-    elif label:
-        advice = ".alloc only reserves words: store to this one first, or declare it with .word."
-    else:
-        advice = "It lies outside the declared data: check the index's range, or store to it first."
-    return "undefined-memory", f"{did}, whose word was never written. {advice}"
+    where, tip = _undefined_word(state, instruction, address)
+    return "undefined-memory", f"{did}, {where}.", tip
+
+
+def _undefined_word(state: State, instruction: Instruction, address: int) -> tuple[str, str]:
+    program, never = state.program, "whose word was never written"
+    data = range(DATA_START, program.data_end)
+    define = "sb reads the word that it changes, so define that word first, with sw"
+    is_sb, is_indexed = instruction.name == "sb", instruction.value in data
+    if address in data:
+        meant, reached = (_label_over(program, each) for each in (instruction.value, address))
+        if is_indexed and meant and reached != meant:
+            return f"which is outside {meant}, in a word that was never written", "Check the index's range."
+        if is_sb:
+            return never, f"{define} or .word."
+        return never, ".alloc only reserves words: store to this one first, or declare it with .word."
+    on_stack = instruction.sources[-1] == STACK_POINTER or (state.register(STACK_POINTER) or 0) <= address < STACK_TOP
+    if on_stack and not is_indexed:
+        return never, f"{define}." if is_sb else "Check that each load from the stack has the offset of its store."
+    if not data:
+        return (
+            never,
+            f"{define}." if is_sb else "The program declares no data: check the address, or store to it first.",
+        )
+    outside = f"which is outside the data ({data[0]} to {data[-1]}), in a word that was never written"
+    if is_indexed:
+        return outside, "Check the index's range."
+    return outside, "Check the index's range. If the address is meant, store a whole word there first, with sw."
+
+
+def _label_over(program: Program, address: int) -> str:
+    return (program.name_of_data(address) or "").partition("+")[0]

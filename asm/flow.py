@@ -29,6 +29,13 @@ def register_written(instruction: Instruction, interrupts: Mapping[int, Interrup
     return instruction.operation.also_writes or instruction.destination
 
 
+def register_copied(instruction: Instruction) -> int | None:
+    """The register whose value it copies unchanged, as add $5, $31, $0 does."""
+    read = [number for number in instruction.sources if number]
+    adds_nothing = instruction.operation.native in ("addu", "or") and not instruction.value
+    return read[0] if adds_nothing and len(read) == 1 else None
+
+
 def is_defined(register: int, written: RegisterSet) -> bool:
     return register in _DEFINED_FROM_THE_START or bool(written & register_set([register]))
 

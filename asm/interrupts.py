@@ -10,6 +10,7 @@ class Operand(NamedTuple):
     # The kind of fault when the value is not allowed, and what the register should hold.
     fault: str
     meaning: str
+    tip: str = ""
 
     @property
     def bits(self) -> int:
@@ -27,6 +28,7 @@ class Interrupt(NamedTuple):
 class Refusal(Exception):
     """Raised by `serve` to stop the program with a fault. It may be asked again, and must then refuse again."""
 
-    def __init__(self, kind: str, message: str) -> None:
+    def __init__(self, kind: str, message: str, tip: str = "") -> None:
         self.kind = kind
         self.message = message
+        self.tip = tip

@@ -17,6 +17,7 @@ LOG = 0x0703_1000
 REPORT = 0x0C03_5000
 JUMP_TABLE = 0x0C13_7000
 COUNTERS = 0x0C23_B000
+WATCH = 0x0C33_D000
 CODE = 0x0D00_9000
 # A load from here is answered by Python: the offset says which `swi` asks, and with what operands.
 TRAP = 0x2002_9000

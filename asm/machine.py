@@ -5,22 +5,54 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import groupby
 
-from asm import faults, layout
+from asm import faults, layout, watch
 from asm.assembler import MEMORY_BYTES
 from asm.emulator import Emulator
 from asm.faults import Halt
 from asm.flow import is_defined, register_set
 from asm.interrupts import Interrupt, Refusal
 from asm.isa import HI_LO, LINK, STACK_POINTER, STACK_TOP, WORD_MASK, Program
-from asm.translator import translate
+from asm.translator import Translator
+from asm.watch import Sighting, StrayReturn, Watching
 
 _NEVER_STORAGE = register_set([HI_LO, LINK])
 _STACK_POINTER_BIT = register_set([STACK_POINTER])
 _BELOW_STACK_TOP = STACK_TOP // 4
 
 
+class _Trap:
+    """Answers each `swi`. The emulator keeps it alive, so it must not refer to the machine."""
+
+    def __init__(self, program: Program, interrupts: Mapping[int, Interrupt], operand_bits: int) -> None:
+        self.refusal: Halt | None = None
+        self._program = program
+        self._interrupts = interrupts
+        self._operand_bits = operand_bits
+        self._calls: dict[int, Callable[[], int]] = {}
+
+    def answer(self, emulator: object, offset: int) -> int:
+        try:
+            return (self._calls.get(offset) or self._calls.setdefault(offset, self._call_at(offset)))()
+        except Refusal as refusal:
+            line = self._program.instructions[offset >> self._operand_bits + 2].line
+            self.refusal = Halt(refusal.kind, line, refusal.message, refusal.tip)
+            return layout.REFUSED
+
+    def _call_at(self, offset: int) -> Callable[[], int]:
+        index, packed = divmod(offset // 4, 1 << self._operand_bits)
+        instruction = self._program.instructions[index]
+        interrupt, values = self._interrupts[instruction.value], []
+        for operand in reversed(interrupt.operands):
+            packed, position = divmod(packed, 1 << operand.bits)
+            values.append(operand.allowed[position])
+        return partial(interrupt.serve, instruction.line, *reversed(values))
+
+
 class Machine:
-    """Call `reset`, then `advance` until it returns a Halt. With `counting`, `executions` works and runs are slower."""
+    """Call `reset`, then `advance` until it returns a Halt.
+
+    `counting` makes `executions` work, and `watching` does so for `stray_return` and `sightings`. Both slow a run.
+    """
 
     def __init__(
         self,
@@ -28,6 +60,7 @@ class Machine:
         interrupts: Mapping[int, Interrupt],
         memory_bytes: int = MEMORY_BYTES,
         counting: bool = False,
+        watching: Watching = Watching.NOTHING,
     ) -> None:
         self.program = program
         self.interrupts = interrupts
@@ -36,12 +69,11 @@ class Machine:
         # The instruction that runs next, or after a halt the one that ended the run.
         self.index = 0
         self._length = len(program.instructions)
-        self._translation = translation = translate(program, interrupts, memory_bytes, counting)
+        self._translation = translation = Translator(program, interrupts, memory_bytes, counting, watching).translate()
         self._entry = translation.start
-        self._refusal: Refusal | None = None
+        self._trap = _Trap(program, interrupts, translation.operand_bits)
 
-        self._emulator = emulator = Emulator()
-        emulator.load_code(layout.CODE, translation.code)
+        self._emulator = emulator = Emulator(layout.CODE, translation.code, 3 * memory_bytes)
         self._data = emulator.share(layout.DATA, memory_bytes)
         self._shadow = emulator.share(layout.SHADOW, memory_bytes // 4 + 1)
         self._log = memoryview(emulator.share(layout.LOG, memory_bytes)).cast("I")
@@ -50,7 +82,9 @@ class Machine:
         emulator.share(layout.JUMP_TABLE, 4 * self._length).write(
             struct.pack(f"<{self._length}I", *translation.entries)
         )
-        self._trap()
+        size = watch.record_bytes(program)
+        self._record = memoryview(emulator.share(layout.WATCH, size))[:size] if watching else None
+        emulator.trap(layout.TRAP, self._length << translation.operand_bits + 2, self._trap.answer)
 
         self._initial_data = []
         for _, run in groupby(enumerate(sorted(program.data)), lambda pair: pair[1] - 4 * pair[0]):
@@ -61,27 +95,6 @@ class Machine:
             self._shadow[address // 4 + 1] = 1
         self.reset()
 
-    def _trap(self) -> None:
-        calls: dict[int, Callable[[], int]] = {}
-
-        def answer(emulator: object, offset: int) -> int:
-            try:
-                return (calls.get(offset) or calls.setdefault(offset, self._call_at(offset)))()
-            except Refusal as refusal:
-                self._refusal = refusal
-                return layout.REFUSED
-
-        self._emulator.trap(layout.TRAP, self._length << self._translation.operand_bits + 2, answer)
-
-    def _call_at(self, offset: int) -> Callable[[], int]:
-        index, packed = divmod(offset // 4, 1 << self._translation.operand_bits)
-        instruction = self.program.instructions[index]
-        interrupt, values = self.interrupts[instruction.value], []
-        for operand in reversed(interrupt.operands):
-            packed, position = divmod(packed, 1 << operand.bits)
-            values.append(operand.allowed[position])
-        return partial(interrupt.serve, instruction.line, *reversed(values))
-
     def reset(self) -> None:
         report, shadow = self._report, self._shadow
         for slot in self._log[: report[layout.LOG_SIZE] // 4]:
@@ -90,10 +103,12 @@ class Machine:
             self._data[place] = content
         if self._counters is not None:
             self._counters[:] = bytes(len(self._counters))
+        if self._record is not None:
+            self._record[:] = bytes(len(self._record))
         report[layout.LOG_SIZE] = report[layout.WRITTEN] = self.executed = self.index = 0
         report[STACK_POINTER], report[LINK] = STACK_TOP, self.program.return_address
         self._entry = self._translation.start
-        self._refusal = None
+        self._trap.refusal = None
 
     def advance(self, instructions: int) -> Halt | None:
         """Runs at most this many instructions (under 2**31). None means that the program can go on."""
@@ -111,9 +126,15 @@ class Machine:
         self.index = where
         if done == instructions:
             return None
-        if self._refusal:
-            return Halt(self._refusal.kind, self.program.instructions[where].line, self._refusal.message)
-        return faults.before_running(self)
+        return self._trap.refusal or faults.before_running(self)
+
+    def stray_return(self) -> StrayReturn | None:
+        """The first jr since `reset` that returned from a call a second time."""
+        return None if self._record is None else watch.stray_return_in(self._record.cast("i"))
+
+    def sightings(self) -> list[Sighting]:
+        """For each instruction, the first time since `reset` that MiSaSiM 2.31 may have computed another value."""
+        return [] if self._record is None else watch.sightings_in(self._record.cast("i"))
 
     def register(self, number: int) -> int | None:
         """The signed value, or None if undefined. 32 is Hi and 33 is Lo."""

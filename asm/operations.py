@@ -7,6 +7,7 @@ from asm.encoder import ZERO, Code
 from asm.interrupts import Interrupt
 from asm.isa import Instruction
 from asm.layout import A, B, C, Registers
+from asm.watch import Watch
 
 # Writes the code that runs when a check fails, before the instruction has had any effect. That code never returns.
 Escape = Callable[[], None]
@@ -14,11 +15,12 @@ Escape = Callable[[], None]
 
 class Operations:
     def __init__(
-        self, code: Code, registers: Registers, interrupts: Mapping[int, Interrupt], memory_bytes: int
+        self, code: Code, registers: Registers, interrupts: Mapping[int, Interrupt], memory_bytes: int, watch: Watch
     ) -> None:
         self._code = code
         self._registers = registers
         self._interrupts = interrupts
+        self._watch = watch
         self._memory_words = memory_bytes // 4
         self.operand_bits = max((sum(each.bits for each in row.operands) for row in interrupts.values()), default=0)
 
@@ -32,8 +34,10 @@ class Operations:
         elif "m" in operation.operands:
             self._access(instruction, escape, may_define)
         elif destination is None:
+            self._watch.before(index, instruction)
             self._multiply_or_divide(instruction, escape)
         else:
+            self._watch.before(index, instruction)
             self._compute(instruction, destination)
 
     def _compute(self, instruction: Instruction, destination: int) -> None:
@@ -121,3 +125,4 @@ class Operations:
             escape()
         code.compute("addu", self._registers.result(interrupt.result), B)
         self._registers.keep(interrupt.result)
+        self._watch.after_interrupt()

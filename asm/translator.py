@@ -20,6 +20,7 @@ from asm.interrupts import Interrupt
 from asm.isa import LINK, STACK_POINTER, STACK_TOP, TEXT_START, Program, address_of
 from asm.layout import BUDGET_REGISTER, WRITTEN_REGISTER, A, B, C, Registers
 from asm.operations import Operations
+from asm.watch import Watch, Watching
 
 # In a longer program a translated branch might not reach its target.
 _LONGEST_WITH_SHORT_BRANCHES = 400
@@ -36,24 +37,27 @@ class Translation(NamedTuple):
     operand_bits: int
 
 
-def translate(program: Program, interrupts: Mapping[int, Interrupt], memory_bytes: int, counting: bool) -> Translation:
-    return _Translator(program, interrupts, memory_bytes, counting).translate()
-
-
-class _Translator:
+class Translator:
     def __init__(
-        self, program: Program, interrupts: Mapping[int, Interrupt], memory_bytes: int, counting: bool
+        self,
+        program: Program,
+        interrupts: Mapping[int, Interrupt],
+        memory_bytes: int,
+        counting: bool,
+        watching: Watching,
     ) -> None:
         self._program = program
         self._length = len(program.instructions)
         self._counting = counting
+        self._short_branches = self._length <= _LONGEST_WITH_SHORT_BRANCHES and not watching
         self._flow = Flow(program, interrupts)
         self._code = Code(layout.CODE)
         mentions = [STACK_POINTER, LINK]
         for instruction in program.instructions:
             mentions += (*registers_read(instruction, interrupts), register_written(instruction, interrupts) or 0)
         self._registers = Registers(self._code, mentions)
-        self._operations = Operations(self._code, self._registers, interrupts, memory_bytes)
+        self._watch = Watch(self._code, self._registers, program, watching)
+        self._operations = Operations(self._code, self._registers, interrupts, memory_bytes, self._watch)
 
     def translate(self) -> Translation:
         code, blocks = self._code, list(self._flow.blocks.values())
@@ -159,6 +163,7 @@ class _Translator:
     def _branch(self, index: int, label: Hashable) -> None:
         instruction = self._program.instructions[index]
         if instruction.name == "jal":
+            self._watch.at_call(index, instruction.value)
             self._set(LINK, address_of(index + 1))
         if instruction.sources:
             first, second = map(self._registers.read, instruction.sources, (A, B))
@@ -167,7 +172,7 @@ class _Translator:
             self._code.jump(label)
 
     def _branch_if(self, name: str, first: int, second: int, label: Hashable) -> None:
-        if self._length <= _LONGEST_WITH_SHORT_BRANCHES:
+        if self._short_branches:
             self._code.branch(name, first, second, label)
             return
         with self._code.unless(_OPPOSITE[name], first, second):
@@ -180,6 +185,7 @@ class _Translator:
         code.compute_with("sltu", B, B, self._length, C)
         with code.unless("bne", B):
             escape()
+        self._watch.at_return(index)
         code.access("lw", A, layout.JUMP_TABLE, A, B)
         code.jump_to_register(A)
 

@@ -8,6 +8,7 @@ from asm.assembler import assemble
 from asm.interrupts import Interrupt, Operand, Refusal
 from asm.isa import OPERATIONS
 from asm.machine import Machine
+from asm.watch import Watching
 from tests.asm.reference import Reference
 
 INTERRUPTS = {
@@ -92,10 +93,10 @@ def assert_same_state(machine, reference):
 
 
 @settings(max_examples=250)
-@given(st.randoms(use_true_random=True), st.booleans())
-def test_unicorn_agrees_with_the_reference(rng, counting):
+@given(st.randoms(use_true_random=True), st.booleans(), st.sampled_from([Watching.NOTHING, ~Watching.NOTHING]))
+def test_unicorn_agrees_with_the_reference(rng, counting, watching):
     program = program_of(random_source(rng))
-    machine = Machine(program, INTERRUPTS, counting=counting)
+    machine = Machine(program, INTERRUPTS, counting=counting, watching=watching)
     # The second run shows that a reset forgets everything, and that pausing changes nothing.
     for slices in ([2500], [rng.choice([1, 1, 2, 7, 600]) for _ in range(12)]):
         machine.reset()
@@ -169,13 +170,13 @@ def test_the_last_word_of_memory_is_usable_and_the_next_is_not():
 
 def test_a_refusal_is_a_fault_and_an_exception_is_not_lost():
     def refuse(line):
-        raise Refusal("bad-interrupt", "no")
+        raise Refusal("bad-interrupt", "no", "stop")
 
     def interrupted(line):
         raise KeyboardInterrupt
 
     program = program_of("addi $2, $0, 1\nswi 1\njr $31")
     machine = Machine(program, {1: Interrupt((), 1, refuse)})
-    assert (machine.advance(10), machine.executed, machine.register(1)) == (("bad-interrupt", 2, "no"), 1, None)
+    assert (machine.advance(10), machine.executed, machine.register(1)) == (("bad-interrupt", 2, "no", "stop"), 1, None)
     with pytest.raises(KeyboardInterrupt):
         Machine(program, {1: Interrupt((), 1, interrupted)}).advance(10)

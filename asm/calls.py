@@ -1,0 +1,90 @@
+"""Lost return addresses: which programs may have one, and what to say when a jr has gone astray."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+from asm.flow import register_copied, register_written, registers_read
+from asm.interrupts import Interrupt
+from asm.isa import LINK, STACK_POINTER, Program
+from asm.watch import StrayReturn
+
+_ON_THE_STACK = (
+    "Keep $31 on the stack around each jal of this routine: put addi $29, $29, -4 and sw $31, 0($29) before it, "
+    "and lw $31, 0($29) and addi $29, $29, 4 after it. Then return with jr $31."
+)
+
+
+def _next_in_routine(program: Program, index: int) -> list[int]:
+    """Steps over a call, and ends at a return."""
+    instruction = program.instructions[index]
+    following = [index + 1] if instruction.name not in ("j", "jr") and index + 1 < len(program.instructions) else []
+    target = program.index_at(instruction.value) if instruction.name in ("j", "beq", "bne") else None
+    return following if target is None else [*following, target]
+
+
+def _reached(starts: Iterable[int], onward: Callable[[int], Iterable[int]]) -> set[int]:
+    reached = set(starts)
+    waiting = list(reached)
+    while waiting:
+        for index in onward(waiting.pop()):
+            if index not in reached:
+                reached.add(index)
+                waiting.append(index)
+    return reached
+
+
+def _callees(program: Program, indexes: Iterable[int]) -> set[int]:
+    calls = (program.instructions[index] for index in indexes if program.instructions[index].name == "jal")
+    return {target for call in calls if (target := program.index_at(call.value)) is not None}
+
+
+def may_lose_return_address(program: Program) -> bool:
+    """Whether some path leads from a jal, once its call is over, to jr $31 without restoring $31."""
+    instructions = program.instructions
+    after_calls = _reached(
+        (index for index, each in enumerate(instructions) if each.name == "jal"),
+        lambda index: () if instructions[index].destination == LINK else _next_in_routine(program, index),
+    )
+    return any(instructions[index].name == "jr" and instructions[index].sources == (LINK,) for index in after_calls)
+
+
+def stray_return_cause(program: Program, stray: StrayReturn) -> str:
+    jr, jal, landing = (program.instructions[index] for index in (stray.jr, stray.jal, stray.jal + 1))
+    return (
+        f"A return address was lost: the jal on line {jal.line} overwrote $31, so the jr on line {jr.line} "
+        f"went back to line {landing.line}, though that call was already over."
+    )
+
+
+def stray_return_tip(program: Program, interrupts: Mapping[int, Interrupt], stray: StrayReturn) -> str:
+    """A register will do where the routine has one way in and never calls itself. The stack always does."""
+    instructions = program.instructions
+    everything = range(len(instructions))
+    before: defaultdict[int, list[int]] = defaultdict(list)
+    for index in everything:
+        for following in _next_in_routine(program, index):
+            before[following].append(index)
+    entries = _reached([stray.jr], before.__getitem__) & {0, *_callees(program, everything)}
+    if len(entries) != 1:
+        return _ON_THE_STACK
+    (entry,) = entries
+    inside = _reached([entry], lambda index: [*_next_in_routine(program, index), *_callees(program, [index])])
+    if before[entry] or entry in _callees(program, inside):
+        return _ON_THE_STACK
+
+    written = [register_written(each, interrupts) for each in instructions]
+    for instruction in instructions[entry:]:
+        if "l" in instruction.operation.operands or instruction.name == "jr" or instruction.destination == LINK:
+            break
+        if register_copied(instruction) == LINK and written.count(saved := instruction.destination) == 1:
+            return f"Line {instruction.line} saved the address in ${saved}, so return with jr ${saved}."
+    taken = {*written, STACK_POINTER, *(number for each in instructions for number in registers_read(each, interrupts))}
+    for row in interrupts.values():
+        taken |= {row.result, *(operand.register for operand in row.operands)}
+    free = next((number for number in reversed(range(1, LINK)) if number not in taken), None)
+    if free is None:
+        return _ON_THE_STACK
+    return (
+        f"Make add ${free}, $31, $0 the first instruction of the routine that starts on line "
+        f"{instructions[entry].line}, and return from it with jr ${free}."
+    )
