@@ -5,6 +5,7 @@ import time
 from array import array
 from collections.abc import Generator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,32 +47,28 @@ class FileEntrant(NamedTuple):
         limits, setup = load_rubric().limits, contest.setup
         seconds = contest.cpu_limit or default_cpu_limit(setup)
         task = Task(seconds, 3 * seconds + 2, limits.memory_mib << 20, limits.output_kib << 10)
-        limit = ""
         with Sandbox(self.require_sandbox, python_module=child.__name__, python_source=self.source) as sandbox:
             for number in numbers:
-                # A busy machine can use up the clock, so that is not held against a player until it happens again.
-                for _ in range(1 if limit == CLOCK else 2):
-                    # The seed of its own choices owes nothing to the contest's, from which the mines follow.
-                    turn, limit = self._play(sandbox, task, contest.game(number), f"player {number}")
-                    if limit != CLOCK:
-                        break
-                yield turn
+                position = contest.game(number).position
+                board = position.width, position.height, position.total_mines, position.starts_with_opening
+                # The seed of its own choices owes nothing to the contest's, from which the mines follow.
+                payload = (self.code, *board, f"player {number}")
+                yield sandbox.run(task._replace(payload=payload), partial(_play, contest, number))
 
-    def _play(self, sandbox: Sandbox, task: Task, game: Game, seed: str) -> tuple[Turn, str]:
-        position, started = game.position, time.thread_time()
-        board = position.width, position.height, position.total_mines, position.starts_with_opening
-        forfeit = last_words = None
-        with sandbox.start(task._replace(payload=(self.code, *board, seed))) as process:
-            try:
-                last_words = _referee(process, game)
-            except Forfeit as reason:
-                forfeit = str(reason)
-            ending = process.finish()
-        passed_limit = False
-        if ending.limit or not (forfeit or game.over):
-            forfeit, passed_limit = _death(ending, last_words, task)
-        cpu_seconds = ending.cpu_seconds + time.thread_time() - started
-        return Turn(game.won, game.guesses, cpu_seconds, forfeit, passed_limit), ending.limit
+
+def _play(contest: Contest, number: int, process: Process) -> Turn:
+    game, started = contest.game(number), time.thread_time()
+    forfeit = last_words = None
+    try:
+        last_words = _referee(process, game)
+    except Forfeit as reason:
+        forfeit = str(reason)
+    ending = process.finish()
+    passed_limit = False
+    if ending.limit or not (forfeit or game.over):
+        forfeit, passed_limit = _death(ending, last_words, process.task)
+    cpu_seconds = ending.cpu_seconds + time.thread_time() - started
+    return Turn(game.won, game.guesses, cpu_seconds, forfeit, passed_limit)
 
 
 def _referee(process: Process, game: Game) -> Message | None:

@@ -13,7 +13,7 @@ from harness.rubric import Limits, load_rubric
 from harness.runners.compiler import Compiled, compile_c, compiler_identity
 from harness.runners.confined import LOADER_FAILED, game_task
 from harness.sandbox.box import PROGRAM, Sandbox
-from harness.sandbox.process import CLOCK, OUTPUT, Ending
+from harness.sandbox.process import OUTPUT, Ending, Process
 from harness.sandbox.protocol import Task
 
 _FILE = USUAL_FILES[CONSOLE]
@@ -67,19 +67,19 @@ def _rand_of(compiler: str) -> HostRand:
 
 
 def _run(sandbox: Sandbox, task: Task, lines: Sequence[str]) -> Run:
-    # A busy machine can use up the clock, so that alone is not held against a program until it happens again.
-    for _ in range(2):
-        with sandbox.start(task, feed_stdin=True) as process:
-            process.send("".join(f"{line}\n" for line in lines).encode(), last=True)
-            ending = process.wait()
-        if ending.limit != CLOCK:
-            break
+    def feed(process: Process) -> Process:
+        process.send("".join(f"{line}\n" for line in lines).encode(), last=True)
+        process.wait()
+        return process
+
+    process = sandbox.run(task, feed, feed_stdin=True)
+    ending = process.finish()
     complaint = process.output(of_stderr=True).decode(errors="replace").strip()
     if ending.status == LOADER_FAILED and "cannot open shared object" in complaint:
         raise GraderError(f"the built program could not start: {complaint[:200]}")
     # A terminal shows nothing for the NUL that ends a string.
     shown = process.output()[: task.output_bytes].replace(b"\0", b"")
-    return Run(shown.decode(errors="msweep-windows-1252"), ending)
+    return Run(shown.decode(errors="replace"), ending)
 
 
 def _with_tip(diagnostic: Diagnostic) -> Diagnostic:

@@ -94,6 +94,7 @@ class Game(NamedTuple):
     remark: str = ""
     # False if its process died before our own code in it could say hello.
     started: bool = True
+    called_exit: bool = False
 
     def trial(self, terms: Terms) -> Trial:
         referee = self.referee

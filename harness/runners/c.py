@@ -9,7 +9,7 @@ from pathlib import Path
 from backend.field import SquareSet
 from harness.errors import GraderError
 from harness.result import Diagnostic, Fault, Replay, Trial
-from harness.runners import sanitizer
+from harness.runners import move_lines, sanitizer
 from harness.runners.base import Build, Game, RandState, Terms, noted_as_erratic
 from harness.runners.compiler import Compiled, compile_c
 from harness.runners.confined import game_task, play_confined
@@ -33,12 +33,19 @@ def _glue(options: tuple[str, ...]) -> tuple[str, bytes]:
 
 
 def _compile(source: str, terms: Terms, *options: str, with_lines: bool = False) -> Compiled:
-    header, lines = ((_C_FILES / name).read_text(encoding="utf-8") for name in ("minefield.h", "lines.h"))
+    def run_compiler(files: Files, *arguments: str) -> Compiled:
+        return compile_c(files, [*options, *arguments], terms.limits, terms.require_sandbox)
+
+    files: Files = {_FILE: source, "minefield.h": (_C_FILES / "minefield.h").read_text(encoding="utf-8")}
     if with_lines:
-        header = header.replace("#endif", f"{lines}#endif")
-    glue_file, glue = _glue(options)
-    files: Files = {_FILE: source, "minefield.h": header, glue_file: glue}
-    compiled = compile_c(files, [*options, "-I.", _FILE, glue_file, "-lm"], terms.limits, terms.require_sandbox)
+        compiled = run_compiler(files, *move_lines.OPTIONS, "-I.", _FILE)
+        if compiled.program:
+            glue_file, glue = _glue((*options, move_lines.GLUE_OPTION))
+            files = {"lines.s": move_lines.with_places(compiled.program, _FILE), glue_file: glue}
+            compiled = run_compiler(files, move_lines.GLUE_OPTION, *files, "-lm")
+    else:
+        glue_file, glue = _glue(options)
+        compiled = run_compiler({**files, glue_file: glue}, "-I.", _FILE, glue_file, "-lm")
     if compiled.program or {"-O3", _OLD_INLINE} & set(options) or "inline" not in source:
         return compiled
     # A plain `inline` function links only where every call of it is inlined, as at -O3.
@@ -102,7 +109,7 @@ class CRunner:
             if trial.replay and (trial.replay.moves or any(fault.move for fault in trial.faults)):
                 trial = self._with_lines(trial, trial.replay, rand)
         with suppress(GraderError):
-            if trial.faults and trial.faults[-1].kind == "crash" and "called exit" not in trial.faults[-1].message:
+            if trial.faults and trial.faults[-1].kind == "crash" and not self.play_one(trial.mines, rand).called_exit:
                 crash = self._diagnosed(trial.faults[-1], trial.mines, rand)
                 trial = trial._replace(faults=(*trial.faults[:-1], crash))
         return trial

@@ -7,19 +7,20 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from harness.errors import GraderError
-from harness.result import Confinement, Diagnostic
+from harness.result import OWN_HEADER, Confinement, Diagnostic
 from harness.rubric import Limits
 from harness.sandbox.box import Files, Sandbox, require_posix
 from harness.sandbox.folders import open_to_others
-from harness.sandbox.process import CLOCK, CPU, OUTPUT, Ending
+from harness.sandbox.process import CLOCK, CPU, OUTPUT, Ending, Process
 from harness.sandbox.protocol import Task
 from harness.text import MIB
 
 _OUTPUT = "program"
+_PROBE = "#include <stdio.h>\nint main(void) { return 0; }\n"
 _MOST_DIAGNOSTICS = 200
 _PARTS_OF_A_TOOLCHAIN = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
 _ALSO_READ = ("/bin", "/etc/alternatives", "/etc/ld.so.conf", "/etc/ld.so.conf.d")
@@ -29,7 +30,8 @@ _OUT_OF_MEMORY = re.compile(r"^\S*:? ?(out of memory|virtual memory exhausted|LL
 _OUT_OF_REACH = re.compile(r"relocation (truncated to fit|\S+ out of range)")
 # Of gcc's and clang's temporary files. Left in, they would make each run's report differ.
 _RANDOM_NAME = re.compile(r"\./(cc[A-Za-z0-9]{6}|[\w-]{1,40}-[0-9a-f]{6})(?=\.)")
-_MACHINE_TROUBLE = re.compile(r"^\S+: .*(No space left on device|cannot execute|cannot fork|vfork:).*", re.MULTILINE)
+_MISSING_HEADER = re.compile(r"(.+): No such file or directory|'(.+)' file not found.*")
+_HEADERS_OF_WINDOWS = ("conio.h", "windows.h")
 
 
 class Compiled(NamedTuple):
@@ -91,38 +93,48 @@ def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sa
     with Sandbox(
         require_sandbox, compiler_paths=_toolchain(compiler), same_user=not open_to_others(compiler)
     ) as sandbox:
-
-        def attempt(files: Files, task: Task) -> tuple[bytes, str, Ending]:
-            with sandbox.start(task, files) as process:
-                ending = process.wait()
-                built = Path(process.folder, _OUTPUT)
-                succeeded = not ending.status and not ending.limit and built.is_file()
-                messages = _RANDOM_NAME.sub("temporary", process.output(True).decode(errors="replace"))
-                return built.read_bytes() if succeeded else b"", messages, ending
-
-        program, messages, ending = attempt(files, task)
-        if ending.limit == CLOCK:
-            program, messages, ending = attempt(files, task)
+        program, messages, ending = sandbox.run(task, _outcome, files)
         if not program:
             # A compiler that cannot build anything must not become a student's zero.
-            probe = {"probe.c": "#include <stdio.h>\nint main(void) { return 0; }\n"}
-            works, complaint, _ = attempt(
-                probe,
-                task._replace(command=(compiler, *options, "probe.c", "-o", _OUTPUT), cpu_seconds=60, clock_seconds=60),
+            probe = task._replace(
+                command=(compiler, *options, "probe.c", "-o", _OUTPUT), cpu_seconds=60, clock_seconds=60
             )
-            if not works or (trouble := _MACHINE_TROUBLE.search(messages)):
-                reason = (
-                    trouble[0] if works and trouble else complaint.strip().partition("\n")[0] or "it gave no program"
-                )
+            works, complaint, _ = sandbox.run(probe, _outcome, {"probe.c": _PROBE})
+            if not works:
+                reason = complaint.strip().partition("\n")[0] or "it gave no program"
                 raise GraderError(f"the C compiler {compiler} does not work here: {reason[:200]}")
     student_file, *our_files = files
     about_theirs, about_ours = _split_messages(messages, our_files)
     if error := re.search(r": (?:fatal )?error: (.*)", about_ours):
         raise GraderError(f"the C compiler {compiler} cannot build msweep's own code: {error[1][:200]}")
-    diagnostics = _diagnostics(about_theirs, student_file)
+    diagnostics = [_with_header_advice(each, files) for each in _diagnostics(about_theirs, student_file)]
     if not program and (reason := _reason_for_failing(messages, ending, limits, diagnostics)):
         diagnostics.insert(0, Diagnostic("error", reason))
     return Compiled(program, diagnostics, sandbox.confinement)
+
+
+def _outcome(process: Process) -> tuple[bytes, str, Ending]:
+    ending = process.wait()
+    built = Path(process.folder, _OUTPUT)
+    succeeded = not ending.status and not ending.limit and built.is_file()
+    messages = _RANDOM_NAME.sub("temporary", process.output(of_stderr=True).decode(errors="replace"))
+    return built.read_bytes() if succeeded else b"", messages, ending
+
+
+def _with_header_advice(diagnostic: Diagnostic, files: Files) -> Diagnostic:
+    if diagnostic.kind != "error" or not (missing := _MISSING_HEADER.fullmatch(diagnostic.message)):
+        return diagnostic
+    header, source = missing[1] or missing[2], next(iter(files.values()))
+    name = PureWindowsPath(header).name.lower()
+    if name in files and name.endswith(".h"):
+        return diagnostic._replace(tip=f'write: #include "{name}"')
+    if name in _HEADERS_OF_WINDOWS or not isinstance(source, str) or f'"{header}"' not in source:
+        return diagnostic
+    return diagnostic._replace(
+        message=f"{header} cannot be included: only this one file is built, as the handout says",
+        tip=f"paste the text of {header} in place of this #include",
+        topic=OWN_HEADER,
+    )
 
 
 def _split_messages(messages: str, our_files: list[str]) -> tuple[str, str]:
@@ -144,7 +156,11 @@ def _reason_for_failing(messages: str, ending: Ending, limits: Limits, diagnosti
         return ""
     if _OUT_OF_REACH.search(messages):
         return "the global arrays are too large to link: together they pass 2 GiB"
-    return f"the compiler failed: {' '.join(messages.split())[:300] or f'status {ending.status}'}"
+    reason = f"the compiler failed: {' '.join(messages.split())[:300] or f'status {ending.status}'}"
+    if not ending.evidence.watched:
+        # With no error in the file and no watch, nothing shows that the host did not kill one of its stages.
+        raise GraderError(reason)
+    return reason
 
 
 def _diagnostics(messages: str, student_file: str) -> list[Diagnostic]:

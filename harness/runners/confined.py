@@ -1,5 +1,7 @@
 """The course's game against a confined process, the same for C and Python. The field stays on this side."""
 
+import signal
+
 from backend.field import SIDE, SquareSet
 from backend.position import COMMAND_NAMES
 from backend.referee import Referee
@@ -11,7 +13,7 @@ from harness.runners.base import Game, RandState, Terms, stopping_fault
 from harness.runners.channel import Message
 from harness.sandbox.box import Sandbox
 from harness.sandbox.kernel import on_one_core
-from harness.sandbox.process import CLOCK, Ending, Process
+from harness.sandbox.process import Ending, Process
 from harness.sandbox.protocol import Task
 
 LOADER_FAILED = 127
@@ -24,13 +26,12 @@ def game_task(limits: Limits) -> Task:
 def play_confined(sandbox: Sandbox, task: Task, mines: SquareSet, terms: Terms, rand: RandState) -> Game:
     if (referee := Referee(mines, terms.rules)).over:
         return Game(referee)
-    # A busy machine can use up the clock, so that alone is not held against a solver until it happens again.
-    for _ in range(2):
-        with on_one_core() as core, sandbox.start(task._replace(core=core)) as process:
-            game = _Conversation(process, Referee(mines, terms.rules), terms.limits.moves, rand).play()
-        if process.finish().limit != CLOCK:
-            break
-    return game
+
+    def converse(process: Process) -> Game:
+        return _Conversation(process, Referee(mines, terms.rules), terms.limits.moves, rand).play()
+
+    with on_one_core() as core:
+        return sandbox.run(task._replace(core=core), converse)
 
 
 class _Conversation:
@@ -65,7 +66,8 @@ class _Conversation:
             message = f"{self._when()}, the solver {deed.rstrip('.')}. {advice}".rstrip()
             death = stopping_fault(referee, kind, message, (last_words and last_words.line) or None)
         lines = self._lines if any(self._lines) else ()
-        return Game(referee, lines, self._process.printed(), death, remark, self._started)
+        called_exit = self._process.hung_up and ending.status >= 0
+        return Game(referee, lines, self._process.printed(), death, remark, self._started, called_exit)
 
     def _listen(self) -> tuple[str, str, str] | None:
         process, referee = self._process, self._referee
@@ -100,7 +102,7 @@ class _Conversation:
         if not self._started and not ending.limit:
             complaint = self._process.output(of_stderr=True).decode(errors="replace").strip()
             # A program whose global arrays do not fit dies while it is being loaded.
-            if ending.status < 0 or "allocate" in complaint or "failed to map" in complaint:
+            if ending.status == -signal.SIGSEGV or "allocate" in complaint or "failed to map" in complaint:
                 last_words = Message(channel.DYING, channel.OUT_OF_MEMORY)
             elif ending.status == LOADER_FAILED:
                 raise GraderError(f"the built program could not start: {complaint[:200]}")

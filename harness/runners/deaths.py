@@ -1,10 +1,8 @@
 """Why a confined solver ended before its game did, in a student's words."""
 
-import signal
-
 from harness.runners.channel import OUT_OF_MEMORY, READ_STDIN, STACK_OVERFLOW, Message
 from harness.sandbox.process import CLOCK, CPU, MEMORY, OUTPUT, Ending
-from harness.sandbox.protocol import Task
+from harness.sandbox.protocol import Task, signal_name
 from harness.text import size_in_words
 
 GARBAGE = "wrote garbage to the channel that carries its moves", "Write only to stdout and stderr."
@@ -17,7 +15,7 @@ _SIGNALS = {
     "SIGABRT": ("an abort", "An assert may have failed, or an overrun may have damaged the heap or the stack."),
     "SIGILL": ("an illegal instruction", "gcc plants one where it has proved undefined behaviour."),
     "SIGXFSZ": ("a file past the size limit", "A solver needs no files."),
-    "SIGKILL": ("killed, or it closed its channel to the referee", "Leave file descriptors 3 and 4 alone."),
+    "SIGKILL": ("it killed itself, or closed its channel to the referee", "Leave file descriptors 3 and 4 alone."),
 }
 
 
@@ -46,8 +44,7 @@ def _cause(ending: Ending, signs: int, exception: str, task: Task) -> tuple[str,
         return "crash", f"raised {exception}", advice
     if ending.status >= 0:
         return "crash", f"called exit({ending.status})", "Only the referee ends a game: keep making moves."
-    known = {each.value: each.name for each in signal.Signals}
-    name = known.get(-ending.status, f"signal {-ending.status}")
+    name = signal_name(-ending.status)
     if signs & STACK_OVERFLOW:
         return "crash", f"overflowed its stack ({name})", "Look for recursion that never ends, or a huge local array."
     meaning, advice = _SIGNALS.get(name, ("a signal", ""))

@@ -53,5 +53,7 @@ def _built_once(compiler: tuple[str, ...], source: Path, options: tuple[str, ...
             built, _ = shell.communicate(timeout=_MOST_SECONDS)
             return b"" if shell.returncode else built
         except subprocess.TimeoutExpired:
-            os.killpg(shell.pid, signal.SIGTERM)
+            # A process that has been stopped takes no notice until it is continued.
+            for number in (signal.SIGTERM, signal.SIGCONT):
+                os.killpg(shell.pid, number)
     return b""

@@ -21,11 +21,11 @@ _LARGEST_CODE = 256 << 20
 def compile_python(sandbox: Sandbox, source: str, limits: Limits) -> bytes | Diagnostic:
     """Compiles inside the sandbox, because a strange enough file can crash or stall Python's compiler."""
     seconds = limits.compiler_seconds
-    with sandbox.start(Task(seconds, 3 * seconds, limits.compiler_mib << 20, _LARGEST_CODE, payload=source)) as process:
-        ending = process.wait()
+    task = Task(seconds, 3 * seconds, limits.compiler_mib << 20, _LARGEST_CODE, payload=source)
+    ending, output = sandbox.run(task, lambda process: (process.wait(), process.output()))
     if ending.status or ending.limit:
         return Diagnostic("error", f"Python could not compile the file in {seconds:g} s and {limits.compiler_mib} MiB")
-    outcome = marshal.loads(process.output())
+    outcome = marshal.loads(output)
     if isinstance(outcome, bytes):
         return outcome
     line, column, message = outcome

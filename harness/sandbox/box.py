@@ -6,17 +6,17 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from harness.errors import GraderError
 from harness.result import Confinement
-from harness.sandbox import folders, kernel, protocol
+from harness.sandbox import blame, folders, kernel, protocol
 from harness.sandbox.process import Process
-from harness.sandbox.protocol import Setup, Task
+from harness.sandbox.protocol import Evidence, Setup, Task
 
 # A path from any working folder to the sandbox's program, which works even if the folders above are closed.
 PROGRAM = "../../program"
@@ -28,8 +28,10 @@ _LAUNCH = (
 )
 _LIBRARIES = ("/lib", "/lib32", "/lib64", "/usr/lib", "/usr/lib32", "/usr/lib64", "/etc/ld.so.cache", "/etc/localtime")
 _ALWAYS_ACTIVE = ("limits", "bare environment", "private folder")
+_MOST_TRIES = 3
 
 Files = Mapping[str, str | bytes]
+Outcome = TypeVar("Outcome")
 
 
 def require_posix() -> None:
@@ -78,6 +80,8 @@ class Sandbox:
         spawner: bytes = b"",
     ) -> None:
         require_posix()
+        self._for_compiler = bool(compiler_paths)
+        self._keeps_watch = False
         self._root = root = scratch_path()
         self._writable = os.path.join(root, "work")
         self._connection, theirs = socket.socketpair()
@@ -102,7 +106,7 @@ class Sandbox:
                 readable=(*_LIBRARIES, *compiler_paths),
                 hidden=_hidden_folders(),
                 switched_off=(*switched_off, *([protocol.USER] if same_user else [])),
-                for_compiler=bool(compiler_paths),
+                for_compiler=self._for_compiler,
                 python_module=python_module,
                 python_source=python_source,
                 numpy_folder=_numpy_folder() if python_module else "",
@@ -152,6 +156,25 @@ class Sandbox:
         if os.path.exists(self._root):
             folders.remove(self._root)
 
+    def run(
+        self, task: Task, attend: Callable[[Process], Outcome], files: Files | None = None, feed_stdin: bool = False
+    ) -> Outcome:
+        """What `attend` makes of a process that the host left alone. Raises GraderError if there is no such process.
+
+        An ending that the host may have caused gets another try, under watch, so `attend` must start afresh each time.
+        """
+        for tries in range(_MOST_TRIES):
+            with self.start(task._replace(watched=bool(tries) or self._keeps_watch), files, feed_stdin) as process:
+                outcome = attend(process)
+            trouble = blame.trouble_of_the_host(process)
+            if not trouble and (tries or not blame.is_in_doubt(process, self._for_compiler)):
+                # A solver that fails once tends to fail again, and need not play each of its games twice.
+                if tries and not self._for_compiler:
+                    self._keeps_watch = process.finish().evidence.watched
+                return outcome
+        what = "the compiler" if self._for_compiler else "the program"
+        raise GraderError(f"this machine did not let {what} finish in {_MOST_TRIES} tries: {trouble}")
+
     @contextmanager
     def start(self, task: Task, files: Files | None = None, feed_stdin: bool = False) -> Iterator[Process]:
         """A process in a folder that holds only `files`. What is sent to it goes to the channel, or to its stdin."""
@@ -183,11 +206,11 @@ class Sandbox:
         process.finish()
         self._working_folder.clear()
 
-    def _reap(self) -> tuple[int, float]:
-        status, cpu_seconds, failure = self._ask(None)
+    def _reap(self) -> tuple[int, float, Evidence]:
+        status, cpu_seconds, evidence, failure = self._ask(None)
         if failure:
             raise GraderError(f"could not start a confined process: {failure}")
-        return status, cpu_seconds
+        return status, cpu_seconds, Evidence(*evidence)
 
     def _ask(self, message: Any, descriptors: Sequence[int] = ()) -> Any:
         try:

@@ -30,6 +30,16 @@ def prctl(option: int, value: int, data: int | bytes = 0) -> None:
     _call("prctl", option, value, data, 0, 0)
 
 
+def ptrace(request: int, pid: int, address: int, data: int) -> None:
+    _call("ptrace", request, pid, address, data)
+
+
+def stat_of(pid: int) -> list[bytes]:
+    """The fields of /proc/PID/stat that follow the name, starting with the state."""
+    with open(f"/proc/{pid}/stat", "rb") as file:
+        return file.read().rpartition(b")")[2].split()
+
+
 @contextmanager
 def fixed_addresses() -> Iterator[None]:
     """A program started meanwhile has the same addresses in every run, if the host allows it.

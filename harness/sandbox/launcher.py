@@ -18,8 +18,9 @@ from typing import NoReturn
 from harness.sandbox import folders
 from harness.sandbox.imports import ImportPaths
 from harness.sandbox.layers import Layers, works
-from harness.sandbox.protocol import DESCRIPTORS, Setup, Task, receive, send
+from harness.sandbox.protocol import DESCRIPTORS, Evidence, Setup, Task, receive, send
 from harness.sandbox.spawner import Spawner
+from harness.sandbox.watch import Watch, limits_in_words
 
 
 class _Launcher:
@@ -49,24 +50,47 @@ class _Launcher:
             with suppress(OSError):
                 os.sched_setaffinity(0, self._all_cores if task.core is None else [task.core])
         trouble, trouble_in_child = os.pipe()
-        if self._spawner and not task.sanitized:
+        tight_limits = self.layers.tight_limits(task)
+        watch = None
+        # A game that meets a limit of the host may play on, only worse. A compiler fails, and gets a second try.
+        if task.watched or (tight_limits and not self.layers.for_compiler):
+            pid, watch = self._fork_watched(tight_limits)
+        elif self._spawner and not task.sanitized:
             pid = self._spawner.start(task, folder, descriptors, trouble_in_child)
-        elif not (pid := os.fork()):
+        else:
+            pid = os.fork()
+        if not pid:
             self._child(task, folder, descriptors, trouble_in_child)
         try:
             for descriptor in (*descriptors, trouble_in_child):
                 os.close(descriptor)
             send(connection, pid)
+            if watch:
+                watch.until_spoken_to(connection)
             # The grader says when. Until then the process is not reaped, so its id is safe to signal.
             receive(connection)
         finally:
             for kill in (os.kill, os.killpg):
                 with suppress(OSError):
                     kill(pid, signal.SIGKILL)
-            _, status, usage = os.wait4(pid, 0)
+            status, usage = watch.reap() if watch else os.wait4(pid, 0)[1:]
         failure = os.read(trouble, 1000).decode(errors="replace")
         os.close(trouble)
-        send(connection, (os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, failure))
+        evidence = (watch.evidence if watch else Evidence())._replace(tight_limits=limits_in_words(tight_limits))
+        send(connection, (os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, tuple(evidence), failure))
+
+    def _fork_watched(self, tight_limits: list[int]) -> tuple[int, Watch | None]:
+        """Like fork, but the new process does nothing, and takes no signal, until the watch has begun."""
+        gate, opener = os.pipe()
+        signal.pthread_sigmask(signal.SIG_SETMASK, signal.valid_signals())
+        pid = os.fork()
+        watch = Watch(pid, self.layers.for_compiler, tight_limits) if pid else None
+        os.close(opener)
+        if not pid:
+            os.read(gate, 1)
+        os.close(gate)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        return pid, watch
 
     def _child(self, task: Task, folder: str, descriptors: list[int], trouble: int) -> NoReturn:
         """`trouble` is closed before any confined code runs, so only a failure of ours can be reported on it."""
@@ -101,7 +125,7 @@ def serve() -> None:
     root = sys.argv.pop()
     # Whatever the grader inherited must not reach a game.
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    for number in (signal.SIGCHLD, signal.SIGPROF, signal.SIGXCPU):
+    for number in (signal.SIGCHLD, signal.SIGINT, signal.SIGPROF, signal.SIGXCPU):
         signal.signal(number, signal.SIG_DFL)
     try:
         launcher = _Launcher(Setup(*receive(connection)[0]))

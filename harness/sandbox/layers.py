@@ -47,7 +47,7 @@ def _within_hard_limit(which: int, value: int) -> int:
 
 class Layers:
     def __init__(self, setup: Setup, readable: list[str]) -> None:
-        self._for_compiler = setup.for_compiler
+        self.for_compiler = setup.for_compiler
         self.user: int | None = None
         self.ruleset: landlock.Ruleset | None = None
         self.filter: seccomp.Filter | None = None
@@ -113,18 +113,29 @@ class Layers:
             self.filter.enforce()
 
     def resource_limits(self, task: Task) -> dict[int, int]:
+        return {which: _within_hard_limit(which, value) for which, value in self._wanted_limits(task).items()}
+
+    def tight_limits(self, task: Task) -> list[int]:
+        """Those in which the host allows less than the task is owed."""
+        owed = {resource.RLIMIT_STACK: _STACK_BYTES} | self._wanted_limits(task)
+        return [which for which, value in owed.items() if _within_hard_limit(which, value) < value]
+
+    def _wanted_limits(self, task: Task) -> dict[int, int]:
         wanted = {
             resource.RLIMIT_CORE: 0,
             resource.RLIMIT_NOFILE: _OPEN_FILES,
-            resource.RLIMIT_FSIZE: _COMPILER_FILE_BYTES if self._for_compiler else _FILE_BYTES,
+            resource.RLIMIT_FSIZE: _COMPILER_FILE_BYTES if self.for_compiler else _FILE_BYTES,
             # The timer is exact but can be ignored. This limit counts whole seconds and cannot.
             resource.RLIMIT_CPU: math.ceil(task.cpu_seconds) + 1,
         }
-        if not self._for_compiler:
+        if not self.for_compiler:
             wanted |= {resource.RLIMIT_NPROC: 0, resource.RLIMIT_STACK: _STACK_BYTES}
         if not task.sanitized:
             wanted[resource.RLIMIT_AS] = task.memory_bytes + self._own_bytes
-        return {which: _within_hard_limit(which, value) for which, value in wanted.items()}
+            if _LINUX:
+                # Data is part of the address space, so this only replaces a lower limit that was inherited.
+                wanted[resource.RLIMIT_DATA] = wanted[resource.RLIMIT_AS]
+        return wanted
 
     def _limit_resources(self, task: Task) -> None:
         signal.setitimer(signal.ITIMER_PROF, task.cpu_seconds)

@@ -3,20 +3,23 @@
 import os
 import select
 import signal
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
 from harness.result import Printed
-from harness.sandbox.protocol import Task
+from harness.sandbox.clock import Clock
+from harness.sandbox.protocol import Evidence, Task
 
 CPU, CLOCK, MEMORY, OUTPUT = "cpu", "clock", "memory", "output"
+# In place of a limit: the host has stopped the process, or hardly lets it run. `Sandbox.run` never returns this.
+HELD_UP = "held up"
 
 _PIPE_BYTES = 1 << 16
 _KEPT_AT_EACH_END = 8 << 10
-_WATCH_SECONDS = 0.05
 _LAST_WORDS_SECONDS = 0.25
+# How long the host may hold a process up: so many times its limit on the clock, and so many seconds more.
+_PATIENCE_FACTOR, _PATIENCE_SECONDS = 10, 60
 
 
 class Ending(NamedTuple):
@@ -25,18 +28,21 @@ class Ending(NamedTuple):
     cpu_seconds: float
     # CPU, CLOCK, MEMORY or OUTPUT if it passed that limit.
     limit: str
+    evidence: Evidence = Evidence()
 
 
 class Process:
     """Made by `Sandbox.start`. Call `receive` until it returns nothing or you have heard enough, then `finish`."""
 
     def __init__(
-        self, task: Task, folder: str, pid: int, pipes: list[int], reap: Callable[[], tuple[int, float]]
+        self, task: Task, folder: str, pid: int, pipes: list[int], reap: Callable[[], tuple[int, float, Evidence]]
     ) -> None:
         self.task = task
         self.folder = folder
         # Output is filed under this number, so that it can be put back among the moves.
         self.moves_made = 0
+        # Whether it ended, or closed its pipes, while the grader was still listening.
+        self.hung_up = False
         self._pid = pid
         self._reap = reap
         self._input, self._stdout, self._stderr, self._channel = pipes
@@ -47,7 +53,8 @@ class Process:
         self._output_bytes = 0
         self._limit = ""
         self._ending: Ending | None = None
-        self._deadline = time.monotonic() + task.clock_seconds
+        self._clock = Clock(pid)
+        self._deadline = task.clock_seconds
         os.set_blocking(self._input, False)
         self._poll = select.poll()
         # In this order, a poll that sees a message also sees all that was printed before it.
@@ -66,20 +73,23 @@ class Process:
 
     def receive(self) -> bytes:
         """The next bytes on the channel. Empty once the process has closed its pipes or passed a limit."""
-        while self._open - {self._input} and self._limit in ("", CLOCK):
-            wait = self._deadline - time.monotonic()
-            if wait <= 0:
+        while self._limit in ("", CLOCK):
+            # A compiler that is killed may leave a stage behind, which keeps the pipes open.
+            if not self._open - {self._input} or self._clock.has_ended:
+                self.hung_up = True
+                break
+            if self._clock.seconds >= self._deadline:
                 if self._limit:
                     break
                 # The signal of the CPU timer, at which a solver says where it was.
                 os.kill(self._pid, signal.SIGPROF)
-                self._limit, self._deadline = CLOCK, time.monotonic() + _LAST_WORDS_SECONDS
-                continue
+                self._limit, self._deadline = CLOCK, self._clock.seconds + _LAST_WORDS_SECONDS
             if self.task.sanitized:
-                wait = min(wait, _WATCH_SECONDS)
                 self._watch_memory()
             message = b""
-            for pipe, _ in self._poll.poll(1000 * wait):
+            if not (events := self._poll.poll(1000 * self._clock.until_next_look())):
+                self._read_the_clock()
+            for pipe, _ in events:
                 if pipe == self._input:
                     self._write()
                     if not self._unsent:
@@ -103,14 +113,13 @@ class Process:
     def finish(self) -> Ending:
         if self._ending is None:
             try:
-                status, cpu_seconds = self._reap()
+                status, cpu_seconds, evidence = self._reap()
             finally:
                 for pipe in list(self._open):
                     self._close(pipe)
             out_of_cpu = cpu_seconds > self.task.cpu_seconds or (status == -signal.SIGPROF and not self._limit)
-            self._ending = Ending(
-                status, cpu_seconds, CPU if out_of_cpu and self._limit in ("", CLOCK) else self._limit
-            )
+            limit = self._limit or (CLOCK if evidence.stopped_itself else "")
+            self._ending = Ending(status, cpu_seconds, CPU if out_of_cpu and limit in ("", CLOCK) else limit, evidence)
         return self._ending
 
     def add_output(self, data: bytes, to_stderr: bool = False) -> None:
@@ -137,6 +146,12 @@ class Process:
                 printed.append(Printed(moves_before, kept.decode(errors="replace"), to_stderr))
             start += len(data)
         return printed
+
+    def _read_the_clock(self) -> None:
+        self._clock.look(awaits_us=lambda: self._poll.poll(0))
+        patience = _PATIENCE_FACTOR * self.task.clock_seconds + _PATIENCE_SECONDS
+        if self._clock.is_stopped or self._clock.wall_seconds > patience:
+            self._limit = HELD_UP
 
     def _write(self) -> None:
         try:

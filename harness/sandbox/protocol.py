@@ -1,6 +1,7 @@
 """What the grader and its launcher tell each other. Both are our own code; confined code never sees this socket."""
 
 import marshal
+import signal
 import socket
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -44,6 +45,26 @@ class Task(NamedTuple):
     sanitized: bool = False
     # The one core to run on, if any.
     core: int | None = None
+    # Find out who signals it, and whether the host fails it. That is slower, so it is kept for a second try.
+    watched: bool = False
+
+
+class Evidence(NamedTuple):
+    """What the launcher knows about the host's part in how a process ended."""
+
+    # False if no watch was asked for, or the host allows none.
+    watched: bool = False
+    # In words: a signal from outside, or a call that the host failed.
+    trouble: str = ""
+    # It, or a process that it started, got a SIGKILL that came from neither itself nor the launcher.
+    killed: bool = False
+    stopped_itself: bool = False
+    # In words: the host's limits that are lower than the task's.
+    tight_limits: tuple[str, ...] = ()
+
+
+def signal_name(number: int) -> str:
+    return {each.value: each.name for each in signal.Signals}.get(number, f"signal {number}")
 
 
 def send(connection: socket.socket, message: Any, descriptors: Sequence[int] = ()) -> None:

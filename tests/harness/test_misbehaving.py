@@ -124,7 +124,8 @@ def test_endless_moves_meet_the_move_limit():
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_after_too_many_limits_in_a_row_the_rest_are_not_run(jobs):
     part = part_of(MISBEHAVING / "endless_printing.py", rubric=QUICK_LIMITS + "in_a_row = 3", trials=8, jobs=jobs)
-    assert [trial.faults[0].kind for trial in part.trials] == ["output-limit"] * 3 + ["not-run"] * 5
+    assert [trial.faults[0].kind for trial in part.trials] == ["output-limit"] * 3
+    assert part.not_run.count == 5
 
 
 def test_a_plain_inline_function_does_not_hide_the_cause_of_a_crash():

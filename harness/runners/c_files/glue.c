@@ -46,17 +46,35 @@ static void hear(void *reply, size_t size) {
             raise(SIGKILL);
 }
 
-FOR_THE_SOLVER int msweep_move(int command, int r, int c, int line) {
+#ifdef MSWEEP_LINES
+/* Written by move_lines.py for a second build, never the graded one. The last entry has no address. */
+extern const struct place {
+    uintptr_t address, line;
+} places[] __asm__("msweep_places");
+
+static int line_before(void *return_address) {
+    struct place nearest = {0, 0};
+    for (const struct place *place = places; place->address; place++)
+        if (place->address < (uintptr_t)return_address && place->address >= nearest.address)
+            nearest = *place;
+    return nearest.line;
+}
+#define CALLING_LINE line_before(__builtin_return_address(0))
+#else
+#define CALLING_LINE 0
+#endif
+
+static int move(int command, int r, int c, int line) {
     int32_t reply;
     tell(command, r, c, line);
     hear(&reply, sizeof reply);
     return reply;
 }
 
-FOR_THE_SOLVER int guess(int r, int c) { return msweep_move(GUESS, r, c, 0); }
-FOR_THE_SOLVER int open(int r, int c) { return msweep_move(OPEN, r, c, 0); }
-FOR_THE_SOLVER void flag(int r, int c) { msweep_move(FLAG, r, c, 0); }
-FOR_THE_SOLVER void display_field_discovered_so_far(void) { msweep_move(DISPLAY, 0, 0, 0); }
+FOR_THE_SOLVER int guess(int r, int c) { return move(GUESS, r, c, CALLING_LINE); }
+FOR_THE_SOLVER int open(int r, int c) { return move(OPEN, r, c, CALLING_LINE); }
+FOR_THE_SOLVER void flag(int r, int c) { move(FLAG, r, c, CALLING_LINE); }
+FOR_THE_SOLVER void display_field_discovered_so_far(void) { move(DISPLAY, 0, 0, 0); }
 
 /* rand() is glibc's or macOS's on any host, as in backend/rand.py. */
 

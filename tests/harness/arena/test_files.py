@@ -123,7 +123,7 @@ def test_a_file_that_always_hangs_stops_playing(enter):
 
 def test_what_the_child_is_given_does_not_depend_on_the_seed(monkeypatch):
     entrant, start, tasks = find_entrant(str(PLAYER)), Sandbox.start, []
-    monkeypatch.setattr(Sandbox, "start", lambda sandbox, task: tasks.append(task) or start(sandbox, task))
+    monkeypatch.setattr(Sandbox, "start", lambda box, task, *rest: tasks.append(task) or start(box, task, *rest))
     for seed in (1, 2):
         hold_contest(replace(CONTEST, games=2, seed=seed), [entrant])
     assert tasks[:2] == tasks[2:] != []
