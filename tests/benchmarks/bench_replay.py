@@ -6,7 +6,7 @@ from functools import partial
 from time import process_time
 
 from harness.reports.as_html import Feedback, grade_page, run_page
-from tests.harness.reports.pages.samples import BASELINE, HASTY, NOISY, graded, played
+from tests.harness.reports.pages.samples import BASELINE, HASTY, NOISY, NOISY_WITH_MOVES, VERY_SLOW, graded, played
 
 _REPEATS = 5
 
@@ -32,11 +32,15 @@ def _measure(name: str, make: Callable[[], str], most_bytes: float, most_seconds
 def main() -> int:
     usual, endless = played(_padded_to(30_000)), played(NOISY)
     lengths = [f"{result.parts[0].part.trials[0].dynamic:,} instructions" for result in (usual, endless)]
+    # Guesses the same square first, so that every trial fails and is long.
+    slow = graded(VERY_SLOW.replace("add   $20,", "addi $2, $0, 0\naddi $3, $0, -1\nswi 568\nadd $20,"), trials=100)
     met = [
         _measure(f"run, {lengths[0]}", partial(run_page, usual), 1e6, 1),
         _measure(f"run, {lengths[1]} of noise", partial(run_page, endless), 5e6),
+        _measure("run, the same with many moves", partial(run_page, played(NOISY_WITH_MOVES)), 5e6),
         _measure("feedback, every trial solved", partial(grade_page, graded(BASELINE, trials=100), Feedback()), 1e6),
         _measure("feedback, with a replay", partial(grade_page, graded(HASTY, trials=100), Feedback()), 1e6),
+        _measure("feedback, with replays of long games", partial(grade_page, slow, Feedback()), 1e6),
     ]
     return 0 if all(met) else 1
 

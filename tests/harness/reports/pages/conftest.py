@@ -30,9 +30,10 @@ def show(tab, tmp_path):
     for event, listener in listeners.items():
         tab.on(event, listener)
 
-    def opened(html, width=1280):
+    def opened(html, width=1280, height=900, theme="light"):
         path.write_text(html, encoding="utf-8")
-        tab.set_viewport_size({"width": width, "height": 900})
+        tab.set_viewport_size({"width": width, "height": height})
+        tab.emulate_media(color_scheme=theme)
         tab.goto(path.as_uri())
         if 'class="replay"' in html:
             tab.wait_for_selector(".replay[data-step]", state="attached")

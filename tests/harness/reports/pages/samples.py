@@ -1,17 +1,23 @@
 """Solvers with known faults, and their results."""
 
+import base64
+import json
 import re
+import zlib
 
 from harness.grading import grade, make_plan
 from harness.rubric import load_rubric
 from harness.solver import solver_from_text
-from tests.support import ROOT
+from tests.support import FIXTURES, ROOT
 
 FIELD = 0x210281090C860059
 BASELINE = (ROOT / "solvers" / "baseline.asm").read_text(encoding="utf-8")
 # Guesses after one sweep, even if that sweep made another move possible.
 HASTY = re.sub(r".*bne +\$13, \$0, Sweep.*", "", BASELINE)
 assert HASTY != BASELINE
+
+LONG_WAIT = (FIXTURES / "cases/assembly/long-wait.asm").read_text(encoding="utf-8")
+VERY_SLOW = (FIXTURES / "cases/assembly/very-slow.asm").read_text(encoding="utf-8")
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
@@ -68,6 +74,17 @@ Again:  multu $5, $6
         sw   $7, 0($8)
         j    Again
 """
+
+# The same, with a move on another square after every 500 stores.
+NOISY_WITH_MOVES = "swi 567\naddi $3, $0, 0\naddi $9, $0, 0\n" + NOISY.replace(
+    "j    Again",
+    "addi $9, $9, 1\nslti $2, $9, 500\nbne $2, $0, Again\naddi $9, $0, 0\nandi $2, $7, 63\nswi 568\nj Again",
+)
+
+
+def games_in(html):
+    blocks = re.findall(r'<script type="text/plain"[^>]*>(.*?)</script>', html)
+    return [game for block in blocks for game in json.loads(zlib.decompress(base64.b64decode(block)))["games"]]
 
 
 def played(source, file="P1-2.asm", field=FIELD):

@@ -13,12 +13,9 @@ from harness.rubric import load_rubric
 from harness.scoring import score_parts
 from harness.solver import find_solver
 from tests.harness.reports.pages import samples
+from tests.harness.reports.pages.browsing import current_line, press, step
 from tests.harness.reports.pages.samples import FIELD, HASTY, MARKUP, graded, played
 from tests.support import msweep
-
-
-def step(page):
-    return int(page.locator(".replay").first.get_attribute("data-step"))
 
 
 def values(page, panel):
@@ -31,15 +28,6 @@ def values(page, panel):
 def squares(page, look):
     script = "(views, look) => views.flatMap((view, square) => view.matches(look) ? [square] : [])"
     return page.eval_on_selector_all(".field .square", script, look)
-
-
-def current_line(page):
-    return int(page.text_content(".line.current button"))
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
 
 
 def assert_state_is_that_of_a_fresh_run(page, result):
@@ -145,7 +133,8 @@ def test_breakpoints_and_last_writes(show):
 
 def test_a_long_run_keeps_its_start_and_the_window_before_each_fault(show):
     result = played(samples.LATE_FLAG_THEN_ENDLESS)
-    page = show(run_page(result))
+    html = run_page(result)
+    page = show(html)
     assert "The run has 5,000,000 instructions" in page.text_content(".left-out")
     assert "wrong-flag" in page.text_content(".status")
     assert step(page) == 600_012
@@ -159,10 +148,12 @@ def test_a_long_run_keeps_its_start_and_the_window_before_each_fault(show):
     press(page, "ArrowLeft")
     assert step(page) == 5_000_000
     assert_state_is_that_of_a_fresh_run(page, result)
-    page.fill(".scrub", "40000")
+    first, second, *_ = samples.games_in(html)[0]["windows"]
+    page.fill(".scrub", str(first["end"]))
     press(page, "ArrowRight")
-    assert f"40,001 to {step(page):,} are left out" in page.text_content(".status")
-    assert f"40,001 to {step(page):,} " in page.text_content(".left-out")
+    assert step(page) == second["start"]
+    assert f"{first['end'] + 1:,} to {step(page):,} are left out" in page.text_content(".status")
+    assert f"{first['end'] + 1:,} to {step(page):,} " in page.text_content(".left-out")
 
 
 def test_a_long_source_scrolls_to_the_fault(show):

@@ -1,9 +1,6 @@
-import base64
 import json
 import re
-import zlib
 from dataclasses import replace
-from itertools import pairwise
 from math import comb, sqrt
 
 import pytest
@@ -15,32 +12,15 @@ from harness.reliability import reliability
 from harness.reports import charts
 from harness.reports.as_html import Adjustment, Feedback, grade_page, run_page
 from harness.reports.class_index import index_page
-from harness.reports.tracing import kept_ranges
-from harness.result import Fault, Part, Printed, Replay, Trial
+from harness.result import Fault, NotRun, Part, Printed, Replay, Trial
 from harness.rubric import load_rubric
 from harness.scoring import score_parts
 from tests.harness.reports.pages import samples
-from tests.harness.reports.pages.samples import BASELINE, HASTY, graded, played
+from tests.harness.reports.pages.samples import BASELINE, HASTY, games_in, graded, played
 
 
-def games_in(html):
-    blocks = re.findall(r'<script type="text/plain"[^>]*>(.*?)</script>', html)
-    return [game for block in blocks for game in json.loads(zlib.decompress(base64.b64decode(block)))["games"]]
-
-
-def result_of(*trials):
-    return score_parts([Part("P1-1", "P1-1.c", "c", "int x;\n", trials=list(trials))], load_rubric())
-
-
-@given(st.integers(0, 10**7), st.lists(st.floats(0, 1), max_size=6), st.integers(100, 10**5))
-def test_kept_ranges_fit_the_budget_and_hold_every_sight(steps, shares, budget):
-    sights = [int(share * steps) for share in shares]
-    ranges = kept_ranges(steps, sights, budget)
-    assert sum(end - start for start, end in ranges) <= budget
-    assert (ranges[0][0], ranges[-1][1]) == (0, steps)
-    assert all(before[1] < after[0] for before, after in pairwise(ranges))
-    for sight in sights:
-        assert any(start <= max(0, sight - budget // 8) and sight <= end for start, end in ranges)
+def result_of(*trials, not_run=None):
+    return score_parts([Part("P1-1", "P1-1.c", "c", "int x;\n", trials=list(trials), not_run=not_run)], load_rubric())
 
 
 @pytest.mark.parametrize(
@@ -84,8 +64,8 @@ def test_endless_moves_and_output_keep_their_head_and_tail():
     trial = Trial(1, (Fault("timeout", "too many", 200_000),), replay=Replay(moves, [], printed))
     html = run_page(result_of(trial))
     [game] = games_in(html)
-    assert "moves 60,001 to 140,000 are left out" in html
-    assert [move[1] for move in game["windows"][1]["earlier"]] == [140_000]
+    assert "moves 30,001 to 170,000 are left out" in html
+    assert [move[1] for move in game["windows"][1]["earlier"]] == [170_000]
     output = "".join(text for _, text, _ in game["printed"])
     assert re.fullmatch(r"headx{49996}\n\[900,000 characters left out]\nz{49996}tail", output)
 
@@ -108,7 +88,7 @@ def test_feedback_is_pure_and_applies_adjustments():
 
 @pytest.mark.parametrize(("most", "shown"), [(None, [1, 4, 8]), (2, [1, 4]), (0, [])])
 def test_the_first_field_of_each_kind_is_shown_up_to_the_cap(most, shown):
-    kinds = {1: "crash", 2: "crash", 4: "timeout", 8: "overwrite", 16: "not-run"}
+    kinds = {1: "crash", 2: "crash", 4: "timeout", 8: "overwrite"}
     html = grade_page(
         result_of(*(Trial(mines, (Fault(kind, "why"),)) for mines, kind in kinds.items())), Feedback(most_fields=most)
     )
@@ -118,7 +98,7 @@ def test_the_first_field_of_each_kind_is_shown_up_to_the_cap(most, shown):
 def test_reliability_against_the_binomial():
     failures = {10: 30, 500: 4, 900: 12}
     trials = [Trial(n, (Fault("crash", "", failures[n]),) if n in failures else ()) for n in range(2000)]
-    result = result_of(*trials, Trial(0, (Fault("not-run"),)))
+    result = result_of(*trials, not_run=NotRun(1, "Not run.", given=(0,)))
     found = reliability(result.parts[0].part)
     assert (found.failed, found.failure_rate, found.soonest) == (3, 0.0015, 500)
     # Wilson's bounds are the rates from which the one seen is 1.96 standard errors away.

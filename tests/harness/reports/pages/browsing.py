@@ -1,0 +1,14 @@
+"""Reading and driving a replay in the browser."""
+
+
+def step(page):
+    return int(page.locator(".replay").first.get_attribute("data-step"))
+
+
+def current_line(page):
+    return int(page.text_content(".line.current button"))
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
