@@ -62,8 +62,9 @@ def decode_exactly(data: bytes, name: str) -> Decoded:
         if data.startswith(magic):
             raise InputError(f"{name} is {what}, not plain text")
     # The library expects prose. With any threshold it would reject code and boards for their punctuation.
+    # Many small samples keep one banner or one rare name from deciding for the whole file.
     match = from_bytes(
-        data, steps=1, chunk_size=2048, threshold=math.inf, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False
+        data, steps=20, chunk_size=16, threshold=math.inf, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False
     ).best()
     if match is None:
         raise InputError(f"{name} is a binary file, not plain text")

@@ -82,6 +82,11 @@ def test_short_text_and_text_full_of_punctuation_read_the_same_in_every_encoding
     assert decode(text.encode(encoding), "a file") == text
 
 
+def test_rare_characters_in_one_comment_do_not_hide_that_a_file_is_utf_8():
+    source = "# \u7f20\u6b65\u8c41\u7736\n" + (ROOT / "solvers" / "baseline.asm").read_text()
+    assert decode(source.encode(), "P1-2.asm") == source
+
+
 @pytest.mark.xfail(strict=True, reason="charset-normalizer takes these six bytes for UTF-16")
 def test_a_tiny_board_in_ascii_is_read():
     assert decode(b".*\n*.\n", "a file") == ".*\n*.\n"

@@ -59,7 +59,7 @@ def python_3_10():
         shutil.which("python3.10"),
         *glob(f"{pyenv}/versions/3.10*/bin/python3"),
     ]
-    libraries = "charset_normalizer, click, numpy, tomli, unicorn"
+    libraries = "cattrs, charset_normalizer, click, numpy, tomli, unicorn"
     probe = f"import sys, {libraries}; assert sys.version_info[:2] == (3, 10); print(sys.executable)"
     for place in places:
         if place and os.access(place, os.X_OK):
