@@ -16,9 +16,10 @@ from asm.layout import A, B, C, Registers
 
 # The words of the record. A place is an instruction's index plus one, so that 0 means none.
 _INTERRUPTS, _STRAY_PLACE, _STRAY_TARGET, _STRAY_INTERRUPTS = range(4)
-# The last multiplication or division, and whether its Hi and its Lo may differ.
-_LAST_PLACE, _LAST_FIRST, _LAST_SECOND, _HI_DIFFERS, _LO_DIFFERS = range(4, 9)
-_HEAD = 9
+# The last multiplication or division, and a bit each for whether its Lo and its Hi may differ.
+_LAST_PLACE, _LAST_FIRST, _LAST_SECOND, _LAST_DIFFERS = range(4, 8)
+_LO_BIT, _HI_BIT = 1, 2
+_HEAD = 8
 # Then four words an instruction. _CALLS is 0 until a jal links it, and then 1 + twice the calls not yet returned from.
 _CALLS, _PLACE, _FIRST, _SECOND = range(4)
 _EACH = 4
@@ -115,10 +116,16 @@ class Watch:
             return
         name = instruction.name
         if name in ("mult", "multu", "div", "divu"):
-            self._remember_operands(index, instruction, _LAST_PLACE)
             self._test_hi_and_lo(instruction)
+            # A store is slow, and needless while nothing differs.
+            self._load(B, _LAST_DIFFERS)
+            self._code.compute("or", B, B, A)
+            with self._code.unless("beq", B):
+                self._store(A, _LAST_DIFFERS)
+                self._remember_operands(index, instruction, _LAST_PLACE)
         elif name in ("mfhi", "mflo"):
-            self._load(C, _HI_DIFFERS if name == "mfhi" else _LO_DIFFERS)
+            self._load(C, _LAST_DIFFERS)
+            self._code.immediate("andi", C, C, _HI_BIT if name == "mfhi" else _LO_BIT)
             with self._code.unless("beq", C), self._until_set(_word(index, _PLACE)):
                 for offset in range(3):
                     self._copy(_LAST_PLACE + offset, _word(index, _PLACE) + offset)
@@ -148,31 +155,31 @@ class Watch:
         return True
 
     def _test_hi_and_lo(self, instruction: Instruction) -> None:
+        """Leaves the bits in A."""
         code, name = self._code, instruction.name
         first, second = self._operands(instruction)
         if name == "divu":
             code.compute("or", A, first, second)
-            code.shift("srl", A, A, 31)
-            self._store(A, _HI_DIFFERS)
+            code.shift("sra", A, A, 31)
         elif name == "div":
             # Only the lowest word divided by -1 has a quotient that does not fit.
             code.compute_with("xor", A, first, -(1 << 31), C)
             code.compute("nor", B, second)
             code.compute("or", A, A, B)
             code.immediate("sltiu", A, A, 1)
-            self._store(ZERO, _HI_DIFFERS)
         else:
             # Hi and Lo are free to use, since the instruction itself writes them next.
             code.compute(name, ZERO, first, second)
             code.compute("mfhi", C)
             code.compute("mult", ZERO, first, second)
-            code.compute("addu", A, C)
-            self._store(A, _HI_DIFFERS)
             code.compute("mflo", A)
             code.shift("sra", A, A, 31)
             code.compute("mfhi", B)
             code.compute("xor", A, A, B)
-        self._store(A, _LO_DIFFERS)
+            code.compute("sltu", A, ZERO, A)
+            code.compute("sltu", C, ZERO, C)
+            code.shift("sll", C, C, 1)
+            code.compute("or", A, A, C)
 
     def _operands(self, instruction: Instruction) -> tuple[int, int]:
         first = self._registers.read(instruction.sources[0], A)

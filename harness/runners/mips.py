@@ -171,12 +171,17 @@ class MipsGame:
 translated = lru_cache(maxsize=2)(MipsGame)
 
 
+class _Watched(NamedTuple):
+    trial: Trial
+    notes: list[Diagnostic]
+
+
 @lru_cache(maxsize=16)
-def _watched(source: str, terms: Terms, mines: SquareSet) -> tuple[tuple[Fault, ...], list[Diagnostic]]:
-    """The faults of a trial that is played again under watch, and the notes on it."""
+def _watched(source: str, terms: Terms, mines: SquareSet) -> _Watched:
+    """One game under watch serves both the closer look at a trial and the notes on it."""
     game = translated(source, terms._replace(replay_all=True))
-    faults = game.play(mines).faults
-    return faults, list(map(_diagnostic, notes_on_run(game.machine.program, game.machine.sightings())))
+    trial = game.play(mines)
+    return _Watched(trial, list(map(_diagnostic, notes_on_run(game.machine.program, game.machine.sightings()))))
 
 
 class MipsRunner(NamedTuple):
@@ -184,10 +189,13 @@ class MipsRunner(NamedTuple):
     terms: Terms
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
-        yield from map(translated(self.source, self.terms).play, fields)
+        if self.terms.replay_all:
+            yield from (_watched(self.source, self.terms, mines).trial for mines in fields)
+        else:
+            yield from map(translated(self.source, self.terms).play, fields)
 
     def look_closer(self, trial: Trial, rand: RandState) -> Trial:
-        return trial._replace(faults=_watched(self.source, self.terms, trial.mines)[0])
+        return trial._replace(faults=_watched(self.source, self.terms, trial.mines).trial.faults)
 
     def notes_on(self, trial: Trial) -> list[Diagnostic]:
-        return _watched(self.source, self.terms, trial.mines)[1]
+        return _watched(self.source, self.terms, trial.mines).notes
