@@ -38,6 +38,8 @@ class ImportPaths:
         if as_another_user and os.path.isdir("/proc/self/fd"):
             for number, folder in enumerate(self._folders, self.FIRST_DESCRIPTOR):
                 if not open_to_others(folder):
+                    if number >= os.sysconf("SC_OPEN_MAX"):
+                        raise OSError("the host allows too few open files (ulimit -n)")
                     descriptor = os.open(folder, os.O_PATH)
                     aliases[folder] = f"/proc/self/fd/{os.dup2(descriptor, number)}"
                     os.close(descriptor)
