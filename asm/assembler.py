@@ -1,5 +1,8 @@
 """Statements to a program, in two passes: lay out the labels, then read the operands."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from asm import spelling
@@ -22,6 +25,19 @@ class Assembly(NamedTuple):
     remarks: list[Remark]
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Tokens form no cycles, and walking all of them again and again makes a large file slower by the byte."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def assemble(
     source: str, strict: bool = False, max_instructions: int = MAX_INSTRUCTIONS, memory_bytes: int = MEMORY_BYTES
 ) -> Assembly:

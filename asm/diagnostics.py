@@ -35,7 +35,7 @@ class Remark(NamedTuple):
     tip: str = ""
     # Set on a note about syntax that we build and MiSaSiM does not.
     misasim_refuses: bool = False
-    # The code that the tip offers. A note that stands for several places has a fix for each.
+    # The code that the tip offers. A note that stands for several places has their fixes too.
     fixes: tuple[Fix, ...] = ()
 
 

@@ -18,6 +18,7 @@ from asm.shortest import (
     into_hi_lo,
     load,
     multiply,
+    shortest,
     step,
 )
 
@@ -61,7 +62,13 @@ def _call(target: Value) -> Code:
 def _divide(name: str, take: str, result: Register, first: Value, second: Value) -> Code:
     if second == 0:
         raise NoCode("this divides by zero")
-    return divide(name, take, result, first, second)
+    options = [divide(name, take, result, first, second)]
+    # An unsigned result that can only be 0 or 1 is a comparison.
+    if name == "divu" and first == 1:
+        options.append(_set("leu" if take == "mflo" else "gtu", result, second, 1))
+    if (name, take) == ("divu", "mflo") and isinstance(second, int) and second < 0:
+        options.append(_set("geu", result, first, second))
+    return shortest(options)
 
 
 def _load_address(result: Register, address: list[Value]) -> Code:

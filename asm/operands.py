@@ -9,6 +9,9 @@ from asm.isa import OPERATIONS, WORD_MASK, Instruction, Operation, address_of, s
 from asm.source import Source
 from asm.tips import Tips, operands_tip, stray_character_tip, value_tip
 
+# Finding the shortest code is slow, and notes, unlike errors, have no limit of their own.
+_MOST_REWRITTEN_NOTES = 1000
+
 
 class Operands:
     def __init__(
@@ -19,6 +22,7 @@ class Operands:
         self._dialect = dialect
         self._tips = tips
         self._addresses = addresses
+        self._rewritten_notes = 0
         # What is said of one statement waits, each with its subject, until it is known whether a tip rewrites it.
         self._pending: list[tuple[Remark, str]] = []
 
@@ -70,7 +74,9 @@ class Operands:
     def _lacking_tip(self, opcode: Token, operands: list[Token]) -> Tip:
         """The statement already runs, so its replacement must keep the immediate as it acts and not as written."""
         written = operands[-1].text
-        if spelling.is_hex(written) and abs(spelling.number(written) or 0) > 0xFFFF:
+        is_cut = spelling.is_hex(written) and abs(spelling.number(written) or 0) > 0xFFFF
+        self._rewritten_notes += 1
+        if is_cut or self._rewritten_notes > _MOST_REWRITTEN_NOTES:
             return Tip("put the constant in a register, and compare with that")
         return self._tips.for_statement(opcode, operands)
 

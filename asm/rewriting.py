@@ -40,9 +40,10 @@ def rewrite(opcode: Token, operands: list[Token], source: Source, strict: bool, 
                 return Tip(f"{advice}: move it up first")
             causes.append(advice)
     named = {each.number for _, values in code for each in values if isinstance(each, Register)}
-    free = (Register(number) for number in source.spare_registers if number not in named)
-    spares = dict(zip(spares_in(code), free, strict=False))
-    if len(spares) < len(spares_in(code)):
+    needed = spares_in(code)
+    free = (Register(number) for number in source.spare_registers if number not in named) if needed else ()
+    spares = dict(zip(needed, free, strict=False))
+    if len(spares) < len(needed):
         names = " and ".join(name for name, _ in code)
         return Tip(f"this takes {names} with a spare register, and the program leaves none unused")
     causes += [f"the program does not use ${register.number}" for register in spares.values()]

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from asm.isa import OPERATIONS, WORD_MASK, signed
@@ -43,12 +44,16 @@ def step(name: str, *operands: Value) -> Code:
 
 
 def spares_in(code: Code) -> list[Register]:
-    return [spare for spare in (SPARE, OTHER_SPARE) if any(spare in operands for _, operands in code)]
+    named = {value for _, operands in code for value in operands}
+    return [spare for spare in (SPARE, OTHER_SPARE) if spare in named]
 
 
 def shortest(options: Sequence[Code]) -> Code:
     """Among equals, one that needs no spare register, since a register costs storage; then the first."""
-    return min(options, key=lambda code: (len(code), len(spares_in(code))))
+    if len(options) == 1:
+        return options[0]
+    least = min(map(len, options))
+    return min((code for code in options if len(code) == least), key=lambda code: len(spares_in(code)))
 
 
 def in_register(value: Value) -> bool:
@@ -87,16 +92,21 @@ def load(result: Register, value: Value) -> Code:
 
 def into_registers(values: Sequence[Value], result: Register = SPARE) -> tuple[Code, list[Value]]:
     """Loads the values that are in no register. `result` serves for one, unless it is itself among them."""
+    if all(map(in_register, values)):
+        return [], list(values)
     free = [each for each in dict.fromkeys((result, SPARE, OTHER_SPARE)) if each not in values]
     holders = dict(zip(dict.fromkeys(value for value in values if not in_register(value)), free, strict=False))
     code = [each for value, holder in holders.items() for each in load(holder, value)]
     return code, [holders.get(value, value) for value in values]
 
 
-def forms_of(name: str, letters: str) -> list[str]:
+@cache
+def forms_of(name: str, letters: str) -> Sequence[str]:
     """The instructions that compute what this one does, from operands of these kinds."""
     native = OPERATIONS[name].native
-    rows = [row.name for row in OPERATIONS.values() if (row.native, row.operands) == (native, letters)]
+    rows = [
+        row.name for row in OPERATIONS.values() if row.in_misasim and (row.native, row.operands) == (native, letters)
+    ]
     return sorted(rows, key=lambda row: row.endswith("u") != name.endswith("u"))
 
 
@@ -115,9 +125,10 @@ def compute(name: str, result: Register, first: Value, second: Value) -> Code:
         return compute(name.replace("sub", "add"), result, first, signed(-second))
     options = []
     for letters, sources in (("dss", [first, second]), ("dsi", [first])):
-        loads, registers = into_registers(sources, result)
-        operands = [result, *registers, second][:3]
-        options += [loads + step(form, *operands) for form in forms_of(name, letters) if fits(form, operands)]
+        if forms := forms_of(name, letters):
+            loads, registers = into_registers(sources, result)
+            operands = [result, *registers, second][:3]
+            options += [loads + step(form, *operands) for form in forms if fits(form, operands)]
     if native == "nor" and not in_register(second):
         inverse = compute("or", result, first, second) + step("nor", result, result, 0)
         options.append(load(result, 0) if second == -1 else inverse)
@@ -174,6 +185,11 @@ def divide(name: str, take: str, result: Register, first: Value, second: Value) 
             return load(result, signed((first & mask) // divisor if wants_quotient else (first & mask) % divisor))
         if divisor == -1 or (divisor == 1 and not wants_quotient):
             return multiply(result, first, -1 if wants_quotient else 0)
+        if divisor == -2 and isinstance(first, Register):
+            if not wants_quotient:
+                return step("andi", result, first, 1) + step("sub", result, 0, result)
+            half = SPARE if result == first else result
+            return step("sra", half, first, 1) + step("sub", result, half, first)
         # div rounds down, so a shift and a mask are right for negative numbers too.
         if divisor > 0 and (bits := exponent(divisor)) is not None:
             if wants_quotient:

@@ -34,9 +34,13 @@ UNARY = dict.fromkeys(["li", "la", "move", "mov"], operator.pos) | dict.fromkeys
 UNARY |= {"not": operator.invert, "abs": abs, "lui": lambda a: a << 16}
 
 
+def character(value):
+    return r"'\''" if chr(value) == "'" else repr(chr(value))
+
+
 def spellings(value):
     """Of a constant, with the value. Four hex digits are left out: in addi they stand for a negative number."""
-    texts = [str(value), f"0x{unsigned(value):08X}", *([repr(chr(value))] if 32 <= value < 127 else [])]
+    texts = [str(value), f"0x{unsigned(value):08X}", *([character(value)] if 32 <= value < 127 else [])]
     return st.sampled_from(texts).map(lambda text: (text, lambda registers: value))
 
 
@@ -100,7 +104,7 @@ def states_near(states, *operands):
 
 
 def names_a_register_without_its_dollar(name, first):
-    return first[0] in ("8", "9", "24") and (name.endswith(("i", "iu")) or name in ("sll", "srl", "sra"))
+    return first[0] in ("8", "9", "24", "31") and (name.endswith(("i", "iu")) or name in ("sll", "srl", "sra"))
 
 
 @settings(max_examples=500)
@@ -149,6 +153,14 @@ def test_a_tip_reaches_the_address_that_was_meant(address):
         machine = run(mended(f"sw {stored}, {address}"), state)
         assert list(machine.memory.values()) == [11, 22, value, 44]
         assert state.items() <= machine.registers.items()
+
+
+@pytest.mark.parametrize("name", ["mul", "div", "divu", "rem", "remu"])
+def test_each_shortcut_for_a_product_or_a_quotient_gives_the_long_ways_result(name):
+    for constant, order, register in product([1, -1, -2, 3, -3, 7, 8, -8, -(2**31)], (1, -1), (8, 9)):
+        program = mended(f"{name} $8, {', '.join([f'${register}', str(constant)][::order])}")
+        for value in filter(None, EDGES):
+            assert run(program, {register: value}).registers[8] == wrap(BINARY[name](*[value, constant][::order]))
 
 
 def single_instructions(constant):

@@ -35,7 +35,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "a label on every line": lambda size: _numbered("L{0}: j L{0}\n", size),
     "misspelt labels among many": _misspelt_labels,
     "named registers": lambda size: "add $t0,$t1,$t2\n" * (size // 16),
-    "a rewriting on every line": lambda size: "sltiu $8,$8,9\n" * (size // 14),
+    "a rewriting on every line": lambda size: _numbered("sltiu $8, $8, {}\n", size),
     "an error on every line": lambda size: "L: blt $8,9,L\n" * (size // 14),
     "blank lines and comments": lambda size: "\n#\n" * (size // 3) + "jr $31",
 }
