@@ -13,7 +13,8 @@ MIB = 1 << 20
 
 # Latin-1 is Windows-1252 with no byte left undefined, so that a comment in some other encoding costs nobody a grade.
 _ONE_BYTE_ENCODINGS = ("cp1252", "latin_1")
-_ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", *_ONE_BYTE_ENCODINGS)
+_ENCODINGS = ("utf_8", "utf_16", "utf_32", *_ONE_BYTE_ENCODINGS)
+_UNMARKED_UTF_16 = ("utf_16_le", "utf_16_be")
 _NOT_TEXT = (
     (b"%PDF-", "a PDF"),
     (b"\x7fELF", "a compiled program"),
@@ -61,10 +62,11 @@ def decode_exactly(data: bytes, name: str) -> Decoded:
     for magic, what in _NOT_TEXT:
         if data.startswith(magic):
             raise InputError(f"{name} is {what}, not plain text")
-    # The library expects prose. With any threshold it would reject code and boards for their punctuation.
-    # Many small samples keep one banner or one rare name from deciding for the whole file.
+    # The library expects prose. With any threshold it would reject code and boards for their punctuation, and with
+    # samples to judge by it would take a tiny board for Chinese in UTF-16. Only text with zero bytes needs samples.
+    encodings, steps, sample = (_ENCODINGS + _UNMARKED_UTF_16, 20, 16) if 0 in data else (_ENCODINGS, 1, 1)
     match = from_bytes(
-        data, steps=20, chunk_size=16, threshold=math.inf, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False
+        data, steps, sample, threshold=math.inf, cp_isolation=list(encodings), preemptive_behaviour=False
     ).best()
     if match is None:
         raise InputError(f"{name} is a binary file, not plain text")

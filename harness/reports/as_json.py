@@ -29,10 +29,6 @@ def json_chunks(result: Result, with_moves: bool = False) -> Iterator[str]:
     yield "]}\n"
 
 
-def json_text(result: Result, with_moves: bool = False) -> str:
-    return "".join(json_chunks(result, with_moves))
-
-
 def result_json(result: Result, with_moves: bool = False) -> Json:
     parts = [{**_part(part, score), "trials": list(_trials(part, result, with_moves))} for part, score in result.parts]
     return {**_heading(result), "parts": parts}

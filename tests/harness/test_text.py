@@ -87,7 +87,6 @@ def test_rare_characters_in_one_comment_do_not_hide_that_a_file_is_utf_8():
     assert decode(source.encode(), "P1-2.asm") == source
 
 
-@pytest.mark.xfail(strict=True, reason="charset-normalizer takes these six bytes for UTF-16")
 def test_a_tiny_board_in_ascii_is_read():
     assert decode(b".*\n*.\n", "a file") == ".*\n*.\n"
 
