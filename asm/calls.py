@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
-from asm.flow import register_copied, register_written, registers_read
+from asm.flow import register_copied, registers_read, registers_written
 from asm.interrupts import Interrupt
 from asm.isa import LINK, STACK_POINTER, Program
 from asm.watch import StrayReturn
@@ -72,15 +72,16 @@ def stray_return_tip(program: Program, interrupts: Mapping[int, Interrupt], stra
     if before[entry] or entry in _callees(program, inside):
         return _ON_THE_STACK
 
-    written = [register_written(each, interrupts) for each in instructions]
+    written = [number for each in instructions for number in registers_written(each, interrupts)]
     for instruction in instructions[entry:]:
         if "l" in instruction.operation.operands or instruction.name == "jr" or instruction.destination == LINK:
             break
-        if register_copied(instruction) == LINK and written.count(saved := instruction.destination) == 1:
+        saved = instruction.destination
+        if saved and register_copied(instruction) == LINK and written.count(saved) == 1:
             return f"Line {instruction.line} saved the address in ${saved}, so return with jr ${saved}."
     taken = {*written, STACK_POINTER, *(number for each in instructions for number in registers_read(each, interrupts))}
     for row in interrupts.values():
-        taken |= {row.result, *(operand.register for operand in row.operands)}
+        taken |= {*row.results, *(operand.register for operand in row.operands)}
     free = next((number for number in reversed(range(1, LINK)) if number not in taken), None)
     if free is None:
         return _ON_THE_STACK

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from asm.constants import Known
-from asm.faults import first_value_tip
-from asm.flow import register_set, registers_read
+from asm.faults import first_value_tip, interrupts_tip
+from asm.flow import register_set, registers_read, swi_may_write_memory
 from asm.interrupts import Interrupt
 from asm.isa import HI_LO, Instruction, Program, address_of
 
@@ -21,7 +21,8 @@ class CertainFaults:
         self._has_unknown_swi = any(
             each.name == "swi" and each.value not in interrupts for each in program.instructions
         )
-        self._stores_words = self._has_unknown_swi or any(each.name == "sw" for each in program.instructions)
+        has_sw = any(each.name == "sw" for each in program.instructions)
+        self._stores_words = has_sw or swi_may_write_memory(program, interrupts)
 
     def at(self, index: int, known: Known) -> tuple[str, str] | None:
         """A message and a tip, if this instruction is one."""
@@ -49,11 +50,11 @@ class CertainFaults:
 
     def _bad_interrupt(self, number: int, known: Known) -> _Reason | None:
         if number not in self._interrupts:
-            return f"there is no swi {number}", f"use {' or '.join(map(str, self._interrupts)) or 'none'}"
+            return f"there is no swi {number}", interrupts_tip(self._interrupts)
         for operand in self._interrupts[number].operands:
             value = known.constants.get(operand.register)
-            if value is not None and value not in operand.allowed:
-                return f"${operand.register} is {value}, and must be {operand.meaning}", ""
+            if value is not None and not operand.allows(value):
+                return f"${operand.register} is {value}, and must be {operand.requirement}", ""
         return None
 
     def _bad_access(self, instruction: Instruction, known: Known) -> _Reason | None:

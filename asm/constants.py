@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from asm import values
-from asm.flow import RegisterSet, register_copied, register_set, register_written, registers_read
+from asm.flow import RegisterSet, register_copied, register_set, registers_read, registers_written, swi_may_write_memory
 from asm.interrupts import Interrupt
 from asm.isa import HI_LO, LINK, STACK_POINTER, STACK_TOP, Instruction, Program, signed
 
@@ -37,14 +37,15 @@ def known_before_each(program: Program, interrupts: Mapping[int, Interrupt]) -> 
     instructions = program.instructions
     at_start = {0: 0, STACK_POINTER: STACK_TOP, LINK: program.return_address}
     throughout = _known_throughout(program, interrupts, at_start)
-    unforeseen = _unforeseen_entries(program)
-    data = {} if any(each.operation.group == "store" for each in instructions) else program.data
+    unforeseen = _unforeseen_entries(program, interrupts)
+    stores = any(each.operation.group == "store" for each in instructions)
+    data = {} if stores or swi_may_write_memory(program, interrupts) else program.data
     waiting = {0: Known(throughout.constants | at_start, register_set(at_start))}
     for index, instruction in enumerate(instructions):
         known = waiting.pop(index, throughout)
         known = throughout if index in unforeseen else known
         yield known
-        if written := register_written(instruction, interrupts):
+        for written in filter(None, registers_written(instruction, interrupts)):
             constants = {number: value for number, value in known.constants.items() if number != written}
             if (value := _result(program, instruction, known, data)) is not None:
                 constants[written] = value
@@ -85,7 +86,7 @@ def _known_throughout(program: Program, interrupts: Mapping[int, Interrupt], at_
     held: defaultdict[int, set[int | None]] = defaultdict(set, {number: {value} for number, value in at_start.items()})
     given = set(at_start)
     for instruction in program.instructions:
-        if written := register_written(instruction, interrupts):
+        for written in filter(None, registers_written(instruction, interrupts)):
             held[written].add(_result(program, instruction, only_zero, {}))
             # A line that reads a register cannot give it its first value.
             if written not in registers_read(instruction, interrupts):
@@ -94,9 +95,9 @@ def _known_throughout(program: Program, interrupts: Mapping[int, Interrupt], at_
     return Known({number: value for number, value in single.items() if value is not None}, register_set(given))
 
 
-def _unforeseen_entries(program: Program) -> range | set[int]:
+def _unforeseen_entries(program: Program, interrupts: Mapping[int, Interrupt]) -> range | set[int]:
     """The instructions that a jump back or a jr may lead to."""
-    if _may_compute_jumps(program):
+    if _may_compute_jumps(program, interrupts):
         return range(len(program.instructions))
     entries = set()
     for index, instruction in enumerate(program.instructions):
@@ -108,17 +109,22 @@ def _unforeseen_entries(program: Program) -> range | set[int]:
     return entries
 
 
-def _may_compute_jumps(program: Program) -> bool:
+def _may_compute_jumps(program: Program, interrupts: Mapping[int, Interrupt]) -> bool:
     """False if every jr uses an address that a jal linked, kept in a register or, from there, on the stack."""
     instructions = program.instructions
     # What is copied into each register, with None for anything computed.
     sources: defaultdict[int, set[int | None]] = defaultdict(set)
+    if swi_may_write_memory(program, interrupts):
+        sources[_STACK].add(None)
     for each in instructions:
         on_stack = "m" in each.operation.operands and each.sources[-1] == STACK_POINTER
         if each.operation.group == "store" and on_stack:
             sources[_STACK].add(each.sources[0] if each.name == "sw" else None)
         elif each.destination and each.name == "lw" and on_stack:
             sources[each.destination].add(_STACK)
+        elif each.name == "swi":
+            for number in registers_written(each, interrupts):
+                sources[number].add(None)
         elif each.destination:
             sources[each.destination].add(register_copied(each))
     used: set[int | None] = {each.sources[0] for each in instructions if each.name == "jr"}

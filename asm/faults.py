@@ -1,9 +1,10 @@
 """Why a run stopped, worked out from the machine's state and put in a student's words."""
 
 from collections.abc import Mapping
+from enum import Enum
 from typing import NamedTuple, Protocol
 
-from asm.flow import register_written, registers_read
+from asm.flow import registers_read, registers_written
 from asm.interrupts import Interrupt
 from asm.isa import (
     DATA_START,
@@ -19,6 +20,25 @@ from asm.isa import (
 from asm.watch import StrayReturn
 
 
+class HaltKind(str, Enum):
+    """The ways in which the machine itself ends a run. An interrupt may name others."""
+
+    RETURNED = ""
+    UNDEFINED_REGISTER = "undefined-register"
+    UNDEFINED_MEMORY = "undefined-memory"
+    UNALIGNED = "unaligned"
+    BAD_ADDRESS = "bad-address"
+    DIVIDE_BY_ZERO = "divide-by-zero"
+    WRITE_TO_ZERO = "write-to-zero"
+    BAD_JUMP = "bad-jump"
+    STACK_NOT_RESTORED = "stack-not-restored"
+    BAD_INTERRUPT = "bad-interrupt"
+    STEP_LIMIT = "step-limit"
+
+    def __str__(self) -> str:
+        return self.value
+
+
 class Halt(NamedTuple):
     """The end of a run. `kind` is a kind of fault, or empty if the program returned as it should."""
 
@@ -29,7 +49,7 @@ class Halt(NamedTuple):
     tip: str = ""
 
 
-RETURNED = Halt("")
+RETURNED = Halt(HaltKind.RETURNED)
 
 
 class State(Protocol):
@@ -41,6 +61,8 @@ class State(Protocol):
     def register(self, number: int) -> int | None: ...
 
     def word(self, address: int) -> int | None: ...
+
+    def protecting_line(self, address: int) -> int | None: ...
 
     def stray_return(self) -> StrayReturn | None: ...
 
@@ -54,7 +76,7 @@ def after_leaving(state: State, target: int) -> Halt:
             return RETURNED
         message = f"The program returned with $29 = {stack_pointer}, not {STACK_TOP}."
         tip = "Undo every change to the stack pointer before the last jr."
-        return Halt("stack-not-restored", instruction.line, message, tip)
+        return Halt(HaltKind.STACK_NOT_RESTORED, instruction.line, message, tip)
     end, last = address_of(len(program.instructions)), program.instructions[-1]
     if instruction.name == "jr" and target == end and last.name == "jal":
         message = f"jr went back to just after the jal on line {last.line}, which is the last instruction."
@@ -71,7 +93,7 @@ def after_leaving(state: State, target: int) -> Halt:
     else:
         message = f"{instruction.name} went to address {target}, where there is no instruction."
         tip = "Its target must be a label in the code."
-    return Halt("bad-jump", instruction.line, message, tip)
+    return Halt(HaltKind.BAD_JUMP, instruction.line, message, tip)
 
 
 def before_running(state: State) -> Halt:
@@ -87,14 +109,16 @@ def out_of_steps(state: State, limit: int) -> Halt:
     values = ", ".join(f"${number} = {value}" for number in read if (value := state.register(number)) is not None)
     here = f" (here {values})" if values and not state.stray_return() else ""
     message = f"The program was still running after the limit of {limit:,} instructions{here}."
-    return Halt("step-limit", instruction.line, message, "Look for a loop around this line whose exit is never met.")
+    return Halt(
+        HaltKind.STEP_LIMIT, instruction.line, message, "Look for a loop around this line whose exit is never met."
+    )
 
 
 def _cause(state: State, instruction: Instruction) -> tuple[str, str, str]:
     name = instruction.name
     for number in registers_read(instruction, state.interrupts):
         if state.register(number) is None:
-            return "undefined-register", *_undefined_register(state, instruction, number)
+            return HaltKind.UNDEFINED_REGISTER, *_undefined_register(state, instruction, number)
     if name == "swi":
         return _bad_interrupt(state, instruction.value)
     if "m" in instruction.operation.operands and (cause := _bad_access(state, instruction)):
@@ -102,9 +126,13 @@ def _cause(state: State, instruction: Instruction) -> tuple[str, str, str]:
     if name in ("div", "divu"):
         dividend, divisor = instruction.sources
         message = f"{name} divided ${dividend} = {state.register(dividend)} by ${divisor} = 0."
-        return "divide-by-zero", message, "Test the divisor first."
+        return HaltKind.DIVIDE_BY_ZERO, message, "Test the divisor first."
     if instruction.destination == 0:
-        return "write-to-zero", f"{name} wrote to $0, which is always zero.", "The first operand is the one written."
+        return (
+            HaltKind.WRITE_TO_ZERO,
+            f"{name} wrote to $0, which is always zero.",
+            "The first operand is the one written.",
+        )
     raise AssertionError(f"line {instruction.line} stopped without a cause")
 
 
@@ -112,7 +140,7 @@ def _undefined_register(state: State, instruction: Instruction, number: int) -> 
     name, interrupts = instruction.name, state.interrupts
     if number == HI_LO:
         return f"{name} read {name[2:].title()} before any mult or div had run.", "Put one before it."
-    writers = [each for each in state.program.instructions if register_written(each, interrupts) == number]
+    writers = [each for each in state.program.instructions if number in registers_written(each, interrupts)]
     setters = [each for each in writers if number not in registers_read(each, interrupts)]
     if setters:
         why = f"line {setters[0].line} writes it, but had not run yet"
@@ -137,17 +165,20 @@ def first_value_tip(instruction: Instruction, number: int) -> str:
     return f"registers do not start at zero; set it first{how}"
 
 
+def interrupts_tip(interrupts: Mapping[int, Interrupt]) -> str:
+    if not interrupts:
+        return "this program is run without interrupts, so it cannot use swi"
+    return f"use {' or '.join(map(str, interrupts))}"
+
+
 def _bad_interrupt(state: State, number: int) -> tuple[str, str, str]:
     if number not in state.interrupts:
-        return (
-            "bad-interrupt",
-            f"There is no swi {number}.",
-            f"Use {' or '.join(map(str, state.interrupts)) or 'none'}.",
-        )
+        return HaltKind.BAD_INTERRUPT, f"There is no swi {number}.", f"{_sentence(interrupts_tip(state.interrupts))}."
     for operand in state.interrupts[number].operands:
-        if (value := state.register(operand.register)) not in operand.allowed:
-            message = f"swi {number} got ${operand.register} = {value}, which must be {operand.meaning}."
-            return operand.fault, message, operand.tip
+        if not operand.allows(value := state.register(operand.register) or 0):
+            message = f"swi {number} got ${operand.register} = {value}, which must be {operand.requirement}."
+            # An empty kind would pass for a proper return.
+            return operand.fault or HaltKind.BAD_INTERRUPT, message, operand.tip
     raise AssertionError(f"swi {number} stopped without a cause")
 
 
@@ -160,13 +191,20 @@ def _bad_access(state: State, instruction: Instruction) -> tuple[str, str, str] 
     did = f"{name} used address {address} ({f'{label}: {made_of}' if label else made_of})"
     if name in ("lw", "sw") and address % 4:
         tip = "Multiply a word's index by 4, as with sll by 2."
-        return "unaligned", f"{did}, which is not a multiple of 4.", tip
+        return HaltKind.UNALIGNED, f"{did}, which is not a multiple of 4.", tip
     if not 0 <= address < state.memory_bytes:
-        return "bad-address", f"{did}, outside the memory of 0 to {state.memory_bytes - 1}.", "Check the index's range."
+        return (
+            HaltKind.BAD_ADDRESS,
+            f"{did}, outside the memory of 0 to {state.memory_bytes - 1}.",
+            "Check the index's range.",
+        )
+    if name in ("sw", "sb") and (line := state.protecting_line(address)) is not None:
+        message = f"{did}, but these words were given by the swi on line {line} and may only be read."
+        return HaltKind.BAD_ADDRESS, message, "Check the address, and keep your own values in other words."
     if name == "sw" or state.word(address) is not None:
         return None
     where, tip = _undefined_word(state, instruction, address)
-    return "undefined-memory", f"{did}, {where}.", tip
+    return HaltKind.UNDEFINED_MEMORY, f"{did}, {where}.", tip
 
 
 def _undefined_word(state: State, instruction: Instruction, address: int) -> tuple[str, str]:

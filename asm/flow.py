@@ -23,10 +23,17 @@ def registers_read(instruction: Instruction, interrupts: Mapping[int, Interrupt]
     return instruction.sources if also is None else (*instruction.sources, also)
 
 
-def register_written(instruction: Instruction, interrupts: Mapping[int, Interrupt]) -> int | None:
+def registers_written(instruction: Instruction, interrupts: Mapping[int, Interrupt]) -> tuple[int, ...]:
     if instruction.name == "swi" and instruction.value in interrupts:
-        return interrupts[instruction.value].result
-    return instruction.operation.also_writes or instruction.destination
+        return interrupts[instruction.value].results
+    written = instruction.operation.also_writes or instruction.destination
+    return () if written is None else (written,)
+
+
+def swi_may_write_memory(program: Program, interrupts: Mapping[int, Interrupt]) -> bool:
+    """Only a quick interrupt is known not to."""
+    quick = {number for number, interrupt in interrupts.items() if interrupt.quick}
+    return any(each.name == "swi" and each.value not in quick for each in program.instructions)
 
 
 def register_copied(instruction: Instruction) -> int | None:
@@ -37,7 +44,7 @@ def register_copied(instruction: Instruction) -> int | None:
 
 
 def is_defined(register: int, written: RegisterSet) -> bool:
-    return register in _DEFINED_FROM_THE_START or bool(written & register_set([register]))
+    return register in _DEFINED_FROM_THE_START or bool(written >> register % HI_LO & 1)
 
 
 def ends_block(instruction: Instruction) -> bool:
@@ -68,7 +75,7 @@ class Flow:
         for instruction in program.instructions:
             read = registers_read(instruction, interrupts)
             self.needs.append(register_set(each for each in read if each not in _DEFINED_FROM_THE_START))
-            self.writes.append(register_set([register_written(instruction, interrupts) or 0]))
+            self.writes.append(register_set(registers_written(instruction, interrupts)))
         self.blocks = self._split()
         self._propagate()
 

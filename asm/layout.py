@@ -10,7 +10,8 @@ PAGE = 0x1000
 
 # The odd page numbers keep the busy pages of different regions from sharing a slot of the emulator's TLB.
 DATA = 0x0000_0000
-# A byte a data word, nonzero once it is defined. Slot 0 is never defined and stands for every bad address.
+# A byte a data word: 0 until it is defined, and then negative if it may only be read.
+# Slot 0 is never defined and stands for every bad address.
 SHADOW = 0x0502_3000
 # The shadow slots that this run has defined, a word each.
 LOG = 0x0703_1000
@@ -19,12 +20,15 @@ JUMP_TABLE = 0x0C13_7000
 COUNTERS = 0x0C23_B000
 WATCH = 0x0C33_D000
 CODE = 0x0D00_9000
+# A byte a shadow slot, nonzero where no store may define the word.
+GUARD = 0x1803_F000
 # A load from here is answered by Python: the offset says which `swi` asks, and with what operands.
 TRAP = 0x2002_9000
-REFUSED = 0x80000000
+# The trap's answer when `serve` raised. It may be a true result too, and the report's RAISED says which.
+MAYBE_RAISED = 0x80000000
 
 # The words of the report, which the guest writes when it stops. Words 1 to 31 are the registers.
-HI, LO, WHERE, TARGET, BUDGET, WRITTEN, LOG_SIZE, RESUME = range(32, 40)
+HI, LO, WHERE, TARGET, BUDGET, WRITTEN, LOG_SIZE, RESUME, RAISED = range(32, 41)
 
 # Three counters an instruction: a fast block began here; one was left here; it ran in the careful copy.
 ENTERED, LEFT, SINGLY = range(3)

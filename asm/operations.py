@@ -22,17 +22,18 @@ class Operations:
         self._interrupts = interrupts
         self._watch = watch
         self._memory_words = memory_bytes // 4
-        self.operand_bits = max((sum(each.bits for each in row.operands) for row in interrupts.values()), default=0)
+        self.operand_bits = max((row.operand_bits for row in interrupts.values() if row.is_trapped), default=0)
 
-    def write(self, index: int, instruction: Instruction, escape: Escape, may_define: bool) -> None:
-        """Without `may_define`, the first store to a word escapes too."""
+    def write(self, index: int, instruction: Instruction, escape: Escape, careful: bool) -> None:
+        """Unless `careful`, the first store to a word escapes too."""
         operation, destination = instruction.operation, instruction.destination
         if destination == 0 or (operation.name == "swi" and instruction.value not in self._interrupts):
             escape()
         elif operation.name == "swi":
-            self._interrupt(index, self._interrupts[instruction.value], escape)
+            interrupt = self._interrupts[instruction.value]
+            (self._trap if interrupt.is_trapped else self._stop_to_be_served)(index, interrupt, escape, careful)
         elif "m" in operation.operands:
-            self._access(instruction, escape, may_define)
+            self._access(instruction, escape, careful)
         elif destination is None:
             self._watch.before(index, instruction)
             self._multiply_or_divide(instruction, escape)
@@ -74,7 +75,7 @@ class Operations:
             code.compute("addu", C, C, A)
             code.compute("mtlo", first=C)
 
-    def _access(self, instruction: Instruction, escape: Escape, may_define: bool) -> None:
+    def _access(self, instruction: Instruction, escape: Escape, careful: bool) -> None:
         code, registers, name = self._code, self._registers, instruction.name
         code.compute_with("addu", A, registers.read(instruction.sources[-1], A), instruction.value, B)
         # Rotating makes an unaligned address huge, so one branch covers alignment, range and definedness.
@@ -82,9 +83,9 @@ class Operations:
         code.compute_with("sltu", C, B, self._memory_words, C)
         code.immediate("addiu", B, B, 1)
         code.compute("movz", B, ZERO, C)
-        code.access("lbu", C, layout.SHADOW, B, C)
-        with code.unless("bne", C):
-            if name == "sw" and may_define:
+        code.access("lb", C, layout.SHADOW, B, C)
+        with code.unless("bgtz" if instruction.destination is None else "bne", C):
+            if name == "sw" and careful:
                 self._define_word(escape)
             else:
                 escape()
@@ -99,6 +100,9 @@ class Operations:
         code = self._code
         with code.unless("bne", B):
             escape()
+        code.access("lbu", C, layout.GUARD, B, C)
+        with code.unless("beq", C):
+            escape()
         code.constant(A, 1)
         code.access("sb", A, layout.SHADOW, B, C)
         code.from_float(A, layout.LOG_SIZE_FLOAT)
@@ -108,21 +112,39 @@ class Operations:
         code.immediate("addiu", A, B, -1)
         code.shift("sll", A, A, 2)
 
-    def _interrupt(self, index: int, interrupt: Interrupt, escape: Escape) -> None:
-        code = self._code
+    def _stop_to_be_served(self, index: int, interrupt: Interrupt, escape: Escape, careful: bool) -> None:
+        """The machine serves it, puts the results in the report, and resumes at the label."""
+        escape()
+        if careful:
+            self._code.label(("served", index))
+            for register in interrupt.results:
+                self._code.access("lw", self._registers.result(register), layout.REPORT + 4 * register, ZERO, C)
+                self._registers.keep(register)
+            self._watch.after_interrupt()
+
+    def _escape_if_raised(self, escape: Escape) -> None:
+        self._code.access("lw", C, layout.REPORT + 4 * layout.RAISED, ZERO, C)
+        with self._code.unless("beq", C):
+            escape()
+
+    def _trap(self, index: int, interrupt: Interrupt, escape: Escape, careful: bool) -> None:
+        code, (result,) = self._code, interrupt.results
+        if careful:
+            # The fast copy hands over when `serve` has raised, and it must not be asked again.
+            self._escape_if_raised(escape)
         code.constant(B, 0)
         for operand in interrupt.operands:
-            code.compute_with("addu", A, self._registers.read(operand.register, A), -operand.allowed.start, C)
-            code.compute_with("sltu", C, A, len(operand.allowed), C)
+            code.compute_with("addu", A, self._registers.read(operand.register, A), -operand.values.start, C)
+            code.compute_with("sltu", C, A, len(operand.values), C)
             with code.unless("bne", C):
                 escape()
             code.shift("sll", B, B, operand.bits)
             code.compute("or", B, B, A)
         code.shift("sll", B, B, 2)
         code.access("lw", B, layout.TRAP + (index << self.operand_bits + 2), B, C)
-        code.constant(C, layout.REFUSED)
+        code.constant(C, layout.MAYBE_RAISED)
         with code.unless("bne", B, C):
-            escape()
-        code.compute("addu", self._registers.result(interrupt.result), B)
-        self._registers.keep(interrupt.result)
+            self._escape_if_raised(escape)
+        code.compute("addu", self._registers.result(result), B)
+        self._registers.keep(result)
         self._watch.after_interrupt()

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from asm import layout
 from asm.encoder import ZERO, Code
-from asm.flow import Block, Flow, RegisterSet, ends_block, register_written, registers_read
+from asm.flow import Block, Flow, RegisterSet, ends_block, registers_read, registers_written
 from asm.interrupts import Interrupt
 from asm.isa import LINK, STACK_POINTER, STACK_TOP, TEXT_START, Program, address_of
 from asm.layout import BUDGET_REGISTER, WRITTEN_REGISTER, A, B, C, Registers
@@ -35,6 +35,8 @@ class Translation(NamedTuple):
     entries: list[int]
     blocks: list[Block]
     operand_bits: int
+    # For each swi at which the guest stops to be served, the real address at which it goes on.
+    served: dict[int, int]
 
 
 class Translator:
@@ -48,13 +50,14 @@ class Translator:
     ) -> None:
         self._program = program
         self._length = len(program.instructions)
+        self._interrupts = interrupts
         self._counting = counting
         self._short_branches = self._length <= _LONGEST_WITH_SHORT_BRANCHES and not watching
         self._flow = Flow(program, interrupts)
         self._code = Code(layout.CODE)
         mentions = [STACK_POINTER, LINK]
         for instruction in program.instructions:
-            mentions += (*registers_read(instruction, interrupts), register_written(instruction, interrupts) or 0)
+            mentions += (*registers_read(instruction, interrupts), *registers_written(instruction, interrupts))
         self._registers = Registers(self._code, mentions)
         self._watch = Watch(self._code, self._registers, program, watching)
         self._operations = Operations(self._code, self._registers, interrupts, memory_bytes, self._watch)
@@ -70,7 +73,13 @@ class Translator:
         self._start_and_stop()
         entries = [code.address(self._entry(index)) for index in range(self._length)]
         start, resume = code.address("start"), code.address("resume")
-        return Translation(code.to_bytes(), start, resume, entries, blocks, self._operations.operand_bits)
+        stopping = {number for number, interrupt in self._interrupts.items() if not interrupt.is_trapped}
+        served = {
+            index: code.address(("served", index))
+            for index, instruction in enumerate(self._program.instructions)
+            if instruction.name == "swi" and instruction.value in stopping
+        }
+        return Translation(code.to_bytes(), start, resume, entries, blocks, self._operations.operand_bits, served)
 
     def _entry(self, index: int) -> Hashable:
         return ("gate" if index in self._flow.blocks else "careful", index)
@@ -92,7 +101,7 @@ class Translator:
                 hand_over()
                 return
             if not ends_block(instructions[index]):
-                self._operations.write(index, instructions[index], hand_over, may_define=False)
+                self._operations.write(index, instructions[index], hand_over, careful=False)
             written |= self._flow.writes[index]
         self._mark_written(written & ~block.assumes)
 
@@ -141,7 +150,7 @@ class Translator:
             stop()
         self._require(self._flow.needs[index], stop)
         if not ends_block(instruction):
-            self._operations.write(index, instruction, stop, may_define=True)
+            self._operations.write(index, instruction, stop, careful=True)
         self._charge(1)
         self._mark_written(self._flow.writes[index])
         self._count(index, layout.SINGLY)

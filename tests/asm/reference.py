@@ -44,6 +44,8 @@ class Reference:
         self.registers = {0: 0, 29: 100000, 31: program.return_address}
         self.written = set()
         self.memory = dict(program.data)
+        self.uncounted = set()
+        self.protected = set()
         self.index = 0
         self.executions = [0] * len(program.instructions)
 
@@ -63,7 +65,26 @@ class Reference:
         stack = 0
         while 100000 - 4 * (stack + 1) in self.memory:
             stack += 1
-        return len(self.written - {31, HI, LO}), len(self.memory) - stack, stack
+        stack -= sum(100000 - 4 * stack <= address < 100000 for address in self.uncounted)
+        return len(self.written - {31, HI, LO}), len(self.memory) - len(self.uncounted) - stack, stack
+
+    @property
+    def line(self):
+        return self.program.instructions[self.index].line
+
+    def register(self, number):
+        return self.registers.get(number)
+
+    def word(self, address):
+        return self.memory.get(address - address % 4)
+
+    def define(self, address, words, counted=True):
+        for place, word in enumerate(words):
+            self.memory[address + 4 * place] = wrap(word)
+            (self.uncounted.discard if counted else self.uncounted.add)(address + 4 * place)
+
+    def protect(self, address, count):
+        self.protected.update(range(address, address + 4 * count))
 
     def read(self, number):
         if number not in self.registers:
@@ -122,7 +143,7 @@ class Reference:
         name, address = instruction.name, wrap(values[-1] + instruction.value)
         if name in ("lw", "sw") and address % 4:
             raise Stop("unaligned")
-        if not 0 <= address < self.memory_bytes:
+        if not 0 <= address < self.memory_bytes or (name in ("sw", "sb") and address in self.protected):
             raise Stop("bad-address")
         start, byte = address - address % 4, address % 4
         if name == "sw":
@@ -142,9 +163,11 @@ class Reference:
     def interrupt(self, instruction):
         if instruction.value not in self.interrupts:
             raise Stop("bad-interrupt")
-        operands, result, serve = self.interrupts[instruction.value]
+        operands, results, serve, _ = self.interrupts[instruction.value]
         values = [self.read(operand.register) for operand in operands]
         for operand, value in zip(operands, values, strict=True):
-            if value not in operand.allowed:
+            if operand.allowed is not None and value not in operand.allowed:
                 raise Stop(operand.fault)
-        self.write(result, serve(instruction.line, *values))
+        given = serve(*values)
+        for result, value in zip(results, [given] if len(results) == 1 else given or [], strict=True):
+            self.write(result, value)

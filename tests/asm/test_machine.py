@@ -1,24 +1,49 @@
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from asm.assembler import assemble
-from asm.interrupts import Interrupt, Operand, Refusal
+from asm.interrupts import Interrupt, Operand
 from asm.isa import OPERATIONS
 from asm.machine import Machine
 from asm.watch import Watching
 from tests.asm.reference import Reference
 
-INTERRUPTS = {
-    1: Interrupt((), 1, lambda line: line),
-    2: Interrupt(
-        (Operand(2, range(64), "out-of-bounds", "small"), Operand(3, range(-1, 2), "bad-interrupt", "tiny")),
-        4,
-        lambda line, first, second: first * second - line,
-    ),
-}
+
+def interrupts_on(host):
+    """They act on `host.machine`, and list their calls in `host.calls`."""
+
+    def mix(first, second):
+        return first + second, first * second, (host.machine.register(7) or 0) ^ (host.machine.word(5004) or 0)
+
+    def fill(value):
+        address = [5000, 5008, 5024, 99984, 99992][value % 5]
+        host.machine.define(address, [value, value << 20, host.machine.line], counted=bool(value & 2))
+
+    def listed(serve):
+        return lambda *values: host.calls.append((host.machine.line, values)) or serve(*values)
+
+    small = Operand(2, range(64), "out-of-bounds", "small"), Operand(3, range(-1, 2), "bad-interrupt", "tiny")
+    return {
+        1: Interrupt((), (1,), listed(lambda: host.machine.line << 31), quick=True),
+        2: Interrupt(small, (4,), listed(lambda first, second: first * second - host.machine.line), quick=True),
+        4: Interrupt((Operand(2), Operand(31)), (5, 2, 30), listed(mix)),
+        5: Interrupt((Operand(2),), (), listed(fill)),
+        6: Interrupt(small, (), listed(lambda first, second: host.machine.protect(5000 + 4 * first, second + 1))),
+    }
+
+
+def served(make, program, **options):
+    host = SimpleNamespace(calls=[])
+    host.machine = make(program, interrupts_on(host), **options)
+    host.machine.calls = host.calls
+    return host.machine
+
+
+INTERRUPTS = interrupts_on(None)
 EDGES = [0, 1, -1, 2, 3, 31, 32, 63, 64, 255, -128, 32767, -32768, 65535, 65536, 2**31 - 1, -(2**31), 2**20, 2**20 - 4]
 COMPUTING = [name for name, row in OPERATIONS.items() if set(row.operands) <= set("dsi") and name not in ("jr", "swi")]
 
@@ -72,7 +97,7 @@ def random_source(rng):
             return [f"addi {base}, $0, {place(here)}", f"addi {base}, {base}, {rng.choice([0, 0, 4])}", f"jr {base}"]
         square = f"andi $2, {register()}, {-1 if risky('swi') else 63}"
         setup = [square, f"addi $3, $0, {2 if risky('swi') else rng.randint(-1, 1)}"]
-        return [*setup, f"swi {3 if risky('swi') else rng.choice([1, 2])}"]
+        return [*setup, f"swi {3 if risky('swi') else rng.choice([1, 2, 4, 5, 5, 6])}"]
 
     lines = [".data", f"Table: .word {', '.join(str(number()) for _ in range(4))}", ".alloc 12", ".text"]
     lines += [f"ori ${each}, $0, {number()}" for each in pool if not risky("start")]
@@ -89,6 +114,7 @@ def assert_same_state(machine, reference):
     assert machine.index == reference.index
     assert {n: value for n in range(34) if (value := machine.register(n)) is not None} == reference.registers
     assert {address: machine.word(address) for address in machine.defined_addresses()} == reference.memory
+    assert machine.stored_addresses() == sorted(reference.memory.keys() - reference.uncounted)
     assert machine.storage(count_stack_pointer=True) == reference.storage()
 
 
@@ -96,15 +122,17 @@ def assert_same_state(machine, reference):
 @given(st.randoms(use_true_random=True), st.booleans(), st.sampled_from([Watching.NOTHING, ~Watching.NOTHING]))
 def test_unicorn_agrees_with_the_reference(rng, counting, watching):
     program = program_of(random_source(rng))
-    machine = Machine(program, INTERRUPTS, counting=counting, watching=watching)
+    machine = served(Machine, program, counting=counting, watching=watching)
     # The second run shows that a reset forgets everything, and that pausing changes nothing.
     for slices in ([2500], [rng.choice([1, 1, 2, 7, 600]) for _ in range(12)]):
         machine.reset()
-        reference = Reference(program, INTERRUPTS)
+        machine.calls.clear()
+        reference = served(Reference, program)
         for size in slices:
             halt = machine.advance(size)
             assert (halt and halt.kind) == reference.run(size)
             assert_same_state(machine, reference)
+            assert machine.calls == reference.calls
             if counting:
                 assert machine.executions() == reference.executions
             if halt:
@@ -113,7 +141,7 @@ def test_unicorn_agrees_with_the_reference(rng, counting, watching):
 
 
 def test_random_programs_reach_every_ending():
-    endings = {Reference(program_of(random_source(Random(seed))), INTERRUPTS).run(600) for seed in range(300)}
+    endings = {served(Reference, program_of(random_source(Random(seed)))).run(600) for seed in range(300)}
     faults = "undefined-register undefined-memory unaligned bad-address divide-by-zero write-to-zero bad-jump"
     assert endings == {None, "", *faults.split(), "stack-not-restored", "bad-interrupt", "out-of-bounds"}
 
@@ -166,17 +194,3 @@ def test_long_runs_without_a_branch(names, labelled, counting):
 def test_the_last_word_of_memory_is_usable_and_the_next_is_not():
     machine = Machine(program_of("sw $0, 1048572($0)\nlb $1, 1048575($0)\nsw $0, 1048576($0)\njr $31"), {})
     assert machine.advance(10)[:2] == ("bad-address", 3)
-
-
-def test_a_refusal_is_a_fault_and_an_exception_is_not_lost():
-    def refuse(line):
-        raise Refusal("bad-interrupt", "no", "stop")
-
-    def interrupted(line):
-        raise KeyboardInterrupt
-
-    program = program_of("addi $2, $0, 1\nswi 1\njr $31")
-    machine = Machine(program, {1: Interrupt((), 1, refuse)})
-    assert (machine.advance(10), machine.executed, machine.register(1)) == (("bad-interrupt", 2, "no", "stop"), 1, None)
-    with pytest.raises(KeyboardInterrupt):
-        Machine(program, {1: Interrupt((), 1, interrupted)}).advance(10)

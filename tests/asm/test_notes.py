@@ -13,7 +13,7 @@ from asm.flow import is_defined
 from asm.machine import Machine
 from asm.watch import Watching
 from tests.asm.reference import Reference
-from tests.asm.test_machine import EDGES, INTERRUPTS, program_of, random_source
+from tests.asm.test_machine import EDGES, INTERRUPTS, program_of, random_source, served
 from tests.harness.grading_support import part_of
 from tests.support import FIXTURES, ROOT, msweep
 
@@ -84,7 +84,7 @@ def test_what_the_source_shows_holds_in_every_run():
         # With a computed jump little is known, so most programs go without.
         program = program_of(source.replace("\njr $", "\nadd $30, $0, $") + "\njr $31" if seed % 4 else source)
         certain = CertainFaults(program, INTERRUPTS, MEMORY_BYTES)
-        known, reference, ending = list(known_before_each(program, INTERRUPTS)), Reference(program, INTERRUPTS), None
+        known, reference, ending = list(known_before_each(program, INTERRUPTS)), served(Reference, program), None
         while ending is None and sum(reference.executions) < 200:
             here, registers = known[reference.index], reference.registers
             assert all(registers.get(number, value) == value for number, value in here.constants.items())
