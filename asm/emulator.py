@@ -14,7 +14,8 @@ from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 from asm.layout import PAGE
 
 # Unicorn passes two more arguments. C lets a callee ignore them, and converting them costs time.
-_READ_CALLBACK = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_uint64)
+# The first is not needed either, and a bool is the cheapest thing to make of it.
+_READ_CALLBACK = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_bool, ctypes.c_uint64)
 
 # Unicorn's own buffer for translated code is 1 GiB. One that fills up is emptied and filled again.
 _SMALLEST_BUFFER, _LARGEST_BUFFER = 16 << 20, 128 << 20

@@ -56,7 +56,7 @@ class Machine:
         )
         size = watch.record_bytes(program)
         self._record = memoryview(emulator.share(layout.WATCH, size))[:size] if watching else None
-        emulator.trap(layout.TRAP, self._length << translation.operand_bits + 2, self._trap.answer)
+        emulator.trap(layout.TRAP, self._length << translation.operand_bits + 2, self._trap.callback())
         self.reset()
 
     def reset(self) -> None:
