@@ -1,11 +1,18 @@
 """A broken rule, in a student's words."""
 
+from typing import NamedTuple
+
 from backend.field import SIDE, Square, SquareSet, squares_in
 from backend.position import COMMAND_NAMES, FLAG, GUESS, OPEN
 from backend.referee import Board, Violation
 
 _DONE = {GUESS: "guessed", OPEN: "opened", FLAG: "flagged"}
 _MOST_LISTED = 4
+
+
+class Explanation(NamedTuple):
+    statement: str
+    tip: str = ""
 
 
 def place(square: Square, numbered: bool) -> str:
@@ -33,45 +40,47 @@ def _missed_inference(board: Board, numbered: bool) -> str:
     return f"{reason}, so you could {COMMAND_NAMES[inference.command]} {_places(inference.settled, numbered)}"
 
 
-def _unfinished(board: Board, numbered: bool) -> str:
+def _unfinished(board: Board, numbered: bool) -> Explanation:
     buried = board.hidden & board.mines
     if not board.mines:
-        return "The field has no mine, and under the original rules nothing ends such a game."
+        return Explanation("The field has no mine, and under the original rules nothing ends such a game.")
     left = f"{buried.bit_count()} of {board.mines.bit_count()} mines"
-    return (
-        f"The solver returned with {left} not accounted for, at {_places(buried, numbered)}. "
-        "Keep playing until flags plus guessed mines make the total."
+    return Explanation(
+        f"The solver returned with {left} not accounted for, at {_places(buried, numbered)}.",
+        "Keep playing until flags plus guessed mines make the total.",
     )
 
 
-def explain(violation: Violation, numbered: bool) -> str:
+def explain(violation: Violation, numbered: bool) -> Explanation:
     kind, board, move, command, row, column, earlier = violation
     if kind == "unfinished":
         return _unfinished(board, numbered)
     on_field = 0 <= row < SIDE and 0 <= column < SIDE
     did = f"Move {move} {_DONE[command]} {place(row * SIDE + column, numbered) if on_field else (row, column)}"
     if kind == "unnecessary-guess":
-        return (
-            f"{did}, but {_missed_inference(board, numbered)}. "
-            "Guess only when no count on the whole field settles a square."
+        return Explanation(
+            f"{did}, but {_missed_inference(board, numbered)}.",
+            "Guess only when no count on the whole field settles a square.",
         )
     if kind == "out-of-bounds":
-        return (
-            f"{did}, which is off the field. Rows and columns run from 0 to {SIDE - 1}: check neighbours at the edges."
+        return Explanation(
+            f"{did}, which is off the field.",
+            f"Rows and columns run from 0 to {SIDE - 1}: check neighbours at the edges.",
         )
     if earlier:
-        return (
-            f"{did}, which move {earlier[0]} had already {_DONE[earlier[1]]}. "
-            "A square takes one action: record each move, and act only on hidden squares."
+        return Explanation(
+            f"{did}, which move {earlier[0]} had already {_DONE[earlier[1]]}.",
+            "A square takes one action: record each move, and act only on hidden squares.",
         )
     if kind == "wrong-flag":
-        return (
-            f"{did}, which holds no mine. Flag only when a count equals its marked plus hidden neighbours, "
-            "and take care that no neighbour is missed or wraps around an edge."
+        return Explanation(
+            f"{did}, which holds no mine.",
+            "Flag only when a count equals its marked plus hidden neighbours, "
+            "and take care that no neighbour is missed or wraps around an edge.",
         )
-    advice = (
+    tip = (
         f"The wrong flag on {_places(board.wrong_flags, numbered)} may have misled the solver."
         if board.wrong_flags
         else "Open only next to a count whose mines are all marked; when nothing is certain, guess."
     )
-    return f"{did}, which holds a mine. {advice}"
+    return Explanation(f"{did}, which holds a mine.", tip)

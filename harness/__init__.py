@@ -1,19 +1,20 @@
 """Everything that meets a user. The names in `__all__` are msweep's public Python API; all else is private."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from harness.errors import InputError
+from harness.support.errors import InputError
 
 if TYPE_CHECKING:
     from harness.api import assemble, grade, play
+    from harness.mips.puzzle import Grid, Puzzle, interrupt
 
-__all__ = ["InputError", "assemble", "grade", "play"]
+__all__ = ["Grid", "InputError", "Puzzle", "assemble", "grade", "interrupt", "play"]
+_FOR_PUZZLES = ("Grid", "Puzzle", "interrupt")
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that a command pays only for the imports that it needs.
     if name not in __all__:
         raise AttributeError(f"module 'harness' has no attribute {name!r}")
-    from harness import api
-
-    return getattr(api, name)
+    return getattr(import_module("harness.mips.puzzle" if name in _FOR_PUZZLES else "harness.api"), name)

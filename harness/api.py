@@ -5,24 +5,23 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from backend.field import SquareSet
 from backend.referee import RULES
-from harness import grading
-from harness.errors import InputError
-from harness.fields import read_field
-from harness.intake.single import grade_arguments
+from harness.assignments.puzzles.assembling import assemble_file, assembly_json
+from harness.assignments.registry import read_rubric
+from harness.entry import grade_files, play_file, read_fields
+from harness.intake.solvers import find_solver
+from harness.model.plan import make_plan
+from harness.model.rubric import MAX_SEED, MAX_TRIALS, Rubric
 from harness.reports.as_json import result_json
-from harness.reports.assembly import assemble_file, assembly_json
-from harness.rubric import MAX_SEED, MAX_TRIALS, Rubric, load_rubric
-from harness.solver import find_solver
+from harness.support.errors import InputError
 
 _Name = str | os.PathLike[str]
 
 
-def _rubric(path: _Name | None, rules: str | None) -> Rubric:
+def _rubric(path: _Name | None, rules: str | None, puzzle: _Name | None, must_load: bool = False) -> Rubric:
     if rules not in (None, *RULES):
         raise InputError(f"rules must be {' or '.join(map(repr, RULES))}, not {rules!r}")
-    rubric = load_rubric(None if path is None else Path(path))
+    rubric = read_rubric(None if path is None else Path(path), os.fspath(puzzle or ""), must_load=must_load)
     return rubric._replace(rules=rules or rubric.rules)
 
 
@@ -31,15 +30,17 @@ def _check_range(name: str, value: int | None, low: int, high: int) -> None:
         raise InputError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
 
 
-def _field(field: _Name) -> SquareSet:
+def _field(field: _Name) -> str:
     if not isinstance(field, str | os.PathLike):
         raise InputError(f"a field is a string, such as '0x78008508b8010212', not {type(field).__name__}")
-    return read_field(os.fspath(field))
+    return os.fspath(field)
 
 
-def assemble(file: _Name, *, rules: str | None = None, rubric: _Name | None = None) -> dict[str, Any]:
+def assemble(
+    file: _Name, *, rules: str | None = None, rubric: _Name | None = None, puzzle: _Name | None = None
+) -> dict[str, Any]:
     """Assembles a file, as `msweep asm` does."""
-    return assembly_json(*assemble_file(os.fspath(file), _rubric(rubric, rules)))
+    return assembly_json(*assemble_file(os.fspath(file), _rubric(rubric, rules, puzzle, must_load=True)))
 
 
 def play(
@@ -49,14 +50,16 @@ def play(
     seed: int | None = None,
     rules: str | None = None,
     rubric: _Name | None = None,
+    puzzle: _Name | None = None,
 ) -> dict[str, Any]:
     """Plays one game, as `msweep run` does."""
     _check_range("seed", seed, 0, MAX_SEED)
-    fields = () if field is None else (_field(field),)
-    plan = grading.make_plan(_rubric(rubric, rules), trials=1, seed=seed, fields=fields)
-    found = find_solver(os.fspath(solver), plan.rubric.limits)
-    result = grading.grade([found], plan._replace(replay_all=True), rubric_file=os.fspath(rubric or ""))
-    return result_json(result, with_moves=True)
+    in_force = _rubric(rubric, rules, puzzle)
+    plan = make_plan(
+        in_force, trials=1, seed=seed, fields=read_fields(in_force, [] if field is None else [_field(field)])
+    )
+    result = play_file(find_solver(os.fspath(solver), in_force), plan, os.fspath(rubric or ""))
+    return result_json(result, in_full=True)
 
 
 def grade(
@@ -66,6 +69,7 @@ def grade(
     fields: Iterable[str] | None = None,
     rules: str | None = None,
     rubric: _Name | None = None,
+    puzzle: _Name | None = None,
     jobs: int = 1,
 ) -> dict[str, Any]:
     """Scores one student's files, folder or archive, as `msweep grade` does."""
@@ -77,9 +81,10 @@ def grade(
     for name in solvers:
         if not isinstance(name, str | os.PathLike):
             raise InputError(f"each solver is an argument of its own, a path or a name, not {type(name).__name__}")
-    given = tuple(map(_field, fields or ()))
+    in_force = _rubric(rubric, rules, puzzle)
+    given = read_fields(in_force, map(_field, fields or ()))
     if not solvers or (fields is not None and not given):
         raise InputError(f"there is nothing to grade: no {'field' if solvers else 'solver'} was given")
-    plan = grading.make_plan(_rubric(rubric, rules), trials=trials, seed=seed, fields=given)
+    plan = make_plan(in_force, trials=trials, seed=seed, fields=given)
     names = [os.fspath(name) for name in solvers]
-    return result_json(grade_arguments(names, plan._replace(jobs=jobs), rubric_file=os.fspath(rubric or "")))
+    return result_json(grade_files(names, plan._replace(jobs=jobs), rubric_file=os.fspath(rubric or "")))

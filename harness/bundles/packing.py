@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.errors import InputError
-from harness.files import check_output_folder, check_outputs, write_output
+from harness.support.errors import InputError
+from harness.support.files import check_output_folder, check_outputs, write_output
 
 PUBLIC, SCRIPT, SECRET = 0o644, 0o755, 0o600
 # Enough of a file to get past "#!/usr/bin/env bash" and into its own words.

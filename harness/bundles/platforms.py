@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from harness.bundles.packing import PUBLIC, SCRIPT, SECRET, Packed, as_tar, as_zip
 from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
-from harness.intake.names import usual_language
+from harness.grading.scoring import score_parts
+from harness.model.kind import Kind
+from harness.model.parts import Solver
+from harness.model.rubric import Rubric, rubric_text
 from harness.reports.platforms import platform_text
-from harness.result import ASSEMBLY, USUAL_FILES, Part
-from harness.rubric import Rubric, rubric_text
-from harness.scoring import score_parts
 
 _TEMPLATES = Path(__file__).with_name("templates")
 # Gradescope's default, and the most that PrairieLearn allows.
@@ -22,25 +22,26 @@ _USUAL_SECONDS = 600
 _MOST_SECONDS = {"gradescope": 2400, "prairielearn": 600}
 _SECONDS_TO_WRAP_UP = 30
 # Gradescope gives half a processor, and a slow one at that.
-_SLOWDOWN, _INSTRUCTIONS_A_SECOND = 2, 20_000_000
+_SLOWDOWN = 2
 _PUBLIC_IMAGE = "python:3.12-bookworm"
 
 
 class Order(NamedTuple):
     platform: str
     rubric: Rubric
-    parts: tuple[str, ...]
+    kinds: tuple[Kind, ...]
     visibility: str = "visible"
     require_sandbox: bool = False
     image: str = ""
 
     @property
+    def parts(self) -> list[str]:
+        return [kind.name for kind in self.kinds]
+
+    @property
     def seconds_needed(self) -> int:
         """For a program that loops for ever in any share of its games."""
-        limits, trials = self.rubric.limits, self.rubric.trials
-        assembly = trials * limits.executed_instructions / _INSTRUCTIONS_A_SECOND
-        games = max(trials * limits.cpu_seconds, min(trials, limits.in_a_row) * limits.clock_seconds)
-        each = (assembly if part == ASSEMBLY else limits.compiler_seconds + games for part in self.parts)
+        each = (kind.seconds_needed(self.rubric) for kind in self.kinds)
         return max(_USUAL_SECONDS, 60 * math.ceil(2 + _SLOWDOWN * sum(each) / 60))
 
     @property
@@ -78,7 +79,10 @@ def _grader(order: Order, folder: str = "") -> list[Packed]:
     options += [f"--visibility {order.visibility}"] if order.platform == "gradescope" else []
     options += ["--require-sandbox"] if order.require_sandbox else []
     failure = "msweep could not start, or did not finish in time."
-    unfinished = [Part(name, USUAL_FILES[name], usual_language(name), "", failure) for name in order.parts]
+    unfinished = [
+        kind.new_part(Solver(kind.name, kind.usual_file, kind.languages[0]), grader_failure=failure)
+        for kind in order.kinds
+    ]
     not_graded = platform_text(order.platform, score_parts(unfinished, order.rubric), order.visibility)
     seconds = order.seconds - _SECONDS_TO_WRAP_UP
     files = [
@@ -109,7 +113,7 @@ def _autolab(order: Order) -> Bundle:
         _template("Dockerfile.in", "Dockerfile", base="autograding_image"),
         _requirements(),
     ]
-    handin = "handin.zip" if order.parts[1:] else USUAL_FILES[order.parts[0]]
+    handin = "handin.zip" if order.parts[1:] else order.kinds[0].usual_file
     steps = [
         "Build the Dockerfile on top of your Tango image, and name the new image in the autograder's settings.",
         f"Upload autograde-Makefile and autograde.tar, and set the timeout to at least {order.seconds} s.",
@@ -134,7 +138,7 @@ def _prairielearn(order: Order) -> Bundle:
             "enableNetworking": not order.image,
         },
     }
-    names = ",".join(USUAL_FILES[part] for part in order.parts)
+    names = ",".join(kind.usual_file for kind in order.kinds)
     files = [
         Packed("info.json", f"{json.dumps(info, indent=2)}\n".encode()),
         _template("prairielearn/question.html", "question.html", files=names),

@@ -8,8 +8,8 @@ from importlib import metadata
 from pathlib import Path
 
 from harness.bundles.packing import Packed, as_zip
-from harness.errors import GraderError
-from harness.version import VERSION
+from harness.support.errors import GraderError
+from harness.support.version import VERSION
 
 WHEEL_NAME = f"msweep-{VERSION}-py3-none-any.whl"
 

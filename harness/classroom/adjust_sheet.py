@@ -7,10 +7,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.errors import InputError
 from harness.intake.sheets import Row, Table, read_table
-from harness.result import USUAL_FILES
-from harness.text import one_line
+from harness.support.errors import InputError
+from harness.support.text import one_line
 
 _MOST_POINTS = 100_000
 _COLUMNS = {

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from harness.classroom.adjust_sheet import SheetRow, as_a_spreadsheet_keeps_it
-from harness.errors import InputError
 from harness.intake.submission import listed
+from harness.model.scores import Result
 from harness.reports.as_html import Adjustment
-from harness.result import Result
+from harness.support.errors import InputError
 
 
 def by_student(rows: Sequence[SheetRow], ids: Collection[str], parts: Collection[str]) -> dict[str, list[SheetRow]]:

@@ -11,8 +11,8 @@ from typing import IO, NamedTuple
 
 from harness.classroom.records import ClassState, StudentRecord
 from harness.classroom.stored import Damaged, load_stored, stored_text
-from harness.errors import GraderError, InputError
-from harness.files import write_atomically
+from harness.support.errors import GraderError, InputError
+from harness.support.files import write_atomically
 
 STATE, RUBRIC, GRADES, CANVAS, INDEX, SUMMARY = (
     "class.json", "rubric.toml", "grades.csv", "canvas.csv", "index.html", "summary.txt",

@@ -8,8 +8,8 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from harness.classroom.folder import Unwritable
-from harness.errors import GraderError, InputError
-from harness.workers import map_in_order
+from harness.support.errors import GraderError, InputError
+from harness.support.workers import map_in_order
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")

@@ -8,8 +8,8 @@ from functools import cache
 
 from asm.isa import REGISTER_NAMES
 from asm.parser import parse
-from harness.solver import solver_from_text
-from harness.text import read_text
+from harness.intake.solvers import solver_from_text
+from harness.support.text import read_text
 from solvers import catalog
 
 _QUOTED = r""""(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"""

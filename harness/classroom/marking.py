@@ -6,36 +6,26 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from harness.assignments.console.kind import WITH_RIGHT_SEED
 from harness.classroom.adjust_sheet import SheetRow
 from harness.classroom.adjustments import applied
 from harness.classroom.folder import FEEDBACK, RESULTS, ClassFolder
+from harness.classroom.index import PartFigures
 from harness.classroom.isolation import Failure, attempt, for_each_student
 from harness.classroom.likeness import shape_of
 from harness.classroom.records import Measurement, StudentRecord, with_seed
+from harness.grading.scoring import score_parts
 from harness.intake.names import without_copy_mark
 from harness.intake.roster import FOLDER_NAME
-from harness.intake.single import add_notes
-from harness.intake.submission import MISSING, UNUSABLE, Note, missing_part
+from harness.intake.submission import MISSING, UNUSABLE, Note, add_notes, missing_part
+from harness.model.parts import GRADED, NOT_GRADED, Part
+from harness.model.rubric import Rubric
+from harness.model.scores import Result, ScoredPart
 from harness.reports import wording
 from harness.reports.as_html import Adjustment, Feedback, grade_page
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
-from harness.reports.class_index import PartFigures
-from harness.reports.wording import failed_checks
-from harness.result import (
-    GRADED,
-    NOT_GRADED,
-    OWN_HEADER,
-    USUAL_FILES,
-    WITH_RIGHT_SEED,
-    WRONG_SEED,
-    Part,
-    Result,
-    ScoredPart,
-)
-from harness.rubric import Rubric
-from harness.scoring import score_parts
-from harness.text import one_line, printable
+from harness.support.text import one_line, printable
 
 NOT_GRADED_NOTE, OTHER_SCORE = "not graded", "other score"
 OWN_HEADER_NOTE, WRONG_SEED_NOTE = "own header", "wrong seed"

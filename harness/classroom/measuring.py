@@ -12,12 +12,12 @@ from typing import NamedTuple
 from harness.classroom.folder import ClassFolder
 from harness.classroom.isolation import Failure, attempt, attempt_apart, for_each_student
 from harness.classroom.records import Measurement, StudentRecord, with_seed
-from harness.grading import Plan, measure
+from harness.grading.measuring import measure
+from harness.grading.scoring import score_part
 from harness.intake.submission import AMBIGUOUS, Choice, Note, Submission
-from harness.result import ASSEMBLY, USUAL_FILES, Part
-from harness.scoring import score_part
-from harness.solver import Solver
-from harness.version import VERSION
+from harness.model.parts import Part, Solver
+from harness.model.plan import Plan
+from harness.support.version import VERSION
 
 # Far enough that one endless loop at the head of the line leaves no core idle.
 _AHEAD = 48
@@ -144,7 +144,7 @@ def _play(solver: Solver, task: Task) -> Part:
 @cache
 def _compiler(language: str) -> str:
     if language == "c":
-        from harness.runners.compiler import compiler_identity
+        from harness.toolchain.compiler import compiler_identity
 
         return compiler_identity()
     return f"Python {sys.version_info[0]}.{sys.version_info[1]}" if language == "python" else ""

@@ -7,13 +7,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+from harness.assignments.registry import parse_rubric, read_rubric
 from harness.classroom.folder import RUBRIC, STATE, ClassFolder
 from harness.classroom.records import ClassState
 from harness.classroom.stored import stored_text
-from harness.errors import InputError
-from harness.grading import make_plan
-from harness.rubric import Rubric, load_rubric, parse_rubric, rubric_text
-from harness.text import read_text
+from harness.model.plan import make_plan
+from harness.model.rubric import Rubric, rubric_text
+from harness.support.errors import InputError
+from harness.support.text import read_text
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -30,8 +31,8 @@ class Overrides(NamedTuple):
 
 def settle(folder: ClassFolder, state: ClassState | None, given: Overrides) -> tuple[Rubric, ClassState]:
     """Options come before a given rubric, and that before the folder's, whose seed, rules and trials it inherits."""
-    pinned = load_rubric(folder.path / RUBRIC) if (folder.path / RUBRIC).exists() else None
-    rubric = pinned or load_rubric()
+    pinned = read_rubric(folder.path / RUBRIC) if (folder.path / RUBRIC).exists() else None
+    rubric = pinned or read_rubric()
     if given.rubric_path:
         text = read_text(given.rubric_path)
         rubric = parse_rubric(text, str(given.rubric_path))

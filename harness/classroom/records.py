@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from harness.intake.submission import Note
-from harness.result import Part
+from harness.model.parts import Part
 
 
 def with_seed(part: Part, seed: int | None) -> Part:

@@ -11,21 +11,20 @@ from harness.classroom import marking, measuring, pins, summary, tables
 from harness.classroom.adjust_sheet import AdjustSheet, SheetRow, read_sheet
 from harness.classroom.adjustments import by_student, waiting_lines
 from harness.classroom.folder import CANVAS, FEEDBACK, GRADES, INDEX, MEASUREMENTS, STATE, SUMMARY, ClassFolder, stem_of
+from harness.classroom.index import Row, index_page
 from harness.classroom.isolation import Failure, attempt
 from harness.classroom.marking import Mark
 from harness.classroom.measuring import Handed, Measured
 from harness.classroom.records import ClassState, StudentRecord
 from harness.classroom.stored import Damaged, stored_text
-from harness.errors import InputError
-from harness.grading import Plan
 from harness.intake.roster import ANONYMOUS_ID, Student, read_roster
 from harness.intake.submission import Note, Submission, answers_to, choose_files, listed
+from harness.model.plan import Plan
+from harness.model.rubric import Limits, Rubric
 from harness.reports import wording
-from harness.reports.class_index import Row, index_page
-from harness.result import ASSEMBLY, HIGH_LEVEL, USUAL_FILES
-from harness.rubric import Limits, Rubric
-from harness.terminal import progress_bar
-from harness.text import one_line, plural
+from harness.support.errors import InputError
+from harness.support.terminal import progress_bar
+from harness.support.text import one_line, plural
 
 Sheet = Mapping[str, Sequence[SheetRow]]
 Done = TypeVar("Done")

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from cattrs import Converter
 from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
 
-from harness.errors import InputError
+from harness.support.errors import InputError
 
 FORMAT = 1
 

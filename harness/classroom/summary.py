@@ -8,8 +8,7 @@ from harness.classroom.likeness import bundled_shapes
 from harness.classroom.marking import NOT_GRADED_NOTE, OTHER_SCORE, OWN_HEADER_NOTE, WRONG_SEED_NOTE, Mark
 from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, UNUSABLE, Note, listed
 from harness.reports import wording
-from harness.result import ASSEMBLY
-from harness.text import one_line, plural
+from harness.support.text import one_line, plural
 
 SAME, KEPT = "same code", "kept"
 

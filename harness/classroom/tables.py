@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from harness.classroom.marking import Mark, PartMark
-from harness.errors import InputError
 from harness.intake.roster import ANONYMOUS_ID, FOLDER_NAME
 from harness.reports import wording
-from harness.result import ASSEMBLY, HIGH_LEVEL, USUAL_FILES
-from harness.text import one_line
+from harness.support.errors import InputError
+from harness.support.text import one_line
 
 DEFAULT_ASSIGNMENT = "Minesweeper"
 _NO_ASSIGNMENT = re.compile(r"(Current|Final) (Score|Points|Grade)|^Override (Score|Grade)$|^\s*$")

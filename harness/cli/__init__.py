@@ -9,9 +9,9 @@ from importlib import import_module
 import click
 
 from harness.cli.output import flush_or_discard, prepare_streams
-from harness.errors import OUT_OF_MEMORY, GraderError, InputError
-from harness.text import one_line, printable
-from harness.version import VERSION
+from harness.support.errors import OUT_OF_MEMORY, GraderError, InputError
+from harness.support.text import one_line, printable
+from harness.support.version import VERSION
 
 WRONG_CALL, GRADER_FAILED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
 

@@ -9,7 +9,7 @@ from backend.classic import PRESETS, FirstClick
 from harness.cli import options
 from harness.cli.board_options import board_options, chosen_setup
 from harness.cli.output import deliver
-from harness.files import check_outputs
+from harness.support.files import check_outputs
 
 
 @click.command("arena")
@@ -46,13 +46,12 @@ def command(
     Each SOLVER is the name of a bundled solver, or a Python file that defines play(position, rng) or CS50's class
     MinesweeperAI. The boards are beginner's unless the options say otherwise.
     """
-    from harness.arena import report
-    from harness.arena.contest import Contest, hold_contest
-    from harness.arena.entrants import find_entrant
-    from harness.fields import fresh_seed
-    from harness.reports.wording import sandbox_sentence
-    from harness.terminal import progress_bar
-    from harness.workers import available_cores
+    from harness.model.fields import fresh_seed
+    from harness.ordinary.arena import report
+    from harness.ordinary.arena.contest import Contest, hold_contest
+    from harness.ordinary.arena.entrants import find_entrant
+    from harness.support.terminal import progress_bar
+    from harness.support.workers import available_cores
 
     if timeout is not None and math.isnan(timeout):
         raise click.BadParameter("nan is not a number of seconds", param_hint="--timeout")
@@ -61,7 +60,7 @@ def command(
     entrants = [find_entrant(solver, require_sandbox) for solver in solvers]
     for confinement in {entrant.confinement for entrant in entrants}:
         if confinement and confinement.missing:
-            click.echo(f"msweep: {sandbox_sentence(confinement)}", err=True)
+            click.echo(f"msweep: {confinement.sentence}", err=True)
     contest = Contest(setup, games, fresh_seed() if seed is None else seed, timeout)
     with progress_bar("Playing", games * len(entrants)) as advance:
         standings = hold_contest(contest, entrants, jobs or available_cores(), advance)

@@ -8,7 +8,7 @@ import click
 
 from backend.classic import PRESETS, FirstClick, Setup
 from backend.field import MAX_SIDE, FieldError
-from harness.errors import InputError
+from harness.support.errors import InputError
 
 Command = TypeVar("Command", bound=Callable[..., int])
 

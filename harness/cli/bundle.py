@@ -4,18 +4,18 @@ import click
 from click.core import ParameterSource
 
 from harness.cli import options, platform_options
-from harness.result import ASSEMBLY, HIGH_LEVEL, USUAL_FILES
-from harness.text import one_line
+from harness.support.text import one_line
 
 
 @click.command("bundle")
 @click.argument("platform", type=click.Choice([*platform_options.PLATFORMS, "student"]))
 @click.option("--out", type=Path, required=True, metavar="PATH", help="A folder, or a file ending in .zip.")
-@platform_options.parts
+@options.parts
 @options.trials
 @options.seed
 @options.rules
 @options.rubric
+@options.puzzle
 @platform_options.visibility
 @click.option("--image", default="", metavar="NAME", help="PrairieLearn's image, built from the bundle's Dockerfile.")
 @options.require_sandbox
@@ -27,6 +27,7 @@ def command(
     seed: int | None,
     rules: str | None,
     rubric_path: Path | None,
+    puzzle: str | None,
     visibility: str | None,
     image: str,
     require_sandbox: bool,
@@ -41,23 +42,23 @@ def command(
 
     from harness.bundles.packing import write_files
     from harness.bundles.platforms import Order, make_bundle, placed
-    from harness.grading import make_plan
+    from harness.model.plan import make_plan
 
     visibility = platform_options.check_visibility(visibility, platform)
     if image and platform != "prairielearn":
         raise click.UsageError("--image is for prairielearn alone")
-    given, rubric_file = options.local_rubric(rubric_path)
+    given, rubric_file = options.local_rubric(rubric_path, puzzle)
     rubric = make_plan(given, rules, trials, seed).rubric
     if platform == "github":
         # The rubric may be the one that grades the class.
         rubric = rubric._replace(seed=seed)
-    expected = tuple(name for name in USUAL_FILES if name in (parts or (HIGH_LEVEL, ASSEMBLY)))
-    files, steps = make_bundle(Order(platform, rubric, expected, visibility, require_sandbox, image))
+    order = Order(platform, rubric, rubric.parts_named(parts), visibility, require_sandbox, image)
+    files, steps = make_bundle(order)
     folder, files = placed(platform, files, out)
-    write_files(folder, files, [rubric_file])
+    write_files(folder, files, [rubric_file, rubric.puzzle.name])
 
     written = one_line(str(folder if files[1:] else folder / files[0].name))
-    click.echo(f"Wrote {written}, which grades {' and '.join(expected)} under the {rubric.rules} rules.")
+    click.echo(f"Wrote {written}, which grades {' and '.join(order.parts)} under the {rubric.rules} rules.")
     if rubric_file:
         click.echo(f"Rubric: {one_line(rubric_file)}.")
     if platform != "github":

@@ -4,9 +4,9 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from harness.cli import GRADER_FAILED, options, platform_options
-from harness.errors import InputError
-from harness.files import check_output_folder, is_inside, is_same
+from harness.cli import GRADER_FAILED, options
+from harness.support.errors import InputError
+from harness.support.files import check_output_folder, is_inside, is_same
 
 
 @click.command("class")
@@ -14,7 +14,7 @@ from harness.files import check_output_folder, is_inside, is_same
 @click.option("--out", type=Path, required=True, metavar="DIR", help="Holds the results. A rerun builds on them.")
 @click.option("--assignment", default="", metavar='"TITLE (ID)"', help="The column of canvas.csv.")
 @click.option("--adjust", type=Path, metavar="FILE", help="A CSV of style points, late penalties and appeals.")
-@platform_options.parts
+@options.parts
 @click.option("--rebaseline", is_flag=True, help="Sets the dynamic baseline afresh from the fastest programs.")
 @options.trials
 @options.seed
@@ -44,7 +44,7 @@ def command(
     from harness.classroom.folder import RUBRIC
     from harness.classroom.pins import Overrides
     from harness.classroom.run import Request, grade_class
-    from harness.workers import available_cores
+    from harness.support.workers import available_cores
 
     _check_out(out, download, adjust, rubric_path)
     # A variable left over in a shell must not move published grades.

@@ -4,8 +4,9 @@ from typing import Any
 import click
 
 from backend.transcript import USAGE_STATUS
+from harness.assignments.minesweeper.kinds import MinesweeperAssembly
 from harness.cli import options
-from harness.errors import InputError
+from harness.support.errors import InputError
 from solvers.catalog import DEFAULT, player_names
 
 
@@ -45,15 +46,16 @@ def command(
 
     P is the chance of a mine on each square, S the seed (-1 for a new one), and V is 1 to print every move.
     """
-    from harness.course import play_course_game
-    from harness.runners.base import Terms
-    from harness.solver import find_solver
+    from harness.assignments.minesweeper.course import play_course_game
+    from harness.intake.solvers import find_solver
+    from harness.model.plan import Settings
 
-    rubric, _ = options.local_rubric(None)
+    rubric, _ = options.local_rubric(None, MinesweeperAssembly.puzzle.name)
     if name is None and DEFAULT not in player_names():
         raise InputError("this copy of msweep has no bundled solvers; name yours, as in: --solver P1-1.c")
-    solver = find_solver(name or DEFAULT, rubric.limits)
+    solver = find_solver(name or DEFAULT, rubric)
+    rubric.kind(solver.part).require_fields(solver)
     if name is None and sys.stderr.isatty():
         click.echo(f"msweep: the bundled solver {DEFAULT} is playing; name yours with --solver", err=True)
-    terms = Terms(rules or rubric.rules, rubric.limits, require_sandbox=require_sandbox)
-    return play_course_game(solver, terms, density, None if seed == -1 else seed, rand, bool(verbose))
+    settings = Settings(rules or rubric.rules, rubric.limits, require_sandbox=require_sandbox)
+    return play_course_game(solver, settings, density, None if seed == -1 else seed, rand, bool(verbose))

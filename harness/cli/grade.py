@@ -5,8 +5,8 @@ import click
 
 from harness.cli import options, platform_options
 from harness.cli.output import deliver
-from harness.files import check_outputs
-from harness.result import Result
+from harness.model.scores import Result
+from harness.support.files import check_outputs
 
 _PLATFORM_FORMATS = (*platform_options.PLATFORMS, "junit")
 
@@ -16,9 +16,10 @@ _PLATFORM_FORMATS = (*platform_options.PLATFORMS, "junit")
 @options.trials
 @options.seed
 @click.option("--fields", "fields_path", type=Path, metavar="FILE", help="Plays these fields, one a line.")
-@platform_options.parts
+@options.parts
 @options.rules
 @options.rubric
+@options.puzzle
 @options.jobs
 @click.option("--format", "form", type=click.Choice(["text", "json", *_PLATFORM_FORMATS]), default="text")
 @platform_options.visibility
@@ -33,6 +34,7 @@ def command(
     parts: tuple[str, ...],
     rules: str | None,
     rubric_path: Path | None,
+    puzzle: str | None,
     jobs: int | None,
     form: str,
     visibility: str | None,
@@ -44,26 +46,27 @@ def command(
 
     Each SOLVER is a .c, .py, .asm or .s file, a folder or zip that holds them, or the name of a bundled solver.
     """
-    from harness.fields import read_fields
-    from harness.grading import make_plan
-    from harness.intake.single import grade_arguments
+    from harness.entry import grade_files, read_fields
+    from harness.grading.measuring import examined
+    from harness.model.plan import Keep, make_plan
 
     visibility = platform_options.check_visibility(visibility, form)
     for_platform = form in _PLATFORM_FORMATS
-    rubric, rubric_file = options.local_rubric(rubric_path)
-    check_outputs([html_path], [*solvers, fields_path, rubric_file])
-    plan = make_plan(rubric, rules, trials, seed, read_fields(fields_path) if fields_path else ())
+    rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False)
+    check_outputs([html_path], [*solvers, fields_path, rubric_file, rubric.puzzle.name])
+    plan = make_plan(rubric, rules, trials, seed, read_fields(rubric, path=fields_path))
     plan = plan._replace(
         # A platform's container often sees more cores than it may use.
         jobs=jobs or (1 if for_platform else None),
-        brief=form != "json",
-        profile=profile or html_path is not None,
+        keep=Keep.ALL_FAULTS if form == "json" else Keep.SHOWN_FAULTS,
         require_sandbox=require_sandbox,
         show_progress=True,
     )
-    # A platform's students do not have the rubric's file, so no replay command may name it.
-    result = grade_arguments(solvers, plan, parts, "" if for_platform else rubric_file, for_platform)
-    deliver(_report(result, form, visibility, profile), html_path, lambda: _page(result))
+    if for_platform:
+        # A platform's students have neither the rubric's file nor our paths, so no replay command may name them.
+        plan, rubric_file = plan._replace(rubric=plan.rubric.with_puzzle_beside()), ""
+    result = grade_files(solvers, plan, rubric_file, parts, for_platform, with_profile=profile or bool(html_path))
+    deliver(_report(result, form, visibility, profile), html_path, lambda: _page(examined(result)))
     return 0 if for_platform else result.exit_status
 
 
@@ -78,13 +81,14 @@ def _report(result: Result, form: str, visibility: str, profile: bool) -> Iterat
         yield from json_chunks(result)
     else:
         from harness.reports.as_text import grade_text
-        from harness.terminal import painter
+        from harness.support.terminal import painter
 
         yield grade_text(result, painter())
         if profile:
-            from harness.reports.listing import profile_text
+            from harness.grading.measuring import examined
+            from harness.reports.as_text import profile_text
 
-            yield profile_text(result, painter())
+            yield profile_text(examined(result, steps=0), painter())
 
 
 def _page(result: Result) -> str:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from harness.errors import InputError
-from harness.files import check_outputs, write_output
-from harness.terminal import wants_colour
-from harness.text import one_line
+from harness.support.errors import InputError
+from harness.support.files import check_outputs, write_output
+from harness.support.terminal import wants_colour
+from harness.support.text import one_line
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _PICTURE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
@@ -39,9 +39,9 @@ def command(file: Path, mines: int | None, output_format: str, html: Path | None
     picture_format = _picture_format(annotate) if annotate else ""
     check_outputs([html, annotate], [file])
 
-    from harness.hints import report
-    from harness.hints.advice import advise
-    from harness.hints.sources import read_board
+    from harness.ordinary.hints import report
+    from harness.ordinary.hints.advice import advise
+    from harness.ordinary.hints.sources import read_board
 
     board, screenshot = read_board(file, mines)
     if annotate and not screenshot:
@@ -53,7 +53,7 @@ def command(file: Path, mines: int | None, output_format: str, html: Path | None
     if html:
         write_output(html, report.as_html(advice, one_line(file.name)))
     if annotate and screenshot:
-        from harness.hints.screenshot.annotate import annotated
+        from harness.ordinary.hints.screenshot.annotate import annotated
 
         write_output(annotate, annotated(screenshot, advice, picture_format))
     click.echo((report.as_json if output_format == "json" else report.as_text)(advice), color=wants_colour())

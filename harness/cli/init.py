@@ -7,14 +7,20 @@ from harness.cli import options
 
 @click.command("init")
 @click.argument("folder", type=Path, default=".", metavar="[DIR]")
+@options.parts
 @options.rubric
-def command(folder: Path, rubric_path: Path | None) -> None:
+@options.puzzle
+def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzzle: str | None) -> None:
     """Write a starter kit. Nothing is overwritten."""
-    from harness.rubric import load_rubric
-    from harness.starter import write_kit
-    from harness.text import one_line
+    from harness.assignments.registry import read_rubric
+    from harness.bundles.kit import kit_files, write_kit
+    from harness.model.rubric import FILE_NAME
+    from harness.support.text import one_line
 
-    for name, written in write_kit(folder, load_rubric(rubric_path)).items():
+    rubric = read_rubric(rubric_path, puzzle)
+    kinds = rubric.parts_named(parts)
+    for name, written in write_kit(folder, kit_files(rubric, kinds)).items():
         path = one_line(str(folder / name))
         click.echo(f"wrote {path}" if written else f"kept {path}, which was there already")
-    click.echo("\nRename P1-1-shell.c to P1-1.c, run make, and play a game with: ./msweep 0.25 -1 1")
+    # A rubric that is only found may not name code to run.
+    click.echo(f"\n{one_line(kinds[0].first_step(f' --rubric {FILE_NAME}' if rubric.puzzle.is_a_file else ''))}")

@@ -5,7 +5,9 @@ from pathlib import Path
 import click
 
 from backend.referee import RULES
-from harness.rubric import FILE_NAME, MAX_SEED, MAX_TRIALS, Rubric, load_rubric
+from harness.assignments.puzzles.loading import BUNDLED
+from harness.assignments.registry import PART_NAMES, read_rubric
+from harness.model.rubric import FILE_NAME, MAX_SEED, MAX_TRIALS, Rubric
 
 rules = click.option(
     "--rules",
@@ -18,6 +20,10 @@ seed = click.option(
 )
 trials = click.option("--trials", type=click.IntRange(1, MAX_TRIALS), metavar="N", help="Games a part. Default: 100.")
 rubric = click.option("--rubric", "rubric_path", type=Path, metavar="FILE", help="Overrides the default rubric.")
+puzzle = click.option(
+    "--puzzle", metavar="NAME|FILE.py", help=f"What assembly must solve: {', '.join(BUNDLED)}, or a teacher's own."
+)
+parts = click.option("--part", "parts", type=click.Choice(PART_NAMES), multiple=True, help="A part to expect.")
 jobs = click.option(
     "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: one a core, or fewer on a short run."
 )
@@ -28,8 +34,7 @@ require_sandbox = click.option(
 text_or_json = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 
 
-def local_rubric(path: Path | None) -> tuple[Rubric, str]:
+def local_rubric(path: Path | None, puzzle: str | None = None, must_load: bool = True) -> tuple[Rubric, str]:
     """The rubric that was named, or else the one in the current folder, and the name of its file."""
-    if path is None and Path(FILE_NAME).is_file():
-        path = Path(FILE_NAME)
-    return load_rubric(path), str(path or "")
+    file = path or (Path(FILE_NAME) if Path(FILE_NAME).is_file() else None)
+    return read_rubric(file, puzzle, is_trusted=path is not None, must_load=must_load), str(file or "")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from harness.files import write_output
+from harness.support.files import write_output
 
 
 def prepare_streams() -> None:

@@ -2,11 +2,8 @@
 
 import click
 
-from harness.result import USUAL_FILES
-
 PLATFORMS = ("gradescope", "autolab", "prairielearn", "github")
 
-parts = click.option("--part", "parts", type=click.Choice(list(USUAL_FILES)), multiple=True, help="A part to expect.")
 visibility = click.option(
     "--visibility",
     type=click.Choice(["visible", "after_due_date", "after_published", "hidden"]),

@@ -13,10 +13,10 @@ from backend.classic import FirstClick, Game
 from backend.field import FieldError
 from backend.position import FLAGGED, HIDDEN, MINE, Position
 from backend.rand import GENERATORS
-from harness.boards import read_board
 from harness.cli.board_options import board_options, chosen_setup
-from harness.errors import InputError
-from harness.terminal import wants_colour
+from harness.ordinary.boards import read_board
+from harness.support.errors import InputError
+from harness.support.terminal import wants_colour
 
 _COLOURS = {1: "bright_blue", 2: "green", 3: "red", 4: "magenta", 5: "yellow", 6: "cyan"}
 _LONGEST_LINE = 1000
@@ -92,7 +92,7 @@ def _typed_lines() -> Iterator[str]:
 
 def _hint(position: Position) -> str:
     try:
-        from harness.hints.advice import hint_in_words
+        from harness.ordinary.hints.advice import hint_in_words
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] != "solvers":
             raise

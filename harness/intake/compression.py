@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Protocol
 
 from harness.intake.members import CHUNK, Refused
-from harness.text import MIB, size_in_words
+from harness.support.text import MIB, size_in_words
 
 # The strongest preset of xz needs 65 MiB.
 _MOST_MEMORY = 128 * MIB

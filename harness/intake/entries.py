@@ -15,14 +15,14 @@ from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from harness.errors import InputError
 from harness.intake import ARCHIVE_ENDING
 from harness.intake.compression import decompressor_for, joined_streams
 from harness.intake.members import Allowance, Member, Refused, Scratch, chunks_of
 from harness.intake.tars import tar_members
 from harness.intake.zips import zip_members
-from harness.rubric import Limits
-from harness.text import MIB, size_in_words
+from harness.model.rubric import Limits
+from harness.support.errors import InputError
+from harness.support.text import MIB, size_in_words
 
 # The last step in the path of an entry that stands for a folder. No file can have these names.
 A_FOLDER, AN_UNREADABLE_FOLDER = "/", "/*"

@@ -5,21 +5,31 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from harness.errors import InputError
-from harness.grading import part_name
 from harness.intake import holds_files
 from harness.intake.entries import folder_entries, open_archive
-from harness.intake.names import part_named_in, read_name
-from harness.intake.submission import UNUSABLE, File, Note, Submission, choose_files, listed, missing_part
-from harness.result import ASSEMBLY, CONSOLE, HIGH_LEVEL, Part, unusable_part
-from harness.rubric import Limits
-from harness.solver import Solver, find_solver
+from harness.intake.names import kind_named_in, read_name
+from harness.intake.solvers import find_solver
+from harness.intake.submission import (
+    UNUSABLE,
+    File,
+    Note,
+    Submission,
+    choose_files,
+    kind_for_strays,
+    listed,
+    missing_part,
+)
+from harness.model.kind import Kind
+from harness.model.parts import Part, Solver, part_name
+from harness.model.rubric import Rubric
+from harness.support.errors import InputError
 
 
 def gather(
-    names: Sequence[str], limits: Limits, expected: Sequence[str], for_platform: bool
+    names: Sequence[str], rubric: Rubric, expected: Sequence[str], for_platform: bool
 ) -> tuple[list[Solver | Part], list[Note]]:
     """With `expected` there is an entry for each of those parts, and for no other."""
+    wanted = rubric.parts_named(expected)
     # A platform needs a result whatever was handed in, and an expected part needs a score.
     always_scores = for_platform or bool(expected)
     entries: list[Solver | Part] = []
@@ -27,7 +37,7 @@ def gather(
     listings, solvers, unusable = [], [], {}
     for name in names:
         if holds_files(name):
-            found = _submission_in(Path(name), limits, expected, for_platform)
+            found = _submission_in(Path(name), rubric, expected, for_platform)
             if not (always_scores or any(isinstance(each.content, Solver) for each in found.choices.values())):
                 causes = "; ".join(note.message for note in found.notes) or f"it holds {found.listing or 'no files'}"
                 raise InputError(f"there is nothing to grade in {name}: {causes}")
@@ -37,35 +47,41 @@ def gather(
             continue
         listings.append(name)
         try:
-            solvers.append(find_solver(name, limits))
+            solvers.append(find_solver(name, rubric))
         except InputError as error:
             if not (always_scores and os.path.isfile(name) and (for_platform or os.access(name, os.R_OK))):
                 raise
             unusable[name] = str(error)
 
-    if CONSOLE in expected and CONSOLE not in map(part_name, [*entries, *solvers]):
-        solvers = _with_console_game(solvers, expected)
+    for kind in wanted if expected else ():
+        if kind.name not in map(part_name, [*entries, *solvers]):
+            solvers = _with_a_file_for(kind, solvers, expected, rubric)
     entries += [solver for solver in solvers if not expected or solver.part in expected]
     for name, cause in unusable.items():
-        reading = read_name(Path(name).name)
+        reading = read_name(Path(name).name, rubric.kinds)
         if reading and reading.part in set(expected) - set(map(part_name, entries)):
-            entries.append(unusable_part(str(reading.part), name, cause, reading.language))
+            entries.append(rubric.kind(str(reading.part)).unusable_part(cause, name, reading.language))
         elif not expected or (reading and not reading.part):
             notes.append(Note(UNUSABLE, cause))
-    wanted = dict.fromkeys(expected or (() if entries else (HIGH_LEVEL, ASSEMBLY)))
     present = set(map(part_name, entries))
+    missing = [kind for kind in wanted if kind.name not in present and (expected or not entries)]
     listing = listings[0] if len(listings) == 1 else listed([each for each in listings if each])
-    return entries + [missing_part(part, listing) for part in wanted if part not in present], notes
+    return entries + [missing_part(kind, listing) for kind in missing], notes
 
 
-def _with_console_game(solvers: list[Solver], expected: Sequence[str]) -> list[Solver]:
-    """C that is for no other expected part is taken for the console game, one named P1-1 only as a last resort."""
-    spare = [solver for solver in solvers if solver.language == "c" and solver.part not in expected]
-    taken = [solver for solver in spare if not part_named_in(Path(solver.file).name)] or spare
-    return [solver._replace(part=CONSOLE) if solver in taken else solver for solver in solvers]
+def _with_a_file_for(kind: Kind, solvers: list[Solver], expected: Sequence[str], rubric: Rubric) -> list[Solver]:
+    """A file for no expected part may be for this one, and a file named for another part only as a last resort."""
+    spare = [
+        each
+        for each in solvers
+        if each.part not in expected and each.source and kind_for_strays(each.language, expected, rubric) is kind
+    ]
+    taken = [solver for solver in spare if not kind_named_in(Path(solver.file).name, rubric.kinds)] or spare
+    return [solver._replace(part=kind.name) if solver in taken else solver for solver in solvers]
 
 
-def _submission_in(path: Path, limits: Limits, expected: Sequence[str], for_platform: bool) -> Submission:
+def _submission_in(path: Path, rubric: Rubric, expected: Sequence[str], for_platform: bool) -> Submission:
+    limits = rubric.limits
     with ExitStack() as stack:
         try:
             is_folder = path.is_dir()
@@ -74,7 +90,7 @@ def _submission_in(path: Path, limits: Limits, expected: Sequence[str], for_plat
             if not (for_platform and path.exists()):
                 raise
             return Submission(notes=[Note(UNUSABLE, str(error))], listing=path.name)
-        found = choose_files((File(entry, entry.path[-1]) for entry in entries), limits, expected)
+        found = choose_files((File(entry, entry.path[-1]) for entry in entries), rubric, expected)
     if is_folder and not for_platform:
         # So that the replay commands work from where the user stands.
         for part, choice in found.choices.items():

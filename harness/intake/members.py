@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from typing import IO, NamedTuple
 
-from harness.errors import GraderError
-from harness.rubric import Limits
-from harness.text import MIB, size_in_words
+from harness.model.rubric import Limits
+from harness.support.errors import GraderError
+from harness.support.text import MIB, size_in_words
 
 CHUNK = 1 << 16
 _HEADER_BYTES_AN_ENTRY = 512

@@ -2,20 +2,19 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from enum import IntEnum
 from pathlib import PurePath
 from typing import NamedTuple
 
 from harness.intake import ARCHIVE_ENDING
-from harness.result import ASSEMBLY, HIGH_LEVEL, USUAL_FILES
-from harness.solver import LANGUAGES
+from harness.model.kind import Kind
+from harness.support.languages import LANGUAGES
 
 # What Canvas and browsers add to a name that is taken. The usual names end in -1 and -2 themselves.
 _COPY = r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?!\d)|-\d+| ?\(\d+\))"
 _SOURCE = re.compile(rf"(.*)({'|'.join(map(re.escape, LANGUAGES))})(?:{_COPY}?(\.txt))?", re.DOTALL)
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
-_STEMS = {part: PurePath(file).stem for part, file in USUAL_FILES.items()}
-_LOOSE_STEMS = {part: re.compile(stem.lower().replace("-", "[-_ .]?") + r"(?!\d)") for part, stem in _STEMS.items()}
 _PROJECTS_FOLDER = re.compile(
     r"(?:(?:src|source|code|build|bin|docs?|old|tests?|final|submission|c|asm|assembly|mips|python|minesweeper|msweep"
     r"|(?:project|proj|part|assignment|hw|lab|ece|p(?=[-_ ]?[12](?!\d)))(?:[-_ .]?\d{1,4}){0,2})[-_ ]?){1,3}"
@@ -40,12 +39,13 @@ class Reading(NamedTuple):
     is_exact: bool = False
 
 
-def usual_language(part: str) -> str:
-    return LANGUAGES[PurePath(USUAL_FILES[part]).suffix]
+def _resembles(kind: Kind, name: str) -> bool:
+    stem = re.escape(PurePath(kind.usual_file).stem.lower()).replace(r"\-", "[-_ .]?")
+    return kind.is_known_by_name and bool(re.search(rf"{stem}(?!\d)", name))
 
 
-def part_named_in(name: str) -> str | None:
-    return next((part for part, stem in _LOOSE_STEMS.items() if stem.search(_plain(name))), None)
+def kind_named_in(name: str, kinds: Sequence[Kind]) -> Kind | None:
+    return next((kind for kind in kinds if _resembles(kind, _plain(name))), None)
 
 
 def is_a_projects_folder(name: str) -> bool:
@@ -53,10 +53,10 @@ def is_a_projects_folder(name: str) -> bool:
     return bool(_PROJECTS_FOLDER.fullmatch(_plain(ARCHIVE_ENDING.sub("", name))))
 
 
-def without_copy_mark(name: str) -> str:
+def without_copy_mark(name: str, kind: Kind) -> str:
     """The name on the student's own machine: P1-2.asm for P1-2-1.asm."""
-    reading = read_name(name)
-    return _STEMS[reading.part] + PurePath(name).suffix if reading and reading.part and reading.is_exact else name
+    is_exact = fit_for(kind, name)[1]
+    return PurePath(kind.usual_file).stem + PurePath(name).suffix if is_exact else name
 
 
 def _plain(name: str) -> str:
@@ -68,22 +68,33 @@ def _is_copy_of(usual: str, stem: str) -> bool:
     return stem.startswith(usual) and not re.sub(_COPY, "", stem.removeprefix(usual))
 
 
-def read_name(name: str) -> Reading | None:
+def fit_for(kind: Kind, name: str) -> tuple[Fit, bool]:
+    """How well a source file's name suits the part, and whether it is exact."""
+    source, usual = _SOURCE.fullmatch(_plain(name)), PurePath(kind.usual_file).stem
+    if not source:
+        return Fit.NAME_ONLY, False
+    stem, extension, added_txt = source.groups()
+    if _is_copy_of(usual.lower(), stem):
+        return Fit.USUAL_NAME, name.startswith(usual) and name.endswith(
+            extension
+        ) and extension != ".s" and not added_txt
+    return Fit.SIMILAR_NAME if _resembles(kind, stem) else Fit.EXTENSION_ONLY, False
+
+
+def read_name(name: str, kinds: Sequence[Kind]) -> Reading | None:
     """None for a file that is nobody's solver, such as a report or the course's own minefield.c."""
     source = _SOURCE.fullmatch(_plain(name))
     if not source:
-        named = part_named_in(name)
-        return Reading(named, usual_language(named), Fit.NAME_ONLY) if named else None
-    stem, extension, added_txt = source.groups()
-    language = LANGUAGES[extension]
-    for part, usual in _STEMS.items():
-        if language != usual_language(part) and (part, language) != (HIGH_LEVEL, "python"):
-            continue
-        if _is_copy_of(usual.lower(), stem):
-            is_exact = name.startswith(usual) and name.endswith(extension) and extension != ".s" and not added_txt
-            return Reading(part, language, Fit.USUAL_NAME, is_exact)
-        if _LOOSE_STEMS[part].search(stem):
-            return Reading(part, language, Fit.SIMILAR_NAME)
-    if _is_copy_of("minefield", stem):
+        named = kind_named_in(name, kinds)
+        return Reading(named.name, named.languages[0], Fit.NAME_ONLY) if named else None
+    language = LANGUAGES[source[2]]
+    candidates = [kind for kind in kinds if language in kind.languages]
+    for kind in candidates:
+        fit, is_exact = fit_for(kind, name)
+        if fit < Fit.EXTENSION_ONLY and kind.is_known_by_name:
+            return Reading(kind.name, language, fit, is_exact)
+    if not candidates or _is_copy_of("minefield", source[1]):
         return None
-    return Reading(ASSEMBLY if language == "mips" else None, language, Fit.EXTENSION_ONLY)
+    # A kind that recognises even an empty file takes every file in its language.
+    taker = next((kind.name for kind in candidates if kind.recognises("")), None)
+    return Reading(taker, language, Fit.EXTENSION_ONLY)

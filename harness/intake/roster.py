@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.errors import InputError
 from harness.intake import ARCHIVE_ENDING
 from harness.intake.canvas import canvas_name
 from harness.intake.entries import A_FOLDER, Entry, folder_entries, inner_entries, open_archive
 from harness.intake.members import Allowance
 from harness.intake.names import is_a_projects_folder, read_name
 from harness.intake.submission import File
-from harness.rubric import Limits
+from harness.model.rubric import Limits, Rubric
+from harness.support.errors import InputError
 
 # What a student's id is: Canvas's user id, its stand-in under anonymous grading, or the name of a folder or archive.
 CANVAS_ID, ANONYMOUS_ID, FOLDER_NAME = "canvas", "anonymous", "folder"
@@ -40,8 +40,9 @@ class Roster(NamedTuple):
     strays: list[str]
 
 
-def read_roster(download: Path, limits: Limits, stack: ExitStack, out: Path, known: Collection[str] = ()) -> Roster:
+def read_roster(download: Path, rubric: Rubric, stack: ExitStack, out: Path, known: Collection[str] = ()) -> Roster:
     """`out` is left out if it lies inside the download. A folder with a `known` name is a student's, even alone."""
+    limits = rubric.limits
     if download.is_dir():
         entries = folder_entries(download, _FOLDER_ALLOWANCE * limits.archive_entries, without=out)
     else:
@@ -51,7 +52,7 @@ def read_roster(download: Path, limits: Limits, stack: ExitStack, out: Path, kno
     while True:
         strays += [entry for entry in entries if not _has_owner(entry) and entry.path[-1] != A_FOLDER]
         entries = [entry for entry in entries if _has_owner(entry)]
-        if not (wrapper := _wrapper([entry for entry in entries if entry.path[-1] != A_FOLDER], known)):
+        if not (wrapper := _wrapper([entry for entry in entries if entry.path[-1] != A_FOLDER], known, rubric)):
             break
         entries = [entry._replace(path=entry.path[1:]) for entry in entries if entry.path[0] == wrapper]
     if all(entry.path[-1] == A_FOLDER for entry in entries):
@@ -86,7 +87,7 @@ def _has_owner(entry: Entry) -> bool:
     return len(entry.path) > 1 or entry.is_archive or canvas_name(entry.path[0]) is not None
 
 
-def _wrapper(entries: list[Entry], known: Collection[str]) -> str | None:
+def _wrapper(entries: list[Entry], known: Collection[str], rubric: Rubric) -> str | None:
     """The one folder that holds everything, if it is not a student's."""
     tops = {entry.path[0] for entry in entries}
     if len(tops) != 1 or any(len(entry.path) == 1 for entry in entries):
@@ -98,7 +99,9 @@ def _wrapper(entries: list[Entry], known: Collection[str]) -> str | None:
     if any(map(canvas_name, owners)):
         return top
     owners = {name for name in owners if not is_a_projects_folder(name)}
-    has_source = any(len(entry.path) == 1 and not _has_owner(entry) and read_name(entry.path[0]) for entry in inside)
+    has_source = any(
+        len(entry.path) == 1 and not _has_owner(entry) and read_name(entry.path[0], rubric.kinds) for entry in inside
+    )
     return top if len(owners) > has_source else None
 
 

@@ -8,8 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.errors import InputError
-from harness.text import MIB, read_text
+from harness.support.errors import InputError
+from harness.support.text import MIB, read_text
 
 _LARGEST_SHEET = 16 * MIB
 _SEPARATORS = ",;\t|"

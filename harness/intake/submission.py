@@ -1,19 +1,22 @@
 """One student's files: which of them is graded for each part, and what a person should know about the choice."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from harness.errors import InputError
 from harness.intake.entries import A_FOLDER, AN_UNREADABLE_FOLDER, Entry, Unreadable, inner_entries
 from harness.intake.members import Allowance
-from harness.intake.names import Fit, Reading, is_a_projects_folder, read_name, usual_language
-from harness.result import CONSOLE, HIGH_LEVEL, USUAL_FILES, Part, unusable_part
-from harness.rubric import Limits
-from harness.solver import Solver, language_of, solver_from_text, source_text
-from harness.starter import is_untouched_shell
-from harness.text import MIB, size_in_words
+from harness.intake.names import Fit, Reading, fit_for, is_a_projects_folder, read_name
+from harness.intake.solvers import kind_recognising, source_text
+from harness.model.faults import Diagnostic
+from harness.model.kind import Kind
+from harness.model.parts import Part, Solver
+from harness.model.rubric import Rubric
+from harness.support.errors import InputError
+from harness.support.languages import language_of
+from harness.support.text import MIB, size_in_words
 
 MISSING, MISNAMED, AMBIGUOUS, UNUSABLE = "missing", "misnamed", "ambiguous", "unusable"
 _MOST_NAMED = 5
@@ -62,22 +65,51 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(name[-200:] for name in names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
-def missing_part(name: str, listing: str) -> Part:
+def missing_part(kind: Kind, listing: str) -> Part:
     found = f"The submission holds {listing}." if listing else "The submission holds no files."
-    return unusable_part(name, USUAL_FILES[name], f"no file was submitted for {name}. {found}")
+    return kind.unusable_part(f"no file was submitted for {kind.name}. {found}")
+
+
+def add_notes(parts: Sequence[Part], notes: Sequence[Note]) -> None:
+    """Makes the notes diagnostics, which every report shows. Why a part has no file that can be used is an error."""
+    for part in parts:
+        said = {diagnostic.message for diagnostic in part.diagnostics}
+        part.diagnostics[:0] = [
+            Diagnostic("note" if part.has_program else "error", note.message)
+            for note in notes
+            if note.message not in said
+            and (note.part == part.name or (not note.part and (not part.has_program or part is parts[0])))
+        ]
+
+
+def kind_for_strays(language: str, expected: Sequence[str], rubric: Rubric) -> Kind | None:
+    """The part that takes any file in this language, because it was asked for instead of the language's usual part."""
+    usual, *others = [kind for kind in rubric.kinds if language in kind.languages]
+    return None if usual.name in expected else next((kind for kind in others if kind.name in expected), None)
+
+
+def is_untouched_shell(source: str, rubric: Rubric) -> bool:
+    """The comments of assembly are ignored, since they differ between one version's kit and the next."""
+
+    def words(text: str, name: str) -> list[str]:
+        return (re.sub("#.*", "", text) if language_of(name) == "mips" else text).split()
+
+    shells = (shell for kind in rubric.kinds for shell in kind.starter_files().items())
+    return any(words(source, name) == words(text, name) for name, text in shells)
 
 
 def choose_files(
-    files: Iterable[File], limits: Limits, parts: Sequence[str] = (), picked: Mapping[str, str] | None = None
+    files: Iterable[File], rubric: Rubric, parts: Sequence[str] = (), picked: Mapping[str, str] | None = None
 ) -> Submission:
     """Looks only for `parts`, if any are given. `picked` holds the name of the file that staff chose for a part."""
     with ExitStack() as stack:
-        return _Chooser(limits, stack).choose(files, parts or list(USUAL_FILES), picked or {})
+        return _Chooser(rubric, stack).choose(files, parts or [kind.name for kind in rubric.kinds], picked or {})
 
 
 class _Chooser:
-    def __init__(self, limits: Limits, stack: ExitStack) -> None:
-        self._limits = limits
+    def __init__(self, rubric: Rubric, stack: ExitStack) -> None:
+        self._rubric = rubric
+        self._limits = limits = rubric.limits
         self._stack = stack
         self._found = Submission()
         self._archives_left = _MOST_ARCHIVES
@@ -99,7 +131,9 @@ class _Chooser:
         for part in parts:
             if part in picked:
                 file = _picked_file(files, picked[part])
-                found.choices[part] = self._choice(file, part, language_of(file.name) or usual_language(part))
+                found.choices[part] = self._choice(
+                    file, part, language_of(file.name) or self._rubric.kind(part).languages[0]
+                )
             elif candidates := [(file, reading) for file, reading in readings if reading.part == part]:
                 found.choices[part] = self._best(part, _in_order(candidates))
         if note := _from_separate_folders(found.choices):
@@ -107,7 +141,7 @@ class _Chooser:
         return found
 
     def _is_untouched_shell(self, file: File) -> bool:
-        return "shell" in file.name.lower() and is_untouched_shell(self._text_or_nothing(file))
+        return "shell" in file.name.lower() and is_untouched_shell(self._text_or_nothing(file), self._rubric)
 
     def _unpacked(self, files: Iterable[File]) -> Iterator[File]:
         for file in files:
@@ -157,15 +191,14 @@ class _Chooser:
             return ""
 
     def _reading(self, file: File, parts: Sequence[str]) -> Reading | None:
-        reading = None if file.entry.is_archive else read_name(file.name)
+        reading = None if file.entry.is_archive else read_name(file.name, self._rubric.kinds)
         if reading is None or reading.part:
             return reading
-        text = self._text_or_nothing(file)
-        part = solver_from_text("unnamed.c" if reading.language == "c" else "unnamed.py", text).part
-        if part == CONSOLE or (reading.language == "c" and CONSOLE in parts and HIGH_LEVEL not in parts):
-            return reading._replace(part=CONSOLE)
-        # Students also hand in their scripts and experiments.
-        return reading._replace(part=HIGH_LEVEL) if "solver" in text else None
+        # Students also hand in their scripts and experiments, which no kind recognises.
+        kind = kind_recognising(self._text_or_nothing(file), reading.language, self._rubric.kinds)
+        if kind is None or kind.name not in parts:
+            kind = kind_for_strays(reading.language, parts, self._rubric)
+        return Reading(kind.name, reading.language, *fit_for(kind, file.name)) if kind else None
 
     def _choice(self, file: File, part: str, language: str) -> Choice:
         content: Solver | Part
@@ -174,7 +207,7 @@ class _Chooser:
         except InputError as error:
             self._blame(file, error)
             self._found.notes.append(Note(UNUSABLE, str(error), part))
-            content = unusable_part(part, file.name, str(error), language)
+            content = self._rubric.kind(part).unusable_part(str(error), file.name, language)
         return Choice(content, file.entry.shown, file.upload, file.late)
 
     def _best(self, part: str, candidates: list[tuple[File, Reading]]) -> Choice:
@@ -182,7 +215,8 @@ class _Chooser:
         choice = self._choice(best, part, reading.language)
         is_usable = isinstance(choice.content, Solver)
         if is_usable and not reading.is_exact:
-            self._found.notes.append(Note(MISNAMED, f"{best.name} was taken for {USUAL_FILES[part]}", part))
+            usual = self._rubric.kind(part).usual_file
+            self._found.notes.append(Note(MISNAMED, f"{best.name} was taken for {usual}", part))
         rivals = [
             file.entry.shown
             for file, other in others

@@ -1,14 +1,32 @@
-"""The pieces of a text report that show where: a source line with a caret, and a board with marks."""
+"""The pieces of a text report: wrapped sentences, and source lines with their carets."""
 
+import textwrap
 import unicodedata
+from collections.abc import Iterable
 
-from backend.field import SIDE, Field
-from harness.result import Diagnostic, Fault, Part, Trial
-from harness.terminal import Paint, plain
-from harness.text import one_line, printable
+from harness.model.faults import Diagnostic
+from harness.model.parts import Part
+from harness.support.terminal import Paint, plain
+from harness.support.text import one_line, printable
+
+WIDTH = 80
 
 _WIDEST_LINE = 100
+_WIDEST_LISTED_LINE = 300
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+
+
+def indented(lines: Iterable[str]) -> list[str]:
+    return [line and f"  {line}" for line in lines]
+
+
+def wrapped(*sentences: str) -> list[str]:
+    paragraphs = printable("\n".join(sentences)).split("\n")
+    return [line for each in paragraphs for line in textwrap.wrap(each, WIDTH - 2, break_on_hyphens=False)]
+
+
+def clipped(line: str) -> str:
+    return printable(line[:_WIDEST_LISTED_LINE].expandtabs()).rstrip() + ("…" if line[_WIDEST_LISTED_LINE:] else "")
 
 
 def _display_width(text: str) -> int:
@@ -42,41 +60,3 @@ def diagnostic_lines(part: Part, diagnostic: Diagnostic, paint: Paint = plain) -
     lines = [f"{place}: {paint(kind, _COLOURS[kind])}: {printable(message)}"]
     lines += quoted_line(part, line, column, width, paint)
     return [*lines, f"{'':>6} = tip: {printable(tip)}"] if tip else lines
-
-
-def board_lines(cells: str, mines: int, fault: Fault | None = None, paint: Paint = plain) -> list[str]:
-    """The board as the solver saw it, with the hidden mines shown, and a key beside it."""
-    field = Field(mines)
-    key = ["- hidden    * hidden mine", "x flagged or guessed mine"]
-    brackets: dict[int, tuple[str, str]] = {}
-    if fault and fault.witness is not None:
-        brackets = dict.fromkeys(fault.settled, ("<>", "green")) | {fault.witness: ("()", "green")}
-        key += ["( ) the count that allowed a move", "< > the squares that it settled"]
-    if fault and fault.square is not None:
-        brackets[fault.square] = ("[]", "red")
-        key.append("[ ] the move at fault")
-
-    def cell(square: int) -> str:
-        shown = cells[square]
-        if field.is_mine(square) != (shown == "x"):
-            shown = "*" if shown == "-" else "!"
-        pair, colour = brackets.get(square, ("  ", ""))
-        return paint(f"{pair[0]}{shown}{pair[1]}", colour)
-
-    rows = ["".join(cell(row * SIDE + column) for column in range(SIDE)) for row in range(SIDE)]
-    if any("!" in row for row in rows):
-        key.insert(2, "! flag on a safe square")
-    key += [""] * SIDE
-    heading = "   " + "".join(f" {column} " for column in range(SIDE))
-    return [
-        paint(heading.rstrip(), "dim"),
-        *(f"{paint(str(row), 'dim')}  {rows[row]}   {key[row]}".rstrip() for row in range(SIDE)),
-    ]
-
-
-def fault_board(trial: Trial, fault: Fault, paint: Paint = plain) -> list[str]:
-    return (
-        board_lines(fault.board, trial.mines, fault, paint)
-        if fault.board and (fault.moves_before or fault.move)
-        else []
-    )

@@ -6,61 +6,55 @@ That makes a trace a tenth of the size, and leaves no character in it that HTML 
 import base64
 import json
 import zlib
-from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any
 
 from asm.isa import REGISTER_NAMES
-from asm.machine import Machine
-from backend.field import Field
-from harness.reports.tracing import Trace, Window, effects_of
-from harness.result import Fault, Part, Printed
-from harness.text import plural, printable
+from harness.model.faults import Fault
+from harness.model.parts import Trial
+from harness.model.traces import Trace, Window
+from harness.reports.excerpts import clipped
+from harness.reports.trials_view import TrialsView
+from harness.reports.view import Json
+from harness.support.output import head_and_tail
+from harness.support.text import plural, printable
 
-Json = dict[str, Any]
-
-_WIDEST_LINE = 300
 _MOST_PRINTED = 100_000
 _MOST_NAMED_STRETCHES = 3
 
 
-def clipped(line: str) -> str:
-    return printable(line[:_WIDEST_LINE].expandtabs()).rstrip() + ("…" if line[_WIDEST_LINE:] else "")
-
-
-def packed(part: Part, machine: Machine | None, games: Sequence[Json]) -> str:
+def packed(view: TrialsView) -> str:
+    part, details = view.part, view.details
     lines = part.source.removesuffix("\n").split("\n") if part.source else []
+    games = [_game(view, part.trials[number], trace) for number, trace in details.traces.items()]
     data: Json = {"source": list(map(clipped, lines)), "games": games}
-    if machine:
-        program = machine.program
+    if code := details.code:
         data["program"] = {
-            "effects": [effect._asdict() for effect in effects_of(machine)],
+            "effects": [effect._asdict() for effect in code.effects],
             "registerNames": REGISTER_NAMES,
-            "labels": sorted((address, label) for label, address in program.data_labels.items()),
-            "dataEnd": program.data_end,
+            "labels": code.labels,
+            "dataEnd": code.data_end,
         }
     text = json.dumps(data, separators=(",", ":"), check_circular=False)
     return base64.b64encode(zlib.compress(text.encode(), 5)).decode()
 
 
-def game_json(trace: Trace, printed: Sequence[Printed], opens_at: str) -> Json:
-    """`opens_at` is the kind of fault at which the replay first stands."""
+def _game(view: TrialsView, trial: Trial, trace: Trace) -> Json:
+    printed = head_and_tail(trial.replay.printed, _MOST_PRINTED) if trial.replay else []
     return {
-        "field": Field(trace.mines).text(),
+        "field": view.field_json(trace),
         "steps": trace.steps,
         "moves": trace.moves,
         "blocked": trace.blocked,
         "blockedAddress": trace.blocked_address,
         "windows": list(map(_window, trace.windows)),
         "faults": [_fault(fault, step) for fault, step in trace.faults],
-        "printed": [each._replace(text=printable(each.text)) for each in _head_and_tail(printed)],
-        "opensAt": opens_at,
+        "printed": [each._replace(text=printable(each.text)) for each in printed],
+        # The kind of fault at which the replay first stands.
+        "opensAt": trial.faults[0].kind if trial.faults else "",
     }
 
 
 def left_out(trace: Trace, unit: str) -> str:
-    if not trace.windows[1:]:
-        return ""
     gaps = [(before.end + 1, after.start) for before, after in pairwise(trace.windows)]
     if gaps[_MOST_NAMED_STRETCHES:]:
         cut = f"{sum(last - first + 1 for first, last in gaps):,} of them, in {len(gaps):,} stretches,"
@@ -95,18 +89,4 @@ def _window(window: Window) -> Json:
 
 def _fault(fault: Fault, step: int | None) -> Json:
     shown = {name: getattr(fault, name) for name in ("kind", "move", "square", "line", "witness", "settled")}
-    return {**shown, "message": printable(fault.message), "step": step}
-
-
-def _head_and_tail(printed: Sequence[Printed]) -> Iterator[Printed]:
-    total = sum(len(each.text) for each in printed)
-    if total <= _MOST_PRINTED:
-        yield from printed
-        return
-    cut_from, cut_to, start = _MOST_PRINTED // 2, total - _MOST_PRINTED // 2, 0
-    for each in printed:
-        end = start + len(each.text)
-        note = f"\n[{plural(cut_to - cut_from, 'character')} left out]\n" if start <= cut_from < end else ""
-        if text := each.text[: max(0, cut_from - start)] + note + each.text[max(0, cut_to - start) :]:
-            yield each._replace(text=text)
-        start = end
+    return {**shown, "message": printable(fault.text), "step": step}

@@ -12,11 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
-from harness.errors import GraderError
-from harness.result import Confinement
 from harness.sandbox import blame, folders, kernel, protocol
 from harness.sandbox.process import Process
 from harness.sandbox.protocol import Evidence, Setup, Task
+from harness.support.confinement import Confinement
+from harness.support.errors import GraderError
 
 # A path from any working folder to the sandbox's program, which works even if the folders above are closed.
 PROGRAM = "../../program"

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from harness.result import Printed
 from harness.sandbox.clock import Clock
 from harness.sandbox.protocol import Evidence, Task
+from harness.support.output import Printed, head_and_tail
 
 CPU, CLOCK, MEMORY, OUTPUT = "cpu", "clock", "memory", "output"
 # In place of a limit: the host has stopped the process, or hardly lets it run. `Sandbox.run` never returns this.
@@ -136,16 +136,8 @@ class Process:
 
     def printed(self) -> list[Printed]:
         """All the output, or its head and tail if it passed the limit."""
-        cut_from = cut_to = self._output_bytes
-        if self._limit == OUTPUT and self._output_bytes > 2 * _KEPT_AT_EACH_END:
-            cut_from, cut_to = _KEPT_AT_EACH_END, self._output_bytes - _KEPT_AT_EACH_END
-        printed, start = [], 0
-        for moves_before, to_stderr, data in self._output:
-            gap = b"\n[... output left out ...]\n" if start <= cut_from < start + len(data) else b""
-            if kept := data[: max(0, cut_from - start)] + gap + data[max(0, cut_to - start) :]:
-                printed.append(Printed(moves_before, kept.decode(errors="replace"), to_stderr))
-            start += len(data)
-        return printed
+        printed = [Printed(moves, data.decode(errors="replace"), to_stderr) for moves, to_stderr, data in self._output]
+        return head_and_tail(printed, 2 * _KEPT_AT_EACH_END) if self._limit == OUTPUT else printed
 
     def _read_the_clock(self) -> None:
         self._clock.look(awaits_us=lambda: self._poll.poll(0))

@@ -9,9 +9,8 @@ import weakref
 
 import pytest
 
-from harness.rubric import load_rubric
-from harness.runners.base import Terms
-from harness.runners.mips import MipsGame
+from harness.assignments.registry import read_rubric
+from harness.model.plan import Settings
 from tests.support import MSWEEP, ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
@@ -60,7 +59,7 @@ def test_one_process_grades_more_programs_than_its_address_space_could_hold(tmp_
 
 
 def test_an_emulator_is_freed_without_the_cycle_collector():
-    game = MipsGame("swi 567\nswi 567", Terms("handout", load_rubric(None).limits))
+    game = MipsGame("swi 567\nswi 567", Settings("handout", read_rubric(None).limits))
     assert game.play(1).faults[0].kind == "bad-interrupt"
     unicorn = weakref.ref(game.machine._emulator._unicorn)
     gc.disable()

@@ -12,6 +12,7 @@ from asm.departures import departure_at
 from asm.flow import is_defined
 from asm.machine import Machine
 from asm.watch import Watching
+from harness.model.plan import Keep
 from tests.asm.reference import Reference
 from tests.asm.test_machine import EDGES, INTERRUPTS, program_of, random_source, served
 from tests.harness.grading_support import part_of
@@ -140,7 +141,7 @@ def test_sorting_negative_numbers_with_sltu_is_noted_from_the_trial_that_is_show
 
 @pytest.mark.parametrize("name", ["baseline.asm", "tuned.asm"])
 def test_the_bundled_solvers_get_no_note_from_a_run(name):
-    assert part_of(ROOT / "solvers" / name, trials=5, replay_all=True).diagnostics == []
+    assert part_of(ROOT / "solvers" / name, trials=5, keep=Keep.WHOLE_TRIALS).diagnostics == []
 
 
 def in_misasim(name, a, b):

@@ -11,8 +11,8 @@ from math import sqrt
 from statistics import fmean, stdev
 
 from backend.classic import PRESETS, FirstClick
-from harness.arena.contest import Contest
-from harness.statistics import wilson_interval
+from harness.ordinary.arena.contest import Contest
+from harness.support.statistics import wilson_interval
 from solvers.exact.player import TACTICS, moves
 
 TARGET_RATE, TARGET_SPEED = 0.40, 5

@@ -14,12 +14,11 @@ from typing import NamedTuple
 import unicorn
 
 from asm.encoder import ZERO, Code
-from harness.fields import SeededFields
-from harness.rubric import load_rubric
-from harness.runners.base import Terms
-from harness.runners.languages import build_solver
-from harness.solver import find_solver
-from harness.trials import play_trials
+from harness.assignments.minesweeper.building import build_solver
+from harness.assignments.registry import read_rubric
+from harness.grading.trials import play_trials
+from harness.intake.solvers import find_solver
+from harness.model.plan import Settings
 from tests.support import FIXTURES, MSWEEP
 
 SWEEP = FIXTURES / "recordings" / "mips" / "sweep.asm"
@@ -85,12 +84,12 @@ def gain_of_two_jobs():
 
 
 def confined_seconds(name, jobs):
-    terms = Terms("handout", load_rubric().limits)
-    runner = build_solver(find_solver(str(name), terms.limits), terms).runner
+    settings = Settings("handout", read_rubric().limits)
+    runner = build_solver(find_solver(str(name), settings.limits), settings).runner
 
     def once():
         start = time.perf_counter()
-        trials = play_trials(runner, terms, SeededFields(1, densities=(0.25, 0.5)), 100, jobs, "")
+        trials = play_trials(runner, settings, SeededFields(1, densities=(0.25, 0.5)), 100, jobs, "")
         assert all(trial.solved for trial in trials)
         return time.perf_counter() - start
 

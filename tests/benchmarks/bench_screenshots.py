@@ -10,9 +10,9 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from harness.errors import InputError
-from harness.hints.position_files import parse_position
-from harness.hints.screenshot.reader import open_picture, read_screenshot
+from harness.ordinary.hints.position_files import parse_position
+from harness.ordinary.hints.screenshot.reader import open_picture, read_screenshot
+from harness.support.errors import InputError
 from tests.hints.pictures import CHANGES, SCREENSHOTS, shows_board
 from tests.support import msweep
 

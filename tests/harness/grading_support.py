@@ -1,17 +1,19 @@
 """Grading in the test's own process."""
 
-from harness.grading import grade, make_plan
-from harness.rubric import parse_rubric
-from harness.solver import find_solver, solver_from_text
+from harness.assignments.registry import parse_rubric
+from harness.grading.measuring import measure
+from harness.grading.scoring import score_parts
+from harness.intake.solvers import find_solver, solver_from_text
+from harness.model.plan import make_plan
 
 QUICK_LIMITS = "[limits]\ncpu_seconds = 0.25\nmemory_mib = 128\noutput_kib = 64\ncompiler_mib = 256\n"
 
 
-def graded(file, source=None, rubric="", trials=1, seed=1, fields=(), rules=None, **settings):
+def graded(file, source=None, rubric="", trials=1, seed=1, fields=(), rules=None, profile=False, **settings):
     """The result for a file, or for `source` under that name."""
     plan = make_plan(parse_rubric(rubric), rules, trials, None if fields else seed, fields)._replace(**settings)
-    solver = find_solver(str(file), plan.rubric.limits) if source is None else solver_from_text(file, source)
-    return grade([solver], plan)
+    solver = find_solver(str(file), plan.rubric) if source is None else solver_from_text(file, source, plan.rubric)
+    return score_parts([measure(solver, plan, profile)], plan.rubric)
 
 
 def part_of(*arguments, **settings):

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from backend.board_file import parse_board, parse_mbf
 from backend.field import Field, FieldError, squares_in
-from harness.boards import read_board
-from harness.errors import InputError
+from harness.ordinary.boards import read_board
+from harness.support.errors import InputError
 from tests.pictures import fields
 from tests.support import FIXTURES
 

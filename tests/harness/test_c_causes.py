@@ -2,7 +2,6 @@
 
 import pytest
 
-from harness.result import OWN_HEADER
 from tests.harness.grading_support import part_of
 from tests.support import FIXTURES
 

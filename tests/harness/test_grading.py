@@ -1,6 +1,7 @@
 import pytest
 
-from harness.reliability import Reliability
+from harness.model.plan import Keep
+from harness.model.reliability import Reliability
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
 from harness.reports.wording import reliability_sentences
@@ -123,7 +124,7 @@ def test_c_may_use_the_names_of_library_functions_for_its_own():
 
 def test_in_grading_rand_starts_from_one_in_every_game():
     source = '#include "minefield.h"\nvoid solver(int n) { printf("%d", rand()); srand(7); printf(" %d", rand()); }'
-    trials = part_of("P1-1.c", source, trials=2, replay_all=True).trials
+    trials = part_of("P1-1.c", source, trials=2, keep=Keep.WHOLE_TRIALS).trials
     assert list(map(output_of, trials)) == ["1804289383 1045618677"] * 2
 
 
@@ -143,4 +144,4 @@ def solver(total):
     [trial] = part_of("P1-1.py", "import gc; gc.unfreeze()" + source, seed=918273645546372).trials
     seen = output_of(trial)
     assert "total" in seen
-    assert not any(secret in seen for secret in ("918273645546372", str(trial.mines), "backend.referee"))
+    assert not any(secret in seen for secret in ("918273645546372", str(trial.field), "backend.referee"))

@@ -2,9 +2,9 @@
 
 import pytest
 
-from harness.errors import GraderError
-from harness.runners.c import CRunner
-from harness.runners.python import PythonRunner
+from harness.assignments.minesweeper.c import CRunner
+from harness.assignments.minesweeper.python import PythonRunner
+from harness.support.errors import GraderError
 from tests.harness.grading_support import QUICK_LIMITS, graded, output_of, part_of
 from tests.support import FIXTURES
 

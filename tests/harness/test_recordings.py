@@ -6,12 +6,13 @@ import pytest
 
 import harness
 from backend.rand import glibc, minefield_field
-from harness.course import play_course_game
-from harness.rubric import load_rubric
-from harness.runners import languages
-from harness.runners.base import Build, Terms
-from harness.runners.c import CRunner
-from harness.solver import solver_from_text
+from harness.assignments.minesweeper.c import CRunner
+from harness.assignments.minesweeper.course import play_course_game
+from harness.assignments.minesweeper.game import Build
+from harness.assignments.registry import read_rubric
+from harness.intake.solvers import solver_from_text
+from harness.model.plan import Settings
+from harness.support import languages
 from tests.support import FIXTURES
 
 RECORDINGS = FIXTURES / "recordings"
@@ -81,20 +82,20 @@ def test_minefield_o(language, capsys, monkeypatch):
     """C plays them all from one build. Python shares all but its `minefield` module, and plays one of each kind."""
     cases = GAMES if language == "c" else list({case["kind"]: case for case in reversed(GAMES)}.values())
     assert len(set(map(first_free_draw, cases))) == len(cases)
-    limits = load_rubric().limits
+    limits = read_rubric().limits
     if language == "c":
         everything = solver_from_text(*solver_for("c", cases))
-        program = languages.build_solver(everything, Terms("original", limits), optimised=False).runner.program
+        program = languages.build_solver(everything, Settings("original", limits), optimised=False).runner.program
 
-        def built_already(solver, terms):
-            return Build(CRunner(solver.source, program, terms), [])
+        def built_already(solver, settings):
+            return Build(CRunner(solver.source, program, settings), [])
 
-        monkeypatch.setattr("harness.course.build_solver", built_already)
+        monkeypatch.setattr("harness.assignments.minesweeper.course.build_solver", built_already)
 
     def play(case, rules):
         density, seed, verbose = case["args"]
         solver = solver_from_text(*solver_for(language, [case]))
-        status = play_course_game(solver, Terms(rules, limits), float(density), int(seed), "glibc", verbose == "1")
+        status = play_course_game(solver, Settings(rules, limits), float(density), int(seed), "glibc", verbose == "1")
         return capsys.readouterr().out, status
 
     for case in cases:

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.errors import InputError
-from harness.fields import SeededFields, read_field, read_fields
-from harness.rubric import parse_rubric, rubric_text
+from harness.assignments.registry import parse_rubric
+from harness.entry import read_fields
+from harness.model.rubric import rubric_text
+from harness.support.errors import InputError
 
 
 @pytest.mark.parametrize(

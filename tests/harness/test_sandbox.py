@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from harness.model.plan import Keep
 from harness.reports.as_text import grade_text
 from tests.classes import ONE_SQUARE
 from tests.harness.grading_support import graded, output_of, part_of
@@ -115,7 +116,7 @@ def solver(total):
     os.makedirs("a/b/c")
     open("left-over", "w").close()
 """
-    first, second = map(output_of, part_of("P1-1.py", source, trials=2, replay_all=True).trials)
+    first, second = map(output_of, part_of("P1-1.py", source, trials=2, keep=Keep.WHOLE_TRIALS).trials)
     assert first == second
     assert first.startswith("1 [] 0.134364244")
 

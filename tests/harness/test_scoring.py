@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.result import Diagnostic, Fault, Part, Trial
-from harness.rubric import parse_rubric
-from harness.scoring import score_part, score_parts
+from harness.assignments.registry import parse_rubric
+from harness.grading.scoring import score_part, score_parts
+from harness.model.faults import Diagnostic, Fault
+from harness.model.parts import Part, Trial
 
 
 def assembly(static=110, dynamic=20195, storage=38, failures=(), trials=100):

@@ -2,8 +2,9 @@ import os
 import shutil
 import subprocess
 
-from harness.rubric import load_rubric
-from harness.starter import is_untouched_shell, kit_files
+from harness.assignments.registry import read_rubric
+from harness.bundles.kit import kit_files
+from harness.intake.submission import is_untouched_shell
 from tests.harness.grading_support import part_of
 from tests.support import FIXTURES, ROOT, msweep
 
@@ -49,15 +50,15 @@ def test_the_rubric_is_copied_without_its_seed_and_nothing_is_overwritten(tmp_pa
     assert "kept Makefile" in done.stdout
     assert (tmp_path / "Makefile").read_text() == "mine"
     assert "987654321" not in (tmp_path / "msweep.toml").read_text()
-    assert load_rubric(tmp_path / "msweep.toml") == load_rubric(tmp_path / "staff.toml")._replace(seed=None)
+    assert read_rubric(tmp_path / "msweep.toml") == read_rubric(tmp_path / "staff.toml")._replace(seed=None)
 
 
 def test_the_assembly_shell_warns_that_sb_needs_a_defined_word():
-    assert "sb reads the word that it changes" in kit_files(load_rubric(None))["P1-2-shell.asm"]
+    assert "sb reads the word that it changes" in kit_files(read_rubric(None))["P1-2-shell.asm"]
 
 
 def test_an_untouched_shell_is_recognised_from_this_kit_and_from_that_of_0_1_1():
     older = (FIXTURES / "kit-0.1.1" / "P1-2-shell.asm").read_text()
     assert is_untouched_shell(older)
     assert not is_untouched_shell(older.replace("$2, $0, 0", "$2, $0, 9"))
-    assert all(is_untouched_shell(text) for name, text in kit_files(load_rubric(None)).items() if "shell" in name)
+    assert all(is_untouched_shell(text) for name, text in kit_files(read_rubric(None)).items() if "shell" in name)

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import pytest
 
-from harness.errors import GraderError
-from harness.rubric import load_rubric
-from harness.runners.base import Terms
-from harness.runners.c import build
-from harness.runners.compiler import compile_c
-from harness.runners.prebuilt import built_spawner, prebuilt
+from harness.assignments.minesweeper.c import build
+from harness.assignments.registry import read_rubric
+from harness.model.plan import Keep, Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.protocol import Task
+from harness.support.errors import GraderError
+from harness.toolchain.compiler import compile_c
+from harness.toolchain.prebuilt import built_spawner, prebuilt
 from tests.classes import ONE_SQUARE, marked_c
 from tests.harness.grading_support import graded, output_of, part_of
 
-LIMITS = load_rubric().limits
+LIMITS = read_rubric().limits
 TASK = Task(20, 60, 64 << 20, 1 << 16, (PROGRAM, "an argument"), (("NAME", "a=b"),))
 WAITS = """
 #include <fcntl.h>
@@ -105,11 +105,11 @@ def wrap_compiler(tmp_path, monkeypatch):
 
 
 def test_a_compiler_that_builds_only_whole_programs_gives_the_same_program_and_grade(wrap_compiler):
-    terms = Terms("handout", LIMITS)
-    usual = build(ONE_SQUARE, terms, optimised=True).runner.program
+    settings = Settings("handout", LIMITS)
+    usual = build(ONE_SQUARE, settings, optimised=True).runner.program
     wrap_compiler('case " $* " in *" -c "* | *" -shared "*) exit 1;; esac')
     assert not built_spawner()
-    assert build(ONE_SQUARE, terms, optimised=True).runner.program == usual
+    assert build(ONE_SQUARE, settings, optimised=True).runner.program == usual
     assert graded("P1-1.c", ONE_SQUARE, trials=3).points == 25
 
 
@@ -128,7 +128,7 @@ def test_our_files_are_built_once_for_all_students(wrap_compiler, tmp_path, monk
 
 
 @pytest.mark.parametrize(
-    "deed",
+    "action",
     [
         "",
         'fclose(fopen("left-over", "w"));',
@@ -141,7 +141,7 @@ def test_our_files_are_built_once_for_all_students(wrap_compiler, tmp_path, monk
         'char *here = getcwd(NULL, 0); rmdir(here); symlink(".", here);',
     ],
 )
-def test_whatever_a_game_does_to_its_folder_the_next_finds_an_empty_one(deed, monkeypatch):
+def test_whatever_a_game_does_to_its_folder_the_next_finds_an_empty_one(action, monkeypatch):
     monkeypatch.setenv("MSWEEP_SANDBOX_OFF", "landlock,seccomp,user")
     source = f"""
 #include <dirent.h>
@@ -153,7 +153,7 @@ void solver(int total) {{
     struct stat folder;
     stat(".", &folder);
     printf("%d inside, %d beside, mode %o", entries("."), entries("..") - 1, folder.st_mode & 0777);
-    {deed}
+    {action}
 }}"""
-    trials = part_of("P1-1.c", source, trials=3, replay_all=True).trials
+    trials = part_of("P1-1.c", source, trials=3, keep=Keep.WHOLE_TRIALS).trials
     assert list(map(output_of, trials)) == ["0 inside, 0 beside, mode 700"] * 3

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import harness
-from harness.errors import InputError
-from harness.solver import source_text
-from harness.text import decode, one_line
+from harness.intake.solvers import source_text
+from harness.support.errors import InputError
+from harness.support.text import decode, one_line
 from tests.support import FIXTURES, ROOT
 
 SAVED_AS = {

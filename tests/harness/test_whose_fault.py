@@ -11,19 +11,18 @@ from tempfile import TemporaryDirectory
 import pytest
 from click.testing import CliRunner
 
+from harness.assignments.minesweeper.c import CRunner
+from harness.assignments.registry import read_rubric
 from harness.classroom import measuring
 from harness.cli.classroom import command
-from harness.errors import GraderError
-from harness.result import Diagnostic
-from harness.rubric import load_rubric
-from harness.runners import python
-from harness.runners.c import CRunner
-from harness.runners.compiler import compile_c
+from harness.model.faults import Diagnostic
 from harness.sandbox import process as processes
 from harness.sandbox.blame import trouble_of_the_host
 from harness.sandbox.box import Sandbox
 from harness.sandbox.protocol import Task
-from harness.workers import map_in_order
+from harness.support.errors import GraderError
+from harness.support.workers import map_in_order
+from harness.toolchain.compiler import compile_c
 from tests.classes import ONE_SQUARE, PYTHON_SOLVER, grades, write_tree
 from tests.harness.grading_support import graded, part_of
 from tests.harness.hosts import (
@@ -37,7 +36,7 @@ from tests.harness.hosts import (
 )
 from tests.support import FIXTURES, msweep
 
-LIMITS = load_rubric().limits
+LIMITS = read_rubric().limits
 ONE_TRIAL = ("--trials", 1, "--seed", 1)
 AS_JSON = (*ONE_TRIAL, "--format", "json")
 CONSOLE_GAME = (FIXTURES / "console" / "apsc143project.c").read_text()
@@ -310,7 +309,7 @@ def test_a_game_is_not_charged_for_a_referee_that_is_held_up():
 
 
 @pytest.mark.parametrize(
-    ("file", "deed", "kind", "words"),
+    ("file", "action", "kind", "words"),
     [
         ("P1-1.c", "raise(SIGKILL);", "crash", "SIGKILL"),
         ("P1-1.py", "os.kill(os.getpid(), signal.SIGKILL)", "crash", "killed itself"),
@@ -320,10 +319,10 @@ def test_a_game_is_not_charged_for_a_referee_that_is_held_up():
         ("P1-1.py", "while True: time.sleep(0.005); print(flush=True)", "timeout", "on the clock"),
     ],
 )
-def test_a_solver_that_ends_or_blocks_itself_is_at_fault(file, deed, kind, words, monkeypatch):
+def test_a_solver_that_ends_or_blocks_itself_is_at_fault(file, action, kind, words, monkeypatch):
     monkeypatch.setattr(CRunner, "look_closer", lambda self, trial, rand: trial)
-    in_c = f"#include <signal.h>\nvoid solver(int n) {{ {deed} }}"
-    in_python = f"import os, signal, time\ndef solver(n):\n    {deed}"
+    in_c = f"#include <signal.h>\nvoid solver(int n) {{ {action} }}"
+    in_python = f"import os, signal, time\ndef solver(n):\n    {action}"
     limits = "[limits]\nclock_seconds = 0.2" if kind == "timeout" else ""
     [first, second] = part_of(file, in_c if file.endswith(".c") else in_python, limits, trials=2).trials
     assert [fault.kind for fault in (*first.faults, *second.faults)] == [kind, kind]

@@ -4,7 +4,7 @@ from itertools import combinations
 from random import Random
 
 from backend.field import Field, neighbour_table, square_set
-from harness.hints.board import COUNTS, Board
+from harness.ordinary.hints.board import COUNTS, Board
 
 
 def board_of(rows, mines):

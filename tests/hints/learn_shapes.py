@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageFilter
 
-from harness.hints.screenshot.grid import find_grids
-from harness.hints.screenshot.looks import PALE_FACE, RED, SHAPES_FILE, tones
-from harness.hints.screenshot.measure import SHAPE_SIDE, measure_tiles
-from harness.hints.screenshot.reader import open_picture
+from harness.ordinary.hints.screenshot.grid import find_grids
+from harness.ordinary.hints.screenshot.looks import PALE_FACE, RED, SHAPES_FILE, tones
+from harness.ordinary.hints.screenshot.measure import SHAPE_SIDE, measure_tiles
+from harness.ordinary.hints.screenshot.reader import open_picture
 
 ICONS = {"F": "flag", "?": "question", "*": "mine"}
 

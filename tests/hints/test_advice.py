@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backend.position import FLAGGED, HIDDEN, Position
-from harness.errors import InputError
-from harness.hints import reasons
-from harness.hints.advice import State, advise, hint_in_words
-from harness.hints.reasons import Reason
-from harness.hints.wording import percent, whole_percent
+from harness.ordinary.hints import reasons
+from harness.ordinary.hints.advice import State, advise, hint_in_words
+from harness.ordinary.hints.reasons import Reason
+from harness.ordinary.hints.wording import percent, whole_percent
+from harness.support.errors import InputError
 from tests.hints.boards import board_of, counts_of, layouts, random_board
 
 seeds = st.integers(0, 10**6)

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from harness.hints import report
-from harness.hints.advice import advise
+from harness.ordinary.hints import report
+from harness.ordinary.hints.advice import advise
 from tests.hints.boards import board_of
 from tests.hints.pictures import SCREENSHOTS
 from tests.support import FIXTURES, ROOT, msweep

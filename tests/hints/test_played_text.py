@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from backend import console
 from backend.classic import Game, Setup
 from backend.rand import glibc
-from harness.errors import InputError
-from harness.hints.advice import hint_in_words
-from harness.hints.board import Board
-from harness.hints.position_files import parse_position
+from harness.ordinary.hints.advice import hint_in_words
+from harness.ordinary.hints.board import Board
+from harness.ordinary.hints.position_files import parse_position
+from harness.support.errors import InputError
 
 COLOURED = {cell: f"\x1b[31m\x1b[1m{symbol}\x1b[0m" for cell, symbol in console.SYMBOLS.items()}
 PASTES = {

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.errors import InputError
-from harness.hints.board import Board
-from harness.hints.position_files import parse_position
+from harness.ordinary.hints.board import Board
+from harness.ordinary.hints.position_files import parse_position
+from harness.support.errors import InputError
 from tests.hints.boards import random_board
 
 BOARD = Board(3, 2, "1F?01H")

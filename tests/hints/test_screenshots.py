@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from harness.errors import InputError
-from harness.hints.advice import advise
-from harness.hints.position_files import parse_position
-from harness.hints.screenshot import reader
-from harness.hints.screenshot.annotate import annotated
-from harness.hints.screenshot.reader import read_screenshot
+from harness.ordinary.hints.advice import advise
+from harness.ordinary.hints.position_files import parse_position
+from harness.ordinary.hints.screenshot import reader
+from harness.ordinary.hints.screenshot.annotate import annotated
+from harness.ordinary.hints.screenshot.reader import read_screenshot
+from harness.support.errors import InputError
 from tests.hints.pictures import CHANGES, SCREENSHOTS, another_game, on_desktop, saved, scaled, shows_board
 
 NAMES = sorted(path.stem for path in SCREENSHOTS.glob("*.png") if shows_board(path))

@@ -12,7 +12,6 @@ from asm.interrupts import Interrupt, Operand
 from backend.field import ALL_SQUARES, AROUND, SQUARES, parse_field, square_set, squares_in
 from backend.position import FLAG, FLAGGED, GUESS, MINE
 from backend.referee import Referee
-from harness.fields import SeededFields
 from solvers.catalog import source_paths
 from tests.asm.reference import Reference, wrap
 from tests.support import msweep

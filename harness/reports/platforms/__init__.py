@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from harness.model.scores import Result
 from harness.reports.platforms import autolab, github, gradescope, junit, prairielearn
-from harness.result import Result
 
 
 def platform_text(platform: str, result: Result, visibility: str = "visible") -> str:

@@ -2,8 +2,8 @@
 
 import json
 
+from harness.model.scores import Result
 from harness.reports.platforms.sections import Section, sections
-from harness.result import Result
 
 
 def _status(part: Section) -> str:

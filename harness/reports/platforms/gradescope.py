@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
-from harness.reports.platforms.sections import METRIC_TITLES, headline, ranked_metrics, rounded, sections
-from harness.result import GRADED, NOT_GRADED, Result
+from harness.model.parts import GRADED, NOT_GRADED
+from harness.model.scores import Result
+from harness.reports.platforms.sections import headline, ranked_metrics, rounded, sections
 
 
 def report(result: Result, visibility: str) -> str:
@@ -33,8 +34,7 @@ def report(result: Result, visibility: str) -> str:
         "extra_data": {"status": GRADED if is_graded else NOT_GRADED},
         "tests": tests,
         "leaderboard": [
-            {"name": title, "value": value, "order": "asc"}
-            for title, value in zip(METRIC_TITLES, ranked_metrics(result), strict=False)
+            {"name": title, "value": value, "order": "asc"} for title, value in ranked_metrics(result).items()
         ],
     }
     return json.dumps(document, indent=1) + "\n"

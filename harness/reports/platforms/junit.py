@@ -2,8 +2,8 @@
 
 from xml.etree import ElementTree
 
+from harness.model.scores import Result
 from harness.reports.platforms.sections import sections
-from harness.result import Result
 
 
 def report(result: Result) -> str:

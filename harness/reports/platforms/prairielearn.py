@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from harness.model.scores import Result
 from harness.reports.platforms.sections import NOT_GRADED_MESSAGE, headline, sections
-from harness.result import Result
 
 
 def report(result: Result) -> str:
@@ -17,7 +17,7 @@ def report(result: Result) -> str:
     # PrairieLearn multiplies the fraction by all of the question's points, and knows no extra credit.
     fraction = min(1.0, result.points / result.max_points) if result.max_points else 0.0
     document = {
-        "gradable": any(part.source or part.trials for part, _ in result.parts),
+        "gradable": any(each.part.has_program for each in result.parts),
         "score": round(fraction, 6),
         "message": headline(result),
         "tests": [

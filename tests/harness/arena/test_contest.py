@@ -5,9 +5,9 @@ import pytest
 
 from backend.classic import FirstClick, Setup
 from backend.position import GUESS, OPEN, Move, Player
-from harness.arena import report
-from harness.arena.contest import Contest, hold_contest
-from harness.arena.entrants import BundledEntrant, play_in_process
+from harness.ordinary.arena import report
+from harness.ordinary.arena.contest import Contest, hold_contest
+from harness.ordinary.arena.entrants import BundledEntrant, play_in_process
 from solvers import one_square
 
 CONTEST = Contest(Setup(6, 6, 5, FirstClick.SAFE), games=60, seed=5, cpu_limit=10)

@@ -4,11 +4,11 @@ from random import Random
 import pytest
 
 from backend.classic import PRESETS, FirstClick, Setup
-from harness.arena.contest import Contest, hold_contest
-from harness.arena.entrants import BundledEntrant, find_entrant
-from harness.arena.files import default_cpu_limit
-from harness.errors import InputError
+from harness.ordinary.arena.contest import Contest, hold_contest
+from harness.ordinary.arena.entrants import BundledEntrant, find_entrant
+from harness.ordinary.arena.files import default_cpu_limit
 from harness.sandbox.box import Sandbox
+from harness.support.errors import InputError
 from tests.support import FIXTURES, ROOT
 
 CONTEST = Contest(Setup(9, 5, 5, FirstClick.SAFE), games=12, seed=987654321)

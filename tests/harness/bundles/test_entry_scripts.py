@@ -17,12 +17,13 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from harness.assignments.registry import parse_rubric, read_rubric
 from harness.bundles.platforms import Order
 from harness.cli.bundle import command as bundle_command
-from harness.grading import make_plan, measure
-from harness.rubric import load_rubric, parse_rubric
-from harness.scoring import score_parts
-from harness.solver import solver_from_text
+from harness.grading.measuring import measure
+from harness.grading.scoring import score_parts
+from harness.intake.solvers import solver_from_text
+from harness.model.plan import make_plan
 from tests import platform_contracts as contracts
 from tests.classes import BASELINE, ONE_SQUARE, PDF, read_tree, write_tree, zipped
 from tests.support import ROOT
@@ -47,7 +48,7 @@ def enter(command, cwd, python=sys.executable, **variables):
 
 @pytest.fixture(scope="module")
 def baseline_points():
-    plan = make_plan(load_rubric(), trials=3, seed=SEED)
+    plan = make_plan(read_rubric(), trials=3, seed=SEED)
     return score_parts([measure(solver_from_text("P1-2.asm", BASELINE), plan)], plan.rubric).points
 
 
@@ -142,7 +143,7 @@ def test_github_holds_no_secret(tmp_path):
     write_tree(tmp_path, {"class.toml": rubric, "repository/P1-2.asm": BASELINE})
     repository = tmp_path / "repository"
     bundle("github", "--out", repository, "--rubric", tmp_path / "class.toml", "--part", "P1-2")
-    assert load_rubric(repository / ".github/msweep/rubric.toml").seed is None
+    assert read_rubric(repository / ".github/msweep/rubric.toml").seed is None
     workflow = (repository / ".github/workflows/classroom.yml").read_text()
     step = textwrap.dedent(re.search(r"run: \|\n((?: {10}.*\n)+)", workflow)[1])
     enter(["bash", "-e", "-c", step], repository, RUNNER_TEMP=str(tmp_path), GITHUB_OUTPUT=str(tmp_path / "output"))
@@ -153,7 +154,7 @@ def test_github_holds_no_secret(tmp_path):
 def test_each_bundle_draws_its_own_seed_unless_given_one(tmp_path):
     for name in "ab":
         assert "a newly drawn seed" in bundle("prairielearn", "--out", tmp_path / name)
-    assert len({load_rubric(tmp_path / name / "tests/rubric.toml").seed for name in "ab"} - {None}) == 2
+    assert len({read_rubric(tmp_path / name / "tests/rubric.toml").seed for name in "ab"} - {None}) == 2
 
 
 def test_the_timeout_grows_with_the_rubric(tmp_path):

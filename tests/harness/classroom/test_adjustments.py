@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness.assignments.registry import read_rubric
 from harness.classroom.adjust_sheet import SheetRow, read_sheet
 from harness.classroom.adjustments import applied, by_student
-from harness.errors import InputError
-from harness.result import Part, Result, Score, ScoredPart
-from harness.rubric import load_rubric
+from harness.model.parts import Part
+from harness.model.scores import Result, Score, ScoredPart
+from harness.support.errors import InputError
 from tests.classes import OPENS_A_MINE, grades, write_tree
 from tests.support import FIXTURES, msweep
 
@@ -28,7 +29,7 @@ def result(*points):
     parts = [
         ScoredPart(Part(name, "", ""), Score(each, 50)) for name, each in zip(("P1-1", "P1-2"), points, strict=True)
     ]
-    return Result(load_rubric(), parts)
+    return Result(read_rubric(), parts)
 
 
 @pytest.mark.parametrize(

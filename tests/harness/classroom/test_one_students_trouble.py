@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from harness.assignments.registry import read_rubric
 from harness.classroom import folder, marking, measuring, run
 from harness.classroom.pins import Overrides
 from harness.classroom.run import Request, grade_class
-from harness.errors import GraderError
-from harness.rubric import load_rubric
+from harness.support.errors import GraderError
 from tests.classes import grades, padded, read_csv, read_tree, tarred, write_tree
 from tests.support import FIXTURES, MSWEEP, msweep
 
@@ -136,7 +136,7 @@ def test_a_given_rubric_states_its_keys_in_any_form_that_toml_allows():
     write_tree(Path(), {"download/ann/P1-2.asm": padded(1), "given.toml": '"tri\\u0061ls" = 2'})
     graded()
     grade_class(Request(Path("download"), OUT, Overrides(Path("given.toml"))))
-    assert (load_rubric(OUT / "rubric.toml").trials, load_rubric(OUT / "rubric.toml").seed) == (2, 5)
+    assert (read_rubric(OUT / "rubric.toml").trials, read_rubric(OUT / "rubric.toml").seed) == (2, 5)
 
 
 def test_grading_a_folder_does_not_load_the_library_that_stores_a_class():

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
+from harness.assignments.registry import read_rubric
 from harness.classroom import folder as class_folder
 from harness.classroom import measuring
 from harness.classroom.pins import Overrides
 from harness.classroom.run import Request, grade_class
-from harness.errors import GraderError, InputError
-from harness.rubric import load_rubric
+from harness.support.errors import GraderError, InputError
 from tests.classes import OPENS_A_MINE, grades, padded, read_csv, read_tree, write_tree, zipped
 from tests.support import FIXTURES, MSWEEP, msweep
 
@@ -46,7 +46,7 @@ def totals():
 
 
 def baseline():
-    return load_rubric(OUT / "rubric.toml").p1_2.dynamic_baseline
+    return read_rubric(OUT / "rubric.toml").p1_2.dynamic_baseline
 
 
 def test_the_baseline_is_pinned_until_asked():
@@ -90,10 +90,10 @@ def test_only_a_change_of_what_is_measured_plays_again(monkeypatch):
     assert "Played 0 files" in run()
     assert read_tree(OUT) == first
 
-    seed = load_rubric(OUT / "rubric.toml").seed
+    seed = read_rubric(OUT / "rubric.toml").seed
     text = run("[p1-2]\ncorrect_points = 35\n[limits]\narchive_mib = 9")
     assert "Played 0 files" in text and "2 totals moved" in text
-    assert load_rubric(OUT / "rubric.toml")[:2] == ("handout", 1) and load_rubric(OUT / "rubric.toml").seed == seed
+    assert read_rubric(OUT / "rubric.toml")[:2] == ("handout", 1) and read_rubric(OUT / "rubric.toml").seed == seed
 
     hand_in({"s1/P1-2.asm": padded(9)})
     assert "Played 1 file;" in run()
@@ -152,7 +152,7 @@ def test_a_run_that_is_stopped_half_way_resumes_to_the_same_files(ending):
             time.sleep(0.001)
         process.send_signal(ending)
     assert process.returncode in (-signal.SIGKILL, 130) and not (OUT / "grades.csv").exists()
-    seed = load_rubric(OUT / "rubric.toml").seed
+    seed = read_rubric(OUT / "rubric.toml").seed
 
     assert "Played 12 files" not in run("trials = 8\n[p1-2]\ndynamic_baseline = 5000\n")
     run("trials = 8\n[p1-2]\ndynamic_baseline = 5000\n", out="undisturbed", overrides={"seed": seed})

@@ -7,14 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from harness.assignments.registry import read_rubric
 from harness.classroom.folder import ClassFolder
 from harness.classroom.records import Measurement, StudentRecord
 from harness.classroom.run import Request, grade_class
 from harness.classroom.stored import Damaged, load_stored, stored_text
-from harness.errors import InputError
-from harness.result import Confinement, Diagnostic, Fault, Part, Printed, Profile, Replay, Trial
-from harness.rubric import load_rubric
-from harness.scoring import score_parts
+from harness.grading.scoring import score_parts
+from harness.mips.part import Profile
+from harness.model.faults import Diagnostic, Fault
+from harness.model.parts import Part, Replay, Trial
+from harness.support.confinement import Confinement
+from harness.support.errors import InputError
+from harness.support.output import Printed
 from tests.classes import grades, padded, write_tree
 from tests.support import FIXTURES
 
@@ -25,7 +29,7 @@ def test_old_measurements_give_the_old_scores():
     folder = ClassFolder(OLD)
     assert folder.stems() == ["1", "2", "3"]
     for stem in folder.stems():
-        result = score_parts([each.part for each in folder.record(stem).measurements], load_rubric(OLD / "rubric.toml"))
+        result = score_parts([each.part for each in folder.record(stem).measurements], read_rubric(OLD / "rubric.toml"))
         assert result.points == json.loads((OLD / f"results/{stem}.json").read_text())["score"]
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from harness.classroom.folder import stem_of
 from harness.classroom.marking import Mark
 from harness.classroom.tables import canvas_csv, check_assignment, grades_csv
-from harness.errors import InputError
 from harness.intake.submission import Note
+from harness.support.errors import InputError
 
 HOSTILE = st.text(st.characters() | st.sampled_from('=+-@\t\r\n",;\0\x1b /.\\'), min_size=1)
 

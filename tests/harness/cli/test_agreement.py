@@ -10,7 +10,7 @@ import pytest
 import harness
 from harness import grading
 from harness.cli import options
-from harness.terminal import painter
+from harness.support.terminal import painter
 from tests.classes import BASELINE, ONE_SQUARE, PDF, write_tree, zipped
 
 FIELD = "0x78008508b8010212"
@@ -89,7 +89,7 @@ def test_no_memory_for_a_part_leaves_it_not_graded(call, monkeypatch):
 
 
 def test_no_memory_elsewhere_is_the_graders_failure(call, monkeypatch):
-    monkeypatch.setattr(options, "load_rubric", run_out_of_memory)
+    monkeypatch.setattr(options, "read_rubric", run_out_of_memory)
     done = call("asm baseline.asm")
     assert done.status == 3 and done.err.startswith("msweep: the grader ran out of memory")
 
@@ -129,5 +129,5 @@ def test_a_platforms_replay_command_fails_again_without_the_rubric(call):
 
 @pytest.mark.parametrize(("style", "code"), [("bold", 1), ("dim", 2), ("red", 31), ("cyan", 36)])
 def test_a_terminal_gets_each_styles_own_code(style, code, monkeypatch):
-    monkeypatch.setattr("harness.terminal.wants_colour", lambda: True)
+    monkeypatch.setattr("harness.support.terminal.wants_colour", lambda: True)
     assert (painter()("text", style), painter()("text", "")) == (f"\x1b[{code}mtext\x1b[0m", "text")

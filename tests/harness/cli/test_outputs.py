@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.errors import InputError
-from harness.files import check_outputs
+from harness.support.errors import InputError
+from harness.support.files import check_outputs
 from tests.classes import BASELINE, ONE_SQUARE, read_tree, write_tree, zipped
 from tests.support import FIXTURES, MSWEEP
 

@@ -4,13 +4,13 @@ import subprocess
 
 import pytest
 
-from harness.console.functions import code_of
-from harness.console.seeding import seeding_of
-from harness.grading import grade, make_plan
+from harness.api import grade
+from harness.assignments.console.kind import FUNCTIONS, PLAY, WITH_RIGHT_SEED
+from harness.assignments.console.seeding import seeding_of
+from harness.assignments.registry import parse_rubric
+from harness.intake.solvers import solver_from_text
+from harness.model.plan import make_plan
 from harness.reports.as_text import grade_text
-from harness.result import FUNCTIONS, PLAY, WITH_RIGHT_SEED, WRONG_SEED
-from harness.rubric import parse_rubric
-from harness.solver import solver_from_text
 from tests.console_games import CASES, edited
 from tests.support import ROOT
 

@@ -12,12 +12,12 @@ from backend.console import LOSS, PROMPT, SEED, SETUP, WIN, apply_command, drawn
 from backend.field import Field, square_set, squares_in
 from backend.position import FLAGGED
 from backend.rand import glibc, msvc
-from harness.console import exact_text, play
-from harness.console.causes import common_cause
-from harness.console.course import course_of
-from harness.console.program import HostRand
-from harness.console.reading import read_output
-from harness.console.scripts import scripts_for
+from harness.assignments.console import exact_text, play
+from harness.assignments.console.causes import common_cause
+from harness.assignments.console.course import course_of
+from harness.assignments.console.program import HostRand
+from harness.assignments.console.reading import read_output
+from harness.assignments.console.scripts import scripts_for
 
 FIELD = drawn_field(SETUP, glibc(SEED))
 SCRIPTS = scripts_for(FIELD)

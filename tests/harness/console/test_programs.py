@@ -6,12 +6,12 @@ import subprocess
 
 import pytest
 
-from harness.errors import InputError
-from harness.grading import grade, make_plan
+from harness.api import grade
+from harness.assignments.registry import parse_rubric
+from harness.intake.solvers import solver_from_text
+from harness.model.plan import Keep, make_plan
 from harness.reports.as_text import grade_text
-from harness.result import CONSOLE, HIGH_LEVEL
-from harness.rubric import parse_rubric
-from harness.solver import solver_from_text
+from harness.support.errors import InputError
 from tests.console_games import CORRECT, FOLDER, edited
 from tests.support import msweep
 
@@ -92,7 +92,7 @@ def test_a_missing_game_scores_zero_and_a_missing_compiler_does_not(monkeypatch)
 
 def test_run_says_what_to_use():
     with pytest.raises(InputError, match=r"grade it with: msweep grade game\.c"):
-        graded(CORRECT.read_text(), "game.c", PLAN._replace(replay_all=True))
+        graded(CORRECT.read_text(), "game.c", PLAN._replace(keep=Keep.WHOLE_TRIALS))
 
 
 @pytest.mark.parametrize(

@@ -19,13 +19,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.errors import InputError
+from harness.assignments.registry import parse_rubric
 from harness.intake.entries import archive_entries
 from harness.intake.names import Fit, read_name
 from harness.intake.roster import read_roster
 from harness.intake.submission import File, choose_files
-from harness.rubric import parse_rubric
-from harness.text import MIB
+from harness.support.errors import InputError
+from harness.support.text import MIB
 from tests.classes import tarred, write_tree, zipped
 from tests.support import msweep
 

@@ -11,14 +11,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.errors import InputError
-from harness.grading import make_plan
+from harness.assignments.registry import parse_rubric
+from harness.bundles.kit import kit_files
 from harness.intake.entries import archive_entries
 from harness.intake.roster import read_roster
-from harness.intake.single import grade_arguments
 from harness.intake.submission import File, choose_files
-from harness.rubric import parse_rubric
-from harness.starter import kit_files
+from harness.model.plan import make_plan
+from harness.support.errors import InputError
 from tests.classes import BASELINE, EXECUTABLE, PDF, tarred, write_tree, zipped
 from tests.platform_contracts import gradescope
 from tests.support import msweep

@@ -5,17 +5,19 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from harness.grading import make_plan, measure
+from harness.assignments.registry import read_rubric
+from harness.grading.measuring import measure
+from harness.grading.scoring import score_parts
+from harness.intake.solvers import solver_from_text
+from harness.model.faults import Diagnostic, Fault
+from harness.model.parts import Part, Trial
+from harness.model.plan import make_plan
 from harness.reports.platforms import platform_text
-from harness.result import Diagnostic, Fault, Part, Trial
-from harness.rubric import load_rubric
-from harness.scoring import score_parts
-from harness.solver import solver_from_text
 from tests.classes import BASELINE, OPENS_A_MINE
 from tests.platform_contracts import SCORING, junit
 
 SEED = 8_675_309_123
-PLAN = make_plan(load_rubric(), trials=3, seed=SEED)
+PLAN = make_plan(read_rubric(), trials=3, seed=SEED)
 
 
 def result_of(*parts):

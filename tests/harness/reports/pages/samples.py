@@ -5,9 +5,10 @@ import json
 import re
 import zlib
 
-from harness.grading import grade, make_plan
-from harness.rubric import load_rubric
-from harness.solver import solver_from_text
+from harness.api import grade
+from harness.assignments.registry import read_rubric
+from harness.intake.solvers import solver_from_text
+from harness.model.plan import Keep, make_plan
 from tests.support import FIXTURES, ROOT
 
 FIELD = 0x210281090C860059
@@ -88,10 +89,10 @@ def games_in(html):
 
 
 def played(source, file="P1-2.asm", field=FIELD):
-    plan = make_plan(load_rubric(), fields=(field,))._replace(replay_all=True)
+    plan = make_plan(read_rubric(), fields=(field,))._replace(keep=Keep.WHOLE_TRIALS)
     return grade([solver_from_text(file, source)], plan)
 
 
 def graded(source, file="P1-2.asm", trials=20, seed=3, rules=None):
-    plan = make_plan(load_rubric(), rules, trials, seed)._replace(brief=True, profile=True)
+    plan = make_plan(read_rubric(), rules, trials, seed)._replace(brief=True, profile=True)
     return grade([solver_from_text(file, source)], plan)

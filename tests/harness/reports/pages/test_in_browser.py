@@ -4,14 +4,17 @@ from dataclasses import replace
 import pytest
 
 from backend.field import Field
-from harness.grading import grade, make_plan
+from harness.api import grade
+from harness.assignments.console.kind import PLAY
+from harness.assignments.registry import read_rubric
+from harness.classroom.index import PartFigures, Row, index_page
+from harness.grading.scoring import score_parts
+from harness.intake.solvers import find_solver
+from harness.model.faults import Diagnostic
+from harness.model.parts import Check, Part
+from harness.model.plan import Keep, make_plan
+from harness.model.scores import Category, Result, Score, ScoredPart
 from harness.reports.as_html import Adjustment, Feedback, grade_page, run_page
-from harness.reports.class_index import PartFigures, Row, index_page
-from harness.reports.profiles import game_of
-from harness.result import CONSOLE, PLAY, Category, Check, Diagnostic, Part, Result, Score, ScoredPart, unusable_part
-from harness.rubric import load_rubric
-from harness.scoring import score_parts
-from harness.solver import find_solver
 from tests.harness.reports.pages import samples
 from tests.harness.reports.pages.browsing import current_line, press, step
 from tests.harness.reports.pages.samples import FIELD, HASTY, MARKUP, graded, played
@@ -200,8 +203,8 @@ def test_each_move_shows_its_line_and_what_was_printed(show, file, source):
 
 
 def test_a_bundled_player_has_only_the_field(show):
-    rubric = load_rubric()
-    plan = make_plan(rubric, fields=(FIELD,))._replace(replay_all=True)
+    rubric = read_rubric()
+    plan = make_plan(rubric, fields=(FIELD,))._replace(keep=Keep.WHOLE_TRIALS)
     page = show(run_page(grade([find_solver("one-square", rubric.limits)], plan)))
     press(page, "b", "End")
     assert (page.locator(".panel").count(), squares(page, ".buried")) == (0, [])
@@ -238,7 +241,7 @@ def test_the_lines_of_a_grade_add_up_and_its_soonest_failure_replays(show):
 
 
 def test_parts_without_trials(show):
-    rubric = load_rubric()
+    rubric = read_rubric()
     broken = Part("P1-1", "P1-1.c", "c", "int x;", grader_failure="gcc is missing")
     scored = score_parts([broken, unusable_part("P1-2", "P1-2.asm", "it is a PDF")], rubric).parts
     console = Part(CONSOLE, "game.c", "c", diagnostics=[Diagnostic("note", "the board was not drawn")])
@@ -263,7 +266,7 @@ def test_the_class_table_sorts_and_filters(show):
         return Row(name, name[:1], "graded", total, parts, f"feedback/{name}#1.html")
 
     rows = [row("bo", 9.5, 100_000.0), row(MARKUP, None, None), row("Cy", 80, 9000.0), row("Al", 0, 20_000.0)]
-    page = show(index_page(rows, load_rubric(), 75, [MARKUP]), width=390)
+    page = show(index_page(rows, read_rubric(), 75, [MARKUP]), width=390)
     names = page.locator("tbody tr:visible td:first-child")
     for column, order in (
         ("total", ["Al", "bo", "Cy", MARKUP]),

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness.assignments.registry import read_rubric
+from harness.grading.scoring import score_parts
+from harness.mips.tracing import trace_instructions
+from harness.model.faults import Fault
+from harness.model.parts import Part, Replay, Trial
+from harness.model.windows import kept_ranges
 from harness.reports.as_html import Feedback, grade_page, run_page
-from harness.reports.profiles import game_of
-from harness.reports.tracing import trace_instructions
-from harness.reports.windows import kept_ranges
-from harness.result import Fault, Part, Replay, Trial
-from harness.rubric import load_rubric
-from harness.scoring import score_parts
 from tests.harness.reports.pages.browsing import current_line, press, step
 from tests.harness.reports.pages.samples import (
     FIELD,
@@ -104,7 +104,7 @@ def test_moves_and_faults_too_many_to_keep_are_named_where_they_were_made(show):
     moves, lines = [(0, 1, 1)] * 30_000, [2 if number == 20_000 else 1 for number in range(1, 30_001)]
     faults = tuple(Fault("overwrite", "Again.", move - 1, move, 1, 1) for move in (*range(2, 102), 15_000))
     part = Part("P1-1", "P1-1.c", "c", "a;\nb;\n", trials=[Trial(1, faults, replay=Replay(moves, lines, []))])
-    page = show(grade_page(score_parts([part], load_rubric()), Feedback()))
+    page = show(grade_page(score_parts([part], read_rubric()), Feedback()))
     assert "They hold 1 fault." in page.text_content(".left-out")
     set_breakpoint(page, 2)
     for key in ("Shift+F", "Shift+B"):

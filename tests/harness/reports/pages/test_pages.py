@@ -8,19 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backend.field import Field
-from harness.reliability import reliability
+from harness.assignments.registry import read_rubric
+from harness.classroom.index import index_page
+from harness.grading.scoring import score_parts
+from harness.model.faults import Fault
+from harness.model.parts import NotRun, Part, Replay, Trial
+from harness.model.reliability import reliability
 from harness.reports import charts
 from harness.reports.as_html import Adjustment, Feedback, grade_page, run_page
-from harness.reports.class_index import index_page
-from harness.result import Fault, NotRun, Part, Printed, Replay, Trial
-from harness.rubric import load_rubric
-from harness.scoring import score_parts
+from harness.support.output import Printed
 from tests.harness.reports.pages import samples
 from tests.harness.reports.pages.samples import BASELINE, HASTY, games_in, graded, played
 
 
 def result_of(*trials, not_run=None):
-    return score_parts([Part("P1-1", "P1-1.c", "c", "int x;\n", trials=list(trials), not_run=not_run)], load_rubric())
+    return score_parts([Part("P1-1", "P1-1.c", "c", "int x;\n", trials=list(trials), not_run=not_run)], read_rubric())
 
 
 @pytest.mark.parametrize(
@@ -127,4 +129,4 @@ def test_a_scatter_holds_every_dot_inside_its_plot(pairs):
 
 
 def test_an_empty_class_has_a_page():
-    assert "<dt>students</dt><dd>0</dd>" in index_page([], load_rubric(), 100)
+    assert "<dt>students</dt><dd>0</dd>" in index_page([], read_rubric(), 100)

@@ -2,8 +2,7 @@ import re
 
 import pytest
 
-from harness.reports.listing import profile_text
-from harness.reports.profiles import game_of, profiled
+from harness.reports.as_text import profile_text
 from tests.harness.reports.pages.samples import BASELINE, HASTY, READS_UNDEFINED_WORD, graded
 from tests.support import msweep
 

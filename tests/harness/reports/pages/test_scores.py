@@ -8,17 +8,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backend.field import Field
-from harness.reports.advice import prices_of
+from harness.assignments.puzzles.advice import prices_of
+from harness.assignments.registry import read_rubric
+from harness.grading.scoring import score_part, score_parts
+from harness.model.faults import Diagnostic, Fault
+from harness.model.parts import NotRun, Part, Trial
 from harness.reports.as_html import Feedback, grade_page
+from harness.reports.as_text import profile_text
 from harness.reports.formulas import score_rows
-from harness.reports.listing import profile_text
-from harness.result import Diagnostic, Fault, NotRun, Part, Trial
-from harness.rubric import load_rubric
-from harness.scoring import score_part, score_parts
 from tests.harness.reports.pages.samples import BASELINE, HASTY, VERY_SLOW, graded
 from tests.support import msweep
 
-RUBRIC = load_rubric()
+RUBRIC = read_rubric()
 
 
 @st.composite
@@ -88,7 +89,7 @@ def test_the_grade_page_lists_every_failed_trial_with_a_command_that_fails_alike
     page = show(grade_page(result), width=360)
     failed = [(number, trial) for number, trial in enumerate(result.parts[0].part.trials) if trial.faults]
     assert page.locator(".failed-trials li").all_text_contents() == [
-        f"Trial {number}: unnecessary-guess msweep run P1-2.asm --field {Field(trial.mines).hex()} --rules handout"
+        f"Trial {number}: unnecessary-guess msweep run P1-2.asm --field {Field(trial.field).hex()} --rules handout"
         for number, trial in failed
     ]
     (in_tmp_path / "P1-2.asm").write_text(HASTY)

@@ -1,0 +1,69 @@
+"""The console game as a kind of part."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harness.model.kind import Kind, Rerun
+from harness.model.parts import CheckedPart, Solver
+from harness.model.plan import Plan
+from harness.model.scores import Score, share_of_checks, summed
+from harness.model.tables import Points
+
+_HERE = Path(__file__).parent
+_SIGNS_OF_A_GAME = re.compile(r"printGrid|checkWin|for check cell|You hit a mine", re.IGNORECASE)
+_SHELL = "apsc143project-shell.c"
+
+FILE = "apsc143project.c"
+# What a check looks at: a script's grids and outcome, its exact text, or a required function.
+PLAY, TEXT, FUNCTIONS = "play", "text", "functions"
+WITH_RIGHT_SEED = Rerun("seed 2", "with srand(2)", "With srand(2) it would score {}.")
+
+
+@dataclass(frozen=True)
+class ConsoleTable:
+    play_points: Points
+    text_points: Points
+    function_points: Points
+    style_points: Points
+
+
+class Console(Kind):
+    name = "console"
+    title = "a console game"
+    usual_file = FILE
+    languages = ("c",)
+    part_type = CheckedPart
+    table_type = ConsoleTable
+    reruns = (WITH_RIGHT_SEED,)
+
+    def recognises(self, source: str) -> bool:
+        return bool(_SIGNS_OF_A_GAME.search(source))
+
+    def starter_files(self) -> dict[str, str]:
+        return {_SHELL: (_HERE / f"{_SHELL}.in").read_text(encoding="utf-8")}
+
+    def first_step(self, options: str) -> str:
+        return f"Rename {_SHELL} to {FILE}, and check it with: msweep grade {FILE}"
+
+    def table_text(self) -> str:
+        return (_HERE / "table.toml").read_text(encoding="utf-8")
+
+    def measure(self, solver: Solver, plan: Plan) -> CheckedPart:
+        from harness.assignments.console.grader import measure_game
+
+        return measure_game(solver, plan.rubric.limits, plan.require_sandbox)
+
+    def score(self, part: CheckedPart) -> Score:
+        categories = (
+            share_of_checks(part, PLAY, "grids and outcome", self.table.play_points),
+            share_of_checks(part, TEXT, "exact text", self.table.text_points),
+            share_of_checks(part, FUNCTIONS, "required functions", self.table.function_points),
+        )
+        return summed(categories, self.table.style_points)
+
+    def view_type(self) -> Any:
+        from harness.assignments.console.view import ConsoleView
+
+        return ConsoleView

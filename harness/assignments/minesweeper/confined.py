@@ -1,0 +1,113 @@
+"""The course's game against a confined process, the same for C and Python. The field stays on this side."""
+
+import signal
+
+from backend.field import SIDE, SquareSet
+from backend.position import COMMAND_NAMES
+from backend.referee import Referee
+from backend.transcript import work_in_progress
+from harness.assignments.minesweeper.game import Game, RandState, on_the_board
+from harness.model.faults import Fault, FaultKind
+from harness.model.plan import Settings
+from harness.sandbox.box import Sandbox
+from harness.sandbox.kernel import on_one_core
+from harness.sandbox.process import Ending, Process
+from harness.sandbox.protocol import Task
+from harness.support.errors import GraderError
+from harness.toolchain import channel, deaths
+from harness.toolchain.channel import Message
+from harness.toolchain.deaths import Death
+from harness.toolchain.tasks import LOADER_FAILED
+
+
+def play_confined(sandbox: Sandbox, task: Task, mines: SquareSet, settings: Settings, rand: RandState) -> Game:
+    if (referee := Referee(mines, settings.rules)).over:
+        return Game(referee)
+
+    def converse(process: Process) -> Game:
+        return _Conversation(process, Referee(mines, settings.rules), settings.limits.moves, rand).play()
+
+    with on_one_core() as core:
+        return sandbox.run(task._replace(core=core), converse)
+
+
+class _Conversation:
+    def __init__(self, process: Process, referee: Referee, most_moves: int, rand: RandState) -> None:
+        self._process = process
+        self._referee = referee
+        self._most_moves = most_moves
+        self._rand = rand
+        self._lines: list[int] = []
+        self._started = False
+        self._last_words: Message | None = None
+
+    def play(self) -> Game:
+        referee = self._referee
+        try:
+            cause = self._listen()
+        except channel.Garbage:
+            cause = deaths.GARBAGE
+        ending = self._process.finish()
+        last_words, remark = self._last_words, ""
+        returned = last_words is not None and last_words.code == channel.RETURNED
+        if cause is None and (ending.limit or not referee.over):
+            cause = self._cause_of_death(ending)
+            if not ending.limit and (returned or (ending.status == 0 and cause.kind is FaultKind.CRASH)):
+                referee.finish()
+                cause, remark = None, "" if returned else "It left by calling exit."
+                if last_words and last_words.first & channel.READ_STDIN:
+                    remark = f"{remark} {deaths.STDIN_TIP}".lstrip()
+        death = None
+        if cause:
+            message = f"{self._when()}, the solver {cause.action.rstrip('.')}."
+            line = (last_words and last_words.line) or None
+            death = on_the_board(Fault(cause.kind, message, cause.tip, line), referee)
+        lines = self._lines if any(self._lines) else ()
+        called_exit = self._process.hung_up and ending.status >= 0
+        return Game(referee, lines, self._process.printed(), death, remark, self._started, called_exit)
+
+    def _listen(self) -> Death | None:
+        process, referee = self._process, self._referee
+        for message in channel.messages(process.receive):
+            code = message.code
+            if code in COMMAND_NAMES:
+                if process.moves_made == self._most_moves:
+                    action = f"went past the limit of {self._most_moves:,} moves"
+                    return Death(FaultKind.TIMEOUT, action, "Look for an endless loop.")
+                reply = referee.move_at(code, message.first, message.second)
+                self._lines.append(message.line)
+                if referee.over:
+                    break
+                process.moves_made += 1
+                process.send(channel.REPLY.pack(reply))
+            elif code == channel.DISPLAY:
+                process.add_output(work_in_progress(referee.board).encode())
+                process.send(channel.REPLY.pack(0))
+            elif code == channel.HELLO and not self._started:
+                self._started = True
+                library, seed, drawn = self._rand
+                process.send(channel.WELCOME.pack(referee.mines.bit_count(), library == "macos", seed % 2**32, drawn))
+            elif code in (channel.RETURNED, channel.DYING):
+                self._last_words = message
+                if code == channel.RETURNED:
+                    break
+            else:
+                raise channel.Garbage
+        return None
+
+    def _cause_of_death(self, ending: Ending) -> Death:
+        last_words = self._last_words
+        if not self._started and not ending.limit:
+            complaint = self._process.output(of_stderr=True).decode(errors="replace").strip()
+            # A program whose global arrays do not fit dies while it is being loaded.
+            if ending.status == -signal.SIGSEGV or "allocate" in complaint or "failed to map" in complaint:
+                last_words = Message(channel.DYING, channel.OUT_OF_MEMORY)
+            elif ending.status == LOADER_FAILED:
+                raise GraderError(f"the built program could not start: {complaint[:200]}")
+        return deaths.cause_of_death(ending, last_words, self._process.task)
+
+    def _when(self) -> str:
+        if not self._referee.moves:
+            return "Before its first move"
+        command, square, _ = self._referee.moves[-1]
+        return f"After move {len(self._referee.moves):,}, {COMMAND_NAMES[command]}{divmod(square, SIDE)}"

@@ -1,0 +1,72 @@
+"""`msweep P S V`: stdout and the exit status are minefield.o's, and whatever we add goes to stderr."""
+
+import shlex
+import sys
+
+from backend import transcript
+from backend.field import SQUARES
+from backend.rand import GENERATORS, minefield_field
+from harness.assignments.minesweeper.building import build_solver
+from harness.assignments.minesweeper.game import Game, RandState
+from harness.model.fields import fresh_seed
+from harness.model.parts import Part, Solver
+from harness.model.plan import Settings
+from harness.reports.excerpts import diagnostic_lines, quoted_line
+from harness.support.errors import InputError
+from harness.support.text import one_line, printable
+
+_DOES_NOT_BUILD = 1
+
+
+def _tell(*lines: str) -> None:
+    sys.stdout.flush()
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def _print_moves(game: Game, verbose: bool) -> None:
+    moves = transcript.move_texts(game.referee) if verbose else []
+    done = 0
+    for moves_before, text, to_stderr in game.printed:
+        sys.stdout.write("".join(moves[done:moves_before]))
+        done = moves_before
+        if to_stderr:
+            sys.stdout.flush()
+        print(printable(text), end="", file=sys.stderr if to_stderr else sys.stdout, flush=to_stderr)
+    sys.stdout.write("".join(moves[done:]))
+
+
+def play_course_game(
+    solver: Solver, settings: Settings, density: float, seed: int | None, library: str, verbose: bool
+) -> int:
+    if solver.language == "mips":
+        raise InputError(f"P S V is for C and Python; play assembly with: msweep run {solver.file}")
+    part = Part(*solver)
+    rand = RandState(library, fresh_seed() % 2**31 if seed is None else seed, drawn=SQUARES)
+    mines = minefield_field(density, GENERATORS[library](rand.seed)).mines
+    build = build_solver(solver, settings)
+    for diagnostic in build.diagnostics:
+        _tell(*diagnostic_lines(part, diagnostic))
+    if build.confinement and build.confinement.missing:
+        _tell(f"msweep: {build.confinement.sentence}")
+    if build.runner is None:
+        return _DOES_NOT_BUILD
+    runner = build.runner
+    game = runner.play_one(mines, rand)
+    trial = game.trial(settings)
+    explains = bool(trial.faults) and (game.death is not None or sys.stderr.isatty())
+    if explains:
+        trial = runner.look_closer(trial, rand)
+
+    _print_moves(game, verbose)
+    text, status = ("-1\n", transcript.DIED_STATUS) if game.death else transcript.ending(game.referee, verbose)
+    sys.stdout.write(text)
+    if explains:
+        for fault in trial.faults:
+            _tell(f"msweep: {fault.kind}: {printable(fault.text)}", *quoted_line(part, fault.line))
+        # `msweep run` would lay the same mines, but start the solver's rand() elsewhere.
+        options = ["--solver", solver.file, "--rand", library, "--rules", settings.rules]
+        _tell(f"Replay: {one_line(shlex.join(['msweep', str(density), str(rand.seed), '1', *options]))}")
+    if seed is None and (trial.faults or sys.stderr.isatty()):
+        _tell(f"msweep: the seed was {rand.seed}")
+    return status

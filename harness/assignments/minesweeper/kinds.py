@@ -1,0 +1,190 @@
+"""The project's two parts."""
+
+import os
+import re
+import shutil
+import sysconfig
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from backend.referee import HANDOUT, ORIGINAL
+from harness.assignments.minesweeper.fields import MineFields
+from harness.assignments.puzzles.kind import PuzzleAssembly
+from harness.assignments.puzzles.loading import PuzzleSource
+from harness.assignments.puzzles.table import ZERO_PART, AssemblyTable, Consequence
+from harness.mips.part import AssemblyPart
+from harness.model.faults import FaultKind
+from harness.model.fields import FieldType
+from harness.model.kind import Kind, Rerun
+from harness.model.parts import Part, PlayedPart, Solver
+from harness.model.plan import Keep, Plan
+from harness.model.rubric import Rubric
+from harness.model.scores import Category, Score, ScoredPart, exactly, share_of, summed
+from harness.model.tables import Allowed, Points, number, whole
+
+_HERE = Path(__file__).parent
+_MINESWEEPER = PuzzleSource("minesweeper")
+_SIGNS_OF_A_SOLVER = re.compile(r"minefield\.h|\bminefield\s+import\b|\bsolver\s*[(=]")
+_DENSITIES = Allowed(
+    "a list of numbers between 0 and 1",
+    lambda value: type(value) is tuple and bool(value) and all(type(each) is float and 0 < each < 1 for each in value),
+)
+
+UNDER_ORIGINAL_RULES = Rerun(
+    "original",
+    "under the original rules",
+    "Under --rules original, which allows some repeated moves, it scores {}.",
+    "Under --rules original, which allows some repeated moves, it is solved.",
+)
+UNOPTIMISED = Rerun(
+    "O0",
+    "at -O0",
+    "Built with -O0 it scores {}, a sign of undefined behaviour. The grade is from -O3.",
+    "Built with -O0 it is solved, a sign of undefined behaviour.",
+    matters_if_lower=True,
+)
+
+
+@cache
+def _text_of(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
+
+
+def _rerun_if_overwritten(part: PlayedPart, plan: Plan, play: Callable[[Solver, Plan], Part]) -> None:
+    if FaultKind.OVERWRITE in part.failures_by_kind() and plan.rubric.rules == HANDOUT:
+        lenient = plan._replace(rubric=plan.rubric._replace(rules=ORIGINAL), keep=Keep.SHOWN_FAULTS)
+        part.reruns[UNDER_ORIGINAL_RULES.name] = play(part.solver, lenient)
+
+
+def _msweep_command() -> str:
+    """Plain `msweep` if the PATH leads to it, so that the kit can be copied to another machine."""
+    installed = os.path.join(sysconfig.get_path("scripts"), "msweep")
+    needs_path = not shutil.which("msweep") and os.path.exists(installed) and not re.search(r'[$#"`\\\n]', installed)
+    return installed if needs_path else "msweep"
+
+
+@dataclass(frozen=True)
+class HighLevelTable:
+    points: Points
+    densities: Annotated[tuple[float, ...], _DENSITIES]
+    warning_penalty: Annotated[float, number(0, 1)]
+    style_points: Points
+
+
+class HighLevel(Kind):
+    name = "P1-1"
+    title = "a solver"
+    usual_file = "P1-1.c"
+    languages = ("c", "python")
+    part_type = PlayedPart
+    table_type = HighLevelTable
+    is_usual = True
+    columns = ("solved",)
+    reruns = (UNDER_ORIGINAL_RULES, UNOPTIMISED)
+
+    def recognises(self, source: str) -> bool:
+        return bool(_SIGNS_OF_A_SOLVER.search(source))
+
+    def starter_files(self) -> dict[str, str]:
+        return {
+            "Makefile": _text_of("starter/Makefile.in").replace("@MSWEEP@", _msweep_command()),
+            **{name: _text_of(f"starter/{name}.in") for name in ("P1-1-shell.c", "P1-1-shell.py")},
+            "minefield.h": _text_of("c_files/minefield.h"),
+        }
+
+    def first_step(self, options: str) -> str:
+        return "Rename P1-1-shell.c to P1-1.c, run make, and play a game with: ./msweep 0.25 -1 1"
+
+    def table_text(self) -> str:
+        return _text_of("high_level.toml")
+
+    @property
+    def field_type(self) -> FieldType:
+        return MineFields(densities=self.table.densities)
+
+    def measure(self, solver: Solver, plan: Plan) -> PlayedPart:
+        part = self._played(solver, plan)
+        _rerun_if_overwritten(part, plan, self._played)
+        if FaultKind.CRASH in part.failures_by_kind() and solver.language == "c":
+            unoptimised = self._played(solver, plan._replace(keep=Keep.SHOWN_FAULTS), optimised=False)
+            if unoptimised.ran:
+                part.reruns[UNOPTIMISED.name] = unoptimised
+        return part
+
+    def _played(self, solver: Solver, plan: Plan, optimised: bool = True) -> PlayedPart:
+        from harness.assignments.minesweeper.building import build_solver
+        from harness.grading.trials import play_trials
+
+        runner, diagnostics, confinement = build_solver(solver, plan.settings, optimised)
+        part = PlayedPart(*solver, diagnostics=diagnostics, confinement=confinement)
+        if runner:
+            play_trials(part, runner, self.field_type, plan)
+        return part
+
+    def depends_on(self) -> list[object]:
+        return [self.table.densities]
+
+    def score(self, part: PlayedPart) -> Score:
+        solved = share_of("correct", "games solved", part.solved, part.trial_count, self.table.points)
+        categories, penalty = [solved], self.table.warning_penalty
+        if part.has("warning") and part.ran and penalty:
+            title, formula = f"warnings cost {100 * penalty:g}%", f"-{solved.points:.2f} * {exactly(penalty)}"
+            categories.append(Category("warnings", title, -solved.points * penalty, 0, formula=formula))
+        figures = {"solved": part.solved if part.ran else None}
+        return summed(categories, self.table.style_points)._replace(figures=figures)
+
+    def examined(self, scored: ScoredPart, rubric: Rubric, steps: int) -> ScoredPart:
+        from harness.model.failures import trials_to_replay
+        from harness.model.traces import Details, trace_moves
+
+        part = scored.part
+        assert isinstance(part, PlayedPart)
+        numbers = [each for each in trials_to_replay(part, scored.score) if steps and part.trials[each].replay]
+        traces = {each: trace_moves(part.trials[each], steps // len(numbers)) for each in numbers}
+        return scored._replace(details=Details(traces, None))
+
+    def view_type(self) -> Any:
+        from harness.assignments.minesweeper.view import BoardView
+
+        return BoardView
+
+
+@dataclass(frozen=True, kw_only=True)
+class MinesweeperTable(AssemblyTable):
+    mines: Annotated[int, whole(1, 63)]
+    overwrite: Consequence
+
+    @property
+    def fatal_faults(self) -> frozenset[FaultKind]:
+        return super().fatal_faults | ({FaultKind.OVERWRITE} if self.overwrite == ZERO_PART else set())
+
+
+@dataclass(frozen=True)
+class MinesweeperAssembly(PuzzleAssembly):
+    puzzle: PuzzleSource = _MINESWEEPER
+
+    table_type = MinesweeperTable
+    reruns = (UNDER_ORIGINAL_RULES,)
+
+    def table_text(self) -> str:
+        return super().table_text() + _text_of("assembly.toml")
+
+    @property
+    def field_type(self) -> FieldType:
+        return MineFields(mines=self.table.mines)
+
+    def measure(self, solver: Solver, plan: Plan) -> AssemblyPart:
+        part = super().measure(solver, plan)
+        _rerun_if_overwritten(part, plan, super().measure)
+        return part
+
+    def depends_on(self) -> list[object]:
+        return [self.table.mines]
+
+    def view_type(self) -> Any:
+        from harness.assignments.minesweeper.view import AssemblyBoardView
+
+        return AssemblyBoardView

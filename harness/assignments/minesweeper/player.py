@@ -1,0 +1,36 @@
+"""A bundled Python player in the course's game. It is our own code, so it runs in the grader's process."""
+
+from collections.abc import Generator, Iterable
+from random import Random
+from typing import NamedTuple
+
+from backend.field import SIDE, SquareSet
+from backend.position import Position
+from backend.referee import Referee
+from harness.assignments.minesweeper.game import USUAL_RAND, Game, RandState
+from harness.model.parts import Trial
+from harness.model.plan import Settings
+from solvers.catalog import load_player
+
+
+class PlayerRunner(NamedTuple):
+    name: str
+    settings: Settings
+
+    def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
+        for mines in fields:
+            yield self.play_one(mines, USUAL_RAND).trial(self.settings)
+
+    def play_one(self, mines: SquareSet, rand: RandState) -> Game:
+        referee = Referee(mines, self.settings.rules)
+        position = Position.untouched(SIDE, SIDE, mines.bit_count())
+        moves = load_player(self.name)(position, Random(rand.seed))
+        while not referee.over:
+            if move := next(moves, None):
+                position.show(move.square, referee.move(*move))
+            else:
+                referee.finish()
+        return Game(referee)
+
+    def look_closer(self, trial: Trial, rand: RandState = USUAL_RAND) -> Trial:
+        return trial

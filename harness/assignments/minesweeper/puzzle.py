@@ -1,0 +1,62 @@
+"""Minesweeper as a puzzle: its two library routines, served by the referee."""
+
+from pathlib import Path
+
+from asm.interrupts import Operand, Refusal
+from backend.field import SQUARES, SquareSet
+from backend.position import FLAG, GUESS
+from backend.referee import Referee
+from harness.assignments.minesweeper.game import on_the_board, rule_faults
+from harness.mips.puzzle import Puzzle, quick_interrupt
+from harness.model.faults import Fault, FaultKind
+
+_BURY, _MOVE = 567, 568
+_SQUARE = Operand(
+    2, range(SQUARES), FaultKind.OUT_OF_BOUNDS, "a square from 0 to 63", "Check neighbours at the field's edges."
+)
+_COMMAND = Operand(3, range(GUESS, FLAG + 1), FaultKind.BAD_INTERRUPT, "-1 to guess, 0 to open or 1 to flag")
+
+
+class Minesweeper(Puzzle):
+    baselines = {"static": 110, "dynamic": 20195, "storage": 38}  # noqa: RUF012
+    starter = (Path(__file__).parent / "starter" / "P1-2-shell.asm.in").read_text(encoding="utf-8")
+
+    _move_lines: list[int]
+
+    def _content(self, field: SquareSet) -> SquareSet:
+        # It shares its fields with C and Python, so MineFields draws them.
+        return field
+
+    def start(self) -> None:
+        self._referee = Referee(self.field, self._settings.rules, runs_on=True)
+        self._moves, self._move_lines = self._referee.moves, []
+        self._buried_on_line = self._moves_allowed = 0
+
+    @quick_interrupt(_BURY, gives=1)
+    def bury(self) -> int:
+        if self._buried_on_line:
+            message = f"swi {_BURY} ran again, after line {self._buried_on_line} had buried the mines."
+            self.refuse(message, "Call it once.")
+        self._buried_on_line, self._moves_allowed = self._machine.line, self._settings.limits.moves
+        return self._referee.mines.bit_count()
+
+    @quick_interrupt(_MOVE, _SQUARE, _COMMAND, gives=4)
+    def move(self, square: int, command: int) -> int:
+        lines = self._move_lines
+        if len(lines) >= self._moves_allowed:
+            if not self._buried_on_line:
+                self.refuse(f"swi {_MOVE} ran before there was a field.", f"Call swi {_BURY} first.")
+            message = f"The program went past the limit of {self._moves_allowed:,} moves."
+            raise Refusal(FaultKind.STEP_LIMIT, message, "Look for an endless loop here.")
+        lines.append(self._machine.line)
+        return self._referee.move(command, square)
+
+    def _faults(self, stop: Fault | None) -> list[Fault]:
+        referee = self._referee
+        if not (stop or self._buried_on_line):
+            tip = f"It must start the game with swi {_BURY}."
+            stop = Fault(FaultKind.UNFINISHED, "The program returned without playing.", tip)
+        if not stop:
+            referee.finish()
+        faults = rule_faults(referee, self._move_lines, self._settings.keep) if referee.violations else []
+        return [*faults, on_the_board(stop, referee)] if stop else faults

@@ -1,0 +1,72 @@
+"""A user's Python solver, each game in a confined process of its own."""
+
+import dis
+import marshal
+from collections.abc import Generator, Iterable
+from types import CodeType
+
+from backend.field import SquareSet
+from harness.assignments.minesweeper.confined import play_confined
+from harness.assignments.minesweeper.game import USUAL_RAND, Build, Game, RandState, noted_as_erratic
+from harness.model.faults import LIMIT_FAULTS, Diagnostic
+from harness.model.parts import Trial
+from harness.model.plan import Settings
+from harness.sandbox.box import Sandbox
+from harness.support.errors import GraderError
+from harness.toolchain.python import compile_python
+from harness.toolchain.tasks import game_task
+
+_CHILD = "harness.assignments.minesweeper.python_minefield"
+
+
+def _may_define(code: CodeType, name: str) -> bool:
+    """A method does not count, and a function that declares the name global does."""
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    stores = (step for each in inner for step in dis.get_instructions(each) if step.opname == "STORE_GLOBAL")
+    return name in code.co_names or any(step.argval == name for step in stores)
+
+
+def build(source: str, settings: Settings) -> Build:
+    with Sandbox(settings.require_sandbox, python_module=_CHILD) as sandbox:
+        code = compile_python(sandbox, source, settings.limits)
+    if isinstance(code, bytes) and not _may_define(marshal.loads(code), "solver"):
+        code = Diagnostic("error", "the file does not define solver", tip="write: def solver(total_mine_num):")
+    if isinstance(code, Diagnostic):
+        return Build(None, [code], confinement=sandbox.confinement)
+    return Build(PythonRunner(source, code, settings), [], confinement=sandbox.confinement)
+
+
+class PythonRunner:
+    def __init__(self, source: str, code: bytes, settings: Settings) -> None:
+        self._source = source
+        self._code = code
+        self._settings = settings
+
+    def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
+        with self._sandbox() as sandbox:
+            for mines in fields:
+                yield self._play(sandbox, mines, USUAL_RAND).trial(self._settings)
+
+    def play_one(self, mines: SquareSet, rand: RandState) -> Game:
+        with self._sandbox() as sandbox:
+            return self._play(sandbox, mines, rand)
+
+    def look_closer(self, trial: Trial, rand: RandState = USUAL_RAND) -> Trial:
+        if trial.solved or not trial.replay or not trial.replay.moves or trial.faults[-1].kind in LIMIT_FAULTS:
+            return trial
+        try:
+            if self.play_one(trial.field, rand).referee.moves == trial.replay.moves:
+                return trial
+        except GraderError:
+            # The second play only adds a remark, so the verdict stands without it.
+            return trial
+        causes = "random numbers seeded from the clock, or a loop over a set of objects that have no __hash__"
+        return trial._replace(faults=noted_as_erratic(trial.faults, causes))
+
+    def _sandbox(self) -> Sandbox:
+        return Sandbox(self._settings.require_sandbox, python_module=_CHILD, python_source=self._source)
+
+    def _play(self, sandbox: Sandbox, mines: SquareSet, rand: RandState) -> Game:
+        return play_confined(
+            sandbox, game_task(self._settings.limits)._replace(payload=self._code), mines, self._settings, rand
+        )

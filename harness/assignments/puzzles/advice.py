@@ -1,0 +1,140 @@
+"""What a change to an assembly program would be worth in points, from the rubric and from what was measured."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from asm.isa import STACK_POINTER, Instruction
+from harness.assignments.puzzles.loading import METRICS
+from harness.assignments.puzzles.scoring import share_lost
+from harness.assignments.puzzles.table import AssemblyTable
+from harness.mips.costs import UNLABELLED, Costs
+from harness.mips.details import AssemblyDetails
+from harness.mips.part import AssemblyPart, Profile
+from harness.model.parts import Part
+from harness.model.scores import Score
+from harness.reports.wording import points
+from harness.support.text import plural
+
+_MOST_LISTED = 12
+
+
+class Prices(NamedTuple):
+    # What one less of each adds to performance.
+    instruction: float
+    execution: float
+    word: float
+    # The sum of the three metrics, before it stops at zero.
+    performance: float
+    # How much of that reaches the score, after failures.
+    share_kept: float
+
+    def added(self, instructions: float = 0, executions: float = 0, words: float = 0) -> float:
+        return instructions * self.instruction + executions * self.execution + words * self.word
+
+    def gain(self, added: float) -> float:
+        """The change in the score."""
+        return self.share_kept * (max(0, self.performance + added) - max(0, self.performance))
+
+    def earns(self, instructions: float = 0, executions: float = 0, words: float = 0) -> str:
+        added = self.added(instructions, executions, words)
+        gain, once_fixed = points(self.gain(added)), points(self._replace(share_kept=1).gain(added))
+        if gain != once_fixed:
+            return f"would earn {gain} points ({once_fixed} once every trial is solved)"
+        if self.performance + added < 0:
+            return (
+                f"would earn {gain} points (performance would still be {points(-self.performance - added)} below zero)"
+            )
+        return f"would earn {gain} points"
+
+
+def prices_of(part: AssemblyPart, score: Score, table: AssemblyTable) -> Prices:
+    lost = share_lost(part.trial_count - part.solved, part.trial_count, table)
+    instruction, execution, word = (table.points(metric) / (table.baseline(metric) or 1) for metric in METRICS)
+    return Prices(
+        instruction,
+        execution,
+        word,
+        sum(row.points for row in score.categories if row.key in METRICS),
+        1 - lost if part.solved and not score.zeroed_by else 0,
+    )
+
+
+def price_sentences(part: Part, prices: Prices) -> list[str]:
+    savings = (prices.added(instructions=1), prices.added(words=1), prices.added(executions=1000))
+    now, at_best = [points(prices.gain(each)) for each in savings], list(map(points, savings))
+    worth = "One instruction fewer is worth {} points, one word of storage {}, and 1,000 executed instructions {}."
+    sentences = [worth.format(*now)]
+    if prices.performance < 0:
+        below = points(-prices.performance)
+        sentences.append(f"Performance is {below} points below zero, so savings earn nothing until they pass that.")
+    if now != at_best:
+        first = "" if part.passed else "Fix the failures first. "
+        later = "With every trial solved and performance above zero, the three savings are worth {}, {} and {}."
+        sentences.append(first + later.format(*at_best))
+    return sentences
+
+
+def measured_sentences(part: AssemblyPart, details: AssemblyDetails, prices: Prices) -> list[str]:
+    if not (part.solved and part.profile and (costs := details.costs)):
+        return []
+    return [
+        *_busiest(costs, prices),
+        *_never_reached(costs, prices),
+        *_never_read(details, part.profile, prices),
+    ]
+
+
+def _busiest(costs: Costs, prices: Prices) -> Iterator[str]:
+    name, static, executions = costs.labels[0]
+    if costs.labels[1:] and name != UNLABELLED:
+        yield (
+            f"The busiest label is {name}: {plural(static, 'instruction')} and {costs.share(executions):.0f}% of all "
+            f"that ran. Halving its executions {prices.earns(executions=executions / costs.trials / 2)}."
+        )
+
+
+def _lines(spans: list[tuple[int, int]]) -> str:
+    names = [f"{first}-{last}" if last > first else str(first) for first, last in spans[:_MOST_LISTED]]
+    more = " and more" if spans[_MOST_LISTED:] else ""
+    return f"line{'s' if spans[0][0] < spans[-1][1] else ''} {', '.join(names)}{more}"
+
+
+def _never_reached(costs: Costs, prices: Prices) -> Iterator[str]:
+    code = (line for line in costs.lines if line.executions is not None)
+    runs = [list(run) for reached, run in groupby(code, lambda line: bool(line.executions)) if not reached]
+    if count := sum(map(len, runs)):
+        yield (
+            f"Never reached in {plural(costs.trials, 'solved trial')}: "
+            f"{_lines([(run[0].number, run[-1].number) for run in runs])}. Removing {plural(count, 'instruction')} "
+            f"{prices.earns(instructions=count)}, unless a rare field needs that code: try more trials."
+        )
+
+
+def _never_read(details: AssemblyDetails, profile: Profile, prices: Prices) -> Iterator[str]:
+    writers: dict[int, list[tuple[Instruction, int]]] = {}
+    # The return checks the stack pointer.
+    read = {STACK_POINTER}
+    read_for_itself: set[int] = set()
+    assert details.code is not None
+    for instruction, effect, executions in zip(
+        details.program.instructions, details.code.effects, profile.executions, strict=True
+    ):
+        if executions:
+            for number in effect.writes:
+                writers.setdefault(number, []).append((instruction, executions))
+            for number in effect.reads:
+                (read_for_itself if number in effect.writes else read).add(number)
+    for number, trials in profile.registers.items():
+        if number in read:
+            continue
+        where = _lines([(instruction.line, instruction.line) for instruction, _ in writers[number]])
+        found = (
+            f"${number} is written ({where}) but never read{', except to update itself' * (number in read_for_itself)}."
+        )
+        words = trials / profile.trials
+        if any(instruction.name == "swi" for instruction, _ in writers[number]):
+            yield f"{found} swi writes it anyway, so using it in place of another register {prices.earns(words=1)}."
+        else:
+            saved = sum(executions for _, executions in writers[number]) / profile.trials
+            yield f"{found} Doing without it {prices.earns(len(writers[number]), saved, words)}."

@@ -1,0 +1,145 @@
+"""Assembly as a kind of part, whatever its puzzle."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path, PurePath
+from typing import Any, ClassVar
+
+from harness.assignments.puzzles.loading import METRICS, PLAIN, PuzzleSource
+from harness.assignments.puzzles.scoring import score_assembly
+from harness.assignments.puzzles.table import AssemblyTable
+from harness.mips.part import AssemblyPart
+from harness.mips.puzzle import Puzzle
+from harness.model.fields import FieldType
+from harness.model.kind import Kind, Race
+from harness.model.parts import Solver
+from harness.model.plan import Keep, Plan, Settings
+from harness.model.rubric import Rubric
+from harness.model.scores import Score, ScoredPart
+from harness.model.tables import Toml
+from harness.support.errors import GraderError
+
+_PLAIN = PuzzleSource(PLAIN)
+# On a slow machine, such as a platform's.
+_INSTRUCTIONS_A_SECOND = 20_000_000
+
+
+@dataclass(frozen=True)
+class PuzzleAssembly(Kind):
+    puzzle: PuzzleSource = _PLAIN
+
+    name = "P1-2"
+    title = "assembly"
+    languages = ("mips",)
+    part_type = AssemblyPart
+    table_type: ClassVar[type] = AssemblyTable
+    is_usual = True
+    columns = ("solved", *METRICS)
+
+    @property
+    def _facts(self) -> type[Puzzle]:
+        """A puzzle that does not load still needs a file name and a table, for the part that is not graded."""
+        try:
+            return self.puzzle.load()
+        except GraderError:
+            return Puzzle
+
+    @property
+    def usual_file(self) -> str:
+        return self._facts.file
+
+    def recognises(self, source: str) -> bool:
+        return True
+
+    def starter_files(self) -> dict[str, str]:
+        return {self._shell: self._facts.starter} if self._facts.starter else {}
+
+    @property
+    def _shell(self) -> str:
+        return f"{PurePath(self.usual_file).stem}-shell.asm"
+
+    def first_step(self, options: str) -> str:
+        start = f"Rename {self._shell} to" if self._facts.starter else "Write"
+        return f"{start} {self.usual_file}, and play a trial with: msweep run {self.usual_file}{options}"
+
+    def table_text(self) -> str:
+        return _table_text()
+
+    def defaults(self) -> Toml:
+        baselines = self._facts.baselines
+        return {
+            **super().defaults(),
+            **{f"{metric}_baseline": value for metric, value in baselines.items()},
+            **{f"{metric}_points": 0 for metric in METRICS if metric not in baselines},
+        }
+
+    @property
+    def field_type(self) -> FieldType:
+        from harness.assignments.puzzles.fields import WordFields
+
+        return WordFields(self.puzzle)
+
+    def measure(self, solver: Solver, plan: Plan) -> AssemblyPart:
+        from harness.grading.trials import play_trials
+        from harness.mips.building import Attempt, build
+        from harness.mips.run import MipsRunner
+
+        attempt = Attempt(solver.source, self.puzzle, plan.settings)
+        program, diagnostics = build(attempt)
+        part = AssemblyPart(*solver, diagnostics=diagnostics)
+        if program:
+            part.static, runner = len(program.instructions), MipsRunner(attempt)
+            play_trials(part, runner, self.field_type, plan)
+            said = {(note.line, note.message) for note in diagnostics}
+            notes = runner.notes_on([trial for trial in part.trials if trial.replay])
+            part.diagnostics += [note for note in notes if (note.line, note.message) not in said]
+        return part
+
+    def add_profile(self, part: AssemblyPart, plan: Plan) -> None:
+        from harness.grading.trials import jobs_for
+        from harness.mips.building import Attempt
+        from harness.mips.profiling import profile_of
+
+        if part.ran:
+            attempt = Attempt(part.source, self.puzzle, plan.settings)
+            part.profile = profile_of(part, attempt, jobs_for(plan, part), plan.show_progress)
+
+    def depends_on(self) -> list[object]:
+        return [self.puzzle.text or self.puzzle.name]
+
+    def seconds_needed(self, rubric: Rubric) -> float:
+        return rubric.trials * rubric.limits.executed_instructions / _INSTRUCTIONS_A_SECOND
+
+    def score(self, part: AssemblyPart) -> Score:
+        return score_assembly(part, self.table)
+
+    @property
+    def baselines(self) -> dict[str, float]:
+        return {metric: baseline for metric in METRICS if (baseline := self.table.baseline(metric))}
+
+    @property
+    def race(self) -> Race | None:
+        baseline = self.table.dynamic_baseline
+        return Race("dynamic", baseline, self.table.fastest) if baseline else None
+
+    def with_race_baseline(self, baseline: float) -> Kind:
+        return replace(self, table=replace(self.table, dynamic_baseline=baseline))
+
+    def examined(self, scored: ScoredPart, rubric: Rubric, steps: int) -> ScoredPart:
+        from harness.mips.building import Attempt
+        from harness.mips.details import details_of
+
+        if not scored.part.ran:
+            return scored
+        attempt = Attempt(scored.part.source, self.puzzle, Settings(rubric.rules, rubric.limits, Keep.WHOLE_TRIALS))
+        return scored._replace(details=details_of(scored, attempt, steps))
+
+    def view_type(self) -> Any:
+        from harness.assignments.puzzles.view import PuzzleView
+
+        return PuzzleView
+
+
+@cache
+def _table_text() -> str:
+    return Path(__file__).with_name("table.toml").read_text(encoding="utf-8")

@@ -1,0 +1,63 @@
+"""The one way from names to a result, for the commands and the Python API alike."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from harness.grading.measuring import measure
+from harness.grading.scoring import score_parts
+from harness.intake import holds_files
+from harness.intake.solvers import find_solver
+from harness.model.fields import Field
+from harness.model.parts import Part, Solver, part_name
+from harness.model.plan import Keep, Plan
+from harness.model.rubric import Rubric
+from harness.model.scores import Result
+from harness.support.errors import InputError
+
+
+def read_fields(rubric: Rubric, arguments: Iterable[str] = (), path: Path | None = None) -> tuple[Field, ...]:
+    """The values of --field and the file of --fields. All parts of an assignment take the same form of field."""
+    field_type = next(kind.field_type for kind in rubric.kinds if kind.field_type)
+    return (*map(field_type.read, arguments), *(field_type.read_list(path) if path else ()))
+
+
+def grade_files(
+    names: Sequence[str],
+    plan: Plan,
+    rubric_file: str = "",
+    expected: Sequence[str] = (),
+    for_platform: bool = False,
+    with_profile: bool = False,
+) -> Result:
+    """One student's files, folders and archives. An expected part that is missing scores zero."""
+    rubric = plan.rubric
+    if not (for_platform or expected or any(map(holds_files, names))):
+        # Nothing has to be searched for, so the readers of archives, which are slow to load, stay out.
+        return _graded([find_solver(name, rubric) for name in names], plan, rubric_file, with_profile)
+
+    from harness.intake.gathering import gather
+    from harness.intake.submission import add_notes
+
+    entries, notes = gather(names, rubric, expected, for_platform)
+    result = _graded(entries, plan, rubric_file, with_profile)
+    add_notes([each.part for each in result.parts], notes)
+    return result
+
+
+def play_file(solver: Solver, plan: Plan, rubric_file: str = "") -> Result:
+    """The plan's first trial, in full."""
+    plan.rubric.kind(solver.part).require_fields(solver)
+    return _graded([solver], plan._replace(keep=Keep.WHOLE_TRIALS), rubric_file)
+
+
+def _graded(entries: Sequence[Solver | Part], plan: Plan, rubric_file: str, with_profile: bool = False) -> Result:
+    """An entry that is already a Part, such as an unusable one, is only scored."""
+    by_part: dict[str, Solver | Part] = {}
+    for entry in entries:
+        name = part_name(entry)
+        if name in by_part:
+            raise InputError(f"{by_part[name].file} and {entry.file} are both {name}; grade one at a time")
+        by_part[name] = entry
+    in_order = [by_part[kind.name] for kind in plan.rubric.kinds if kind.name in by_part]
+    parts = [entry if isinstance(entry, Part) else measure(entry, plan, with_profile) for entry in in_order]
+    return score_parts(parts, plan.rubric, rubric_file)

@@ -1,0 +1,1 @@
+"""From solvers to a result, for any kind of part."""

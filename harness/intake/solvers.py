@@ -1,0 +1,67 @@
+"""From a user's file, or the name of a bundled solver, to what is graded and as which part."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+
+from harness.model.kind import Kind
+from harness.model.parts import Solver
+from harness.model.rubric import Rubric
+from harness.support.errors import InputError
+from harness.support.languages import C_COMMENT_OR_LITERAL, LANGUAGE_NAMES, language_of
+from harness.support.text import decode_exactly, read_bytes, tidy
+from solvers import catalog
+
+_NOT_ASCII = re.compile("[^\x00-\x7f]")
+
+
+def source_text(data: bytes, name: str) -> str:
+    """In a C literal, a byte of a legacy encoding must stay one byte: as UTF-8 it would be two, and earn a warning."""
+    text, had_one_byte_a_character = decode_exactly(data, name)
+
+    def escaped(literal: re.Match[str]) -> str:
+        # Each character stands where its byte stood.
+        start = literal.start()
+        return literal["comment"] or _NOT_ASCII.sub(lambda found: f"\\{data[start + found.start()]:o}", literal[0])
+
+    if had_one_byte_a_character and language_of(name) == "c":
+        text = C_COMMENT_OR_LITERAL.sub(escaped, text)
+    return tidy(text, name)
+
+
+def kind_recognising(source: str, language: str, kinds: Sequence[Kind]) -> Kind | None:
+    return next((kind for kind in kinds if language in kind.languages and kind.recognises(source)), None)
+
+
+def solver_from_text(file: str, source: str, rubric: Rubric) -> Solver:
+    """A part's usual name decides, then the text, and then the language alone."""
+    name = PurePath(file).name.lower()
+    named = [kind for kind in rubric.kinds if kind.is_known_by_name and PurePath(kind.usual_file).stem.lower() in name]
+    language = language_of(file) or next((kind.languages[0] for kind in named), None)
+    if language is None:
+        raise InputError(f"cannot tell the language of {file}: its name must end in .c, .py, .asm or .s")
+    by_name = next((kind for kind in named if language in kind.languages), None)
+    kind = by_name or kind_recognising(source, language, rubric.kinds) or _first_in(language, file, rubric)
+    return Solver(kind.name, file, language, source)
+
+
+def _first_in(language: str, file: str, rubric: Rubric) -> Kind:
+    for kind in rubric.kinds:
+        if language in kind.languages:
+            return kind
+    raise InputError(f"{file} is {LANGUAGE_NAMES[language]}, and the puzzle {rubric.puzzle.name} is for assembly")
+
+
+def find_solver(name: str, rubric: Rubric) -> Solver:
+    """An existing file wins over a bundled solver of the same name."""
+    path = Path(name)
+    if not os.path.isfile(name):
+        if name in catalog.player_names():
+            return Solver(_first_in("python", name, rubric).name, name, "python", is_bundled_player=True)
+        path = catalog.source_paths().get(name, path)
+    if not os.path.exists(path):
+        bundled = ", ".join([*catalog.player_names(), *catalog.source_paths()])
+        others = f"the bundled solvers are {bundled}" if bundled else "this copy of msweep has no bundled solvers"
+        raise InputError(f"there is no file {name}, and {others}")
+    return solver_from_text(name, source_text(read_bytes(path, rubric.limits.source_kib << 10), name), rubric)

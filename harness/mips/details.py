@@ -1,0 +1,34 @@
+"""What pages and the profile show of an assembly program, beyond its measurements."""
+
+from dataclasses import dataclass
+
+from asm.isa import Program
+from harness.mips.building import Attempt
+from harness.mips.costs import Costs, costs_of
+from harness.mips.part import AssemblyPart
+from harness.mips.puzzle import blaming
+from harness.mips.run import Run
+from harness.mips.tracing import effects_of, trace_instructions
+from harness.model.failures import trials_to_replay
+from harness.model.scores import ScoredPart
+from harness.model.traces import Code, Details
+
+
+@dataclass
+class AssemblyDetails(Details):
+    program: Program
+    # None if nothing was counted.
+    costs: Costs | None
+
+
+def details_of(scored: ScoredPart, attempt: Attempt, steps: int) -> AssemblyDetails:
+    part, run = scored.part, Run(attempt, counting=True)
+    assert isinstance(part, AssemblyPart)
+    program = run.machine.program
+    numbers = trials_to_replay(part, scored.score) if steps else []
+    with blaming(attempt.puzzle.name):
+        traces = {each: trace_instructions(run, part.trials[each].field, steps // len(numbers)) for each in numbers}
+    labels = sorted((address, label) for label, address in program.data_labels.items())
+    code = Code(effects_of(run.machine), labels, program.data_end)
+    costs = costs_of(program, part.profile) if part.profile and part.profile.trials else None
+    return AssemblyDetails(traces, code, program, costs)

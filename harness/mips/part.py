@@ -1,0 +1,23 @@
+"""What is measured of an assembly program."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from harness.model.parts import PlayedPart
+
+
+class Profile(NamedTuple):
+    """Sums over the solved trials, or over the first that ran if none was solved."""
+
+    trials: int
+    # By instruction, in the program's order.
+    executions: list[int]
+    # In how many of those trials each register, and each word by its address, counted as storage.
+    registers: dict[int, int]
+    words: dict[int, int]
+
+
+@dataclass
+class AssemblyPart(PlayedPart):
+    static: int | None = None
+    profile: Profile | None = None

@@ -1,0 +1,143 @@
+"""Trials of an assembly program: the machine runs it, and the puzzle serves and judges it."""
+
+import weakref
+from collections.abc import Generator, Iterable, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from asm.calls import may_lose_return_address, stray_return_cause, stray_return_tip
+from asm.faults import Halt, out_of_steps
+from asm.isa import LINK
+from asm.machine import Machine
+from asm.notes import notes_on_run
+from asm.watch import StrayReturn, Watching
+from backend.referee import HANDOUT
+from harness.mips.building import Attempt, diagnostic_of, interrupts_of, unserved_calls
+from harness.mips.puzzle import PUZZLE_ERRORS, first_line_of, puzzle_failure
+from harness.model.faults import Diagnostic, Fault, FaultKind
+from harness.model.fields import Field
+from harness.model.parts import Replay, Trial
+from harness.model.plan import Keep
+from harness.support.errors import GraderError
+
+
+class Run:
+    """A program that builds, ready to play one field after another. To step through one, `start` it.
+
+    A run that keeps whole trials is one that someone will read, so it is watched closely.
+    """
+
+    def __init__(self, attempt: Attempt, counting: bool = False) -> None:
+        program = attempt.assembly().program
+        assert program is not None
+        self._loader, self._settings = attempt.puzzle, attempt.settings
+        self.puzzle = attempt.puzzle.load()()
+        watching = Watching.RETURNS if may_lose_return_address(program) else Watching.NOTHING
+        if attempt.settings.keep is Keep.WHOLE_TRIALS:
+            watching = Watching.RETURNS | Watching.VALUES
+        self.machine = Machine(program, interrupts_of(self.puzzle), attempt.memory_bytes, counting, watching)
+        # The machine holds the puzzle. With a strong reference back, its megabytes would wait for the cycle collector.
+        self._attributes = {"_machine": weakref.proxy(self.machine), "_settings": attempt.settings, **vars(self.puzzle)}
+        self._unserved = unserved_calls(program, self.machine.interrupts)
+        self._ignores_the_puzzle = self.machine.interrupts and all(each.name != "swi" for each in program.instructions)
+        self._stray_tips: dict[int, str] = {}
+
+    def start(self, field: Field) -> None:
+        self.machine.reset()
+        # The machine calls the methods of this one object, so it is emptied for each trial instead of replaced.
+        puzzle = self.puzzle
+        puzzle.__dict__ = {**self._attributes, "_outlined": []}
+        puzzle.field = puzzle._content(field)
+        puzzle.start()
+
+    def play(self, field: Field) -> Trial:
+        machine, settings = self.machine, self._settings
+        limit = settings.limits.executed_instructions
+        try:
+            self.start(field)
+            halt = machine.advance(limit) or out_of_steps(machine, limit)
+            faults = self.puzzle._faults(self._stop(halt) if halt.kind else None)
+        except PUZZLE_ERRORS as error:
+            raise puzzle_failure(self._loader.name, error, self._line_of_last_method()) from error
+        if faults and not halt.kind:
+            faults = self._explained(faults)
+        registers, memory, stack = machine.storage(count_stack_pointer=settings.rules == HANDOUT)
+        replay = self._replay() if faults or settings.keep is Keep.WHOLE_TRIALS else None
+        return Trial(field, tuple(faults), machine.executed, registers, memory, stack, replay)
+
+    def _line_of_last_method(self) -> int | None:
+        """What a method returns is checked after it has left, so that error has no line of the puzzle's."""
+        last = self.machine.program.instructions[self.machine.index]
+        interrupt = self.machine.interrupts.get(last.value) if last.name == "swi" else None
+        return first_line_of(interrupt.serve) if interrupt else None
+
+    def _stop(self, halt: Halt) -> Fault:
+        fault = Fault(FaultKind(halt.kind), halt.message, halt.tip, halt.line)
+        if fault.kind is FaultKind.BAD_INTERRUPT and halt.line in self._unserved:
+            return fault._replace(tip=self._loader.tip_for(self._unserved[halt.line]) or halt.tip)
+        if not (stray := self.machine.stray_return()):
+            return fault
+        # Where an endless run happened to be stopped says nothing.
+        line = self.machine.program.instructions[stray.jr].line if fault.kind is FaultKind.STEP_LIMIT else halt.line
+        return fault._replace(line=line, tip=self._explanation(stray))
+
+    def _explained(self, faults: list[Fault]) -> list[Fault]:
+        """For a program that returned."""
+        last_line = self.machine.program.instructions[self.machine.index].line
+        faults = [fault if fault.line else fault._replace(line=last_line) for fault in faults]
+        if stray := self.machine.stray_return():
+            # In a game of moves, the first swi lays the field and each later one is a move.
+            later = (each for each in enumerate(faults) if not each[1].move or each[1].move >= stray.interrupts_before)
+            for place, fault in islice(later, 1):
+                faults[place] = fault.with_remark(self._explanation(stray))
+        if self._ignores_the_puzzle:
+            faults[0] = faults[0].with_remark(self._loader.tip_for(None))
+        return faults
+
+    def _explanation(self, stray: StrayReturn) -> str:
+        program = self.machine.program
+        if stray.jr not in self._stray_tips:
+            self._stray_tips[stray.jr] = stray_return_tip(program, self.machine.interrupts, stray)
+        return f"{stray_return_cause(program, stray)} {self._stray_tips[stray.jr]}"
+
+    def _replay(self) -> Replay:
+        machine, words = self.machine, None
+        values = {number: machine.register(number) for number in range(LINK + 1)}
+        registers = {number: value for number, value in values.items() if value is not None}
+        if self._settings.keep is Keep.WHOLE_TRIALS:
+            words = {address: machine.word(address) or 0 for address in machine.defined_addresses()}
+        return Replay(list(self.puzzle._moves), list(self.puzzle._move_lines), [], registers, words)
+
+
+# A worker gets the same runner with each batch of fields, and should translate it once, and once for a closer look.
+translated = lru_cache(maxsize=2)(Run)
+
+
+@lru_cache(maxsize=16)
+def _watched(attempt: Attempt, field: Field) -> tuple[tuple[Fault, ...], list[Diagnostic]]:
+    """The faults of a trial that is played again under watch, and the notes on it."""
+    run = translated(attempt.keeping(Keep.WHOLE_TRIALS))
+    faults = run.play(field).faults
+    return faults, list(map(diagnostic_of, notes_on_run(run.machine.program, run.machine.sightings())))
+
+
+class MipsRunner(NamedTuple):
+    attempt: Attempt
+
+    def play(self, fields: Iterable[Field]) -> Generator[Trial, None, None]:
+        yield from map(translated(self.attempt).play, fields)
+
+    def look_closer(self, trial: Trial) -> Trial:
+        faults, _ = _watched(self.attempt, trial.field)
+        if bool(faults) != bool(trial.faults):
+            raise GraderError(
+                f"the puzzle {self.attempt.puzzle.name} judged one field in two ways: "
+                "take every random number from the argument of draw, and keep no state in the class"
+            )
+        return trial._replace(faults=faults)
+
+    def notes_on(self, trials: Sequence[Trial]) -> list[Diagnostic]:
+        """One for each place, from the first trial that has one there."""
+        found = (note for trial in reversed(trials) for note in _watched(self.attempt, trial.field)[1])
+        return list({(note.line, note.column): note for note in found}.values())

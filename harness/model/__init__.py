@@ -1,0 +1,1 @@
+"""What a grading is made of: faults, parts, scores, the rubric, and what a kind of part supplies."""

@@ -1,0 +1,46 @@
+"""Which failing fields a report shows."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from harness.model.faults import Fault, FaultKind
+from harness.model.parts import PlayedPart, Trial
+from harness.model.reliability import reliability
+from harness.model.scores import Score
+
+
+class Failure(NamedTuple):
+    number: int
+    # In the order in which they happened.
+    faults: list[Fault]
+    soonest: bool = False
+
+
+def _telling_faults(trial: Trial, new_kinds: Collection[str]) -> list[Fault]:
+    """The trial's first fault, the one that stopped it, and the first of each kind that no earlier trial showed."""
+    first_of_kind = {fault.kind: fault for fault in reversed(trial.faults)}
+    last = trial.faults[-1]
+    kinds = {trial.faults[0].kind, *new_kinds, *([last.kind] if last.stopped_the_program else [])}
+    return [fault for fault in trial.faults if fault.kind in kinds and first_of_kind[fault.kind] is fault]
+
+
+def worth_showing(part: PlayedPart, score: Score) -> list[Failure]:
+    """The first trial of each kind of fault, led by one that zeroed the part, and the trial that fails soonest."""
+    new_kinds: dict[int, list[str]] = {}
+    for kind, numbers in sorted(part.failures_by_kind().items(), key=lambda item: item[0] != score.zeroed_by):
+        if kind is not FaultKind.NOT_RUN:
+            new_kinds.setdefault(numbers[0], []).append(kind)
+    rates = reliability(part)
+    soonest = rates.soonest if rates else None
+    if soonest is not None:
+        new_kinds.setdefault(soonest, [])
+    return [
+        Failure(number, _telling_faults(part.trials[number], kinds), number == soonest)
+        for number, kinds in new_kinds.items()
+    ]
+
+
+def trials_to_replay(part: PlayedPart, score: Score) -> list[int]:
+    """The failures that are shown, or else the solved trials that were kept whole."""
+    shown = [failure.number for failure in worth_showing(part, score)]
+    return shown or [number for number, trial in enumerate(part.trials) if trial.replay]

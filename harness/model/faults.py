@@ -1,0 +1,97 @@
+"""What can be wrong with a file: a diagnostic from building it, or a fault in a trial."""
+
+from enum import Enum
+from typing import NamedTuple
+
+from backend.field import Square
+
+
+class Word(str, Enum):
+    """An enum whose members are printed and stored as their values, like Python 3.11's StrEnum."""
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+class FaultKind(Word):
+    OPENED_MINE = "opened-mine"
+    WRONG_FLAG = "wrong-flag"
+    UNNECESSARY_GUESS = "unnecessary-guess"
+    OVERWRITE = "overwrite"
+    OUT_OF_BOUNDS = "out-of-bounds"
+    UNFINISHED = "unfinished"
+    WRONG_ANSWER = "wrong-answer"
+
+    UNDEFINED_REGISTER = "undefined-register"
+    UNDEFINED_MEMORY = "undefined-memory"
+    UNALIGNED = "unaligned"
+    BAD_ADDRESS = "bad-address"
+    DIVIDE_BY_ZERO = "divide-by-zero"
+    WRITE_TO_ZERO = "write-to-zero"
+    BAD_JUMP = "bad-jump"
+    STACK_NOT_RESTORED = "stack-not-restored"
+    BAD_INTERRUPT = "bad-interrupt"
+    STEP_LIMIT = "step-limit"
+
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    MEMORY_LIMIT = "memory-limit"
+    OUTPUT_LIMIT = "output-limit"
+    NOT_RUN = "not-run"
+
+
+SIMULATOR_FAULTS = frozenset({
+    FaultKind.UNDEFINED_REGISTER, FaultKind.UNDEFINED_MEMORY, FaultKind.UNALIGNED, FaultKind.BAD_ADDRESS,
+    FaultKind.DIVIDE_BY_ZERO, FaultKind.WRITE_TO_ZERO, FaultKind.BAD_JUMP, FaultKind.STACK_NOT_RESTORED,
+    FaultKind.BAD_INTERRUPT, FaultKind.STEP_LIMIT, FaultKind.OUT_OF_BOUNDS,
+})  # fmt: skip
+LIMIT_FAULTS = frozenset({FaultKind.STEP_LIMIT, FaultKind.TIMEOUT, FaultKind.MEMORY_LIMIT, FaultKind.OUTPUT_LIMIT})
+_FOUND_AT_THE_RETURN = (FaultKind.UNFINISHED, FaultKind.WRONG_ANSWER)
+
+
+class Fault(NamedTuple):
+    kind: FaultKind
+    # What happened, and what to try.
+    message: str = ""
+    tip: str = ""
+    line: int | None = None
+    moves_before: int = 0
+    # Counts from 1, and is None unless a move is at fault.
+    move: int | None = None
+    square: Square | None = None
+    # What the solver could see, a character a square: a count, - for hidden or x for marked.
+    board: str = ""
+    # For an unnecessary guess: the square whose count allowed a move, and the squares that it settled.
+    witness: Square | None = None
+    settled: tuple[Square, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return f"{self.message} {self.tip}".rstrip()
+
+    @property
+    def stopped_the_program(self) -> bool:
+        return self.move is None and self.kind not in _FOUND_AT_THE_RETURN
+
+    def with_remark(self, remark: str) -> "Fault":
+        return self._replace(tip=f"{self.tip} {remark}".strip())
+
+
+class Topic(Word):
+    """What a diagnostic is about, if it is repeated beside the score or listed for staff."""
+
+    MISASIM_REFUSES = "misasim-refuses"
+    OWN_HEADER = "own-header"
+    WRONG_SEED = "wrong-seed"
+
+
+class Diagnostic(NamedTuple):
+    """An `error`, `warning` or `note` from building. Lines and columns count from 1."""
+
+    kind: str
+    message: str
+    line: int | None = None
+    column: int | None = None
+    width: int = 1
+    tip: str = ""
+    topic: Topic | None = None

@@ -1,0 +1,49 @@
+"""The hidden inputs of trials."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+# Only the FieldType that made a field looks inside it. One that was drawn from a seed is an int, so it can be stored.
+Field = Any
+
+
+def fresh_seed() -> int:
+    """Below 2**53, so that it survives any JSON reader."""
+    return int.from_bytes(os.urandom(8), "little") >> 11
+
+
+class FieldType(ABC):
+    """How the fields of a kind of part are drawn, read and named."""
+
+    @abstractmethod
+    def drawn(self, seed: int, start: int, stop: int) -> Iterator[Field]:
+        """The fields of these trials, which are the same on every machine."""
+
+    @abstractmethod
+    def read(self, argument: str) -> Field:
+        """From the value of --field. Raises InputError."""
+
+    @abstractmethod
+    def read_list(self, path: Path) -> tuple[Field, ...]:
+        """From the file of --fields. Raises InputError."""
+
+    @abstractmethod
+    def argument(self, field: Field) -> str:
+        """A short value of --field that gives this field, and does not give away the seed."""
+
+    def text(self, field: Field) -> str:
+        """For JSON. `read` takes this too."""
+        return self.argument(field)
+
+
+class FieldSource(NamedTuple):
+    """The fields of one grading: those of a seed, or those that the user gave."""
+
+    seed: int | None = None
+    given: tuple[Field, ...] = ()
+
+    def between(self, field_type: FieldType, start: int, stop: int) -> Iterator[Field]:
+        return iter(self.given[start:stop]) if self.seed is None else field_type.drawn(self.seed, start, stop)

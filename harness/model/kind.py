@@ -1,0 +1,161 @@
+"""A kind of part: all that differs from one part to another. General code asks it, and names no part."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from harness.model.faults import Diagnostic
+from harness.model.fields import FieldType
+from harness.model.parts import Part, Solver
+from harness.model.plan import Plan
+from harness.model.rubric import Rubric
+from harness.model.tables import Toml, parse_toml
+from harness.support.errors import InputError
+
+if TYPE_CHECKING:
+    from harness.model.scores import Score, ScoredPart
+
+
+class Rerun(NamedTuple):
+    """A second measurement under other terms. It is reported, and changes no grade."""
+
+    # Its key in JSON and in a results folder.
+    name: str
+    # Follows "it scores 20", as in "at -O0".
+    terms: str
+    # With {} for the points.
+    sentence: str
+    # For a single trial that the rerun solves.
+    sentence_if_solved: str = ""
+    matters_if_lower: bool = False
+
+
+class Race(NamedTuple):
+    """The rule by which a class's fastest programs raise a baseline."""
+
+    figure: str
+    baseline: float
+    # How many programs are averaged. With 0 the baseline stays.
+    fastest: int
+
+
+@dataclass(frozen=True)
+class Kind(ABC):
+    """It is made at every start, so its module imports slow ones only inside methods. It can be pickled."""
+
+    # A frozen dataclass of `table_type`, once the rubric is read.
+    table: Any = None
+
+    name: ClassVar[str]
+    # Follows "the file is", as in "a console game".
+    title: ClassVar[str]
+    # The usual one first.
+    languages: ClassVar[tuple[str, ...]]
+    part_type: ClassVar[type[Part]]
+    table_type: ClassVar[type]
+    # Whether it is asked for when nobody names the parts.
+    is_usual: ClassVar[bool] = False
+    # False if files of other parts are often given its usual name too, so that only the text can tell.
+    is_known_by_name: ClassVar[bool] = True
+    # The gradebook's columns, which are keys of `Score.figures`.
+    columns: ClassVar[tuple[str, ...]] = ()
+    reruns: ClassVar[tuple[Rerun, ...]] = ()
+
+    # Files
+
+    @property
+    @abstractmethod
+    def usual_file(self) -> str: ...
+
+    @abstractmethod
+    def recognises(self, source: str) -> bool:
+        """Whether a file in one of its languages, whose name says nothing, looks like this part."""
+
+    def starter_files(self) -> dict[str, str]:
+        """What `init` writes, by name."""
+        return {}
+
+    def first_step(self, options: str) -> str:
+        """What to do with the starter files. Commands need `options` to find the kit's puzzle."""
+        return f"Write {self.usual_file}, and grade it with: msweep grade {self.usual_file}{options}"
+
+    # The rubric
+
+    @property
+    def table_name(self) -> str:
+        return self.name.lower()
+
+    @abstractmethod
+    def table_text(self) -> str:
+        """Its table of the rubric as commented TOML, without the heading."""
+
+    def defaults(self) -> Toml:
+        return parse_toml(self.table_text())
+
+    # Measuring
+
+    @property
+    def field_type(self) -> FieldType | None:
+        """None if it is not played on fields, and so knows neither seed nor rules."""
+        return None
+
+    def require_fields(self, solver: Solver) -> None:
+        """For the commands that play one trial."""
+        if not self.field_type:
+            raise InputError(f"{solver.file} is {self.title}, not a solver; grade it with: msweep grade {solver.file}")
+
+    @abstractmethod
+    def measure(self, solver: Solver, plan: Plan) -> Part:
+        """Raises GraderError or OSError when the failure is not the student's."""
+
+    def add_profile(self, part: Any, plan: Plan) -> None:  # noqa: B027
+        """Measures where the program's costs arise, if this kind has any."""
+
+    def depends_on(self) -> list[object]:
+        """What decides a measurement besides the source and the rubric's general keys. It goes into JSON."""
+        return []
+
+    def seconds_needed(self, rubric: Rubric) -> float:
+        """To measure a program that loops for ever in any share of its trials."""
+        limits, trials = rubric.limits, rubric.trials
+        games = max(trials * limits.cpu_seconds, min(trials, limits.in_a_row) * limits.clock_seconds)
+        return limits.compiler_seconds + games
+
+    # Scoring
+
+    @abstractmethod
+    def score(self, part: Any) -> "Score":
+        """`part` is of `part_type`. Pure arithmetic."""
+
+    @property
+    def baselines(self) -> dict[str, float]:
+        """The figures that earn more as they shrink, each with what it is compared with."""
+        return {}
+
+    @property
+    def race(self) -> Race | None:
+        return None
+
+    def with_race_baseline(self, baseline: float) -> "Kind":
+        return self
+
+    # Showing
+
+    def examined(self, scored: "ScoredPart", rubric: Rubric, steps: int) -> "ScoredPart":
+        """With the `details` that a page or a profile shows. Its traces hold at most `steps` steps in all."""
+        return scored
+
+    @abstractmethod
+    def view_type(self) -> Any:
+        """Its subclass of reports.view.View."""
+
+    def new_part(self, solver: Solver, **values: Any) -> Part:
+        """Of `part_type`, with nothing measured."""
+        return self.part_type(*solver, **values)
+
+    def unusable_part(self, reason: str, file: str = "", language: str = "") -> Part:
+        """A part that is missing or cannot be read, which scores zero."""
+        diagnostics = [Diagnostic("error", reason)]
+        return self.part_type(
+            self.name, file or self.usual_file, language or self.languages[0], diagnostics=diagnostics
+        )

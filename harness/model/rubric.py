@@ -1,0 +1,184 @@
+"""Every number that decides a grade. Each kind of part brings its own table."""
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+from backend.referee import RULES
+from harness.model.tables import (
+    Allowed,
+    Toml,
+    checked,
+    filled_in,
+    keys_of,
+    number,
+    one_of,
+    parse_toml,
+    unknown_key,
+    whole,
+)
+from harness.support.errors import InputError
+from harness.support.text import one_line
+
+if TYPE_CHECKING:
+    from harness.model.kind import Kind
+
+FILE_NAME = "msweep.toml"
+MAX_TRIALS = 10_000_000
+MAX_SEED = 2**64 - 1
+
+_NAME = Allowed("a name or a file in quotes", lambda value: type(value) is str and value.isprintable() and bool(value))
+Seconds = Annotated[float, number(0.01, 3600)]
+
+
+class Limits(NamedTuple):
+    source_kib: Annotated[int, whole(1, 65_536)]
+    source_instructions: Annotated[int, whole(1, 50_000)]
+    executed_instructions: Annotated[int, whole(1, 2_000_000_000)]
+    data_kib: Annotated[int, whole(128, 65_536)]
+    moves: Annotated[int, whole(1, 10_000_000)]
+    cpu_seconds: Seconds
+    clock_seconds: Seconds
+    memory_mib: Annotated[int, whole(32, 65_536)]
+    output_kib: Annotated[int, whole(1, 65_536)]
+    in_a_row: Annotated[int, whole(1, MAX_TRIALS)]
+    compiler_seconds: Seconds
+    compiler_mib: Annotated[int, whole(128, 65_536)]
+    archive_entries: Annotated[int, whole(1, 10_000_000)]
+    archive_mib: Annotated[int, whole(1, 1_048_576)]
+
+
+class _GeneralKeys:
+    puzzle: Annotated[str, _NAME]
+    rules: Annotated[str, one_of(*RULES)]
+    trials: Annotated[int, whole(1, MAX_TRIALS)]
+    seed: Annotated[int, whole(0, MAX_SEED)]
+
+
+class PuzzleChoice(NamedTuple):
+    # As --puzzle would name it from the current folder.
+    name: str
+    # The code of one that is not bundled.
+    text: str = ""
+    # Whether the rubric's file names another, or none.
+    overrides_the_file: bool = False
+
+    @property
+    def is_a_file(self) -> bool:
+        return names_a_file(self.name)
+
+    @property
+    def file_name(self) -> str:
+        """For a copy of its code."""
+        return f"{Path(self.name).name.removesuffix('.py')}.py"
+
+
+def names_a_file(puzzle: str) -> bool:
+    return puzzle.lower().endswith(".py") or "/" in puzzle or os.sep in puzzle
+
+
+class Rubric(NamedTuple):
+    # The parts of the assignment, in the order of reports, each with its table.
+    kinds: "tuple[Kind, ...]"
+    limits: Limits
+    puzzle: PuzzleChoice
+    rules: str
+    trials: int
+    seed: int | None = None
+
+    def kind(self, name: str) -> "Kind":
+        for kind in self.kinds:
+            if kind.name == name:
+                return kind
+        parts = " and ".join(kind.name for kind in self.kinds)
+        raise InputError(f"the puzzle {self.puzzle.name} has no part {name}, only {parts}")
+
+    def parts_named(self, names: Collection[str]) -> "tuple[Kind, ...]":
+        """In the order of reports. With no names, the usual ones."""
+        wanted = [self.kind(name) for name in names]
+        return tuple(kind for kind in self.kinds if (kind in wanted if names else kind.is_usual))
+
+    def with_puzzle_beside(self) -> "Rubric":
+        """For a rubric that is written next to a copy of its puzzle's file."""
+        return self._replace(puzzle=self.puzzle._replace(name=self.puzzle.file_name)) if self.puzzle.is_a_file else self
+
+    def with_kind(self, changed: "Kind") -> "Rubric":
+        return self._replace(kinds=tuple(changed if kind.name == changed.name else kind for kind in self.kinds))
+
+
+@cache
+def _template(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8")
+
+
+@cache
+def default_limits() -> Limits:
+    return Limits(**parse_toml(_template("limits")))
+
+
+@cache
+def default_puzzle() -> str:
+    return str(parse_toml(_template("rubric"))["puzzle"])
+
+
+def general_keys(document: Toml) -> Toml:
+    """The keys above the first table, with their defaults. Raises ValueError."""
+    given = {key: value for key, value in document.items() if key in keys_of(_GeneralKeys)}
+    return checked(_GeneralKeys, parse_toml(_template("rubric")) | given)
+
+
+def make_rubric(document: Toml, kinds: Sequence["Kind"]) -> Rubric:
+    """Gives each kind its table. Raises ValueError."""
+    records = {kind.table_name: kind.table_type for kind in kinds} | {"limits": Limits}
+    known = [*keys_of(_GeneralKeys), *records, *(f"{name}.{key}" for name in records for key in keys_of(records[name]))]
+    for key, value in document.items():
+        if key in records:
+            if not isinstance(value, dict):
+                raise ValueError(f"{key} must be a table, written [{key}]")
+            if unknown := [each for each in value if each not in keys_of(records[key])]:
+                raise unknown_key(unknown[0], f"{key}.", known)
+        elif key not in keys_of(_GeneralKeys):
+            raise unknown_key(key, "", known)
+
+    def table(name: str, defaults: Toml) -> Toml:
+        return checked(records[name], defaults | document.get(name, {}), f"{name}.")
+
+    filled = (replace(kind, table=kind.table_type(**table(kind.table_name, kind.defaults()))) for kind in kinds)
+    general = general_keys(document)
+    puzzle = PuzzleChoice(general.pop("puzzle"))
+    return Rubric(tuple(filled), Limits(**table("limits", default_limits()._asdict())), puzzle, **general)
+
+
+def with_limits(rubric: Rubric, settings: Iterable[str]) -> Rubric:
+    """Each setting is NAME=VALUE, and stands for that line under [limits]."""
+    for setting in settings:
+        name, has_value, text = map(str.strip, setting.partition("="))
+        try:
+            if not has_value:
+                raise ValueError("write NAME=VALUE, as in moves=5000")
+            if name not in Limits._fields:
+                raise ValueError(f"there is no such limit; the limits are {', '.join(Limits._fields)}")
+            rubric = rubric._replace(limits=rubric.limits._replace(**checked(Limits, {name: _from_toml(text)})))
+        except ValueError as error:
+            raise InputError(f"--limit {one_line(setting)[:60]}: {error}") from None
+    return rubric
+
+
+def _from_toml(text: str) -> object:
+    """What is no TOML value stays text, for the check of its key to refuse."""
+    try:
+        return parse_toml(f"value = {one_line(text)}")["value"]
+    except ValueError:
+        return one_line(text)
+
+
+def rubric_text(rubric: Rubric) -> str:
+    """The commented default file, holding this rubric's values."""
+    tables = [f"[{kind.table_name}]\n{filled_in(kind.table_text(), asdict(kind.table))}" for kind in rubric.kinds]
+    limits = f"[limits]\n{filled_in(_template('limits'), rubric.limits._asdict())}"
+    return "\n".join(
+        [filled_in(_template("rubric"), {**rubric._asdict(), "puzzle": rubric.puzzle.name}), *tables, limits]
+    )

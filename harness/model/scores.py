@@ -1,0 +1,101 @@
+"""Points, and the one record of a grading that every report reads."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from harness.model.faults import FaultKind
+from harness.model.kind import Kind, Rerun
+from harness.model.parts import CheckedPart, Part
+from harness.model.rubric import Rubric
+
+STYLE = "style"
+
+
+class Category(NamedTuple):
+    """A row of a part's score. The points of all rows add up to the part's."""
+
+    key: str
+    title: str
+    points: float
+    max_points: float
+    # What was measured and what it is compared with, where the row has them.
+    value: float | None = None
+    baseline: float | None = None
+    # Whether the value is so many of the baseline, as in 98 of 100.
+    is_share: bool = False
+    # How the points come about, for a student to check.
+    formula: str = ""
+    # Rows of one group get a subtotal under this name.
+    group: str = ""
+
+
+class Score(NamedTuple):
+    # None if the part is not graded.
+    points: float | None
+    max_points: float
+    categories: tuple[Category, ...] = ()
+    # By the kind's columns.
+    figures: Mapping[str, float | None] = {}
+    # The kind of fault that zeroed the part, and the points that it would get without it.
+    zeroed_by: FaultKind | None = None
+    if_fixed: float | None = None
+    # The points of each rerun that is worth a mention.
+    reruns: tuple[tuple[Rerun, float], ...] = ()
+
+
+def exactly(value: float) -> str:
+    """A number in a formula."""
+    return f"{value:,.3f}".rstrip("0").rstrip(".")
+
+
+def share_of(key: str, title: str, passed: int, tried: int, points: float) -> Category:
+    formula = f"{exactly(points)} * {passed:,} / {tried:,}" if tried else ""
+    return Category(key, title, points * passed / max(tried, 1), points, passed, tried, True, formula)
+
+
+def share_of_checks(part: CheckedPart, group: str, title: str, points: float) -> Category:
+    passes = [check.passed for check in part.checks if check.group == group]
+    return share_of(group, title, sum(passes), len(passes), points)
+
+
+def summed(categories: Iterable[Category], style_points: float = 0) -> Score:
+    rows = (*categories, *([Category(STYLE, "style, left to a person", 0, style_points)] if style_points else []))
+    # Rounding drops only the noise of floating point, so that rows which cancel give exactly zero.
+    return Score(round(sum(row.points for row in rows), 9) + 0.0, sum(row.max_points for row in rows), rows)
+
+
+class ScoredPart(NamedTuple):
+    kind: Kind
+    part: Part
+    score: Score
+    # What `kind.examined` found for its view: traces and costs.
+    details: Any = None
+
+
+@dataclass
+class Result:
+    # With the rules that were played, and with the seed if one was used and may be shown.
+    rubric: Rubric
+    parts: list[ScoredPart]
+    # Empty if the reader does not have it.
+    rubric_file: str = ""
+
+    @property
+    def points(self) -> float | None:
+        """None if any part is not graded."""
+        known = [each.score.points for each in self.parts if each.score.points is not None]
+        return sum(known) if len(known) == len(self.parts) else None
+
+    @property
+    def max_points(self) -> float:
+        return sum(each.score.max_points for each in self.parts)
+
+    @property
+    def has_fields(self) -> bool:
+        """Whether the seed and the rules mattered."""
+        return any(each.kind.field_type for each in self.parts)
+
+    @property
+    def exit_status(self) -> int:
+        return 3 if self.points is None else 0 if all(each.part.passed for each in self.parts) else 1

@@ -1,0 +1,90 @@
+"""The rubric's tables: what a key may hold, and how a table is read from TOML and written back with its comments.
+
+A table is a record whose fields are annotated with what they allow. Its defaults are commented TOML.
+"""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Annotated, Any, NamedTuple, get_type_hints
+
+from harness.support.text import one_line
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+Toml = dict[str, Any]
+
+
+class Allowed(NamedTuple):
+    words: str
+    accepts: Callable[[Any], bool]
+
+
+def whole(low: int, high: int) -> Allowed:
+    return Allowed(f"a whole number from {low} to {high}", lambda value: type(value) is int and low <= value <= high)
+
+
+def number(low: float, high: float) -> Allowed:
+    return Allowed(f"a number from {low} to {high}", lambda value: type(value) in (int, float) and low <= value <= high)
+
+
+def one_of(*choices: str) -> Allowed:
+    return Allowed(" or ".join(f'"{choice}"' for choice in choices), lambda value: value in choices)
+
+
+Points = Annotated[float, number(0, 100_000)]
+
+
+def parse_toml(text: str) -> Toml:
+    """Raises ValueError."""
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+@cache
+def keys_of(record: type) -> dict[str, Allowed]:
+    hints = get_type_hints(record, include_extras=True)
+    return {key: hint.__metadata__[0] for key, hint in hints.items() if hasattr(hint, "__metadata__")}
+
+
+def checked(record: type, values: Toml, prefix: str = "") -> Toml:
+    """`values` as the record holds them. Raises ValueError for one that is not allowed."""
+    held = {key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}
+    for key, value in held.items():
+        if not (allowed := keys_of(record)[key]).accepts(value):
+            raise ValueError(f"{prefix}{key} must be {allowed.words}, not {as_toml(value)[:40]}")
+    return held
+
+
+def unknown_key(key: str, prefix: str, known: Sequence[str]) -> ValueError:
+    """`known` holds every key of the file, each after the name of its table and a dot."""
+    from difflib import get_close_matches
+
+    message = f"unknown key {one_line(prefix + key)[:60]}"
+    misplaced = [name for name in known if name.rpartition(".")[2] == key]
+    if close := misplaced or get_close_matches(f"{prefix}{key}".lower(), known, 1):
+        message += f"; did you mean {close[0]}{'' if '.' in close[0] or not prefix else ', above the first table'}?"
+    return ValueError(message)
+
+
+def as_toml(value: object) -> str:
+    import json
+
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(as_toml, value))}]"
+    # A JSON string is a TOML string too.
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value).lower()
+
+
+def filled_in(template: str, values: Mapping[str, object]) -> str:
+    """Our own commented TOML with these values. A key that the template comments out stays so while it is None."""
+    lines = []
+    for line in template.splitlines():
+        key, is_setting, _ = line.removeprefix("# ").partition(" =")
+        lines.append(f"{key} = {as_toml(values[key])}" if is_setting and values.get(key) is not None else line)
+    return "\n".join(lines) + "\n"

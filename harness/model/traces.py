@@ -1,0 +1,131 @@
+"""A trial as steps that a page can walk in both directions: instructions for assembly, and otherwise moves.
+
+A run that is too long to keep is cut down to windows, and each says which lines ran in the stretch before it.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from backend.field import Square
+from harness.model.faults import Fault
+from harness.model.fields import Field
+from harness.model.parts import Replay, Trial
+from harness.model.windows import kept_ranges, moves_to_keep
+
+
+class Effect(NamedTuple):
+    """What an instruction does whenever it runs."""
+
+    line: int
+    reads: tuple[int, ...]
+    writes: tuple[int, ...]
+    # `load`, `store` or empty.
+    access: str
+
+
+class Move(NamedTuple):
+    # Both count from 1.
+    step: int
+    number: int
+    command: int
+    square: Square
+    reply: int
+    line: int
+
+
+class Instructions(NamedTuple):
+    # At the start of the window, with None for undefined. Hi and Lo follow the registers.
+    registers: list[int | None]
+    words: list[tuple[int, int | None]]
+    words_left_out: int
+    # The instruction of each step.
+    indexes: list[int]
+    # For each step in turn: the address of a load or store, the word after a store, and each register written.
+    values: list[int]
+
+
+class Window(NamedTuple):
+    """Holds the steps after `start`, up to and with `end`."""
+
+    start: int
+    end: int
+    # The last move on each square before the window, and the moves within it.
+    earlier: list[Move]
+    moves: list[Move]
+    # The lines that ran between the window before and this one, rising.
+    lines_left_out: list[int]
+    instructions: Instructions | None = None
+
+
+class Trace(NamedTuple):
+    field: Field
+    # The steps that ran. If the game was stopped at one that could not, that is step `steps + 1`.
+    steps: int
+    moves: int
+    windows: list[Window]
+    # Each with its step, or with None if that was left out.
+    faults: list[tuple[Fault, int | None]]
+    # The instruction that could not run, and the word that it would have used.
+    blocked: int | None = None
+    blocked_address: int | None = None
+
+
+class Code(NamedTuple):
+    """What a replay shows of an assembly program besides its source."""
+
+    effects: list[Effect]
+    # Of the data, as addresses and names.
+    labels: list[tuple[int, str]]
+    data_end: int
+
+
+@dataclass
+class Details:
+    """What pages show of a played part, beyond its measurements."""
+
+    # By the trial's number.
+    traces: dict[int, Trace]
+    code: Code | None
+
+
+def move_of(replay: Replay, number: int, step: int) -> Move:
+    line = replay.lines[number - 1] if number <= len(replay.lines) else 0
+    return Move(step, number, *replay.moves[number - 1], line)
+
+
+class LastMoves:
+    """The last move on each square, as a game goes on."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._replay = replay
+        self._numbers: dict[Square, int] = {}
+        self._made = 0
+
+    def after(self, made: int) -> list[Move]:
+        for number, (_, square, _) in enumerate(self._replay.moves[self._made : made], self._made + 1):
+            self._numbers[square] = number
+        self._made = made
+        return [move_of(self._replay, number, 0) for number in sorted(self._numbers.values())]
+
+
+def placed_faults(trial: Trial, windows: list[Window], last_step: int) -> list[tuple[Fault, int | None]]:
+    assert trial.replay is not None
+    steps = {move.number: move.step for window in windows for move in window.moves}
+    made = len(trial.replay.moves)
+    return [
+        (fault, steps.get(fault.move) if fault.move and fault.move <= made else last_step) for fault in trial.faults
+    ]
+
+
+def trace_moves(trial: Trial, budget: int) -> Trace:
+    replay = trial.replay
+    assert replay is not None
+    made = len(replay.moves)
+    studied, glimpsed = moves_to_keep(trial, budget)
+    board = LastMoves(replay)
+    windows: list[Window] = []
+    for start, end in kept_ranges(made, studied, budget, glimpsed):
+        left_out = replay.lines[windows[-1].end if windows else 0 : start]
+        moves = [move_of(replay, each, each) for each in range(start + 1, end + 1)]
+        windows.append(Window(start, end, board.after(start), moves, sorted(set(left_out))))
+    return Trace(trial.field, made, made, windows, placed_faults(trial, windows, made + 1))

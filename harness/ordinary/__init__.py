@@ -1,0 +1,1 @@
+"""Ordinary Minesweeper: boards from files, the arena and hints."""

@@ -1,0 +1,205 @@
+"""The view of a part that is played on fields."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from harness.model.failures import Failure, worth_showing
+from harness.model.faults import Fault
+from harness.model.fields import FieldType
+from harness.model.parts import PlayedPart, Replay, Trial
+from harness.model.reliability import reliability
+from harness.model.rubric import default_limits, default_puzzle
+from harness.model.traces import Trace
+from harness.reports import wording
+from harness.reports.excerpts import WIDTH, indented, quoted_line, wrapped
+from harness.reports.view import Headline, Json, View
+from harness.support.terminal import Paint, plain
+from harness.support.text import one_line, plural, printable
+
+_MOST_FAULTS_OF_A_RUN = 5
+_MOST_PRINTED_LINES = 20
+# These limits decide nothing in a single trial.
+_LIMITS_OF_MANY_TRIALS = ("in_a_row", "archive_entries", "archive_mib")
+
+
+class TrialsView(View):
+    template = "trials.html"
+    part: PlayedPart
+
+    # What a subclass knows of its fields.
+
+    def facts(self, trial: Trial) -> list[str]:
+        """Sentences on a trial that was kept whole."""
+        return [f"Field {one_line(self.field_type.argument(trial.field))}."]
+
+    def fault_picture(self, trial: Trial, fault: Fault, paint: Paint = plain) -> list[str]:
+        return []
+
+    def ending_lines(self, trial: Trial, paint: Paint) -> list[str]:
+        """The state in which a whole trial ended."""
+        return []
+
+    def trial_json(self, trial: Trial) -> Json:
+        return {}
+
+    def replay_json(self, replay: Replay) -> Json:
+        return {}
+
+    def field_json(self, trace: Trace) -> Any:
+        """What the replay's script draws the field from."""
+        return None
+
+    def warnings_on_the_file(self) -> list[str]:
+        """Sentences that both `grade` and `run` show."""
+        return []
+
+    # The same for all.
+
+    @cached_property
+    def field_type(self) -> FieldType:
+        field_type: FieldType = self.kind.field_type  # type: ignore[assignment]
+        return field_type
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        return worth_showing(self.part, self.score)
+
+    def replay_command(self, trial: Trial) -> str:
+        field = wording.as_argument(self.field_type.argument(trial.field))
+        return f"msweep run {wording.as_argument(self.part.file)} --field {field} {self._replay_options}"
+
+    @cached_property
+    def _replay_options(self) -> str:
+        """A rubric that the reader does not have, such as a class's or one from a pipe, is replaced by its limits."""
+        rubric, file = self.result.rubric, self.result.rubric_file
+        options = [f"--rules {rubric.rules}"]
+        if rubric.puzzle.name != default_puzzle() or rubric.puzzle.overrides_the_file:
+            options.append(f"--puzzle {wording.as_argument(rubric.puzzle.name)}")
+        if file and not file.startswith(("/dev/fd/", "/dev/stdin", "/proc/")):
+            return " ".join([*options, f"--rubric {wording.as_argument(file)}"])
+        for name, value in rubric.limits._asdict().items():
+            if value != getattr(default_limits(), name) and name not in _LIMITS_OF_MANY_TRIALS:
+                options.append(f"--limit {name}={value}")
+        return " ".join(options)
+
+    def tally(self) -> str:
+        return f"{self.part.solved:,} of {self.part.trial_count:,} solved"
+
+    def remarks(self) -> list[str]:
+        rates = reliability(self.part)
+        return [
+            *super().remarks(),
+            *self.warnings_on_the_file(),
+            *(wording.reliability_sentences(rates) if rates else ()),
+        ]
+
+    def failure_lines(self, paint: Paint, one_field: bool) -> list[str]:
+        if not self.failures:
+            return []
+        causes = sorted(self.part.failures_by_kind().items(), key=lambda item: -len(item[1]))
+        lines = ["", *wrapped("Failed trials: " + ", ".join(f"{len(numbers):,} {kind}" for kind, numbers in causes))]
+        first, *others = self.failures
+        lines += indented(self._failure_lines(first, paint))
+        if not one_field and (soonest := next((each for each in others if each.soonest), None)):
+            trial = self.part.trials[soonest.number]
+            lines.append(f"Trial {soonest.number} fails soonest, after {self.time_to_failure(trial)}:")
+            lines.append(f"  {one_line(self.replay_command(trial))}")
+        return lines
+
+    def time_to_failure(self, trial: Trial) -> str:
+        return plural(trial.dynamic, "instruction")
+
+    def _failure_lines(self, failure: Failure, paint: Paint) -> list[str]:
+        trial = self.part.trials[failure.number]
+        first, *later = failure.faults
+        lines = [
+            *self._fault_lines(first, f"Trial {failure.number}, ", paint),
+            *self.fault_picture(trial, first, paint),
+        ]
+        for fault in later:
+            if fault.stopped_the_program or fault.kind is self.score.zeroed_by:
+                lines += self._fault_lines(fault, "Then ", paint)
+        return [*lines, f"Replay: {one_line(self.replay_command(trial))}"]
+
+    def _fault_lines(self, fault: Fault, prefix: str, paint: Paint) -> list[str]:
+        title = paint(f"{prefix}{fault.kind}{f' at line {fault.line}' if fault.line else ''}:", "red")
+        return [title, *quoted_line(self.part, fault.line), *wrapped(fault.text)]
+
+    def trial_sections(self, trial: Trial, paint: Paint) -> list[list[str]]:
+        """All that `run` says of how a trial went."""
+        assert trial.replay is not None
+        reruns = self.part.reruns
+        solving = [each for each in self.kind.reruns if each.name in reruns and reruns[each.name].passed]
+        return [
+            _printed_lines(trial.replay),
+            self._every_fault(trial, paint) if trial.faults else [],
+            self.ending_lines(trial, paint),
+            [each.sentence_if_solved for each in solving],
+        ]
+
+    def _every_fault(self, trial: Trial, paint: Paint) -> list[str]:
+        first, *later = trial.faults
+        lines = [*self._fault_lines(first, "", paint), *self.fault_picture(trial, first, paint)]
+        # The last is always shown, since it may be what stopped the run.
+        shown = [*later[:-1][: _MOST_FAULTS_OF_A_RUN - 2], *later[-1:]]
+        for fault in shown:
+            lines += ["", *self._fault_lines(fault, "Then ", paint)]
+        if more := len(later) - len(shown):
+            lines += ["", f"... and {plural(more, 'more fault')}, which --format json lists."]
+        return lines
+
+    def headlines(self) -> list[Headline]:
+        if not self.failures:
+            return super().headlines()
+        number, (first, *later), _ = self.failures[0]
+        zeroing = [fault for fault in later if fault.kind is self.score.zeroed_by]
+        return [
+            Headline(f"trial {number}, {first.kind}", first.line, first.text, "failures"),
+            *(Headline(f"then {fault.kind}", fault.line, fault.text, "failures") for fault in zeroing),
+        ]
+
+    def json(self) -> Json:
+        if not (rates := reliability(self.part)):
+            return {}
+        return {
+            "reliability": {
+                "failure_rate": rates.failure_rate,
+                "failure_interval": list(rates.failure_interval),
+                "chance_of_passing_100": rates.chance_of_passing,
+                "soonest_trial": rates.soonest,
+            }
+        }
+
+    def trials_json(self, in_full: bool) -> Iterator[Json]:
+        for trial in self.part.every_trial(self.field_type):
+            faults = list(map(_fault_json, trial.faults))
+            found = {"field": self.field_type.text(trial.field), "solved": not faults, "faults": faults}
+            found.update(self.trial_json(trial))
+            if faults:
+                found["replay"] = self.replay_command(trial)
+            if in_full and trial.replay:
+                found.update(self.replay_json(trial.replay))
+            yield found
+
+
+def _printed_lines(replay: Replay) -> list[str]:
+    text = "".join(printed.text for printed in replay.printed)
+    lines = printable(text).removesuffix("\n").split("\n") if text else []
+    if not lines:
+        return []
+    title = f"The last {_MOST_PRINTED_LINES} of {len(lines):,} lines that" if lines[_MOST_PRINTED_LINES:] else "What"
+    return [f"{title} the solver printed:", *(f"| {line[: 2 * WIDTH]}" for line in lines[-_MOST_PRINTED_LINES:])]
+
+
+def _fault_json(fault: Fault) -> Json:
+    found: Json = {
+        "kind": str(fault.kind),
+        "move": fault.move,
+        "square": fault.square,
+        "line": fault.line,
+        "message": fault.text,
+    }
+    if fault.witness is not None:
+        found.update(witness=fault.witness, settled=list(fault.settled))
+    return found

@@ -1,0 +1,1 @@
+"""Text, files, errors, the terminal and worker processes."""

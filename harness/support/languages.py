@@ -1,0 +1,22 @@
+"""The languages that students write in."""
+
+import re
+from pathlib import PurePath
+
+LANGUAGES = {".asm": "mips", ".s": "mips", ".c": "c", ".py": "python"}
+LANGUAGE_NAMES = {"mips": "assembly", "c": "C", "python": "Python"}
+
+# The C tokens that may hold any text. One that is never closed runs to the end of its line, or a comment to the file's.
+C_COMMENT_OR_LITERAL = re.compile(
+    r"""(?P<comment>/\*.*?(?:\*/|\Z)|//[^\r\n]*)|"(?:\\.|[^"\\\r\n])*"?|'(?:\\.|[^'\\\r\n])*'?""", re.DOTALL
+)
+
+
+def language_of(name: str) -> str | None:
+    """Goes by the extension in any letter case, and looks past a .txt that an editor added."""
+    return LANGUAGES.get(PurePath(name.lower().removesuffix(".txt")).suffix)
+
+
+def c_code_of(source: str) -> str:
+    """Without comments and strings, and with each line where it was."""
+    return C_COMMENT_OR_LITERAL.sub(lambda found: " " + "\n" * found[0].count("\n"), source)

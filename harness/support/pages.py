@@ -1,0 +1,28 @@
+"""Self-contained HTML pages. Each is a template that extends `base.html`."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from harness.support.text import printable
+
+
+@cache
+def _environment(folders: tuple[Path, ...]) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*folders, Path(__file__).parent / "templates"]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment
+
+
+def render_page(template: Path, folders: Sequence[Path] = (), **values: Any) -> str:
+    """What the template includes is looked for beside it, then in `folders`, and last beside `base.html`."""
+    return printable(_environment((template.parent, *folders)).get_template(template.name).render(values))

@@ -1,0 +1,107 @@
+"""Users' text on its way in (any encoding, any line ends) and on its way out (never a control code)."""
+
+import math
+import os
+import re
+import stat
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.support.errors import InputError
+
+MIB = 1 << 20
+
+# Latin-1 is Windows-1252 with no byte left undefined, so that a comment in some other encoding costs nobody a grade.
+_ONE_BYTE_ENCODINGS = ("cp1252", "latin_1")
+_ENCODINGS = ("utf_8", "utf_16", "utf_32", *_ONE_BYTE_ENCODINGS)
+_UNMARKED_UTF_16 = ("utf_16_le", "utf_16_be")
+_NOT_TEXT = (
+    (b"%PDF-", "a PDF"),
+    (b"\x7fELF", "a compiled program"),
+    (b"MZ\x90", "a compiled program"),
+    (b"\xcf\xfa\xed\xfe", "a compiled program"),
+    (b"PK\x03\x04", "a zip archive or a Word document"),
+    (b"\x89PNG", "a picture"),
+    (b"\xff\xd8\xff", "a picture"),
+    (b"{\\rtf", "a rich text (RTF) document"),
+)
+_ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_BINARY_CODES = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f]")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+class Decoded(NamedTuple):
+    text: str
+    had_one_byte_a_character: bool
+
+
+def size_in_words(size: int) -> str:
+    for unit, name in ((1 << 30, "GiB"), (MIB, "MiB"), (1 << 10, "KiB")):
+        if size >= unit:
+            return f"{size / unit:.4g} {name}"
+    return f"{size} bytes"
+
+
+def read_bytes(path: Path, limit: int = MIB) -> bytes:
+    try:
+        if stat.S_ISDIR(os.stat(path).st_mode):
+            raise InputError(f"{path} is a folder, not a file")
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise InputError(f"{path} is larger than the limit of {size_in_words(limit)}")
+    return data
+
+
+def decode_exactly(data: bytes, name: str) -> Decoded:
+    from charset_normalizer import from_bytes
+
+    for magic, what in _NOT_TEXT:
+        if data.startswith(magic):
+            raise InputError(f"{name} is {what}, not plain text")
+    # The library expects prose. With any threshold it would reject code and boards for their punctuation, and with
+    # samples to judge by it would take a tiny board for Chinese in UTF-16. Only text with zero bytes needs samples.
+    encodings, steps, sample = (_ENCODINGS + _UNMARKED_UTF_16, 20, 16) if 0 in data else (_ENCODINGS, 1, 1)
+    match = from_bytes(
+        data, steps, sample, threshold=math.inf, cp_isolation=list(encodings), preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError(f"{name} is a binary file, not plain text")
+    return Decoded(str(match), match.encoding in _ONE_BYTE_ENCODINGS)
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a file however it was saved, with LF line ends and plain spaces. Split it on LF alone."""
+    return tidy(decode_exactly(data, name).text, name)
+
+
+def tidy(text: str, name: str) -> str:
+    text = text.rstrip("\x00\x1a")
+    if "\x00" in text or len(_BINARY_CODES.findall(text)) > 2 + len(text) // 50:
+        raise InputError(f"{name} is a binary file, not plain text")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = _INVISIBLE.sub("", _ODD_SPACES.sub(" ", text))
+    if not text.strip():
+        raise InputError(f"{name} is empty")
+    return text
+
+
+def read_text(path: Path, limit: int = MIB) -> str:
+    return decode(read_bytes(path, limit), str(path))
+
+
+def printable(text: str) -> str:
+    """`text` with control codes other than LF and tab spelled out, so that it cannot steer a terminal or break XML."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    """For names: printable, and unable to start a line of its own."""
+    return printable(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

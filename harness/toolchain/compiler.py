@@ -1,0 +1,191 @@
+"""The C compiler, run inside the sandbox: an #include can quote any file that it may read."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
+
+from harness.model.faults import Diagnostic, Topic
+from harness.model.rubric import Limits
+from harness.sandbox.box import Files, Sandbox, require_posix
+from harness.sandbox.folders import open_to_others
+from harness.sandbox.process import CLOCK, CPU, OUTPUT, Ending, Process
+from harness.sandbox.protocol import Task
+from harness.support.confinement import Confinement
+from harness.support.errors import GraderError
+from harness.support.text import MIB
+
+_OUTPUT = "program"
+_PROBE = "#include <stdio.h>\nint main(void) { return 0; }\n"
+_MOST_DIAGNOSTICS = 200
+_PARTS_OF_A_TOOLCHAIN = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
+_ALSO_READ = ("/bin", "/etc/alternatives", "/etc/ld.so.conf", "/etc/ld.so.conf.d")
+_DIAGNOSTIC = re.compile(r"([^\s:][^:]*):(\d+):(?:(\d+):)? (?:fatal )?(error|warning|note): (.*)", re.IGNORECASE)
+_LINKER_COMPLAINT = re.compile(r"(undefined reference to|multiple definition of|duplicate symbol|undefined symbol).*")
+_OUT_OF_MEMORY = re.compile(r"^\S*:? ?(out of memory|virtual memory exhausted|LLVM ERROR: out of memory)", re.MULTILINE)
+_OUT_OF_REACH = re.compile(r"relocation (truncated to fit|\S+ out of range)")
+# Of gcc's and clang's temporary files. Left in, they would make each run's report differ.
+_RANDOM_NAME = re.compile(r"\./(cc[A-Za-z0-9]{6}|[\w-]{1,40}-[0-9a-f]{6})(?=\.)")
+_MISSING_HEADER = re.compile(r"(.+): No such file or directory|'(.+)' file not found.*")
+_HEADERS_OF_WINDOWS = ("conio.h", "windows.h")
+
+
+class Compiled(NamedTuple):
+    # Empty if it does not build.
+    program: bytes
+    diagnostics: list[Diagnostic]
+    confinement: Confinement
+
+
+def compiler_command() -> tuple[str, ...]:
+    require_posix()
+    try:
+        name, *options = shlex.split(os.environ.get("CC", "")) or ["gcc"]
+    except ValueError as error:
+        raise GraderError(f"CC cannot be read as a command: {error}") from None
+    if not (path := shutil.which(name)):
+        raise GraderError(f"no C compiler: {name} was not found. Install gcc, or name another with CC")
+    return os.path.abspath(path), *options
+
+
+@cache
+def _identity(command: tuple[str, ...]) -> str:
+    version = subprocess.run([*command, "--version"], capture_output=True, text=True, errors="replace").stdout
+    return " ".join([*version.splitlines()[:1], *command[1:]])
+
+
+def compiler_identity() -> str:
+    """Changes when the compiler does. Empty if there is none."""
+    try:
+        return _identity(compiler_command())
+    except (GraderError, OSError):
+        return ""
+
+
+def _toolchain(compiler: str) -> list[str]:
+    """The compiler, and the usual folders of the system and of its own installation."""
+    real = Path(compiler).resolve()
+    prefixes = {
+        Path("/usr"),
+        Path("/usr/local"),
+        *(each.parent.parent for each in (Path(compiler), real) if each.parent.name == "bin"),
+    }
+    folders = [str(path) for prefix in prefixes for part in _PARTS_OF_A_TOOLCHAIN for path in prefix.glob(part)]
+    return [str(real), *folders, *_ALSO_READ]
+
+
+def bare_environment(compiler: str) -> dict[str, str]:
+    return {"PATH": f"{os.path.dirname(compiler)}:/usr/local/bin:/usr/bin:/bin", "TMPDIR": ".", "CCACHE_DISABLE": "1"}
+
+
+def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sandbox: bool) -> Compiled:
+    """The first of `files` is the student's. `arguments` names the files to compile, with the options."""
+    compiler, *options = compiler_command()
+    command = (compiler, *options, "-ftabstop=1", *arguments, "-o", _OUTPUT)
+    seconds = limits.compiler_seconds
+    task = Task(
+        seconds, seconds, limits.compiler_mib << 20, 4 * MIB, command, tuple(bare_environment(compiler).items())
+    )
+    with Sandbox(
+        require_sandbox, compiler_paths=_toolchain(compiler), same_user=not open_to_others(compiler)
+    ) as sandbox:
+        program, messages, ending = sandbox.run(task, _outcome, files)
+        if not program:
+            # A compiler that cannot build anything must not become a student's zero.
+            probe = task._replace(
+                command=(compiler, *options, "probe.c", "-o", _OUTPUT), cpu_seconds=60, clock_seconds=60
+            )
+            works, complaint, _ = sandbox.run(probe, _outcome, {"probe.c": _PROBE})
+            if not works:
+                reason = complaint.strip().partition("\n")[0] or "it gave no program"
+                raise GraderError(f"the C compiler {compiler} does not work here: {reason[:200]}")
+    student_file, *our_files = files
+    about_theirs, about_ours = _split_messages(messages, our_files)
+    if error := re.search(r": (?:fatal )?error: (.*)", about_ours):
+        raise GraderError(f"the C compiler {compiler} cannot build msweep's own code: {error[1][:200]}")
+    diagnostics = [_with_header_advice(each, files) for each in _diagnostics(about_theirs, student_file)]
+    if not program and (reason := _reason_for_failing(messages, ending, limits, diagnostics)):
+        diagnostics.insert(0, Diagnostic("error", reason))
+    return Compiled(program, diagnostics, sandbox.confinement)
+
+
+def _outcome(process: Process) -> tuple[bytes, str, Ending]:
+    ending = process.wait()
+    built = Path(process.folder, _OUTPUT)
+    succeeded = not ending.status and not ending.limit and built.is_file()
+    messages = _RANDOM_NAME.sub("temporary", process.output(of_stderr=True).decode(errors="replace"))
+    return built.read_bytes() if succeeded else b"", messages, ending
+
+
+def _with_header_advice(diagnostic: Diagnostic, files: Files) -> Diagnostic:
+    if diagnostic.kind != "error" or not (missing := _MISSING_HEADER.fullmatch(diagnostic.message)):
+        return diagnostic
+    header, source = missing[1] or missing[2], next(iter(files.values()))
+    name = PureWindowsPath(header).name.lower()
+    if name in files and name.endswith(".h"):
+        return diagnostic._replace(tip=f'write: #include "{name}"')
+    if name in _HEADERS_OF_WINDOWS or not isinstance(source, str) or f'"{header}"' not in source:
+        return diagnostic
+    return diagnostic._replace(
+        message=f"{header} cannot be included: only this one file is built, as the handout says",
+        tip=f"paste the text of {header} in place of this #include",
+        topic=Topic.OWN_HEADER,
+    )
+
+
+def _split_messages(messages: str, our_files: list[str]) -> tuple[str, str]:
+    """The student answers for neither a warning nor an error in a C file of ours, even one built beforehand."""
+    ours = {f"{name[:-2]}.c" for name in our_files if name.endswith((".c", ".o"))}
+    lines = messages.splitlines()
+    about_ours = [line for line in lines if (found := _DIAGNOSTIC.fullmatch(line)) and Path(found[1]).name in ours]
+    return "\n".join(line for line in lines if line not in about_ours), "\n".join(about_ours)
+
+
+def _reason_for_failing(messages: str, ending: Ending, limits: Limits, diagnostics: list[Diagnostic]) -> str:
+    if ending.limit in (CPU, CLOCK):
+        return f"the compiler ran past its limit of {limits.compiler_seconds:g} s"
+    if _OUT_OF_MEMORY.search(messages):
+        return f"the compiler ran past its limit of {limits.compiler_mib} MiB of memory"
+    if ending.limit == OUTPUT:
+        return "the compiler was stopped after 4 MiB of messages"
+    if any(each.kind == "error" for each in diagnostics):
+        return ""
+    if _OUT_OF_REACH.search(messages):
+        return "the global arrays are too large to link: together they pass 2 GiB"
+    reason = f"the compiler failed: {' '.join(messages.split())[:300] or f'status {ending.status}'}"
+    if not ending.evidence.watched:
+        # With no error in the file and no watch, nothing shows that the host did not kill one of its stages.
+        raise GraderError(reason)
+    return reason
+
+
+def _diagnostics(messages: str, student_file: str) -> list[Diagnostic]:
+    diagnostics: list[Diagnostic] = []
+    # A message about a header comes after one that says which of the student's lines led there.
+    leads_from = re.compile(rf"(?:from|at) {re.escape(student_file)}:(\d+)")
+    context = None
+    for text in messages.splitlines():
+        if found := _DIAGNOSTIC.fullmatch(text):
+            file, line, column, kind, message = found.groups()
+            if file == student_file:
+                diagnostics.append(Diagnostic(kind.lower(), message[:500], int(line) or None, int(column or 0) or None))
+            elif kind != "note":
+                diagnostics.append(Diagnostic(kind.lower(), f"{message[:500]} (in {os.path.basename(file)})", context))
+        elif re.match(r"\s*\d*\s+\|", text):
+            continue
+        elif found := leads_from.search(text):
+            context = int(found[1])
+        elif found := _LINKER_COMPLAINT.search(text):
+            diagnostics.append(Diagnostic("error", found[0].partition(";")[0][:500]))
+    unique = list(dict.fromkeys(diagnostics))
+    # Errors and warnings decide the score, so it is notes that give way.
+    return (
+        unique
+        if len(unique) <= _MOST_DIAGNOSTICS
+        else sorted(unique, key=lambda each: ("error", "warning", "note").index(each.kind))[:_MOST_DIAGNOSTICS]
+    )
