@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from harness.model.parts import Part
 from harness.model.rubric import Rubric
 from harness.model.scores import Result, Score, ScoredPart
+from harness.support.languages import LANGUAGE_NAMES
 
 
 def score_parts(parts: Iterable[Part], rubric: Rubric, rubric_file: str = "") -> Result:
@@ -13,6 +14,10 @@ def score_parts(parts: Iterable[Part], rubric: Rubric, rubric_file: str = "") ->
 
 def score_part(part: Part, rubric: Rubric) -> ScoredPart:
     kind = rubric.kind(part.name)
+    if part.has_program and kind.refuses(part.language):
+        allowed = " or ".join(LANGUAGE_NAMES[each] for each in kind.allowed_languages)
+        reason = f"{kind.name} must be written in {allowed}, and this file is {LANGUAGE_NAMES[part.language]}"
+        part = kind.unusable_part(reason, part.file, part.language)
     score = kind.score(part)
     if part.grader_failure or score.points is None:
         return ScoredPart(kind, part, Score(None, score.max_points))

@@ -45,6 +45,8 @@ class Kind(ABC):
 
     # A frozen dataclass of `table_type`, once the rubric is read.
     table: Any = None
+    # Those of `languages` that the rubric allows, if it says.
+    only_languages: tuple[str, ...] | None = None
 
     name: ClassVar[str]
     # Follows "the file is", as in "a console game".
@@ -66,6 +68,13 @@ class Kind(ABC):
     @property
     @abstractmethod
     def usual_file(self) -> str: ...
+
+    @property
+    def allowed_languages(self) -> tuple[str, ...]:
+        return self.only_languages or self.languages
+
+    def refuses(self, language: str) -> bool:
+        return bool(self.only_languages) and language not in self.allowed_languages
 
     @abstractmethod
     def recognises(self, source: str) -> bool:

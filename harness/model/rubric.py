@@ -8,15 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from backend.referee import RULES
+from harness.model.late import LateRule, late_rule
 from harness.model.tables import (
     Allowed,
     Toml,
+    as_toml,
     checked,
     filled_in,
     keys_of,
     number,
     one_of,
     parse_toml,
+    some_of,
     unknown_key,
     whole,
 )
@@ -56,6 +59,7 @@ class _GeneralKeys:
     rules: Annotated[str, one_of(*RULES)]
     trials: Annotated[int, whole(1, MAX_TRIALS)]
     seed: Annotated[int, whole(0, MAX_SEED)]
+    cap: Annotated[float, number(0.01, 1_000_000)]
 
 
 class PuzzleChoice(NamedTuple):
@@ -88,6 +92,12 @@ class Rubric(NamedTuple):
     rules: str
     trials: int
     seed: int | None = None
+    cap: float | None = None
+    late: LateRule = LateRule()
+
+    def capped(self, points: float) -> float:
+        """For a total, and for the maximum that it is out of."""
+        return points if self.cap is None else min(points, self.cap)
 
     def kind(self, name: str) -> "Kind":
         for kind in self.kinds:
@@ -132,24 +142,34 @@ def general_keys(document: Toml) -> Toml:
 
 def make_rubric(document: Toml, kinds: Sequence["Kind"]) -> Rubric:
     """Gives each kind its table. Raises ValueError."""
-    records = {kind.table_name: kind.table_type for kind in kinds} | {"limits": Limits}
-    known = [*keys_of(_GeneralKeys), *records, *(f"{name}.{key}" for name in records for key in keys_of(records[name]))]
+    tables = {kind.table_name: _keys_for(kind) for kind in kinds}
+    tables |= {"late": keys_of(LateRule), "limits": keys_of(Limits)}
+    known = [*keys_of(_GeneralKeys), *tables, *(f"{name}.{key}" for name in tables for key in tables[name])]
     for key, value in document.items():
-        if key in records:
+        if key in tables:
             if not isinstance(value, dict):
                 raise ValueError(f"{key} must be a table, written [{key}]")
-            if unknown := [each for each in value if each not in keys_of(records[key])]:
+            if unknown := [each for each in value if each not in tables[key]]:
                 raise unknown_key(unknown[0], f"{key}.", known)
         elif key not in keys_of(_GeneralKeys):
             raise unknown_key(key, "", known)
 
     def table(name: str, defaults: Toml) -> Toml:
-        return checked(records[name], defaults | document.get(name, {}), f"{name}.")
+        return checked(tables[name], defaults | document.get(name, {}), f"{name}.")
 
-    filled = (replace(kind, table=kind.table_type(**table(kind.table_name, kind.defaults()))) for kind in kinds)
+    def filled(kind: "Kind") -> "Kind":
+        values = table(kind.table_name, kind.defaults())
+        only_languages = values.pop("languages", None)
+        return replace(kind, table=kind.table_type(**values), only_languages=only_languages)
+
     general = general_keys(document)
     puzzle = PuzzleChoice(general.pop("puzzle"))
-    return Rubric(tuple(filled), Limits(**table("limits", default_limits()._asdict())), puzzle, **general)
+    limits = Limits(**table("limits", default_limits()._asdict()))
+    return Rubric(tuple(map(filled, kinds)), limits, puzzle, late=late_rule(table("late", {})), **general)
+
+
+def _keys_for(kind: "Kind") -> dict[str, Allowed]:
+    return keys_of(kind.table_type) | ({"languages": some_of(*kind.languages)} if kind.languages[1:] else {})
 
 
 def with_limits(rubric: Rubric, settings: Iterable[str]) -> Rubric:
@@ -177,8 +197,17 @@ def _from_toml(text: str) -> object:
 
 def rubric_text(rubric: Rubric) -> str:
     """The commented default file, holding this rubric's values."""
-    tables = [f"[{kind.table_name}]\n{filled_in(kind.table_text(), asdict(kind.table))}" for kind in rubric.kinds]
-    limits = f"[limits]\n{filled_in(_template('limits'), rubric.limits._asdict())}"
-    return "\n".join(
-        [filled_in(_template("rubric"), {**rubric._asdict(), "puzzle": rubric.puzzle.name}), *tables, limits]
-    )
+    tables = [
+        *((kind.table_name, _table_text(kind)) for kind in rubric.kinds),
+        ("late", filled_in(_template("late"), rubric.late._asdict())),
+        ("limits", filled_in(_template("limits"), rubric.limits._asdict())),
+    ]
+    general = filled_in(_template("rubric"), {**rubric._asdict(), "puzzle": rubric.puzzle.name})
+    return "\n".join([general, *(f"[{name}]\n{text}" for name, text in tables)])
+
+
+def _table_text(kind: "Kind") -> str:
+    text = kind.table_text()
+    if "languages" in _keys_for(kind):
+        text += f"# A file in a language that is left out here scores zero.\n# languages = {as_toml(kind.languages)}\n"
+    return filled_in(text, {**asdict(kind.table), "languages": kind.only_languages})

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from harness.model.faults import FaultKind
 from harness.model.kind import Kind, Rerun
+from harness.model.late import Lateness
 from harness.model.parts import CheckedPart, Part
 from harness.model.rubric import Rubric
 
@@ -73,6 +74,26 @@ class ScoredPart(NamedTuple):
     details: Any = None
 
 
+class Deduction(NamedTuple):
+    """What the cap or the late rule takes from the sum of the parts."""
+
+    key: str
+    title: str
+    # What it adds, so never above zero.
+    points: float
+    sentence: str
+
+
+def deductions_from(points: float, rubric: Rubric, late: Lateness | None = None) -> list[Deduction]:
+    """The cap comes first, so that extra credit does not pay for lateness."""
+    capped, found = rubric.capped(points), []
+    if capped < points:
+        found.append(Deduction("cap", "Cap", capped - points, f"The total is capped at {capped:g}."))
+    if late and late.days:
+        found.append(Deduction("late", "Late", 0.0 - max(capped, 0) * (late.percent / 100), late.sentence))
+    return found
+
+
 @dataclass
 class Result:
     # With the rules that were played, and with the seed if one was used and may be shown.
@@ -80,16 +101,29 @@ class Result:
     parts: list[ScoredPart]
     # Empty if the reader does not have it.
     rubric_file: str = ""
+    # None if nobody knows when it was handed in.
+    lateness: Lateness | None = None
 
     @property
-    def points(self) -> float | None:
+    def sum_of_parts(self) -> float | None:
         """None if any part is not graded."""
         known = [each.score.points for each in self.parts if each.score.points is not None]
         return sum(known) if len(known) == len(self.parts) else None
 
     @property
+    def deductions(self) -> list[Deduction]:
+        earned = self.sum_of_parts
+        return [] if earned is None else deductions_from(earned, self.rubric, self.lateness)
+
+    @property
+    def points(self) -> float | None:
+        """The total, after the deductions."""
+        earned, deductions = self.sum_of_parts, self.deductions
+        return round(earned + sum(each.points for each in deductions), 9) + 0.0 if earned and deductions else earned
+
+    @property
     def max_points(self) -> float:
-        return sum(each.score.max_points for each in self.parts)
+        return self.rubric.capped(sum(each.score.max_points for each in self.parts))
 
     @property
     def has_fields(self) -> bool:

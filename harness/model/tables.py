@@ -5,6 +5,7 @@ A table is a record whose fields are annotated with what they allow. Its default
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date, time
 from functools import cache
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
@@ -35,6 +36,13 @@ def one_of(*choices: str) -> Allowed:
     return Allowed(" or ".join(f'"{choice}"' for choice in choices), lambda value: value in choices)
 
 
+def some_of(*choices: str) -> Allowed:
+    return Allowed(
+        f"a list of one or more of {as_toml(choices)[1:-1]}",
+        lambda value: type(value) is tuple and bool(value) and all(each in choices for each in value),
+    )
+
+
 Points = Annotated[float, number(0, 100_000)]
 
 
@@ -52,11 +60,12 @@ def keys_of(record: type) -> dict[str, Allowed]:
     return {key: hint.__metadata__[0] for key, hint in hints.items() if hasattr(hint, "__metadata__")}
 
 
-def checked(record: type, values: Toml, prefix: str = "") -> Toml:
-    """`values` as the record holds them. Raises ValueError for one that is not allowed."""
+def checked(keys: Mapping[str, Allowed] | type, values: Toml, prefix: str = "") -> Toml:
+    """`values` as a record with these keys holds them. Raises ValueError for one that is not allowed."""
     held = {key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}
+    rules = keys_of(keys) if isinstance(keys, type) else keys
     for key, value in held.items():
-        if not (allowed := keys_of(record)[key]).accepts(value):
+        if not (allowed := rules[key]).accepts(value):
             raise ValueError(f"{prefix}{key} must be {allowed.words}, not {as_toml(value)[:40]}")
     return held
 
@@ -77,6 +86,8 @@ def as_toml(value: object) -> str:
 
     if isinstance(value, tuple):
         return f"[{', '.join(map(as_toml, value))}]"
+    if isinstance(value, date | time):
+        return value.isoformat()
     # A JSON string is a TOML string too.
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value).lower()
 
