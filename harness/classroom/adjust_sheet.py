@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.assignments.registry import PART_NAMES
 from harness.intake.sheets import Row, Table, read_table
 from harness.support.errors import InputError
 from harness.support.text import one_line
@@ -17,7 +18,7 @@ _COLUMNS = {
     "percent": "percent", "percentage": "percent", "%": "percent", "comment": "comment", "comments": "comment",
     "file": "file",
 }  # fmt: skip
-_PARTS = {"": "", "total": "", "all": ""} | {name.lower(): name for name in USUAL_FILES}
+_PARTS = {"": "", "total": "", "all": ""} | {name.lower(): name for name in PART_NAMES}
 _EFFECTS = ("points", "percent", "comment", "file")
 # Headings of columns that say who a row is about, and of those that seem meant to move a grade.
 _OF_A_PERSON = re.compile(r"\b(student|name|id|login|user(name)?|e-?mail|section|group|team|grader|ta)\b")
@@ -116,7 +117,7 @@ def _row(place: str, names: list[str], row: Row, unread: dict[int, str]) -> Shee
     if not given["id"]:
         raise InputError(f"{place}: the id is missing")
     if part is None:
-        raise InputError(f"{place}: the part must be {', '.join(USUAL_FILES)} or empty, not {given['part'][:40]!r}")
+        raise InputError(f"{place}: the part must be {', '.join(PART_NAMES)} or empty, not {given['part'][:40]!r}")
     if given["file"] and not part:
         raise InputError(f"{place}: say which part {given['file'][:80]} is for")
     if not any(given[name] for name in _EFFECTS):

@@ -36,7 +36,7 @@ def waiting_lines(rows: Mapping[str, Sequence[SheetRow]], not_graded: Collection
 def applied(rows: Sequence[SheetRow], result: Result) -> list[Adjustment]:
     """Each part and then the total: first the points, then every percent of that sum. Nothing goes below zero."""
     adjustments: list[Adjustment] = []
-    for part, score in result.parts:
+    for _, part, score, _ in result.parts:
         if score.points is not None:
             adjustments += _applied_to(score.points, [row for row in rows if row.part == part.name])
     if result.points is not None:

@@ -8,7 +8,7 @@ from functools import cache
 
 from asm.isa import REGISTER_NAMES
 from asm.parser import parse
-from harness.intake.solvers import solver_from_text
+from harness.support.languages import language_of
 from harness.support.text import read_text
 from solvers import catalog
 
@@ -45,8 +45,8 @@ def shape_of(source: str, language: str) -> str:
 @cache
 def bundled_shapes() -> dict[str, str]:
     """The names of the bundled solvers, by shape."""
-    solvers = (solver_from_text(name, read_text(path)) for name, path in catalog.source_paths().items())
-    return {shape_of(solver.source, solver.language): solver.file for solver in solvers}
+    paths = catalog.source_paths()
+    return {shape_of(read_text(path), language_of(name) or ""): name for name, path in paths.items()}
 
 
 def _tokens(source: str, language: str) -> Iterable[_Token]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from harness.assignments.console.kind import WITH_RIGHT_SEED
 from harness.classroom.adjust_sheet import SheetRow
 from harness.classroom.adjustments import applied
 from harness.classroom.folder import FEEDBACK, RESULTS, ClassFolder
@@ -14,13 +13,15 @@ from harness.classroom.index import PartFigures
 from harness.classroom.isolation import Failure, attempt, for_each_student
 from harness.classroom.likeness import shape_of
 from harness.classroom.records import Measurement, StudentRecord, with_seed
+from harness.grading.measuring import STEPS_IN_FEEDBACK, examined
 from harness.grading.scoring import score_parts
 from harness.intake.names import without_copy_mark
 from harness.intake.roster import FOLDER_NAME
 from harness.intake.submission import MISSING, UNUSABLE, Note, add_notes, missing_part
+from harness.model.faults import Topic
 from harness.model.parts import GRADED, NOT_GRADED, Part
 from harness.model.rubric import Rubric
-from harness.model.scores import Result, ScoredPart
+from harness.model.scores import Result
 from harness.reports import wording
 from harness.reports.as_html import Adjustment, Feedback, grade_page
 from harness.reports.as_json import result_json
@@ -101,7 +102,7 @@ def _mark_student(task: Task) -> Mark:
 
 def _mark_not_graded(task: Task, cause: str) -> Mark:
     names = task.parts or task.handed_in or task.usual
-    parts = (replace(missing_part(name, ""), grader_failure=cause, diagnostics=[]) for name in names)
+    parts = (replace(missing_part(task.rubric.kind(name), ""), grader_failure=cause, diagnostics=[]) for name in names)
     record = task.student._replace(measurements=tuple(Measurement(part, late=task.student.late) for part in parts))
     marked = _marked(task._replace(usual=names, sheet_rows=()), record)
     if isinstance(attempt(partial(_write_reports, task), marked), Failure):
@@ -115,6 +116,7 @@ def _marked(task: Task, record: StudentRecord) -> _Marked:
     notes = [note for note in record.notes if not note.part or note.part in parts]
     add_notes(list(parts.values()), notes)
     result = score_parts(parts.values(), task.rubric._replace(seed=None))
+    result.rubric = result.rubric.with_puzzle_beside()
     if record.damage and result.points is not None:
         notes.append(Note(UNUSABLE, record.damage))
     adjustments = applied(task.sheet_rows, result)
@@ -132,14 +134,15 @@ def _marked(task: Task, record: StudentRecord) -> _Marked:
             part.name: PartMark(
                 PartFigures(
                     _adjusted(score.points, [each for each in adjustments if each.part == part.name]),
-                    *(part.solved, part.trial_count, part.static, score.dynamic, score.storage),
+                    score.figures,
+                    part.passed,
                 ),
                 part.file if part.name in late else "",
                 late.get(part.name),
                 shape_of(part.source, part.language) if part.source else "",
                 _faults(part),
             )
-            for part, score in result.parts
+            for _, part, score, _ in result.parts
         },
         [*notes, *_missing(record, task), *_remarks(result)],
     )
@@ -152,10 +155,13 @@ def _write_reports(task: Task, marked: _Marked) -> None:
     task.folder.write(f"{RESULTS}/{task.stem}.json", _result_text(result, mark, feedback.adjustments))
     if mark.id_kind != FOLDER_NAME:
         # So that the replay commands work on the student's own file.
-        renamed = [ScoredPart(replace(part, file=without_copy_mark(part.file)), score) for part, score in result.parts]
+        renamed = [
+            each._replace(part=replace(each.part, file=without_copy_mark(each.part.file, each.kind)))
+            for each in result.parts
+        ]
         result = replace(result, parts=renamed)
     task.folder.write(f"{FEEDBACK}/{task.stem}.txt", _feedback_text(result, mark, feedback))
-    task.folder.write(f"{FEEDBACK}/{task.stem}.html", grade_page(result, feedback))
+    task.folder.write(f"{FEEDBACK}/{task.stem}.html", grade_page(examined(result, STEPS_IN_FEEDBACK), feedback))
 
 
 def _parts(record: StudentRecord, task: Task) -> dict[str, Part]:
@@ -163,7 +169,9 @@ def _parts(record: StudentRecord, task: Task) -> dict[str, Part]:
     names = set(task.parts or found) | {row.part for row in task.sheet_rows}
     if not task.parts and (record.damage or not found):
         names |= set(task.usual)
-    parts = {name: found.get(name) or missing_part(name, record.listing) for name in USUAL_FILES if name in names}
+    parts = {
+        kind.name: found.get(kind.name) or missing_part(kind, record.listing) for kind in task.rubric.parts_named(names)
+    }
     if record.damage:
         # The missing file may be the one that could not be read.
         failed = {name: part for name, part in parts.items() if not part.source}
@@ -178,8 +186,7 @@ def _adjusted(points: float | None, adjustments: Sequence[Adjustment]) -> float 
 
 
 def _faults(part: Part) -> tuple[str, ...]:
-    kinds = [kind for kind in part.failures_by_kind() if kind != "not-run"]
-    kinds += dict.fromkeys(cause[0].kind for cause in failed_checks(part))
+    kinds = part.kinds_of_fault()
     if part.source and part.has("error"):
         kinds.append("does not build")
     return (*kinds, "warning") if part.has("warning") else tuple(kinds)
@@ -192,21 +199,21 @@ def _missing(record: StudentRecord, task: Task) -> Iterator[Note]:
 
 
 def _remarks(result: Result) -> Iterator[Note]:
-    for part, score in result.parts:
+    for _, part, score, _ in result.parts:
         if score.points is None:
             yield Note(NOT_GRADED_NOTE, f"{part.name}: {part.grader_failure}", part.name)
             continue
-        higher = {
-            name: f"scores {wording.points(points)} {wording.RERUN_TERMS[name]}, against {wording.points(score.points)}"
-            for name, points in score.reruns
+        higher = [
+            f"scores {wording.points(points)} {rerun.terms}, against {wording.points(score.points)}"
+            for rerun, points in score.reruns
             if points > score.points
-        }
-        if header := _first_on(OWN_HEADER, part):
+        ]
+        if header := _first_on(Topic.OWN_HEADER, part):
             yield Note(OWN_HEADER_NOTE, f"{part.name}: {header}", part.name)
-        if seed := _first_on(WRONG_SEED, part):
-            earned = f". It {higher.pop(WITH_RIGHT_SEED)}" if WITH_RIGHT_SEED in higher else ""
+        if seed := _first_on(Topic.WRONG_SEED, part):
+            earned = f". It {higher.pop()}" if higher else ""
             yield Note(WRONG_SEED_NOTE, f"{part.name}: {seed.rstrip('.')}{earned}", part.name)
-        yield from (Note(OTHER_SCORE, f"{part.name} {words}", part.name) for words in higher.values())
+        yield from (Note(OTHER_SCORE, f"{part.name} {words}", part.name) for words in higher)
 
 
 def _first_on(topic: str, part: Part) -> str:

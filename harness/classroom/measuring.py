@@ -11,12 +11,14 @@ from typing import NamedTuple
 
 from harness.classroom.folder import ClassFolder
 from harness.classroom.isolation import Failure, attempt, attempt_apart, for_each_student
+from harness.classroom.pins import racing_kind
 from harness.classroom.records import Measurement, StudentRecord, with_seed
 from harness.grading.measuring import measure
 from harness.grading.scoring import score_part
 from harness.intake.submission import AMBIGUOUS, Choice, Note, Submission
 from harness.model.parts import Part, Solver
 from harness.model.plan import Plan
+from harness.model.rubric import Rubric
 from harness.support.version import VERSION
 
 # Far enough that one endless loop at the head of the line leaves no core idle.
@@ -74,7 +76,7 @@ def _store_unplayed(task: Task, cause: str) -> Measured:
 def _measure_student(task: Task) -> Measured:
     if task.handed:
         stored = task.folder.record_if_any(task.stem)
-        record = _merged(task.handed, stored)
+        record = _merged(task.handed, stored, task.plan.rubric)
     else:
         record = stored = task.folder.record(task.stem)
     earlier = {each.digest: each.part for each in stored.measurements} if stored else {}
@@ -94,15 +96,18 @@ def _measure_student(task: Task) -> Measured:
     if record != stored:
         task.folder.store(record)
     parts = {each.part.name: each.part for each in measurements if not task.parts or each.part.name in task.parts}
-    assembly = parts.get(ASSEMBLY)
-    dynamic = score_part(assembly, task.plan.rubric).dynamic if assembly and assembly.passed else None
+    kind = racing_kind(task.plan.rubric)
+    assembly = parts.get(kind.name) if kind else None
+    dynamic = None
+    if kind and kind.race and assembly and assembly.passed:
+        dynamic = score_part(assembly, task.plan.rubric).score.figures[kind.race.figure]
     failure = task.handed.failure if task.handed else ""
-    return Measured(task.stem, tuple(parts), played, dynamic, bool(assembly and assembly.trials), failure)
+    return Measured(task.stem, tuple(parts), played, dynamic, bool(assembly and assembly.ran), failure)
 
 
-def _merged(handed: Handed, stored: StudentRecord | None) -> StudentRecord:
+def _merged(handed: Handed, stored: StudentRecord | None, rubric: Rubric) -> StudentRecord:
     """Canvas's download holds only the last attempt, so a part from another download stays unless a newer one came."""
-    by_part = {name: _unplayed(choice) for name, choice in handed.submission.choices.items()}
+    by_part = {name: _unplayed(choice, rubric) for name, choice in handed.submission.choices.items()}
     notes = list(handed.submission.notes)
     for old in [each for each in stored.measurements if each.part.source or not stored.damage] if stored else ():
         name = old.part.name
@@ -112,17 +117,17 @@ def _merged(handed: Handed, stored: StudentRecord | None) -> StudentRecord:
             notes = [note for note in notes if note.part != name]
             notes.append(Note(AMBIGUOUS, f"{old.path} was kept from another download, as the newest for {name}", name))
     return handed.record._replace(
-        measurements=tuple(by_part[name] for name in USUAL_FILES if name in by_part),
+        measurements=tuple(by_part[kind.name] for kind in rubric.kinds if kind.name in by_part),
         notes=tuple(notes),
         listing=handed.submission.listing,
         damage=handed.submission.damage,
     )
 
 
-def _unplayed(choice: Choice) -> Measurement:
+def _unplayed(choice: Choice, rubric: Rubric) -> Measurement:
     part = choice.content
     if isinstance(part, Solver):
-        part = Part(part.part, part.file, part.language, part.source)
+        part = rubric.kind(part.part).new_part(part)
     return Measurement(part, "", choice.path, choice.upload, choice.late)
 
 
@@ -135,9 +140,9 @@ def _play(solver: Solver, task: Task) -> Part:
     # An emulator's megabytes hang on a few objects in a cycle, too few to set off a collection by themselves.
     if solver.language == "mips":
         gc.collect()
-    outcome = Failure(task.failure) if task.failure else attempt(partial(measure, solver), task.plan)
+    outcome = Failure(task.failure) if task.failure else attempt(partial(measure, solver, with_profile=True), task.plan)
     if isinstance(outcome, Failure):
-        return Part(solver.part, solver.file, solver.language, solver.source, grader_failure=outcome.cause)
+        return task.plan.rubric.kind(solver.part).new_part(solver, grader_failure=outcome.cause)
     return with_seed(outcome, None)
 
 
@@ -153,5 +158,13 @@ def _compiler(language: str) -> str:
 def _digest(solver: Solver, plan: Plan) -> str:
     rubric = plan.rubric
     limits = {name: float(value) for name, value in rubric.limits._asdict().items() if name not in _LIMITS_OF_INTAKE}
-    terms = [rubric.rules, rubric.trials, plan.fields_for(solver.part), limits, _compiler(solver.language), VERSION]
+    terms = [
+        rubric.rules,
+        rubric.trials,
+        rubric.seed,
+        rubric.kind(solver.part).depends_on(),
+        limits,
+        _compiler(solver.language),
+        VERSION,
+    ]
     return hashlib.sha256(json.dumps([solver.part, solver.language, solver.source, terms]).encode()).hexdigest()

@@ -4,15 +4,16 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from harness.intake.submission import Note
-from harness.model.parts import Part
+from harness.model.fields import FieldSource
+from harness.model.parts import Part, PlayedPart
 
 
 def with_seed(part: Part, seed: int | None) -> Part:
     """Trials that were not run are known by their seed. Only the rubric may hold it, so parts are stored without."""
-    rest = part.not_run
-    if rest and rest.seeded:
-        rest = rest._replace(seeded=rest.seeded._replace(seed=seed or 0))
-    return replace(part, not_run=rest, reruns={name: with_seed(rerun, seed) for name, rerun in part.reruns.items()})
+    part = replace(part, reruns={name: with_seed(rerun, seed) for name, rerun in part.reruns.items()})
+    if isinstance(part, PlayedPart) and part.not_run:
+        part.not_run = part.not_run._replace(fields=FieldSource(seed))
+    return part
 
 
 class Measurement(NamedTuple):

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from harness.assignments.registry import PART_NAMES
 from harness.classroom import marking, measuring, pins, summary, tables
 from harness.classroom.adjust_sheet import AdjustSheet, SheetRow, read_sheet
 from harness.classroom.adjustments import by_student, waiting_lines
@@ -20,7 +21,7 @@ from harness.classroom.stored import Damaged, stored_text
 from harness.intake.roster import ANONYMOUS_ID, Student, read_roster
 from harness.intake.submission import Note, Submission, answers_to, choose_files, listed
 from harness.model.plan import Plan
-from harness.model.rubric import Limits, Rubric
+from harness.model.rubric import Rubric
 from harness.reports import wording
 from harness.support.errors import InputError
 from harness.support.terminal import progress_bar
@@ -52,11 +53,11 @@ def grade_class(request: Request) -> Outcome:
     """Whatever can be wrong with the request is found before the folder is touched."""
     folder = ClassFolder(request.out)
     rubric, state = pins.settle(folder, folder.state(), request.overrides)
-    state.parts = [name for name in USUAL_FILES if name in request.parts] or state.parts
+    state.parts = [kind.name for kind in rubric.parts_named(request.parts)] if request.parts else state.parts
     state.assignment = request.assignment or state.assignment
     tables.check_assignment(state.assignment or tables.DEFAULT_ASSIGNMENT)
     with ExitStack() as stack:
-        students, strays = read_roster(request.download, rubric.limits, stack, request.out, folder.stems())
+        students, strays = read_roster(request.download, rubric, stack, request.out, folder.stems())
         present = {stem_of(student.id): student for student in students}
         kept = {stem: _kept_student(folder, stem) for stem in folder.stems() if stem not in present}
         everyone = {stem: _bare_record(student) for stem, student in present.items()} | kept
@@ -66,12 +67,12 @@ def grade_class(request: Request) -> Outcome:
         for stem, student_id in ids.items():
             for row in sheet.get(student_id, ()):
                 if row.file:
-                    _check_pick(row, present.get(stem) or folder.record(stem), rubric.limits)
+                    _check_pick(row, present.get(stem) or folder.record(stem), rubric)
 
         stack.enter_context(folder.opened())
         folder.check_distinct(ids.values())
         rubric = pins.pin(folder, rubric, state)
-        plan = Plan(rubric, profile=True, require_sandbox=request.require_sandbox)
+        plan = Plan(rubric, require_sandbox=request.require_sandbox)
         tasks = (
             measuring.Task(folder, plan, tuple(state.parts), stem, _handed(present.get(stem), sheet, rubric, state))
             for stem in ids
@@ -85,7 +86,7 @@ def grade_class(request: Request) -> Outcome:
             rubric = pins.pin(folder, rubric, state)
 
         handed_in = Counter(name for each in measured for name in each.parts)
-        usual = _usual_parts(handed_in, measured)
+        usual = _usual_parts(handed_in, measured) or tuple(kind.name for kind in rubric.parts_named(()))
         tasks_to_mark = (
             marking.Task(
                 *(folder, rubric, tuple(state.parts), usual, each.stem, sheet.get(ids[each.stem], ())),
@@ -125,14 +126,14 @@ def _kept_student(folder: ClassFolder, stem: str) -> StudentRecord:
     return StudentRecord(record.id, record.student, record.id_kind, late=record.late)
 
 
-def _check_pick(row: SheetRow, student: Student | StudentRecord, limits: Limits) -> None:
+def _check_pick(row: SheetRow, student: Student | StudentRecord, rubric: Rubric) -> None:
     if isinstance(student, StudentRecord):
         stored = [each for each in student.measurements if each.part.name == row.part]
         if not any(answers_to(row.file, each.part.file, each.path) for each in stored):
             raise InputError(f"{row.place}: to pick {row.file}, give the download that holds the files of {row.id}")
         return
     try:
-        choose_files(student.files, limits, [row.part], {row.part: row.file})
+        choose_files(student.files, rubric, [row.part], {row.part: row.file})
     except InputError as error:
         raise InputError(f"{row.place}: {error}") from None
     except Exception:
@@ -144,7 +145,7 @@ def _handed(student: Student | None, sheet: Sheet, rubric: Rubric, state: ClassS
     if student is None:
         return None
     picked = {row.part: row.file for row in sheet.get(student.id, ()) if row.file}
-    found = attempt(partial(choose_files, student.files, rubric.limits, state.parts), picked)
+    found = attempt(partial(choose_files, student.files, rubric, state.parts), picked)
     failure = found.cause if isinstance(found, Failure) else ""
     submission = Submission(damage=failure) if isinstance(found, Failure) else found
     uploads = frozenset(file.upload for file in student.files)
@@ -162,8 +163,8 @@ def _with_progress(label: str, total: int, outcomes: Generator[Done, None, None]
 
 def _usual_parts(handed_in: Counter[str], measured: Sequence[Measured]) -> tuple[str, ...]:
     with_files = sum(bool(each.parts) for each in measured)
-    usual = tuple(name for name in USUAL_FILES if handed_in[name] and 2 * handed_in[name] >= with_files)
-    return usual or tuple(name for name in USUAL_FILES if handed_in[name]) or (HIGH_LEVEL, ASSEMBLY)
+    usual = tuple(name for name in PART_NAMES if handed_in[name] and 2 * handed_in[name] >= with_files)
+    return usual or tuple(name for name in PART_NAMES if handed_in[name])
 
 
 def _remarks(
@@ -174,10 +175,10 @@ def _remarks(
     handed_in: Counter[str],
     usual: Sequence[str],
 ) -> Iterator[str]:
-    if handed_in[HIGH_LEVEL] or handed_in[ASSEMBLY]:
+    if any(handed_in[kind.name] and kind.field_type for kind in rubric.kinds):
         yield f"Rules: {rubric.rules}. Trials: {rubric.trials:,}."
-    if handed_in[ASSEMBLY]:
-        baseline = rubric.p1_2.dynamic_baseline
+    if any(handed_in[kind.name] and kind.race for kind in rubric.kinds):
+        baseline = pins.race_of(rubric).baseline
         origin = "the rubric's" if baseline == state.least_baseline else "the mean of the fastest"
         yield f"Dynamic baseline: {wording.figure(baseline)}, {origin}."
         if (afresh := pins.baseline_of(rubric, state.least_baseline, mean_now)) != baseline:
@@ -210,7 +211,7 @@ def _publish(
         )
         for mark in marks
     ]
-    text = summary.summary_text(marks, rubric.p1_2.fastest, remarks, strays)
+    text = summary.summary_text(marks, rubric, remarks, strays)
     folder.write(GRADES, tables.grades_csv(marks))
     folder.write(CANVAS, tables.canvas_csv(marks, state.assignment))
     folder.write(INDEX, index_page(rows, rubric._replace(seed=None), max(mark.max_points for mark in marks), remarks))

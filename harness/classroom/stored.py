@@ -5,12 +5,17 @@ one is ignored, so a field may be added if it has a default. Names and defaults 
 """
 
 import json
+from enum import Enum
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from cattrs import Converter
+from cattrs import Converter, override
 from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
+from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
+from harness.assignments.registry import KINDS
+from harness.model.parts import Part, Trial
 from harness.support.errors import InputError
 
 FORMAT = 1
@@ -24,6 +29,8 @@ class Damaged(InputError):
 
 def _checked(value: Any, kind: type) -> Any:
     """Left to itself, cattrs would turn a value of the wrong type into the right one, and so hide damage."""
+    if issubclass(kind, Enum):
+        return kind(value)
     if isinstance(value, kind) or (kind is float and isinstance(value, int)):
         return value
     raise TypeError(value)
@@ -43,6 +50,17 @@ def _make_converter() -> Converter:
     converter.register_structure_hook_func(
         lambda kind: kind == dict[int, int], lambda value, _: {int(key): _checked(value[key], int) for key in value}
     )
+    field = override(rename="mines")
+    converter.register_structure_hook(Trial, namedtuple_dict_structure_factory(Trial, converter, field=field))
+    converter.register_unstructure_hook(Trial, namedtuple_dict_unstructure_factory(Trial, converter, True, field=field))
+    # A part is of the class that its kind measures into.
+    part_types = {kind.name: kind.part_type for kind in KINDS}
+    reader = cache(lambda name: make_dict_structure_fn(part_types[name], converter))
+    writer = cache(lambda kind: make_dict_unstructure_fn(kind, converter, _cattrs_omit_if_default=True))
+    converter.register_structure_hook_func(
+        lambda kind: kind is Part, lambda part, kind: reader(part["name"])(part, kind)
+    )
+    converter.register_unstructure_hook_func(lambda kind: kind is Part, lambda part: writer(type(part))(part))
     return converter
 
 

@@ -6,7 +6,9 @@ from statistics import fmean, median
 
 from harness.classroom.likeness import bundled_shapes
 from harness.classroom.marking import NOT_GRADED_NOTE, OTHER_SCORE, OWN_HEADER_NOTE, WRONG_SEED_NOTE, Mark
+from harness.classroom.pins import race_of, racing_kind
 from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, UNUSABLE, Note, listed
+from harness.model.rubric import Rubric
 from harness.reports import wording
 from harness.support.text import one_line, plural
 
@@ -46,11 +48,11 @@ def note_copies(marks: Sequence[Mark]) -> None:
                 mark.notes.append(Note(SAME, f"{name} equals that of {listed(others)}", name))
 
 
-def summary_text(marks: Sequence[Mark], fastest: int, remarks: Sequence[str], strays: Sequence[str]) -> str:
+def summary_text(marks: Sequence[Mark], rubric: Rubric, remarks: Sequence[str], strays: Sequence[str]) -> str:
     sections = [
         list(_distribution(marks)),
         list(_common_faults(marks)),
-        list(_fastest(marks, fastest or 5)),
+        list(_fastest(marks, rubric)),
         list(map(one_line, remarks)),
         list(_attention(marks, strays)),
     ]
@@ -97,14 +99,18 @@ def _common_faults(marks: Sequence[Mark]) -> Iterator[str]:
         yield f"  {count:>5,}  {name} {kind}"
 
 
-def _fastest(marks: Sequence[Mark], count: int) -> Iterator[str]:
-    entries = [(mark.parts[ASSEMBLY].figures, mark) for mark in marks if ASSEMBLY in mark.parts]
-    correct = [(figures, mark) for figures, mark in entries if figures.trials and figures.solved == figures.trials]
+def _fastest(marks: Sequence[Mark], rubric: Rubric) -> Iterator[str]:
+    kind, race = racing_kind(rubric), race_of(rubric)
+    if not kind:
+        return
+    parts = [(mark.parts[kind.name].figures, mark) for mark in marks if kind.name in mark.parts]
+    correct = [(part.figures, mark) for part, mark in parts if part.passed]
+    names = list(dict.fromkeys([race.figure, *kind.baselines]))
     if correct:
         yield "Fastest of the programs that solved every trial:"
-        yield f"  {'dynamic':>10}{'static':>8}{'storage':>9}"
-    for figures, mark in sorted(correct, key=lambda entry: entry[0].dynamic or 0)[:count]:
-        yield f"  {figures.dynamic:>10,.1f}{figures.static:>8,}{figures.storage:>9,.1f}  {mark.label}"
+        yield "  " + "".join(f"{name:>10}" for name in names)
+    for figures, mark in sorted(correct, key=lambda entry: entry[0][race.figure] or 0)[: race.fastest or 5]:
+        yield "  " + "".join(f"{wording.figure(figures[name]):>10}" for name in names) + f"  {mark.label}"
 
 
 def _attention(marks: Sequence[Mark], strays: Sequence[str]) -> Iterator[str]:

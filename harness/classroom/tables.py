@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+from harness.assignments.registry import KINDS, PART_NAMES
 from harness.classroom.marking import Mark, PartMark
 from harness.intake.roster import ANONYMOUS_ID, FOLDER_NAME
 from harness.reports import wording
@@ -13,7 +14,6 @@ from harness.support.text import one_line
 
 DEFAULT_ASSIGNMENT = "Minesweeper"
 _NO_ASSIGNMENT = re.compile(r"(Current|Final) (Score|Points|Grade)|^Override (Score|Grade)$|^\s*$")
-_MEASURED = {HIGH_LEVEL: ("solved",), ASSEMBLY: ("solved", "static", "dynamic", "storage")}
 
 
 def check_assignment(title: str) -> None:
@@ -22,8 +22,8 @@ def check_assignment(title: str) -> None:
 
 
 def grades_csv(marks: Sequence[Mark]) -> str:
-    names = [name for name in USUAL_FILES if any(name in mark.parts for mark in marks)]
-    columns = {name: ("points", *_MEASURED.get(name, ()), "late", "file") for name in names}
+    names = [name for name in PART_NAMES if any(name in mark.parts for mark in marks)]
+    columns = {name: ("points", *kind.columns, "late", "file") for name, kind in zip(PART_NAMES, KINDS, strict=True)}
     heading = [f"{name} {column}" for name in names for column in columns[name]]
     rows = [["student", "id", "late", "status", "total", "out of", "adjustment", *heading, "attention"]]
     for mark in marks:
@@ -52,10 +52,7 @@ def _part_cells(part: PartMark) -> dict[str, str]:
     figures = part.figures
     return {
         "points": _number(figures.points),
-        "solved": str(figures.solved) if figures.trials else "",
-        "static": "" if figures.static is None else str(figures.static),
-        "dynamic": _number(figures.dynamic),
-        "storage": _number(figures.storage),
+        **{name: str(value) if type(value) is int else _number(value) for name, value in figures.figures.items()},
         "late": _yes_or_no(part.late),
         "file": _text(part.file),
     }

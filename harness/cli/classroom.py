@@ -20,6 +20,7 @@ from harness.support.files import check_output_folder, is_inside, is_same
 @options.seed
 @options.rules
 @options.rubric
+@options.puzzle
 @options.jobs
 @options.require_sandbox
 def command(
@@ -33,6 +34,7 @@ def command(
     seed: int | None,
     rules: str | None,
     rubric_path: Path | None,
+    puzzle: str | None,
     jobs: int | None,
     require_sandbox: bool,
 ) -> int:
@@ -50,7 +52,7 @@ def command(
     # A variable left over in a shell must not move published grades.
     if click.get_current_context().get_parameter_source("rules") is ParameterSource.ENVIRONMENT:
         rules = None if (out / RUBRIC).exists() else rules
-    overrides = Overrides(rubric_path, rules, trials, seed)
+    overrides = Overrides(rubric_path, rules, trials, seed, puzzle)
     outcome = grade_class(
         Request(
             download, out, overrides, parts, assignment, adjust, rebaseline, require_sandbox, jobs or available_cores()
