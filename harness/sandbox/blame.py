@@ -1,4 +1,4 @@
-"""Whose doing the end of a confined process was. docs/security.md, "Whose fault", gives the rules."""
+"""Whether the host or the program itself ended a confined process. docs/security.md, "Whose fault", gives the rules."""
 
 import shutil
 import signal
@@ -15,7 +15,7 @@ _SIGNALS_OF_A_FAULT = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT", "SIGT
 
 
 def _died_of_a_signal(process: Process, ending: Ending) -> bool:
-    """By none that the grader sent, and not for its CPU time."""
+    """A signal that the grader sent, or one for its CPU time, does not count."""
     was_out_of_cpu = ending.status == -signal.SIGPROF and ending.cpu_seconds > _NEARLY * process.task.cpu_seconds
     return process.hung_up and ending.status < 0 and not was_out_of_cpu and not _was_past_its_cpu(process, ending)
 

@@ -89,7 +89,7 @@ class Sandbox:
         try:
             with theirs, kernel.fixed_addresses():
                 self._launch(theirs)
-            # Only now, because the launcher is what removes it if this process is killed.
+            # The launcher starts first, because it removes this folder if the grader is killed.
             os.mkdir(root, 0o700)
             os.mkdir(self._writable)
             Path(root, "program").write_bytes(program)

@@ -1,6 +1,6 @@
 """The clock of a confined process. It runs only while the process computes or sleeps of its own accord.
 
-Waiting for a core, for the disk, or for a referee that is itself held up, is the host's doing and costs it nothing.
+Waiting for a core, for the disk, or for a referee that is itself held up, is caused by the host and is not counted.
 """
 
 import os

@@ -67,7 +67,7 @@ class _Launcher:
             send(connection, pid)
             if watch:
                 watch.until_spoken_to(connection)
-            # The grader says when. Until then the process is not reaped, so its id is safe to signal.
+            # The process is not reaped until the grader asks for that, so its id stays safe to signal.
             receive(connection)
         finally:
             for kill in (os.kill, os.killpg):

@@ -116,7 +116,7 @@ class Layers:
         return {which: _within_hard_limit(which, value) for which, value in self._wanted_limits(task).items()}
 
     def tight_limits(self, task: Task) -> list[int]:
-        """Those in which the host allows less than the task is owed."""
+        """The resources for which the host's limit is lower than the task's."""
         owed = {resource.RLIMIT_STACK: _STACK_BYTES} | self._wanted_limits(task)
         return [which for which, value in owed.items() if _within_hard_limit(which, value) < value]
 

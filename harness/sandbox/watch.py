@@ -101,7 +101,7 @@ class Watch:
         return ending
 
     def _attend_to(self, pid: int) -> bool:
-        """Whether anything had happened to it."""
+        """Returns whether the process had stopped or ended."""
         flags = os.WEXITED | os.WNOHANG | ptrace.ALL_KINDS
         try:
             event = os.waitid(os.P_PID, pid, flags | os.WNOWAIT)

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-Game = TypeVar("Game")
+Played = TypeVar("Played")
 
 
-def until_streak(games: Iterable[Game], passed_limit: Callable[[Game], bool], length: int) -> Iterator[Game]:
-    """Ends once `length` games in a row have passed a limit."""
+def until_streak(played: Iterable[Played], passed_limit: Callable[[Played], bool], length: int) -> Iterator[Played]:
+    """Ends once `length` trials or games in a row have passed a limit."""
     streak = 0
-    for game in games:
-        yield game
-        streak = streak + 1 if passed_limit(game) else 0
+    for each in played:
+        yield each
+        streak = streak + 1 if passed_limit(each) else 0
         if streak == length:
             return

@@ -1,4 +1,4 @@
-"""The messages that a confined solver sends. c_files/glue.c writes the same records."""
+"""The messages that a confined solver sends. Minesweeper's glue.c writes the same records."""
 
 import struct
 from collections.abc import Callable, Iterator

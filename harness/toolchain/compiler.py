@@ -139,7 +139,7 @@ def _with_header_advice(diagnostic: Diagnostic, files: Files) -> Diagnostic:
 
 
 def _split_messages(messages: str, our_files: list[str]) -> tuple[str, str]:
-    """The student answers for neither a warning nor an error in a C file of ours, even one built beforehand."""
+    """A warning or an error in one of our C files, even a prebuilt one, is never held against the student."""
     ours = {f"{name[:-2]}.c" for name in our_files if name.endswith((".c", ".o"))}
     lines = messages.splitlines()
     about_ours = [line for line in lines if (found := _DIAGNOSTIC.fullmatch(line)) and Path(found[1]).name in ours]
@@ -183,7 +183,7 @@ def _diagnostics(messages: str, student_file: str) -> list[Diagnostic]:
         elif found := _LINKER_COMPLAINT.search(text):
             diagnostics.append(Diagnostic("error", found[0].partition(";")[0][:500]))
     unique = list(dict.fromkeys(diagnostics))
-    # Errors and warnings decide the score, so it is notes that give way.
+    # Errors and warnings decide the score, so only notes are left out.
     return (
         unique
         if len(unique) <= _MOST_DIAGNOSTICS

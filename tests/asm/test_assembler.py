@@ -116,7 +116,7 @@ def test_the_return_address_lies_past_a_long_program():
     assert assemble("jr $31\n" * 501).program.return_address == 3004
 
 
-def test_limits():
+def test_a_program_past_a_size_limit_is_refused():
     assert "limit of 3 instructions" in said(assemble("jr $31\n" * 4, max_instructions=3).remarks[0])
     assert "no instructions" in said(assemble("# nothing\n.data\n.word 1").remarks[0])
     assert "gave up" in said(assemble("x\n" * 100_000).remarks[-1])

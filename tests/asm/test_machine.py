@@ -147,7 +147,7 @@ def test_random_programs_reach_every_ending():
 
 
 @pytest.mark.parametrize("name", ["div", "divu", "mult", "multu"])
-def test_hi_and_lo_at_the_edges(name):
+def test_hi_and_lo_are_right_for_extreme_operands(name):
     lines = []
     for slot, (first, second) in enumerate((a, b) for a in EDGES for b in [*EDGES[1:], -7]):
         lines += [f"ori $1, $0, {first}", f"ori $2, $0, {second}", f"{name} $1, $2", "mfhi $3", "mflo $4"]

@@ -9,7 +9,10 @@ import weakref
 
 import pytest
 
+from harness.assignments.puzzles.loading import PuzzleSource
 from harness.assignments.registry import read_rubric
+from harness.mips.building import Attempt
+from harness.mips.run import Run
 from harness.model.plan import Settings
 from tests.support import MSWEEP, ROOT
 
@@ -59,7 +62,7 @@ def test_one_process_grades_more_programs_than_its_address_space_could_hold(tmp_
 
 
 def test_an_emulator_is_freed_without_the_cycle_collector():
-    game = MipsGame("swi 567\nswi 567", Settings("handout", read_rubric(None).limits))
+    game = Run(Attempt("swi 567\nswi 567", PuzzleSource("minesweeper"), Settings("handout", read_rubric().limits)))
     assert game.play(1).faults[0].kind == "bad-interrupt"
     unicorn = weakref.ref(game.machine._emulator._unicorn)
     gc.disable()

@@ -16,7 +16,7 @@ def game_on(picture):
     return Game.on_field(parse_board(picture.replace(" ", "\n")))
 
 
-def test_presets():
+def test_the_presets_have_their_usual_sizes_and_mines():
     assert [(setup.width, setup.height, setup.mines) for setup in PRESETS.values()] == [
         (9, 9, 10),
         (16, 16, 40),

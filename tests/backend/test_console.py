@@ -65,11 +65,11 @@ def test_a_hint_and_a_slip_each_ask_again():
 
 
 @pytest.mark.parametrize("line", ["c 2 4", " C\t2   4 \r\n", "c2 4", "c 2, 4", "c 02 +4"])
-def test_spellings_of_a_move(line):
+def test_a_console_move_is_read_in_any_spelling(line):
     assert console.parse_command(line, Position.untouched(5, 3, 1)) == ("c", 2, 4)
 
 
 @pytest.mark.parametrize("line", ["", "c", "c 24", "x 1 1", "c 1 1 1", "c 1.0 1", "c -1 0", "c 3 0", "f 0 5", "c 1 ²"])
-def test_lines_that_are_no_move(line):
+def test_a_line_that_is_no_console_move_is_refused(line):
     with pytest.raises(CommandError):
         console.parse_command(line, Position.untouched(5, 3, 1))

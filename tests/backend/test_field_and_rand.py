@@ -29,7 +29,7 @@ def test_a_bad_field_says_why(text, words):
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="compares with the real glibc")
 @given(st.integers(0, 2**32 - 1) | st.sampled_from([0, 2**31 - 1, 2**31, 2**32 - 1]))
-def test_glibc_is_the_real_one(seed):
+def test_our_glibc_rand_gives_the_real_ones_numbers(seed):
     libc = ctypes.CDLL(None)
     libc.srand(ctypes.c_uint(seed))
     assert list(islice(glibc(seed), 70)) == [libc.rand() for _ in range(70)]

@@ -15,10 +15,12 @@ import unicorn
 
 from asm.encoder import ZERO, Code
 from harness.assignments.minesweeper.building import build_solver
+from harness.assignments.minesweeper.fields import MineFields
 from harness.assignments.registry import read_rubric
 from harness.grading.trials import play_trials
 from harness.intake.solvers import find_solver
-from harness.model.plan import Settings
+from harness.model.parts import PlayedPart
+from harness.model.plan import make_plan
 from tests.support import FIXTURES, MSWEEP
 
 SWEEP = FIXTURES / "recordings" / "mips" / "sweep.asm"
@@ -84,13 +86,15 @@ def gain_of_two_jobs():
 
 
 def confined_seconds(name, jobs):
-    settings = Settings("handout", read_rubric().limits)
-    runner = build_solver(find_solver(str(name), settings.limits), settings).runner
+    plan = make_plan(read_rubric(), "handout", trials=100, seed=1)._replace(jobs=jobs)
+    solver = find_solver(str(name), plan.rubric)
+    runner = build_solver(solver, plan.settings).runner
 
     def once():
         start = time.perf_counter()
-        trials = play_trials(runner, settings, SeededFields(1, densities=(0.25, 0.5)), 100, jobs, "")
-        assert all(trial.solved for trial in trials)
+        part = PlayedPart(*solver)
+        play_trials(part, runner, MineFields(densities=(0.25, 0.5)), plan)
+        assert part.passed
         return time.perf_counter() - start
 
     return median(once, 9)

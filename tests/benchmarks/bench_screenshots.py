@@ -13,7 +13,7 @@ from statistics import median
 from harness.ordinary.hints.position_files import parse_position
 from harness.ordinary.hints.screenshot.reader import open_picture, read_screenshot
 from harness.support.errors import InputError
-from tests.hints.pictures import CHANGES, SCREENSHOTS, shows_board
+from tests.harness.ordinary.hints.pictures import CHANGES, SCREENSHOTS, shows_board
 from tests.support import msweep
 
 MOST_SECONDS = 2

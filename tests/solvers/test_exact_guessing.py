@@ -59,7 +59,7 @@ def test_taking_an_unavoidable_coin_flip_first_loses_nothing(position):
         ("F4FF FHH4 4HHF FF4F", {5, 6, 9, 10}),
     ],
 )
-def test_which_pairs_are_unavoidable(picture, flipped):
+def test_unavoidable_pairs_are_told_from_avoidable_ones(picture, flipped):
     assert coin_flips.unavoidable(Clues.of(position_of(picture, 5))) in (flipped or {None})
 
 
@@ -99,7 +99,7 @@ def test_of_equally_safe_squares_a_corner_tells_the_most():
     ("width", "height", "mines", "opening", "place"),
     [(30, 16, 99, False, (0, 0)), (30, 16, 99, True, (3, 3)), (9, 9, 10, True, (2, 2)), (9, 1, 1, True, (0, 2))],
 )
-def test_the_first_click(width, height, mines, opening, place):
+def test_the_exact_player_chooses_its_first_click(width, height, mines, opening, place):
     position = Position.untouched(width, height, mines)
     position.starts_with_opening = opening
     assert divmod(analyse(position).best, width) == place

@@ -32,7 +32,7 @@ def python(code, **options):
 
 
 @given(fields())
-def test_what_it_calls_sure_is_true(field):
+def test_what_the_exact_player_calls_sure_is_true(field):
     game = Game.on_field(field)
     moves_made(game, play(game.position, Random(0)))
 
@@ -48,7 +48,7 @@ def test_compiling_changes_no_move():
 
 
 @pytest.mark.parametrize("budget", [0, 1500])
-def test_it_plays_on_when_the_budget_runs_out(budget):
+def test_the_exact_player_plays_on_when_its_budget_runs_out(budget):
     from solvers.exact.player import TACTICS, moves
 
     tactics = replace(TACTICS, budget=budget, search_budget=0)
@@ -59,13 +59,13 @@ def test_it_plays_on_when_the_budget_runs_out(budget):
 
 
 @pytest.mark.parametrize(("width", "height", "mines"), [(255, 255, 12000), (1, 255, 30), (255, 2, 500)])
-def test_the_largest_boards(width, height, mines):
+def test_the_exact_player_plays_the_largest_boards(width, height, mines):
     game = Game.shuffled(Setup(width, height, mines, FirstClick.OPENING), Random(1))
     game.play_out(play(game.position, Random(0)))
     assert game.over
 
 
-def test_the_referee_passes_every_game():
+def test_the_referee_passes_every_game_of_the_exact_player():
     graded = msweep("grade", "exact", "--trials", 30, "--seed", 1, "--jobs", 1, "--format", "json")
     assert (graded.returncode, json.loads(graded.stdout)["parts"][0]["solved"]) == (0, 30)
 
@@ -78,7 +78,7 @@ def test_an_analysis_does_not_import_numba():
     assert python(code).stdout == "True False\n"
 
 
-def test_it_loads_where_no_cache_can_be_written():
+def test_the_exact_player_loads_where_no_cache_can_be_written():
     code = (
         "import tempfile\n"
         "def refuse(*_, **__): raise PermissionError\n"

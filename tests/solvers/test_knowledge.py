@@ -34,7 +34,7 @@ def first_moves(name, picture, mines):
         ([({A, B}, 1), ({A, B, C}, 2)], {C: FLAG}),
     ],
 )
-def test_the_handout_s_examples(sentences, expected):
+def test_knowledge_infers_the_handouts_examples(sentences, expected):
     assert conclusions(*sentences) == expected
 
 

@@ -19,7 +19,7 @@ PLAYERS = player_names()
 
 @pytest.mark.parametrize("name", PLAYERS)
 @given(fields(), st.integers())
-def test_in_the_ordinary_game(name, field, seed):
+def test_players_are_sound_in_the_ordinary_game(name, field, seed):
     game = Game.on_field(field)
     for command, square in load_player(name)(game.position, Random(seed)):
         assert command == GUESS or field.is_mine(square) == (command == FLAG)

@@ -12,6 +12,7 @@ from asm.interrupts import Interrupt, Operand
 from backend.field import ALL_SQUARES, AROUND, SQUARES, parse_field, square_set, squares_in
 from backend.position import FLAG, FLAGGED, GUESS, MINE
 from backend.referee import Referee
+from harness.assignments.minesweeper.fields import MineFields
 from solvers.catalog import source_paths
 from tests.asm.reference import Reference, wrap
 from tests.support import msweep
@@ -89,7 +90,7 @@ def test_words_are_decimal_and_come_before_the_code():
 
 
 def test_seeded_fields_need_no_wrap_around_and_end_at_the_last_mine(program):
-    for mines in SeededFields(seed=1, mines=16).between(0, 100):
+    for mines in MineFields(mines=16).drawn(1, 0, 100):
         assert play(program, mines)[-1][2] in (MINE, FLAGGED)
 
 
@@ -109,10 +110,10 @@ def test_an_8_is_revealed_and_understood_wherever_it_lies(program):
 
 
 @pytest.mark.parametrize("words", [1, 333])
-def test_the_data_may_lie_anywhere(program, words):
+def test_tuned_asm_plays_the_same_wherever_its_data_lies(program, words):
     moved = build(SOURCE.replace(".data\n", f".data\n.alloc {words}\n"))
     assert moved.data.keys() != program.data.keys()
-    (mines,) = SeededFields(seed=2, mines=16).between(0, 1)
+    (mines,) = MineFields(mines=16).drawn(2, 0, 1)
     assert play(moved, mines) == play(program, mines)
 
 
@@ -146,7 +147,7 @@ def test_clusters_where_a_digit_could_carry_into_its_neighbour(tmp_path):
 
 
 @pytest.mark.parametrize("rules", ["handout", "original"])
-def test_it_earns_over_76_performance_points(rules):
+def test_tuned_asm_earns_over_76_performance_points(rules):
     part = grade("--trials", 1000, "--seed", 1, "--rules", rules)
     assert (part["solved"], part["diagnostics"]) == (1000, [])
     assert part["score"] - 25 > 76

@@ -18,7 +18,7 @@ def cell_at_fault(course: Course, step: Step, before: Grid, grid: Grid) -> tuple
     row, column = cell = min(wrong, key=lambda cell: (cell != chosen, not is_miscounted(cell)))
     was, ours, theirs = (each[row][column] for each in (before, step.grid, grid))
     if is_miscounted(cell):
-        return cell, _on_a_count(course.field, cell, floods=len(wrong) > 1 and theirs == "0")
+        return cell, _tip_for_a_count(course.field, cell, floods=len(wrong) > 1 and theirs == "0")
     return cell, _tip(was, ours, theirs, cell == chosen, _around(course.field, cell), step.grid)
 
 
@@ -27,7 +27,7 @@ def _around(field: Field, cell: Cell) -> list[Cell]:
     return [divmod(square, field.width) for square in sorted(squares)]
 
 
-def _on_a_count(field: Field, cell: Cell, floods: bool) -> str:
+def _tip_for_a_count(field: Field, cell: Cell, floods: bool) -> str:
     mines = [str(near) for near in _around(field, cell) if field.is_mine(near[0] * field.width + near[1])]
     touches = f"the mine{'s' * (len(mines) > 1)} at {' and '.join(mines)}" if mines else "no mine"
     return (

@@ -1,14 +1,13 @@
-"""Whether a game's text is the handout's, but for what nobody can see and what the handout does not show."""
+"""Whether a game's text is the handout's. Invisible differences, and what the handout does not show, are ignored."""
 
 import re
 from itertools import zip_longest
 
 from backend.console import INSTRUCTION, LOSS, QUESTION, SETUP, WIN
+from harness.assignments.console.faults import ConsoleFault
 from harness.assignments.console.play import Difference
 from harness.assignments.console.reading import rows_in
 from harness.assignments.console.scripts import Script
-
-WRONG_TEXT, SPACING, DOUBLED_PROMPT = "wrong-text", "spacing", "doubled-prompt"
 
 _QUESTION = QUESTION.rstrip()
 _AFTER_QUESTION = re.compile(rf"(?<={re.escape(_QUESTION)})[ \t]*")
@@ -50,16 +49,22 @@ def _doubled_prompt(prompts: int, moves: int) -> Difference | None:
     if abs(prompts - 2 * moves) > 1:
         return None
     tip = 'Most often scanf("%c") has taken the newline of the last move for a command: write " %c", with a space.'
-    return Difference(DOUBLED_PROMPT, f"The prompt is doubled: it came {prompts} times for {moves} moves.", tip)
+    return Difference(
+        ConsoleFault.DOUBLED_PROMPT, f"The prompt is doubled: it came {prompts} times for {moves} moves.", tip
+    )
 
 
-def _cause(expected: str, printed: str) -> tuple[str, str, str]:
+def _cause(expected: str, printed: str) -> tuple[ConsoleFault, str, str]:
     if not printed:
-        return WRONG_TEXT, "the output ends too soon", ""
+        return ConsoleFault.WRONG_TEXT, "the output ends too soon", ""
     if not expected:
-        return WRONG_TEXT, "the output goes on past the last message", ""
+        return ConsoleFault.WRONG_TEXT, "the output goes on past the last message", ""
     if "".join(expected.split()) == "".join(printed.split()):
-        return SPACING, "the spacing differs", "Two spaces separate the cells." if rows_in(expected) else ""
+        return (
+            ConsoleFault.SPACING,
+            "the spacing differs",
+            "Two spaces separate the cells." if rows_in(expected) else "",
+        )
     if rows_in(expected) and printed in (INSTRUCTION, WIN):
-        return WRONG_TEXT, "the grid is missing", "Print it at the start and after every move."
-    return WRONG_TEXT, "a line differs from the handout's", ""
+        return ConsoleFault.WRONG_TEXT, "the grid is missing", "Print it at the start and after every move."
+    return ConsoleFault.WRONG_TEXT, "a line differs from the handout's", ""

@@ -2,6 +2,7 @@
 
 import re
 
+from harness.assignments.console.faults import ConsoleFault
 from harness.assignments.console.kind import FUNCTIONS
 from harness.model.faults import Diagnostic
 from harness.model.parts import Check
@@ -26,7 +27,9 @@ def function_checks(assembly: str) -> list[Check]:
         if name not in defined:
             close = by_letters.get(name.lower())
             tip = f"Rename {close}: the spelling must match." if close else ""
-            check = check._replace(kind="missing-function", message=f"The program does not define {header}.", tip=tip)
+            check = check._replace(
+                kind=ConsoleFault.MISSING_FUNCTION, message=f"The program does not define {header}.", tip=tip
+            )
         checks.append(check)
     return checks
 

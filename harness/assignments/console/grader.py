@@ -7,11 +7,12 @@ from functools import cached_property
 
 from backend.console import SETUP, drawn_field, transcript
 from backend.field import Field
-from harness.assignments.console import exact_text, play
+from harness.assignments.console import exact_text
 from harness.assignments.console.causes import Cause, common_cause, shows_field
+from harness.assignments.console.faults import ConsoleFault
 from harness.assignments.console.functions import altered_headers, function_checks
 from harness.assignments.console.kind import PLAY, TEXT, WITH_RIGHT_SEED
-from harness.assignments.console.misplay import death, misplay
+from harness.assignments.console.misplay import how_it_died, misplay
 from harness.assignments.console.play import Difference
 from harness.assignments.console.program import Program, Run, host_rand
 from harness.assignments.console.reading import Grid, Output, read_output
@@ -40,7 +41,7 @@ class _Games:
         return self.played(script)[1].grids
 
     @cached_property
-    def show_field(self) -> bool:
+    def show_the_right_field(self) -> bool:
         return shows_field(self.field, self.scripts[0], self.played(self.scripts[0])[1])
 
     def differ_from(self, other: "_Games") -> bool:
@@ -63,13 +64,13 @@ def measure_game(solver: Solver, limits: Limits, require_sandbox: bool) -> Check
         games, seeding, cause = _Games(program, field), seeding_of(code), None
         functions = function_checks(program.assembly())
         part.diagnostics += altered_headers(code)
-        reseeded = games_of(with_right_seed) if seeding.draws and not games.show_field else None
+        reseeded = games_of(with_right_seed) if seeding.draws and not games.show_the_right_field else None
         if reseeded and _seed_matters(seeding, games, reseeded):
             cause = seeding.cause()
             checks, notes = _judged(reseeded, None)
             rerun = replace(part, source="", diagnostics=notes, checks=[*checks, *functions], reruns={})
             part.reruns[WITH_RIGHT_SEED.name] = rerun
-            part.diagnostics.append(Diagnostic("note", _as_note(cause), seeding.line, topic=Topic.WRONG_SEED))
+            part.diagnostics.append(Diagnostic("note", cause.as_note, seeding.line, topic=Topic.WRONG_SEED))
             if _seed_varies(seeding, games):
                 games = games_of(with_stand_in_seed) or games
         checks, notes = _judged(games, cause)
@@ -79,18 +80,13 @@ def measure_game(solver: Solver, limits: Limits, require_sandbox: bool) -> Check
 
 
 def _seed_matters(seeding: Seeding, games: _Games, reseeded: _Games) -> bool:
-    """Two builds of a program that reads undefined memory also differ, so a difference alone blames no srand(2)."""
-    return reseeded.show_field or (not seeding.looks_right and games.differ_from(reseeded))
+    """A program that calls srand(2) is not blamed for differing builds, which undefined memory also causes."""
+    return reseeded.show_the_right_field or (not seeding.looks_right and games.differ_from(reseeded))
 
 
 def _seed_varies(seeding: Seeding, games: _Games) -> bool:
     """Runs within one second get the same time, so playing again cannot show a seed that comes from the clock."""
     return seeding.is_unknown and (seeding.reads_clock or games.differ_from(_Games(games.program, games.field)))
-
-
-def _as_note(cause: Cause) -> str:
-    first, _, rest = cause.message.removesuffix(".").partition(". ")
-    return "; ".join(clause[0].lower() + clause[1:] for clause in (first, rest) if clause)
 
 
 def _judged(games: _Games, cause: Cause | None) -> tuple[list[Check], list[Diagnostic]]:
@@ -105,20 +101,22 @@ def _judged(games: _Games, cause: Cause | None) -> tuple[list[Check], list[Diagn
         plays.append(_check(PLAY, script, difference and _with_cause(difference, cause, miswording)))
         texts.append(_check(TEXT, script, miswording))
         if run.died and not difference:
-            action = death(program, run)[1]
+            action = how_it_died(program, run)[1]
             notes.append(Diagnostic("note", f"after the game '{script.name}' had ended, the program {action}"))
     return [*plays, *texts], notes[:1]
 
 
 def _with_cause(difference: Difference, cause: Cause | None, miswording: Difference | None) -> Difference:
-    if cause and difference.kind != play.MINES_SHOWN:
-        difference = difference._replace(kind=cause.kind, tip=cause.message)
+    if cause and difference.kind is not ConsoleFault.MINES_SHOWN:
+        difference = difference._replace(kind=cause.kind, tip=cause.text)
     # The newline that is taken for a command can also make a move of its own.
-    if miswording and miswording.kind == exact_text.DOUBLED_PROMPT and not difference.explained:
+    if miswording and miswording.kind is ConsoleFault.DOUBLED_PROMPT and not difference.explained:
         return difference._replace(tip=f"{difference.tip} {miswording.message} {miswording.tip}".lstrip())
     return difference
 
 
 def _check(group: str, script: Script, difference: Difference | None) -> Check:
-    found = difference or Difference("", "")
-    return Check(group, script.name, found.kind, found.message, found.tip, script.lines, found.expected, found.printed)
+    if difference is None:
+        return Check(group, script.name, moves=script.lines)
+    kind, message, tip, expected, printed, *_ = difference
+    return Check(group, script.name, kind, message, tip, script.lines, expected, printed)

@@ -1,9 +1,10 @@
-"""The first thing that is wrong in a game's play, in the light of how the program ended."""
+"""The first thing that is wrong in a game's play, explained by a crash, a limit or an early exit if there was one."""
 
 from backend.console import WIN
 from backend.field import Field
 from harness.assignments.console import play
 from harness.assignments.console.course import Course, after_start, course_of
+from harness.assignments.console.faults import ConsoleFault
 from harness.assignments.console.play import Difference
 from harness.assignments.console.program import Program, Run
 from harness.assignments.console.reading import Output
@@ -20,10 +21,10 @@ _TIP_ON_A_CRASH = "Look for an index outside the grid, or a flood that returns t
 _TIP_ON_AN_EXIT = "Look for a return, an exit, a break or a loop's condition that ends it before a win or a loss."
 
 
-def death(program: Program, run: Run) -> tuple[str, str]:
+def how_it_died(program: Program, run: Run) -> tuple[ConsoleFault, str]:
     """The kind of fault, and what the program did."""
     kind, action, _ = cause_of_death(run.ending, None, program.task)
-    return kind, action
+    return ConsoleFault(kind.value), action
 
 
 def misplay(program: Program, field: Field, script: Script, run: Run, output: Output) -> Difference | None:
@@ -32,17 +33,17 @@ def misplay(program: Program, field: Field, script: Script, run: Run, output: Ou
     if difference is None:
         return None
     # A last prompt that reads nothing, as when printGrid prints it, is only a matter of text.
-    if difference.kind == play.DOES_NOT_STOP and not run.died:
+    if difference.kind is ConsoleFault.DOES_NOT_STOP and not run.died:
         return None if program.run([*script.lines, script.lines[0]]).text == run.text else difference
-    # A program that misses the end of the game loops at end of input, so that loop is not its fault's cause.
+    # A program that misses the end of the game loops at end of input, so that loop is only a symptom.
     if difference.stops and run.died and not (run.ending.limit == OUTPUT and output.grids):
-        kind, action = death(program, run)
+        kind, action = how_it_died(program, run)
         tip = _TIP_BY_LIMIT.get(run.ending.limit, _TIP_ON_A_CRASH)
         return Difference(kind, f"The program {action} {difference.stops}.", tip)
     if not run.died and (when := _when_it_exited(program, course, script, run, output, difference)):
         message = f"The program exited {when}, before the game was over."
         return difference._replace(message=message, tip=_TIP_ON_AN_EXIT, explained=True)
-    if not run.died and difference.kind == play.MISSING_GRID and difference.unanswered is course.last:
+    if not run.died and difference.kind is ConsoleFault.MISSING_GRID and difference.unanswered is course.last:
         message = f"The program ended at {course.last}, which wins, with neither the grid nor the message."
         return difference._replace(message=message, tip=f"Print the grid, then: {WIN}")
     return difference

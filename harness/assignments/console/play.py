@@ -7,10 +7,8 @@ from typing import NamedTuple
 from backend.console import LOSS, WIN
 from harness.assignments.console.cells import cell_at_fault
 from harness.assignments.console.course import Course, Step, after_start, wrong_cells
+from harness.assignments.console.faults import ConsoleFault
 from harness.assignments.console.reading import Grid, Output, grid_as_text
-
-WRONG_GRID, MISSING_GRID, MINES_SHOWN = "wrong-grid", "missing-grid", "mines-shown"
-WRONG_OUTCOME, NO_OUTCOME, DOES_NOT_STOP = "wrong-outcome", "no-outcome", "does-not-stop"
 
 _WON = re.compile(r"congrat|\byou(?:'ve| have)? w[io]n\b|\bwinner\b|\bvictory\b", re.IGNORECASE)
 _LOST = re.compile(r"\bhit (?:an? |the )?(?:mine|bomb)|\byou(?:'ve| have)? (?:loo?se|lost)\b|\bboom\b", re.IGNORECASE)
@@ -20,13 +18,13 @@ _OFFERS_ANOTHER = re.compile(r"again|another game|new game", re.IGNORECASE)
 
 
 class Difference(NamedTuple):
-    kind: str
+    kind: ConsoleFault
     # What was seen, and what to try if nothing else explains it.
     message: str
     tip: str = ""
     expected: str = ""
     printed: str = ""
-    # Where the output stopped, if it was right until then. A crash or a hang would explain that.
+    # Where the output stopped, as in "at move 3", if it was right until then. A crash or a hang would explain that.
     stops: str = ""
     # The move that got no answer there.
     unanswered: Step | None = None
@@ -36,7 +34,7 @@ class Difference(NamedTuple):
 
 class _Verdict(NamedTuple):
     outcome: str
-    # Its place among the words, and the grids before it.
+    # The index of its line in `Output.words`, and how many grids came before it.
     place: int
     grids: int
     line: str
@@ -97,20 +95,22 @@ def _early_end(step: Step, was_asked: bool, verdict: _Verdict) -> Difference:
     )
     name = "win" if verdict.outcome == WIN else "loss"
     message = f"The program declared a {name} {when}, when the game was not over."
-    return Difference(WRONG_OUTCOME, message, tip, printed=verdict.line)
+    return Difference(ConsoleFault.WRONG_OUTCOME, message, tip, printed=verdict.line)
 
 
 def _missing_grid(course: Course, step: Step, whole: Output) -> Difference:
     if not whole.grids:
         message = "The output holds no grid of 10 rows with 10 cells each."
-        return Difference(MISSING_GRID, message, "", grid_as_text(course.start), "", "before its first grid", step)
+        return Difference(
+            ConsoleFault.MISSING_GRID, message, "", grid_as_text(course.start), "", "before its first grid", step
+        )
     tip = (
         "A flag shows as F: print the updated grid after a flag too."
         if step.command.letter == "f"
         else "Print the updated grid after every move."
     )
     message = f"No new grid came after {step}."
-    return Difference(MISSING_GRID, message, tip, grid_as_text(step.grid), "", f"at {step}", step)
+    return Difference(ConsoleFault.MISSING_GRID, message, tip, grid_as_text(step.grid), "", f"at {step}", step)
 
 
 def _wrong_grid(course: Course, index: int, grid: Grid, whole: Output) -> Difference:
@@ -118,12 +118,16 @@ def _wrong_grid(course: Course, index: int, grid: Grid, whole: Output) -> Differ
     cells = [cell for row in grid for cell in row]
     beside_start = grid_as_text(course.start), grid_as_text(grid)
     if len(grid) != len(step.grid):
-        return Difference(WRONG_GRID, f"A grid has {len(grid)} rows, not {len(step.grid)}.", "", *beside_start)
+        return Difference(
+            ConsoleFault.WRONG_GRID, f"A grid has {len(grid)} rows, not {len(step.grid)}.", "", *beside_start
+        )
     if grid is whole.grids[0] and len(set(cells)) == 1:
-        return Difference(WRONG_GRID, f"The first grid shows hidden cells as {cells[0]}, not *.", "", *beside_start)
+        return Difference(
+            ConsoleFault.WRONG_GRID, f"The first grid shows hidden cells as {cells[0]}, not *.", "", *beside_start
+        )
     if not index and sum(map(str.isdigit, cells)) >= len(cells) - course.field.total:
         tip = "Print only the player's grid, where every cell starts as *."
-        return Difference(MINES_SHOWN, "The whole field is shown at the start.", tip, *beside_start)
+        return Difference(ConsoleFault.MINES_SHOWN, "The whole field is shown at the start.", tip, *beside_start)
     if any(grid == later.grid for later in (*course.steps[index + 1 :], course.last)):
         return _missing_grid(course, step, whole)._replace(stops="", unanswered=None)
     before = course.steps[index - 1].grid if index else course.start
@@ -134,7 +138,7 @@ def _wrong_grid(course: Course, index: int, grid: Grid, whole: Output) -> Differ
     (row, column), tip = cell_at_fault(course, step, before, grid)
     ours, theirs = step.grid[row][column], grid[row][column]
     message = f"After {step}, row {row}, column {column} should show {ours}, but it shows {theirs}."
-    return Difference(WRONG_GRID, message, tip, grid_as_text(step.grid), grid_as_text(grid))
+    return Difference(ConsoleFault.WRONG_GRID, message, tip, grid_as_text(step.grid), grid_as_text(grid))
 
 
 def _wrong_ending(course: Course, output: Output, verdicts: list[_Verdict], prompts: set[str]) -> Difference | None:
@@ -144,7 +148,7 @@ def _wrong_ending(course: Course, output: Output, verdicts: list[_Verdict], prom
     if not verdicts:
         tip = "A mine may be hidden or flagged when the game is won." if course.outcome == WIN else ""
         message = f"{event}, but the program did not say that the game had ended."
-        return Difference(NO_OUTCOME, message, tip, course.outcome, "", f"at {course.last}", course.last)
+        return Difference(ConsoleFault.NO_OUTCOME, message, tip, course.outcome, "", f"at {course.last}", course.last)
     after = [line for _, line in output.words[verdicts[0].place + 1 :]]
     asked = next((index for index, line in enumerate(after) if line in prompts), len(after))
     last_word = verdicts[0].place + asked
@@ -152,14 +156,14 @@ def _wrong_ending(course: Course, output: Output, verdicts: list[_Verdict], prom
         return _opposite_ending(course, event)._replace(expected=course.outcome, printed=wrong[0].line)
     if asked < len(after) and not any(map(_OFFERS_ANOTHER.search, after[:asked])):
         message = f"{event} and the program says so, but it then asks for another move."
-        return Difference(DOES_NOT_STOP, message, "Leave the loop there.", printed=after[asked])
+        return Difference(ConsoleFault.DOES_NOT_STOP, message, "Leave the loop there.", printed=after[asked])
     return None
 
 
 def _opposite_ending(course: Course, event: str) -> Difference:
     if course.outcome == WIN:
         tip = "Print the losing message only when check returns 0, and not whenever the loop ends."
-        return Difference(WRONG_OUTCOME, f"{event}, but the program declared a loss.", tip)
+        return Difference(ConsoleFault.WRONG_OUTCOME, f"{event}, but the program declared a loss.", tip)
     message = f"{event}, but the program declared a win."
     cells = [cell for row in course.last.grid for cell in row]
     safe = len(cells) - course.field.total
@@ -168,6 +172,6 @@ def _opposite_ending(course: Course, event: str) -> Difference:
             f"{safe - 1} safe cells were revealed, and the revealed mine was counted as the {safe}th cell. "
             "Test for a loss before calling checkWin, or count only safe cells."
         )
-        return Difference(WRONG_OUTCOME, message, tip, explained=True)
+        return Difference(ConsoleFault.WRONG_OUTCOME, message, tip, explained=True)
     tip = "Print the winning message only when checkWin returns 1, and not whenever the loop ends."
-    return Difference(WRONG_OUTCOME, message, tip)
+    return Difference(ConsoleFault.WRONG_OUTCOME, message, tip)

@@ -51,7 +51,7 @@ def rows_in(text: str, unspaced_too: bool = True) -> list[Row]:
 # A program that loops prints the same few lines for ever.
 @lru_cache(maxsize=1024)
 def _pieces(line: str, unspaced_too: bool) -> tuple[Row | str, ...]:
-    """Nobody's typing ends the prompt's line here, so a row may share a line with words."""
+    """Input from a pipe is not echoed, so no newline follows a prompt, and a row may share its line."""
     words = list(_WORD.finditer(line))
     if not words:
         return tuple(rows_in(line, unspaced_too))

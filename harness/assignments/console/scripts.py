@@ -1,7 +1,7 @@
 """The scripted games, made for whatever field the host's rand() lays.
 
 Each ends in a win or a loss, because real programs loop at end of input. None checks, flags or floods a flagged cell,
-which the handout leaves open. The move before a loss always changes the grid, so an early loss cannot pass for it.
+which the handout leaves open. The move before a loss always changes the grid, so an early loss shows as a missing grid.
 """
 
 from collections.abc import Iterable

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from backend.console import SEED
-from harness.assignments.console.causes import WRONG_FIELD, Cause
+from harness.assignments.console.causes import Cause
+from harness.assignments.console.faults import ConsoleFault
 
-CLOCK_SEED = "clock-seed"
 # Stands for a seed that changes from run to run. With glibc, none of the games goes right by luck on its field.
 STAND_IN_SEED = 1_600_000_000
 
@@ -61,17 +61,18 @@ class Seeding(NamedTuple):
         """For a program that is known to lay other mines than it would with the right seed."""
         right = f"srand({SEED})"
         if self.is_unknown and self.reads_clock:
-            message = f"rand() is seeded from the clock, so each run has other mines. Call {right} instead."
-            return Cause(CLOCK_SEED, message)
+            message = "rand() is seeded from the clock, so each run has other mines."
+            return Cause(ConsoleFault.CLOCK_SEED, message, f"Call {right} instead.")
+        tip = f"Call {right} once, before placing them."
         if not self.calls:
-            message = f"The mines are those of an unseeded rand(). Call {right} once, before placing them."
+            message = "The mines are those of an unseeded rand()."
         elif not self.odd_call:
-            message = f"{right} runs too late, too often or never. Call it once, before the first rand()."
+            message, tip = f"{right} runs too late, too often or never.", "Call it once, before the first rand()."
         elif self.odd_call.seed is None:
-            message = f"The mines are not those of seed {SEED}. Call {right} once, before placing them."
+            message = f"The mines are not those of seed {SEED}."
         else:
-            message = f"The program calls srand({self.odd_call.seed}). The seed must be {SEED}."
-        return Cause(WRONG_FIELD, message)
+            message, tip = f"The program calls srand({self.odd_call.seed}).", f"The seed must be {SEED}."
+        return Cause(ConsoleFault.WRONG_FIELD, message, tip)
 
 
 def seeding_of(code: str) -> Seeding:

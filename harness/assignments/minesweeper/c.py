@@ -26,7 +26,7 @@ _FILE = "P1-1.c"
 _EMPTY_SOLVER = "void solver(int total_mine_num) {}\n"
 _SANITIZER_SLOWDOWN = 3
 _OLD_INLINE = "-fgnu89-inline"
-_OURS = ("open", "flag", "guess", "display_field_discovered_so_far")
+_GAME_FUNCTIONS = ("open", "flag", "guess", "display_field_discovered_so_far")
 
 
 def _glue(options: tuple[str, ...]) -> tuple[str, bytes]:
@@ -57,11 +57,11 @@ def _compile(source: str, settings: Settings, *options: str, with_lines: bool = 
 
 def build(source: str, settings: Settings, optimised: bool) -> Build:
     program, diagnostics, confinement = _compile(source, settings, "-Wall", "-O3" if optimised else "-O0")
-    explained = [_with_advice(each, source) if each.kind == "error" else each for each in diagnostics]
+    explained = [_with_tip(each, source) if each.kind == "error" else each for each in diagnostics]
     return Build(CRunner(source, program, settings) if program else None, explained, confinement=confinement)
 
 
-def _with_advice(error: Diagnostic, source: str) -> Diagnostic:
+def _with_tip(error: Diagnostic, source: str) -> Diagnostic:
     def line_of(pattern: str) -> int | None:
         found = re.search(pattern, source, re.MULTILINE)
         return source.count("\n", 0, found.start()) + 1 if found else None
@@ -73,7 +73,7 @@ def _with_advice(error: Diagnostic, source: str) -> Diagnostic:
             return Diagnostic(
                 "error", "the file has its own main", line, tip="remove it: msweep supplies main, which calls solver"
             )
-        if name in _OURS:
+        if name in _GAME_FUNCTIONS:
             return Diagnostic("error", f"the file defines {name}, which the game supplies", line, tip="rename yours")
     if found := re.match(r"undefined (?:reference to|symbol:?) \W?_?(\w+)", error.message):
         if found[1] == "solver":
@@ -94,17 +94,17 @@ class CRunner:
         self._settings = settings
         self._spawner = built_spawner()
         self._task = game_task(settings.limits)._replace(command=(PROGRAM,))
-        self._others_start = False
+        self._empty_solver_starts = False
         self._other_builds: dict[tuple[str, ...], bytes] = {}
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
         with Sandbox(self._settings.require_sandbox, self.program, spawner=self._spawner) as sandbox:
             for mines in fields:
                 game = play_confined(sandbox, self._task, mines, self._settings, USUAL_RAND)
-                yield self._fairly_blamed(game).trial(self._settings)
+                yield self._checked_for_host_failure(game).trial(self._settings)
 
     def play_one(self, mines: SquareSet, rand: RandState) -> Game:
-        return self._fairly_blamed(self._play(self.program, self._task, mines, rand))
+        return self._checked_for_host_failure(self._play(self.program, self._task, mines, rand))
 
     def look_closer(self, trial: Trial, rand: RandState = USUAL_RAND) -> Trial:
         """Adds source lines from other builds. If one of those fails, the verdict stands without them."""
@@ -121,9 +121,9 @@ class CRunner:
                 trial = trial._replace(faults=(*trial.faults[:-1], crash))
         return trial
 
-    def _fairly_blamed(self, game: Game) -> Game:
-        """A program can die before main through its own huge arrays, or because none built by this CC can start."""
-        if game.started or self._others_start:
+    def _checked_for_host_failure(self, game: Game) -> Game:
+        """A death before main is the solver's fault, as with a huge array, only if an empty solver does start."""
+        if game.started or self._empty_solver_starts:
             return game
         if program := _compile(_EMPTY_SOLVER, self._settings, "-w").program:
             probe = self._play(program, self._task, game.referee.mines, USUAL_RAND)
@@ -131,7 +131,7 @@ class CRunner:
                 complaint = " ".join("".join(printed.text for printed in probe.printed).split())[:200]
                 reason = "even an empty solver cannot start here: check CC and the rubric's limits"
                 raise GraderError(f"{reason}. It said: {complaint}" if complaint else reason)
-        self._others_start = True
+        self._empty_solver_starts = True
         return game
 
     def _play(self, program: bytes, task: Task, mines: SquareSet, rand: RandState) -> Game:

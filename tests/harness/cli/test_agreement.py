@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness import grading
 from harness.cli import options
 from harness.support.terminal import painter
 from tests.classes import BASELINE, ONE_SQUARE, PDF, write_tree, zipped
@@ -82,7 +81,7 @@ def run_out_of_memory(*arguments, **settings):
 
 
 def test_no_memory_for_a_part_leaves_it_not_graded(call, monkeypatch):
-    monkeypatch.setattr(grading, "play_trials", run_out_of_memory)
+    monkeypatch.setattr("harness.grading.trials.play_trials", run_out_of_memory)
     done = call("grade baseline.asm --format json")
     [part] = json.loads(done.out)["parts"]
     assert (done.status, part["status"]) == (3, "not-graded") and "out of memory" in part["message"]

@@ -15,7 +15,7 @@ def grid_size(output):
     return len(rows[0].split()), len(rows)
 
 
-def test_the_handout_s_sample():
+def test_play_prints_the_handouts_sample_game():
     # The handout shows the typed move, and says in words that cells are two spaces apart.
     lines = (FIXTURES / "boards" / "handout-sample.txt").read_text().replace("c 4 3", "").splitlines()
     spaced = [line.replace("col:", "col: ") if line.startswith("Enter") else line.replace(" ", "  ") for line in lines]
@@ -35,7 +35,7 @@ def test_slips_ask_again_and_the_game_goes_on():
     ("options", "size"),
     [("", (10, 10)), ("--preset expert", (30, 16)), ("--size 255x2", (255, 2)), ("--size 4 --mines 15", (4, 4))],
 )
-def test_boards(options, size):
+def test_play_takes_its_board_from_the_options(options, size):
     assert grid_size(msweep("play", *options.split()).stdout) == size
 
 
@@ -57,14 +57,14 @@ def test_each_game_has_a_fresh_seed_and_the_first_click_can_be_protected():
         (["--field", SMALL, "--mines", 3], "--mines cannot go with it"),
     ],
 )
-def test_bad_calls(options, message):
+def test_play_names_the_cause_of_a_bad_call(options, message):
     played = msweep("play", *options)
     assert (played.returncode, played.stdout) == (2, "")
     assert message in played.stderr
 
 
 @pytest.mark.parametrize(("no_colour", "coloured"), [("", True), ("1", False)])
-def test_colour_on_a_terminal(no_colour, coloured):
+def test_play_uses_colour_on_a_terminal(no_colour, coloured):
     reader, terminal = pty.openpty()
     env = os.environ | {"TERM": "xterm", "NO_COLOR": no_colour}
     subprocess.run([*MSWEEP, "play", "--field", SMALL], input=b"c 0 1\n", stdout=terminal, env=env, check=True)

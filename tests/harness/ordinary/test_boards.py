@@ -20,7 +20,7 @@ def as_mbf(field):
 
 
 @pytest.mark.parametrize("name", ["small.txt", "small.mbf"])
-def test_samples(name):
+def test_the_sample_board_files_are_read(name):
     assert read_board(FIXTURES / "boards" / name) == SMALL
 
 
@@ -33,20 +33,20 @@ def test_both_forms_round_trip_whatever_the_file_is_called(tmp_path, field):
         assert read_board(tmp_path / "board") == field
 
 
-def test_the_largest_board():
+def test_the_largest_board_file_is_read():
     field = Field(1 << 255 * 255 - 1 | (1 << 300) - 1, 255, 255)
     assert parse_mbf(as_mbf(field)) == field
     assert parse_board("\n".join(["." * 255] * 255)) == Field(0, 255, 255)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_text_as_editors_save_it(tmp_path, encoding):
+def test_a_board_is_read_however_an_editor_saved_it(tmp_path, encoding):
     (tmp_path / "b.txt").write_bytes("\r\n * . . . .\r\n\r\n.....\t\r\n...*.".encode(encoding))
     assert read_board(tmp_path / "b.txt") == SMALL
 
 
 @pytest.mark.parametrize("text", [".*" + "." * 62, "0x0000000000000002\n"])
-def test_the_course_s_forms_are_8x8(text):
+def test_a_board_in_the_courses_forms_is_8x8(text):
     assert parse_board(text) == Field(2, 8, 8)
 
 
@@ -74,7 +74,7 @@ def test_the_course_s_forms_are_8x8(text):
     ],
     ids=lambda value: repr(value)[:24],
 )
-def test_bad_files(tmp_path, name, content, message):
+def test_a_bad_board_file_is_refused_with_its_cause(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message) as refusal:
         read_board(tmp_path / name)

@@ -14,7 +14,7 @@ from tests.support import FIXTURES, msweep
 MIPS = FIXTURES / "recordings" / "mips"
 
 
-def test_the_course_command():
+def test_the_course_command_plays_a_game():
     assert msweep("0.25", "-1", "0").stdout == "0\n"
     solved = msweep("0.25", "2046", "1", env={"MSWEEP_RULES": "original"})
     assert (solved.returncode, solved.stderr) == (234, "")
@@ -22,7 +22,7 @@ def test_the_course_command():
 
 
 @pytest.mark.parametrize("arguments", ["0.25", "1 1 1", "0.25 x 1", "-0.5 1 1"])
-def test_its_usage_errors(arguments):
+def test_the_course_command_shows_its_usage_for_bad_arguments(arguments):
     done = msweep(*arguments.split())
     assert (done.returncode, done.stdout) == (255, "")
     assert "Usage" in done.stderr

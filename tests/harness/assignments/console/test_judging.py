@@ -110,7 +110,7 @@ def test_any_wrong_cell_before_the_last_grid_fails_both_checks(script, data):
 
 
 @given(st.lists(st.sampled_from([*transcript(FIELD, SCRIPTS[2].commands).splitlines(True), WIN, "\x00", "*" * 10])))
-def test_any_jumble_is_judged(pieces):
+def test_any_jumble_of_console_output_fails_both_checks(pieces):
     assert all(kinds(SCRIPTS[1], "".join(pieces)))
 
 
@@ -129,10 +129,10 @@ ONE_DRAW = Field(square_set(list(dict.fromkeys(draw % 100 for draw in RAND.seede
         (drawn_field(SETUP, glibc(7)), False, None),
     ],
 )
-def test_the_cause_of_another_game(field, swaps, words):
+def test_a_console_game_on_the_wrong_field_is_told_why(field, swaps, words):
     def output(script):
         commands = [each._replace(row=each.column, column=each.row) if swaps else each for each in script.commands]
         return read_output(transcript(field, commands))
 
     cause = common_cause(FIELD, RAND, [(script, output(script)) for script in SCRIPTS])
-    assert words in cause.message if words else cause is None
+    assert words in cause.text if words else cause is None

@@ -7,22 +7,22 @@ from playwright.sync_api import sync_playwright
 
 from harness.ordinary.hints import report
 from harness.ordinary.hints.advice import advise
-from tests.hints.boards import board_of
-from tests.hints.pictures import SCREENSHOTS
+from tests.harness.ordinary.hints.boards import board_of
+from tests.harness.ordinary.hints.pictures import SCREENSHOTS
 from tests.support import FIXTURES, ROOT, msweep
 
 CASES = FIXTURES / "cases" / "hint"
 PICTURE = SCREENSHOTS / "8x8-bgcolors-light-mid.png"
 
 
-def test_the_example_in_the_manual(tmp_path):
+def test_hint_prints_the_example_in_the_manual(tmp_path):
     manual = (ROOT / "docs/hint.md").read_text(encoding="utf-8")
     position, shown = manual.split("$ cat game.mine\n")[1].split("```")[0].split("$ msweep hint game.mine\n")
     (tmp_path / "game.mine").write_bytes(position.replace("\n", "\r\n").encode("utf-16"))
     assert msweep("hint", "game.mine", cwd=tmp_path).stdout == shown
 
 
-def test_json_from_standard_input():
+def test_hint_reads_standard_input_and_prints_json():
     result = msweep("hint", "/dev/stdin", "--mines", 1, "--format", "json", stdin="x1xx\n")
     answer = json.loads(result.stdout)
     assert "the total" in answer["moves"][0].pop("message")
@@ -41,7 +41,7 @@ def test_json_from_standard_input():
 
 
 @pytest.mark.parametrize(("rows", "state"), [("1F", "won"), ("1H", "won"), ("1*H", "lost")])
-def test_a_finished_game(rows, state):
+def test_hint_says_that_a_game_is_finished(rows, state):
     advice = advise(board_of(rows, 1))
     answer = json.loads(report.as_json(advice))
     assert (answer["grid"], answer["probabilities"], answer["best"], answer["state"]) == ([rows], None, None, state)
@@ -95,7 +95,7 @@ def test_hint_reads_a_whole_game_from_play():
         (["shot.webp"], "must be a PNG or a JPEG"),
     ],
 )
-def test_bad_input(tmp_path, arguments, cause):
+def test_hint_names_the_cause_of_bad_input(tmp_path, arguments, cause):
     files = {"bad.mine": b"3x1x1\n1H0", "shot.png": PICTURE.read_bytes(), "shot.webp": b"RIFF\0\0"}
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
@@ -105,7 +105,7 @@ def test_bad_input(tmp_path, arguments, cause):
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == files
 
 
-def test_the_page_in_a_browser():
+def test_the_hint_page_works_in_a_browser():
     name = "<img src=x onerror=alert(1)>.mine"
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path="/usr/bin/chromium").new_page()

@@ -6,13 +6,13 @@ import pytest
 
 import harness
 from backend.rand import glibc, minefield_field
+from harness.assignments.minesweeper.building import build_solver
 from harness.assignments.minesweeper.c import CRunner
 from harness.assignments.minesweeper.course import play_course_game
 from harness.assignments.minesweeper.game import Build
 from harness.assignments.registry import read_rubric
 from harness.intake.solvers import solver_from_text
 from harness.model.plan import Settings
-from harness.support import languages
 from tests.support import FIXTURES
 
 RECORDINGS = FIXTURES / "recordings"
@@ -24,7 +24,7 @@ STATUS_UNDER_THE_HANDOUT["returns-early"] = 106
 
 
 @pytest.mark.parametrize("case", MIPS, ids=lambda case: case["program"])
-def test_misasim(case):
+def test_assembly_runs_as_recorded_from_misasim(case):
     [part] = harness.play(RECORDINGS / "mips" / case["program"], field=case["field"], rules="original")["parts"]
     [trial] = part["trials"]
     if "fault" in case:
@@ -78,14 +78,15 @@ def solver_for(language, cases):
 
 
 @pytest.mark.parametrize("language", ["c", "python"])
-def test_minefield_o(language, capsys, monkeypatch):
+def test_the_course_command_plays_as_recorded_from_minefield_o(language, capsys, monkeypatch):
     """C plays them all from one build. Python shares all but its `minefield` module, and plays one of each kind."""
     cases = GAMES if language == "c" else list({case["kind"]: case for case in reversed(GAMES)}.values())
     assert len(set(map(first_free_draw, cases))) == len(cases)
-    limits = read_rubric().limits
+    rubric = read_rubric()
+    limits = rubric.limits
     if language == "c":
-        everything = solver_from_text(*solver_for("c", cases))
-        program = languages.build_solver(everything, Settings("original", limits), optimised=False).runner.program
+        everything = solver_from_text(*solver_for("c", cases), rubric)
+        program = build_solver(everything, Settings("original", limits), optimised=False).runner.program
 
         def built_already(solver, settings):
             return Build(CRunner(solver.source, program, settings), [])
@@ -94,7 +95,7 @@ def test_minefield_o(language, capsys, monkeypatch):
 
     def play(case, rules):
         density, seed, verbose = case["args"]
-        solver = solver_from_text(*solver_for(language, [case]))
+        solver = solver_from_text(*solver_for(language, [case]), rubric)
         status = play_course_game(solver, Settings(rules, limits), float(density), int(seed), "glibc", verbose == "1")
         return capsys.readouterr().out, status
 

@@ -40,7 +40,7 @@ def test_assembly_grades_the_same_however_it_was_saved(form, tmp_path):
     ("name", "comment", "original"),
     [("My Solver.C", "//", ROOT / "solvers" / "one-square.c"), ("x y.PY", "#", FIXTURES / "solvers" / "one_square.py")],
 )
-def test_so_do_c_and_python(name, comment, original, tmp_path):
+def test_c_and_python_grade_the_same_however_they_were_saved(name, comment, original, tmp_path):
     source = f"{comment} {COMMENT}\n{original.read_text()}".replace(" ", "\u00a0")
     (tmp_path / name).write_bytes(SAVED_AS["UTF-16"](source))
     assert outcome(tmp_path / name)["score"] == 25

@@ -53,12 +53,16 @@ def test_the_rubric_is_copied_without_its_seed_and_nothing_is_overwritten(tmp_pa
     assert read_rubric(tmp_path / "msweep.toml") == read_rubric(tmp_path / "staff.toml")._replace(seed=None)
 
 
-def test_the_assembly_shell_warns_that_sb_needs_a_defined_word():
-    assert "sb reads the word that it changes" in kit_files(read_rubric(None))["P1-2-shell.asm"]
+def test_the_assembly_shell_warns_that_sb_needs_a_defined_word(tmp_path):
+    msweep("init", tmp_path)
+    assert "sb reads the word that it changes" in (tmp_path / "P1-2-shell.asm").read_text()
 
 
 def test_an_untouched_shell_is_recognised_from_this_kit_and_from_that_of_0_1_1():
+    rubric = read_rubric()
     older = (FIXTURES / "kit-0.1.1" / "P1-2-shell.asm").read_text()
-    assert is_untouched_shell(older)
-    assert not is_untouched_shell(older.replace("$2, $0, 0", "$2, $0, 9"))
-    assert all(is_untouched_shell(text) for name, text in kit_files(read_rubric(None)).items() if "shell" in name)
+    assert is_untouched_shell(older, rubric)
+    assert not is_untouched_shell(older.replace("$2, $0, 0", "$2, $0, 9"), rubric)
+    assert all(
+        is_untouched_shell(text, rubric) for name, text in kit_files(rubric, rubric.kinds).items() if "shell" in name
+    )

@@ -4,27 +4,26 @@ import subprocess
 
 import pytest
 
-from harness.api import grade
 from harness.assignments.console.kind import FUNCTIONS, PLAY, WITH_RIGHT_SEED
 from harness.assignments.console.seeding import seeding_of
-from harness.assignments.registry import parse_rubric
-from harness.intake.solvers import solver_from_text
-from harness.model.plan import make_plan
+from harness.model.faults import Topic
 from harness.reports.as_text import grade_text
+from harness.support.languages import c_code_of
 from tests.console_games import CASES, edited
+from tests.harness.grading_support import graded as graded_file
 from tests.support import ROOT
 
-PLAN = make_plan(parse_rubric("[limits]\ncpu_seconds = 0.2\noutput_kib = 64"))
-STARTER = ROOT / "harness" / "console" / "apsc143project-shell.c.in"
+LIMITS = "[limits]\ncpu_seconds = 0.2\noutput_kib = 64"
+STARTER = ROOT / "harness" / "assignments" / "console" / "apsc143project-shell.c.in"
 
 
 def graded(*names):
     source = (CASES / names[0]).read_text() if names[0].endswith(".c") else edited(*names)
-    return grade([solver_from_text("apsc143project.c", source)], PLAN, ())
+    return graded_file("apsc143project.c", source, LIMITS)
 
 
 def misplays(result):
-    return [check.message for check in result.parts[0].part.checks if check.group == PLAY and not check.passed]
+    return [check.text for check in result.parts[0].part.checks if check.group == PLAY and not check.passed]
 
 
 @pytest.mark.parametrize(
@@ -75,8 +74,8 @@ def test_warnings_of_a_console_game_are_shown_and_cost_nothing():
 )
 def test_a_wrongly_seeded_game_is_also_measured_with_seed_2(names, line, cause, with_seed_2):
     result = graded(*names)
-    ((part, score),) = result.parts
-    (note,) = [each for each in part.diagnostics if each.topic == WRONG_SEED]
+    ((_, part, score, _),) = result.parts
+    (note,) = [each for each in part.diagnostics if each.topic is Topic.WRONG_SEED]
     assert (score.points, score.reruns) == (10, ((WITH_RIGHT_SEED, with_seed_2),))
     assert (note.kind, note.line) == ("note", line)
     assert all(cause in message for message in [note.message, *misplays(result)])
@@ -84,7 +83,7 @@ def test_a_wrongly_seeded_game_is_also_measured_with_seed_2(names, line, cause, 
 
 def test_a_game_seeded_from_a_fast_clock_gets_the_same_report_each_time():
     source = edited("clock").replace("srand(time(NULL))", "struct timespec t; clock_gettime(0, &t); srand(t.tv_nsec)")
-    first, second = (grade([solver_from_text("apsc143project.c", source)], PLAN, ()) for _ in range(2))
+    first, second = (graded_file("apsc143project.c", source, LIMITS) for _ in range(2))
     assert first.parts[0].part.checks == second.parts[0].part.checks
 
 
@@ -108,13 +107,13 @@ def test_a_seed_that_changes_nothing_is_not_blamed(names):
     ],
 )
 def test_the_seeds_that_a_source_shows(source, seeds):
-    assert [call.seed for call in seeding_of(code_of(source)).calls] == seeds
+    assert [call.seed for call in seeding_of(c_code_of(source)).calls] == seeds
 
 
 def test_the_console_starter_builds_cleanly_and_earns_only_its_functions():
     strict = ["gcc", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only", "-x", "c", STARTER]
     assert subprocess.run(strict, capture_output=True, text=True).stderr == ""
-    result = grade([solver_from_text("apsc143project.c", STARTER.read_text())], PLAN, ())
+    result = graded_file("apsc143project.c", STARTER.read_text(), LIMITS)
     part = result.parts[0].part
     assert part.diagnostics == []
     assert [check.group for check in part.checks if check.passed] == [FUNCTIONS] * 4

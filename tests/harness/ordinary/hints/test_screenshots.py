@@ -11,7 +11,15 @@ from harness.ordinary.hints.screenshot import reader
 from harness.ordinary.hints.screenshot.annotate import annotated
 from harness.ordinary.hints.screenshot.reader import read_screenshot
 from harness.support.errors import InputError
-from tests.hints.pictures import CHANGES, SCREENSHOTS, another_game, on_desktop, saved, scaled, shows_board
+from tests.harness.ordinary.hints.pictures import (
+    CHANGES,
+    SCREENSHOTS,
+    another_game,
+    on_desktop,
+    saved,
+    scaled,
+    shows_board,
+)
 
 NAMES = sorted(path.stem for path in SCREENSHOTS.glob("*.png") if shows_board(path))
 SMALL = "8x8-bgcolors-light-mid"
@@ -33,7 +41,7 @@ def refusal(picture):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_tile_is_read(name):
+def test_every_tile_of_a_screenshot_is_read(name):
     assert read(name).board.rows == truth(name).rows
 
 
@@ -44,17 +52,17 @@ def test_the_pictures_show_every_kind_of_tile(theme):
 
 @pytest.mark.parametrize("change", CHANGES)
 @pytest.mark.parametrize("name", ["16x16-bgcolors-dark-lost", "16x16-classic-dark-lost", "16x16-default-light-won"])
-def test_changed_pictures(name, change):
+def test_a_changed_screenshot_is_still_read(name, change):
     assert read_screenshot(CHANGES[change](read(name).picture), None).board.rows == truth(name).rows
 
 
 @pytest.mark.parametrize("mode", ["RGBA", "P", "CMYK"])
-def test_other_pixel_formats(mode):
+def test_a_screenshot_is_read_in_other_pixel_formats(mode):
     picture = read(SMALL).picture.quantize() if mode == "P" else read(SMALL).picture.convert(mode)
     assert read_screenshot(saved(picture, "JPEG" if mode == "CMYK" else "PNG"), None).board.rows == truth(SMALL).rows
 
 
-def test_a_picture_stored_on_its_side():
+def test_a_screenshot_stored_on_its_side_is_read():
     exif = Image.Exif()
     exif[0x0112] = 6
     data = saved(read(SMALL).picture.transpose(Image.Transpose.ROTATE_90), "JPEG", exif=exif)
@@ -73,7 +81,7 @@ def test_only_a_standard_size_implies_its_mines():
     assert "31x6 is not a standard size" in refusal(read("31x6-bgcolors-light-mid").picture)
 
 
-def test_the_keyboard_cursor():
+def test_a_screenshot_with_the_keyboard_cursor_is_read():
     assert read("16x16-bgcolors-light-cursor-small").board.notes == (
         "The keyboard cursor covers (13, 3). Its neighbours show that it is hidden.",
     )
@@ -113,11 +121,11 @@ def test_a_count_that_has_faded_is_not_taken_for_a_zero():
         ("16x16-default-light-dialog", "a window may be in the way"),
     ],
 )
-def test_windows_without_a_whole_board(name, cause):
+def test_a_screenshot_without_a_whole_board_is_refused(name, cause):
     assert cause in refusal((SCREENSHOTS / f"{name}.png").read_bytes())
 
 
-def test_pictures_of_something_else():
+def test_a_picture_of_something_else_is_refused():
     noise = Image.fromarray(np.random.default_rng(1).integers(0, 256, (300, 400, 3), dtype=np.uint8))
     for picture in (noise, Image.new("RGB", (1, 1)), on_desktop(Image.new("RGB", (9, 400), "#babdb6"))):
         assert refusal(picture).startswith("no board")
@@ -156,14 +164,14 @@ def test_another_game_beside_gnome_mines_is_passed_over():
     assert read_screenshot(saved(picture), None).board.rows == truth(SMALL).rows
 
 
-def test_two_boards():
+def test_a_screenshot_of_two_boards_is_refused():
     picture = Image.new("RGB", (1600, 700))
     picture.paste(read(SMALL).picture)
     picture.paste(read("8x8-classic-dark-lost").picture, (850, 0))
     assert "shows 2 boards" in refusal(picture)
 
 
-def test_limits_and_damage(monkeypatch):
+def test_a_huge_or_damaged_picture_is_refused(monkeypatch):
     picture = read(SMALL).picture
     assert "at least 12" in refusal(scaled(read("16x16-bgcolors-dark-lost").picture, 0.36))
     assert refusal(saved(picture)[:3000]) == "the picture is damaged or incomplete"

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from click.testing import CliRunner
 
+from harness.assignments.minesweeper import python
 from harness.assignments.minesweeper.c import CRunner
 from harness.assignments.registry import read_rubric
 from harness.classroom import measuring
@@ -320,13 +321,13 @@ def test_a_game_is_not_charged_for_a_referee_that_is_held_up():
     ],
 )
 def test_a_solver_that_ends_or_blocks_itself_is_at_fault(file, action, kind, words, monkeypatch):
-    monkeypatch.setattr(CRunner, "look_closer", lambda self, trial, rand: trial)
+    monkeypatch.setattr(CRunner, "look_closer", lambda self, trial: trial)
     in_c = f"#include <signal.h>\nvoid solver(int n) {{ {action} }}"
     in_python = f"import os, signal, time\ndef solver(n):\n    {action}"
     limits = "[limits]\nclock_seconds = 0.2" if kind == "timeout" else ""
     [first, second] = part_of(file, in_c if file.endswith(".c") else in_python, limits, trials=2).trials
     assert [fault.kind for fault in (*first.faults, *second.faults)] == [kind, kind]
-    assert words in first.faults[0].message
+    assert words in first.faults[0].text
 
 
 def test_workers_that_cannot_start_end_the_run_instead_of_hanging_it(monkeypatch):

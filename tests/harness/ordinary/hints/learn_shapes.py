@@ -1,4 +1,4 @@
-"""Rewrites the reader's table of shapes from captures: `python -m tests.hints.learn_shapes FOLDER...`.
+"""Rewrites the reader's table of shapes from captures: `python -m tests.harness.ordinary.hints.learn_shapes FOLDER...`.
 
 Each folder holds the captures made with one font, and is named after it. The first also gives the flags and mines.
 """

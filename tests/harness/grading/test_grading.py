@@ -1,5 +1,6 @@
 import pytest
 
+from harness.assignments.minesweeper.kinds import UNOPTIMISED
 from harness.model.plan import Keep
 from harness.model.reliability import Reliability
 from harness.reports.as_json import result_json
@@ -20,18 +21,20 @@ def test_the_bundled_solvers_solve_everything(solver, trials):
 
 
 @pytest.mark.parametrize("solver", ["baseline.asm", "one-square", "one-square.c"])
-def test_and_the_extreme_fields(solver):
+def test_the_bundled_solvers_solve_the_extreme_fields(solver):
     assert part_of(solver, trials=None, fields=(1, 1 << 63, 2**64 - 1, 2**64 - 2, 0x070507)).passed
 
 
-@pytest.mark.parametrize("brief", [False, True])
-def test_jobs_change_nothing(brief):
-    one, two = (graded(MIPS / "sweep-guesses-early.asm", trials=120, jobs=jobs, brief=brief) for jobs in (1, 2))
+@pytest.mark.parametrize("keep", [Keep.ALL_FAULTS, Keep.SHOWN_FAULTS])
+def test_the_number_of_jobs_changes_no_result(keep):
+    one, two = (graded(MIPS / "sweep-guesses-early.asm", trials=120, jobs=jobs, keep=keep) for jobs in (1, 2))
     assert one.parts == two.parts
 
 
-def test_a_brief_run_gives_the_same_report():
-    brief, full = (graded(MIPS / "sweep-opens-mines.asm", trials=150, brief=brief) for brief in (True, False))
+def test_keeping_only_the_shown_faults_gives_the_same_report():
+    brief, full = (
+        graded(MIPS / "sweep-opens-mines.asm", trials=150, keep=keep) for keep in (Keep.SHOWN_FAULTS, Keep.ALL_FAULTS)
+    )
     assert grade_text(brief) == grade_text(full)
 
 
@@ -74,7 +77,7 @@ def test_after_an_overwrite_the_original_rules_score_is_given_if_higher():
     assert "other_scores" not in result_json(graded(MIPS / "sweep-opens-a-guess.asm", trials=10))["parts"][0]
 
 
-def test_a_field_without_mines():
+def test_a_field_without_mines_is_solved_only_under_the_handout():
     assert part_of("one-square.c", fields=(0,)).passed
     assert part_of("one-square.c", fields=(0,), rules="original").trials[0].faults[0].kind == "unfinished"
 
@@ -113,7 +116,7 @@ def test_the_student_does_not_answer_for_our_glue(monkeypatch):
 def test_a_crash_only_at_o3_gives_both_scores():
     source = ONE_SQUARE_C.replace("(void)total_mine_num;", "\n#ifdef __OPTIMIZE__\nabort();\n#endif")
     result = graded("P1-1.c", source, trials=2)
-    assert (result.points, result.parts[0].score.reruns) == (0, (("O0", 25),))
+    assert (result.points, result.parts[0].score.reruns) == (0, ((UNOPTIMISED, 25),))
     assert "-O0 it scores 25.00" in grade_text(result)
 
 

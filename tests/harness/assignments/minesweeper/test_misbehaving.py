@@ -44,14 +44,14 @@ OTHERS = [
     ("off", "file", "kind", "words"),
     [("", *case) for case in LIMITS + OTHERS] + [("landlock,seccomp", *case) for case in LIMITS],
 )
-def test_the_verdict(off, file, kind, words, monkeypatch):
+def test_a_misbehaving_solver_gets_its_kind_of_fault(off, file, kind, words, monkeypatch):
     monkeypatch.setenv("MSWEEP_SANDBOX_OFF", off)
     # The further builds that add source lines have their own tests, and cost more than the games.
-    monkeypatch.setattr(CRunner, "look_closer", lambda self, trial, rand: trial)
+    monkeypatch.setattr(CRunner, "look_closer", lambda self, trial: trial)
     clock = "clock_seconds = 0.2" if file.startswith("sleeps") else ""
     part = part_of(MISBEHAVING / file, rubric=QUICK_LIMITS + clock, trials=2)
     assert [[fault.kind for fault in trial.faults] for trial in part.trials] == [[kind], [kind]]
-    assert words in part.trials[0].faults[0].message
+    assert words in part.trials[0].faults[0].text
     assert set(off.split(",")) - {""} <= set(part.confinement.missing)
 
 
@@ -81,21 +81,21 @@ def test_a_python_syntax_error_has_its_line():
 
 def test_ignoring_the_timer_gains_nothing():
     [trial] = part_of(MISBEHAVING / "ignores-the-timer.c", rubric=QUICK_LIMITS + "clock_seconds = 30").trials
-    assert "of CPU time" in trial.faults[0].message
+    assert "of CPU time" in trial.faults[0].text
 
 
 def test_a_crash_has_its_signal_last_move_line_cause_and_output():
     [trial] = part_of(MISBEHAVING / "null-pointer.c").trials
     [fault] = trial.faults
-    assert "After move 1, guess(3, 4), the solver crashed with SIGSEGV" in fault.message
-    assert "line 9: store to null pointer" in fault.message
+    assert "After move 1, guess(3, 4), the solver crashed with SIGSEGV" in fault.text
+    assert "line 9: store to null pointer" in fault.text
     assert (fault.line, trial.replay.lines, output_of(trial)) == (9, [7], "about to fall")
 
 
 def test_an_overrun_names_the_index():
     [fault] = part_of(MISBEHAVING / "overrun.c").trials[0].faults
     assert (fault.kind, fault.line) == ("crash", 8)
-    assert "index 268435456 out of bounds" in fault.message
+    assert "index 268435456 out of bounds" in fault.text
 
 
 def test_a_broken_rule_in_c_has_its_line():
@@ -131,7 +131,7 @@ def test_after_too_many_limits_in_a_row_the_rest_are_not_run(jobs):
 def test_a_plain_inline_function_does_not_hide_the_cause_of_a_crash():
     source = (MISBEHAVING / "null-pointer.c").read_text().replace("guess(3", "guess(three()")
     part = part_of("P1-1.c", source.replace("\nint *", "\ninline int three(void) { return 3; } int *"))
-    assert "null pointer" in part.trials[0].faults[0].message
+    assert "null pointer" in part.trials[0].faults[0].text
     assert part.reruns["O0"].trials
 
 
@@ -156,7 +156,7 @@ def solver(n):
     for square in random.{generator}.sample(range(1, 64), 40):
         minefield.open(*divmod(square, 8))"""
     [fault] = part_of("P1-1.py", source, fields=(1,)).trials[0].faults
-    assert ("made other moves" in fault.message) == erratic
+    assert ("made other moves" in fault.text) == erratic
 
 
 @pytest.mark.parametrize(
@@ -190,4 +190,4 @@ def test_the_verdict_stands_if_the_second_play_cannot_start(runner, second_play,
 def test_the_linker_fails_in_the_same_words_each_time(source, words):
     first, second = (part_of("P1-1.c", source).diagnostics for _ in range(2))
     assert first == second
-    assert words in first[0].message
+    assert words in first[0].text

@@ -12,7 +12,7 @@ from harness.ordinary.hints.advice import State, advise, hint_in_words
 from harness.ordinary.hints.reasons import Reason
 from harness.ordinary.hints.wording import percent, whole_percent
 from harness.support.errors import InputError
-from tests.hints.boards import board_of, counts_of, layouts, random_board
+from tests.harness.ordinary.hints.boards import board_of, counts_of, layouts, random_board
 
 seeds = st.integers(0, 10**6)
 
@@ -63,7 +63,7 @@ def test_every_sure_square_gets_a_true_reason_and_the_simplest():
     assert used == set(Reason)
 
 
-def test_one_count_in_words():
+def test_a_reason_from_one_count_is_put_in_words():
     assert sentences("1H1H0H", 1)[:2] == [
         "Flag (0, 1) [one count]: the 1 at (0, 0) has no other place for its mine.",
         "Open (0, 3) [one count]: the 1 at (0, 2) already has its mine, at (0, 1).",
@@ -71,7 +71,7 @@ def test_one_count_in_words():
     assert sentences("0HH", 1)[0] == "Open (0, 1) [one count]: the 0 at (0, 0) touches no mine."
 
 
-def test_two_counts_in_words():
+def test_a_reason_from_two_counts_is_put_in_words():
     assert sentences("HHH 121", 2)[0] == (
         "Flag (0, 2) [two counts]: the 2 at (1, 1) still needs 2, and the squares it shares with the 1 at (1, 0) "
         "hold 1 at most."
@@ -82,7 +82,7 @@ def test_two_counts_in_words():
     ]
 
 
-def test_the_total_in_words():
+def test_a_reason_from_the_total_of_mines_is_put_in_words():
     assert sentences("H1HHH", 1) == [
         "Open (0, 3) and (0, 4) [the total]: with 1 mine left, any other way to meet the counts takes too many "
         "or too few."
@@ -103,7 +103,7 @@ def test_sure_moves_outlast_the_search_for_their_reasons(monkeypatch):
     assert sorted(s for move in hurried.moves for s in move.squares) == sorted(s for m in full.moves for s in m.squares)
 
 
-def test_flags():
+def test_a_hint_checks_the_players_flags():
     advice = advise(board_of("1F1FH", 2))
     assert advice.flag_warnings() == ["The flag at (0, 3) is wrong: the 1 at (0, 2) already has its mine, at (0, 1)."]
     assert [move.squares for move in advice.moves] == [[3], [4]]
@@ -130,7 +130,7 @@ def test_a_known_mine_is_trusted():
         ("1H0HH1H", 2, "the 1 at (0, 0) and the 0 at (0, 2) cannot both be right"),
     ],
 )
-def test_conflicts_in_words(rows, mines, cause):
+def test_an_impossible_position_has_its_conflict_put_in_words(rows, mines, cause):
     with pytest.raises(InputError, match=f"^the position is impossible: {re.escape(cause)}$"):
         advise(board_of(rows, mines))
 
@@ -160,7 +160,7 @@ def test_only_what_is_sure_is_shown_as_sure():
     assert [percent(chance) for chance in (1e-9, 0.254, 1 - 1e-9)] == ["under 0.1%", "25.4%", "over 99.9%"]
 
 
-def test_the_console_hint():
+def test_the_console_games_hint_is_put_in_words():
     assert hint_in_words(Position(3, 1, 1, [FLAGGED, 1, HIDDEN])).endswith("Its chance of a mine is 50.0%.")
     lines = hint_in_words(random_board(3, 16, 16, 40, revealed=0.6).facts()).split("\n")
     assert len(lines) <= 5

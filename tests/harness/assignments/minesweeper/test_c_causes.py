@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.model.faults import Topic
 from tests.harness.grading_support import part_of
 from tests.support import FIXTURES
 
@@ -34,7 +35,7 @@ def test_a_call_of_exit_is_not_blamed_on_what_the_sanitizers_find_before_it():
     source = "#include <stdlib.h>\nvoid solver(int n) { volatile int big = 2147483647; big += n; exit(3); }"
     [fault] = part_of("P1-1.c", source).trials[0].faults
     assert "called exit(3)" in fault.message
-    assert "sanitizers" not in fault.message
+    assert "sanitizers" not in fault.text
 
 
 @pytest.mark.parametrize("file", ["P1-1.c", "apsc143project.c"])
@@ -43,7 +44,7 @@ def test_a_header_of_the_students_own_is_to_be_pasted_in(file):
     if file != "P1-1.c":
         source = '#include <stdio.h>\n#include "sizes.h"\nint main(void) { return SIDE; }\n'
     [error] = part_of(file, source).diagnostics
-    assert (error.kind, error.line, error.topic) == ("error", 2, OWN_HEADER)
+    assert (error.kind, error.line, error.topic) == ("error", 2, Topic.OWN_HEADER)
     assert "only this one file is built, as the handout says" in error.message
     assert "paste the text of sizes.h" in error.tip
 
@@ -53,4 +54,4 @@ def test_a_header_of_the_students_own_is_to_be_pasted_in(file):
 )
 def test_another_missing_header_is_not_taken_for_the_students_own(header, tip):
     [error] = part_of("P1-1.c", f"#include {header}\nvoid solver(int n) {{}}").diagnostics
-    assert (error.kind, error.topic, error.tip) == ("error", "", tip)
+    assert (error.kind, error.topic, error.tip) == ("error", None, tip)

@@ -6,24 +6,23 @@ import subprocess
 
 import pytest
 
-from harness.api import grade
+import harness
 from harness.assignments.registry import parse_rubric
 from harness.intake.solvers import solver_from_text
-from harness.model.plan import Keep, make_plan
 from harness.reports.as_text import grade_text
-from harness.support.errors import InputError
 from tests.console_games import CORRECT, FOLDER, edited
+from tests.harness import grading_support
 from tests.support import msweep
 
-PLAN = make_plan(parse_rubric("[limits]\ncpu_seconds = 0.1\noutput_kib = 64"))
+LIMITS = "[limits]\ncpu_seconds = 0.1\noutput_kib = 64"
 
 
-def graded(source, name="apsc143project.c", plan=PLAN, expected=()):
-    return grade([solver_from_text(name, source)], plan, expected)
+def graded(source, name="apsc143project.c"):
+    return grading_support.graded(name, source, LIMITS)
 
 
 @pytest.mark.parametrize("name", ["numbers-and-a-queue.c", "bordered-and-terse.c"])
-def test_correct_programs_get_every_point(name):
+def test_correct_console_games_get_every_point(name):
     result = graded((FOLDER / name).read_text(), name)
     assert (result.points, result.max_points, result.exit_status) == (100, 100, 0)
 
@@ -49,7 +48,7 @@ def test_the_command_takes_any_c_file_for_the_part_named_and_its_rubric(tmp_path
         ("functions in name only", 95, "missing-function", "Rename check_win"),
     ],
 )
-def test_a_fault_is_named(fault, points, kind, words):
+def test_a_console_games_fault_is_named_and_costs_its_points(fault, points, kind, words):
     result = graded(edited(fault))
     assert (result.points, result.exit_status) == (points, 1)
     assert next(check.kind for check in result.parts[0].part.checks if check.kind) == kind
@@ -85,26 +84,27 @@ def test_a_program_that_does_not_build_scores_zero():
 
 
 def test_a_missing_game_scores_zero_and_a_missing_compiler_does_not(monkeypatch):
-    assert grade([], PLAN, [CONSOLE]).points == 0
+    assert json.loads(msweep("grade", "baseline.asm", "--part", "console", "--format", "json").stdout)["score"] == 0
     monkeypatch.setenv("CC", "no-such-compiler")
     assert graded(CORRECT.read_text()).points is None
 
 
-def test_run_says_what_to_use():
-    with pytest.raises(InputError, match=r"grade it with: msweep grade game\.c"):
-        graded(CORRECT.read_text(), "game.c", PLAN._replace(keep=Keep.WHOLE_TRIALS))
+def test_run_refuses_a_console_game_and_points_to_grade(in_tmp_path):
+    shutil.copy(CORRECT, "game.c")
+    with pytest.raises(harness.InputError, match=r"grade it with: msweep grade game\.c"):
+        harness.play("game.c")
 
 
 @pytest.mark.parametrize(
     ("name", "source", "part"),
     [
-        ("work/APSC143project (2).c.txt", "int main() {}", CONSOLE),
-        ("main.c", "void printGrid() {}", CONSOLE),
-        ("main.c", "void printGrid() {} void solver(int mines) {}", HIGH_LEVEL),
-        ("P1-1.c", "void printGrid() {}", HIGH_LEVEL),
-        ("apsc143project/mine.c", "int main() {}", HIGH_LEVEL),
-        ("apsc143project.py", "printGrid()", HIGH_LEVEL),
+        ("work/APSC143project (2).c.txt", "int main() {}", "console"),
+        ("main.c", "void printGrid() {}", "console"),
+        ("main.c", "void printGrid() {} void solver(int mines) {}", "P1-1"),
+        ("P1-1.c", "void printGrid() {}", "P1-1"),
+        ("apsc143project/mine.c", "int main() {}", "P1-1"),
+        ("apsc143project.py", "printGrid()", "P1-1"),
     ],
 )
 def test_which_files_are_console_games(name, source, part):
-    assert solver_from_text(name, source).part == part
+    assert solver_from_text(name, source, parse_rubric("")).part == part

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from harness.ordinary.hints.board import Board
 from harness.ordinary.hints.position_files import parse_position
 from harness.support.errors import InputError
-from tests.hints.boards import random_board
+from tests.harness.ordinary.hints.boards import random_board
 
 BOARD = Board(3, 2, "1F?01H")
 
@@ -15,11 +15,11 @@ BOARD = Board(3, 2, "1F?01H")
 @pytest.mark.parametrize(
     "text", ["3x2x2\n1F?\n01H", "\n 3 X 2 x 2 \n\n1f? \n\t01h\n\n", "3\u00d72\u00d72\n1 F ?\n0 1 H\n"]
 )
-def test_mine_files(text):
+def test_a_position_is_read_from_a_mine_file(text):
     assert parse_position(text, None) == BOARD
 
 
-def test_mines_overrides_the_header():
+def test_the_mines_option_overrides_a_files_header():
     assert parse_position("3x2x2\n1F?\n01H", 1).total_mines == 1
 
 
@@ -30,7 +30,7 @@ def test_other_symbols_are_hidden_and_pointed_out():
 
 
 @pytest.mark.parametrize("text", [".1*\n01x\n", ".1* 01x", ". 1 *\n0 1 X"])
-def test_minesweepr(text):
+def test_a_position_is_read_in_minesweeprs_format(text):
     assert parse_position(text, 1) == Board(3, 1, "01F01H", frozenset([2]))
 
 
@@ -57,7 +57,7 @@ def test_a_row_of_minesweepr_that_looks_like_a_header():
         ("xx\nx1", "add --mines N"),
     ],
 )
-def test_refusals(text, cause):
+def test_a_bad_position_file_is_refused_with_its_cause(text, cause):
     with pytest.raises(InputError, match=re.escape(cause)):
         parse_position(text, None)
 
