@@ -1,6 +1,7 @@
 """The one way from names to a result, for the commands and the Python API alike."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from harness.grading.measuring import measure
@@ -46,7 +47,10 @@ def grade_files(
 
 def play_file(solver: Solver, plan: Plan, rubric_file: str = "") -> Result:
     """The plan's first trial, in full."""
-    plan.rubric.kind(solver.part).require_fields(solver)
+    kind = plan.rubric.kind(solver.part)
+    kind.require_fields(solver)
+    # One trial is no grade, so it is played in any language.
+    plan = plan._replace(rubric=plan.rubric.with_kind(replace(kind, only_languages=None)))
     return _graded([solver], plan._replace(keep=Keep.WHOLE_TRIALS), rubric_file)
 
 
@@ -55,9 +59,17 @@ def _graded(entries: Sequence[Solver | Part], plan: Plan, rubric_file: str, with
     by_part: dict[str, Solver | Part] = {}
     for entry in entries:
         name = part_name(entry)
-        if name in by_part:
+        refuses = plan.rubric.kind(name).refuses
+        if name in by_part and refuses(entry.language) != refuses(by_part[name].language):
+            entry = by_part[name] if refuses(entry.language) else entry
+        elif name in by_part:
             raise InputError(f"{by_part[name].file} and {entry.file} are both {name}; grade one at a time")
         by_part[name] = entry
     in_order = [by_part[kind.name] for kind in plan.rubric.kinds if kind.name in by_part]
-    parts = [entry if isinstance(entry, Part) else measure(entry, plan, with_profile) for entry in in_order]
+    parts = [entry if isinstance(entry, Part) else _measured(entry, plan, with_profile) for entry in in_order]
     return score_parts(parts, plan.rubric, rubric_file)
+
+
+def _measured(solver: Solver, plan: Plan, with_profile: bool) -> Part:
+    kind = plan.rubric.kind(solver.part)
+    return kind.new_part(solver) if kind.refuses(solver.language) else measure(solver, plan, with_profile)

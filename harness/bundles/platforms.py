@@ -1,25 +1,33 @@
 """The files that each platform needs. All of them run the one script, templates/grade.sh."""
 
+import html
 import json
 import math
 import re
+import shlex
 import uuid
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from harness.bundles.packing import PUBLIC, SCRIPT, SECRET, Packed, as_tar, as_zip
 from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
 from harness.grading.scoring import score_parts
 from harness.model.kind import Kind
+from harness.model.late import LateRule
 from harness.model.parts import Solver
 from harness.model.rubric import Rubric, rubric_text
+from harness.model.scores import Result
 from harness.reports.platforms import platform_text
+from harness.reports.platforms.autolab import scoreboard_columns
+from harness.reports.platforms.sections import without_style
+from harness.support.languages import LANGUAGES
+from harness.support.text import one_line
 
 _TEMPLATES = Path(__file__).with_name("templates")
 # Gradescope's default, and the most that PrairieLearn allows.
 _USUAL_SECONDS = 600
-_MOST_SECONDS = {"gradescope": 2400, "prairielearn": 600}
+_MOST_SECONDS = {"gradescope": 2400, "autolab": 900, "prairielearn": 600}
 _SECONDS_TO_WRAP_UP = 30
 # Gradescope gives half a processor, and a slow one at that.
 _SLOWDOWN = 2
@@ -56,7 +64,21 @@ class Bundle(NamedTuple):
 
 
 def make_bundle(order: Order) -> Bundle:
-    bundle = _MAKERS[order.platform](order)
+    rubric, puzzle = order.rubric, order.rubric.puzzle
+    # Only Gradescope's bundle is told when the work came in.
+    late = rubric.late if order.platform == "gradescope" else LateRule()
+    # The platform has neither the teacher's folders nor an installed puzzle, so its code goes along as a file.
+    shipped = puzzle._replace(name=puzzle.file_name) if puzzle.text else puzzle
+    bundle = _MAKERS[order.platform](order._replace(rubric=rubric._replace(late=late, puzzle=shipped)))
+    if late != rubric.late and rubric.late.due:
+        bundle.steps.append("The rubric's late rule is left out: this bundle is not told when work was handed in.")
+    if puzzle.text:
+        name = one_line(shipped.name)
+        bundle.steps.append(
+            f"Students can read the puzzle, {name}, since it is in their repository."
+            if order.platform == "github"
+            else f"Students cannot read the bundle's {name}. Their replay commands name it, so hand out a copy."
+        )
     if order.seconds < order.seconds_needed:
         bundle.steps.append(
             f"Warning: this rubric may need {order.seconds_needed:,} s, and the platform allows {order.seconds:,}. "
@@ -70,26 +92,48 @@ def _template(template: str, name: str = "", mode: int = PUBLIC, **values: objec
     return Packed(name or template, re.sub(r"@@(\w+)@@", lambda found: str(values[found[1]]), text).encode(), mode)
 
 
-def _requirements() -> Packed:
-    return Packed("requirements.txt", "\n".join([*grading_requirements(), ""]).encode())
+def _requirements(order: Order) -> Packed:
+    # A bare image knows no time zone by name.
+    zones = ["tzdata"] if order.rubric.late.zone else []
+    return Packed("requirements.txt", "\n".join([*grading_requirements(), *zones, ""]).encode())
+
+
+def _file_names(kind: Kind) -> list[str]:
+    """Its usual name in each language that is allowed."""
+    usual = PurePath(kind.usual_file)
+    endings = {language: ending for ending, language in reversed(LANGUAGES.items())}
+    return [usual.stem + endings[language] for language in kind.allowed_languages]
+
+
+def _unwritten(order: Order, grader_failure: str = "") -> Result:
+    """The result for no program at all."""
+    solvers = [(kind, Solver(kind.name, _file_names(kind)[0], kind.allowed_languages[0])) for kind in order.kinds]
+    return score_parts([kind.new_part(solver, grader_failure=grader_failure) for kind, solver in solvers], order.rubric)
+
+
+def _points_step(order: Order, ours: str, style: str) -> str:
+    whole = _unwritten(order)
+    most = without_style(whole).max_points
+    has_style = whole.parts != without_style(whole).parts
+    return f"Set {ours} to {most:g}." + (f" Style is not among them: give it {style}." if has_style else "")
 
 
 def _grader(order: Order, folder: str = "") -> list[Packed]:
     options = [f"--format {order.platform}", *(f"--part {part}" for part in order.parts)]
     options += [f"--visibility {order.visibility}"] if order.platform == "gradescope" else []
     options += ["--require-sandbox"] if order.require_sandbox else []
-    failure = "msweep could not start, or did not finish in time."
-    unfinished = [
-        kind.new_part(Solver(kind.name, kind.usual_file, kind.languages[0]), grader_failure=failure)
-        for kind in order.kinds
-    ]
-    not_graded = platform_text(order.platform, score_parts(unfinished, order.rubric), order.visibility)
+    puzzle = order.rubric.puzzle
+    # A rubric that comes through a pipe has no folder in which to find its puzzle.
+    options += [f'--puzzle "$here"/{shlex.quote(puzzle.name)}'] if puzzle.text else []
+    unfinished = _unwritten(order, "msweep could not start, or did not finish in time.")
+    not_graded = platform_text(order.platform, unfinished, order.visibility)
     seconds = order.seconds - _SECONDS_TO_WRAP_UP
     files = [
         _template("grade.sh", mode=SCRIPT, options=" ".join(options), seconds=seconds, wheel=WHEEL_NAME),
         Packed("not-graded.txt", not_graded.encode()),
         Packed("rubric.toml", rubric_text(order.rubric).encode(), PUBLIC if order.rubric.seed is None else SECRET),
-        _requirements(),
+        *([Packed(puzzle.name, puzzle.text.encode())] if puzzle.text else []),
+        _requirements(order),
         Packed(WHEEL_NAME, student_wheel()),
     ]
     return [file._replace(name=folder + file.name) for file in files]
@@ -100,8 +144,14 @@ def _gradescope(order: Order) -> Bundle:
     steps = [
         "Upload the zip under Configure Autograder.",
         f"Set the autograder's timeout to at least {order.seconds // 60} minutes, and its memory to at least 768 MB.",
+        _points_step(order, "the autograder's points", "a question that is graded by hand"),
         "For a leaderboard, switch it on in the assignment's settings.",
     ]
+    if due := order.rubric.late.due:
+        steps.append(
+            f"Set the due date to {order.rubric.late.local(due):%Y-%m-%d %H:%M %Z}, and allow late submissions. "
+            "The late rule counts from Gradescope's due date if that is later."
+        )
     return Bundle([*scripts, *_grader(order)], steps)
 
 
@@ -111,53 +161,72 @@ def _autolab(order: Order) -> Bundle:
         _template("autolab/Makefile.in", "autograde-Makefile"),
         Packed("autograde.tar", as_tar([entry, *_grader(order, "msweep/")]), SECRET),
         _template("Dockerfile.in", "Dockerfile", base="autograding_image"),
-        _requirements(),
+        _requirements(order),
+        Packed("scoreboard.json", scoreboard_columns(order.kinds).encode()),
     ]
-    handin = "handin.zip" if order.parts[1:] else order.kinds[0].usual_file
+    names = [name for kind in order.kinds for name in _file_names(kind)]
+    # Autolab renames the hand-in, so only an archive keeps a choice of language.
+    handin = "handin.zip" if names[1:] else one_line(names[0])
     steps = [
+        "Tango's stock image may have a Python older than 3.10. If so, build it again from Ubuntu 22.04 or later.",
         "Build the Dockerfile on top of your Tango image, and name the new image in the autograder's settings.",
         f"Upload autograde-Makefile and autograde.tar, and set the timeout to at least {order.seconds} s.",
         f"Name the hand-in {handin}, and add a problem for each part, named {' and '.join(order.parts)}.",
+        "For a scoreboard, paste scoreboard.json as its column specification.",
     ]
     return Bundle(files, steps)
 
 
 def _prairielearn(order: Order) -> Bundle:
+    is_played = any(kind.field_type for kind in order.kinds)
+    topic = PurePath(order.rubric.puzzle.file_name).stem.capitalize() if is_played else order.parts[0]
     info = {
         "uuid": str(uuid.uuid4()),
-        "title": "Minesweeper",
-        "topic": "Minesweeper",
+        "title": f"{topic}: {' and '.join(order.parts)}" if is_played else " and ".join(order.parts),
+        "topic": topic,
         "type": "v3",
         "singleVariant": True,
         "gradingMethod": "External",
         "externalGradingOptions": {
-            "enabled": True,
             "image": order.image or _PUBLIC_IMAGE,
             "entrypoint": "/grade/tests/run.sh",
             "timeout": order.seconds,
             "enableNetworking": not order.image,
         },
     }
-    names = ",".join(kind.usual_file for kind in order.kinds)
     files = [
         Packed("info.json", f"{json.dumps(info, indent=2)}\n".encode()),
-        _template("prairielearn/question.html", "question.html", files=names),
+        _question(order),
         _template("prairielearn/run.sh", "tests/run.sh", SCRIPT),
         *_grader(order, "tests/"),
         _template("Dockerfile.in", "Dockerfile", base=_PUBLIC_IMAGE),
-        _requirements(),
+        _requirements(order),
     ]
     steps = [f"Put these files in a folder of your course's questions/. info.json sets a timeout of {order.seconds} s."]
+    steps.append(_points_step(order, "the question's autoPoints", "manualPoints"))
     if not order.image:
         steps.append("Each grading downloads its libraries. To avoid that, publish the Dockerfile and give --image.")
     return Bundle(files, steps)
+
+
+def _question(order: Order) -> Packed:
+    names = [name for kind in order.kinds for name in _file_names(kind)]
+    parts = (f"{' or '.join(_file_names(kind))}: {kind.title}" for kind in order.kinds)
+    return _template(
+        "prairielearn/question.html",
+        "question.html",
+        parts="\n".join(f"    <li>{html.escape(part)}</li>" for part in parts),
+        # PrairieLearn takes no submission that lacks one of file-names, and parts may be due apart.
+        attribute="optional-file-names" if names[1:] else "file-names",
+        files=html.escape(",".join(names)),
+    )
 
 
 def _github(order: Order) -> Bundle:
     workflow = _template("github/classroom.yml", ".github/workflows/classroom.yml", minutes=order.seconds // 60 + 2)
     fields = "Each run draws new fields" if order.rubric.seed is None else "They can read the seed too"
     steps = [
-        f"Commit .github/ to the assignment's template repository. A run may take {order.seconds // 60} minutes.",
+        f"Commit .github/ to the repository that students copy. GitHub Actions runs it, and may take {order.seconds // 60} minutes.",
         f"Students can read and change all of it, so it holds no secret. {fields}.",
         "Take the final grades from msweep class.",
     ]

@@ -20,7 +20,7 @@ _KEPT_IN_SOLVERS = ("__init__.py", "catalog.py")
 # The rest of solvers/exact/ analyses a position for `msweep hint`, and plays no game.
 _EXACT_PLAYER = ("__init__.py", "player.py", "compiled.py")
 _ONLY_FOR_SOLVERS = {"numba"}
-_NOT_FOR_GRADING = {"cattrs", "jinja2", "pillow", "rich"}
+_FOR_GRADING = {"charset-normalizer", "click", "numpy", "tomli", "unicorn"}
 
 
 def student_wheel() -> bytes:
@@ -32,7 +32,11 @@ def student_wheel() -> bytes:
         f"Version: {VERSION}",
         f"Summary: {fields['Summary']} (the copy for students)",
         f"Requires-Python: {fields['Requires-Python']}",
-        *(f"Requires-Dist: {requirement}" for requirement in _requirements(_ONLY_FOR_SOLVERS)),
+        *(
+            f"Requires-Dist: {requirement}"
+            for requirement in _requirements()
+            if _name(requirement) not in _ONLY_FOR_SOLVERS
+        ),
     ]
     files = [
         *(Packed(path.relative_to(_ROOT).as_posix(), path.read_bytes()) for path in _shipped_paths()),
@@ -46,7 +50,7 @@ def student_wheel() -> bytes:
 
 def grading_requirements() -> list[str]:
     """All that `msweep grade` needs for a platform's format."""
-    return _requirements(_ONLY_FOR_SOLVERS | _NOT_FOR_GRADING)
+    return [requirement for requirement in _requirements() if _name(requirement) in _FOR_GRADING]
 
 
 def _shipped_paths() -> Iterator[Path]:
@@ -65,12 +69,12 @@ def _metadata() -> metadata.PackageMetadata:
         raise GraderError("msweep must be installed, as with pip, before it can make a bundle") from None
 
 
-def _requirements(without: set[str]) -> list[str]:
-    return [
-        requirement
-        for requirement in _metadata().get_all("Requires-Dist") or ()
-        if "extra ==" not in requirement and re.split(r"[^\w-]", requirement)[0].lower() not in without
-    ]
+def _requirements() -> list[str]:
+    return [each for each in _metadata().get_all("Requires-Dist") or () if "extra ==" not in each]
+
+
+def _name(requirement: str) -> str:
+    return re.split(r"[^\w-]", requirement)[0].lower()
 
 
 def _digest(data: bytes) -> str:

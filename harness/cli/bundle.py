@@ -4,6 +4,7 @@ import click
 from click.core import ParameterSource
 
 from harness.cli import options, platform_options
+from harness.model.rubric import default_puzzle
 from harness.support.text import one_line
 
 
@@ -34,7 +35,7 @@ def command(
 ) -> int:
     """Write a ready autograder for a platform.
 
-    It expects P1-1 and P1-2 unless --part says otherwise. `student` writes the wheel to hand to students, which
+    It expects the assignment's usual parts unless --part says otherwise. `student` writes the wheel to hand to students, which
     holds no solver.
     """
     if platform == "student":
@@ -58,7 +59,8 @@ def command(
     write_files(folder, files, [rubric_file, rubric.puzzle.name])
 
     written = one_line(str(folder if files[1:] else folder / files[0].name))
-    click.echo(f"Wrote {written}, which grades {' and '.join(order.parts)} under the {rubric.rules} rules.")
+    task = "" if rubric.puzzle.name == default_puzzle() else f" on the puzzle {one_line(rubric.puzzle.name)}"
+    click.echo(f"Wrote {written}, which grades {' and '.join(order.parts)}{task} under the {rubric.rules} rules.")
     if rubric_file:
         click.echo(f"Rubric: {one_line(rubric_file)}.")
     if platform != "github":

@@ -23,6 +23,7 @@ _PLATFORM_FORMATS = (*platform_options.PLATFORMS, "junit")
 @options.jobs
 @click.option("--format", "form", type=click.Choice(["text", "json", *_PLATFORM_FORMATS]), default="text")
 @platform_options.visibility
+@platform_options.submission_metadata
 @options.html
 @click.option("--profile", is_flag=True, help="Lists assembly with the executions of each line.")
 @options.require_sandbox
@@ -38,6 +39,7 @@ def command(
     jobs: int | None,
     form: str,
     visibility: str | None,
+    submission_metadata: Path | None,
     html_path: Path | None,
     profile: bool,
     require_sandbox: bool,
@@ -66,6 +68,10 @@ def command(
         # A platform's students have neither the rubric's file nor our paths, so no replay command may name them.
         plan, rubric_file = plan._replace(rubric=plan.rubric.with_puzzle_beside()), ""
     result = grade_files(solvers, plan, rubric_file, parts, for_platform, with_profile=profile or bool(html_path))
+    if submission_metadata:
+        from harness.bundles.gradescope_metadata import lateness_in
+
+        result.lateness = lateness_in(submission_metadata, rubric.late)
     deliver(_report(result, form, visibility, profile), html_path, lambda: _page(examined(result)))
     return 0 if for_platform else result.exit_status
 

@@ -135,7 +135,9 @@ class _Chooser:
                     file, part, language_of(file.name) or self._rubric.kind(part).languages[0]
                 )
             elif candidates := [(file, reading) for file, reading in readings if reading.part == part]:
-                found.choices[part] = self._best(part, _in_order(candidates))
+                refuses = self._rubric.kind(part).refuses
+                allowed = [(file, reading) for file, reading in candidates if not refuses(reading.language)]
+                found.choices[part] = self._best(part, _in_order(allowed or candidates))
         if note := _from_separate_folders(found.choices):
             found.notes.append(note)
         return found

@@ -12,7 +12,7 @@ from harness.model.faults import FaultKind
 from harness.model.scores import Result
 from harness.reports import replay_data, wording
 from harness.reports.excerpts import clipped, quoted_line
-from harness.reports.formulas import score_rows
+from harness.reports.formulas import score_rows, shown_deductions
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import TEMPLATES, View, views_of
 from harness.support.pages import render_page
@@ -60,7 +60,8 @@ def grade_page(result: Result, feedback: Feedback | None = None) -> str:
     total = None if result.points is None else result.points + sum(each.points for each in extra.adjustments)
     # A class may be graded again on the same fields, so its pages give away only those that they replay.
     failed_trials = partial(_failed_trials, every_command=feedback is None)
-    return _render("grade.html", result, views_of(result), extra=extra, total=total, failed_trials=failed_trials)
+    values = {"extra": extra, "total": total, "deductions": shown_deductions(result), "failed_trials": failed_trials}
+    return _render("grade.html", result, views_of(result), **values)
 
 
 def _failed_trials(view: TrialsView, every_command: bool) -> list[_FailedTrial]:

@@ -41,6 +41,10 @@ def _heading(result: Result) -> Json:
         "rubric": result.rubric_file or None,
         "score": result.points,
         "max_score": result.max_points,
+        # They and the parts add up to the score.
+        "deductions": [
+            {"name": each.key, "score": each.points, "message": each.sentence} for each in result.deductions
+        ],
     }
 
 

@@ -6,7 +6,7 @@ from harness.model.parts import Part
 from harness.model.scores import Result, Score
 from harness.reports import wording
 from harness.reports.excerpts import diagnostic_lines, indented, wrapped
-from harness.reports.formulas import subtotals
+from harness.reports.formulas import deduction_lines, subtotals
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import View, views_of
 from harness.support.languages import LANGUAGE_NAMES
@@ -18,7 +18,9 @@ _MOST_ERRORS, _MOST_WARNINGS, _MOST_REMARKS = 100, 30, 3
 
 def grade_text(result: Result, paint: Paint = plain) -> str:
     sections = [part_lines(view, paint) for view in views_of(result)]
-    total = [paint(f"Total: {wording.out_of(result.points, result.max_points)}", "bold")] if sections[1:] else []
+    total = wrapped(*deduction_lines(result))
+    if total or sections[1:]:
+        total.append(paint(f"Total: {wording.out_of(result.points, result.max_points)}", "bold"))
     return _joined([*sections, total + _footer(result, paint)])
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from harness.model.scores import Category, Score
+from harness.model.scores import Category, Deduction, Result, Score
 from harness.reports import wording
 
 
@@ -30,6 +30,24 @@ def score_rows(score: Score) -> list[Row]:
         if category.key in sums:
             rows.append(Row(sums[category.key], is_sum=True))
     return [*rows, Row(Category("total", "total", score.points, score.max_points), is_sum=True)]
+
+
+def shown_deductions(result: Result) -> list[Deduction]:
+    """To two decimals, such that they and the parts as shown add up to the total as shown."""
+    shown = []
+    exact, running = result.sum_of_parts or 0, sum(round(each.score.points or 0, 2) for each in result.parts)
+    for each in result.deductions:
+        exact = round(exact + each.points, 9)
+        points = round(round(exact, 2) - running, 2) + 0.0 if each.points else 0.0
+        shown.append(each._replace(points=points))
+        running += points
+    return shown
+
+
+def deduction_lines(result: Result) -> list[str]:
+    lines = [f"{each.title}: {wording.points(each.points)}. {each.sentence}" for each in shown_deductions(result)]
+    late = result.lateness
+    return [*lines, late.sentence] if late and late.sentence and not late.days else lines
 
 
 def _sum(name: str, rows: list[Category]) -> Category:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: grade.sh SUBMISSION RESULT
+# Usage: grade.sh SUBMISSION RESULT [OPTION...]
 # Grades a folder. Whatever happens, RESULT ends up holding a result, which may say "not graded".
 set -u
 here=$(cd "$(dirname "$0")" && pwd)
@@ -19,7 +19,13 @@ with_libraries() { in_time "$python" -I -X utf8 -c "import sys; sys.path.insert(
 is_ready() { with_libraries 'import charset_normalizer, numpy, unicorn, harness.cli.grade' 2> /dev/null; }
 
 python=${MSWEEP_VENV:-/opt/msweep}/bin/python
-[ -x "$python" ] || python=python3
+if [ ! -x "$python" ]; then
+    # An old image may have a newer Python beside its own.
+    for python in python3 python3.{14..10} ""; do
+        "$python" -I -S -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2> /dev/null && break
+    done
+    if [ -z "$python" ]; then echo "msweep needs Python 3.10 or later, which this image lacks." >&2; exit 0; fi
+fi
 "$python" -I -m zipfile -e "$here/@@wheel@@" "$work/lib" || exit 0
 if ! is_ready; then
     in_time "$python" -I -m pip install --quiet --disable-pip-version-check --target "$work/lib" \
@@ -32,6 +38,6 @@ give_rubric() {
     if [ -n "${MSWEEP_DISPOSABLE:-}" ]; then rm -f "$here/rubric.toml"; fi
 }
 give_rubric | with_libraries 'from harness.cli import main; main()' \
-    grade @@options@@ --rubric /dev/stdin --jobs 1 -- "$submission" > "$result.new" \
+    grade @@options@@ "${@:3}" --rubric /dev/stdin --jobs 1 -- "$submission" > "$result.new" \
     && mv -f "$result.new" "$result"
 exit 0

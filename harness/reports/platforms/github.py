@@ -1,9 +1,10 @@
-"""The result of a grading step of GitHub Classroom, before it is put into base64."""
+"""The result of a grading step in GitHub Actions, before it is put into base64."""
 
 import json
 
 from harness.model.scores import Result
-from harness.reports.platforms.sections import Section, sections
+from harness.reports.formulas import deduction_lines
+from harness.reports.platforms.sections import Section, sections, shares_of_total
 
 
 def _status(part: Section) -> str:
@@ -22,15 +23,15 @@ def report(result: Result) -> str:
             {
                 "name": part.name,
                 "status": _status(part),
-                "score": part.points if is_graded else 0,
+                "score": share if is_graded else 0,
                 "message": part.verdict,
                 # The only key that the reporter prints whatever the status.
-                "test_code": part.text,
+                "test_code": "\n".join([part.text, *deduction_lines(result)]),
                 "filename": part.file,
                 "line_no": 0,
                 "duration": 0,
             }
-            for part in parts
+            for part, share in zip(parts, shares_of_total(result), strict=True)
         ],
     }
     return json.dumps(document) + "\n"

@@ -1,11 +1,13 @@
 """What all platforms show of a part, in a bounded size."""
 
 import json
+from dataclasses import replace
 from typing import NamedTuple
 
-from harness.model.scores import Result
+from harness.model.scores import STYLE, Category, Result, ScoredPart
 from harness.reports import wording
 from harness.reports.as_text import part_lines
+from harness.reports.formulas import deduction_lines, shown_deductions
 from harness.reports.view import View, views_of
 from harness.support.text import one_line, printable
 
@@ -51,17 +53,47 @@ def headline(result: Result) -> str:
     if result.points is None:
         return NOT_GRADED_MESSAGE
     rules = f" Rules: {result.rubric.rules}." if result.has_fields else ""
-    return f"Total: {wording.out_of(result.points, result.max_points)}.{rules}"
+    return "\n".join([*deduction_lines(result), f"Total: {wording.out_of(result.points, result.max_points)}.{rules}"])
 
 
-def ranked_metrics(result: Result) -> dict[str, float | None]:
-    """By their titles, the figures that have a baseline, of each part that passed."""
-    return {
-        row.title.capitalize(): row.value if isinstance(row.value, int) else rounded(row.value)
-        for each in result.parts
-        for row in each.score.categories
-        if each.part.passed and row.key in each.kind.baselines
-    }
+def deduction_sections(result: Result) -> list[Section]:
+    """For a platform that takes its total apart from the rows that it lists."""
+    return [
+        Section(each.title, "", each.points, 0, each.key != "late", each.sentence, each.sentence)
+        for each in shown_deductions(result)
+    ]
+
+
+def shares_of_total(result: Result) -> list[float | None]:
+    """For a platform that adds up the parts itself: their points, less the deductions in proportion."""
+    earned, total = result.sum_of_parts, result.points
+    if not earned or total is None or not result.deductions:
+        return [rounded(each.score.points) for each in result.parts]
+    shares = [round((each.score.points or 0) * total / earned, 2) for each in result.parts]
+    shares[shares.index(max(shares))] += round(total, 2) - sum(shares)
+    return list(map(rounded, shares))
+
+
+def without_style(result: Result) -> Result:
+    """For a platform on which a person's marks have a maximum of their own."""
+
+    def stripped(scored: ScoredPart) -> ScoredPart:
+        score = scored.score
+        rows = tuple(row for row in score.categories if row.key != STYLE)
+        style = sum(row.max_points for row in score.categories if row.key == STYLE)
+        return scored._replace(score=score._replace(categories=rows, max_points=round(score.max_points - style, 9)))
+
+    return replace(result, parts=list(map(stripped, result.parts)))
+
+
+def ranked_rows(result: Result) -> list[Category]:
+    """The figures that have a baseline, of each part that passed."""
+    passed = (each for each in result.parts if each.part.passed)
+    return [row for each in passed for row in each.score.categories if row.key in each.kind.baselines]
+
+
+def ranked_value(row: Category) -> float | None:
+    return row.value if isinstance(row.value, int) else rounded(row.value)
 
 
 def _verdict(view: View) -> str:
