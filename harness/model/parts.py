@@ -181,6 +181,9 @@ class Check(NamedTuple):
     # The two sides of the first difference.
     expected: str = ""
     printed: str = ""
+    # The position that shows the fault, drawn in text, and the source line at which the program stopped.
+    board: str = ""
+    line: int | None = None
 
     @property
     def passed(self) -> bool:
