@@ -1,5 +1,7 @@
 """The `msweep` command. Each subcommand is the `command` of a module here, imported only when it is called."""
 
+import atexit
+import gc
 import os
 import re
 import shlex
@@ -111,7 +113,15 @@ def _exit_status(arguments: list[str]) -> int:
         return _stop(f"internal error: {error!r}. Set MSWEEP_DEBUG=1 for the traceback.", GRADER_FAILED)
 
 
+def _collect_cycles_seldom() -> None:
+    """Imports make many objects and little garbage, so searching them for cycles is a good part of a short run."""
+    gc.set_threshold(50_000)
+    # Python searches them again as it exits, unless they are frozen.
+    atexit.register(gc.freeze)
+
+
 def main() -> None:
+    _collect_cycles_seldom()
     # numpy only counts and sorts here, and starting its thread pool is a good part of a short run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     prepare_streams()

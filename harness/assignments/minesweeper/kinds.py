@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import sysconfig
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -61,6 +59,9 @@ def _rerun_if_overwritten(part: PlayedPart, plan: Plan, play: Callable[[Solver, 
 
 def _msweep_command() -> str:
     """Plain `msweep` if the PATH leads to it, so that the kit can be copied to another machine."""
+    import shutil
+    import sysconfig
+
     installed = os.path.join(sysconfig.get_path("scripts"), "msweep")
     needs_path = not shutil.which("msweep") and os.path.exists(installed) and not re.search(r'[$#"`\\\n]', installed)
     return installed if needs_path else "msweep"
