@@ -1,0 +1,104 @@
+"""All that can be worked out from one program alone. Callers may spread this over processes."""
+
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from harness.similarity.fingerprints import NO_FINGERPRINTS, Fingerprints, graph_fingerprints, text_fingerprints
+from harness.similarity.oddities import Oddity, find_oddities
+from harness.similarity.programs import Program, Starter
+from harness.similarity.reading.c import read_c
+from harness.similarity.reading.graph import Graph, dependence_graph
+from harness.similarity.reading.lowering import tree_steps
+from harness.similarity.reading.mending import assembled
+from harness.similarity.reading.mips import mips_steps
+from harness.similarity.reading.python import read_python
+from harness.similarity.reading.steps import TooLarge
+from harness.similarity.reading.tokens import Tokens, tokenize
+from harness.similarity.reading.tree import Module
+
+# A graph with fewer vertices than this says too little, as when the work is in a function that is never called.
+_FEWEST_VERTICES = 15
+
+
+class Analysis(NamedTuple):
+    program: Program
+    graph: Fingerprints
+    text: Fingerprints
+    # Why the graph cannot be relied on alone, as the end of a sentence about the file. Empty if it can.
+    why_as_text: str
+    # Lines that can never run, or whose result nothing uses.
+    needless_lines: frozenset[int]
+    oddities: dict[int, Oddity]
+
+
+class _Reading(NamedTuple):
+    graph: Graph
+    # The lines that hold instructions or statements.
+    lines: set[int]
+    why_as_text: str = ""
+
+
+def analyse(program: Program, starters: Iterable[Starter] = ()) -> Analysis:
+    """The functions that the part's starters define are taken to be the ones that get called from outside."""
+    entries = {
+        name
+        for starter in starters
+        if (starter.part, starter.language) == (program.part, program.language)
+        for name in _function_names(starter.source, starter.language)
+    }
+    tokens = tokenize(program.source, program.language)
+    try:
+        graph, lines, why_as_text = _read(program, tokens, entries)
+    except (TooLarge, RecursionError):
+        graph, lines, why_as_text = _unread("is too large or too deeply nested to follow")
+    if not why_as_text and len(graph.vertices) < _FEWEST_VERTICES:
+        why_as_text = "does very little when it runs"
+    needless = frozenset(() if why_as_text else lines - graph.useful_lines - {0})
+    return Analysis(
+        program,
+        graph_fingerprints(graph.vertices) if graph.vertices else NO_FINGERPRINTS,
+        text_fingerprints(tokens.code),
+        why_as_text,
+        needless,
+        find_oddities(program, tokens, needless, graph.vertices.values()),
+    )
+
+
+def _unread(why: str) -> _Reading:
+    return _Reading(Graph({}, set()), set(), why)
+
+
+def _module(source: str, language: str, tokens: Tokens) -> Module | None:
+    return read_c(tokens.code) if language == "c" else read_python(source) if language == "python" else None
+
+
+@lru_cache(maxsize=32)
+def _function_names(source: str, language: str) -> Collection[str]:
+    module = _module(source, language, tokenize(source, language))
+    return tuple(module.functions) if module else ()
+
+
+def _read(program: Program, tokens: Tokens, entries: Collection[str]) -> _Reading:
+    if not tokens.whole:
+        raise TooLarge
+    if program.language == "mips":
+        built, was_mended = assembled(program.source)
+        if built is None:
+            return _unread("does not build")
+        graph = dependence_graph(mips_steps(built, program.interrupts, program.executions))
+        return _Reading(
+            graph, {instruction.line for instruction in built.instructions}, "does not build" if was_mended else ""
+        )
+    module = _module(program.source, program.language, tokens)
+    if module is None:
+        return _unread("cannot be parsed")
+    steps = tree_steps(module, entries)
+    lines = {step.line for step in steps}
+    graph = dependence_graph(steps)
+    code_lines = {token.line for token in tokens.code}
+    for functions in module.functions.values():
+        for function in functions:
+            if function.lines[0] not in graph.useful_lines:
+                lines.update(code_lines.intersection(function.lines))
+    return _Reading(graph, lines, "has syntax errors" if module.has_errors else "")

@@ -1,0 +1,105 @@
+"""A program as a set of small hashed pieces, each with its weight and the lines where it stands."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asm.isa import OPERATIONS
+from harness.similarity.reading.graph import Vertex
+from harness.similarity.reading.steps import digest
+from harness.similarity.reading.tokens import Token
+
+# A vertex weighs 1, which is spread over the paths of 1, 2 and 3 edges that end in it and the expressions below it.
+_PATH_WEIGHTS = (0.25, 0.3, 0.25)
+_TREE_WEIGHTS = (0.12, 0.08)
+_MOST_PATHS = 24
+_RUN_OF_TOKENS = 10
+_TOKENS_TO_A_VERTEX = 5
+_KEYWORDS = {
+    *OPERATIONS, "$0", "$zero", "and", "break", "case", "class", "continue", "def", "do", "elif", "else", "for", "if",
+    "in", "not", "or", "range", "return", "switch", "while",
+}  # fmt: skip
+# Easy to add or drop without changing anything.
+_IGNORED = {"{", "}", ";", "const", "static", "unsigned", "signed"}
+
+
+class Fingerprints(NamedTuple):
+    # Sorted, and each once.
+    keys: NDArray[np.int64]
+    weights: NDArray[np.float32]
+    # One entry for each place where a key stands: its position in `keys`, and the line.
+    positions: NDArray[np.int32]
+    lines: NDArray[np.int32]
+
+
+def _gathered(keys: list[int], weights: list[float], lines: list[int]) -> Fingerprints:
+    """A piece that is repeated counts once, so that neither unrolling nor inlining adds weight."""
+    unique, positions = np.unique(np.array(keys, np.int64), return_inverse=True)
+    heaviest = np.zeros(len(unique), np.float32)
+    np.maximum.at(heaviest, positions, np.array(weights, np.float32))
+    places = np.unique(positions.astype(np.int64) << 32 | np.array(lines, np.int64))
+    return Fingerprints(unique, heaviest, (places >> 32).astype(np.int32), (places & 0xFFFFFFFF).astype(np.int32))
+
+
+NO_FINGERPRINTS = _gathered([], [], [])
+
+
+def graph_fingerprints(vertices: dict[int, Vertex]) -> Fingerprints:
+    # The hash of a tuple of integers is the same in every process.
+    labels = {index: digest(vertex.label) for index, vertex in vertices.items()}
+    inputs = {index: {(digest(role), other) for role, other in vertex.inputs} for index, vertex in vertices.items()}
+    edges = {
+        index: inputs[index] | {(digest(way), other) for way, other in vertex.deciders}
+        for index, vertex in vertices.items()
+    }
+    keys: list[int] = []
+    weights: list[float] = []
+    lines: list[int] = []
+
+    def add(index: int, pieces: list[int], weight: float) -> None:
+        keys.extend(pieces)
+        weights.extend([weight / (len(pieces) or 1)] * len(pieces))
+        lines.extend([vertices[index].line] * len(pieces))
+
+    paths = {index: [label] for index, label in labels.items()}
+    for weight in _PATH_WEIGHTS:
+        paths = {
+            index: sorted({hash((label, role, path)) for role, other in edges[index] for path in paths[other]})[
+                :_MOST_PATHS
+            ]
+            for index, label in labels.items()
+        }
+        for index, pieces in paths.items():
+            add(index, pieces, weight)
+    trees = labels
+    for depth, weight in enumerate(_TREE_WEIGHTS):
+        trees = {
+            index: hash((depth, label, *sorted({(role, trees[other]) for role, other in inputs[index]})))
+            for index, label in labels.items()
+        }
+        for index, tree in trees.items():
+            if inputs[index] or vertices[index].operation.startswith("array"):
+                add(index, [tree], weight)
+    return _gathered(keys, weights, lines)
+
+
+def text_fingerprints(tokens: Iterable[Token]) -> Fingerprints:
+    """Runs of tokens. A name is replaced by how far back it last stood, which renaming does not change."""
+    codes: list[int] = []
+    lines: list[int] = []
+    last_seen: defaultdict[str, int] = defaultdict(lambda: -_RUN_OF_TOKENS)
+    for token in tokens:
+        text = token.text.lower()
+        if text in _IGNORED:
+            continue
+        if token.kind == "name" and text not in _KEYWORDS:
+            codes.append(min(len(lines) - last_seen[text], _RUN_OF_TOKENS))
+            last_seen[text] = len(lines)
+        else:
+            codes.append(digest("text" if token.kind == "string" else text))
+        lines.append(token.line)
+    keys = [hash(run) for run in zip(*(codes[start:] for start in range(_RUN_OF_TOKENS)), strict=False)]
+    return _gathered(keys, [1 / _TOKENS_TO_A_VERTEX] * len(keys), lines[_RUN_OF_TOKENS // 2 :][: len(keys)])

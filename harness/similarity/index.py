@@ -1,0 +1,83 @@
+"""One kind of fingerprint across a class: how rare each is, who is worth comparing, and how much two programs share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harness.similarity.fingerprints import Fingerprints
+
+# Even what everybody has keeps a little weight, or a class of nothing but copies would show nothing.
+_LEAST_RARITY = 0.03
+# A small class shows little of what is common, so it is treated as if it had a few more members who share nothing.
+_UNSEEN_AUTHORS = 2
+# A program with less weight than this cannot reach a full share: a few lines agree too easily.
+_LEAST_WEIGHT = 8.0
+# Bounds the search for one program's partners, which starts from its rarest fingerprints.
+_MOST_VOTES = 20_000
+
+
+class Index:
+    def __init__(self, fingerprints: Sequence[Fingerprints], starters: Sequence[Fingerprints]) -> None:
+        self.fingerprints = fingerprints
+        sizes = [len(each.keys) for each in fingerprints]
+        keys = np.concatenate([each.keys for each in fingerprints])
+        order = np.argsort(keys, kind="stable")
+        keys = keys[order]
+        is_first = np.ones(len(keys), bool)
+        is_first[1:] = keys[1:] != keys[:-1]
+        # The programs that hold fingerprint number n are `_holders[_starts[n] : _starts[n + 1]]`.
+        self._holders = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[order]
+        self._starts = np.append(np.flatnonzero(is_first), len(keys))
+        numbers = np.empty(len(keys), np.int32)
+        numbers[order] = np.cumsum(is_first, dtype=np.int32) - 1
+        self._numbers = np.split(numbers, np.cumsum(sizes)[:-1])
+        self._is_given = np.isin(keys[is_first], np.concatenate([keys[:0], *(each.keys for each in starters)]))
+        self._rarity = np.zeros(0, np.float32)
+        self._totals: list[float] = []
+
+    def weigh(self, families: Sequence[Sequence[int]]) -> None:
+        """Sets each fingerprint's rarity. A family counts once, so that copies cannot make their own code common."""
+        counts = np.zeros(len(self._is_given), np.int32)
+        for family in families:
+            counts[np.concatenate([self._numbers[member] for member in family])] += 1
+        others = np.maximum(counts - 2, 0)
+        room = max(len(families) - 2, 0) + _UNSEEN_AUTHORS
+        rarity = (1 - np.log1p(others) / np.log1p(room)) ** 2
+        self._rarity = np.where(self._is_given, 0, np.maximum(rarity, _LEAST_RARITY)).astype(np.float32)
+        self._totals = [float(self.weights(program).sum()) for program in range(len(self._numbers))]
+
+    def rarities(self, program: int) -> NDArray[np.float32]:
+        """From 1 for what at most two families have, down to 0 for what the starter has."""
+        return self._rarity[self._numbers[program]]
+
+    def weights(self, program: int) -> NDArray[np.float32]:
+        return self.fingerprints[program].weights * self.rarities(program)
+
+    def partners(self, program: int, among: NDArray[np.bool_], most: int) -> list[int]:
+        numbers, weights = self._numbers[program], self.weights(program)
+        starts = self._starts[numbers]
+        counts = self._starts[numbers + 1] - starts
+        chosen = np.flatnonzero((counts > 1) & (weights > 0))
+        chosen = chosen[np.argsort(counts[chosen], kind="stable")]
+        chosen = chosen[np.cumsum(counts[chosen]) - counts[chosen] < _MOST_VOTES]
+        starts, counts = starts[chosen], counts[chosen]
+        entries = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        votes = np.bincount(self._holders[entries], np.repeat(weights[chosen], counts), len(among)) * among
+        voted = np.flatnonzero(votes)
+        return [int(each) for each in voted[np.argsort(-votes[voted], kind="stable")[:most]]]
+
+    def shared(self, first: int, second: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The positions in each program's keys of those that both have."""
+        ours, theirs = self._numbers[first], self._numbers[second]
+        there = np.searchsorted(theirs, ours)
+        here = np.flatnonzero(np.append(theirs, -1)[there] == ours)
+        return here, there[here]
+
+    def shares(self, first: int, second: int, least_weight: float = _LEAST_WEIGHT) -> tuple[float, float]:
+        """How much of each program's weight is also in the other."""
+        here, there = self.shared(first, second)
+        rarity = self._rarity[self._numbers[first][here]]
+        ours = float((self.fingerprints[first].weights[here] * rarity).sum())
+        theirs = float((self.fingerprints[second].weights[there] * rarity).sum())
+        return ours / max(self._totals[first], least_weight), theirs / max(self._totals[second], least_weight)

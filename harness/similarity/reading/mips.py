@@ -1,0 +1,165 @@
+"""Assembly to steps. Each call gets its own copy of the routine, so that extracting or inlining one changes nothing."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from asm.flow import register_copied
+from asm.isa import DATA_START, HI_LO, LINK, Instruction, Program
+from asm.source import Source
+from harness.similarity.programs import InterruptUse
+from harness.similarity.reading.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, array_of, first_steps
+
+_OPERATIONS = {
+    "addu": "+", "subu": "-", "slt": "<", "sltu": "<", "and": "&", "or": "|", "xor": "^", "nor": "nor",
+    "sllv": "<<", "srlv": ">>", "srav": ">>", "mult": "*", "multu": "*",
+}  # fmt: skip
+_INTERRUPT_REGISTERS = (1, 2, 3, 4)
+_HI, _LO = f"${HI_LO}", f"${HI_LO + 1}"
+
+# An instruction's index, and the indexes of the calls that led to it.
+_Place = tuple[int, tuple[int, ...]]
+
+
+def mips_steps(program: Program, interrupts: Mapping[int, InterruptUse], executions: Sequence[int]) -> list[Step]:
+    try:
+        return _Translation(program, interrupts, executions, deepest_call=4).steps()
+    except TooLarge:
+        return _Translation(program, interrupts, executions, deepest_call=0).steps()
+
+
+def _register(number: int) -> Operand:
+    return f"${number}" if number else 0
+
+
+class _Translation:
+    def __init__(
+        self, program: Program, interrupts: Mapping[int, InterruptUse], executions: Sequence[int], deepest_call: int
+    ) -> None:
+        self._program = program
+        self._interrupts = interrupts
+        self._executions = executions if len(executions) == len(program.instructions) else ()
+        self._deepest_call = deepest_call
+        self._arrays = sorted(set(program.data_labels.values()))
+        self._arrays_used: set[int] = set()
+        self._steps = first_steps()
+        self._exit_registers = self._registers_that_keep_the_exit()
+
+    def _registers_that_keep_the_exit(self) -> set[int | None]:
+        kept = set()
+        for instruction in self._program.instructions:
+            if instruction.name == "jal":
+                break
+            if register_copied(instruction) == LINK and instruction.destination != LINK:
+                kept.add(instruction.destination)
+        return kept
+
+    def steps(self) -> list[Step]:
+        steps = self._steps
+        first: dict[_Place | None, int] = {None: END}
+        links: list[tuple[Step, list[_Place | None]]] = []
+        waiting: list[_Place | None] = [(0, ())]
+        while waiting:
+            place = waiting.pop()
+            if place is None or place in first:
+                continue
+            if len(steps) > MOST_STEPS:
+                raise TooLarge
+            first[place] = len(steps)
+            for step in self._translate(self._program.instructions[place[0]]):
+                step.executions = self._executions[place[0]] if self._executions else 0
+                step.successors = [len(steps) + 1]
+                steps.append(step)
+            links.append((steps[-1], self._onward(*place)))
+            waiting += links[-1][1]
+        for step, places in links:
+            step.successors = [first[place] for place in places]
+        self._declare_arrays(then=first[0, ()])
+        return steps
+
+    def _declare_arrays(self, then: int) -> None:
+        words = defaultdict(list)
+        for address, word in self._program.data.items():
+            words[bisect_right(self._arrays, address) - 1].append(word)
+        label_lines = Source("\n".join(self._program.lines)).label_lines
+        lines = {address: label_lines.get(label, 0) for label, address in self._program.data_labels.items()}
+        for number in sorted(self._arrays_used):
+            line = lines[self._arrays[number]]
+            self._steps.append(Step(array_of(words[number]), line, f"array{number}", successors=[then]))
+            then = len(self._steps) - 1
+        self._steps[START].successors = [then]
+
+    def _onward(self, index: int, calls: tuple[int, ...]) -> list[_Place | None]:
+        program = self._program
+        instruction = program.instructions[index]
+
+        def place(at: int | None, within: tuple[int, ...] = calls) -> _Place | None:
+            return None if at is None or at >= len(program.instructions) else (at, within)
+
+        target = program.index_at(instruction.value)
+        if instruction.name == "jr":
+            leaves = not calls or instruction.sources[0] in self._exit_registers
+            return [None if leaves else place(calls[-1] + 1, calls[:-1])]
+        if instruction.name == "jal":
+            for depth, call in enumerate(calls):
+                if program.instructions[call].value == instruction.value:
+                    return [place(target, calls[: depth + 1]), place(index + 1)]
+            if len(calls) < self._deepest_call:
+                return [place(target, (*calls, index))]
+            return [place(target), place(index + 1)]
+        if instruction.name == "beq":
+            return [place(target), place(index + 1)]
+        if instruction.name == "bne":
+            return [place(index + 1), place(target)]
+        return [place(target if instruction.name == "j" else index + 1)]
+
+    def _array_at(self, address: int) -> tuple[Operand, int]:
+        """The labelled data that holds this address, and the offset in it. Unused data then shifts nothing."""
+        number = bisect_right(self._arrays, address) - 1
+        if number < 0 or not DATA_START <= address < self._program.data_end:
+            return 0, address
+        self._arrays_used.add(number)
+        return f"array{number}", address - self._arrays[number]
+
+    def _translate(self, instruction: Instruction) -> list[Step]:
+        name, line, operation = instruction.name, instruction.line, instruction.operation
+        target = f"${instruction.destination}" if instruction.destination else None
+        operands = tuple(map(_register, instruction.sources))
+        if name == "swi":
+            return self._interrupt(instruction)
+        if operation.group == "jump" or (
+            name in ("sw", "lw") and LINK in (instruction.destination, *instruction.sources)
+        ):
+            # Keeping a return address is needed, yet says nothing about the author.
+            return [Step("jump", line, None, operands)]
+        if operation.group == "branch":
+            return [Step("==", line, "test", operands), Step("branch", line, None, ("test",))]
+        if "m" in operation.operands:
+            array, offset = self._array_at(instruction.value)
+            address = Step("+", line, "address", (array, offset, operands[-1]))
+            if operation.group == "load":
+                return [address, Step("load" if name == "lw" else "load byte", line, target, ("address",))]
+            return [address, Step("store", line, None, (array, "address", operands[0]))]
+        if name == "lui":
+            return [Step("copy", line, target, (instruction.value << 16,))]
+        if name in ("mfhi", "mflo"):
+            return [Step("copy", line, target, (_HI if name == "mfhi" else _LO,))]
+        if name in ("div", "divu"):
+            return [Step("/", line, _LO, operands), Step("%", line, _HI, operands)]
+        if name in ("mult", "multu"):
+            return [Step("*", line, _LO, operands), Step("high word", line, _HI, operands)]
+        if "i" in operation.operands:
+            array, offset = self._array_at(instruction.value)
+            if array and (operation.native == "addu" or operands == (0,)):
+                return [Step("+", line, target, (*operands, array, offset))]
+            operands += (instruction.value,)
+        return [Step(_OPERATIONS[operation.native], line, target, operands)]
+
+    def _interrupt(self, instruction: Instruction) -> list[Step]:
+        listed = self._interrupts.get(instruction.value)
+        reads, writes = listed or (_INTERRUPT_REGISTERS, _INTERRUPT_REGISTERS)
+        line = instruction.line
+        return [
+            Step(f"swi {instruction.value}", line, "answer", tuple(map(_register, reads)), has_effect=True),
+            *(Step("copy", line, f"${number}", ("answer",), may_keep=listed is None) for number in writes),
+        ]

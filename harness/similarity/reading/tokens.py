@@ -1,0 +1,59 @@
+"""The words and comments of any text, whether or not it builds, in time that grows as the text does."""
+
+import re
+from typing import NamedTuple
+
+MOST_TOKENS = 40_000
+_MOST_COMMENTS = 2_000
+
+# A quotation or a comment that is never closed still matches, so that no text is scanned twice.
+_STRING = r""""(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"""
+_OPERATOR = r"<<=?|>>=?|\+\+|--|->|&&|\|\||\.\.\.|##|[-+*/%&|^<>=!]=|\S"
+
+
+def _pattern(comment: str, string: str, symbol: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"(?P<comment>{comment})|(?P<string>{string})|(?P<name>\$\w+|[^\W\d]\w*)"
+        rf"|(?P<number>\.?\d(?:[eE][-+]\d|[\w.])*)|(?P<symbol>{symbol})",
+        re.DOTALL,
+    )
+
+
+_PATTERNS = {
+    "c": _pattern(r"/\*.*?(?:\*/|\Z)|//[^\n]*", _STRING, _OPERATOR),
+    "python": _pattern(r"""#[^\n]*|"{3}.*?(?:"{3}|\Z)|'{3}.*?(?:'{3}|\Z)""", _STRING, _OPERATOR),
+    "mips": _pattern(r"#[^\n]*", r"'.'", r"[^\s,]"),
+}
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    line: int
+    # Whether it follows the token before with no space between them.
+    touches: bool = False
+
+
+class Tokens(NamedTuple):
+    code: list[Token]
+    comments: list[Token]
+    # False if the text goes on past the limit.
+    whole: bool
+
+
+def tokenize(source: str, language: str) -> Tokens:
+    code: list[Token] = []
+    comments: list[Token] = []
+    line, last_start, last_end = 1, 0, -1
+    for found in _PATTERNS.get(language, _PATTERNS["c"]).finditer(source):
+        start = found.start()
+        line += source.count("\n", last_start, start)
+        token = Token(found.lastgroup or "", found[0], line, start == last_end)
+        last_start, last_end = start, found.end()
+        if token.kind != "comment":
+            if len(code) == MOST_TOKENS:
+                return Tokens(code, comments, whole=False)
+            code.append(token)
+        elif len(comments) < _MOST_COMMENTS:
+            comments.append(token)
+    return Tokens(code, comments, whole=True)

@@ -1,0 +1,103 @@
+"""Which lines of one program answer to which lines of the other, and which lines counted for little."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from harness.similarity.cohort import Cohort, Measure
+from harness.similarity.index import Index
+
+# A line is matched if this much of its weight is in the other program.
+_LEAST_SHARE = 0.3
+# A fingerprint on more lines than this does not tell them apart.
+_MOST_PLACES = 6
+# A region goes on over this many unmatched lines.
+_WIDEST_GAP = 4
+_COMMON_RARITY = 0.15
+
+
+class Region(NamedTuple):
+    """The first and the last line on each side, counted from 1."""
+
+    a: tuple[int, int]
+    b: tuple[int, int]
+
+
+def _places(index: Index, program: int) -> dict[int, list[int]]:
+    fingerprints, places = index.fingerprints[program], defaultdict(list)
+    for position, line in zip(fingerprints.positions.tolist(), fingerprints.lines.tolist(), strict=True):
+        if line:
+            places[position].append(line)
+    return places
+
+
+def _matched_lines(index: Index, first: int, second: int) -> list[tuple[int, int]]:
+    ours, theirs, weights = _places(index, first), _places(index, second), index.weights(first).tolist()
+    whole: defaultdict[int, float] = defaultdict(float)
+    for position, lines in ours.items():
+        for line in lines:
+            whole[line] += weights[position]
+    votes: defaultdict[tuple[int, int], float] = defaultdict(float)
+    for here, there in zip(*(each.tolist() for each in index.shared(first, second)), strict=True):
+        if weights[here] and max(len(ours[here]), len(theirs[there])) <= _MOST_PLACES:
+            for line in ours[here]:
+                for other in theirs[there]:
+                    votes[line, other] += weights[here]
+
+    def strength(lines: tuple[int, int]) -> float:
+        """Among lines that look alike, the one whose neighbours match too wins."""
+        near = (votes.get((lines[0] + ahead, lines[1] + ahead), 0) for ahead in (-2, -1, 1, 2))
+        return votes[lines] + sum(near) / 10
+
+    matched: dict[int, int] = {}
+    taken: Counter[int] = Counter()
+    for line, other in sorted(votes, key=lambda lines: (-strength(lines), lines)):
+        # One line may have been split into a few.
+        if line not in matched and taken[other] < 3 and votes[line, other] >= _LEAST_SHARE * whole[line]:
+            matched[line] = other
+            taken[other] += 1
+    return sorted(matched.items())
+
+
+def matching_regions(cohort: Cohort, measure: Measure) -> list[Region]:
+    """In the first program's order. They overlap on neither side."""
+    runs: list[list[tuple[int, int]]] = []
+    for line, other in _matched_lines(
+        cohort.texts if measure.as_text else cohort.graphs, measure.first, measure.second
+    ):
+        goes_on = (
+            run
+            for run in runs[:-3:-1]
+            if line - run[-1][0] <= _WIDEST_GAP + 1
+            and any(abs(other - each) <= _WIDEST_GAP + 1 for _, each in run[-3:])
+        )
+        if run := next(goes_on, None):
+            run.append((line, other))
+        else:
+            runs.append([(line, other)])
+    regions = []
+    taken: tuple[set[int], set[int]] = set(), set()
+    for run in sorted(runs, key=len, reverse=True):
+        free = [lines for lines in run if lines[0] not in taken[0] and lines[1] not in taken[1]]
+        spans = [range(min(side), max(side) + 1) for side in zip(*free, strict=True)]
+        if len(free) > (len(runs[0]) > 1 or len(runs) > 1) and all(map(set.isdisjoint, taken, spans)):
+            regions.append(Region(*((span[0], span[-1]) for span in spans)))
+            for side, span in zip(taken, spans, strict=True):
+                side.update(span)
+    return sorted(regions)
+
+
+def discounted_lines(cohort: Cohort, program: int, as_text: bool) -> dict[int, str]:
+    """Each with its cause: "starter", "needless" or "common"."""
+    analysis, index = cohort.analyses[program], cohort.texts if as_text else cohort.graphs
+    fingerprints = index.fingerprints[program]
+    whole = np.bincount(fingerprints.lines, fingerprints.weights[fingerprints.positions])
+    kept = np.bincount(fingerprints.lines, index.weights(program)[fingerprints.positions])
+    causes = {int(line): "common" for line in np.flatnonzero(kept < _COMMON_RARITY * whole) if line}
+    causes |= dict.fromkeys(analysis.needless_lines, "needless")
+    for line, text in enumerate(analysis.program.source.split("\n"), 1):
+        counts = line < len(whole) and whole[line] and line not in causes
+        if not counts and text.strip() in cohort.starter_lines and any(map(str.isalpha, text)):
+            causes[line] = "starter"
+    return causes
