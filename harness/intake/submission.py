@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from harness.intake.entries import A_FOLDER, AN_UNREADABLE_FOLDER, Entry, Unreadable, inner_entries
@@ -36,18 +37,26 @@ class File(NamedTuple):
     entry: Entry
     # As the student called it.
     name: str
-    # Canvas's number for the upload, which grows with time, and its word on lateness. Elsewhere 0 and None.
+    # Orders one student's attempts, also across downloads: the larger, the newer. It is 0 if unknown.
     upload: int = 0
+    # The system's own word on lateness, if it gives one.
     late: bool | None = None
     is_in_students_archive: bool = False
+    # When it was handed in. It is naive if the system gives no zone.
+    time: datetime | None = None
+    # The top-level name in the download, which returned feedback must reuse.
+    download_name: str = ""
 
 
 class Choice(NamedTuple):
     # A Part if the file cannot be used.
     content: Solver | Part
     path: str
+    # These four are the chosen File's.
     upload: int = 0
     late: bool | None = None
+    time: datetime | None = None
+    download_name: str = ""
 
 
 @dataclass
@@ -163,7 +172,9 @@ class _Chooser:
                 self._note_once(Note(UNUSABLE, str(error)))
                 yield file
                 continue
-            yield from self._unpacked(File(each, each.path[-1], file.upload, file.late, True) for each in inside)
+            yield from self._unpacked(
+                file._replace(entry=each, name=each.path[-1], is_in_students_archive=True) for each in inside
+            )
 
     def _note_once(self, note: Note) -> None:
         if note not in self._found.notes:
@@ -210,7 +221,7 @@ class _Chooser:
             self._blame(file, error)
             self._found.notes.append(Note(UNUSABLE, str(error), part))
             content = self._rubric.kind(part).unusable_part(str(error), file.name, language)
-        return Choice(content, file.entry.shown, file.upload, file.late)
+        return Choice(content, file.entry.shown, file.upload, file.late, file.time, file.download_name)
 
     def _best(self, part: str, candidates: list[tuple[File, Reading]]) -> Choice:
         (best, reading), *others = candidates
@@ -231,7 +242,7 @@ class _Chooser:
 
 
 def _in_order(candidates: list[tuple[File, Reading]]) -> list[tuple[File, Reading]]:
-    """Canvas's newest upload first, but a name that says nothing never beats the usual one."""
+    """The newest upload first, but a name that says nothing never beats the usual one."""
     has_usual = any(reading.fit == Fit.USUAL_NAME for _, reading in candidates)
     worst_contender = Fit.SIMILAR_NAME if has_usual else Fit.EXTENSION_ONLY
 
