@@ -57,6 +57,12 @@ def read_bytes(path: Path, limit: int = MIB) -> bytes:
 
 
 def decode_exactly(data: bytes, name: str) -> Decoded:
+    text, encoding = text_and_encoding(data, name)
+    return Decoded(text, encoding in _ONE_BYTE_ENCODINGS)
+
+
+def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
+    """The text in that encoding is `data` again, less any byte order mark."""
     from charset_normalizer import from_bytes
 
     for magic, what in _NOT_TEXT:
@@ -70,7 +76,8 @@ def decode_exactly(data: bytes, name: str) -> Decoded:
     ).best()
     if match is None:
         raise InputError(f"{name} is a binary file, not plain text")
-    return Decoded(str(match), match.encoding in _ONE_BYTE_ENCODINGS)
+    byte_order = "_le" if data.startswith(b"\xff\xfe") else "_be"
+    return str(match), match.encoding + (byte_order if match.encoding in ("utf_16", "utf_32") else "")
 
 
 def decode(data: bytes, name: str) -> str:
