@@ -37,7 +37,7 @@ PRINTING_JSON = {
     ],
     **{name: [f"grade {FAILS} {FEW} --format {name}"] for name in ("gradescope", "prairielearn", "autolab", "github")},
     "arena": ["arena one-square knowledge --games 2 --seed 1 --jobs 1 --format json"],
-    "hint": ["hint {fixtures}/cases/hint/grid-from-play.txt --mines 10 --format json"],
+    "hint": ["hint position.txt --mines 3 --format json"],
 }
 
 
@@ -83,6 +83,8 @@ def api_names():
 
 
 def json_names():
+    """Writes into the current folder."""
+    Path("position.txt").write_text("1*2*xx\n")
     for name, lines in PRINTING_JSON.items():
         for line in lines:
             text = output_of(line)

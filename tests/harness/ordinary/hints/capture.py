@@ -1,4 +1,6 @@
-"""Takes screenshots of the real GNOME Mines, each with its true grid: `python -m tests.harness.ordinary.hints.capture DIR SEED...`.
+"""Takes screenshots of the real GNOME Mines, each with its true grid.
+
+    python -m tests.harness.ordinary.hints.capture DIR SEED...
 
 The mines are planted by replacing the game's random numbers, so a grid follows from the field and the clicks and owes
 nothing to the reader under test. Needs gnome-mines, Xvfb, xdotool and gcc.
