@@ -38,7 +38,7 @@ def one_of(*choices: str) -> Allowed:
 
 def some_of(*choices: str) -> Allowed:
     return Allowed(
-        f"a list of one or more of {as_toml(choices)[1:-1]}",
+        "a list of one or more of " + ", ".join(f'"{choice}"' for choice in choices),
         lambda value: type(value) is tuple and bool(value) and all(each in choices for each in value),
     )
 

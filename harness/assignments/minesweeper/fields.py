@@ -3,7 +3,6 @@
 import math
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +19,11 @@ _WORD = 2**64 - 1
 _LONGEST_FIELDS_FILE = 128 * MIB
 
 
-@dataclass(frozen=True)
 class MineFields(FieldType):
     """Each field has exactly `mines` mines, or without that takes its chance of a mine from `densities` in turn."""
 
-    mines: int = 0
-    densities: tuple[float, ...] = ()
+    def __init__(self, mines: int = 0, densities: tuple[float, ...] = ()) -> None:
+        self.mines, self.densities = mines, densities
 
     def drawn(self, seed: int, start: int, stop: int) -> Iterator[SquareSet]:
         if stop <= _FEWEST_FOR_NUMPY:

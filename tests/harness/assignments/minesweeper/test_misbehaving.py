@@ -190,4 +190,4 @@ def test_the_verdict_stands_if_the_second_play_cannot_start(runner, second_play,
 def test_the_linker_fails_in_the_same_words_each_time(source, words):
     first, second = (part_of("P1-1.c", source).diagnostics for _ in range(2))
     assert first == second
-    assert words in first[0].text
+    assert words in first[0].message
