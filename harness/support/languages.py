@@ -7,9 +7,10 @@ LANGUAGES = {".asm": "mips", ".s": "mips", ".c": "c", ".py": "python"}
 LANGUAGE_NAMES = {"mips": "assembly", "c": "C", "python": "Python"}
 
 # The C tokens that may hold any text. One that is never closed runs to the end of its line, or a comment to the file's.
-C_COMMENT_OR_LITERAL = re.compile(
-    r"""(?P<comment>/\*.*?(?:\*/|\Z)|//[^\r\n]*)|"(?:\\.|[^"\\\r\n])*"?|'(?:\\.|[^'\\\r\n])*'?""", re.DOTALL
-)
+# Both patterns need re.DOTALL.
+C_COMMENT = r"/\*.*?(?:\*/|\Z)|//[^\r\n]*"
+C_LITERAL = r""""(?:\\.|[^"\\\r\n])*"?|'(?:\\.|[^'\\\r\n])*'?"""
+C_COMMENT_OR_LITERAL = re.compile(f"(?P<comment>{C_COMMENT})|{C_LITERAL}", re.DOTALL)
 
 
 def language_of(name: str) -> str | None:

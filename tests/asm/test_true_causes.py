@@ -7,6 +7,7 @@ import pytest
 from asm.calls import may_lose_return_address
 from asm.machine import Machine
 from asm.watch import Watching
+from harness.model.plan import Keep
 from tests.asm.test_machine import program_of
 from tests.harness.grading_support import part_of
 from tests.support import FIXTURES, ROOT
@@ -49,17 +50,17 @@ def test_a_lost_return_address_names_the_jal_and_the_jr_and_its_tip_mends_it(nam
     trials = part_of("P1-2.asm", source, SHORT, trials=3).trials
     fault = trials[0].faults[-1]
     assert (fault.kind, fault.line) == ("step-limit", jr)
-    assert lost(jal, jr) in fault.message
-    assert all("overwrote $31" in trial.faults[-1].message for trial in trials)
-    assert "Look for a loop" not in fault.message
-    assert [each.kind for each in faults_of(mended(source, fault.message))] == kinds_when_mended
+    assert lost(jal, jr) in fault.text
+    assert all("overwrote $31" in trial.faults[-1].text for trial in trials)
+    assert "Look for a loop" not in fault.text
+    assert [each.kind for each in faults_of(mended(source, fault.text))] == kinds_when_mended
 
 
 START = "add $20, $31, $0; swi 567; addi $5, $0, 2; jal F; jr $20; "
 RETURN = "; G: jr $31"
 
 
-@pytest.mark.parametrize("replay_all", [False, True])
+@pytest.mark.parametrize("keep", [Keep.ALL_FAULTS, Keep.WHOLE_TRIALS])
 @pytest.mark.parametrize(
     ("source", "kind", "jal", "jr"),
     [
@@ -71,17 +72,17 @@ RETURN = "; G: jr $31"
     ],
     ids=["another fault", "popped twice", "recursive", "saved too late"],
 )  # fmt: skip
-def test_a_lost_return_address_is_named_whichever_fault_results(source, kind, jal, jr, replay_all):
-    (fault,) = faults_of(source, replay_all=replay_all)
+def test_a_lost_return_address_is_named_whichever_fault_results(source, kind, jal, jr, keep):
+    (fault,) = faults_of(source, keep=keep)
     assert fault.kind == kind
-    assert lost(jal, jr) in fault.message
-    assert [each.kind for each in faults_of(mended(source, fault.message))] == ["unfinished"]
+    assert lost(jal, jr) in fault.text
+    assert [each.kind for each in faults_of(mended(source, fault.text))] == ["unfinished"]
 
 
 def test_a_lost_return_address_is_named_when_it_only_repeats_a_move():
     move = "addi $2, $0, 0; addi $3, $0, 1; swi 568"
     faults = faults_of(START + f"F: jal G; {move}; addi $5, $5, -1; beq $5, $0, E; jr $31; E: jr $20" + RETURN)
-    assert [fault.kind for fault in faults if lost(6, 12) in fault.message] == ["overwrite"]
+    assert [fault.kind for fault in faults if lost(6, 12) in fault.text] == ["overwrite"]
 
 
 @pytest.mark.parametrize(
@@ -108,8 +109,8 @@ def test_the_trials_of_a_solver_that_keeps_its_return_addresses_are_not_watched(
 
 def test_a_byte_past_the_data_is_blamed_on_the_index():
     (fault,) = part_of(CASES / "byte-past-the-data.asm").trials[0].faults
-    assert "outside the data (5000 to 5007)" in fault.message
-    assert fault.message.endswith("Check the index's range.")
+    assert "outside the data (5000 to 5007)" in fault.text
+    assert fault.text.endswith("Check the index's range.")
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_the_referee_agrees_with_a_plain_one(rng, rules, runs_on):
         assert referee.over == plain.over
         assert (referee.board.inference() is not None) == plain.can_infer()
     assert [(each.kind, 8 * each.row + each.column) for each in referee.violations] == plain.faults
-    assert all(f"Move {each.move} " in explain(each, numbered=runs_on) for each in referee.violations)
+    assert all(f"Move {each.move} " in explain(each, numbered=runs_on).statement for each in referee.violations)
 
     referee.finish()
     unfinished = bool(mines - set(plain.shown)) if runs_on else not plain.over
@@ -87,7 +87,7 @@ def test_an_unnecessary_guess_names_the_count_and_the_move_that_it_allowed():
     referee = Referee(1 << 63)
     referee.move(GUESS, 0)
     referee.move(GUESS, 20)
-    assert explain(referee.stopped_by, numbered=False).startswith(
+    assert explain(referee.stopped_by, numbered=False).statement.startswith(
         "Move 2 guessed (2, 4), but the 0 at (0, 0) had no mine around it, so you could open (0, 1), (1, 0) and (1, 1)."
     )
 

@@ -58,8 +58,8 @@ def play(program, mines):
     referee = Referee(mines, runs_on=True)
     operands = Operand(2, range(SQUARES), "out-of-bounds", ""), Operand(3, range(GUESS, FLAG + 1), "bad-interrupt", "")
     interrupts = {
-        567: Interrupt((), 1, lambda line: mines.bit_count()),
-        568: Interrupt(operands, 4, lambda line, square, command: referee.move(command, square)),
+        567: Interrupt((), (1,), lambda: mines.bit_count()),
+        568: Interrupt(operands, (4,), lambda square, command: referee.move(command, square)),
     }
     assert Unbounded(program, interrupts).run(100_000) == ""
     referee.finish()
