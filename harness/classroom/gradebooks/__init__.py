@@ -12,9 +12,10 @@ An upload has `data` and `warnings`. The first two calls raise InputError for a 
 them before anything is stored.
 """
 
+from harness.classroom.gradebooks.columns import Column, find_column
 from harness.classroom.gradebooks.filling import EXCUSED, Grade, Upload, fill_gradebook
 from harness.classroom.gradebooks.matching import Matching, Submitter, match_students
-from harness.classroom.gradebooks.reading import Column, Gradebook, Person, find_column, read_gradebook
+from harness.classroom.gradebooks.reading import Gradebook, Person, read_gradebook
 from harness.classroom.gradebooks.returns import Feedback, HandedIn, feedback_zip
 from harness.classroom.gradebooks.workbook import xlsx_bytes
 

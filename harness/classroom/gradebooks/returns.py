@@ -1,9 +1,23 @@
 """Everybody's feedback as the one zip that Canvas or Moodle takes."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from harness.classroom.gradebooks.archives import tar_of, zip_of
+from harness.classroom.gradebooks.comments import with_report
 from harness.classroom.gradebooks.filling import Upload
+from harness.classroom.gradebooks.systems import ANONYMOUS, CANVAS, MOODLE
+from harness.intake import ARCHIVE_ENDING
+from harness.intake.submission import listed
+from harness.support.languages import language_of
+from harness.support.text import one_line, printable
+
+_REPORT, _PAGE = "feedback.txt", "feedback.html"
+_TAR_ENDING = re.compile(r"\.(tar|tgz|tar(-[-\w]+)?\.gz)$", re.IGNORECASE)
+# A folder, or else the start of a file's name in a download without folders.
+_MOODLE_NAME = re.compile(r"(?P<owner>.*?_[0-9]+_assignsubmission_)(?P<plugin>[a-z0-9]+)(?P<rest>_.*)?", re.DOTALL)
 
 
 class HandedIn(NamedTuple):
@@ -27,5 +41,83 @@ class Feedback(NamedTuple):
 
 
 def feedback_zip(feedback: Iterable[Feedback]) -> Upload:
-    """Students of other layouts than canvas and moodle are passed over."""
-    raise NotImplementedError
+    """Students of other systems than Canvas and Moodle are passed over."""
+    members: dict[str, bytes] = {}
+    owners: dict[str, list[str]] = defaultdict(list)
+    left_out: dict[str, list[str]] = defaultdict(list)
+    disputed = set()
+    for each in sorted(feedback, key=lambda each: each.id):
+        system = CANVAS if each.layout == ANONYMOUS else each.layout
+        if system in (CANVAS, MOODLE) and each.files:
+            files = _for_canvas(each) if system == CANVAS else _for_moodle(each)
+            if not files:
+                left_out[system].append(each.id)
+            for name, data in files.items():
+                owners[name].append(each.id)
+                if members.setdefault(name, data) != data:
+                    disputed.add(name)
+    cases = {
+        "Canvas takes no feedback for a text entry, a quiz or a file that is neither source, text, zip nor tar. "
+        "Send these theirs by hand": left_out[CANVAS],
+        "These have no folder of Moodle's to take their feedback. Send it by hand": left_out[MOODLE],
+        "These share one file, but not their feedback. Send it by hand": sorted(
+            {owner for name in disputed for owner in owners[name]}
+        ),
+    }
+    members = {name: members[name] for name in sorted(members.keys() - disputed)}
+    warnings = [f"{case}: {one_line(listed(ids))}." for case, ids in cases.items() if ids]
+    return Upload(zip_of(members) if members else b"", warnings)
+
+
+def _for_canvas(feedback: Feedback) -> dict[str, bytes]:
+    """The student gets each file under the name of their own, so it must be of the same sort as that."""
+    by_attachment: dict[str, dict[str, HandedIn]] = defaultdict(dict)
+    for file in feedback.files:
+        steps = _steps(file)
+        if attachment := next((step for step in steps if _is_attachment(step, feedback.id)), None):
+            inside = [step for step in steps[steps.index(attachment) + 1 :] if step not in ("", ".", "..")]
+            by_attachment[attachment]["/".join(inside)] = file
+    returned = {}
+    report = printable(feedback.report).encode()
+    for attachment, files in by_attachment.items():
+        if (file := files.get("")) and not ARCHIVE_ENDING.search(attachment):
+            if language := language_of(attachment):
+                # A file given for a regrade may be in another language than the one whose name it goes under.
+                source = file.data if language_of(file.name) in (language, None) else b""
+                returned[attachment] = with_report(source, language, feedback.report)
+            elif attachment.lower().endswith((".txt", ".md")) or "." not in attachment:
+                returned[attachment] = report
+            continue
+        members = {_REPORT: report}
+        for path, file in sorted(files.items()):
+            if file.data and (language := language_of(file.name)):
+                # An archive inside the archive has become a folder, and a regrade's file has no place of its own.
+                members[path or file.name.rpartition("/")[2]] = with_report(file.data, language, feedback.report)
+        if attachment.lower().endswith(".zip"):
+            returned[attachment] = zip_of(members)
+        elif _TAR_ENDING.search(attachment):
+            returned[attachment] = tar_of(members, attachment.lower().endswith("gz"))
+    return returned
+
+
+def _steps(file: HandedIn) -> list[str]:
+    return file.downloaded.replace("\\", "/").split("/")
+
+
+def _is_attachment(name: str, student_id: str) -> bool:
+    """Whether Canvas will find this student and one of their files in the name, and nobody else."""
+    return bool(re.search(rf"(?<!_question)_{re.escape(student_id)}_[0-9]+_", name))
+
+
+def _for_moodle(feedback: Feedback) -> dict[str, bytes]:
+    folders = []
+    for file in feedback.files:
+        for step in _steps(file):
+            if found := _MOODLE_NAME.fullmatch(step):
+                is_folder = found["rest"] in (None, "_")
+                # Every version of Moodle reads the folder's older name, which ends in an underscore.
+                folders.append(
+                    (found["plugin"] != "file", step if is_folder else f"{found['owner']}{found['plugin']}_")
+                )
+                break
+    return {f"{min(folders)[1]}/{_PAGE}": feedback.page.encode(errors="backslashreplace")} if folders else {}
