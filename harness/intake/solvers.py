@@ -31,7 +31,9 @@ def source_text(data: bytes, name: str) -> str:
 
 
 def kind_recognising(source: str, language: str, kinds: Sequence[Kind]) -> Kind | None:
-    return next((kind for kind in kinds if language in kind.languages and kind.recognises(source)), None)
+    """A kind that is known only by its text is asked first, since the others' signs are meant as a last resort."""
+    in_order = sorted(kinds, key=lambda kind: kind.is_known_by_name)
+    return next((kind for kind in in_order if language in kind.languages and kind.recognises(source)), None)
 
 
 def solver_from_text(file: str, source: str, rubric: Rubric) -> Solver:
