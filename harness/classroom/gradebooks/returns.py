@@ -76,14 +76,14 @@ def _for_canvas(feedback: Feedback) -> dict[str, bytes]:
         steps = _steps(file)
         if attachment := next((step for step in steps if _is_attachment(step, feedback.id)), None):
             inside = [step for step in steps[steps.index(attachment) + 1 :] if step not in ("", ".", "..")]
-            by_attachment[attachment]["/".join(inside)] = file
+            by_attachment[attachment].setdefault("/".join(inside) or file.name.rpartition("/")[2], file)
     returned = {}
     report = printable(feedback.report).encode()
     for attachment, files in by_attachment.items():
-        if (file := files.get("")) and not ARCHIVE_ENDING.search(attachment):
+        if not ARCHIVE_ENDING.search(attachment):
             if language := language_of(attachment):
                 # A file given for a regrade may be in another language than the one whose name it goes under.
-                source = file.data if language_of(file.name) in (language, None) else b""
+                source = next((file.data for file in files.values() if language_of(file.name) == language), b"")
                 returned[attachment] = with_report(source, language, feedback.report)
             elif attachment.lower().endswith((".txt", ".md")) or "." not in attachment:
                 returned[attachment] = report
@@ -91,8 +91,7 @@ def _for_canvas(feedback: Feedback) -> dict[str, bytes]:
         members = {_REPORT: report}
         for path, file in sorted(files.items()):
             if file.data and (language := language_of(file.name)):
-                # An archive inside the archive has become a folder, and a regrade's file has no place of its own.
-                members[path or file.name.rpartition("/")[2]] = with_report(file.data, language, feedback.report)
+                members[path] = with_report(file.data, language, feedback.report)
         if attachment.lower().endswith(".zip"):
             returned[attachment] = zip_of(members)
         elif _TAR_ENDING.search(attachment):

@@ -1,0 +1,294 @@
+import csv
+import io
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness.classroom.gradebooks import (
+    EXCUSED,
+    Submitter,
+    fill_gradebook,
+    find_column,
+    match_students,
+    read_gradebook,
+    xlsx_bytes,
+)
+from harness.support.errors import InputError
+from tests.rosters import ASSIGNMENT, HEADINGS, SYSTEMS, Enrolled, grades_in, roster_bytes, roster_rows
+
+PEOPLE = [
+    Enrolled("101", "Jane", "Doe"),
+    Enrolled("102", "Ana María", "García-Øst", "B02"),
+    Enrolled("103", "Sean", "O'Made", grade="12.5"),
+]
+each_system = pytest.mark.parametrize("system", SYSTEMS)
+
+
+def book_of(system, people=PEOPLE):
+    return read_gradebook(roster_bytes(system, people), "roster.csv")
+
+
+def saved(rows, encoding="utf-8", **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue().encode(encoding)
+
+
+def filled(book, grades, out_of=100):
+    return fill_gradebook(book, find_column(book, ASSIGNMENT), dict(zip(book.people, grades, strict=False)), out_of)
+
+
+def lines_matched(book, *students):
+    first = book.people[0].line
+    return {key: person.line - first for key, person in match_students(book, students).people.items()}
+
+
+@each_system
+def test_an_export_gives_its_system_and_only_its_real_people(system):
+    book = book_of(system)
+    names = ["Jane Doe", "Ana María García-Øst", "Sean O'Made"]
+    if system == "canvas":
+        names = ["Doe, Jane", "García-Øst, Ana María", "O'Made, Sean"]
+    assert book.system == system
+    assert [(each.name, each.section) for each in book.people] == list(zip(names, ["A01", "B02", "A01"], strict=True))
+
+
+@each_system
+def test_filling_gives_the_export_that_holds_those_grades(system):
+    upload = filled(book_of(system), [74.8351, 0, None])
+    after = [PEOPLE[0]._replace(grade="74.84"), PEOPLE[1]._replace(grade="0.00"), PEOPLE[2]]
+    assert upload == (roster_bytes(system, after), [])
+
+
+@pytest.mark.parametrize(
+    ("system", "assignment"),
+    [
+        *HEADINGS.items(),
+        ("canvas", "5501"),
+        ("canvas", " project  1"),
+        ("canvas", "Its old title (5501)"),
+        ("blackboard", "88201"),
+        ("brightspace", "Project 1 Points Grade"),
+        ("moodle", ""),
+    ],
+)
+def test_a_column_is_found_by_heading_title_or_id(system, assignment):
+    column = find_column(book_of(system), assignment)
+    assert (column.heading, column.maximum) == (HEADINGS[system], 100)
+
+
+@pytest.mark.parametrize("system", ["canvas", "brightspace", "blackboard"])
+@pytest.mark.parametrize("assignment", ["", "Project", "Project 1 (1)", "Current Score", "Total", "Username"])
+def test_an_unclear_column_is_refused_with_the_choices(system, assignment):
+    with pytest.raises(InputError) as refusal:
+        find_column(book_of(system), assignment)
+    choices = str(refusal.value).split("--assignment")[1]
+    assert "Quiz 1" in choices and HEADINGS[system] in choices and "Current" not in choices and "up to" not in choices
+
+
+def test_the_only_column_is_taken_unless_another_is_named():
+    book = read_gradebook(b"Student,ID,Section,Lab (7),Final Score\nDoe,1,A,,\n", "r.csv")
+    assert find_column(book).heading == "Lab (7)"
+    with pytest.raises(InputError, match="no column for 'Project 1'"):
+        find_column(book, ASSIGNMENT)
+
+
+def test_two_columns_of_one_title_need_the_id():
+    book = read_gradebook(b"Student,ID,Section,Lab (7),Lab (8)\nDoe,1,A,,\n", "r.csv")
+    assert find_column(book, "8").place == 4
+    with pytest.raises(InputError, match="several columns"):
+        find_column(book, "Lab")
+
+
+@pytest.mark.parametrize(("word", "grade"), [("Teilnehmer/in", "Bewertung"), ("Résztvevő ", "Pont"), ("参加者", "点")])
+@pytest.mark.parametrize("before", ["", "5,00"])
+def test_moodles_worksheet_is_read_in_any_language(word, grade, before):
+    def worksheet(first):
+        heading = ["ID", "Név", "Cím", "Állapot", grade, "Legtöbb", "Módosítható", "Módosítva"]
+        rows = [[f"{word}{n}", "Jane Doe", f"j{n}@example.edu", "-", before, "100,00", "Ja", "-"] for n in (41, 42)]
+        rows[0][4] = first
+        return saved([heading, *rows])
+
+    book = read_gradebook(worksheet(before), "r.csv")
+    assert [(person.id, person.email) for person in book.people] == [(f"{n}", f"j{n}@example.edu") for n in (41, 42)]
+    assert filled(book, [80]).data == worksheet("80,00" if before else "80.00").replace(b"80,00", b"80.00")
+
+
+@each_system
+def test_an_excuse_is_ex_in_canvas_and_a_warning_elsewhere(system):
+    upload = filled(book_of(system), [EXCUSED])
+    assert grades_in(system, upload.data)["101"] == ("EX" if system == "canvas" else "")
+    assert ["excuse these there: Jane Doe" in each for each in upload.warnings] == [True] * (system != "canvas")
+
+
+def test_a_zero_leaves_canvass_own_excuse_and_a_replaced_grade_is_named():
+    upload = filled(book_of("canvas", [PEOPLE[0]._replace(grade="EX"), *PEOPLE[1:]]), [0, 1, 50])
+    assert grades_in("canvas", upload.data) == {"101": "EX", "102": "1.00", "103": "50.00"}
+    assert "Doe, Jane" in upload.warnings[0] and "O'Made, Sean (12.5)" in upload.warnings[1]
+
+
+@pytest.mark.parametrize(("system", "words"), [("brightspace", "Can Exceed"), ("moodle", "pass over")])
+def test_a_grade_above_the_maximum_is_kept_and_warned_of(system, words):
+    upload = filled(book_of(system), [104, 100])
+    assert grades_in(system, upload.data)["101"] == "104.00"
+    assert words in upload.warnings[0] and upload.warnings[0].endswith(": Jane Doe.")
+
+
+@each_system
+def test_another_maximum_than_the_columns_is_warned_of(system):
+    assert "out of 100 in" in filled(book_of(system), [1], out_of=25).warnings[0]
+
+
+def test_a_worksheet_that_moodle_would_refuse_is_warned_of():
+    rows = [row[:7] for row in roster_rows("moodle", PEOPLE)]
+    warnings = filled(read_gradebook(saved(rows, delimiter=";"), "r.csv"), [1]).warnings
+    assert "UTF-8 with commas" in warnings[0] and "Last modified (grade)" in warnings[1]
+
+
+@settings(max_examples=120, deadline=None, derandomize=True)
+@given(
+    system=st.sampled_from(SYSTEMS),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]),
+    separator=st.sampled_from(",;\t|"),
+    line_end=st.sampled_from(["\n", "\r\n", "\r", "\r\r\n"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    above=st.sampled_from([[], [["Grades, autumn"], []], [["", "", ""]]]),
+    sections=st.lists(st.text('a,;\t|" \u00a0é\r\n', max_size=6), min_size=3, max_size=3),
+    grades=st.lists(st.none() | st.integers(0, 10_000), min_size=3, max_size=3),
+    last_end=st.booleans(),
+)
+def test_however_a_roster_is_saved_only_our_cells_change(
+    system, encoding, separator, line_end, quoting, above, sections, grades, last_end
+):
+    def as_saved(people):
+        rows = roster_rows(system, people)
+        rows = [*above, *rows[:2], [], *rows[2:]]
+        lines = [saved([row], delimiter=separator, quoting=quoting).decode().removesuffix("\r\n") for row in rows]
+        return (line_end.join(lines) + line_end * last_end).encode(encoding)
+
+    people = [person._replace(section=section) for person, section in zip(PEOPLE, sections, strict=True)]
+    book = read_gradebook(as_saved(people), "r.csv")
+    assert [(each.name, *each[3:]) for each in book.people] == [(p.name, *p[3:]) for p in book_of(system).people]
+    after = [p if g is None else p._replace(grade=f"{g / 100:.2f}") for p, g in zip(people, grades, strict=True)]
+    assert filled(book, [g and g / 100 for g in grades]).data == as_saved(after)
+
+
+def test_a_row_that_stops_short_of_the_column_is_made_longer():
+    book = read_gradebook(b"Student,ID,Section,Q (1),Project 1 (2)\nDoe,1\nRoe,2,A,3", "r.csv")
+    assert filled(book, [5, 6]).data == b"Student,ID,Section,Q (1),Project 1 (2)\nDoe,1,,,5.00\nRoe,2,A,3,6.00"
+
+
+@each_system
+def test_a_roster_saved_as_a_workbook_is_filled_as_csv(system):
+    rows = roster_rows(system, PEOPLE)
+    book = read_gradebook(xlsx_bytes([["Autumn"], [], *rows]), "r.xlsx")
+    expected = roster_rows(system, [PEOPLE[0]._replace(grade="7.00"), *PEOPLE[1:]])
+    assert filled(book, [7]).data == saved([[cell.strip() for cell in row] for row in expected])
+
+
+@pytest.mark.parametrize("cell", ["00903000123", "903000123", "903000123.0", "9.03000123E+08", "903,000,123"])
+def test_an_id_that_a_spreadsheet_changed_still_matches(cell):
+    book = book_of("canvas", [PEOPLE[0], PEOPLE[1]._replace(number=cell)])
+    assert lines_matched(book, Submitter("00903000123", "Somebody", "gradescope")) == {"00903000123": 1}
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (roster_bytes("canvas", [PEOPLE[0]._replace(number="9.03E+08")]), "cell C4: a spreadsheet has rounded"),
+        (roster_bytes("canvas", [PEOPLE[0], PEOPLE[0]]), "cells B4 and B5 hold the same id, 101"),
+        (roster_bytes("canvas", []), "lists no students"),
+        (b"login,name,grade\njdoe3,Jane,\nrroe4,Rick,\n", "not a gradebook"),
+        (b"First name,Last name,Email address\nJane,Doe,j@example.edu\n", "Download grading worksheet"),
+        (b"", "is empty"),
+    ],
+    ids=["rounded", "repeated", "nobody", "own list", "other export", "empty"],
+)
+def test_a_bad_roster_is_refused_with_its_cause(data, message):
+    with pytest.raises(InputError, match=message):
+        read_gradebook(data, "r.csv")
+
+
+@pytest.mark.parametrize("system", ["canvas", "moodle", "blackboard"])
+def test_a_systems_own_id_decides_and_a_namesake_gets_nothing(system):
+    students = [Submitter("102", "Changed Name", system), Submitter("555", "Jane Doe", system)]
+    matching = match_students(book_of(system), students)
+    assert lines_matched(book_of(system), *students) == {"102": 1}
+    assert "has the name" in matching.problems["555"] and list(matching.absent) == ["103"]
+
+
+@each_system
+@pytest.mark.parametrize(
+    "name", ["Ana Maria Garcia Ost", "GARCÍA-ØST, Ana María", "garcíaøstanamaría", "garciaostanamaria"]
+)
+def test_a_name_matches_whatever_its_accents_order_and_spaces(system, name):
+    layout = "canvas" if system == "brightspace" else "brightspace"
+    # Its id is another person's key by chance.
+    assert lines_matched(book_of(system), Submitter("101", name, layout)) == {"101": 1}
+
+
+@pytest.mark.parametrize(
+    "student",
+    [
+        Submitter("7002", "", "gradescope"),
+        Submitter("U102@example.edu", "", "autolab"),
+        Submitter("u102", "u102", "folder"),
+        Submitter("9", "Jane Doe", "brightspace", ["007002"]),
+    ],
+)
+def test_another_systems_student_is_matched_by_number_login_or_email(student):
+    assert lines_matched(book_of("canvas"), student) == {student.id: 1}
+
+
+def test_a_name_that_fits_nobody_or_two_people_is_listed_and_gives_nobody_a_row():
+    book = book_of("brightspace", [*PEOPLE, Enrolled("104", "Jane", "Doe")])
+    matching = match_students(book, [Submitter("1", "Jane Doe", "brightspace"), Submitter("2", "Al", "brightspace")])
+    assert not matching.people and list(matching.absent) == ["102", "103"]
+    assert "2 people in roster.csv fit, on lines 2, 5" in matching.problems["1"] and "nobody" in matching.problems["2"]
+
+
+def test_two_students_of_one_name_do_not_share_a_row():
+    matching = match_students(book_of("brightspace"), [Submitter(key, "Jane Doe", "brightspace") for key in "12"])
+    assert not matching.people and list(matching.problems) == ["1", "2"] and "101" not in matching.absent
+
+
+def test_only_a_name_with_its_accents_tells_two_spellings_apart():
+    book = book_of("brightspace", [Enrolled("1", "Jose", "Made"), Enrolled("2", "José", "Made")])
+    assert lines_matched(book, Submitter("8", "José Made", "brightspace")) == {"8": 1}
+    assert lines_matched(book, Submitter("8", "Jose Made", "brightspace")) == {}
+
+
+def test_an_anonymous_download_makes_nobody_absent():
+    matching = match_students(book_of("canvas"), [Submitter("aB3", "anon_aB3", "anonymous")])
+    assert not matching.people and not matching.absent and "anonymous" in matching.problems["aB3"]
+
+
+@pytest.mark.parametrize(
+    ("system", "student", "ids"),
+    [
+        ("canvas", Submitter("101", "doejane", "canvas"), ["102", "103"]),
+        ("canvas", Submitter("007001", "", "gradescope"), ["007002", "007003"]),
+        ("moodle", Submitter("u101@example.edu", "", "autolab"), ["u102@example.edu", "u103@example.edu"]),
+        ("brightspace", Submitter("102", "Jane Doe", "brightspace"), ["u102", "103"]),
+    ],
+)
+def test_who_handed_in_nothing_gets_a_free_id_of_the_downloads_sort(system, student, ids):
+    assert list(match_students(book_of(system), [student]).absent) == ids
+
+
+def test_the_workbook_keeps_text_as_text_and_numbers_as_numbers():
+    data = xlsx_bytes([["García", "007", "=1+1", "#N/A", "a\x00\x1b\ud800", 74.84, 3, None]])
+    cells = next(openpyxl.load_workbook(io.BytesIO(data)).active.iter_rows(max_col=7))
+    assert [cell.value for cell in cells] == ["García", "007", "=1+1", "#N/A", r"a\x00\x1b\ud800", 74.84, 3]
+    assert "".join(cell.data_type for cell in cells) == "sssssnn"
+
+
+def test_the_workbook_holds_no_time_of_day():
+    data = xlsx_bytes([["a", 1]])
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    assert {member.date_time[0] for member in archive.infolist()} == {1980}
+    assert archive.read("docProps/core.xml").count(b"1980-01-01T00:00:00Z") == 2
+    assert data == xlsx_bytes([["a", 1]])
