@@ -12,7 +12,7 @@ from harness.model.scores import Score, share_of_checks, summed
 from harness.model.tables import Points
 
 _HERE = Path(__file__).parent
-_SIGNS_OF_A_GAME = re.compile(r"printGrid|checkWin|for check cell|You hit a mine", re.IGNORECASE)
+_SIGNS_OF_A_GAME = "printGrid|checkWin|for check cell|You hit a mine"
 _SHELL = "apsc143project-shell.c"
 
 FILE = "apsc143project.c"
@@ -23,6 +23,8 @@ WITH_RIGHT_SEED = Rerun("seed 2", "with srand(2)", "With srand(2) it would score
 
 @dataclass(frozen=True)
 class ConsoleTable:
+    """The rubric's [console]."""
+
     play_points: Points
     text_points: Points
     function_points: Points
@@ -39,7 +41,7 @@ class Console(Kind):
     reruns = (WITH_RIGHT_SEED,)
 
     def recognises(self, source: str) -> bool:
-        return bool(_SIGNS_OF_A_GAME.search(source))
+        return bool(re.search(_SIGNS_OF_A_GAME, source, re.IGNORECASE))
 
     def starter_files(self) -> dict[str, str]:
         return {_SHELL: (_HERE / f"{_SHELL}.in").read_text(encoding="utf-8")}

@@ -25,7 +25,7 @@ from harness.model.tables import Allowed, Points, number, whole
 
 _HERE = Path(__file__).parent
 _MINESWEEPER = PuzzleSource("minesweeper")
-_SIGNS_OF_A_SOLVER = re.compile(r"minefield\.h|\bminefield\s+import\b|\bsolver\s*[(=]")
+_SIGNS_OF_A_SOLVER = r"minefield\.h|\bminefield\s+import\b|\bsolver\s*[(=]"
 _DENSITIES = Allowed(
     "a list of numbers between 0 and 1",
     lambda value: type(value) is tuple and bool(value) and all(type(each) is float and 0 < each < 1 for each in value),
@@ -69,6 +69,8 @@ def _msweep_command() -> str:
 
 @dataclass(frozen=True)
 class HighLevelTable:
+    """The rubric's [p1-1]."""
+
     points: Points
     densities: Annotated[tuple[float, ...], _DENSITIES]
     warning_penalty: Annotated[float, number(0, 1)]
@@ -76,6 +78,8 @@ class HighLevelTable:
 
 
 class HighLevel(Kind):
+    """The solver in C or Python."""
+
     name = "P1-1"
     title = "a solver"
     usual_file = "P1-1.c"
@@ -87,7 +91,7 @@ class HighLevel(Kind):
     reruns = (UNDER_ORIGINAL_RULES, UNOPTIMISED)
 
     def recognises(self, source: str) -> bool:
-        return bool(_SIGNS_OF_A_SOLVER.search(source))
+        return bool(re.search(_SIGNS_OF_A_SOLVER, source))
 
     def starter_files(self) -> dict[str, str]:
         return {
@@ -155,6 +159,8 @@ class HighLevel(Kind):
 
 @dataclass(frozen=True, kw_only=True)
 class MinesweeperTable(AssemblyTable):
+    """The rubric's [p1-2], with the keys that only Minesweeper has."""
+
     mines: Annotated[int, whole(1, 63)]
     overwrite: Consequence
 
@@ -165,6 +171,8 @@ class MinesweeperTable(AssemblyTable):
 
 @dataclass(frozen=True)
 class MinesweeperAssembly(PuzzleAssembly):
+    """The assembly part when the puzzle is Minesweeper, whose fields are the same as for C and Python."""
+
     puzzle: PuzzleSource = _MINESWEEPER
 
     table_type = MinesweeperTable
