@@ -1,7 +1,10 @@
 """What each platform asks of a result. Each check returns the total that the platform would record, if any."""
 
 import json
+import re
 from xml.etree import ElementTree
+
+from harness.assignments.registry import PART_NAMES
 
 
 def _is_number(value):
@@ -26,12 +29,33 @@ def gradescope(text):
     return document.get("score")
 
 
-def autolab(text):
+def autolab_records(text, problems, columns=None):
+    """The score of each problem that gets one. Whatever Autolab cannot take, it answers with released zeros."""
     assert len(text.encode()) < 1000 * 1024
-    document = json.loads(text.removesuffix("\n").rpartition("\n")[2])
-    assert document.keys() <= {"scores", "scoreboard"} and document["scores"].keys() <= {"P1-1", "P1-2", "console"}
-    assert all(map(_is_number, [*document["scores"].values(), *document.get("scoreboard", [])]))
-    return sum(document["scores"].values()) if document["scores"] else None
+    try:
+        document = json.loads(text.rstrip().rpartition("\n")[2])
+    except ValueError:
+        document = {}
+    scores = document.get("scores")
+    if not scores or not scores.keys() <= set(problems):
+        return dict.fromkeys(problems, 0)
+    assert document.keys() == {"scores", "scoreboard"}, "with a scoreboard, a result that lacks one is an error"
+    assert all(cell == "-" or _is_number(cell) for cell in document["scoreboard"])
+    assert columns is None or len(document["scoreboard"]) == len(json.loads(columns)["scoreboard"])
+    assert all(score is None or _is_number(score) for score in scores.values())
+    return {name: score for name, score in scores.items() if score is not None}
+
+
+def autolab(text):
+    recorded = autolab_records(text, PART_NAMES)
+    return round(sum(recorded.values()), 2) if recorded else None
+
+
+def prairielearn_accepts(question, files):
+    """Whether a student can submit just these files to the question's upload element."""
+    lists = dict(re.findall(r' ((?:optional-)?file-names)="(.*?)"', question))
+    required, optional = (set(lists.get(key, "").split(",")) - {""} for key in ("file-names", "optional-file-names"))
+    return required <= set(files) <= required | optional
 
 
 def prairielearn(text):
@@ -42,8 +66,12 @@ def prairielearn(text):
         assert document["gradable"] is False
         return None
     total, most = (sum(test[key] for test in document["tests"]) for key in ("points", "max_points"))
-    assert 0 <= document["score"] <= 1 and abs(document["score"] - min(1, total / most)) < 0.001
-    return total
+    assert 0 <= document["score"] <= 1
+    # Under a cap the fraction is of the cap, which only the message states.
+    most = min(most, float(re.search(r"Total: \S+ / ([\d.]*\d)", document["message"])[1]))
+    # Points are rounded to a hundredth, which matters where the maximum is small.
+    assert abs(document["score"] - min(1, total / most)) < max(0.001, 0.0051 / most)
+    return round(total, 2)
 
 
 def github(text):
@@ -54,7 +82,7 @@ def github(text):
     assert all(test.keys() == keys and _is_number(test["score"]) for test in document["tests"])
     statuses = {test["status"] for test in document["tests"]}
     assert document["status"] == next(each for each in ("error", "fail", "pass") if each in statuses)
-    return sum(test["score"] for test in document["tests"]) if document["max_score"] else None
+    return round(sum(test["score"] for test in document["tests"]), 2) if document["max_score"] else None
 
 
 def junit(text):

@@ -226,7 +226,8 @@ def _github(order: Order) -> Bundle:
     workflow = _template("github/classroom.yml", ".github/workflows/classroom.yml", minutes=order.seconds // 60 + 2)
     fields = "Each run draws new fields" if order.rubric.seed is None else "They can read the seed too"
     steps = [
-        f"Commit .github/ to the repository that students copy. GitHub Actions runs it, and may take {order.seconds // 60} minutes.",
+        "Commit .github/ to the repository that students copy. GitHub Actions grades each push.",
+        f"A run may take {order.seconds // 60} minutes.",
         f"Students can read and change all of it, so it holds no secret. {fields}.",
         "Take the final grades from msweep class.",
     ]

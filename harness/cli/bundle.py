@@ -35,8 +35,8 @@ def command(
 ) -> int:
     """Write a ready autograder for a platform.
 
-    It expects the assignment's usual parts unless --part says otherwise. `student` writes the wheel to hand to students, which
-    holds no solver.
+    It expects the assignment's usual parts unless --part says otherwise. `student` writes the wheel to hand to
+    students, which holds no solver.
     """
     if platform == "student":
         return _write_wheel(out)

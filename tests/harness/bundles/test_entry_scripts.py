@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import shlex
 import shutil
 import stat
 import subprocess
@@ -17,7 +18,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from harness.assignments.registry import parse_rubric, read_rubric
+from harness.assignments.registry import PART_NAMES, parse_rubric, read_rubric
+from harness.bundles.gradescope_metadata import lateness_in
 from harness.bundles.platforms import Order
 from harness.cli.bundle import command as bundle_command
 from harness.grading.measuring import measure
@@ -26,10 +28,16 @@ from harness.intake.solvers import solver_from_text
 from harness.model.plan import make_plan
 from tests import platform_contracts as contracts
 from tests.classes import BASELINE, ONE_SQUARE, PDF, read_tree, write_tree, zipped
-from tests.support import ROOT
+from tests.support import FIXTURES, ROOT
 
 SEED = 8_675_309_123
 FIXED = ("--trials", 3, "--seed", SEED)
+LATE = "[late]\ndue = 2026-10-12T23:59:00-04:00\npercent_a_day = 10"
+MEDIAN = (ROOT / "harness/assignments/puzzles/median.py").read_text()
+
+
+def metadata(created, due="2026-10-12T20:59:00.000000-07:00", **more):
+    return json.dumps({"created_at": created, "assignment": {"due_date": due, "late_due_date": None}, **more})
 
 
 def bundle(*arguments):
@@ -49,7 +57,7 @@ def enter(command, cwd, python=sys.executable, **variables):
 @pytest.fixture(scope="module")
 def baseline_points():
     plan = make_plan(read_rubric(), trials=3, seed=SEED)
-    return score_parts([measure(solver_from_text("P1-2.asm", BASELINE), plan)], plan.rubric).points
+    return score_parts([measure(solver_from_text("P1-2.asm", BASELINE, plan.rubric), plan)], plan.rubric).points
 
 
 @pytest.fixture
@@ -85,11 +93,12 @@ def test_gradescope_under_python_3_10(tmp_path, python_3_10, baseline_points):
     peek = f'if (fopen("{tmp_path}/source/rubric.toml", "r")) return;' if os.geteuid() == 0 else ""
     solver = ONE_SQUARE.replace("(void)total_mine_num;", f"(void)total_mine_num; {peek}")
     files = {"P1-1.c": solver, "work/p1-2.asm": BASELINE, "msweep.toml": "trials = 1", "click.py": "exit(9)"}
-    gradescope_root(tmp_path, files, *FIXED, "--visibility", "after_due_date")
+    write_tree(tmp_path, {"late.toml": LATE, "submission_metadata.json": metadata("2026-10-14T03:00:00Z")})
+    gradescope_root(tmp_path, files, *FIXED, "--visibility", "after_due_date", "--rubric", tmp_path / "late.toml")
     (tmp_path / "venv").symlink_to(Path(python_3_10).parent.parent)
     assert enter(["./run_autograder"], tmp_path, python_3_10) == ""
     text = (tmp_path / "results/results.json").read_text()
-    assert contracts.gradescope(text) == round(25 + baseline_points, 2)
+    assert contracts.gradescope(text) == round(0.9 * (25 + baseline_points), 2)
     assert json.loads(text)["visibility"] == "after_due_date" and len(json.loads(text)["leaderboard"]) == 3
     assert os.listdir(tmp_path / "results") == ["results.json"]
     assert not any((tmp_path / name).stat().st_mode & 0o077 for name in ("source", "source/rubric.toml", "results"))
@@ -119,7 +128,8 @@ def test_autolab(tmp_path, baseline_points):
     with tarfile.open(tmp_path / "made/autograde.tar") as archive:
         assert archive.getmember("msweep/rubric.toml").mode == 0o600
     text = enter(["make"], write_tree(tmp_path / "job", job))
-    assert contracts.autolab(text) == round(baseline_points, 2)
+    recorded = contracts.autolab_records(text, ["P1-1", "P1-2"], made["scoreboard.json"])
+    assert recorded == {"P1-1": 0, "P1-2": round(baseline_points, 2)}
     assert "P1-1.c is a PDF" in text and str(SEED) not in text
     assert (tmp_path / "job/autograde.tar").exists() == (os.geteuid() == 0)
 
@@ -128,7 +138,8 @@ def test_prairielearn_with_nothing_usable(tmp_path):
     bundle("prairielearn", "--out", tmp_path, *FIXED, "--part", "P1-2", "--image", "example/grader")
     options = json.loads((tmp_path / "info.json").read_text())["externalGradingOptions"]
     assert (options["image"], options["enableNetworking"], options["timeout"]) == ("example/grader", False, 600)
-    assert 'file-names="P1-2.asm"' in (tmp_path / "question.html").read_text()
+    assert "enabled" not in options
+    assert ' file-names="P1-2.asm"' in (tmp_path / "question.html").read_text()
     assert stat.S_IMODE((tmp_path / "tests/rubric.toml").stat().st_mode) == 0o600
     write_tree(tmp_path / "student", {"notes.docx": "nothing"})
     enter([options["entrypoint"].replace("/grade", str(tmp_path))], "/")
@@ -151,6 +162,122 @@ def test_github_holds_no_secret(tmp_path):
     assert name == "result" and contracts.github(base64.b64decode(value, validate=True).decode()) == 25
 
 
+@pytest.mark.parametrize(
+    ("text", "percent"),
+    [
+        (metadata("2026-10-12T20:58:00.123456-07:00"), 0),
+        (metadata("2026-10-14T10:00:00.123456-07:00"), 20),
+        (metadata("2026-10-14T10:00:00-07:00", due="2026-10-13T20:59:00-07:00"), 10),
+        (metadata("2026-10-12T20:58:00-07:00", due="2026-10-01T00:00:00-07:00"), 0),
+        (metadata("2026-10-14T10:00:00-07:00", users=[{"assignment": {"due_date": "2026-10-15T00:00:00Z"}}]), 0),
+        (metadata("2026-10-14T10:00:00-07:00", due=None, users=[{"name": "Made Up"}]), 20),
+    ],
+)
+def test_gradescopes_lateness_counts_from_the_later_due_time(tmp_path, text, percent):
+    write_tree(tmp_path, {"metadata.json": text})
+    assert lateness_in(tmp_path / "metadata.json", parse_rubric(LATE).late).percent == percent
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"created_at": 5}', '{"created_at": "soon"}'])
+def test_metadata_that_cannot_be_read_costs_nothing_and_is_mentioned(tmp_path, text):
+    write_tree(tmp_path, {"metadata.json": text})
+    late = lateness_in(tmp_path / "metadata.json", parse_rubric(LATE).late)
+    assert late.percent == 0 and "was not applied" in late.sentence
+
+
+def test_only_gradescopes_bundle_has_the_late_rule_and_it_asks_for_the_zones(tmp_path):
+    write_tree(tmp_path, {"late.toml": f'{LATE}\nzone = "America/New_York"'})
+    assert "late rule is left out" in bundle("autolab", "--out", tmp_path / "a", "--rubric", tmp_path / "late.toml")
+    gradescope_root(tmp_path, {}, "--rubric", tmp_path / "late.toml")
+    assert "tzdata" in (tmp_path / "source/requirements.txt").read_text().split()
+
+
+def test_autolab_records_no_zero_on_an_image_with_an_old_python(tmp_path):
+    bundle("autolab", "--out", tmp_path / "made", *FIXED)
+    made = read_tree(tmp_path / "made")
+    job = {"Makefile": made["autograde-Makefile"], "autograde.tar": made["autograde.tar"], "P1-2.asm": BASELINE}
+    for name in ("python3", *(f"python3.{minor}" for minor in range(10, 15))):
+        write_tree(tmp_path / "bin", {name: "#!/bin/sh\nexit 1\n"})
+        (tmp_path / "bin" / name).chmod(0o755)
+    text = enter(["make"], write_tree(tmp_path / "job", job), tmp_path / "bin/python3")
+    assert "needs Python 3.10" in text and "not a zero" in text
+    assert contracts.autolab_records(text, ["P1-1", "P1-2"], made["scoreboard.json"]) == {}
+
+
+def test_prairielearn_takes_parts_that_are_due_apart_in_each_allowed_language(tmp_path):
+    write_tree(tmp_path, {"only.toml": '[p1-1]\nlanguages = ["python"]'})
+    bundle("prairielearn", "--out", tmp_path / "any")
+    bundle("prairielearn", "--out", tmp_path / "only", "--rubric", tmp_path / "only.toml")
+    submissions = (["P1-1.c"], ["P1-1.py"], ["P1-2.asm"], ["P1-1.py", "P1-2.asm"])
+    for folder, expected in (("any", [True] * 4), ("only", [False, True, True, True])):
+        question = (tmp_path / folder / "question.html").read_text()
+        assert [contracts.prairielearn_accepts(question, files) for files in submissions] == expected
+
+
+@pytest.mark.parametrize("part", PART_NAMES)
+def test_any_part_can_be_bundled_alone(tmp_path, part):
+    bundle("prairielearn", "--out", tmp_path, "--part", part)
+    question = (tmp_path / "question.html").read_text()
+    assert contracts.prairielearn_accepts(question, [read_rubric().kind(part).usual_file])
+    assert part in json.loads((tmp_path / "info.json").read_text())["title"]
+    assert contracts.prairielearn((tmp_path / "tests/not-graded.txt").read_text()) is None
+
+
+@pytest.mark.parametrize(
+    ("options", "replayed_with"),
+    [
+        (["--puzzle", "median"], "median"),
+        (["--puzzle", "staff/it's mine.py"], shlex.quote("it's mine.py")),
+        (["--rubric", "staff/term.toml"], shlex.quote("it's mine.py")),
+        (["--puzzle", "made-up"], "made-up.py"),
+    ],
+)
+def test_a_bundle_grades_a_puzzle_without_the_teachers_files(in_tmp_path, monkeypatch, options, replayed_with):
+    installed = {
+        "made_up.py": MEDIAN,
+        "made_up-1.dist-info/METADATA": "Name: made-up\nVersion: 1\n",
+        "made_up-1.dist-info/entry_points.txt": "[msweep.puzzles]\nmade-up = made_up\n",
+    }
+    write_tree(in_tmp_path / "staff", {"it's mine.py": MEDIAN, "term.toml": 'puzzle = "it\'s mine.py"', **installed})
+    monkeypatch.syspath_prepend(in_tmp_path / "staff")
+    steps = bundle("prairielearn", "--out", "question", *FIXED, *options)
+    shutil.rmtree("staff")
+    assert ("Students cannot read" in steps) == (replayed_with != "median")
+    assert contracts.prairielearn_accepts(Path("question/question.html").read_text(), ["HW2-2.asm"])
+    assert "Minesweeper" not in Path("question/info.json").read_text()
+    write_tree(
+        in_tmp_path / "question/student",
+        {"HW2-2.asm": read_rubric(puzzle="median").kinds[0].starter_files()["HW2-2-shell.asm"]},
+    )
+    enter([in_tmp_path / "question/tests/run.sh"], "/")
+    [test] = json.loads(Path("question/results/results.json").read_text())["tests"]
+    assert test["points"] == 0 and "but the median is" in " ".join(test["output"].split())
+    assert f"--puzzle {replayed_with}" in test["output"] and str(in_tmp_path) not in test["output"]
+
+
+def test_autolab_gives_a_right_answer_to_a_puzzle_file_its_points(tmp_path):
+    write_tree(tmp_path, {"mine.py": MEDIAN})
+    assert "Name the hand-in HW2-2.asm" in bundle(
+        "autolab", "--out", tmp_path / "made", *FIXED, "--puzzle", tmp_path / "mine.py"
+    )
+    made, answer = read_tree(tmp_path / "made"), FIXTURES / "recordings/puzzles/median.asm"
+    job = {
+        "Makefile": made["autograde-Makefile"],
+        "autograde.tar": made["autograde.tar"],
+        "HW2-2.asm": answer.read_text(),
+    }
+    text = enter(["make"], write_tree(tmp_path / "job", job))
+    assert contracts.autolab_records(text, ["P1-2"], made["scoreboard.json"]) == {"P1-2": 25}
+
+
+def test_github_says_that_students_can_read_the_puzzle(tmp_path):
+    write_tree(tmp_path, {"mine.py": MEDIAN})
+    assert "Students can read the puzzle" in bundle(
+        "github", "--out", tmp_path / "made", "--puzzle", tmp_path / "mine.py"
+    )
+    assert (tmp_path / "made/.github/msweep/mine.py").read_text() == MEDIAN
+
+
 def test_each_bundle_draws_its_own_seed_unless_given_one(tmp_path):
     for name in "ab":
         assert "a newly drawn seed" in bundle("prairielearn", "--out", tmp_path / name)
@@ -159,8 +286,10 @@ def test_each_bundle_draws_its_own_seed_unless_given_one(tmp_path):
 
 def test_the_timeout_grows_with_the_rubric(tmp_path):
     rubric = parse_rubric("trials = 1000")
-    assert Order("autolab", rubric, ("P1-1",)).seconds > 2 * rubric.trials * rubric.limits.cpu_seconds
+    assert Order("github", rubric, (rubric.kind("P1-1"),)).seconds > 2 * rubric.trials * rubric.limits.cpu_seconds
     assert "the platform allows 600" in bundle("prairielearn", "--out", tmp_path, "--trials", 1000)
+    steps = bundle("autolab", "--out", tmp_path / "autolab", "--trials", 1000)
+    assert "timeout to at least 900 s" in steps and "the platform allows 900" in steps
 
 
 def test_python_3_10_opens_stored_results(python_3_10):

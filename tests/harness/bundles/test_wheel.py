@@ -2,17 +2,22 @@ import base64
 import csv
 import hashlib
 import io
+import re
 import subprocess
 import sys
 import sysconfig
 import zipfile
+from importlib import metadata
+from pathlib import Path
 
 import pytest
 
-from harness.bundles.wheel import WHEEL_NAME, student_wheel
+from harness.assignments.registry import PART_NAMES
+from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
 from solvers import catalog
-from tests.classes import BASELINE, ONE_SQUARE, write_tree
-from tests.support import msweep
+from tests import platform_contracts as contracts
+from tests.classes import BASELINE, ONE_SQUARE, OPENS_A_MINE, write_tree
+from tests.support import FIXTURES, ROOT, msweep
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +49,43 @@ def test_the_wheel_is_whole_and_holds_no_answer():
     assert in_solvers == {"solvers/__init__.py", "solvers/catalog.py"}
     assert not any(b"-> Iterator[Move]" in data for name, data in files.items() if name.startswith("solvers/"))
     assert b"numba" not in files[record.replace("RECORD", "METADATA")]
+
+
+def test_the_wheel_holds_every_table_and_template_and_no_answer_to_a_puzzle():
+    wheel = zipfile.ZipFile(io.BytesIO(student_wheel()))
+    needed = [
+        path for ending in ("toml", "html", "css", "js", "in", "h") for path in ROOT.glob(f"harness/**/*.{ending}")
+    ]
+    assert needed and {path.relative_to(ROOT).as_posix() for path in needed} <= set(wheel.namelist())
+    assert not [name for name in wheel.namelist() if name.endswith((".asm", ".s"))]
+    everything = b"".join(map(wheel.read, wheel.namelist()))
+    answers = [*FIXTURES.glob("recordings/puzzles/*.asm"), FIXTURES / "arena/minesweeper.py"]
+    assert not [path for path in answers if path.read_bytes()[-300:] in everything]
+
+
+@pytest.mark.parametrize("puzzle", ["median", "icon-match"])
+def test_a_student_can_grade_a_bundled_puzzle(as_student, puzzle):
+    answer = FIXTURES / f"recordings/puzzles/{puzzle}.asm"
+    done = as_student("grade", answer, "--puzzle", puzzle, "--trials", "1", "--seed", "1", "--html", f"{puzzle}.html")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_grading_for_a_platform_needs_only_the_libraries_that_a_bundle_installs(tmp_path):
+    def names(requirements):
+        return {re.match(r"[\w-]+", each)[0].lower() for each in requirements if "extra ==" not in each}
+
+    left_out = names(metadata.requires("msweep")) - names(grading_requirements())
+    owners = metadata.packages_distributions()
+    blocked = [module for module in owners if left_out & {each.lower() for each in owners[module]}]
+    assert {"cattrs", "jinja2", "rich"} <= set(blocked)
+    others = ["console/apsc143project.c", "arena/minesweeper.py"]
+    files = {Path(name).name: (FIXTURES / name).read_text() for name in others}
+    write_tree(tmp_path, {"P1-1.c": ONE_SQUARE, "P1-2.asm": OPENS_A_MINE, **files})
+    start = f"import sys; sys.modules.update(dict.fromkeys({blocked})); from harness.cli import main; main()"
+    options = ["--format=gradescope", "--trials=1", "--seed=1", *(f"--part={name}" for name in PART_NAMES)]
+    done = subprocess.run([sys.executable, "-c", start, "grade", tmp_path, *options], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert contracts.gradescope(done.stdout) > 0 and "no file was submitted" not in done.stdout
 
 
 def test_a_student_can_grade_and_ask_for_hints(as_student):

@@ -4,7 +4,7 @@ set -u
 job=$PWD here=$PWD/msweep
 mkdir -p "$here/handin"
 find . -mindepth 1 -maxdepth 1 ! -name msweep ! -name autograde.tar ! -name Makefile ! -name autograde-Makefile \
-    ! -name Dockerfile ! -name requirements.txt -exec cp -R {} "$here/handin" ';'
+    ! -name Dockerfile ! -name requirements.txt ! -name scoreboard.json -exec cp -R {} "$here/handin" ';'
 
 # Tango does not run this as root, so student code is the same user, and the seed must be in no file by then.
 # A folder that still has autograde-Makefile is the staff's own copy, and keeps its archive.
