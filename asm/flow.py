@@ -9,7 +9,7 @@ from asm.isa import HI_LO, LINK, STACK_POINTER, Instruction, Program
 # A set of registers has bit r for $r. $0 needs no bit, so Hi and Lo take bit 0.
 RegisterSet = int
 _DEFINED_FROM_THE_START = (0, STACK_POINTER, LINK)
-_LONGEST_BLOCK = 64
+LONGEST_BLOCK = 64
 
 
 def register_set(registers: Iterable[int]) -> RegisterSet:
@@ -92,7 +92,7 @@ class Flow:
         blocks: dict[int, Block] = {}
         block = Block(0, 0)
         for index in range(count):
-            if index in starts or index - block.start == _LONGEST_BLOCK:
+            if index in starts or index - block.start == LONGEST_BLOCK:
                 block = blocks[index] = Block(index, index)
             block.end += 1
             block.needs |= self.needs[index] & ~block.writes

@@ -19,6 +19,10 @@ REPORT = 0x0C03_5000
 JUMP_TABLE = 0x0C13_7000
 COUNTERS = 0x0C23_B000
 WATCH = 0x0C33_D000
+# Only a rewindable machine has these three. probes.py says what they hold.
+MARKS = 0x1C04_1000
+CALLS = 0x1C44_3000
+TESTS = 0x1D04_5000
 CODE = 0x0D00_9000
 # A byte a shadow slot, nonzero where no store may define the word.
 GUARD = 0x1803_F000

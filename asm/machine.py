@@ -2,6 +2,8 @@
 
 import struct
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from operator import add
 
 from asm import faults, layout, watch
 from asm.assembler import MEMORY_BYTES
@@ -25,6 +27,8 @@ class Machine:
     `counting` makes `executions` work, and `watching` does so for `stray_return` and `sightings`. Both slow a run.
     """
 
+    _has_probes = False
+
     def __init__(
         self,
         program: Program,
@@ -42,7 +46,9 @@ class Machine:
         # The source line of the swi that is being served, or that was served last.
         self.line = 0
         self._length = len(program.instructions)
-        self._translation = translation = Translator(program, interrupts, memory_bytes, counting, watching).translate()
+        self._translation = translation = Translator(
+            program, interrupts, memory_bytes, counting, watching, self._has_probes
+        ).translate()
         self._entry = translation.start
         self._refusal: Halt | None = None
 
@@ -76,9 +82,9 @@ class Machine:
         if self._refusal:
             return self._refusal
         report, translation, end = self._report, self._translation, self.executed + instructions
-        resume = translation.entries[self.index]
+        resume = translation.resumes[self.index]
         while True:
-            report[layout.BUDGET] = budget = end - self.executed - self._length
+            report[layout.BUDGET] = budget = end - self.executed - translation.margin
             report[layout.RESUME] = resume
             self._emulator.run(self._entry)
             self._entry = translation.resume
@@ -87,8 +93,9 @@ class Machine:
             if where < 0:
                 self.index = ~where
                 return faults.after_leaving(self, report[layout.TARGET])
-            self.index = where
-            if self.executed == end:
+            # At a mark, the guest reports the index plus the program's length.
+            self.index = where % self._length
+            if self.executed == end or where >= self._length:
                 return None
             try:
                 if report[layout.RAISED]:
@@ -110,11 +117,20 @@ class Machine:
                 return False
             values.append(value)
         self.line = instruction.line
-        words = interrupt.words_of(instruction.value, interrupt.serve(*values))
+        words = self._results_of(instruction.value, values)
         for register, word in zip(interrupt.results, words, strict=True):
             if register:
                 self._report[register] = word
         return True
+
+    def _results_of(self, number: int, values: list[int]) -> Sequence[int]:
+        interrupt = self.interrupts[number]
+        return interrupt.words_of(number, interrupt.serve(*values))
+
+    @property
+    def has_left_the_code(self) -> bool:
+        """Whether the last `advance` ended with a return, or a jump to where there is no instruction."""
+        return self._report[layout.WHERE] < 0
 
     def stray_return(self) -> StrayReturn | None:
         """The first jr since `reset` that returned from a call a second time."""
@@ -156,6 +172,9 @@ class Machine:
     def defined_addresses(self) -> list[int]:
         return self._memory.defined_addresses()
 
+    def count_defined(self) -> int:
+        return self._memory.count_defined()
+
     def stored_addresses(self) -> list[int]:
         """The defined words that count as storage."""
         return self._memory.stored_addresses()
@@ -164,10 +183,12 @@ class Machine:
         """How often each instruction has run since `reset`."""
         assert self._counters is not None
         counters = struct.unpack_from(f"<{3 * self._length}I", self._counters)
-        counts = []
+        entered, left, singly = (counters[each::3] for each in (layout.ENTERED, layout.LEFT, layout.SINGLY))
+        in_fast_copy: list[int] = []
         for block in self._translation.blocks:
-            in_fast_copy = counters[3 * block.start + layout.ENTERED]
-            for index in range(block.start, block.end):
-                in_fast_copy -= counters[3 * index + layout.LEFT]
-                counts.append(in_fast_copy + counters[3 * index + layout.SINGLY])
-        return counts
+            leaving = left[block.start : block.end]
+            if any(leaving):
+                in_fast_copy += [entered[block.start] - gone for gone in accumulate(leaving)]
+            else:
+                in_fast_copy += [entered[block.start]] * len(leaving)
+        return list(map(add, in_fast_copy, singly))

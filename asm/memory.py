@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from asm import layout
 from asm.emulator import Emulator
@@ -16,10 +17,22 @@ _AS_UNCOUNTED = bytes(byte | _DEFINED | _UNCOUNTED for byte in range(256))
 _AS_READ_ONLY = bytes(byte and byte | _READ_ONLY for byte in range(256))
 _IS_COUNTED = bytes(byte & (_DEFINED | _UNCOUNTED) == _DEFINED for byte in range(256))
 _STACK_TOP_SLOT = STACK_TOP // 4 + 1
+# Most of memory is never used, so copies share one empty piece.
+_PIECE = 1 << 16
+_EMPTY_PIECE = bytes(_PIECE)
 
 
 def _counted(shadow: bytes) -> int:
     return shadow.translate(_IS_COUNTED).count(1)
+
+
+class MemoryCopy(NamedTuple):
+    # Those of the data, the shadow and the guard.
+    pieces: list[list[bytes]]
+    log: bytes
+    given: frozenset[range]
+    counted_by_define: int
+    protected: dict[range, int]
 
 
 class Memory:
@@ -57,6 +70,25 @@ class Memory:
                 shadow[slots.start : slots.stop] = self._guard[slots.start : slots.stop] = bytes(len(slots))
             self._given, self._protected, self._counted_by_define = set(), {}, 0
             self._mark_declared()
+
+    def copy(self) -> MemoryCopy:
+        pieces = []
+        for region in (self._data, self._shadow, self._guard):
+            cut = (region[start : start + _PIECE] for start in range(0, len(region), _PIECE))
+            pieces.append([_EMPTY_PIECE if each == _EMPTY_PIECE else each for each in cut])
+        log = bytes(self._log[: self._report[layout.LOG_SIZE] // 4])
+        return MemoryCopy(pieces, log, frozenset(self._given), self._counted_by_define, dict(self._protected))
+
+    def restore(self, copy: MemoryCopy) -> None:
+        """The report, which holds the size of the log, is the caller's to restore."""
+        for region, pieces in zip((self._data, self._shadow, self._guard), copy.pieces, strict=True):
+            for start, piece in zip(range(0, len(region), _PIECE), pieces, strict=True):
+                # Writing would make the host back pages that were never used.
+                if region[start : start + _PIECE] != piece:
+                    region[start : start + _PIECE] = piece
+        self._log.cast("B")[: len(copy.log)] = copy.log
+        self._given, self._protected = set(copy.given), dict(copy.protected)
+        self._counted_by_define = copy.counted_by_define
 
     def _mark_declared(self) -> None:
         for place, content in self._initial_data:
@@ -111,6 +143,9 @@ class Memory:
     def defined_addresses(self) -> list[int]:
         slots = set(self._log[: self._report[layout.LOG_SIZE] // 4]).union(*self._given)
         return sorted({*self._declared, *(4 * (slot - 1) for slot in slots)})
+
+    def count_defined(self) -> int:
+        return len(self._shadow) - self._shadow[:].count(0)
 
     def stored_addresses(self) -> list[int]:
         return [address for address in self.defined_addresses() if not self._shadow[address // 4 + 1] & _UNCOUNTED]

@@ -7,6 +7,8 @@ careful copy and `jr` get back into the fast one through gates, which test what 
 
 The budget register holds the instructions left minus the program's length. While it is not negative the fast copy
 cannot overrun, because between two tests it only goes forward.
+
+A translation with probes is stopped often, so it tests the budget at every block and needs a margin of only one block.
 """
 
 from collections.abc import Callable, Hashable, Mapping
@@ -15,11 +17,12 @@ from typing import NamedTuple
 
 from asm import layout
 from asm.encoder import ZERO, Code
-from asm.flow import Block, Flow, RegisterSet, ends_block, registers_read, registers_written
+from asm.flow import LONGEST_BLOCK, Block, Flow, RegisterSet, ends_block, registers_read, registers_written
 from asm.interrupts import Interrupt
 from asm.isa import LINK, STACK_POINTER, STACK_TOP, TEXT_START, Program, address_of
 from asm.layout import BUDGET_REGISTER, WRITTEN_REGISTER, A, B, C, Registers
 from asm.operations import Operations
+from asm.probes import Probes, Readers
 from asm.watch import Watch, Watching
 
 # In a longer program a translated branch might not reach its target.
@@ -37,6 +40,11 @@ class Translation(NamedTuple):
     operand_bits: int
     # For each swi at which the guest stops to be served, the real address at which it goes on.
     served: dict[int, int]
+    # The budget register holds the instructions left minus this.
+    margin: int
+    # For each instruction, the real address at which a stopped run goes on. It is past the instruction's marks.
+    resumes: list[int]
+    readers: Readers | None
 
 
 class Translator:
@@ -47,12 +55,16 @@ class Translator:
         memory_bytes: int,
         counting: bool,
         watching: Watching,
+        probing: bool = False,
     ) -> None:
+        if probing:
+            # The guest stops for every swi, so that its step is known.
+            interrupts = {number: each._replace(quick=False) for number, each in interrupts.items()}
         self._program = program
         self._length = len(program.instructions)
         self._interrupts = interrupts
         self._counting = counting
-        self._short_branches = self._length <= _LONGEST_WITH_SHORT_BRANCHES and not watching
+        self._short_branches = self._length <= _LONGEST_WITH_SHORT_BRANCHES and not watching and not probing
         self._flow = Flow(program, interrupts)
         self._code = Code(layout.CODE)
         mentions = [STACK_POINTER, LINK]
@@ -60,6 +72,8 @@ class Translator:
             mentions += (*registers_read(instruction, interrupts), *registers_written(instruction, interrupts))
         self._registers = Registers(self._code, mentions)
         self._watch = Watch(self._code, self._registers, program, watching)
+        self._probes = Probes(self._code, self._registers, program) if probing else None
+        self._margin = LONGEST_BLOCK if probing else self._length
         self._operations = Operations(self._code, self._registers, interrupts, memory_bytes, self._watch)
 
     def translate(self) -> Translation:
@@ -71,6 +85,7 @@ class Translator:
         for index in range(self._length):
             self._careful_instruction(index)
         self._start_and_stop()
+        readers = self._probes.write_tests() if self._probes else None
         entries = [code.address(self._entry(index)) for index in range(self._length)]
         start, resume = code.address("start"), code.address("resume")
         stopping = {number for number, interrupt in self._interrupts.items() if not interrupt.is_trapped}
@@ -79,19 +94,26 @@ class Translator:
             for index, instruction in enumerate(self._program.instructions)
             if instruction.name == "swi" and instruction.value in stopping
         }
-        return Translation(code.to_bytes(), start, resume, entries, blocks, self._operations.operand_bits, served)
+        resumes = [code.address(("tested", index)) for index in range(self._length)] if self._probes else entries
+        bits = self._operations.operand_bits
+        return Translation(
+            code.to_bytes(), start, resume, entries, blocks, bits, served, self._margin, resumes, readers
+        )
 
     def _entry(self, index: int) -> Hashable:
         return ("gate" if index in self._flow.blocks else "careful", index)
 
     def _fast_block(self, block: Block) -> None:
         code, instructions = self._code, self._program.instructions
-        if block.is_loop_head:
-            code.label(("loop", block.start))
-            with code.unless("bgez", BUDGET_REGISTER):
-                code.jump(("careful", block.start))
+        go_carefully = partial(code.jump, ("careful", block.start))
+        code.label(("loop", block.start))
+        if block.is_loop_head and not self._probes:
+            self._test_budget(go_carefully)
         code.label(("fast", block.start))
-        self._require(block.needs & ~block.assumes, partial(code.jump, ("careful", block.start)))
+        if self._probes:
+            self._test_budget(go_carefully)
+            self._probes.before_block(block.start, go_carefully)
+        self._require(block.needs & ~block.assumes, go_carefully)
         self._charge(block.end - block.start)
         self._count(block.start, layout.ENTERED)
         written = 0
@@ -113,6 +135,10 @@ class Translator:
         falls_through = instructions[last].name not in ("j", "jal", "jr")
         if falls_through and (way_in := self._way_in(block, block.end))[0] == "gate":
             code.jump(way_in)
+
+    def _test_budget(self, escape: Callable[[], None]) -> None:
+        with self._code.unless("bgez", BUDGET_REGISTER):
+            escape()
 
     def _may_leave_the_code(self, index: int) -> bool:
         instruction = self._program.instructions[index]
@@ -145,9 +171,11 @@ class Translator:
         code, instruction = self._code, self._program.instructions[index]
         stop = partial(self._stop_before, index)
         code.label(("careful", index))
-        code.compute_with("addu", A, BUDGET_REGISTER, self._length, B)
+        code.compute_with("addu", A, BUDGET_REGISTER, self._margin, B)
         with code.unless("bgtz", A):
             stop()
+        if self._probes:
+            self._probes.before_instruction(index)
         self._require(self._flow.needs[index], stop)
         if not ends_block(instruction):
             self._operations.write(index, instruction, stop, careful=True)
@@ -173,6 +201,8 @@ class Translator:
         instruction = self._program.instructions[index]
         if instruction.name == "jal":
             self._watch.at_call(index, instruction.value)
+            if self._probes:
+                self._probes.at_call(index, instruction.value)
             self._set(LINK, address_of(index + 1))
         if instruction.sources:
             first, second = map(self._registers.read, instruction.sources, (A, B))
@@ -195,6 +225,8 @@ class Translator:
         with code.unless("bne", B):
             escape()
         self._watch.at_return(index)
+        if self._probes:
+            self._probes.at_return()
         code.access("lw", A, layout.JUMP_TABLE, A, B)
         code.jump_to_register(A)
 
@@ -235,6 +267,19 @@ class Translator:
             self._code.constant(B, target)
         self._stop_before(~index)
 
+    def _load_the_report(self) -> None:
+        """Python may have put an earlier state there. C holds its address."""
+        code = self._code
+        code.immediate("lw", WRITTEN_REGISTER, C, 4 * layout.WRITTEN)
+        for register in self._registers.used:
+            code.immediate("lw", self._registers.result(register), C, 4 * register)
+            self._registers.keep(register)
+        for word, name in ((layout.HI, "mthi"), (layout.LO, "mtlo")):
+            code.immediate("lw", A, C, 4 * word)
+            code.compute(name, first=A)
+        code.immediate("lw", A, C, 4 * layout.LOG_SIZE)
+        code.to_float(layout.LOG_SIZE_FLOAT, A)
+
     def _start_and_stop(self) -> None:
         code = self._code
         code.label("start")
@@ -244,6 +289,8 @@ class Translator:
         self._set(LINK, self._program.return_address)
         code.label("resume")
         code.constant(C, layout.REPORT)
+        if self._probes:
+            self._load_the_report()
         code.immediate("lw", BUDGET_REGISTER, C, 4 * layout.BUDGET)
         code.immediate("lw", A, C, 4 * layout.RESUME)
         code.jump_to_register(A)

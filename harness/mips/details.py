@@ -6,7 +6,6 @@ from asm.isa import Program
 from harness.mips.building import Attempt
 from harness.mips.costs import Costs, costs_of
 from harness.mips.part import AssemblyPart
-from harness.mips.puzzle import blaming
 from harness.mips.run import Run
 from harness.mips.tracing import effects_of, trace_instructions
 from harness.model.failures import trials_to_replay
@@ -22,12 +21,11 @@ class AssemblyDetails(Details):
 
 
 def details_of(scored: ScoredPart, attempt: Attempt, steps: int) -> AssemblyDetails:
-    part, run = scored.part, Run(attempt, counting=True)
+    part, run = scored.part, Run(attempt, counting=True, rewindable=True)
     assert isinstance(part, AssemblyPart)
     program = run.machine.program
     numbers = trials_to_replay(part, scored.score) if steps else []
-    with blaming(attempt.puzzle.name):
-        traces = {each: trace_instructions(run, part.trials[each].field, steps // len(numbers)) for each in numbers}
+    traces = {each: trace_instructions(run, part.trials[each].field, steps // len(numbers)) for each in numbers}
     labels = sorted((address, label) for label, address in program.data_labels.items())
     code = Code(effects_of(run.machine), labels, program.data_end)
     costs = costs_of(program, part.profile) if part.profile and part.profile.trials else None

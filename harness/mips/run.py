@@ -11,24 +11,27 @@ from asm.faults import Halt, out_of_steps
 from asm.isa import LINK
 from asm.machine import Machine
 from asm.notes import notes_on_run
+from asm.rewindable import RewindableMachine
 from asm.watch import StrayReturn, Watching
 from backend.referee import HANDOUT
 from harness.mips.building import Attempt, diagnostic_of, interrupts_of, unserved_calls
-from harness.mips.puzzle import PUZZLE_ERRORS, first_line_of, puzzle_failure
+from harness.mips.pictures import picture_of
+from harness.mips.puzzle import PUZZLE_ERRORS, blaming, first_line_of, puzzle_failure
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.fields import Field
 from harness.model.parts import Replay, Trial
 from harness.model.plan import Keep
+from harness.model.traces import DrawnGrid
 from harness.support.errors import GraderError
 
 
 class Run:
-    """A program that builds, ready to play one field after another. To step through one, `start` it.
+    """A program that builds, ready to play one field after another. A Stepper needs one that is `rewindable`.
 
     A run that keeps whole trials is one that someone will read, so it is watched closely.
     """
 
-    def __init__(self, attempt: Attempt, counting: bool = False) -> None:
+    def __init__(self, attempt: Attempt, counting: bool = False, rewindable: bool = False) -> None:
         program = attempt.assembly().program
         assert program is not None
         self._loader, self._settings = attempt.puzzle, attempt.settings
@@ -36,7 +39,10 @@ class Run:
         watching = Watching.RETURNS if may_lose_return_address(program) else Watching.NOTHING
         if attempt.settings.keep is Keep.WHOLE_TRIALS:
             watching = Watching.RETURNS | Watching.VALUES
-        self.machine = Machine(program, interrupts_of(self.puzzle), attempt.memory_bytes, counting, watching)
+        machine_type = RewindableMachine if rewindable else Machine
+        self.machine: Machine = machine_type(
+            program, interrupts_of(self.puzzle), attempt.memory_bytes, counting, watching
+        )
         # The machine holds the puzzle. With a strong reference back, its megabytes would wait for the cycle collector.
         self._attributes = {"_machine": weakref.proxy(self.machine), "_settings": attempt.settings, **vars(self.puzzle)}
         self._unserved = unserved_calls(program, self.machine.interrupts)
@@ -65,6 +71,11 @@ class Run:
         registers, memory, stack = machine.storage(count_stack_pointer=settings.rules == HANDOUT)
         replay = self._replay() if faults or settings.keep is Keep.WHOLE_TRIALS else None
         return Trial(field, tuple(faults), machine.executed, registers, memory, stack, replay)
+
+    def picture(self) -> list[DrawnGrid]:
+        """Of the trial that was just played."""
+        with blaming(self._loader.name):
+            return picture_of(self.puzzle)
 
     def _line_of_last_method(self) -> int | None:
         """What a method returns is checked after it has left, so that error has no line of the puzzle's."""

@@ -1,21 +1,24 @@
-"""The trace of an assembly trial, which is played again by the same translator that graded it."""
+"""The trace of an assembly trial, which the stepper plays again under the same translator that graded it."""
 
-from bisect import bisect_left
+from bisect import bisect_right
+from itertools import compress
+from operator import ne
 
 from asm.flow import registers_read, registers_written
-from asm.isa import DATA_START, HI_LO, WORD_MASK
+from asm.isa import DATA_START, HI_LO
 from asm.machine import Machine
 from harness.mips.run import Run
+from harness.mips.stepper import Stepper
 from harness.model.fields import Field
-from harness.model.parts import Replay, Trial
-from harness.model.traces import Effect, Instructions, LastMoves, Trace, Window, move_of, placed_faults
+from harness.model.parts import Replay
+from harness.model.traces import Effect, Instructions, LastMoves, Picture, Trace, Window, move_of, placed_faults
 from harness.model.windows import kept_ranges, moves_to_keep
 
 _HI, _LO = HI_LO, HI_LO + 1
-# Each pass over a game cuts the span in which a move may lie into this many.
-_CUTS = 16
 # A window shows about as many words that it does not use as it has steps, within these bounds.
 _FEWEST_UNTOUCHED_WORDS, _MOST_UNTOUCHED_WORDS = 128, 2048
+# Where interrupts define more words than this in the steps to be kept, fewer steps are kept.
+_MOST_DEFINED_WORDS, _SMALLEST_BUDGET = 100_000, 16
 
 
 def effects_of(machine: Machine) -> list[Effect]:
@@ -29,69 +32,62 @@ def effects_of(machine: Machine) -> list[Effect]:
 
 
 def trace_instructions(run: Run, field: Field, budget: int) -> Trace:
-    """The run must keep whole trials, and its machine must count executions."""
-    trial = run.play(field)
+    """The run must keep whole trials, count executions and be rewindable."""
+    stepper = Stepper(run, field)
+    trial = stepper.trial
     assert trial.replay is not None
-    studied, glimpsed = moves_to_keep(trial, budget) if trial.dynamic > budget else ([], [])
-    steps = _steps_of_moves(run, trial, {*studied, *glimpsed})
-    ranges = kept_ranges(trial.dynamic, [steps[each] for each in studied], budget, [steps[each] for each in glimpsed])
-    recorder = _Recorder(run, trial.replay)
-    run.start(field)
-    windows = [recorder.window(start, end) for start, end in ranges]
-    blocked = None if recorder.left_the_code else run.machine.index
+    recorder = _Recorder(stepper, trial.replay)
+    windows = [recorder.window(start, end) for start, end in _ranges_to_keep(stepper, budget)]
+    blocked = stepper.machine.index if stepper.next_instruction else None
     faults = placed_faults(trial, windows, trial.dynamic + (blocked is not None))
-    address = None if blocked is None else _address_of_word(run.machine)
-    return Trace(field, trial.dynamic, len(trial.replay.moves), windows, faults, blocked, address)
+    moves = len(trial.replay.moves)
+    return Trace(field, trial.dynamic, moves, windows, faults, blocked, stepper.next_address(), _picture(stepper))
 
 
-def _steps_of_moves(run: Run, trial: Trial, numbers: set[int]) -> dict[int, int]:
-    """Stepping through a whole game is slow, so a few passes at full speed close in on all the moves at once."""
-    spans = dict.fromkeys(numbers, (0, trial.dynamic))
-    while wide := {number: (low, high) for number, (low, high) in spans.items() if high - low > 1}:
-        stops = sorted({low + (high - low) * cut // _CUTS for low, high in wide.values() for cut in range(_CUTS + 1)})
-        run.start(trial.field)
-        made = []
-        for stop in stops[:-1]:
-            if stop:
-                run.machine.advance(stop - run.machine.executed)
-            made.append(len(run.puzzle._move_lines))
-        for number in wide:
-            past = bisect_left(made, number)
-            spans[number] = stops[past - 1], stops[past]
-    return {number: high for number, (_, high) in spans.items()}
+def _ranges_to_keep(stepper: Stepper, budget: int) -> list[tuple[int, int]]:
+    definitions = stepper.machine.definitions
+    while True:
+        studied, glimpsed = (
+            [stepper.move_steps[number - 1] for number in numbers] for numbers in moves_to_keep(stepper.trial, budget)
+        )
+        ranges = kept_ranges(stepper.last_step, studied, budget, glimpsed)
+        steps = (step for start, end in ranges for step in range(start + 1, end + 1) if step in definitions)
+        defined = sum(len(each.words) for step in steps for each in definitions[step])
+        if defined <= _MOST_DEFINED_WORDS or len(definitions) <= _SMALLEST_BUDGET or budget <= _SMALLEST_BUDGET:
+            return ranges
+        budget = max(_SMALLEST_BUDGET, budget // 2)
 
 
-def _address_of_word(machine: Machine) -> int | None:
-    """Of the word that the next instruction loads or stores, if that is in memory."""
-    instruction = machine.program.instructions[machine.index]
-    base = machine.register(instruction.sources[-1]) if "m" in instruction.operation.operands else None
-    if base is None:
-        return None
-    address = base + instruction.value & WORD_MASK & ~3
-    return address if address < machine.memory_bytes else None
+def _picture(stepper: Stepper) -> Picture | None:
+    grids, outlined = stepper.picture, stepper.outlined
+    cells = {grid.address + 4 * cell for grid in grids if grid.address is not None for cell in range(len(grid.words))}
+    first_steps: dict[int, int] = {}
+    for address, step in outlined.items():
+        if address & ~3 in cells:
+            first_steps.setdefault(address & ~3, step)
+    return Picture(grids, first_steps) if grids else None
 
 
 class _Recorder:
-    def __init__(self, run: Run, replay: Replay) -> None:
-        self._run = run
+    def __init__(self, stepper: Stepper, replay: Replay) -> None:
+        self._stepper = stepper
+        self._machine = stepper.machine
         self._replay = replay
-        self._effects = effects_of(run.machine)
+        self._effects = effects_of(stepper.machine)
+        self._lines = [effect.line for effect in self._effects]
         self._board = LastMoves(replay)
         self._defined: list[int] = []
-        self.left_the_code = False
 
     def _skip_to(self, step: int) -> list[int]:
         """Returns the lines that ran on the way."""
-        machine = self._run.machine
-        if step == machine.executed:
+        if step == self._stepper.step:
             return []
-        before = machine.executions()
-        machine.advance(step - machine.executed)
-        counts = zip(self._effects, before, machine.executions(), strict=True)
-        return sorted({effect.line for effect, then, now in counts if now > then})
+        before = self._machine.executions()
+        self._stepper.go_to(step)
+        return list(dict.fromkeys(compress(self._lines, map(ne, before, self._machine.executions()))))
 
     def _words_at_start(self, steps: int, defined: int) -> dict[int, int | None]:
-        machine = self._run.machine
+        machine = self._machine
         half = min(_MOST_UNTOUCHED_WORDS, max(_FEWEST_UNTOUCHED_WORDS, steps)) // 2
         # Listing a huge memory takes longer than a short window does, so that makes do with the last list.
         if defined <= max(_MOST_UNTOUCHED_WORDS, 32 * steps) or not self._defined:
@@ -100,34 +96,53 @@ class _Recorder:
         return {each: machine.word(each) for each in (*declared[:half], *self._defined[:half], *self._defined[-half:])}
 
     def window(self, start: int, end: int) -> Window:
-        machine, lines = self._run.machine, self._run.puzzle._move_lines
         lines_left_out = self._skip_to(start)
-        made = len(lines)
-        earlier, moves = self._board.after(made), []
+        steps = self._stepper.move_steps
+        made, made_by_the_end = bisect_right(steps, start), bisect_right(steps, end)
+        moves = [move_of(self._replay, index + 1, steps[index]) for index in range(made, made_by_the_end)]
+        return Window(start, end, self._board.after(made), moves, lines_left_out, self._instructions(start, end))
+
+    def _instructions(self, start: int, end: int) -> Instructions:
+        stepper, machine = self._stepper, self._machine
         registers = [machine.register(number) for number in range(_LO + 1)]
-        defined = sum(machine.storage(count_stack_pointer=False)[1:])
+        defined = machine.count_defined()
+        # Both hold values at the start: of the words on show, and of all that interrupts go on to define.
         words = self._words_at_start(end - start, defined)
+        replaced: dict[int, int | None] = {}
+
+        def show(address: int) -> None:
+            if address not in words:
+                words[address] = replaced[address] if address in replaced else machine.word(address)
+
         indexes: list[int] = []
         values: list[int] = []
+        given: list[tuple[int, int, int]] = []
         for step in range(start + 1, end + 1):
             indexes.append(machine.index)
             _, _, writes, access = self._effects[machine.index]
             if access:
-                address = _address_of_word(machine)
+                address = stepper.next_address()
                 assert address is not None
                 values.append(address)
-                if address not in words:
-                    words[address] = machine.word(address)
-            self.left_the_code = machine.advance(1) is not None
+                show(address)
+            filled = self._filled_at(step) if step in machine.definitions else ()
+            for address in filled:
+                replaced.setdefault(address, machine.word(address))
+            stepper.go_to(step)
+            if filled:
+                given += [(step, address, machine.word(address) or 0) for address in filled]
             if access == "store":
                 values.append(machine.word(values[-1]) or 0)
             for number in writes:
                 values.append(machine.register(number) or 0)
-            if len(lines) > made:
-                made += 1
-                moves.append(move_of(self._replay, made, step))
-        if (address := _address_of_word(machine)) is not None:
-            words.setdefault(address, machine.word(address))
+        if (address := stepper.next_address()) is not None:
+            show(address)
+        for address in list(replaced)[:_MOST_UNTOUCHED_WORDS]:
+            show(address)
         left_out = defined - sum(value is not None for value in words.values())
-        instructions = Instructions(registers, sorted(words.items()), left_out, indexes, values)
-        return Window(start, end, earlier, moves, lines_left_out, instructions)
+        left_out += sum(value is None and address not in words for address, value in replaced.items())
+        shown = [each for each in given if each[1] in words]
+        return Instructions(registers, sorted(words.items()), left_out, indexes, values, shown)
+
+    def _filled_at(self, step: int) -> list[int]:
+        return list(dict.fromkeys(address for each in self._machine.definitions[step] for address in each.addresses))

@@ -42,6 +42,8 @@ class Instructions(NamedTuple):
     indexes: list[int]
     # For each step in turn: the address of a load or store, the word after a store, and each register written.
     values: list[int]
+    # The step, address and value of each word that an interrupt defined.
+    given: list[tuple[int, int, int]]
 
 
 class Window(NamedTuple):
@@ -57,6 +59,22 @@ class Window(NamedTuple):
     instructions: Instructions | None = None
 
 
+class DrawnGrid(NamedTuple):
+    """A puzzle's Grid, checked."""
+
+    title: str
+    words: list[int]
+    columns: int
+    address: int | None
+    colours: dict[int, str]
+
+
+class Picture(NamedTuple):
+    grids: list[DrawnGrid]
+    # By a word's address, the step from which it is outlined.
+    outlined: dict[int, int]
+
+
 class Trace(NamedTuple):
     field: Field
     # The steps that ran. If the game was stopped at one that could not, that is step `steps + 1`.
@@ -68,6 +86,7 @@ class Trace(NamedTuple):
     # The instruction that could not run, and the word that it would have used.
     blocked: int | None = None
     blocked_address: int | None = None
+    picture: Picture | None = None
 
 
 class Code(NamedTuple):

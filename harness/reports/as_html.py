@@ -77,6 +77,11 @@ def _failed_trials(view: TrialsView, every_command: bool) -> list[_FailedTrial]:
     return rows
 
 
+def _drawings(views: Sequence[View]) -> list[str]:
+    traced = [view for view in views if isinstance(view, TrialsView) and view.details]
+    return sorted({view.drawing(trace) for view in traced for trace in view.details.traces.values()} - {""})
+
+
 def _render(template: str, result: Result, views: Sequence[View], **values: Any) -> str:
     helpers = (clipped, one_line, plural, quoted_line, score_rows)
     return render_page(
@@ -85,6 +90,7 @@ def _render(template: str, result: Result, views: Sequence[View], **values: Any)
         result=result,
         views=views,
         has_replays=any(view.details and view.details.traces for view in views),
+        drawings=_drawings(views),
         wording=wording,
         replay_data=replay_data,
         most_diagnostics=_MOST_DIAGNOSTICS,

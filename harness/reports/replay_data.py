@@ -41,6 +41,7 @@ def packed(view: TrialsView) -> str:
 def _game(view: TrialsView, trial: Trial, trace: Trace) -> Json:
     printed = head_and_tail(trial.replay.printed, _MOST_PRINTED) if trial.replay else []
     return {
+        "drawing": view.drawing(trace),
         "field": view.field_json(trace),
         "steps": trace.steps,
         "moves": trace.moves,
@@ -82,9 +83,9 @@ def _window(window: Window) -> Json:
     }
     if window.instructions is None:
         return found
-    registers, words, words_left_out, indexes, values = window.instructions
+    registers, words, words_left_out, indexes, values, given = window.instructions
     state = {"registers": registers, "words": words, "wordsLeftOut": words_left_out}
-    return {**found, **state, "indexes": indexes, "values": values}
+    return {**found, **state, "indexes": indexes, "values": values, "given": given}
 
 
 def _fault(fault: Fault, step: int | None) -> Json:

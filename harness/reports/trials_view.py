@@ -46,6 +46,10 @@ class TrialsView(View):
     def replay_json(self, replay: Replay) -> Json:
         return {}
 
+    def drawing(self, trace: Trace) -> str:
+        """The name of the .js, .css and .html templates that draw the field in a replay, or empty for none."""
+        return ""
+
     def field_json(self, trace: Trace) -> Any:
         """What the replay's script draws the field from."""
         return None

@@ -1,5 +1,7 @@
 """How a game of Minesweeper is shown: its board and its moves."""
 
+from pathlib import Path
+
 from backend.field import SIDE, Field
 from backend.position import FLAG, GUESS, MINE, OPEN
 from backend.referee import Referee
@@ -14,6 +16,8 @@ from harness.support.text import plural
 
 
 class BoardView(TrialsView):
+    template_folders: tuple[Path, ...] = (Path(__file__).with_name("templates"),)
+
     def facts(self, trial: Trial) -> list[str]:
         moves, field = trial.replay.moves if trial.replay else [], Field(trial.field)
         commands = [command for command, _, _ in moves]
@@ -45,12 +49,17 @@ class BoardView(TrialsView):
             found["output"] = "".join(printed.text for printed in replay.printed)
         return found
 
+    def drawing(self, trace: Trace) -> str:
+        return "field"
+
     def field_json(self, trace: Trace) -> str:
         return Field(trace.field).text()
 
 
 class AssemblyBoardView(AssemblyView, BoardView):
     """P1-2 has both metrics and a board."""
+
+    template_folders = AssemblyView.template_folders + BoardView.template_folders
 
 
 def _board_lines(cells: str, mines: int, fault: Fault | None = None, paint: Paint = plain) -> list[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from harness.mips.part import AssemblyPart
 from harness.model.faults import Topic
 from harness.model.parts import Replay, Trial
+from harness.model.traces import Trace
 from harness.reports import wording
 from harness.reports.excerpts import clipped
 from harness.reports.trials_view import TrialsView
@@ -109,6 +110,15 @@ class AssemblyView(TrialsView):
 
 
 class PuzzleView(AssemblyView):
+    def drawing(self, trace: Trace) -> str:
+        return "picture" if trace.picture else ""
+
+    def field_json(self, trace: Trace) -> Json | None:
+        if not trace.picture:
+            return None
+        grids = [grid._replace(title=one_line(grid.title))._asdict() for grid in trace.picture.grids]
+        return {"grids": grids, "outlined": trace.picture.outlined}
+
     def ending_lines(self, trial: Trial, paint: Paint) -> list[str]:
         assert trial.replay is not None
         registers, words = trial.replay.final_registers or {}, trial.replay.final_words or {}

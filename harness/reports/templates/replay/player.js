@@ -5,6 +5,11 @@ const KEYS = {
   m: ["move"], f: ["fault"], b: ["breakpoint"],
 };
 
+// Each assignment adds the class that draws its field, under the name of its templates. The class takes the box, the
+// timeline and a function that goes to the move on a square. It has `show(step, moves)`, and in a game of moves
+// `moveInWords(move)`.
+const DRAWINGS = {};
+
 class Player {
   constructor(box, { source, program }, game) {
     box.replaceChildren(document.getElementById("player").content.cloneNode(true));
@@ -25,12 +30,17 @@ class Player {
 
   buildViews(source) {
     const { timeline } = this, { game, program, stretches } = timeline;
-    this.field = new FieldView(this.find(".field"), timeline, (square) => this.goToMoveOn(square));
+    if (game.drawing) {
+      this.find(".board").append(document.getElementById(`drawing-${game.drawing}`).content.cloneNode(true));
+      this.field = new DRAWINGS[game.drawing](this.find(".board"), timeline, (square) => this.goToMoveOn(square));
+    } else this.drop(".board");
+    this.hasMoves = Boolean(this.field?.moveInWords);
+    if (!this.hasMoves) this.drop(".moves, .pace [value^=move]");
     const breakable = new Set(program ? program.effects.map((effect) => effect.line) : stretches.flatMap((each) => each.lines.concat(each.linesLeftOut)));
     if (source.length) this.source = new SourceView(this.find(".source"), source, breakable);
     else this.drop(".code, .breakpoints");
     if (program) this.state = new StateView(this.find(".state"), timeline, (place, name) => this.goToWrite(place, name));
-    else this.drop(".state, .moves, .pace [value^=step]");
+    else this.drop(".state, .group.moves, .pace [value^=step]");
     if (game.printed.length) this.output = new OutputView(this.find(".printed"), game.printed);
     else this.drop(".output");
   }
@@ -55,8 +65,9 @@ class Player {
   /** Whether the key was one of ours. */
   press({ key, shiftKey }) {
     const [action, way] = KEYS[key] ?? KEYS[key.toLowerCase()] ?? [];
-    if (action) this.perform(action, way ?? (shiftKey ? -1 : 1));
-    return Boolean(action);
+    if (!action || (action === "move" && !this.hasMoves)) return false;
+    this.perform(action, way ?? (shiftKey ? -1 : 1));
+    return true;
   }
 
   perform(action, way) {
@@ -101,7 +112,7 @@ class Player {
     const next = moves.find((move) => move.step > this.step) ?? moves[0];
     if (next) return this.jumpTo(next.step);
     const unseen = this.timeline.movesAt(this.timeline.last).find((move) => move.square === square);
-    if (unseen) this.jumpTo(this.step, `${moveInWords(unseen, this.timeline.program)} It is in a stretch that is left out.`);
+    if (unseen) this.jumpTo(this.step, `${this.field.moveInWords(unseen)} It is in a stretch that is left out.`);
   }
 
   /** Asked again at a write, it goes to the write before that. */
@@ -124,7 +135,7 @@ class Player {
     this.step = step;
     this.box.dataset.step = step;
     const moves = timeline.movesAt(step), faults = timeline.faultsAt(step);
-    const counts = [`move ${figure(moves.at(-1)?.number ?? 0)} of ${figure(game.moves)}`];
+    const counts = this.hasMoves ? [`move ${figure(moves.at(-1)?.number ?? 0)} of ${figure(game.moves)}`] : [];
     if (program) counts.push(`instruction ${figure(Math.min(step, game.steps))} of ${figure(game.steps)}`);
     this.find(".where").textContent = counts.join(", ");
     this.find(".scrub").value = countUpTo(timeline.kept, step) - 1;
@@ -140,7 +151,7 @@ class Player {
     this.find(".status").replaceChildren(...paragraphs);
     this.find(".status").classList.toggle("faulty", faults.length > 0);
 
-    this.field.show(step, moves);
+    this.field?.show(step, moves);
     this.source?.show(timeline.lineAt(step), faults.length > 0);
     this.state?.show(step);
     this.output?.show(step, step === timeline.last);
@@ -149,11 +160,12 @@ class Player {
   inWords(move) {
     const { timeline, step } = this, { game, program, last, gaps } = timeline;
     const line = timeline.lineAt(step), gap = gaps.find((each) => each.step === step), sentences = [];
-    if (step === 0) sentences.push("The game is about to start.");
+    const subject = this.hasMoves ? "game" : "run", success = this.hasMoves ? "The field is solved." : "The program has returned, and passed.";
+    if (step === 0) sentences.push(`The ${subject} is about to start.`);
     else if (gap) sentences.push(...this.gapInWords(gap));
     else if (program) sentences.push(`Line ${line} has just run.`);
-    if (move?.step === step) sentences.push(moveInWords(move, program), ...(line && !program ? [`Line ${line} made it.`] : []));
-    if (step === last) sentences.push(game.faults.length ? "The game is over, and failed." : "The field is solved.");
+    if (move?.step === step) sentences.push(this.field.moveInWords(move), ...(line && !program ? [`Line ${line} made it.`] : []));
+    if (step === last) sentences.push(game.faults.length ? `The ${subject} is over, and failed.` : success);
     return sentences.join(" ");
   }
 

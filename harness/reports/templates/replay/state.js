@@ -54,6 +54,7 @@ class StateView {
     }
     this.registers.forEach((view, number) => this.fill(view, registerPlace(number)));
     this.words.built.forEach((view, index) => this.fill(view, addresses[index]));
-    if (this.uses.address !== null) this.words.reveal(countUpTo(addresses, this.uses.address) - 1);
+    const address = this.uses.address ?? stretch.firstGiven.get(step);
+    if (address !== undefined) this.words.reveal(countUpTo(addresses, address) - 1);
   }
 }

@@ -1,6 +1,5 @@
 // A game as numbered steps. "At step n" means that n steps have run, and the nth is the one on show.
 
-const GUESS = -1, FLAG = 1, MINE = -1;
 // Registers and words are both places. A register's place is negative, so that a word's can be its address.
 const registerPlace = (number) => -1 - number;
 
@@ -30,21 +29,25 @@ class Stretch {
     if (effects) this.unpackInstructions(data, effects);
   }
 
-  unpackInstructions({ registers, words, wordsLeftOut, indexes, values }, effects) {
+  unpackInstructions({ registers, words, wordsLeftOut, indexes, values, given }, effects) {
     const initial = [...registers.map((value, number) => [registerPlace(number), value]), ...words];
     this.histories = new Map(initial.map(([place, value]) => [place, { steps: [this.start], values: [value] }]));
+    this.firstGiven = new Map(given.map(([step, address]) => [step, address]).reverse());
     this.addresses = words.map(([address]) => address);
     this.wordsLeftOut = wordsLeftOut;
     this.effects = indexes.map((index) => effects[index]);
     this.lines = this.effects.map((effect) => effect.line);
-    let next = 0;
+    let next = 0, nextGiven = 0;
+    const write = (place, step, value) => {
+      const history = this.histories.get(place);
+      history.steps.push(step);
+      history.values.push(value);
+    };
     this.accessed = this.effects.map(({ access, writes }, offset) => {
       const address = access ? values[next++] : null;
-      for (const place of access === "store" ? [address] : writes.map(registerPlace)) {
-        const history = this.histories.get(place);
-        history.steps.push(this.start + offset + 1);
-        history.values.push(values[next++]);
-      }
+      const step = this.start + offset + 1;
+      for (const place of access === "store" ? [address] : writes.map(registerPlace)) write(place, step, values[next++]);
+      for (; given[nextGiven]?.[0] === step; nextGiven++) write(given[nextGiven][1], step, given[nextGiven][2]);
       return address;
     });
   }
@@ -124,7 +127,7 @@ class Timeline {
     const effect = blocked ? this.program.effects[this.game.blocked] : stretch.effects[offset];
     const address = (blocked ? this.game.blockedAddress : stretch.accessed[offset]) ?? null;
     const reads = effect?.reads.map(registerPlace) ?? [];
-    return { reads: blocked || effect?.access === "load" ? [...reads, address] : reads, address };
+    return { reads: blocked || effect?.access === "load" ? [...reads, address] : reads, address, stores: effect?.access === "store" };
   }
 
   /** The moves that decide the board at a step, in order. */

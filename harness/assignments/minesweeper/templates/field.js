@@ -1,6 +1,7 @@
 // The field, and a move in words.
 
 const SIDE = 8;
+const GUESS = -1, FLAG = 1, MINE = -1;
 const VERBS = { [GUESS]: "guessed", 0: "opened", [FLAG]: "flagged" };
 
 function squareName(square, numbered) {
@@ -16,14 +17,19 @@ function moveInWords(move, numbered) {
   return `Move ${figure(move.number)} ${VERBS[move.command]} ${squareName(move.square, numbered)}${outcome(move)}.`;
 }
 
-class FieldView {
-  constructor(box, timeline, goToMoveOn) {
+DRAWINGS.field = class {
+  constructor(board, timeline, goToMoveOn) {
+    const box = board.querySelector(".field");
     this.timeline = timeline;
     this.squares = [...timeline.game.field].map((_, square) => button("", () => goToMoveOn(square)));
     const edge = (text) => element("span", "edge", text);
     box.append(edge(""));
     for (let column = 0; column < SIDE; column++) box.append(edge(column));
     for (let row = 0; row < SIDE; row++) box.append(edge(row), ...this.squares.slice(row * SIDE, (row + 1) * SIDE));
+  }
+
+  moveInWords(move) {
+    return moveInWords(move, this.timeline.program);
   }
 
   show(step, moves) {
@@ -50,4 +56,4 @@ class FieldView {
       view.title = `${move ? moveInWords(move, program) : squareName(square, program)} [${names.join(", ")}]`;
     });
   }
-}
+};
