@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from harness.assignments.console.kind import Console
+from harness.assignments.cs50.kind import Cs50
 from harness.assignments.minesweeper.kinds import HighLevel, MinesweeperAssembly
 from harness.assignments.puzzles.kind import PuzzleAssembly
 from harness.assignments.puzzles.loading import METRICS, find_puzzle
@@ -13,7 +14,7 @@ from harness.support.errors import InputError
 from harness.support.text import read_text
 
 # In the order of reports. A file whose name says nothing goes to the first that recognises it.
-KINDS: tuple[Kind, ...] = (HighLevel(), MinesweeperAssembly(), Console())
+KINDS: tuple[Kind, ...] = (HighLevel(), MinesweeperAssembly(), Console(), Cs50())
 PART_NAMES = tuple(kind.name for kind in KINDS)
 
 

@@ -1,0 +1,1 @@
+"""Grading the Minesweeper project of CS50's AI course: the classes Sentence and MinesweeperAI."""

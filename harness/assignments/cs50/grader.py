@@ -1,0 +1,104 @@
+"""Putting a student's file through the checks."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harness.assignments.cs50 import child
+from harness.assignments.cs50.checks import REQUIREMENTS, Requirement
+from harness.assignments.cs50.judges import Mismatch
+from harness.assignments.cs50.running import Run, Stop, follow, load_only
+from harness.assignments.cs50.scripts import Script, as_python, drawn
+from harness.model.faults import LIMIT_FAULTS, Diagnostic, FaultKind
+from harness.model.parts import Check, CheckedPart, Solver
+from harness.model.rubric import Limits
+from harness.sandbox.box import Sandbox
+from harness.sandbox.protocol import Task
+from harness.toolchain.python import compile_python
+from harness.toolchain.tasks import game_task
+
+# Once a file has run out of time, its other small positions get this share of the limit, so that grading stays quick.
+_SHARE_AFTER_A_LOOP = 0.2
+_LONGEST_SIDE = 600
+
+
+class _Failure(NamedTuple):
+    # It ends with the call that went wrong.
+    script: Script
+    cause: Mismatch | Stop
+
+    @property
+    def kind(self) -> FaultKind:
+        return self.cause.kind if isinstance(self.cause, Stop) else FaultKind.WRONG_ANSWER
+
+
+def measure_project(solver: Solver, limits: Limits, require_sandbox: bool) -> CheckedPart:
+    with Sandbox(require_sandbox, python_module=child.__name__, python_source=solver.source) as sandbox:
+        part = CheckedPart(*solver, confinement=sandbox.confinement)
+        code = compile_python(sandbox, solver.source, limits)
+        if isinstance(code, Diagnostic):
+            part.diagnostics.append(code)
+            return part
+        game = game_task(limits)
+        _, stop, seconds_to_load = load_only(sandbox, game, code)
+        if stop:
+            tip = 'Code that plays or tests belongs under: if __name__ == "__main__":'
+            part.diagnostics.append(Diagnostic("error", f"importing the file {stop.action}", stop.line, tip=tip))
+            return part
+        task, short_seconds = game, game.cpu_seconds * _SHARE_AFTER_A_LOOP
+        for requirement in REQUIREMENTS:
+            check = _Checker(sandbox, game if requirement.plays_games else task, code, requirement).check()
+            part.checks.append(check)
+            # A file that is slow to import needs that time again in every process.
+            if check.kind == FaultKind.TIMEOUT and seconds_to_load < short_seconds / 2:
+                task = game._replace(cpu_seconds=short_seconds)
+    return part
+
+
+class _Checker(NamedTuple):
+    sandbox: Sandbox
+    task: Task
+    code: bytes
+    requirement: Requirement
+
+    def check(self) -> Check:
+        requirement = self.requirement
+        check = Check(requirement.group, requirement.name)
+        failure = self._first_failure(requirement.scripts)
+        if failure is None:
+            return check
+        if failure.kind not in LIMIT_FAULTS:
+            failure = self._smallest(failure)
+        script, cause = failure
+        check = check._replace(kind=failure.kind.value, moves=as_python(script), board=drawn(script))
+        if isinstance(cause, Stop):
+            message = f"{script.calls[-1].name} {cause.action}{f', at line {cause.line}' if cause.line else ''}."
+            return check._replace(message=message, tip=cause.tip, line=cause.line)
+        message, expected, got = (
+            text if len(text) <= _LONGEST_SIDE else f"{text[:_LONGEST_SIDE]}..." for text in cause
+        )
+        return check._replace(message=message, tip=requirement.tip, expected=expected, printed=got)
+
+    def _smallest(self, failure: _Failure) -> _Failure:
+        while True:
+            calls = failure.script.calls
+            if self.requirement.plays_games:
+                smaller = [Script(calls[:place] + calls[place + 1 :]) for place in range(1, len(calls) - 1)]
+            else:
+                smaller = [each for each in self.requirement.smaller if len(each.board) < len(failure.script.board)]
+            found = self._first_failure(smaller)
+            if found is None or found.kind is not failure.kind:
+                return failure
+            failure = found
+
+    def _first_failure(self, scripts: Sequence[Script]) -> _Failure | None:
+        runs = follow(self.sandbox, self.task, self.code, scripts)
+        return next(filter(None, (self._failure(script, run) for script, run in runs)), None)
+
+    def _failure(self, script: Script, run: Run) -> _Failure | None:
+        for place in range(1, len(run.states)):
+            # Earlier calls only set the position up, unless they are like the last: a move asked for again, or a game.
+            if self.requirement.plays_games or script.calls[place] == script.calls[-1]:
+                so_far = script.first(place + 1)
+                if mismatch := next(self.requirement.judge(so_far, *run.states[place - 1 : place + 1]), None):
+                    return _Failure(so_far, mismatch)
+        return _Failure(script.first(len(run.states) + 1), run.stop) if run.stop else None

@@ -1,0 +1,79 @@
+"""The CS50 project as a kind of part."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harness.model.kind import Kind
+from harness.model.parts import CheckedPart, Solver
+from harness.model.plan import Plan
+from harness.model.rubric import Rubric
+from harness.model.scores import Score, share_of_checks, summed
+from harness.model.tables import Points
+
+_HERE = Path(__file__).parent
+_ITS_CLASSES = re.compile(r"^class[ \t]+(?:Sentence|MinesweeperAI)\b", re.MULTILINE)
+# A solver for the course's game may be built from the same classes.
+_PLAYS_THE_COURSES_GAME = re.compile(
+    r"^[ \t]*(?:from[ \t]+minefield\b|import[ \t][\w., \t]*\bminefield\b)|^def[ \t]+solver[ \t]*\(", re.MULTILINE
+)
+_SHELL = "minesweeper-shell.py"
+
+# The rows of the score.
+SENTENCE, KNOWLEDGE, INFERENCE, MOVES = "sentence", "knowledge", "inference", "moves"
+
+
+@dataclass(frozen=True)
+class Cs50Table:
+    sentence_points: Points
+    knowledge_points: Points
+    inference_points: Points
+    move_points: Points
+    style_points: Points
+
+
+class Cs50(Kind):
+    name = "cs50"
+    title = "a CS50 project"
+    usual_file = "minesweeper.py"
+    languages = ("python",)
+    part_type = CheckedPart
+    table_type = Cs50Table
+    is_known_by_name = False
+
+    def recognises(self, source: str) -> bool:
+        return bool(_ITS_CLASSES.search(source)) and not _PLAYS_THE_COURSES_GAME.search(source)
+
+    def starter_files(self) -> dict[str, str]:
+        return {_SHELL: (_HERE / f"{_SHELL}.in").read_text(encoding="utf-8")}
+
+    def first_step(self, options: str) -> str:
+        return f"Rename {_SHELL} to {self.usual_file}, and check it with: msweep grade {self.usual_file}"
+
+    def table_text(self) -> str:
+        return (_HERE / "table.toml").read_text(encoding="utf-8")
+
+    def measure(self, solver: Solver, plan: Plan) -> CheckedPart:
+        from harness.assignments.cs50.grader import measure_project
+
+        return measure_project(solver, plan.rubric.limits, plan.require_sandbox)
+
+    def seconds_needed(self, rubric: Rubric) -> float:
+        from harness.assignments.cs50.checks import REQUIREMENTS
+
+        return rubric.limits.compiler_seconds + len(REQUIREMENTS) * rubric.limits.clock_seconds
+
+    def score(self, part: CheckedPart) -> Score:
+        categories = (
+            share_of_checks(part, SENTENCE, "Sentence", self.table.sentence_points),
+            share_of_checks(part, KNOWLEDGE, "recording knowledge", self.table.knowledge_points),
+            share_of_checks(part, INFERENCE, "inference", self.table.inference_points),
+            share_of_checks(part, MOVES, "choosing moves", self.table.move_points),
+        )
+        return summed(categories, self.table.style_points)
+
+    def view_type(self) -> Any:
+        from harness.assignments.cs50.view import Cs50View
+
+        return Cs50View
