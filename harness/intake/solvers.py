@@ -43,7 +43,8 @@ def solver_from_text(file: str, source: str, rubric: Rubric) -> Solver:
     language = language_of(file) or next((kind.languages[0] for kind in named), None)
     if language is None:
         raise InputError(f"cannot tell the language of {file}: its name must end in .c, .py, .asm or .s")
-    by_name = next((kind for kind in named if language in kind.languages), None)
+    fitting = [kind for kind in named if language in kind.languages]
+    by_name = max(fitting, key=lambda kind: len(kind.usual_file), default=None)
     kind = by_name or kind_recognising(source, language, rubric.kinds) or _first_in(language, file, rubric)
     return Solver(kind.name, file, language, source)
 

@@ -207,8 +207,12 @@ class _Chooser:
         reading = None if file.entry.is_archive else read_name(file.name, self._rubric.kinds)
         if reading is None or reading.part:
             return reading
-        # Students also hand in their scripts and experiments, which no kind recognises.
-        kind = kind_recognising(self._text_or_nothing(file), reading.language, self._rubric.kinds)
+        text = self._text_or_nothing(file)
+        kind = kind_recognising(text, reading.language, self._rubric.kinds)
+        usual = next(each for each in self._rubric.kinds if reading.language in each.languages)
+        if usual.is_usual and (kind is None or kind is usual):
+            # A solver that is too broken to be recognised is still graded. Scripts and helper files are not.
+            kind = usual if "solver" in text else None
         if kind is None or kind.name not in parts:
             kind = kind_for_strays(reading.language, parts, self._rubric)
         return Reading(kind.name, reading.language, *fit_for(kind, file.name)) if kind else None

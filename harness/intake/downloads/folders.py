@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from harness.intake import ARCHIVE_ENDING
 from harness.intake.downloads.claims import FOLDER_NAME, Claim, Context
 from harness.intake.entries import A_FOLDER, Entry
-from harness.intake.names import is_a_projects_folder, read_name
+from harness.intake.names import Fit, is_a_projects_folder, read_name
 from harness.intake.submission import File
 
 _SECTION = re.compile(
@@ -49,6 +49,12 @@ def _has_own_source(inside: list[Entry], context: Context) -> bool:
     return any(len(entry.path) == 1 and not entry.is_archive and is_work(entry.path[0], context) for entry in inside)
 
 
+def has_usual_file(inside: list[Entry], context: Context) -> bool:
+    """Whether a part's file lies right here, as it does in a student's own folder."""
+    readings = (read_name(entry.path[0], context.rubric.kinds) for entry in inside if len(entry.path) == 1)
+    return any(reading and reading.fit == Fit.USUAL_NAME for reading in readings)
+
+
 def wraps_students(inside: list[Entry], context: Context) -> bool:
     """Whether the only folder of a download, which holds these entries, is not itself a student's."""
     holders = holders_in([entry for entry in inside if entry.path[-1] != A_FOLDER])
@@ -67,7 +73,7 @@ def sections_among(contents: Mapping[str, list[Entry]], context: Context) -> set
     if 2 * len(set(everybody)) <= len(everybody):
         return named
     likely = named | {top for top, name in names.items() if _PERHAPS_A_SECTION.fullmatch(name) or _repeats(people[top])}
-    if 2 * len(likely) <= len(names):
+    if 2 * len(likely) <= len(names) or len(names) == 1 < len(contents):
         return named
     return set(names) | {top for top in contents if _SECTION.fullmatch(top)}
 
@@ -86,7 +92,7 @@ def _people_in(top: str, inside: list[Entry], context: Context) -> dict[str, set
     if _SECTION.fullmatch(own_name):
         return {name: parts for name, parts in people.items() if not is_a_projects_folder(name)}
     is_own = any(
-        is_a_projects_folder(name) or _VERSION.fullmatch(name) or (len(own_name) > 2 and own_name in name)
+        is_a_projects_folder(name) or _VERSION.fullmatch(name) or own_name in re.split(r"[-_ .]", name)
         for name in people
     )
     return {} if is_own or _has_own_source(inside, context) else people

@@ -17,7 +17,7 @@ _DEEPEST, _MOST_EVENTS = 50, 200_000
 
 
 def submissions_in(data: bytes) -> dict[str, dict[str, Any]]:
-    """The submitters and time of each folder. Keys lose Ruby's colon, and values stay text, so an id keeps its zeros."""
+    """The submitters and time of each folder. Keys lose their colon. Values stay text, so an id keeps its zeros."""
     _, *pieces = _ENTRY.split(_UNPRINTABLE.sub("\ufffd", data.decode("utf-8-sig", "replace")))
     anchors: dict[str, Any] = {}
     return {folder: _entry(text, anchors) for folder, text in zip(pieces[::2], pieces[1::2], strict=True)}

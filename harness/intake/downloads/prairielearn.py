@@ -19,12 +19,16 @@ _FORMS = (
     (re.compile(_GROUP + _INSTANCE), _THREE_IDS, Evidence.PLAUSIBLE),
     (re.compile(_GROUP + r"_(?:null)?_"), _ONE_ID, Evidence.PLAUSIBLE),
 )
+_STARTS_OF_A_NAME = (re.compile(_UID + "_"), re.compile(_GROUP + _INSTANCE + r"(?=.+_[0-9]+_[0-9]+_[0-9]+_)"))
 # Too many other names have this form for it to be taken unasked.
 _ANY_GROUP = (re.compile(r"(?P<uid>[^@/_]+(?:_[0-9]{1,3})?)_"), _ONE_ID, Evidence.STRAINED)
 
 
 def read(entries: list[Entry], context: Context) -> Found:
-    claims = [claim for entry in entries if entry.path[-1] != A_FOLDER and (claim := _claim(entry, context))]
+    read = [(entry.path[0], _claim(entry, context)) for entry in entries if entry.path[-1] != A_FOLDER]
+    # A folder that a QID made holds nothing else.
+    others = {top for top, claim in read if not claim}
+    claims = [claim for top, claim in read if claim and top not in others]
     # Submissions never share an id. Where all do, the number is part of a name that everybody was given.
     if not context.layout and len({claim.file.upload for claim in claims}) == 1 < len({claim.id for claim in claims}):
         return Found([])
@@ -34,6 +38,9 @@ def read(entries: list[Entry], context: Context) -> Found:
 def _claim(entry: Entry, context: Context) -> Claim | None:
     # A QID can hold slashes, which make folders.
     path = entry.shown
+    if any(start.match(step) for step in entry.path[1:] for start in _STARTS_OF_A_NAME):
+        # The folder only wraps a download.
+        return None
     for start, ids, evidence in (*_FORMS, _ANY_GROUP) if context.layout else _FORMS:
         if (owner := start.match(path)) and (places := list(ids.finditer(path, owner.end() + 1))):
             place = max(places, key=lambda place: int(place[2]))

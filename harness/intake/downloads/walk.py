@@ -1,6 +1,7 @@
 """From the top of one download, through wrapping folders, sections and inner downloads, to the students."""
 
 import re
+from collections.abc import Collection
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -19,7 +20,7 @@ _OUTSIDE = ("", "..")
 _DOWNLOAD = re.compile(r"submissions( ?\(\d+\)|[-_ ]\d{1,2})?\.zip")
 # More archives than this are students' own, and are not opened to see whether they are sections.
 _MOST_ARCHIVES_OPENED = 30
-_DEEPEST_SECTION, _DEEPEST_SEARCH = 4, 2
+_DEEPEST_SECTION, _DEEPEST_SEARCH, _MOST_FOLDERS_SEARCHED = 4, 2, 5
 
 
 class Walk:
@@ -39,11 +40,7 @@ class Walk:
         for name, reason in found.ownerless:
             self.strays.append(f"{'/'.join((*above, name))} ({reason})")
         taken = {*names_in(found), *found.paperwork}
-        claimed = {claim.file.entry.path for claim in found.claims}
         rest = [entry for entry in entries if entry.path[0] not in taken]
-        # Only PrairieLearn takes some files of a folder and not others.
-        shared = {claim.file.download_name for claim in found.claims if claim.file.entry.path[-1] != A_FOLDER}
-        self._leave([entry for entry in entries if entry.path[0] in shared and entry.path not in claimed], above)
         holders = folders.holders_in(rest)
         self._leave([entry for entry in rest if entry.path[0] not in holders], above)
         inner = self._inner(holders, bool(found.claims)) if len(above) < _DEEPEST_SECTION else {}
@@ -96,8 +93,8 @@ class Walk:
 
     def _inner(self, holders: dict[str, list[Entry]], is_in_a_download: bool) -> dict[str, list[Entry]]:
         """Those of the folders and archives that are downloads or sections, each with the entries inside it."""
-        contents = self._contents(holders)
         inner = {top for top in holders if _DOWNLOAD.fullmatch(top)}
+        contents = self._contents(holders, must_open=inner)
         owners = {top: self._owners(inside) for top, inside in contents.items() if top not in inner}
         fitting = {top for top in owners if owners[top] and top not in self._context.known}
         several = {top for top in fitting if len(owners[top]) > 1}
@@ -112,21 +109,20 @@ class Walk:
             inner |= folders.sections_among({top: contents[top] for top in holders if top not in inner}, self._context)
         return {top: contents[top] for top in sorted(inner)}
 
-    def _contents(self, holders: dict[str, list[Entry]]) -> dict[str, list[Entry]]:
-        """An archive that is not opened stands for its own contents."""
+    def _contents(self, holders: dict[str, list[Entry]], must_open: Collection[str] = ()) -> dict[str, list[Entry]]:
+        """An archive that is not opened counts as empty."""
         archives = [held[0] for held in holders.values() if len(held[0].path) == 1]
         may_open = len(archives) <= self._archives_left
         contents = {top: folders.one_level_down(held) for top, held in holders.items()}
         for archive in archives:
             top = archive.path[0]
             try:
-                inside = self._open(archive) if may_open or _DOWNLOAD.fullmatch(top) else None
+                if may_open or top in must_open or archive in self._opened:
+                    contents[top] = _without_own_folder(self._open(archive), ARCHIVE_ENDING.sub("", top))
             except InputError:
-                if _DOWNLOAD.fullmatch(top):
+                # A student is told of their own archive when their files are chosen.
+                if top in must_open:
                     raise
-                # Its student is told when their files are chosen.
-                inside = None
-            contents[top] = [] if inside is None else _without_own_folder(inside, ARCHIVE_ENDING.sub("", top))
         return contents
 
     def _open(self, archive: Entry) -> list[Entry]:
@@ -144,16 +140,19 @@ class Walk:
         except InputError:
             # Only metadata that cannot be read raises this, and it is reported if the folder is read as a download.
             return {METADATA: Evidence.MARKED}
+        if folders.has_usual_file(entries, self._context):
+            return {}
         claims = [claim for found in systems.values() for claim in found.claims]
         if any(
             claim.evidence == Evidence.MARKED or folders.is_work(claim.file.name, self._context) for claim in claims
         ):
             return {claim.id: claim.evidence for claim in claims}
-        holders = folders.holders_in(entries)
-        owners = {top: Evidence.MARKED for top in holders if depth and _DOWNLOAD.fullmatch(top)}
-        if depth and not owners and len(holders) <= _DEEPEST_SEARCH:
-            for inside in self._contents(holders).values():
+        holders, owners = folders.holders_in(entries), {}
+        if depth and len(holders) <= _MOST_FOLDERS_SEARCHED:
+            for top, inside in self._contents(holders).items():
                 owners |= self._owners(inside, depth - 1)
+                if _DOWNLOAD.fullmatch(top) and folders.wraps_students(inside, self._context):
+                    owners[top] = Evidence.MARKED
         return owners
 
 

@@ -20,9 +20,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.assignments.registry import parse_rubric
+from harness.intake.downloads import read_downloads
 from harness.intake.entries import archive_entries
 from harness.intake.names import Fit, read_name
-from harness.intake.roster import read_roster
 from harness.intake.submission import File, choose_files
 from harness.support.errors import InputError
 from harness.support.text import MIB
@@ -31,7 +31,8 @@ from tests.support import msweep
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
-LIMITS = parse_rubric("[limits]\narchive_entries = 200\narchive_mib = 32").limits
+RUBRIC = parse_rubric("[limits]\narchive_entries = 200\narchive_mib = 32")
+LIMITS = RUBRIC.limits
 ZIP_METHODS = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]
 
 
@@ -53,7 +54,7 @@ def contents(data):
 def chosen(files):
     with ExitStack() as stack:
         entries = archive_entries(io.BytesIO(zipped(files)), "given", LIMITS, stack)
-        return choose_files([File(entry, entry.path[-1]) for entry in entries], LIMITS)
+        return choose_files([File(entry, entry.path[-1]) for entry in entries], RUBRIC)
 
 
 def stating_size(data, size):
@@ -203,12 +204,12 @@ def test_large_archives_and_long_names_in_a_download_count_against_their_own_stu
     files = {"ann.zip": large, "bo.zip": large, "cy/" + "a/" * 30_000 + "P1-2.asm": "-", "di/P1-2.asm": "a"}
     Path("download.zip").write_bytes(zipped(files))
     with ExitStack() as stack:
-        students, _ = read_roster(Path("download.zip"), LIMITS, stack, Path("out"))
+        _, students, _ = read_downloads([Path("download.zip")], RUBRIC, stack, Path("out"))
         assert [student.id for student in students] == ["ann", "bo", "cy", "di"]
-        assert "has too long a name" in choose_files(students[2].files, LIMITS).notes[0].message
+        assert "has too long a name" in choose_files(students[2].files, RUBRIC).notes[0].message
 
 
 def test_a_name_of_many_marks_that_read_in_two_ways_is_judged():
     marks = "-11111111-1111-1111-1111-111111111111" * 60
-    assert read_name(f"P1-2{marks}.asm").fit == Fit.USUAL_NAME
-    assert read_name(f"P1-2{marks}x.asm").fit == Fit.SIMILAR_NAME
+    assert read_name(f"P1-2{marks}.asm", RUBRIC.kinds).fit == Fit.USUAL_NAME
+    assert read_name(f"P1-2{marks}x.asm", RUBRIC.kinds).fit == Fit.SIMILAR_NAME

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 from harness.assignments.registry import parse_rubric
 from harness.bundles.kit import kit_files
+from harness.entry import grade_files
+from harness.intake.downloads import read_downloads
 from harness.intake.entries import archive_entries
-from harness.intake.roster import read_roster
 from harness.intake.submission import File, choose_files
 from harness.model.plan import make_plan
 from harness.support.errors import InputError
@@ -27,7 +28,7 @@ pytestmark = pytest.mark.usefixtures("in_tmp_path")
 RUBRIC = parse_rubric("trials = 1\n[limits]\narchive_entries = 20\narchive_mib = 2")
 LIMITS = RUBRIC.limits
 DEFLATE64 = 9
-KIT = kit_files(RUBRIC)
+KIT = kit_files(RUBRIC, RUBRIC.parts_named(()))
 
 
 def sources(found):
@@ -36,14 +37,14 @@ def sources(found):
 
 def class_of(path):
     with ExitStack() as stack:
-        students, _ = read_roster(Path(path), LIMITS, stack, Path("out"))
-        return {student.id: sources(choose_files(student.files, LIMITS)).get("P1-2") for student in students}
+        _, students, _ = read_downloads([Path(path)], RUBRIC, stack, Path("out"))
+        return {student.id: sources(choose_files(student.files, RUBRIC)).get("P1-2") for student in students}
 
 
 def chosen(data):
     with ExitStack() as stack:
         entries = archive_entries(io.BytesIO(data), "given.zip", LIMITS, stack)
-        return choose_files([File(entry, entry.path[-1]) for entry in entries], LIMITS)
+        return choose_files([File(entry, entry.path[-1]) for entry in entries], RUBRIC)
 
 
 TWO = {"ann": "a", "bö": "b"}
@@ -86,7 +87,7 @@ def test_a_student_with_an_empty_folder_is_still_in_the_class():
 def test_utf8_names_that_a_zip_does_not_mark():
     Path("download.zip").write_bytes(zipped({"zoXX_1_2_P1-2.asm": "a"}).replace(b"XX", "ë".encode()))
     with ExitStack() as stack:
-        assert read_roster(Path("download.zip"), LIMITS, stack, Path("out")).students[0].name == "zoë"
+        assert read_downloads([Path("download.zip")], RUBRIC, stack, Path("out")).students[0].name == "zoë"
 
 
 @pytest.mark.parametrize(
@@ -145,6 +146,7 @@ def test_zip_entries_that_must_not_be_read():
         ({"me/P1-1/P1-1.c": "a", "me/part 2/P1-2.asm": "b"}, {"P1-1": "a", "P1-2": "b"}, []),
         ({"P1-2.pdf": PDF, "mine.asm": "a"}, {"P1-2": "a"}, ["misnamed"]),
         ({"mine.c": "void solver", "P1-2.txt": "a"}, {"P1-1": "void solver", "P1-2": "a"}, ["misnamed"] * 2),
+        ({"mine.c": "void solver", "zhelper.c": '#include "minefield.h"'}, {"P1-1": "void solver"}, ["misnamed"]),
         ({"P1-2.asm": "", "mine.asm": "a"}, {"P1-2": ""}, ["unusable", "ambiguous"]),
     ],
 )
@@ -194,8 +196,8 @@ def test_grade_takes_a_folder_or_a_zip_and_ignores_the_rubric_inside():
 def test_with_nothing_usable_only_a_platform_gets_a_result(name, cause):
     write_tree(Path(), {"pdf/P1-2.asm": PDF, "torn.zip": "PK", "empty/.keep": ""})
     with pytest.raises(InputError, match=cause):
-        grade_arguments([name], make_plan(RUBRIC), (), "", for_platform=False)
-    result = grade_arguments([name], make_plan(RUBRIC), (), "", for_platform=True)
+        grade_files([name], make_plan(RUBRIC), for_platform=False)
+    result = grade_files([name], make_plan(RUBRIC), for_platform=True)
     assert result.points == 0 and cause in result.parts[0].part.diagnostics[0].message
 
 

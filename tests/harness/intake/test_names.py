@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.intake.canvas import CanvasName, canvas_name
+from harness.assignments.registry import parse_rubric
+from harness.intake.downloads.canvas import CanvasName, canvas_name
 from harness.intake.names import Fit, read_name
 
 
@@ -57,4 +58,4 @@ def test_whatever_the_student_called_the_file_the_owner_is_found(student, late, 
     ],
 )
 def test_file_names(name, expected):
-    assert read_name(name) == expected
+    assert read_name(name, parse_rubric("").kinds) == expected
