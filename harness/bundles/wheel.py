@@ -19,7 +19,8 @@ _WHOLE_PACKAGES = ("asm", "backend", "harness")
 _KEPT_IN_SOLVERS = ("__init__.py", "catalog.py")
 # The rest of solvers/exact/ analyses a position for `msweep hint`, and plays no game.
 _EXACT_PLAYER = ("__init__.py", "player.py", "compiled.py")
-_ONLY_FOR_SOLVERS = {"numba"}
+# For the exact solver, and for the staff's spreadsheets.
+_NOT_FOR_STUDENTS = {"numba", "openpyxl"}
 _FOR_GRADING = {"charset-normalizer", "click", "numpy", "tomli", "unicorn"}
 
 
@@ -35,7 +36,7 @@ def student_wheel() -> bytes:
         *(
             f"Requires-Dist: {requirement}"
             for requirement in _requirements()
-            if _name(requirement) not in _ONLY_FOR_SOLVERS
+            if _name(requirement) not in _NOT_FOR_STUDENTS
         ),
     ]
     files = [
