@@ -66,7 +66,7 @@ def _choices(columns: list[Column]) -> str:
 
 def _grade_columns(book: Gradebook) -> list[Column]:
     system, columns = book.description, []
-    possible = next((row for row in book.table.rows if "points possible" in row.cell(0).lower()), None)
+    possible = next((row for row in book.table.rows if "points possible" in map(str.lower, row.cells)), None)
     for place, heading in enumerate(book.table.heading.cells):
         if not heading or place in book.places.values() or system.computed.search(heading):
             continue

@@ -14,6 +14,7 @@ _KEYS = ("id", "number", "login", "email")
 _WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]0+")
 _GROUPED_DIGITS = re.compile(r"[0-9]{1,3}([,. '][0-9]{3})+")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,](?P<decimals>[0-9]+))?[eE]\+(?P<exponent>[0-9]{1,2})")
+_FOOTER = re.compile(r"(total|sum|average|mean|median)?\W*", re.IGNORECASE)
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 
 
@@ -50,16 +51,17 @@ def read_gradebook(data: bytes, name: str) -> Gradebook:
     """`name` is for messages."""
     table = find_table(data, name, lambda heading, below: _system_of(heading, below) is not None)
     system = table and _system_of(table.heading.cells, table.rows[0].cells if table.rows else [])
-    if not table or not system or (system.name == MOODLE and not _lists_participants(table)):
+    places = _places(system, table) if table and system else {}
+    if not table or not system or (system.name == MOODLE and not _lists_participants(table, places["id"])):
         raise InputError(
             f"{name} is not a gradebook as Canvas (Student, ID), Brightspace (OrgDefinedId) or Blackboard (Username) "
             'exports it, nor the file from "Download grading worksheet" of a Moodle assignment'
         )
-    places = _places(system, table)
     book = Gradebook(name, data, table, system, places, [], [])
     for row in table.rows:
         person = _person(book, row)
-        if row.cells != table.heading.cells and any(getattr(person, key) for key in _KEYS):
+        keys = "".join(getattr(person, key) for key in _KEYS)
+        if row.cells != table.heading.cells and keys and (person.name or not _FOOTER.fullmatch(keys)):
             is_test = not person.number and system.test_student.fullmatch(f"{person.name}\t{person.login}")
             (book.test_students if is_test else book.people).append(person)
     if not book.people:
@@ -71,13 +73,13 @@ def read_gradebook(data: bytes, name: str) -> Gradebook:
 def _system_of(heading: list[str], below: list[str]) -> System | None:
     plain = [cell.lower() for cell in heading]
     # Moodle's worksheet may have a column Username, which otherwise marks Blackboard's file.
-    systems = [each for each in SYSTEMS if each.name == MOODLE] if plain[:1] == ["identifier"] else SYSTEMS
+    systems = [each for each in SYSTEMS if each.name == MOODLE] if "identifier" in plain else SYSTEMS
     return next((system for system in systems if system.recognises(plain, below)), None)
 
 
-def _lists_participants(table: Table) -> bool:
+def _lists_participants(table: Table, place: int) -> bool:
     """Logins such as jdoe3 look like Moodle's identifiers, but do not share their word."""
-    found = [each for row in table.rows if (each := PARTICIPANT.fullmatch(row.cell(0)))]
+    found = [each for row in table.rows if (each := PARTICIPANT.fullmatch(row.cell(place)))]
     return len({each["word"].casefold() for each in found}) <= 1 and 2 * len(found) >= len(table.rows)
 
 
@@ -85,10 +87,10 @@ def _places(system: System, table: Table) -> dict[str, int]:
     plain = [cell.lower() for cell in table.heading.cells]
     places = {field: plain.index(each) for field, names in system.headings.items() for each in names if each in plain}
     if system.name == MOODLE:
-        places["id"] = 0
+        places.setdefault("id", 0)
         # Blind marking leaves the names out.
-        if not system.column.fullmatch(plain[1]) and plain[1] != "status":
-            places["name"] = 1
+        if not system.column.fullmatch(plain[1]) and plain[1] != "status" and 1 not in places.values():
+            places.setdefault("name", 1)
         if "email" not in places and any(_ADDRESS.fullmatch(row.cell(2)) for row in table.rows):
             places["email"] = 2
     return places

@@ -39,9 +39,15 @@ class System(NamedTuple):
     above_maximum: str = ""
 
 
+def _is_brightspaces(heading: list[str], _: list[str]) -> bool:
+    has_item = "username" in heading and any(re.search(" points grade($| <)", cell) for cell in heading)
+    has_own_column = bool({"orgdefinedid", "org defined id", "end-of-line indicator"} & set(heading))
+    return len(heading) > 1 and (has_item or has_own_column)
+
+
 def _is_worksheet(heading: list[str], below: list[str]) -> bool:
     has_participant = sum(map(bool, below)) > 1 and bool(PARTICIPANT.fullmatch(below[0]))
-    return sum(map(bool, heading)) > 2 and (heading[0] == "identifier" or has_participant)
+    return sum(map(bool, heading)) > 2 and ("identifier" in heading or has_participant)
 
 
 _FIRST_AND_LAST = {"first": ("first name", "firstname"), "last": ("last name", "lastname")}
@@ -63,12 +69,12 @@ SYSTEMS = (
     ),
     System(
         BRIGHTSPACE,
-        lambda heading, _: len(heading) > 1 and bool({"orgdefinedid", "end-of-line indicator"} & set(heading)),
+        _is_brightspaces,
         {"number": ("orgdefinedid", "org defined id"), "login": ("username",), "section": ("sections", "section")}
         | _FIRST_AND_LAST
         | _EMAIL,
         "",
-        re.compile(r"(?P<title>.*) Points Grade(\s*<(.*?MaxPoints:\s*(?P<maximum>[0-9.,]+))?.*>)?", re.DOTALL),
+        re.compile(r"(?P<title>.*) Points Grade(\s*<(.*?MaxPoints:\s*(?P<maximum>[0-9.,]+))?.*>)?", re.S | re.I),
         above_maximum='Brightspace cuts them to it unless "Can Exceed" is on for the item',
     ),
     System(
@@ -86,8 +92,9 @@ SYSTEMS = (
     System(
         MOODLE,
         _is_worksheet,
-        # The identifier and the name are found by their places, which are the same in every language.
-        {"number": ("id number", "id-nummer"), "login": ("username", "anmeldename")}
+        # In other languages the identifier and the name are found by their places.
+        {"id": ("identifier",), "name": ("full name",)}
+        | {"number": ("id number", "id-nummer"), "login": ("username", "anmeldename")}
         | {"section": ("group", "gruppe", "groupe", "grupo", "gruppo", "groep"), **_EMAIL},
         "id",
         MOODLES_GRADE,

@@ -176,6 +176,21 @@ def test_however_a_roster_is_saved_only_our_cells_change(
     assert filled(book, [g and g / 100 for g in grades]).data == as_saved(after)
 
 
+@each_system
+@pytest.mark.parametrize("change", ["upper case", "columns reversed", "total row", "heading repeated"])
+def test_a_roster_that_staff_rearranged_gives_the_same_people_and_column(system, change):
+    rows = roster_rows(system, PEOPLE)
+    rows = {
+        "upper case": [[cell.upper() for cell in rows[0]], *rows[1:]],
+        "columns reversed": [row[::-1] for row in rows],
+        "total row": [*rows, ["Total", "", ""]],
+        "heading repeated": [*rows, rows[0]],
+    }[change]
+    book = read_gradebook(saved(rows), "r.csv")
+    assert (book.system, book.people) == (system, book_of(system).people)
+    assert find_column(book, ASSIGNMENT).heading.lower() == HEADINGS[system].lower()
+
+
 def test_a_row_that_stops_short_of_the_column_is_made_longer():
     book = read_gradebook(b"Student,ID,Section,Q (1),Project 1 (2)\nDoe,1\nRoe,2,A,3", "r.csv")
     assert filled(book, [5, 6]).data == b"Student,ID,Section,Q (1),Project 1 (2)\nDoe,1,,,5.00\nRoe,2,A,3,6.00"
