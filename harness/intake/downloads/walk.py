@@ -13,7 +13,7 @@ from harness.intake.downloads.layouts import CHOICES, names_in, systems_fitting
 from harness.intake.downloads.metadata import METADATA
 from harness.intake.entries import A_FOLDER, Entry, inner_entries
 from harness.intake.members import Allowance
-from harness.support.errors import InputError
+from harness.support.errors import GraderError, InputError
 
 _OUTSIDE = ("", "..")
 # What Canvas and Gradescope call a download, and what a browser makes of a second one.
@@ -119,7 +119,7 @@ class Walk:
             try:
                 if may_open or top in must_open or archive in self._opened:
                     contents[top] = _without_own_folder(self._open(archive), ARCHIVE_ENDING.sub("", top))
-            except InputError:
+            except (InputError, GraderError):
                 # A student is told of their own archive when their files are chosen.
                 if top in must_open:
                     raise
@@ -147,7 +147,8 @@ class Walk:
             claim.evidence == Evidence.MARKED or folders.is_work(claim.file.name, self._context) for claim in claims
         ):
             return {claim.id: claim.evidence for claim in claims}
-        holders, owners = folders.holders_in(entries), {}
+        holders = folders.holders_in(entries)
+        owners: dict[str, Evidence] = {}
         if depth and len(holders) <= _MOST_FOLDERS_SEARCHED:
             for top, inside in self._contents(holders).items():
                 owners |= self._owners(inside, depth - 1)
