@@ -1,0 +1,19 @@
+"""How a program's author writes each register, so that messages can use the same names."""
+
+import re
+from collections.abc import Iterable
+
+from asm.isa import HI_LO
+from asm.parser import without_comment
+from asm.spelling import named_register, numbered_register
+
+_REGISTER = re.compile(r"\$\w+")
+
+
+def register_names(lines: Iterable[str]) -> list[str]:
+    """By number: the first spelling in the source, such as `$t5`, or `$13` for a register that it never names."""
+    first: dict[int | None, str] = {}
+    for written in dict.fromkeys(word for line in lines for word in _REGISTER.findall(without_comment(line))):
+        number = numbered_register(written)
+        first.setdefault(named_register(written) if number is None else number, written)
+    return [first.get(number, f"${number}") for number in range(HI_LO)]
