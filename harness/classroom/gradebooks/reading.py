@@ -14,7 +14,7 @@ _KEYS = ("id", "number", "login", "email")
 _WHOLE_NUMBER = re.compile(r"([0-9]+)[.,]0+")
 _GROUPED_DIGITS = re.compile(r"[0-9]{1,3}([,. '][0-9]{3})+")
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,](?P<decimals>[0-9]+))?[eE]\+(?P<exponent>[0-9]{1,2})")
-_FOOTER = re.compile(r"(total|sum|average|mean|median)?\W*", re.IGNORECASE)
+_FOOTER = re.compile(r"(total|average|median):?", re.IGNORECASE)
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 
 
@@ -61,7 +61,7 @@ def read_gradebook(data: bytes, name: str) -> Gradebook:
     for row in table.rows:
         person = _person(book, row)
         keys = "".join(getattr(person, key) for key in _KEYS)
-        if row.cells != table.heading.cells and keys and (person.name or not _FOOTER.fullmatch(keys)):
+        if row.cells != table.heading.cells and keys and not _FOOTER.fullmatch(person.name or keys):
             is_test = not person.number and system.test_student.fullmatch(f"{person.name}\t{person.login}")
             (book.test_students if is_test else book.people).append(person)
     if not book.people:

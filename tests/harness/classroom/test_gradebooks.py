@@ -183,7 +183,7 @@ def test_a_roster_that_staff_rearranged_gives_the_same_people_and_column(system,
     rows = {
         "upper case": [[cell.upper() for cell in rows[0]], *rows[1:]],
         "columns reversed": [row[::-1] for row in rows],
-        "total row": [*rows, ["Total", "", ""]],
+        "total row": [*rows, ["Total", "", "306" * (system == "blackboard")]],
         "heading repeated": [*rows, rows[0]],
     }[change]
     book = read_gradebook(saved(rows), "r.csv")
