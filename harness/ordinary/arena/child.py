@@ -4,6 +4,7 @@ import inspect
 import operator
 import os
 import reprlib
+import signal
 import sys
 from array import array
 from collections.abc import Iterator
@@ -12,18 +13,29 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from backend.position import COMMAND_NAMES, FLAG, FLAGGED, GUESS, HIDDEN, OPEN, Move, Position
+from harness.ordinary.arena.tail import Tail
 from harness.toolchain import channel
 from harness.toolchain.python_child import build, hear, load, run_to_the_end, tell
 
 FUNCTION, CS50_CLASS = "play", "MinesweeperAI"
 # A message whose text says what the player did wrong.
 NONSENSE = channel.DYING + 1
+# One with the end of what it has printed since the last such message.
+PRINTED = channel.DYING + 2
 
 # All that `import arena` gives. Users' files rely on these names.
 _PUBLIC = {"GUESS": GUESS, "OPEN": OPEN, "FLAG": FLAG, "HIDDEN": HIDDEN, "FLAGGED": FLAGGED, "Move": Move}
 
+_tail = Tail()
+
+
+def _send_printed() -> None:
+    if text := _tail.take():
+        tell(PRINTED, text=text)
+
 
 def _forfeit(action: str) -> NoReturn:
+    _send_printed()
     tell(NONSENSE, text=action)
     os._exit(0)
 
@@ -87,11 +99,27 @@ def _play(code: bytes, position: Position, seed: str) -> None:
     else:
         _forfeit(f"defined neither {FUNCTION} nor {CS50_CLASS} when it was imported")
     for command, square in moves:
+        _send_printed()
         tell(command, square)
         (count,) = channel.REPLY.unpack(hear(channel.REPLY.size))
         changes = array("i", hear(count * channel.REPLY.size))
         for changed, cell in zip(changes[::2], changes[1::2], strict=True):
             position.show(changed, cell)
+
+
+def _play_and_send_printed(code: bytes, position: Position, seed: str) -> None:
+    sys.stdout = sys.stderr = _tail.stream
+    last_words: Any = signal.getsignal(signal.SIGPROF)
+
+    def out_of_time(*arguments: object) -> None:
+        _send_printed()
+        last_words(*arguments)
+
+    signal.signal(signal.SIGPROF, out_of_time)
+    try:
+        _play(code, position, seed)
+    finally:
+        _send_printed()
 
 
 def main(payload: str | tuple[bytes, int, int, int, bool, str]) -> None:
@@ -103,8 +131,8 @@ def main(payload: str | tuple[bytes, int, int, int, bool, str]) -> None:
     position.starts_with_opening = starts_with_opening
     arena = sys.modules["arena"] = ModuleType("arena")
     vars(arena).update(_PUBLIC)
-    # Nobody reads what a player prints, so no amount of it passes a limit.
+    # What is written past sys.stdout and sys.stderr is dropped, so that no amount of it passes a limit.
     nowhere = os.open(os.devnull, os.O_WRONLY)
     for stream in (1, 2):
         os.dup2(nowhere, stream)
-    run_to_the_end(lambda: _play(code, position, seed))
+    run_to_the_end(lambda: _play_and_send_printed(code, position, seed))

@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple, Protocol
 
 from backend.classic import Game, Setup
+from backend.position import FLAGGED, HIDDEN, MINE, Position
 from harness.support.confinement import Confinement
 from harness.support.statistics import wilson_interval
 from harness.support.streaks import until_streak
@@ -17,6 +18,8 @@ FORFEITS_LISTED = 5
 # After this many games in a row pass a limit, an entrant's other games are lost unplayed.
 LIMITS_IN_A_ROW = 5
 _LARGEST_BATCH = 50
+# As `msweep play` shows them.
+_SYMBOLS = {HIDDEN: "*", FLAGGED: "F", MINE: "M"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,22 @@ class Contest:
         return Game.shuffled(self.setup, Random(f"board {self.seed} {number}"))
 
 
+class Scene(NamedTuple):
+    """How things stood when a game was forfeited."""
+
+    # A string for each row.
+    board: tuple[str, ...] = ()
+    # The row and column of the square that changed last.
+    latest: tuple[int, int] = (0, 0)
+    printed: str = ""
+
+
+def scene_of(position: Position, printed: str) -> Scene:
+    symbols, width = "".join(_SYMBOLS.get(cell) or str(cell) for cell in position.cells), position.width
+    rows = tuple(symbols[start : start + width] for start in range(0, len(symbols), width))
+    return Scene(rows, divmod(position.history[-1] if position.history else 0, width), printed)
+
+
 class Turn(NamedTuple):
     """How one game went."""
 
@@ -40,6 +59,7 @@ class Turn(NamedTuple):
     # Why it lost, if not to a mine. It reads on from the entrant's name.
     forfeit: str | None = None
     passed_limit: bool = False
+    scene: Scene = Scene()
 
 
 class Entrant(Protocol):
@@ -60,6 +80,7 @@ class Entrant(Protocol):
 class ForfeitedGame(NamedTuple):
     game: int
     message: str
+    scene: Scene
 
 
 @dataclass
@@ -100,7 +121,7 @@ class Standing:
         else:
             self.forfeits += 1
             if self.forfeits <= FORFEITS_LISTED:
-                self.first_forfeits.append(ForfeitedGame(self.played, turn.forfeit))
+                self.first_forfeits.append(ForfeitedGame(self.played, turn.forfeit, turn.scene))
         self.played += 1
         self.guesses += turn.guesses
         self.cpu_seconds += turn.cpu_seconds

@@ -4,7 +4,7 @@ import os
 import signal
 import time
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache
 from random import Random
@@ -12,7 +12,8 @@ from typing import NoReturn
 
 from backend.classic import FirstClick, Forfeit, Game, Setup
 from backend.position import Player
-from harness.ordinary.arena.contest import Contest, Entrant, Turn
+from harness.ordinary.arena.contest import Contest, Entrant, Scene, Turn, scene_of
+from harness.ordinary.arena.tail import Tail
 from harness.support.errors import InputError
 from solvers import catalog
 
@@ -54,17 +55,19 @@ def find_entrant(name: str, require_sandbox: bool = False) -> Entrant:
 
 def play_in_process(player: Player, contest: Contest, numbers: range) -> Generator[Turn, None, None]:
     for number in numbers:
-        game, forfeit, passed_limit = contest.game(number), None, False
+        game, forfeit, passed_limit, tail = contest.game(number), None, False, Tail()
         # The thread's clock, since on Linux that of the process moves only in whole ticks once a CPU timer is set.
         started = time.thread_time()
         try:
-            with _limited(contest.cpu_limit or _CPU_SECONDS):
+            with _printing_to(tail), _limited(contest.cpu_limit or _CPU_SECONDS):
                 game.play_out(player(game.position, Random(f"player {contest.seed} {number}")))
         except Forfeit as reason:
             forfeit, passed_limit = str(reason), isinstance(reason, _OutOfTime)
         except Exception as error:
             forfeit = f"raised {type(error).__name__}: {error}"
-        yield Turn(game.won, game.guesses, time.thread_time() - started, forfeit, passed_limit)
+        cpu_seconds = time.thread_time() - started
+        scene = Scene() if forfeit is None else scene_of(game.position, tail.take())
+        yield Turn(game.won, game.guesses, cpu_seconds, forfeit, passed_limit, scene)
 
 
 @cache
@@ -74,9 +77,15 @@ def _warm_player(name: str) -> Player:
     for setup in _WARM_UP:
         game = Game.shuffled(setup, rng)
         # A fault shows again in the games that count, and is reported there.
-        with suppress(Exception):
+        with suppress(Exception), _printing_to(Tail()):
             game.play_out(player(game.position, rng))
     return player
+
+
+@contextmanager
+def _printing_to(tail: Tail) -> Iterator[None]:
+    with redirect_stdout(tail.stream), redirect_stderr(tail.stream):
+        yield
 
 
 @contextmanager

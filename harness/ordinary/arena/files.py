@@ -14,7 +14,8 @@ from backend.position import COMMAND_NAMES
 from harness.model.faults import Diagnostic, FaultKind
 from harness.model.rubric import default_limits
 from harness.ordinary.arena import child
-from harness.ordinary.arena.contest import Contest, Turn
+from harness.ordinary.arena.contest import Contest, Scene, Turn, scene_of
+from harness.ordinary.arena.tail import Tail
 from harness.sandbox.box import Sandbox
 from harness.sandbox.process import CLOCK, CPU, Ending, Process
 from harness.sandbox.protocol import Task
@@ -58,10 +59,10 @@ class FileEntrant(NamedTuple):
 
 
 def _play(contest: Contest, number: int, process: Process) -> Turn:
-    game, started = contest.game(number), time.thread_time()
+    game, started, tail = contest.game(number), time.thread_time(), Tail()
     forfeit = last_words = None
     try:
-        last_words = _referee(process, game)
+        last_words = _referee(process, game, tail)
     except Forfeit as reason:
         forfeit = str(reason)
     ending = process.finish()
@@ -69,10 +70,11 @@ def _play(contest: Contest, number: int, process: Process) -> Turn:
     if ending.limit or not (forfeit or game.over):
         forfeit, passed_limit = _death(ending, last_words, process.task)
     cpu_seconds = ending.cpu_seconds + time.thread_time() - started
-    return Turn(game.won, game.guesses, cpu_seconds, forfeit, passed_limit)
+    scene = Scene() if forfeit is None else scene_of(game.position, tail.take())
+    return Turn(game.won, game.guesses, cpu_seconds, forfeit, passed_limit, scene)
 
 
-def _referee(process: Process, game: Game) -> Message | None:
+def _referee(process: Process, game: Game, tail: Tail) -> Message | None:
     """Answers moves until the game or the process ends, and returns the last words of a dying one. Raises Forfeit."""
     cells, history = game.position.cells, game.position.history
     last_words = None
@@ -85,6 +87,8 @@ def _referee(process: Process, game: Game) -> Message | None:
                     break
                 changes = [number for square in history[known:] for number in (square, cells[square])]
                 process.send(array("i", [len(changes), *changes]).tobytes())
+            elif message.code == child.PRINTED:
+                tail.stream.write(message.text)
             elif message.code == child.NONSENSE:
                 raise Forfeit(message.text)
             elif message.code == channel.RETURNED:
@@ -94,7 +98,7 @@ def _referee(process: Process, game: Game) -> Message | None:
             else:
                 raise channel.Garbage
         return last_words
-    raise Forfeit(deaths.GARBAGE[0])
+    raise Forfeit(deaths.GARBAGE.action)
 
 
 def _death(ending: Ending, last_words: Message | None, task: Task) -> tuple[str, bool]:

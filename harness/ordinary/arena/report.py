@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from backend.classic import FirstClick
-from harness.ordinary.arena.contest import LIMITS_IN_A_ROW, Contest, Standing
-from harness.support.text import one_line, plural
+from harness.ordinary.arena.contest import LIMITS_IN_A_ROW, Contest, Scene, Standing
+from harness.support.text import one_line, plural, printable
 
 _FIRST_CLICKS = {
     FirstClick.SAFE: "the first click is safe",
     FirstClick.OPENING: "the first click is an opening",
     FirstClick.ANY: "the first click is unprotected",
 }
+_MOST_ROWS, _MOST_COLUMNS, _MOST_PRINTED_LINES = 24, 36, 10
 _HEADINGS = ("solver", "wins", "win rate", "95% interval", "guesses a game", "games a second")
 
 
@@ -36,7 +37,10 @@ def as_json(contest: Contest, standings: Sequence[Standing]) -> str:
             "games_per_second": standing.games_per_second,
             "forfeits": standing.forfeits,
             "unplayed": standing.unplayed,
-            "first_forfeits": [forfeit._asdict() for forfeit in standing.first_forfeits],
+            "first_forfeits": [
+                {"game": game, "message": message, "board": scene.board, "printed": scene.printed}
+                for game, message, scene in standing.first_forfeits
+            ],
         }
         for standing in standings
     ]
@@ -77,11 +81,34 @@ def _row(standing: Standing) -> tuple[str, ...]:
     )
 
 
+def _around(middle: int, size: int, most: int) -> range:
+    start = max(0, min(middle - most // 2, size - most))
+    return range(start, min(start + most, size))
+
+
+def _board_lines(scene: Scene) -> list[str]:
+    """A large board is cut to the part around its latest change."""
+    height, width = len(scene.board), len(scene.board[0])
+    rows, columns = _around(scene.latest[0], height, _MOST_ROWS), _around(scene.latest[1], width, _MOST_COLUMNS)
+    is_whole = (len(rows), len(columns)) == (height, width)
+    part = "" if is_whole else f", rows {rows[0]} to {rows[-1]} and columns {columns[0]} to {columns[-1]}"
+    return [f"The board{part}:", *("  " + " ".join(scene.board[row][columns.start : columns.stop]) for row in rows)]
+
+
+def _printed_lines(scene: Scene) -> list[str]:
+    if not scene.printed.strip():
+        return []
+    lines = printable(scene.printed).rstrip("\n").split("\n")[-_MOST_PRINTED_LINES:]
+    return ["The last that it printed:", *(f"  | {line}" for line in lines)]
+
+
 def _forfeit_lines(standing: Standing) -> list[str]:
     if not standing.forfeits:
         return []
     lines = ["", f"{one_line(standing.solver)} forfeited {plural(standing.forfeits, 'game')}:"]
-    lines += [f"  game {game}: it {one_line(message)}" for game, message in standing.first_forfeits]
+    for game, message, scene in standing.first_forfeits:
+        lines.append(f"  game {game}: it {one_line(message)}")
+        lines += [f"    {line}" for line in (*_board_lines(scene), *_printed_lines(scene))]
     if unlisted := standing.forfeits - len(standing.first_forfeits):
         lines.append(f"  and {unlisted:,} more")
     if standing.unplayed:

@@ -1,10 +1,11 @@
 import shutil
+import sys
 from dataclasses import dataclass, replace
 
 import pytest
 
 from backend.classic import FirstClick, Setup
-from backend.position import GUESS, OPEN, Move, Player
+from backend.position import FLAG, GUESS, OPEN, Move, Player
 from harness.ordinary.arena import report
 from harness.ordinary.arena.contest import Contest, hold_contest
 from harness.ordinary.arena.entrants import BundledEntrant, play_in_process
@@ -94,6 +95,32 @@ def test_a_broken_player_loses_and_the_rest_go_on(player, message):
     text = report.as_text(contest, [broken, sound])
     assert f"broken forfeited 7 games:\n  game 0: {message}" in text
     assert text.endswith("and 2 more")
+
+
+def talks_and_stops(position, rng):
+    yield Move(FLAG, 7)
+    print("\n".join(map(str, range(5000))))
+    print("<b>\x1b[2J", file=sys.stderr)
+
+
+def test_a_bundled_players_forfeit_shows_the_board_and_the_end_of_what_it_printed(capsys):
+    contest = replace(CONTEST, games=1)
+    standings = hold_contest(contest, [Visitor("talker", talks_and_stops)])
+    assert capsys.readouterr() == ("", "")
+    text = report.as_text(contest, standings)
+    assert "    The board:\n      * * * * * *\n      * F * * * *\n" in text
+    assert text.endswith("      | 4999\n      | <b>\\x1b[2J")
+    assert text.count("      | ") == 10
+    assert "| &lt;b&gt;" in report.as_html(contest, standings)
+
+
+def test_a_large_forfeited_board_is_cut_to_the_part_around_the_last_move():
+    contest = Contest(Setup(255, 255, 9000), 1, 1)
+    standings = hold_contest(contest, [Visitor("far", lambda position, rng: iter([Move(FLAG, 255 * 255 - 1)]))])
+    text = report.as_text(contest, standings)
+    assert "The board, rows 231 to 254 and columns 219 to 254:" in text
+    assert text.endswith("* * F")
+    assert len(text) < 3000
 
 
 def hangs_in_most_games(position, rng):

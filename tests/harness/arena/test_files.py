@@ -114,6 +114,16 @@ def test_each_fault_of_a_cs50_ai_loses_one_game(enter):
         assert message in turn.forfeit
 
 
+@pytest.mark.parametrize("ending", ["yield 1, 1", "yield 'left'", "1 // 0", "exit(2)", "return", "while True: pass"])
+def test_a_files_forfeit_keeps_the_board_and_the_end_of_what_it_printed(enter, ending):
+    lines = ["print('é' * 3_000_000)", "yield 1, 1", "print('last', end='', file=sys.stderr)", ending]
+    source = "import sys\ndef play(position, rng):\n" + "".join(f"    {line}\n" for line in lines)
+    (turn,) = enter(source).play(replace(CONTEST, cpu_limit=0.2), range(1))
+    assert turn.scene.board == ("*F*******", *["*********"] * 4)
+    assert turn.scene.printed.endswith("éé\nlast")
+    assert len(turn.scene.printed.encode()) <= 1500
+
+
 def test_a_file_that_always_hangs_stops_playing(enter):
     entrant = enter("def play(position, rng):\n    while True: pass\n")
     (standing,) = hold_contest(replace(CONTEST, games=10**6, cpu_limit=0.05), [entrant], jobs=2)

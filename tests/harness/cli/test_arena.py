@@ -65,3 +65,15 @@ def test_the_table_survives_a_page_that_cannot_be_written():
     assert played.returncode == 2
     assert "cannot write" in played.stderr
     assert "win rate" in played.stdout
+
+
+def test_a_forfeit_shows_the_board_and_the_prints_in_text_json_and_page(tmp_path):
+    (tmp_path / "talker.py").write_text("def play(position, rng):\n    yield 1, 1\n    print('<i>stuck')\n")
+    call = ["arena", "talker.py", "--games", 1, "--size", "3x2", "--mines", 1]
+    shown = "    The board:\n      * F *\n      * * *\n    The last that it printed:\n      | <i>stuck"
+    assert shown in msweep(*call, "--html", "page.html", cwd=tmp_path).stdout
+    assert shown.replace("<i>", "&lt;i&gt;") in (tmp_path / "page.html").read_text()
+    (result,) = json.loads(msweep(*call, "--format", "json", cwd=tmp_path).stdout)["results"]
+    assert result["first_forfeits"] == [
+        {"game": 0, "message": "stopped before the game was over", "board": ["*F*", "***"], "printed": "<i>stuck\n"}
+    ]
