@@ -53,7 +53,7 @@ def _marked(method: str) -> Iterator[Script]:
 
 
 def _marked_in_the_ai(method: str) -> list[Script]:
-    places = {".": (0, 0), "a./*.": (0, 1), "a.b/*..": (0, 1), ".a./..*/.b.": (1, 0)}
+    places = {".": (0, 0), "a./*.": (0, 1), "a*b/...": (0, 1), ".a./..*/.b.": (1, 0)}
     return [position(picture).then(method, cell) for picture, cell in places.items()]
 
 

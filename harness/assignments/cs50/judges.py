@@ -96,7 +96,7 @@ def new_sentence(script: Script, before: State, after: State) -> Iterator[Mismat
     if not has_the_cells:
         message = f"No sentence has just the neighbours of {cell} that are in doubt."
     elif mines:
-        message = f"The count of the new sentence must be lowered by one for each known mine: {set_text(mines)}."
+        message = "The count of the new sentence must be one lower for each known mine."
     else:
         message = "The new sentence has the wrong count, or was taken to settle its cells."
     yield Mismatch(message, str(expected), got)

@@ -35,7 +35,8 @@ class Script(NamedTuple):
 
     @property
     def board(self) -> frozenset[Cell]:
-        return frozenset(product(*map(range, self.size)))
+        height, width = self.size
+        return frozenset(product(range(height), range(width)))
 
     def around(self, cell: Cell) -> frozenset[Cell]:
         return frozenset(each for each in self.board if max(abs(each[0] - cell[0]), abs(each[1] - cell[1])) == 1)

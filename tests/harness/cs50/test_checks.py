@@ -2,6 +2,8 @@
 
 import pytest
 
+from harness.assignments.cs50.checks import REQUIREMENTS
+from harness.assignments.cs50.truth import truth_of
 from harness.assignments.registry import read_rubric
 from harness.grading.measuring import measure
 from harness.model.parts import Solver
@@ -34,6 +36,14 @@ def failed(source):
     part = measure(Solver("cs50", "minesweeper.py", "python", source), make_plan(read_rubric()))
     assert part.checks, (part.diagnostics, part.grader_failure)
     return {check.name.removesuffix(" until nothing changes"): check for check in part.checks if not check.passed}
+
+
+def test_every_cs50_position_is_possible_and_proves_what_it_asks_for():
+    for script in (script for each in REQUIREMENTS for script in (*each.scripts, *each.smaller)):
+        if not script.is_for_a_sentence:
+            truth = truth_of(script)
+            assert truth.layouts, script
+            assert not truth.unproved(script.mines, as_mines=True) | truth.unproved(script.safes, as_mines=False)
 
 
 BY_TRYING_LAYOUTS = """
@@ -172,8 +182,8 @@ def test_a_cs50_method_that_does_not_return_fails_its_check_alone(statement, kin
 
 
 def test_a_failing_cs50_game_is_shrunk_to_the_calls_that_matter():
-    check = failed(edited(*MUTANTS["count not lowered"][0]))[GAMES]
-    assert len(check.moves) <= 4
+    check = failed(edited(LOOP, f"assert cell != (3, 3){NEXT}{LOOP}"))[GAMES]
+    assert [call.partition(", 3)")[0] for call in check.moves[1:]] == ["ai.add_knowledge((3"]
 
 
 def test_a_cs50_file_without_the_ai_keeps_the_checks_of_sentence():
