@@ -75,7 +75,10 @@ def _module(source: str, language: str, tokens: Tokens) -> Module | None:
 
 @lru_cache(maxsize=32)
 def _function_names(source: str, language: str) -> Collection[str]:
-    module = _module(source, language, tokenize(source, language))
+    try:
+        module = _module(source, language, tokenize(source, language))
+    except (TooLarge, RecursionError):
+        return ()
     return tuple(module.functions) if module else ()
 
 
@@ -94,7 +97,8 @@ def _read(program: Program, tokens: Tokens, entries: Collection[str]) -> _Readin
     if module is None:
         return _unread("cannot be parsed")
     steps = tree_steps(module, entries)
-    lines = {step.line for step in steps}
+    # An array of structs is used through its members, so its declaration only seems needless.
+    lines = {step.line for step in steps} - {step.line for step in steps if step.operation.startswith("array")}
     graph = dependence_graph(steps)
     code_lines = {token.line for token in tokens.code}
     for functions in module.functions.values():

@@ -21,7 +21,7 @@ def export_layout(
         for program in sorted(each, key=lambda program: (program.part, program.id, program.file, program.source)):
             language = folders.within(folders.within("", program.part), program.language)
             folder = folders.within(f"{language}{role}/", program.id, is_new=True)
-            stem = _safe(PurePosixPath(program.file.replace("\\", "/")).stem)
+            stem = _safe(PurePosixPath(program.file.replace("\\", "/")).name.partition(".")[0])
             files[folder + stem + _SUFFIXES.get(program.language, ".txt")] = program.source
     for starter in starters:
         folder = folders.within(folders.within("", starter.part), starter.language) + "starter/"

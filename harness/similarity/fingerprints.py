@@ -23,7 +23,7 @@ _KEYWORDS = {
     "in", "not", "or", "range", "return", "switch", "while",
 }  # fmt: skip
 # Easy to add or drop without changing anything.
-_IGNORED = {"{", "}", ";", "const", "static", "unsigned", "signed"}
+_IGNORED = {"{", "}", ";", ":", "const", "static", "unsigned", "signed"}
 
 
 class Fingerprints(NamedTuple):

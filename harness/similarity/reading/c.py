@@ -10,7 +10,7 @@ from tree_sitter import Node as Syntax
 from harness.similarity.reading.macros import expanded
 from harness.similarity.reading.steps import array_of
 from harness.similarity.reading.tokens import Token
-from harness.similarity.reading.tree import NOTHING, Function, Module, Node, compute, increase, name, node, number
+from harness.similarity.reading.tree import NOTHING, Function, Module, Node, compute, name, node, number, update
 
 _INTEGER = re.compile(r"([-+]?(?:0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,64}|[0-9]{1,20}))[uUlL]*")
 _WORDS = {"true": 1, "false": 0, "null": 0}
@@ -145,11 +145,11 @@ class _Reader:
                 constants = [leaf.number for leaf in leaves if leaf.kind == "number"]
                 others = [leaf for leaf in leaves if leaf.kind != "number" and leaf is not NOTHING]
                 value = compute(array_of(constants), line, *others)
-            elif value is NOTHING and self._locals is None:
-                value = number(line, 0)
             target = name(_line(declarator), self._declare(layers.get("identifier")))
             if value is not NOTHING:
                 statements.append(node("assign", target.line, target, value))
+            elif self._locals is None:
+                statements.append(node("assign", 0, target, number(0, 0)))
         return node("block", line, *statements)
 
     def _statement(self, syntax: Syntax, kind: str, line: int) -> Node:
@@ -205,12 +205,10 @@ class _Reader:
                 return node("index", line, field("argument"), field("index"))
             case "assignment_expression", _:
                 target, value = field("left"), field("right")
-                return node(
-                    "assign", line, target, compute(operator[:-1], line, target, value) if operator[1:] else value
-                )
+                return node("assign", line, target, value) if operator == "=" else update(target, operator[:-1], value)
             case "update_expression", _:
                 amount = number(line, 1 if operator == "++" else -1)
-                changed = increase(field("argument"), amount)
+                changed = update(field("argument"), "+", amount)
                 return changed if sign and sign.start_byte == syntax.start_byte else compute("-", line, changed, amount)
             case "unary_expression", "!":
                 return node("not", line, field("argument"))
@@ -227,7 +225,7 @@ class _Reader:
             case "field_expression", _:
                 # A member is read as one variable, so that gathering variables into a struct changes little.
                 owner, member = field("argument"), name(line, "." + _text(syntax.child_by_field_name("field")))
-                return _member(owner, member)
+                return node("index", line, member, owner) if operator == "->" else _member(owner, member)
             case "call_expression", _:
                 called = _text(syntax.child_by_field_name("function"))[:80]
                 arguments = self._all(syntax.child_by_field_name("arguments"))
@@ -244,7 +242,10 @@ class _Reader:
 
 
 def _member(owner: Node, member: Node) -> Node:
-    """`cells[r][c].count` as `count[r][c]`."""
+    """`cells[r][c].count` as `count[r][c]`, and `(*p).count` as `count[p]`."""
     if owner.kind != "index":
         return member
-    return node("index", owner.line, _member(owner.children[0], member), owner.children[1])
+    container, position = owner.children
+    if position.kind == "number" and not position.number:
+        return node("index", owner.line, member, container)
+    return node("index", owner.line, _member(container, member), position)

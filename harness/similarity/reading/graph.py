@@ -47,7 +47,7 @@ def _prune_settled_branches(flow: Flow, values: Values) -> bool:
     for index in flow.order:
         step, value = flow.steps[index], values.of[index]
         if step.operation == "branch" and isinstance(value, Sum):
-            step.operation, step.operands, step.successors = "jump", (), [step.successors[not value.constant]]
+            step.operation, step.successors = "jump", [step.successors[not value.constant]]
             pruned = True
     return pruned
 
@@ -63,6 +63,7 @@ class _Builder:
         self._values = values.of
         self._deciders = flow.deciders()
         self._vertices: dict[int, Vertex] = {}
+        self._contributing: set[int] = set()
         self._makers_of: dict[Origin, list[int]] = {}
 
     def graph(self) -> Graph:
@@ -83,18 +84,35 @@ class _Builder:
                 vertex = self._vertices[index] = self._vertex(index)
                 # A store into an array matters only once something that matters uses the array.
                 waiting += [other for _, other in vertex.inputs + vertex.deciders] + stores[index]
+                # In `if (test) best = i` the copy gets no vertex, but its test matters.
+                waiting += [test for each in self._contributors([index]) for _, test in self._tests_for(each)]
         return Graph(self._vertices, self._useful_lines())
 
-    def _useful_lines(self) -> set[int]:
-        """Steps that were folded into a vertex count too, as do jumps. A copy of a variable to itself does not."""
-        flow, steps = self._flow, self._flow.steps
-        useful = {*self._vertices, *(index for index in flow.order if steps[index].operation == "jump")}
-        waiting = list(useful)
+    def _contributors(self, waiting: list[int]) -> list[int]:
+        """The steps whose results flow into these, other than those that an earlier call returned."""
+        found = []
         while waiting:
-            earlier = {index for writers in flow.sources[waiting.pop()] for index in writers} - useful
-            useful |= earlier
-            waiting += earlier
-        return {steps[index].line for index in useful if not _copies_to_itself(steps[index])}
+            index = waiting.pop()
+            if index not in self._contributing:
+                self._contributing.add(index)
+                waiting += [writer for writers in self._flow.sources[index] for writer in writers]
+                if not _copies_to_itself(self._flow.steps[index]):
+                    found.append(index)
+        return found
+
+    def _useful_lines(self) -> set[int]:
+        """Steps that were folded into a vertex count too, as do jumps."""
+        steps = self._flow.steps
+        self._contributors([index for index in self._flow.order if steps[index].operation == "jump"])
+        return {steps[index].line for index in self._contributing if not _copies_to_itself(steps[index])}
+
+    def _tests_for(self, index: int) -> list[tuple[str, int]]:
+        tests = ((self._values[branch], branch, way) for branch, way in self._deciders[index])
+        return [
+            ("no" if way != test.is_negated else "yes", branch)
+            for test, branch, way in tests
+            if isinstance(test, Operation) and test.name == "test"
+        ]
 
     def _makers(self, origin: Origin) -> list[int]:
         """The steps behind a value, past those that only pass one on."""
@@ -129,8 +147,5 @@ class _Builder:
                 vertex.inputs += [(role, maker) for maker in self._makers(origin)]
         vertex.label = f"{operation.name} {described if operation.is_ordered else sorted(described)}"
         # Where a table is declared says nothing.
-        for branch, way in () if operation.name.startswith("array") else self._deciders[index]:
-            test = self._values[branch]
-            if isinstance(test, Operation) and test.name == "test":
-                vertex.deciders.append(("no" if way != test.is_negated else "yes", branch))
+        vertex.deciders = [] if operation.name.startswith("array") else self._tests_for(index)
         return vertex

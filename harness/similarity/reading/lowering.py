@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from harness.similarity.reading.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, first_steps
+from harness.similarity.reading.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, first_steps, is_member
 from harness.similarity.reading.tree import Function, Module, Node
 
 # Past this many steps, a function that has been inlined once is only called.
@@ -33,8 +33,10 @@ def tree_steps(module: Module, entry_names: Collection[str]) -> list[Step]:
     """`entry_names` are the functions that are called from outside. Without one, any that nothing calls is."""
     names = [name for name in module.functions if name in entry_names or name == "main"]
     if not names:
-        called = {name for name, functions in module.functions.items() for name in _called_by_others(name, functions)}
+        called = {each for name, functions in module.functions.items() for each in _called_by_others(name, functions)}
         names = [name for name in module.functions if name not in called] or list(module.functions)
+    # Python itself calls methods such as __eq__.
+    names += [name for name in module.functions if name.startswith(".__") and name not in names]
     return _Lowering(module).run([function for name in names for function in module.functions[name]])
 
 
@@ -160,7 +162,8 @@ class _Lowering:
 
     def _assign(self, target: Node, value: Operand, line: int) -> Operand:
         if target.kind == "name":
-            self._emit("copy", line, target.text, (value,))
+            # Other objects keep their values of a member.
+            self._steps[self._emit("copy", line, target.text, (value,))].may_keep = is_member(target.text)
             return target.text
         if target.kind == "index":
             address = self._computed("+", line, *map(self._value, target.children))
@@ -175,7 +178,7 @@ class _Lowering:
             self._exits = exits
             value = self._value(outcome)
             if outcome.kind != "block":
-                self._emit("copy", outcome.line, result, (value,))
+                self._emit("copy", test.line, result, (value,))
             ends += self._take()
         self._exits = ends
         return result
@@ -253,6 +256,9 @@ class _Lowering:
     def _call(self, node: Node, outcomes: tuple[_Exits, _Exits] | None = None) -> Operand:
         is_own = node.text in self._module.functions
         function = self._callee(node)
+        if len(self._module.functions.get(node.text, ())) > 1:
+            # Which class's method is meant is not known, so each of them is also an entry.
+            self._mention(node.text)
         given = node.children[1:] if is_own and node.text.startswith(".") else node.children
         arguments = [self._computed("copy", node.line, self._value(each)) for each in given]
         if function:

@@ -24,7 +24,7 @@ def assembled(source: str) -> tuple[Program | None, bool]:
 
 
 def parsed_python(source: str) -> tuple[ast.Module | None, bool]:
-    """With whether it had to be mended. A wrong line becomes `pass`, or `if 1:` if a block follows it."""
+    """With whether it had to be mended. A wrong line becomes `pass`, or `if _:` if a block follows it."""
     lines = source.split("\n")
     for attempt in range(_MOST_TRIES):
         try:
@@ -37,7 +37,7 @@ def parsed_python(source: str) -> tuple[ast.Module | None, bool]:
             break
         margin = _margin(lines[index])
         following = next((line for line in lines[index + 1 :] if line.strip()), "")
-        mended = margin + ("if 1:" if len(_margin(following)) > len(margin) else "pass")
+        mended = margin + ("if _:" if len(_margin(following)) > len(margin) else "pass")
         lines[index] = "" if lines[index] == mended else mended
     return None, True
 

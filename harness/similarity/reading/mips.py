@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from asm.flow import register_copied
-from asm.isa import DATA_START, HI_LO, LINK, Instruction, Program
+from asm.isa import DATA_START, HI_LO, LINK, STACK_POINTER, Instruction, Program
 from asm.source import Source
 from harness.similarity.programs import InterruptUse
 from harness.similarity.reading.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, array_of, first_steps
@@ -107,6 +107,8 @@ class _Translation:
             if len(calls) < self._deepest_call:
                 return [place(target, (*calls, index))]
             return [place(target), place(index + 1)]
+        if instruction.destination == LINK and register_copied(instruction) in self._exit_registers:
+            return [place(index + 1, ())]
         if instruction.name == "beq":
             return [place(target), place(index + 1)]
         if instruction.name == "bne":
@@ -130,8 +132,8 @@ class _Translation:
         if operation.group == "jump" or (
             name in ("sw", "lw") and LINK in (instruction.destination, *instruction.sources)
         ):
-            # Keeping a return address is needed, yet says nothing about the author.
-            return [Step("jump", line, None, operands)]
+            # Keeping a return address and the stack is needed, yet says nothing about the author.
+            return [Step("jump", line, None, (*operands, _register(STACK_POINTER)))]
         if operation.group == "branch":
             return [Step("==", line, "test", operands), Step("branch", line, None, ("test",))]
         if "m" in operation.operands:

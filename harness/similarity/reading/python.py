@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterable
 
 from harness.similarity.reading.mending import parsed_python
-from harness.similarity.reading.steps import array_of
-from harness.similarity.reading.tree import NOTHING, Function, Module, Node, compute, increase, name, node, number
+from harness.similarity.reading.steps import TooLarge, array_of
+from harness.similarity.reading.tree import NOTHING, Function, Module, Node, compute, name, node, number, update
 
 _OPERATORS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "/", ast.Mod: "%", ast.Pow: "**",
@@ -13,12 +13,16 @@ _OPERATORS: dict[type, str] = {
     ast.Eq: "==", ast.Is: "==", ast.NotEq: "!=", ast.IsNot: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">",
     ast.GtE: ">=", ast.In: "in", ast.NotIn: "in",
 }  # fmt: skip
+# Before Python 3.12, the time to parse an f-string grows as the square of its fields.
+_MOST_BRACES = 2_000
 _INSERTING = {"append", "add", "extend", "update", "appendleft", "insert"}
 _CONTAINERS = {"list", "set", "dict", "tuple", "frozenset", "deque"}
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 
 
 def read_python(source: str) -> Module | None:
+    if source.count("{") > _MOST_BRACES:
+        raise TooLarge
     syntax, was_mended = parsed_python(source)
     if syntax is None:
         return None
@@ -79,9 +83,7 @@ class _Reader:
             case ast.AnnAssign(target=target, value=ast.expr() as value):
                 return self._assign(target, self._read(value))
             case ast.AugAssign(target=target, op=operator, value=value):
-                return self._assign(
-                    target, compute(_OPERATORS[type(operator)], line, *map(self._read, (target, value)))
-                )
+                return update(self._read(target), _OPERATORS[type(operator)], self._read(value))
             case ast.If(test=test, body=body, orelse=otherwise):
                 return node("if", line, self._read(test), self.block(body), self.block(otherwise))
             case ast.While(test=test, body=body, orelse=after):
@@ -164,7 +166,7 @@ class _Reader:
                 limit, item = Node("call", line, "len", (held,)), node("index", line, held, position)
         start = node("block", line, before, node("assign", line, position, first))
         test = compute(">" if stride.number < 0 else "<", line, position, limit)
-        return start, test, self._assign(target, item), increase(position, stride)
+        return start, test, self._assign(target, item), update(position, "+", stride)
 
     def _comprehension(self, syntax: _Comprehension, line: int, is_summed: bool = False) -> Node:
         made = self._fresh(line)
@@ -173,10 +175,8 @@ class _Reader:
             body = node("assign", line, node("index", line, made, self._read(syntax.key)), self._read(syntax.value))
         elif not is_summed:
             body = Node("insert", line, "", (made, self._read(syntax.elt)))
-        elif isinstance(syntax.elt, ast.Compare):
-            body = node("if", line, self._read(syntax.elt), increase(made, number(line, 1)), NOTHING)
         else:
-            body = increase(made, self._read(syntax.elt))
+            body = update(made, "+", self._read(syntax.elt))
         for loop, tests in reversed(clauses):
             body = _around(loop, node("if", line, node("and", line, *tests), body, NOTHING))
         empty = number(line, 0) if is_summed else compute("array", line)

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 MOST_STEPS = 6_000
 # The first two steps of every program.
@@ -36,6 +37,12 @@ def first_steps() -> list[Step]:
     return [Step("start", 0), Step("end", 0)]
 
 
+def is_member(operand: Operand) -> bool:
+    """One variable stands for a member of every object, so `a.size - b.size` must not be taken for zero."""
+    return isinstance(operand, str) and operand.startswith(".")
+
+
+@lru_cache(maxsize=4096)
 def digest(text: str) -> int:
     """Unlike `hash`, the same in every process."""
     return zlib.crc32(text.encode(errors="replace"))

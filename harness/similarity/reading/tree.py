@@ -42,6 +42,7 @@ class Module(NamedTuple):
 
 
 NOTHING = Node("block", 0)
+_ONE_OR_ZERO = [("number", 1), ("number", 0)]
 
 
 def number(line: int, value: int) -> Node:
@@ -65,5 +66,15 @@ def compute(operation: str, line: int, *operands: Node) -> Node:
     return Node("compute", line, "<" if operation == ">" else operation, operands)
 
 
-def increase(target: Node, amount: Node) -> Node:
-    return node("assign", target.line, target, compute("+", target.line, target, amount))
+def update(target: Node, operation: str, operand: Node) -> Node:
+    """Such as `n += 2`. Adding the truth of a test becomes an `if`."""
+    line = target.line
+    if operand.kind == "if" and [(each.kind, each.number) for each in operand.children[1:]] == _ONE_OR_ZERO:
+        test = operand.children[0]
+    elif operand.kind in ("and", "or", "not") or (operand.kind == "compute" and operand.text in ("==", "<", "in")):
+        test = operand
+    else:
+        test = None
+    if test and operation in ("+", "-"):
+        return node("if", line, test, node("block", line, update(target, operation, number(line, 1))), NOTHING)
+    return node("assign", line, target, compute(operation, line, target, operand))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from asm.isa import signed
 from harness.similarity.reading.flow import MOST_SOURCES, Flow
-from harness.similarity.reading.steps import Operand, Step
+from harness.similarity.reading.steps import Operand, Step, is_member
 
 _MOST_TERMS = 8
 _FOLDS: dict[str, Callable[[int, int], int]] = {
@@ -88,7 +88,10 @@ class Values:
             step = self._flow.steps[index]
             operands = [self._operand(*each) for each in zip(step.operands, self._flow.sources[index], strict=True)]
             copied = self._copied[index]
-            self.of[index] = self._simplified(step.operation, operands) if copied is None else operands[copied]
+            if len(operands) == 2 and step.operands[0] == step.operands[1] and is_member(step.operands[0]):
+                self.of[index] = Operation(step.operation, tuple(operands))
+            else:
+                self.of[index] = self._simplified(step.operation, operands) if copied is None else operands[copied]
 
     def _steps_that_undo(self) -> dict[int, Origin]:
         """Such as the second of `n += 1; n -= 1`. Until that is known, it hides a constant in a loop."""
@@ -105,13 +108,19 @@ class Values:
             while waiting:
                 index = waiting.pop()
                 earlier = self._passed_on.get(index)
-                if not earlier or len(seen) > 4 * MOST_SOURCES:
+                if not earlier or len(seen) > 4 * MOST_SOURCES or self._sets_a_constant(index, earlier):
                     found.add(index)
                 else:
                     waiting += [each for each in earlier if each not in seen]
                     seen.update(earlier)
             self._origins[writers] = tuple(sorted(found)[:MOST_SOURCES])
         return self._origins[writers]
+
+    def _sets_a_constant(self, index: int, earlier: Origin) -> bool:
+        """Copying a register that holds 9 is the same as writing 9."""
+        value = self.of.get(earlier[0]) if len(earlier) == 1 else None
+        step = self._flow.steps[index]
+        return isinstance(value, Sum) and not value.terms and step.target not in step.operands
 
     def _operand(self, operand: Operand, writers: Origin) -> Sum:
         if isinstance(operand, int):
@@ -162,6 +171,9 @@ class Values:
             if name in ("/", "%") and constant > 0 and constant.bit_count() == 1:
                 name, constant = (">>", constant.bit_length() - 1) if name == "/" else ("&", constant - 1)
                 second = Sum((), constant)
+        if name == "|" and any(each.terms and all(factor % 4 == 0 for _, factor in each.terms) for each in operands):
+            # After a shift, an or is nearly always a way to add.
+            return _add((each, 1) for each in operands)
         if name == "^":
             if first == second:
                 return Sum()

@@ -1,0 +1,124 @@
+"""Finding copies: `scale` for time and memory, `hostile` for the worst files, `tools` for the labelled sets.
+
+From the root: `python -m tests.benchmarks.bench_similarity [scale [STUDENTS] | hostile | tools]`.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import venv
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from time import process_time
+
+from harness.similarity import compare, comparison_json, evidence_page
+from tests.harness.similarity.generated import generated_class
+from tests.harness.similarity.hostile import HOSTILE
+from tests.harness.similarity.labelled import SETS, STARTERS, analyses, figures, figures_of, labels, program
+
+_MOST_SECONDS, _MOST_MEGABYTES, _MOST_GROWTH = 15, 300, 15
+_MOST_HOSTILE_SECONDS = 5
+_TOOLS = ("compare50==1.2.15", "copydetect==0.5.0")
+_PARTS = {"development": ("asm", "c"), "further": ("python", "console"), "held-out": ("asm", "c", "python", "console")}
+
+# Runs in the tools' own environment, with their default settings. The arguments are the starter, then the files.
+_SCORE_WITH_TOOLS = """
+import itertools, json, pathlib, sys
+import compare50, copydetect
+from compare50 import _api, _data, passes
+from copydetect import defaults
+
+starter, *files = map(pathlib.Path, sys.argv[1:])
+_api.Executor = _api.FauxExecutor
+preprocessor = _data.Preprocessor(passes.structure.preprocessors)
+given, *submissions = (_data.Submission(p.parent, [p.name], preprocessor=preprocessor) for p in (starter, *files))
+with _api.progress_bar("", disable=True):
+    ranked = _api.rank(submissions, [], set(given.files), passes.structure, n=len(files) ** 2)
+scores = {"compare50": [(str(s.sub_a.files[0].path), str(s.sub_b.files[0].path), float(s.score)) for s in ranked]}
+
+noise = defaults.NOISE_THRESHOLD
+boilerplate = copydetect.CodeFingerprint(str(starter), noise, 1).hashes
+window = defaults.GUARANTEE_THRESHOLD - noise + 1
+prints = {str(path): copydetect.CodeFingerprint(str(path), noise, window, list(boilerplate)) for path in files}
+scores["copydetect"] = [
+    (a, b, float(max(copydetect.compare_files(prints[a], prints[b])[1]))) for a, b in itertools.combinations(prints, 2)
+]
+print(json.dumps(scores))
+"""
+
+
+def _peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def _one_class(students: int) -> tuple[float, float]:
+    """Each student hands in assembly and C. The memory is the whole process's."""
+    classes = [generated_class(part, students, seed) for seed, part in enumerate(("asm", "c"))]
+    start = process_time()
+    comparison = compare([each for programs, _ in classes for each in programs], starters=STARTERS)
+    comparison_json(comparison)
+    evidence_page(comparison)
+    seconds = process_time() - start
+    print(f"{students:,} students: {seconds:.1f} s of CPU, {_peak_megabytes():.0f} MB")
+    for programs, truth in classes:
+        pairs = [pair for pair in comparison.pairs if pair.part == programs[0].part]
+        print(f"  {programs[0].part}: {figures_of(comparison._replace(pairs=pairs), truth)}", flush=True)
+    return seconds, _peak_megabytes()
+
+
+def scale(students: str = "300") -> bool:
+    measured = []
+    for size in (int(students), 10 * int(students)):
+        with ProcessPoolExecutor(1) as fresh_process:
+            measured.append(fresh_process.submit(_one_class, size).result())
+    (seconds, megabytes), (longer, _) = measured
+    print(f"Ten times the students take {longer / seconds:.1f} times as long.")
+    return seconds < _MOST_SECONDS and megabytes < _MOST_MEGABYTES and longer / seconds <= _MOST_GROWTH
+
+
+def hostile() -> bool:
+    """Two students hand in each file. The smaller sizes fit under the limits that the largest is cut off by."""
+    worst = 0.0
+    for part, shapes in HOSTILE.items():
+        for name, source in shapes.items():
+            times = []
+            for size in (1 << 14, 1 << 16, 1 << 20):
+                twins = [program(each, part, source(size)) for each in "ab"]
+                start = process_time()
+                evidence_page(compare(twins, starters=STARTERS))
+                times.append((process_time() - start) / 2)
+            print(f"{part:7}{name:28}{times[0]:6.2f} s at 16 KiB{times[1]:6.2f} s at 64 KiB{times[2]:6.2f} s at 1 MiB")
+            worst = max(worst, *times)
+    return worst < _MOST_HOSTILE_SECONDS
+
+
+def tools() -> bool:
+    met = True
+    with tempfile.TemporaryDirectory() as folder:
+        venv.create(folder, with_pip=True)
+        python = Path(folder, "bin", "python")
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *_TOOLS], check=True)
+        print("| set | programs | copies | compare50 | copydetect | msweep | msweep flags | unrelated pairs flagged |")
+        for set_name, parts in _PARTS.items():
+            for part in parts:
+                truth = labels(set_name, part)
+                starter = Path(folder, "starter").with_suffix(Path(min(truth)).suffix)
+                starter.write_text(next(each.source for each in STARTERS if each.part == part))
+                command = [python, "-c", _SCORE_WITH_TOOLS, starter, *truth]
+                printed = subprocess.run(command, cwd=SETS / set_name, check=True, stdout=subprocess.PIPE).stdout
+                theirs = [
+                    figures(truth, {frozenset((a, b)): score for a, b, score in scores}).above_unrelated
+                    for scores in json.loads(printed).values()
+                ]
+                ours = figures_of(compare(analyses(set_name, part), starters=STARTERS), truth)
+                print("|", " | ".join(map(str, (set_name, part, ours.copies, *theirs, *ours[1:]))), "|")
+                met &= ours.above_unrelated >= 7 / 8 * ours.copies and not ours.unrelated_flagged
+    return met
+
+
+if __name__ == "__main__":
+    jobs = {"scale": scale, "hostile": hostile, "tools": tools}
+    results = [jobs[name](*sys.argv[2:]) for name in sys.argv[1:2] or jobs]
+    sys.exit(0 if all(results) else "A target was missed.")
