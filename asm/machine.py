@@ -1,15 +1,15 @@
 """A translated program under Unicorn. One machine serves any number of runs."""
 
 import struct
-from collections.abc import Mapping, Sequence
-from itertools import accumulate
-from operator import add
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from operator import ne
 
 from asm import faults, layout, watch
 from asm.assembler import MEMORY_BYTES
 from asm.emulator import Emulator
 from asm.faults import Halt
-from asm.flow import is_defined, register_set
+from asm.flow import Block, is_defined, register_set
 from asm.interrupts import Interrupt, Refusal
 from asm.isa import HI_LO, LINK, STACK_POINTER, STACK_TOP, WORD_MASK, Program
 from asm.memory import Memory
@@ -181,14 +181,34 @@ class Machine:
 
     def executions(self) -> list[int]:
         """How often each instruction has run since `reset`."""
+        counters = self.counters()
+        return [count for block in self._translation.blocks for count in _executions_in(block, counters)]
+
+    def counters(self) -> Sequence[int]:
+        """A copy, for `ran_since`."""
         assert self._counters is not None
-        counters = struct.unpack_from(f"<{3 * self._length}I", self._counters)
-        entered, left, singly = (counters[each::3] for each in (layout.ENTERED, layout.LEFT, layout.SINGLY))
-        in_fast_copy: list[int] = []
+        return array("I", self._counters[: 12 * self._length])
+
+    def ran_since(self, before: Sequence[int]) -> bytes:
+        """A byte an instruction, nonzero if it has run since those counters were taken."""
+        now, ran = self.counters(), bytearray()
         for block in self._translation.blocks:
-            leaving = left[block.start : block.end]
-            if any(leaving):
-                in_fast_copy += [entered[block.start] - gone for gone in accumulate(leaving)]
+            place, length = slice(3 * block.start, 3 * block.end), block.end - block.start
+            if now[place] == before[place]:
+                ran += bytes(length)
+            elif _times_through(now[place]) > _times_through(before[place]):
+                ran += b"\1" * length
             else:
-                in_fast_copy += [entered[block.start]] * len(leaving)
-        return list(map(add, in_fast_copy, singly))
+                ran.extend(map(ne, _executions_in(block, now), _executions_in(block, before)))
+        return bytes(ran)
+
+
+def _times_through(counters_of_block: Sequence[int]) -> int:
+    return counters_of_block[layout.ENTERED] - sum(counters_of_block[layout.LEFT :: 3])
+
+
+def _executions_in(block: Block, counters: Sequence[int]) -> Iterator[int]:
+    in_fast_copy = counters[3 * block.start + layout.ENTERED]
+    for index in range(block.start, block.end):
+        in_fast_copy -= counters[3 * index + layout.LEFT]
+        yield in_fast_copy + counters[3 * index + layout.SINGLY]

@@ -14,7 +14,7 @@ from asm.layout import A, B, C, Registers
 
 # Deeper calls are not recorded.
 DEEPEST_CALL = 1 << 18
-# layout.MARKS has two words an instruction: the address of its first test, and whether a block that starts there has any.
+# layout.MARKS has two words an instruction: the address of its first test, and whether the block from there has any.
 FIRST_TEST, BLOCK_IS_MARKED = range(2)
 
 

@@ -21,10 +21,11 @@ class AssemblyDetails(Details):
 
 
 def details_of(scored: ScoredPart, attempt: Attempt, steps: int) -> AssemblyDetails:
-    part, run = scored.part, Run(attempt, counting=True, rewindable=True)
+    part = scored.part
     assert isinstance(part, AssemblyPart)
-    program = run.machine.program
     numbers = trials_to_replay(part, scored.score) if steps else []
+    run = Run(attempt, counting=bool(numbers), rewindable=bool(numbers))
+    program = run.machine.program
     traces = {each: trace_instructions(run, part.trials[each].field, steps // len(numbers)) for each in numbers}
     labels = sorted((address, label) for label, address in program.data_labels.items())
     code = Code(effects_of(run.machine), labels, program.data_end)

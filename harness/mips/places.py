@@ -1,6 +1,7 @@
 """What a stepper can be told to stop at: lines, conditions, registers and words."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from asm.machine import Machine
@@ -9,7 +10,8 @@ from asm.rewindable import Mark
 _LOWEST, _HIGHEST = -(1 << 31), (1 << 31) - 1
 
 
-class Register(NamedTuple):
+@dataclass(frozen=True)
+class Register:
     # 32 is Hi and 33 is Lo.
     number: int
 
@@ -17,7 +19,8 @@ class Register(NamedTuple):
         return machine.register(self.number)
 
 
-class Word(NamedTuple):
+@dataclass(frozen=True)
+class Word:
     # Of any of its bytes.
     address: int
 

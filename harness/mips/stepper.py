@@ -100,7 +100,7 @@ class Stepper:
         return self._faults.get(self.step, [])
 
     def callers(self) -> list[int]:
-        """The lines of the open calls, innermost first. A call is open until a jr goes back to it or to an outer one."""
+        """The lines of the open calls, innermost first. A call is open until a jr returns from it or an outer one."""
         return [self._instructions[index].line for index in self.machine.calls()]
 
     def next_address(self) -> int | None:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from itertools import compress
-from operator import ne
 
 from asm.flow import registers_read, registers_written
 from asm.isa import DATA_START, HI_LO
@@ -75,6 +74,8 @@ class _Recorder:
         self._replay = replay
         self._effects = effects_of(stepper.machine)
         self._lines = [effect.line for effect in self._effects]
+        # In a long loop, hundreds of stretches run the same thousands of lines.
+        self._lines_by_what_ran: dict[bytes, list[int]] = {}
         self._board = LastMoves(replay)
         self._defined: list[int] = []
 
@@ -82,9 +83,12 @@ class _Recorder:
         """Returns the lines that ran on the way."""
         if step == self._stepper.step:
             return []
-        before = self._machine.executions()
+        before = self._machine.counters()
         self._stepper.go_to(step)
-        return list(dict.fromkeys(compress(self._lines, map(ne, before, self._machine.executions()))))
+        ran = self._machine.ran_since(before)
+        if ran not in self._lines_by_what_ran:
+            self._lines_by_what_ran[ran] = list(dict.fromkeys(compress(self._lines, ran)))
+        return self._lines_by_what_ran[ran]
 
     def _words_at_start(self, steps: int, defined: int) -> dict[int, int | None]:
         machine = self._machine

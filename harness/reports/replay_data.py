@@ -47,7 +47,7 @@ def _game(view: TrialsView, trial: Trial, trace: Trace) -> Json:
         "moves": trace.moves,
         "blocked": trace.blocked,
         "blockedAddress": trace.blocked_address,
-        "windows": list(map(_window, trace.windows)),
+        "windows": list(map(_window, trace.windows, [None, *trace.windows])),
         "faults": [_fault(fault, step) for fault, step in trace.faults],
         "printed": [each._replace(text=printable(each.text)) for each in printed],
         # The kind of fault at which the replay first stands.
@@ -72,14 +72,16 @@ def left_out(trace: Trace, unit: str) -> str:
     return " ".join(sentences)
 
 
-def _window(window: Window) -> Json:
+def _window(window: Window, previous: Window | None) -> Json:
+    lines = window.lines_left_out
+    is_repeat = previous is not None and lines == previous.lines_left_out
     found = {
         "start": window.start,
         "end": window.end,
         "earlier": window.earlier,
         "moves": window.moves,
-        # Each as its distance from the one before, which deflates to almost nothing.
-        "linesLeftOut": [line - before for before, line in pairwise([0, *window.lines_left_out])],
+        # Each as its distance from the one before, which deflates to almost nothing. None repeats the last list.
+        "linesLeftOut": None if is_repeat else [line - before for before, line in pairwise([0, *lines])],
     }
     if window.instructions is None:
         return found

@@ -1,14 +1,31 @@
-"""The size of replay pages and the CPU time to make them."""
+"""The size of replay pages and the CPU time to make them, and the stepper's time in a long run."""
 
 import sys
 from collections.abc import Callable
 from functools import partial
 from time import process_time
 
-from harness.reports.as_html import Feedback, grade_page, run_page
-from tests.harness.reports.pages.samples import BASELINE, HASTY, NOISY, NOISY_WITH_MOVES, VERY_SLOW, graded, played
+from harness.mips.places import Breakpoint, Comparison, Register
+from harness.mips.stepper import Stepper
+from harness.reports.as_html import Feedback
+from tests.harness.reports.pages.samples import (
+    BASELINE,
+    FIELD,
+    HASTY,
+    NOISY,
+    NOISY_WITH_MOVES,
+    VERY_SLOW,
+    grade_page,
+    graded,
+    played,
+    run_of,
+    run_page,
+)
 
 _REPEATS = 5
+_LONG_LOOP = (
+    "swi 567\naddi $2, $0, 0\naddi $3, $0, 0\nLoop: " + "addi $5, $2, 1\n" * 19_000 + "andi $2, $5, 63\nswi 568\nj Loop"
+)
 
 
 def _padded_to(instructions: int) -> str:
@@ -29,6 +46,27 @@ def _measure(name: str, make: Callable[[], str], most_bytes: float, most_seconds
     return met
 
 
+def _measure_the_stepper() -> bool:
+    stepper = Stepper(run_of(played(NOISY), rewindable=True), FIELD)
+    stepper.breakpoints = [Breakpoint(5, Comparison(Register(8), "==", -1))]
+    actions = {
+        "a step back": stepper.step_back,
+        "the last write": partial(stepper.last_write, Register(6)),
+        "on to the end": stepper.resume,
+        "back to the start": stepper.reverse,
+    }
+    slowest = dict.fromkeys(actions, 0.0)
+    for step in range(156_249, stepper.last_step, 625_000):
+        for name, action in actions.items():
+            stepper.go_to(step)
+            start = process_time()
+            action()
+            slowest[name] = max(slowest[name], process_time() - start)
+    for name, seconds in slowest.items():
+        print(f"{f'stepper, {name}':<38}at most {1000 * seconds:,.0f} ms")
+    return slowest["a step back"] < 0.05
+
+
 def main() -> int:
     usual, endless = played(_padded_to(30_000)), played(NOISY)
     lengths = [f"{result.parts[0].part.trials[0].dynamic:,} instructions" for result in (usual, endless)]
@@ -41,6 +79,8 @@ def main() -> int:
         _measure("feedback, every trial solved", partial(grade_page, graded(BASELINE, trials=100), Feedback()), 1e6),
         _measure("feedback, with a replay", partial(grade_page, graded(HASTY, trials=100), Feedback()), 1e6),
         _measure("feedback, with replays of long games", partial(grade_page, slow, Feedback()), 1e6),
+        _measure("run, a loop of 19,000 with moves", partial(run_page, played(_LONG_LOOP)), 5e6, 3),
+        _measure_the_stepper(),
     ]
     return 0 if all(met) else 1
 

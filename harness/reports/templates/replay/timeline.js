@@ -18,14 +18,14 @@ const toMove = ([step, number, command, square, reply, line]) => ({ step, number
 
 /** Steps that were kept, with every value that each place held during them. */
 class Stretch {
-  constructor(data, effects) {
+  constructor(data, effects, previous) {
     this.start = data.start;
     this.end = data.end;
     this.earlier = data.earlier.map(toMove);
     this.moves = data.moves.map(toMove);
     this.lines = this.moves.map((move) => move.line);
     let line = 0;
-    this.linesLeftOut = data.linesLeftOut.map((distance) => (line += distance));
+    this.linesLeftOut = data.linesLeftOut?.map((distance) => (line += distance)) ?? previous.linesLeftOut;
     if (effects) this.unpackInstructions(data, effects);
   }
 
@@ -85,7 +85,8 @@ class Timeline {
   constructor(game, program) {
     this.game = game;
     this.program = program;
-    this.stretches = game.windows.map((data) => new Stretch(data, program?.effects));
+    this.stretches = [];
+    for (const data of game.windows) this.stretches.push(new Stretch(data, program?.effects, this.stretches.at(-1)));
     this.faults = game.faults.filter((fault) => fault.step !== null);
     this.last = Math.max(game.steps, ...this.faults.map((fault) => fault.step));
     this.gaps = this.stretches.slice(1).map((stretch, index) => new Gap(this.stretches[index], stretch, game.faults));

@@ -4,13 +4,19 @@ import base64
 import json
 import re
 import zlib
+from functools import cache
 
-from harness.api import grade
 from harness.assignments.registry import read_rubric
+from harness.grading.measuring import STEPS_IN_FEEDBACK, STEPS_ON_A_PAGE, examined, measure
+from harness.grading.scoring import score_parts
 from harness.intake.solvers import solver_from_text
-from harness.model.plan import Keep, make_plan
+from harness.mips.building import Attempt
+from harness.mips.run import Run
+from harness.model.plan import Keep, Settings, make_plan
+from harness.reports import as_html
 from tests.support import FIXTURES, ROOT
 
+RUBRIC = read_rubric()
 FIELD = 0x210281090C860059
 BASELINE = (ROOT / "solvers" / "baseline.asm").read_text(encoding="utf-8")
 # Guesses after one sweep, even if that sweep made another move possible.
@@ -88,11 +94,33 @@ def games_in(html):
     return [game for block in blocks for game in json.loads(zlib.decompress(base64.b64decode(block)))["games"]]
 
 
-def played(source, file="P1-2.asm", field=FIELD):
-    plan = make_plan(read_rubric(), fields=(field,))._replace(keep=Keep.WHOLE_TRIALS)
-    return grade([solver_from_text(file, source)], plan)
+# Results are shared between tests, which must not change them.
+@cache
+def played(source, file="P1-2.asm", field=FIELD, puzzle=""):
+    rubric = read_rubric(None, puzzle)
+    plan = make_plan(rubric, fields=(field,))._replace(keep=Keep.WHOLE_TRIALS)
+    return score_parts([measure(solver_from_text(file, source, rubric), plan)], plan.rubric)
 
 
-def graded(source, file="P1-2.asm", trials=20, seed=3, rules=None):
-    plan = make_plan(read_rubric(), rules, trials, seed)._replace(brief=True, profile=True)
-    return grade([solver_from_text(file, source)], plan)
+@cache
+def graded(source, file="P1-2.asm", trials=20, seed=3, rules="handout"):
+    plan = make_plan(RUBRIC._replace(rules=rules), trials=trials, seed=seed)
+    return score_parts([measure(solver_from_text(file, source, RUBRIC), plan, with_profile=True)], plan.rubric)
+
+
+def c_part(trials, source="int x;\n", **others):
+    return RUBRIC.kind("P1-1").part_type("P1-1", "P1-1.c", "c", source, trials=list(trials), **others)
+
+
+def run_of(result, **options):
+    kind, part, *_ = result.parts[0]
+    settings = Settings(result.rubric.rules, result.rubric.limits, Keep.WHOLE_TRIALS)
+    return Run(Attempt(part.source, kind.puzzle, settings), **options)
+
+
+def run_page(result):
+    return as_html.run_page(examined(result))
+
+
+def grade_page(result, feedback=None):
+    return as_html.grade_page(examined(result, STEPS_IN_FEEDBACK if feedback else STEPS_ON_A_PAGE), feedback)

@@ -5,9 +5,8 @@ import io
 import pytest
 from PIL import Image, ImageColor
 
-from harness.reports.as_html import grade_page, run_page
 from tests.harness.reports.pages.browsing import current_line, press, step
-from tests.harness.reports.pages.samples import HASTY, graded, played
+from tests.harness.reports.pages.samples import HASTY, grade_page, graded, played, run_page
 
 SCREENS = [(1366, 657), (360, 560)]
 

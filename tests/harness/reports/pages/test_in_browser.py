@@ -4,20 +4,29 @@ from dataclasses import replace
 import pytest
 
 from backend.field import Field
-from harness.api import grade
 from harness.assignments.console.kind import PLAY
 from harness.assignments.registry import read_rubric
-from harness.classroom.index import PartFigures, Row, index_page
+from harness.entry import play_file
 from harness.grading.scoring import score_parts
 from harness.intake.solvers import find_solver
 from harness.model.faults import Diagnostic
-from harness.model.parts import Check, Part
-from harness.model.plan import Keep, make_plan
+from harness.model.parts import Check, CheckedPart, Solver
+from harness.model.plan import make_plan
 from harness.model.scores import Category, Result, Score, ScoredPart
-from harness.reports.as_html import Adjustment, Feedback, grade_page, run_page
+from harness.reports.as_html import Adjustment, Feedback
 from tests.harness.reports.pages import samples
 from tests.harness.reports.pages.browsing import current_line, press, step
-from tests.harness.reports.pages.samples import FIELD, HASTY, MARKUP, graded, played
+from tests.harness.reports.pages.samples import (
+    FIELD,
+    HASTY,
+    MARKUP,
+    c_part,
+    grade_page,
+    graded,
+    played,
+    run_of,
+    run_page,
+)
 from tests.support import msweep
 
 
@@ -34,7 +43,7 @@ def squares(page, look):
 
 
 def assert_state_is_that_of_a_fresh_run(page, result):
-    game = game_of(result.parts[0].part, result.rubric)
+    game = run_of(result)
     game.start(FIELD)
     machine = game.machine
     machine.advance(step(page) - 1)
@@ -204,15 +213,15 @@ def test_each_move_shows_its_line_and_what_was_printed(show, file, source):
 
 def test_a_bundled_player_has_only_the_field(show):
     rubric = read_rubric()
-    plan = make_plan(rubric, fields=(FIELD,))._replace(keep=Keep.WHOLE_TRIALS)
-    page = show(run_page(grade([find_solver("one-square", rubric.limits)], plan)))
+    plan = make_plan(rubric, fields=(FIELD,))
+    page = show(run_page(play_file(find_solver("one-square", rubric), plan)))
     press(page, "b", "End")
     assert (page.locator(".panel").count(), squares(page, ".buried")) == (0, [])
 
 
 def test_markup_stays_text_everywhere(show):
     result = graded(f"# {MARKUP} \u202e\n{HASTY}", file=f"{MARKUP}.asm")
-    page = show(grade_page(result, Feedback(MARKUP, ["P1-2"], [Adjustment("P1-2", -1, MARKUP)], [MARKUP])), width=390)
+    page = show(grade_page(result, Feedback(MARKUP, ["P1-2"], [Adjustment("P1-2", -1, MARKUP)])), width=390)
     for place in ("h1", "h2", "#summary", ".source", ".listing", ".command", "title"):
         assert MARKUP in page.text_content(place)
     assert "\\u202e" in page.text_content(".source")
@@ -226,7 +235,9 @@ def test_the_lines_of_a_grade_add_up_and_its_soonest_failure_replays(show):
     counts = page.locator(".listing tbody td:first-child").all_text_contents()
     assert sum(int(count.replace(",", "")) for count in counts if count) == sum(t.dynamic for t in trials if t.solved)
     assert page.eval_on_selector_all("rect", "bars => bars.reduce((sum, bar) => sum + +bar.dataset.count, 0)") == 5
-    assert "Failure rate: 98.3% (95% interval 96.2% to 99.29%)" in page.text_content(".reliability")
+    assert "Failure rate: 98.3% (95% interval 96.2% to 99.29%)" in " ".join(
+        page.locator(".beside-the-score").all_text_contents()
+    )
 
     soonest = min(
         (each for each in trials if each.faults), key=lambda each: (each.faults[0].moves_before, each.dynamic)
@@ -235,19 +246,21 @@ def test_the_lines_of_a_grade_add_up_and_its_soonest_failure_replays(show):
     folder = page.locator("details", has_text="fails soonest")
     folder.locator("summary").click()
     folder.locator(".status.faulty").click()
-    assert Field(soonest.mines).hex() in folder.locator(".command").text_content()
+    assert Field(soonest.field).hex() in folder.locator(".command").text_content()
     press(page, "Home")
     assert (step(page), folder.locator(".replay").get_attribute("data-step")) == (first_step, "0")
 
 
 def test_parts_without_trials(show):
     rubric = read_rubric()
-    broken = Part("P1-1", "P1-1.c", "c", "int x;", grader_failure="gcc is missing")
-    scored = score_parts([broken, unusable_part("P1-2", "P1-2.asm", "it is a PDF")], rubric).parts
-    console = Part(CONSOLE, "game.c", "c", diagnostics=[Diagnostic("note", "the board was not drawn")])
-    console.checks = [Check(PLAY, name, "wrong-grid", "It differs.", ("c 0 0",), "1 *", MARKUP) for name in "ab"]
+    broken = c_part([], grader_failure="gcc is missing")
+    pdf = Diagnostic("error", "it is a PDF")
+    unusable = rubric.kind("P1-2").new_part(Solver("P1-2", "P1-2.asm", "mips"), diagnostics=[pdf])
+    scored = score_parts([broken, unusable], rubric).parts
+    console = CheckedPart("console", "game.c", "c", diagnostics=[Diagnostic("note", "the board was not drawn")])
+    console.checks = [Check(PLAY, name, "wrong-grid", "It differs.", "", ("c 0 0",), "1 *", MARKUP) for name in "ab"]
     score = Score(3, 10, (Category("draws", "draws the board", 3, 10),))
-    result = Result(rubric, [*scored, ScoredPart(console, score)])
+    result = Result(rubric, [*scored, ScoredPart(rubric.kind("console"), console, score)])
     page = show(grade_page(result), width=390)
     assert page.text_content("#total") == "not graded"
     sections = page.locator("section").all_inner_texts()
@@ -258,25 +271,3 @@ def test_parts_without_trials(show):
     assert page.locator(".check pre").all_text_contents() == ["1 *", MARKUP]
     assert "Likewise: b." in sections[2]
     assert "gcc is missing" in show(run_page(replace(result, parts=scored[:1]))).text_content("main")
-
-
-def test_the_class_table_sorts_and_filters(show):
-    def row(name, total, dynamic):
-        parts = {"P1-2": PartFigures(total, 100, 100, 90, dynamic, 40.0)}
-        return Row(name, name[:1], "graded", total, parts, f"feedback/{name}#1.html")
-
-    rows = [row("bo", 9.5, 100_000.0), row(MARKUP, None, None), row("Cy", 80, 9000.0), row("Al", 0, 20_000.0)]
-    page = show(index_page(rows, read_rubric(), 75, [MARKUP]), width=390)
-    names = page.locator("tbody tr:visible td:first-child")
-    for column, order in (
-        ("total", ["Al", "bo", "Cy", MARKUP]),
-        ("total", ["Cy", "bo", "Al", MARKUP]),
-        ("dynamic", ["Cy", "Al", "bo", MARKUP]),
-        ("student", [MARKUP, "Al", "bo", "Cy"]),
-    ):
-        page.locator("th", has_text=column).click()
-        assert names.all_text_contents() == order
-    assert (page.locator("circle").count(), page.locator("img").count()) == (6, 0)
-    page.fill("#filter", "cY")
-    assert names.all_text_contents() == ["Cy"]
-    assert names.locator("a").get_attribute("href") == "./feedback/Cy%231.html"

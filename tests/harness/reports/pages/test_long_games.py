@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from harness.assignments.registry import read_rubric
 from harness.grading.scoring import score_parts
 from harness.mips.tracing import trace_instructions
-from harness.model.faults import Fault
-from harness.model.parts import Part, Replay, Trial
+from harness.model.faults import Fault, FaultKind
+from harness.model.parts import Replay, Trial
 from harness.model.windows import kept_ranges
-from harness.reports.as_html import Feedback, grade_page, run_page
+from harness.reports.as_html import Feedback
 from tests.harness.reports.pages.browsing import current_line, press, step
 from tests.harness.reports.pages.samples import (
     FIELD,
@@ -18,9 +18,13 @@ from tests.harness.reports.pages.samples import (
     LONG_WAIT,
     NOISY_WITH_MOVES,
     VERY_SLOW,
+    c_part,
     games_in,
+    grade_page,
     graded,
     played,
+    run_of,
+    run_page,
 )
 from tests.support import msweep
 
@@ -48,7 +52,7 @@ def test_kept_ranges_fit_the_budget_and_hold_every_wanted_step(steps, studied, g
 @pytest.mark.parametrize("budget", [300, 2000, 9000])
 def test_a_cut_trace_agrees_with_the_whole_one(budget):
     result = played(HASTY)
-    game = game_of(result.parts[0].part, result.rubric)
+    game = run_of(result, counting=True, rewindable=True)
     whole, cut = (trace_instructions(game, FIELD, each) for each in (10**6, budget))
     [everything] = whole.windows
     lines = [game.machine.program.instructions[index].line for index in everything.instructions.indexes]
@@ -102,8 +106,8 @@ def test_a_grade_page_keeps_every_move_and_fault_of_a_long_failed_game(extra):
 
 def test_moves_and_faults_too_many_to_keep_are_named_where_they_were_made(show):
     moves, lines = [(0, 1, 1)] * 30_000, [2 if number == 20_000 else 1 for number in range(1, 30_001)]
-    faults = tuple(Fault("overwrite", "Again.", move - 1, move, 1, 1) for move in (*range(2, 102), 15_000))
-    part = Part("P1-1", "P1-1.c", "c", "a;\nb;\n", trials=[Trial(1, faults, replay=Replay(moves, lines, []))])
+    faults = tuple(Fault(FaultKind.OVERWRITE, "Again.", "", 1, move - 1, move, 1) for move in (*range(2, 102), 15_000))
+    part = c_part([Trial(1, faults, replay=Replay(moves, lines, []))], "a;\nb;\n")
     page = show(grade_page(score_parts([part], read_rubric()), Feedback()))
     assert "They hold 1 fault." in page.text_content(".left-out")
     set_breakpoint(page, 2)

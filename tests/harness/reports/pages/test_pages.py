@@ -9,20 +9,28 @@ from hypothesis import strategies as st
 
 from backend.field import Field
 from harness.assignments.registry import read_rubric
-from harness.classroom.index import index_page
 from harness.grading.scoring import score_parts
-from harness.model.faults import Fault
-from harness.model.parts import NotRun, Part, Replay, Trial
+from harness.model.faults import Fault, FaultKind
+from harness.model.parts import NotRun, Replay, Trial
 from harness.model.reliability import reliability
 from harness.reports import charts
-from harness.reports.as_html import Adjustment, Feedback, grade_page, run_page
+from harness.reports.as_html import Adjustment, Feedback
 from harness.support.output import Printed
 from tests.harness.reports.pages import samples
-from tests.harness.reports.pages.samples import BASELINE, HASTY, games_in, graded, played
+from tests.harness.reports.pages.samples import (
+    BASELINE,
+    HASTY,
+    c_part,
+    games_in,
+    grade_page,
+    graded,
+    played,
+    run_page,
+)
 
 
 def result_of(*trials, not_run=None):
-    return score_parts([Part("P1-1", "P1-1.c", "c", "int x;\n", trials=list(trials), not_run=not_run)], read_rubric())
+    return score_parts([c_part(trials, not_run=not_run)], read_rubric())
 
 
 @pytest.mark.parametrize(
@@ -63,13 +71,13 @@ def test_a_huge_listing_is_cut_but_still_adds_up():
 def test_endless_moves_and_output_keep_their_head_and_tail():
     moves = [(0, 1, 1)] * 200_000
     printed = [Printed(0, "head" + "x" * 600_000), Printed(7, "y" * 300_000), Printed(200_000, "z" * 99_992 + "tail")]
-    trial = Trial(1, (Fault("timeout", "too many", 200_000),), replay=Replay(moves, [], printed))
+    trial = Trial(1, (Fault(FaultKind.TIMEOUT, "too many", moves_before=200_000),), replay=Replay(moves, [], printed))
     html = run_page(result_of(trial))
     [game] = games_in(html)
     assert "moves 30,001 to 170,000 are left out" in html
     assert [move[1] for move in game["windows"][1]["earlier"]] == [170_000]
     output = "".join(text for _, text, _ in game["printed"])
-    assert re.fullmatch(r"headx{49996}\n\[900,000 characters left out]\nz{49996}tail", output)
+    assert re.fullmatch(r"headx{49996}\n\[\.{3} 900,000 characters left out \.{3}]\nz{49996}tail", output)
 
 
 def test_the_seed_shows_only_if_the_rubric_holds_it():
@@ -83,24 +91,25 @@ def test_feedback_is_pure_and_applies_adjustments():
     result = graded(HASTY, trials=2)
     extra = Feedback("Test Student", ["P1-2"], [Adjustment("P1-2", 4.5, "style"), Adjustment("", -1, "a day late")])
     html = grade_page(result, extra)
-    assert html == grade_page(graded(HASTY, trials=2), extra)
+    assert html == grade_page(graded.__wrapped__(HASTY, trials=2), extra)
     assert f'id="total">{result.points + 3.5:.2f} / 75' in html
     assert all(text in html for text in ("+4.50", "-1.00", "a day late", 'class="late"'))
 
 
-@pytest.mark.parametrize(("most", "shown"), [(None, [1, 4, 8]), (2, [1, 4]), (0, [])])
-def test_the_first_field_of_each_kind_is_shown_up_to_the_cap(most, shown):
+def test_the_first_field_of_each_kind_is_shown_in_feedback():
     kinds = {1: "crash", 2: "crash", 4: "timeout", 8: "overwrite"}
     html = grade_page(
-        result_of(*(Trial(mines, (Fault(kind, "why"),)) for mines, kind in kinds.items())), Feedback(most_fields=most)
+        result_of(*(Trial(mines, (Fault(FaultKind(kind), "why"),)) for mines, kind in kinds.items())), Feedback()
     )
-    assert [mines for mines in kinds if Field(mines).hex() in html] == shown
+    assert [mines for mines in kinds if Field(mines).hex() in html] == [1, 4, 8]
 
 
 def test_reliability_against_the_binomial():
     failures = {10: 30, 500: 4, 900: 12}
-    trials = [Trial(n, (Fault("crash", "", failures[n]),) if n in failures else ()) for n in range(2000)]
-    result = result_of(*trials, not_run=NotRun(1, "Not run.", given=(0,)))
+    trials = [
+        Trial(n, (Fault(FaultKind.CRASH, moves_before=failures[n]),) if n in failures else ()) for n in range(2000)
+    ]
+    result = result_of(*trials, not_run=NotRun(1, "Not run."))
     found = reliability(result.parts[0].part)
     assert (found.failed, found.failure_rate, found.soonest) == (3, 0.0015, 500)
     # Wilson's bounds are the rates from which the one seen is 1.96 standard errors away.
@@ -126,7 +135,3 @@ def test_a_histogram_holds_every_value_inside_its_plot(values, baseline):
 def test_a_scatter_holds_every_dot_inside_its_plot(pairs):
     chart = charts.scatter([charts.Dot(x, y, "") for x, y in pairs], charts.Dot(110, 20195, "baseline"))
     assert all(0 <= dot.x <= 100 and 0 <= dot.y <= 100 for dot in chart.dots)
-
-
-def test_an_empty_class_has_a_page():
-    assert "<dt>students</dt><dd>0</dd>" in index_page([], read_rubric(), 100)

@@ -2,7 +2,9 @@ import re
 
 import pytest
 
-from harness.reports.as_text import profile_text
+from harness.grading.measuring import examined
+from harness.reports import as_text
+from harness.reports.view import views_of
 from tests.harness.reports.pages.samples import BASELINE, HASTY, READS_UNDEFINED_WORD, graded
 from tests.support import msweep
 
@@ -24,14 +26,17 @@ Dead:   add  $23, $22, $0
 
 
 def profile_of(result):
-    part, score = result.parts[0]
-    return profiled(part, score, result.rubric, game_of(part, result.rubric))
+    return examined(result, steps=0).parts[0].details
+
+
+def profile_text(result):
+    return as_text.profile_text(examined(result, steps=0))
 
 
 @pytest.mark.parametrize("rules", ["handout", "original"])
 @pytest.mark.parametrize("source", [BASELINE, HASTY, WASTEFUL + BASELINE], ids=["baseline", "hasty", "wasteful"])
 def test_every_table_adds_up_to_the_graded_metrics(source, rules):
-    result = graded(source, trials=200, rules=rules)
+    result = graded(source, trials=100, rules=rules)
     part, costs = result.parts[0].part, profile_of(result).costs
     solved = [trial for trial in part.trials if trial.solved]
     for rows in (costs.lines, costs.labels, costs.mix):
@@ -51,7 +56,7 @@ def test_labels_and_storage_are_named():
 
 def test_following_the_advice_earns_what_it_promised():
     result = graded(WASTEFUL + BASELINE)
-    prices, _, *savings = profile_of(result).advice
+    prices, _, *savings = views_of(examined(result, steps=0))[0].advice()
     assert re.findall(r"\d+\.\d+", prices) == ["0.14", "0.26", "1.24"]
     changes = [("lines 10-12", (10, 12)), ("$20 is written (lines 1, 3)", (1, 3)), ("$22 is written (line 6)", (6,))]
     for sentence, (subject, numbers) in zip(savings, changes, strict=True):

@@ -9,31 +9,40 @@ from hypothesis import strategies as st
 
 from backend.field import Field
 from harness.assignments.puzzles.advice import prices_of
-from harness.assignments.registry import read_rubric
+from harness.grading.measuring import examined
 from harness.grading.scoring import score_part, score_parts
-from harness.model.faults import Diagnostic, Fault
-from harness.model.parts import NotRun, Part, Trial
-from harness.reports.as_html import Feedback, grade_page
+from harness.mips.part import AssemblyPart
+from harness.model.faults import Diagnostic, Fault, FaultKind
+from harness.model.parts import NotRun, Trial
+from harness.reports.as_html import Feedback
 from harness.reports.as_text import profile_text
 from harness.reports.formulas import score_rows
-from tests.harness.reports.pages.samples import BASELINE, HASTY, VERY_SLOW, graded
+from tests.harness.reports.pages.samples import (
+    BASELINE,
+    HASTY,
+    RUBRIC,
+    VERY_SLOW,
+    c_part,
+    grade_page,
+    graded,
+)
 from tests.support import msweep
-
-RUBRIC = read_rubric()
 
 
 @st.composite
 def assembly_parts(draw):
     solved = Trial(0, (), draw(st.integers(5000, 90_000)), draw(st.integers(10, 90)))
     kinds = draw(st.lists(st.sampled_from(["opened-mine", "overwrite", "overwrite", "unaligned"]), max_size=3))
-    trials = [solved] * draw(st.sampled_from([0, 5, 60])) + [Trial(0, (Fault(kind),)) for kind in kinds]
+    trials = [solved] * draw(st.sampled_from([0, 5, 60])) + [Trial(0, (Fault(FaultKind(kind)),)) for kind in kinds]
     not_run = draw(st.sampled_from([None, NotRun(2, "")]))
-    return Part("P1-2", "a.asm", "mips", static=draw(st.integers(50, 300)), trials=trials or [solved], not_run=not_run)
+    return AssemblyPart(
+        "P1-2", "a.asm", "mips", static=draw(st.integers(50, 300)), trials=trials or [solved], not_run=not_run
+    )
 
 
-def failing(count, name="P1-1"):
-    trials = [Trial(number + 1, (Fault("crash", "Why."),)) for number in range(count)]
-    return Part(name, f"{name}.c", "c", trials=trials)
+def failing(count):
+    trials = [Trial(number + 1, (Fault(FaultKind.CRASH, "Why."),)) for number in range(count)]
+    return c_part(trials)
 
 
 def fields_in(html):
@@ -42,15 +51,17 @@ def fields_in(html):
 
 @given(assembly_parts(), st.integers(0, 49), st.integers(0, 4999), st.integers(0, 9), st.sampled_from([0, 1, 10]))
 def test_a_priced_saving_is_the_change_in_the_score(part, instructions, executions, words, penalty):
-    rubric = RUBRIC._replace(p1_2=RUBRIC.p1_2._replace(failure_penalty=penalty))
+    kind = RUBRIC.kind("P1-2")
+    table = replace(kind.table, failure_penalty=penalty)
+    rubric = RUBRIC.with_kind(replace(kind, table=table))
     trials = [
         each._replace(dynamic=each.dynamic - executions, registers=each.registers - words) for each in part.trials
     ]
     before, after = (
-        score_part(part, rubric),
-        score_part(replace(part, static=part.static - instructions, trials=trials), rubric),
+        score_part(part, rubric).score,
+        score_part(replace(part, static=part.static - instructions, trials=trials), rubric).score,
     )
-    prices = prices_of(part, before, rubric.p1_2)
+    prices = prices_of(part, before, table)
     gain = prices.gain(prices.added(instructions, executions, words))
     assert gain == pytest.approx(after.points - before.points, abs=1e-6)
 
@@ -64,15 +75,15 @@ def test_a_saving_that_the_floor_swallows_earns_nothing(in_tmp_path):
 
 
 def test_a_saving_that_failures_swallow_is_also_priced_without_them():
-    text = " ".join(profile_text(graded(HASTY, trials=100)).split())
+    text = " ".join(profile_text(examined(graded(HASTY, trials=100), steps=0)).split())
     assert "would earn 0.00 points (2.31 once every trial is solved)" in text
 
 
-@given(assembly_parts() | st.just(Part("P1-1", "a.c", "c", diagnostics=[Diagnostic("warning", "")], trials=[Trial(0)])))
+@given(assembly_parts() | st.just(c_part([Trial(0)], diagnostics=[Diagnostic("warning", "")])))
 def test_every_formula_works_out_to_the_points_of_its_row(part):
-    rows = score_rows(part, score_part(part, RUBRIC), RUBRIC)
-    for category, formula, _ in rows:
-        if formula and part.solved:
+    rows = score_rows(score_part(part, RUBRIC).score)
+    for category, _ in rows:
+        if (formula := category.formula) and part.solved:
             assert eval(re.sub(r",(?=\d)", "", formula)) == pytest.approx(category.points, abs=0.021)
     assert rows[-1].category.points == pytest.approx(sum(row.category.points for row in rows if not row.is_sum))
 
@@ -102,11 +113,8 @@ def test_a_huge_number_of_failed_trials_is_cut_and_counted():
     assert "and 19,000 more" in html
 
 
-@pytest.mark.parametrize(("most", "given_away"), [(None, 2), (0, 0), (1, 1), (4, 4), (9, 9), (50, 10)])
-def test_feedback_lists_every_failed_trial_but_gives_away_only_the_fields_allowed(most, given_away):
-    second = failing(10, "other")
-    html = grade_page(
-        score_parts([failing(5), replace(second, trials=second.trials[5:])], RUBRIC), Feedback(most_fields=most)
-    )
-    assert len(fields_in(html)) == given_away
+def test_feedback_lists_every_failed_trial_but_gives_away_only_the_fields_it_replays():
+    second = replace(failing(10), file="other.c")
+    html = grade_page(score_parts([failing(5), replace(second, trials=second.trials[5:])], RUBRIC), Feedback())
+    assert len(fields_in(html)) == 2
     assert len(re.findall(r"<li><span>Trial \d: crash", html)) == 10
