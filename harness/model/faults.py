@@ -64,6 +64,8 @@ class Fault(NamedTuple):
     # For an unnecessary guess: the square whose count allowed a move, and the squares that it settled.
     witness: Square | None = None
     settled: tuple[Square, ...] = ()
+    # The source lines of the calls that led to it, innermost first.
+    callers: tuple[int, ...] = ()
 
     @property
     def text(self) -> str:

@@ -203,6 +203,7 @@ def _fault_json(fault: Fault) -> Json:
         "square": fault.square,
         "line": fault.line,
         "message": fault.text,
+        "callers": list(fault.callers),
     }
     if fault.witness is not None:
         found.update(witness=fault.witness, settled=list(fault.settled))
