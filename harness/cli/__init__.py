@@ -20,9 +20,12 @@ WRONG_CALL, GRADER_FAILED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
 _MODULES = {
     "run": "run",
     "grade": "grade",
+    "compare": "compare",
     "asm": "assemble",
     "init": "init",
     "class": "classroom",
+    "regrade": "regrade",
+    "decide": "decide",
     "bundle": "bundle",
     "play": "play",
     "arena": "arena",

@@ -19,6 +19,7 @@ seed = click.option(
     "--seed", type=click.IntRange(0, MAX_SEED), metavar="N", help="Fixes the fields. Default: a new one."
 )
 trials = click.option("--trials", type=click.IntRange(1, MAX_TRIALS), metavar="N", help="Games a part. Default: 100.")
+fields = click.option("--fields", "fields_path", type=Path, metavar="FILE", help="Plays these fields, one a line.")
 rubric = click.option("--rubric", "rubric_path", type=Path, metavar="FILE", help="Overrides the default rubric.")
 puzzle = click.option(
     "--puzzle", metavar="NAME|FILE.py", help=f"What assembly must solve: {', '.join(BUNDLED)}, or a teacher's own."

@@ -1,12 +1,13 @@
 """A kind of part: all that differs from one part to another. General code asks it, and names no part."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from harness.model.faults import Diagnostic
 from harness.model.fields import FieldType
-from harness.model.parts import Part, Solver
+from harness.model.parts import Part, Solver, Trial
 from harness.model.plan import Plan
 from harness.model.rubric import Rubric
 from harness.model.tables import Toml, parse_toml
@@ -61,6 +62,10 @@ class Kind(ABC):
     is_known_by_name: ClassVar[bool] = True
     # The gradebook's columns, which are keys of `Score.figures`.
     columns: ClassVar[tuple[str, ...]] = ()
+    # The columns that are means over the solved trials. Each is also an attribute of a Trial.
+    means: ClassVar[tuple[str, ...]] = ()
+    # How many trials `compare` plays at least, unless it is told. They should take well under a second.
+    trials_to_compare: ClassVar[int] = 100
     reruns: ClassVar[tuple[Rerun, ...]] = ()
 
     # Files
@@ -120,6 +125,10 @@ class Kind(ABC):
     def add_profile(self, part: Any, plan: Plan) -> None:  # noqa: B027
         """Measures where the program's costs arise, if this kind has any."""
 
+    def costs_by_label(self, part: Any, plan: Plan) -> dict[str, tuple[int, float]]:
+        """The instructions under each label, and their executions in a mean solved trial, if this kind counts any."""
+        return {}
+
     def depends_on(self) -> list[object]:
         """What decides a measurement besides the source and the rubric's general keys. It goes into JSON."""
         return []
@@ -135,6 +144,10 @@ class Kind(ABC):
     @abstractmethod
     def score(self, part: Any) -> "Score":
         """`part` is of `part_type`. Pure arithmetic."""
+
+    def points_at(self, part: Any, share_solved: float, means: Mapping[str, float]) -> float:
+        """What a played part would earn if its trials had gone so, and no fault had zeroed it."""
+        return share_solved * (self.score(replace(part, trials=[Trial(None)], not_run=None)).points or 0)
 
     @property
     def baselines(self) -> dict[str, float]:

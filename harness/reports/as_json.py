@@ -11,7 +11,7 @@ from harness.reports.view import Json, View, views_of
 FORMAT = 1
 _TRIALS_A_CHUNK = 1000
 # Scripts count on these keys, which are null where they do not apply.
-_FIGURES_OF_EVERY_PART = ("static", "dynamic", "storage")
+FIGURES_OF_EVERY_PART = ("static", "dynamic", "storage")
 
 
 def json_chunks(result: Result, in_full: bool = False) -> Iterator[str]:
@@ -63,7 +63,7 @@ def _part(view: View) -> Json:
         "score": score.points,
         "max_score": score.max_points,
         "solved": score.figures.get("solved") or 0,
-        **{key: score.figures.get(key) for key in _FIGURES_OF_EVERY_PART},
+        **{key: score.figures.get(key) for key in FIGURES_OF_EVERY_PART},
         "categories": [
             {
                 "name": row.key,

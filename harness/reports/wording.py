@@ -24,6 +24,14 @@ def points(value: float) -> str:
     return f"{round(value, 2) + 0.0:.2f}"
 
 
+def signed(change: float, decimals: int) -> str:
+    """A difference, with more decimals if it would else read as none."""
+    if not round(change, 6):
+        return "0"
+    decimals = max(decimals, -math.floor(math.log10(abs(change))))
+    return f"{change:+,.{decimals}f}".removesuffix(".0")
+
+
 def out_of(value: float | None, maximum: float) -> str:
     return "not graded" if value is None else f"{points(value)} / {maximum:g}"
 

@@ -1,12 +1,13 @@
 """Assembly as a kind of part, whatever its puzzle."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path, PurePath
 from typing import Any, ClassVar
 
 from harness.assignments.puzzles.loading import METRICS, PLAIN, PuzzleSource
-from harness.assignments.puzzles.scoring import score_assembly
+from harness.assignments.puzzles.scoring import points_at, score_assembly
 from harness.assignments.puzzles.table import AssemblyTable
 from harness.mips.part import AssemblyPart
 from harness.mips.puzzle import Puzzle
@@ -35,6 +36,8 @@ class PuzzleAssembly(Kind):
     table_type: ClassVar[type] = AssemblyTable
     is_usual = True
     columns = ("solved", *METRICS)
+    means = ("dynamic", "storage")
+    trials_to_compare = 2000
 
     @property
     def _facts(self) -> type[Puzzle]:
@@ -104,6 +107,17 @@ class PuzzleAssembly(Kind):
             attempt = Attempt(part.source, self.puzzle, plan.settings)
             part.profile = profile_of(part, attempt, jobs_for(plan, part), plan.show_progress)
 
+    def costs_by_label(self, part: AssemblyPart, plan: Plan) -> dict[str, tuple[int, float]]:
+        from harness.mips.building import Attempt
+        from harness.mips.costs import costs_of
+        from harness.mips.profiling import profile_of
+
+        attempt = Attempt(part.source, self.puzzle, plan.settings)
+        program = attempt.assembly().program
+        assert program is not None
+        costs = costs_of(program, profile_of(part, attempt, jobs=1, show_progress=False))
+        return {label.name: (label.static, label.executions / costs.trials) for label in costs.labels}
+
     def depends_on(self) -> list[object]:
         return [self.puzzle.text or self.puzzle.name]
 
@@ -112,6 +126,9 @@ class PuzzleAssembly(Kind):
 
     def score(self, part: AssemblyPart) -> Score:
         return score_assembly(part, self.table)
+
+    def points_at(self, part: AssemblyPart, share_solved: float, means: Mapping[str, float]) -> float:
+        return points_at(share_solved, {"static": part.static, **means}, self.table)
 
     @property
     def baselines(self) -> dict[str, float]:

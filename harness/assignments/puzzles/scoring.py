@@ -1,5 +1,7 @@
 """The points of an assembly program: its share of solved trials, and three metrics against their baselines."""
 
+from collections.abc import Mapping
+
 from harness.assignments.puzzles.loading import METRICS
 from harness.assignments.puzzles.table import TITLES, AssemblyTable
 from harness.mips.part import AssemblyPart
@@ -30,7 +32,22 @@ def score_assembly(part: AssemblyPart, table: AssemblyTable) -> Score:
     return summed(categories, table.style_points)._replace(figures=figures, zeroed_by=zeroed_by, if_fixed=if_fixed)
 
 
-def share_lost(failed: int, trials: int, table: AssemblyTable) -> float:
+def points_at(share_solved: float, figures: Mapping[str, float | None], table: AssemblyTable) -> float:
+    """The arithmetic of `score_assembly` without its rows and words, for a part that no fault zeroes."""
+    performance = sum(
+        _earned(table.points(name), value, baseline)
+        for name in METRICS
+        if (value := figures.get(name)) is not None and (baseline := table.baseline(name))
+    )
+    kept = 1 - share_lost(1 - share_solved, 1, table) if figures.get("dynamic") is not None else 0
+    return table.correct_points * share_solved + max(0, performance) * kept
+
+
+def _earned(most: float, value: float, baseline: float) -> float:
+    return most * (2 - value / baseline)
+
+
+def share_lost(failed: float, trials: int, table: AssemblyTable) -> float:
     """Of the performance points."""
     return min(1, table.failure_penalty * failed / trials)
 
@@ -43,7 +60,7 @@ def _metric(name: str, value: float | None, table: AssemblyTable, any_solved: bo
     if value is None or not any_solved:
         return row._replace(formula="nothing until a trial is solved", group=PERFORMANCE)
     formula = f"{exactly(most)} * (2 - {exactly(value)} / {exactly(baseline)})"
-    return row._replace(points=most * (2 - value / baseline), formula=formula, group=PERFORMANCE)
+    return row._replace(points=_earned(most, value, baseline), formula=formula, group=PERFORMANCE)
 
 
 def _categories(metrics: list[Category], solved: int, trials: int, table: AssemblyTable) -> list[Category]:
