@@ -1,0 +1,109 @@
+"""What `grade` was asked for, and the steps from there to its report. `--watch` takes them again at each save."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.cli import options, platform_options
+from harness.model.plan import Keep, Plan, make_plan
+from harness.model.scores import Result
+from harness.support.files import check_outputs
+
+PLATFORM_FORMATS = (*platform_options.PLATFORMS, "junit")
+
+
+class Request(NamedTuple):
+    solvers: tuple[str, ...]
+    trials: int | None
+    seed: int | None
+    fields_path: Path | None
+    parts: tuple[str, ...]
+    rules: str | None
+    rubric_path: Path | None
+    puzzle: str | None
+    jobs: int | None
+    form: str
+    visibility: str
+    submission_metadata: Path | None
+    html_path: Path | None
+    profile: bool
+    require_sandbox: bool
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.solvers or (".",)
+
+    @property
+    def is_for_platform(self) -> bool:
+        return self.form in PLATFORM_FORMATS
+
+    def plan(self, spare_seed: int | None = None) -> tuple[Plan, str]:
+        """With the name of the rubric's file. `spare_seed` serves where a new seed would be drawn."""
+        from harness.entry import read_fields
+
+        rubric, rubric_file = options.local_rubric(self.rubric_path, self.puzzle, must_load=False)
+        check_outputs([self.html_path], [*self.names, self.fields_path, rubric_file, rubric.puzzle.name])
+        rubric = rubric._replace(seed=spare_seed) if rubric.seed is None else rubric
+        plan = make_plan(rubric, self.rules, self.trials, self.seed, read_fields(rubric, path=self.fields_path))
+        plan = plan._replace(
+            # A platform's container often sees more cores than it may use.
+            jobs=self.jobs or (1 if self.is_for_platform else None),
+            keep=Keep.ALL_FAULTS if self.form == "json" else Keep.SHOWN_FAULTS,
+            require_sandbox=self.require_sandbox,
+            show_progress=True,
+        )
+        if self.is_for_platform:
+            # A platform's students have neither the rubric's file nor our paths, so no replay command may name them.
+            return plan._replace(rubric=plan.rubric.with_puzzle_beside()), ""
+        return plan, rubric_file
+
+    def graded(self, plan: Plan, rubric_file: str) -> Result:
+        from harness.entry import grade_files
+
+        with_profile = self.profile or bool(self.html_path)
+        result = grade_files(self.names, plan, rubric_file, self.parts, self.is_for_platform, with_profile)
+        if self.submission_metadata:
+            from harness.bundles.gradescope_metadata import lateness_in
+
+            result.lateness = lateness_in(self.submission_metadata, plan.rubric.late)
+        return result
+
+    def report(self, result: Result) -> Iterator[str]:
+        if self.is_for_platform:
+            from harness.reports.platforms import platform_text
+
+            yield platform_text(self.form, result, self.visibility)
+        elif self.form == "json":
+            from harness.reports.as_json import json_chunks
+
+            yield from json_chunks(result)
+        elif not self.solvers and _is_a_fresh_kit(result):
+            from harness.reports.fresh_kit import fresh_kit_text
+
+            yield fresh_kit_text(result)
+        else:
+            from harness.reports.as_text import grade_text
+            from harness.support.terminal import painter
+
+            yield grade_text(result, painter())
+            if self.profile:
+                from harness.grading.measuring import examined
+                from harness.reports.as_text import profile_text
+
+                yield profile_text(examined(result, steps=0), painter())
+
+
+def _is_a_fresh_kit(result: Result) -> bool:
+    from harness.intake.submission import is_untouched_shell
+
+    parts = [each.part for each in result.parts]
+    return result.points is not None and all(
+        "shell" in Path(part.file).name.lower() and is_untouched_shell(part.source, result.rubric) for part in parts
+    )
+
+
+def page_of(result: Result) -> str:
+    from harness.grading.measuring import examined
+    from harness.reports.as_html import grade_page
+
+    return grade_page(examined(result))
