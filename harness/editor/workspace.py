@@ -1,0 +1,35 @@
+"""Which rubric and puzzle a file in an editor is meant for. Opening a folder runs none of its code."""
+
+import os
+import re
+from pathlib import Path
+
+from harness.assignments.puzzles.loading import BUNDLED, PuzzleSource
+from harness.assignments.registry import read_rubric
+from harness.mips.puzzle import calls_of
+from harness.model.rubric import FILE_NAME, Rubric
+
+_CALL = re.compile(r"^[^#\n]*?\bswi[ \t]+(\d{1,10})\b", re.IGNORECASE | re.MULTILINE)
+
+
+def rubric_file_for(program: Path | None) -> Path | None:
+    """The nearest msweep.toml, in the program's folder or above it. A file that was never saved has none."""
+    folders = Path(os.path.abspath(program)).parents if program else ()
+    return next((folder / FILE_NAME for folder in folders if os.path.isfile(folder / FILE_NAME)), None)
+
+
+def rubric_for(program: Path | None, source: str = "", puzzle: str | None = None, named: Path | None = None) -> Rubric:
+    """`puzzle` and the rubric `named` are the user's own choice, so they may name code. A found rubric may not.
+
+    With neither and no rubric, the interrupts in `source` choose the puzzle. Raises InputError and GraderError.
+    """
+    file = named or rubric_file_for(program)
+    return read_rubric(file, puzzle or (None if file else _puzzle_called_by(source)), is_trusted=named is not None)
+
+
+def _puzzle_called_by(source: str) -> str | None:
+    numbers = set(map(int, _CALL.findall(source)))
+    for name in BUNDLED:
+        if any(call.number in numbers for call in calls_of(PuzzleSource(name).load()).values()):
+            return name
+    return None
