@@ -1,7 +1,7 @@
 """A kind of part: all that differs from one part to another. General code asks it, and names no part."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -10,6 +10,7 @@ from harness.model.fields import FieldType
 from harness.model.parts import Part, Solver, Trial
 from harness.model.plan import Plan
 from harness.model.rubric import Rubric
+from harness.model.style import USUAL_SHARES, Finding, StyleItem, StyleShares
 from harness.model.tables import Toml, parse_toml
 from harness.support.errors import InputError
 
@@ -48,6 +49,8 @@ class Kind(ABC):
     table: Any = None
     # Those of `languages` that the rubric allows, if it says.
     only_languages: tuple[str, ...] | None = None
+    # The rubric's own style items, if it lists any.
+    listed_style_items: tuple[StyleItem, ...] | None = None
 
     name: ClassVar[str]
     # Follows "the file is", as in "a console game".
@@ -67,6 +70,8 @@ class Kind(ABC):
     # How many trials `compare` plays at least, unless it is told. They should take well under a second.
     trials_to_compare: ClassVar[int] = 100
     reruns: ClassVar[tuple[Rerun, ...]] = ()
+    # What its handout asks of style.
+    style_shares: ClassVar[StyleShares] = USUAL_SHARES
 
     # Files
 
@@ -160,6 +165,20 @@ class Kind(ABC):
 
     def with_race_baseline(self, baseline: float) -> "Kind":
         return self
+
+    # Style
+
+    @property
+    def style_items(self) -> tuple[StyleItem, ...]:
+        """The rubric's, or else the handout's, which share out the style points."""
+        if self.listed_style_items is not None:
+            return self.listed_style_items
+        most = self.table.style_points
+        return tuple(StyleItem(key, title, round(most * share, 2)) for key, (title, share) in self.style_shares.items())
+
+    def style_findings(self, source: str) -> Iterable[Finding]:
+        """Besides those that every file in its language gets."""
+        return ()
 
     # Showing
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from backend.referee import RULES
 from harness.model.late import LateRule, late_rule
+from harness.model.style import STYLE_TABLES, read_style_items, style_items_text
 from harness.model.tables import (
     Allowed,
     Toml,
@@ -160,7 +161,10 @@ def make_rubric(document: Toml, kinds: Sequence["Kind"]) -> Rubric:
     def filled(kind: "Kind") -> "Kind":
         values = table(kind.table_name, kind.defaults())
         only_languages = values.pop("languages", None)
-        return replace(kind, table=kind.table_type(**values), only_languages=only_languages)
+        items = values.pop("style", None)
+        if items is not None:
+            items = read_style_items(items, kind.table_name, values["style_points"])
+        return replace(kind, table=kind.table_type(**values), only_languages=only_languages, listed_style_items=items)
 
     general = general_keys(document)
     puzzle = PuzzleChoice(general.pop("puzzle"))
@@ -169,7 +173,8 @@ def make_rubric(document: Toml, kinds: Sequence["Kind"]) -> Rubric:
 
 
 def _keys_for(kind: "Kind") -> dict[str, Allowed]:
-    return keys_of(kind.table_type) | ({"languages": some_of(*kind.languages)} if kind.languages[1:] else {})
+    languages = {"languages": some_of(*kind.languages)} if kind.languages[1:] else {}
+    return keys_of(kind.table_type) | languages | {"style": STYLE_TABLES}
 
 
 def with_limits(rubric: Rubric, settings: Iterable[str]) -> Rubric:
@@ -210,4 +215,5 @@ def _table_text(kind: "Kind") -> str:
     text = kind.table_text()
     if "languages" in _keys_for(kind):
         text += f"# A file in a language that is left out here scores zero.\n# languages = {as_toml(kind.languages)}\n"
-    return filled_in(text, {**asdict(kind.table), "languages": kind.only_languages})
+    values = {**asdict(kind.table), "languages": kind.only_languages}
+    return filled_in(text, values) + style_items_text(kind.listed_style_items, kind.table_name)

@@ -9,6 +9,7 @@ from harness.model.kind import Kind, Rerun
 from harness.model.late import Lateness
 from harness.model.parts import CheckedPart, Part
 from harness.model.rubric import Rubric
+from harness.model.style import Finding
 
 STYLE = "style"
 
@@ -72,6 +73,8 @@ class ScoredPart(NamedTuple):
     score: Score
     # What `kind.examined` found for its view: traces and costs.
     details: Any = None
+    # Empty until `with_findings` has looked.
+    style: tuple[Finding, ...] = ()
 
 
 class Deduction(NamedTuple):

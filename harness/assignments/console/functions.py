@@ -7,7 +7,7 @@ from harness.assignments.console.kind import FUNCTIONS
 from harness.model.faults import Diagnostic
 from harness.model.parts import Check
 
-_HEADERS = {
+HEADERS = {
     "printGrid": "void printGrid()",
     "check": "int check(int row, int col)",
     "flag": "void flag(int row, int col)",
@@ -22,7 +22,7 @@ def function_checks(assembly: str) -> list[Check]:
     defined = {gcc or clang for gcc, clang in _DEFINED.findall(assembly)}
     by_letters = {name.lower().replace("_", ""): name for name in sorted(defined)}
     checks = []
-    for name, header in _HEADERS.items():
+    for name, header in HEADERS.items():
         check = Check(FUNCTIONS, name)
         if name not in defined:
             close = by_letters.get(name.lower())
@@ -34,10 +34,15 @@ def function_checks(assembly: str) -> list[Check]:
     return checks
 
 
+def find_definition(name: str, code: str) -> re.Match[str] | None:
+    """Its one group is the parameters."""
+    return re.search(rf"\b{name}\s*\(([^(){{}};]{{0,400}})\)\s*{{", code)
+
+
 def altered_headers(code: str) -> list[Diagnostic]:
     notes = []
-    for name, header in _HEADERS.items():
-        if found := re.search(rf"\b{name}\s*\(([^(){{}};]{{0,400}})\)\s*{{", code):
+    for name, header in HEADERS.items():
+        if found := find_definition(name, code):
             parameters = [each for each in found[1].split(",") if each.strip() not in ("", "void")]
             if len(parameters) != header.count("int row") + header.count("int col"):
                 line = code.count("\n", 0, found.start()) + 1

@@ -1,6 +1,7 @@
 """The console game as a kind of part."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from harness.model.kind import Kind, Rerun
 from harness.model.parts import CheckedPart, Solver
 from harness.model.plan import Plan
 from harness.model.scores import Score, share_of_checks, summed
+from harness.model.style import COMMENTS, USUAL_SHARES, Finding
 from harness.model.tables import Points
 
 _HERE = Path(__file__).parent
@@ -19,6 +21,13 @@ FILE = "apsc143project.c"
 # What a check looks at: a script's grids and outcome, its exact text, or a required function.
 PLAY, TEXT, FUNCTIONS = "play", "text", "functions"
 WITH_RIGHT_SEED = Rerun("seed 2", "with srand(2)", "With srand(2) it would score {}.")
+
+REQUIRED_HEADERS = "required-headers"
+_STYLE_SHARES = {
+    **USUAL_SHARES,
+    COMMENTS: ("Too few comments on calls, conditions and calculations", 0.2),
+    REQUIRED_HEADERS: ("A required function is missing, or its header was changed", 0.1),
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,7 @@ class Console(Kind):
     part_type = CheckedPart
     table_type = ConsoleTable
     reruns = (WITH_RIGHT_SEED,)
+    style_shares = _STYLE_SHARES
 
     def recognises(self, source: str) -> bool:
         return bool(re.search(_SIGNS_OF_A_GAME, source, re.IGNORECASE))
@@ -64,6 +74,11 @@ class Console(Kind):
             share_of_checks(part, FUNCTIONS, "required functions", self.table.function_points),
         )
         return summed(categories, self.table.style_points)
+
+    def style_findings(self, source: str) -> Iterable[Finding]:
+        from harness.assignments.console.headers import header_findings
+
+        return header_findings(source)
 
     def view_type(self) -> Any:
         from harness.assignments.console.view import ConsoleView
