@@ -1,6 +1,6 @@
 """The outline of assembly. It compiles no pattern, so that `grade` starts no slower for it."""
 
-from asm.isa import OPCODES
+from asm.isa import OPERATIONS
 from harness.style.outline import Function, Line, Outline, fewest_misaligned
 
 _LEAST_SHARE, _LONGEST_STRETCH, _LONGEST_ROUTINE = 0.15, 25, 150
@@ -40,7 +40,7 @@ def _is_instruction(comment: str) -> bool:
     words = _parsed(comment.partition("#")[0])[1]
     if (
         not 2 <= len(words) <= 4
-        or (opcode := words[0].lower()) not in OPCODES
+        or (opcode := words[0].lower()) not in OPERATIONS
         or "$" not in comment + "$" * (len(words) == 2)
     ):
         return False
