@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from asm import spelling
-from asm.diagnostics import GiveUp, Mistake, Remark, Remarks, Tip, Token, quoted
+from asm.diagnostics import MOST_ERRORS, GiveUp, Mistake, Remark, Remarks, Tip, Token, quoted
 from asm.dialect import Dialect
 from asm.isa import DATA_START, OPERATIONS, Program, address_of
 from asm.operands import Operands
@@ -39,10 +39,14 @@ def _without_cycle_collection() -> Iterator[None]:
 
 @_without_cycle_collection()
 def assemble(
-    source: str, strict: bool = False, max_instructions: int = MAX_INSTRUCTIONS, memory_bytes: int = MEMORY_BYTES
+    source: str,
+    strict: bool = False,
+    max_instructions: int = MAX_INSTRUCTIONS,
+    memory_bytes: int = MEMORY_BYTES,
+    most_errors: int | None = MOST_ERRORS,
 ) -> Assembly:
     """`source` has LF line ends. With `strict`, it builds only if MiSaSiM builds it."""
-    remarks = Remarks()
+    remarks = Remarks(most_errors)
     try:
         program = _Assembler(Source(source), remarks, strict, max_instructions, memory_bytes).run()
     except GiveUp:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 LONGEST_QUOTE = 40
-_MOST_ERRORS = 1000
+MOST_ERRORS = 1000
 _MOST_LINES_LISTED = 8
 
 
@@ -59,7 +59,8 @@ class _Repeats(NamedTuple):
 class Remarks:
     """Every error up to a limit, and one note for each subject."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_errors: int | None = MOST_ERRORS) -> None:
+        self._most_errors = most_errors
         self.errors: list[Remark] = []
         self._notes: dict[str, _Repeats] = {}
 
@@ -71,8 +72,8 @@ class Remarks:
             self._notes[subject].fixes.extend(remark.fixes)
             return
         self.errors.append(remark)
-        if len(self.errors) == _MOST_ERRORS:
-            self.errors.append(Remark("error", remark.at, f"gave up after {_MOST_ERRORS:,} errors"))
+        if len(self.errors) == self._most_errors:
+            self.errors.append(Remark("error", remark.at, f"gave up after {self._most_errors:,} errors"))
             raise GiveUp
 
     def in_order(self) -> list[Remark]:

@@ -15,17 +15,22 @@ _MOST_TERMS = 3
 _BRACKETS = re.compile(r"([^\[\]()]*)[\[(]([^\[\]()]+)[\])]")
 
 
-class _Rewritten(NamedTuple):
+class Rewritten(NamedTuple):
     code: Code
     # What was wrong with the statement, where the code does not make that plain.
     causes: list[str]
+
+
+def meant_by(opcode: Token, operands: list[Token], source: Source) -> Rewritten:
+    """Raises NoCode if the meaning is not clear. The code's spare registers are still to be chosen."""
+    return _Reading(opcode, source).rewritten(operands)
 
 
 def rewrite(opcode: Token, operands: list[Token], source: Source, strict: bool, labelled: bool) -> Tip:
     """The tip is empty if the statement's meaning is not clear."""
     line = source.lines[opcode.line - 1]
     try:
-        code, causes = _Reading(opcode, source).rewritten(operands)
+        code, causes = meant_by(opcode, operands, source)
     except NoCode as reason:
         return Tip(str(reason))
     statement = span(line, opcode, (operands or [opcode])[-1])
@@ -47,7 +52,7 @@ def rewrite(opcode: Token, operands: list[Token], source: Source, strict: bool, 
         names = " and ".join(name for name, _ in code)
         return Tip(f"this takes {names} with a spare register, and the program leaves none unused")
     causes += [f"the program does not use ${register.number}" for register in spares.values()]
-    lines = [_written(each, spares) for each in code]
+    lines = [written(each, spares) for each in code]
     aside = f"  ({'; '.join(dict.fromkeys(causes))})" if causes else ""
     return Tip(f"write: {'  then  '.join(lines)}{aside}", (Fix(statement, "\n".join(lines)),))
 
@@ -57,7 +62,7 @@ def _immediate_labels(code: Code) -> list[str]:
     return [value for values in computing for value in values if isinstance(value, str)]
 
 
-def _written(instruction: Step, spares: dict[Register, Register]) -> str:
+def written(instruction: Step, spares: dict[Register, Register]) -> str:
     name, values = instruction
     letters = OPERATIONS[name].operands
     texts = [
@@ -77,7 +82,7 @@ class _Reading:
         self._causes: list[str] = []
         self._has_dollar = "$" in without_comment(source.lines[opcode.line - 1])
 
-    def rewritten(self, operands: list[Token]) -> _Rewritten:
+    def rewritten(self, operands: list[Token]) -> Rewritten:
         name = self._name
         meaning, texts = self._arranged([operand.text for operand in operands])
         letters = meaning.operands
@@ -101,7 +106,7 @@ class _Reading:
         # What was written stays, if only its spelling was wrong.
         if code and name in OPERATIONS and letters in ("dss", "dsi", "di") and fits(name, values):
             code = code if name == "lui" and isinstance(values[1], str) else step(name, *values)
-        return _Rewritten(code, self._causes)
+        return Rewritten(code, self._causes)
 
     def _arranged(self, texts: list[str]) -> tuple[Meaning, list[str]]:
         """The meaning that takes these operands, and the operands in its order."""

@@ -8,7 +8,7 @@ from asm.parser import parse, without_comment
 from asm.spelling import NAME, number, numbered_register, register_meant
 
 # Not $1 to $4, which `swi` uses without naming them, nor the stack pointer and the link.
-_SPARE_REGISTERS = (*range(24, 4, -1), 25, 26, 27, 28, 30)
+SPARE_REGISTERS = (*range(24, 4, -1), 25, 26, 27, 28, 30)
 _WORD = re.compile(r"\$?\w+")
 
 
@@ -41,4 +41,4 @@ class Source:
     def spare_registers(self) -> list[int]:
         """A register whose number stands somewhere without a $ comes last, since the $ may have been forgotten."""
         numbers = {numbered_register(f"${word}") for word in self._words}
-        return sorted((each for each in _SPARE_REGISTERS if each not in self.used_registers), key=numbers.__contains__)
+        return sorted((each for each in SPARE_REGISTERS if each not in self.used_registers), key=numbers.__contains__)

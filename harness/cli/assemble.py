@@ -7,18 +7,26 @@ from harness.cli import options
 
 @click.command("asm")
 @click.argument("file")
+@click.option("--fix", is_flag=True, help="Rewrite it in MiSaSiM's own language, and keep the old one as FILE.orig.")
 @options.rules
 @options.rubric
 @options.puzzle
 @options.text_or_json
-def command(file: str, rules: str | None, rubric_path: Path | None, puzzle: str | None, form: str) -> int:
-    """Assemble a file without running it."""
+def command(file: str, fix: bool, rules: str | None, rubric_path: Path | None, puzzle: str | None, form: str) -> int:
+    """Assemble a file without running it, or with --fix rewrite it."""
     import json
 
     from harness.assignments.puzzles.assembling import assemble_file, assembly_json, assembly_text
     from harness.support.terminal import painter
 
     rubric, _ = options.local_rubric(rubric_path, puzzle)
-    part, program = assemble_file(file, rubric._replace(rules=rules or rubric.rules))
+    rubric = rubric._replace(rules=rules or rubric.rules)
+    if fix:
+        from harness.assignments.puzzles.fix_report import fix_file, fix_json, fix_text
+
+        report = fix_file(file, rubric)
+        click.echo(json.dumps(fix_json(report)) if form == "json" else fix_text(report, painter()))
+        return 0 if report.outcome.fixed.builds else 1
+    part, program = assemble_file(file, rubric)
     click.echo(json.dumps(assembly_json(part, program)) if form == "json" else assembly_text(part, program, painter()))
     return 0 if program else 1

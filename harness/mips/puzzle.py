@@ -26,6 +26,7 @@ class Call(NamedTuple):
     takes: tuple[Operand, ...]
     gives: tuple[int, ...]
     is_quick: bool = False
+    is_foreseen: bool = False
 
     def mark(self, method: Method) -> Method:
         vars(method)["call"] = self
@@ -42,9 +43,9 @@ def interrupt(number: int, takes: Sequence[int] = (), gives: Sequence[int] = ())
     return Call(number, tuple(map(Operand, takes)), tuple(gives)).mark
 
 
-def quick_interrupt(number: int, *takes: Operand, gives: int) -> Callable[[Method], Method]:
+def quick_interrupt(number: int, *takes: Operand, gives: int, foreseen: bool = False) -> Callable[[Method], Method]:
     """Private. For a method with operands of a few bits that needs nothing of the machine but its line."""
-    return Call(number, takes, (gives,), is_quick=True).mark
+    return Call(number, takes, (gives,), is_quick=True, is_foreseen=foreseen).mark
 
 
 class GivenWords(NamedTuple):
@@ -75,12 +76,16 @@ class Puzzle:
     starter: ClassVar[str] = ""
     # By "static", "dynamic" and "storage". A metric without one earns nothing.
     baselines: ClassVar[Mapping[str, float]] = {}
+    # Private: the only registers that it looks at with `register`. None stands for any.
+    _watched_registers: ClassVar[tuple[int, ...] | None] = None
 
     field: Any
     _machine: "Machine"
     _settings: Settings
     # The addresses given to `outline` so far.
     _outlined: list[int]
+    # The registers that `register` was asked for.
+    _asked: set[int]
 
     # What a puzzle defines.
 
@@ -107,6 +112,7 @@ class Puzzle:
 
     def register(self, number: int) -> int | None:
         """The signed value, or None if the program has not written it."""
+        self._asked.add(number)
         return self._machine.register(number)
 
     def word(self, address: int) -> int | None:

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from asm.interrupts import Operand, Refusal
+from backend.clean_games import is_clean, replies_on
 from backend.field import SQUARES, SquareSet
 from backend.position import FLAG, GUESS
 from backend.referee import Referee
 from harness.assignments.minesweeper.game import on_the_board, rule_faults
 from harness.mips.puzzle import Puzzle, quick_interrupt
 from harness.model.faults import Fault, FaultKind
+from harness.model.plan import Keep
 
 _BURY, _MOVE = 567, 568
 _SQUARE = Operand(
@@ -19,6 +21,7 @@ _COMMAND = Operand(3, range(GUESS, FLAG + 1), FaultKind.BAD_INTERRUPT, "-1 to gu
 
 class Minesweeper(Puzzle):
     baselines = {"static": 110, "dynamic": 20195, "storage": 38}  # noqa: RUF012
+    _watched_registers = ()
     starter = (Path(__file__).parent / "starter" / "P1-2-shell.asm.in").read_text(encoding="utf-8")
 
     _move_lines: list[int]
@@ -34,14 +37,19 @@ class Minesweeper(Puzzle):
 
     @quick_interrupt(_BURY, gives=1)
     def bury(self) -> int:
+        """Buries the mines, and gives their number in $1. Call it once, before any move."""
         if self._buried_on_line:
             message = f"swi {_BURY} ran again, after line {self._buried_on_line} had buried the mines."
             self.refuse(message, "Call it once.")
         self._buried_on_line, self._moves_allowed = self._machine.line, self._settings.limits.moves
+        if self._settings.keep is not Keep.WHOLE_TRIALS:
+            # No clean game has more moves than squares.
+            self._machine.answer_ahead(replies_on(self.field), min(SQUARES, self._moves_allowed))
         return self._referee.mines.bit_count()
 
-    @quick_interrupt(_MOVE, _SQUARE, _COMMAND, gives=4)
+    @quick_interrupt(_MOVE, _SQUARE, _COMMAND, gives=4, foreseen=True)
     def move(self, square: int, command: int) -> int:
+        """Makes a move on square 8 * row + column. $4 is then a count from 0 to 8, -1 for a mine or 9 for a flag."""
         lines = self._move_lines
         if len(lines) >= self._moves_allowed:
             if not self._buried_on_line:
@@ -52,7 +60,10 @@ class Minesweeper(Puzzle):
         return self._referee.move(command, square)
 
     def _faults(self, stop: Fault | None) -> list[Fault]:
-        referee = self._referee
+        referee, unheard = self._referee, self._machine.answered_ahead()
+        if not stop and unheard is not None and is_clean(referee.mines, unheard):
+            return []
+        self._machine.catch_up()
         if not (stop or self._buried_on_line):
             tip = f"It must start the game with swi {_BURY}."
             stop = Fault(FaultKind.UNFINISHED, "The program returned without playing.", tip)

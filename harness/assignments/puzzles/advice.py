@@ -48,15 +48,17 @@ class Prices(NamedTuple):
         return f"would earn {gain} points"
 
 
+def unit_prices(table: AssemblyTable) -> Prices:
+    """For a program that solves every trial, and whose performance is not below zero."""
+    instruction, execution, word = (table.points(metric) / (table.baseline(metric) or 1) for metric in METRICS)
+    return Prices(instruction, execution, word, 0, 1)
+
+
 def prices_of(part: AssemblyPart, score: Score, table: AssemblyTable) -> Prices:
     lost = share_lost(part.trial_count - part.solved, part.trial_count, table)
-    instruction, execution, word = (table.points(metric) / (table.baseline(metric) or 1) for metric in METRICS)
-    return Prices(
-        instruction,
-        execution,
-        word,
-        sum(row.points for row in score.categories if row.key in METRICS),
-        1 - lost if part.solved and not score.zeroed_by else 0,
+    return unit_prices(table)._replace(
+        performance=sum(row.points for row in score.categories if row.key in METRICS),
+        share_kept=1 - lost if part.solved and not score.zeroed_by else 0,
     )
 
 

@@ -4,7 +4,7 @@ from asm.isa import Program, address_of
 from harness.assignments.puzzles.kind import PuzzleAssembly
 from harness.intake.solvers import find_solver
 from harness.mips.building import Attempt, build
-from harness.model.parts import Part
+from harness.model.parts import Part, Solver
 from harness.model.plan import Settings
 from harness.model.rubric import Rubric
 from harness.reports.as_json import FORMAT, diagnostic_json
@@ -15,11 +15,16 @@ from harness.support.terminal import Paint
 from harness.support.text import one_line, plural, printable
 
 
-def assemble_file(name: str, rubric: Rubric) -> tuple[Part, Program | None]:
-    solver = find_solver(name, rubric)
+def assembly_kind(solver: Solver, rubric: Rubric) -> PuzzleAssembly:
     kind = rubric.kind(solver.part)
     if not isinstance(kind, PuzzleAssembly):
-        raise InputError(f"{name} is not assembly: its name must end in .asm or .s")
+        raise InputError(f"{solver.file} is not assembly: its name must end in .asm or .s")
+    return kind
+
+
+def assemble_file(name: str, rubric: Rubric) -> tuple[Part, Program | None]:
+    solver = find_solver(name, rubric)
+    kind = assembly_kind(solver, rubric)
     program, diagnostics = build(Attempt(solver.source, kind.puzzle, Settings(rubric.rules, rubric.limits)))
     return Part(*solver, diagnostics=diagnostics), program
 

@@ -43,6 +43,7 @@ def _icons(field: Sequence[int]) -> list[Sequence[int]]:
 
 class IconMatch(Puzzle):
     baselines = {"static": 38, "dynamic": 315, "storage": 11}  # noqa: RUF012
+    _watched_registers = ()
     starter = """\
 # Which of eight icons equals the ninth? Rename this file to P1-2.asm.
 #
@@ -94,6 +95,7 @@ Match:  addi  $1, $0, Candidates
 
     @interrupt(584, takes=[1])
     def give_icons(self, base: int) -> None:
+        """Fills the nine icons at the address in $1. You may only read them. Call it once."""
         if self.base is not None:
             self.refuse("swi 584 ran a second time.", "Call it once.")
         self.fill(base, self.field, protect=True, storage=False)
@@ -101,6 +103,7 @@ Match:  addi  $1, $0, Candidates
 
     @interrupt(544, takes=[2], gives=[3])
     def report(self, icon: int) -> int:
+        """Reports the icon in $2, from 0 to 7, and gives the right answer in $3. Only the first report counts."""
         if self.base is None:
             self.refuse("swi 544 ran before there were icons.", "Call swi 584 first.")
         if self.reported is None:
@@ -109,6 +112,7 @@ Match:  addi  $1, $0, Candidates
 
     @interrupt(585, takes=[2])
     def outline_pixel(self, address: int) -> None:
+        """Outlines the pixel at the address in $2 in the replay."""
         self.outline(address)
 
     def verdict(self) -> str | None:

@@ -10,6 +10,7 @@ _COUNT, _LARGEST = 100, 999
 
 class Median(Puzzle):
     file = "HW2-2.asm"
+    _watched_registers = (2,)
     starter = """\
 # The median of 100 numbers. Rename this file to HW2-2.asm.
 #
@@ -40,6 +41,7 @@ Median: addi  $1, $0, Numbers
 
     @interrupt(542, takes=[1])
     def give_numbers(self, base: int) -> None:
+        """Fills the 100 words at the address in $1 with numbers from -999 to 999. Call it once."""
         if self.base is not None:
             self.refuse("swi 542 ran a second time.", "Call it once.")
         self.fill(base, self.field)

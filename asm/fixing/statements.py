@@ -1,0 +1,207 @@
+"""Statements that MiSaSiM lacks, replaced by real code where the program's flow shows that to be safe."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from asm import spelling
+from asm.assembler import Assembly
+from asm.computed_jumps import computed_jump
+from asm.diagnostics import Fix, Token
+from asm.fixing.draft import Change, Draft, is_code, opcode_of
+from asm.fixing.exits import asks_for_exit, level_exits
+from asm.fixing.targets import aim_branches, branch_targets
+from asm.flow import register_set
+from asm.graph import Graph, Surroundings, members
+from asm.isa import HI_LO, LINK, OPERATIONS, STACK_POINTER, STACK_TOP
+from asm.meanings import NoCode
+from asm.parser import Statement
+from asm.rewriting import meant_by, written
+from asm.shortest import Code, Register, load, spares_in, step
+from asm.source import Source
+
+_NOTHING = step("beq", 0, 0, 0)
+# Stands for the return until its register is chosen. The graph takes it for the end of the program.
+_EXIT = step("jr", 0)
+_MAY_SET_HI_LO = ("mul", "div", "rem", "mod")
+
+
+class _Replacement(NamedTuple):
+    at: Token
+    name: str
+    code: Code
+    caution: str = ""
+
+
+class _Unsafe(Exception):
+    """Its argument says why."""
+
+
+def replace_statements(
+    draft: Draft, build: Callable[[str], Assembly], surroundings: Surroundings, start: list[str], keep_places: bool
+) -> Draft | None:
+    """`start` is code for the very top. If the flow cannot be had, this returns the trial that did not build."""
+    targets = branch_targets(draft)
+    replacements = _replacements(draft, build, set(targets.values()))
+    if not replacements and not start:
+        return None
+    # In the trial every statement keeps a place, and $0 stands for the registers that are still to be chosen.
+    trial = Draft(draft.rows)
+    trial.apply(Fix(each.at, _text(each.code or _NOTHING, [0, 0])) for each in replacements)
+    if start:
+        trial.begin_with(start)
+    aim_branches(trial, targets)
+    program = build(trial.text).program
+    if program is None:
+        return trial
+    chooser = _Chooser(draft, trial, Graph(program, surroundings), keep_places)
+    draft.apply([fix for each in replacements if (fix := chooser.fix_for(each))])
+    if opening := chooser.opening + start:
+        draft.begin_with(opening)
+    if start:
+        caution = (
+            chooser.computed_jump and f"the code moves down: check what the jr on line {chooser.computed_jump} aims at"
+        )
+        draft.changes.append(Change(0, "the program starts with a jump to main", 1, caution=caution or ""))
+    aim_branches(draft, targets)
+    return None
+
+
+def _text(code: Code, spares: list[int]) -> str:
+    chosen = dict(zip(spares_in(code), map(Register, spares), strict=False))
+    return "\n".join(written(each, chosen) for each in code)
+
+
+def _replacements(draft: Draft, build: Callable[[str], Assembly], branched_to: set[int]) -> list[_Replacement]:
+    source = Source(draft.text)
+    wrong = {remark.at.line for remark in build(draft.text).remarks if remark.kind == "error"}
+    found: list[_Replacement] = []
+    previous = None
+    for each in draft.statements():
+        before, previous = previous, each
+        if not each.opcode or not is_code(each):
+            continue
+        name, at, texts = opcode_of(each), draft.whole(each), [token.text for token in each.operands]
+        if name == "syscall" and not texts:
+            if before and asks_for_exit(before) and not each.labels and draft.origin(at) not in branched_to:
+                request = draft.whole(before)
+                if found and found[-1].at == request:
+                    found.pop()
+                found += [_Replacement(request, "the exit's number", []), _Replacement(at, "the exit call", _EXIT)]
+            else:
+                draft.leave(at, "only the exit, li $v0, 10 directly before syscall, has a counterpart here")
+        elif (name == "nop" and not texts) or (name == "sll" and _is_nop(texts)):
+            found.append(_Replacement(at, "nop", []))
+        elif at.line in wrong or _is_extension(each, source):
+            try:
+                code, causes = meant_by(each.opcode, each.operands, source)
+            except NoCode:
+                continue
+            if name.startswith("b") and texts[1:] and all(spelling.register_meant(text) is None for text in texts):
+                draft.leave(at, "it compares no register: a register starts with $")
+            else:
+                found.append(_Replacement(at, name, code, "; ".join(dict.fromkeys(causes))))
+    return found
+
+
+def _is_nop(texts: list[str]) -> bool:
+    return [*map(spelling.register_meant, texts[:2]), *map(spelling.number, texts[2:])] == [0, 0, 0]
+
+
+def _is_extension(statement: Statement, source: Source) -> bool:
+    """A constant that is cut may have been meant whole, so its statement is left to the author."""
+    name, last = opcode_of(statement), statement.operands[-1].text if statement.operands else ""
+    if name == "sltiu":
+        return not (spelling.is_hex(last) and abs(spelling.number(last) or 0) > 0xFFFF)
+    return name == "lui" and last in source.label_lines
+
+
+class _Chooser:
+    """Decides each replacement from the flow of the trial."""
+
+    def __init__(self, draft: Draft, trial: Draft, graph: Graph, keep_places: bool) -> None:
+        self._draft, self._graph, self._keep_places = draft, graph, keep_places
+        self._places: dict[int, list[int]] = {}
+        for index, each in enumerate(graph.program.instructions):
+            self._places.setdefault(trial.rows[each.line - 1].origin, []).append(index)
+        line = computed_jump(graph)
+        self.computed_jump = line and trial.rows[line - 1].origin
+        self._unused = list(graph.unused_registers)
+        self._taken: list[int] = []
+        self._return_register: int | None = None
+        self.opening: list[str] = []
+
+    def fix_for(self, replacement: _Replacement) -> Fix | None:
+        at, name, code, caution = replacement
+        origin = self._draft.origin(at)
+        places, taken = self._places[origin], len(self._taken)
+        try:
+            is_for_hi_lo = bool(code) and OPERATIONS[code[-1][0]].also_writes == HI_LO
+            hi_lo_is_live = self._graph.live_after[places[-1]] & register_set([HI_LO])
+            if hi_lo_is_live and name.startswith(_MAY_SET_HI_LO) and not is_for_hi_lo:
+                raise _Unsafe("a later mfhi or mflo may read what it leaves: write the mult or div yourself")
+            if code is _EXIT:
+                code = self._return(places[0])
+            elif not code and (self.computed_jump or self._keep_places):
+                code = _NOTHING
+            if len(code) > 1:
+                self._check_room()
+            spares = self._scratch(code, places)
+        except _Unsafe as reason:
+            self._draft.leave(at, str(reason))
+            return None
+        text = _text(code, spares)
+        what = f"{name} becomes {', '.join(each for each, _ in code)}" if code else f"{name} is deleted"
+        if [each for each, _ in code] == [name]:
+            what = f"the operands of {name} are rewritten"
+        what += f" with {' and '.join(f'${each}' for each in spares)}" if spares else ""
+        doubts = [
+            f"${each} adds a word of storage in a trial that writes it nowhere else"
+            for each in spares
+            if each not in self._taken and not self._graph.surely_written[places[0]] >> each & 1
+        ]
+        caution = "; ".join(filter(None, [caution, *doubts]))
+        self._draft.changes.append(Change(origin, what, len(code) - 1, tuple(self._taken[taken:]), caution=caution))
+        return Fix(at, text)
+
+    def _check_room(self) -> None:
+        if self.computed_jump:
+            raise _Unsafe(f"more instructions would move what the jr on line {self.computed_jump} may aim at")
+
+    def _scratch(self, code: Code, places: list[int]) -> list[int]:
+        """A register that is already written costs no storage, so it comes first."""
+        if not (needed := len(spares_in(code))):
+            return []
+        graph = self._graph
+        busy = register_set([STACK_POINTER, LINK])
+        for index in places:
+            busy |= graph.live_after[index] | graph.reads[index] | graph.writes[index]
+        dead = [*members(graph.written & graph.surely_written[places[0]] & ~busy), *self._taken]
+        dead += members(graph.written & ~busy)
+        free = list(dict.fromkeys([*dead, *self._unused]))[:needed]
+        if len(free) < needed:
+            raise _Unsafe("it needs a scratch register, and every register may hold something here")
+        for each in free:
+            if each in self._unused:
+                self._unused.remove(each)
+                self._taken.append(each)
+        return free
+
+    @cached_property
+    def _level_exits(self) -> set[int]:
+        return level_exits(self._graph)
+
+    def _return(self, index: int) -> Code:
+        changed = self._graph.maybe_written[index]
+        is_level = not changed >> STACK_POINTER & 1 or index in self._level_exits
+        reset = [] if is_level else load(Register(STACK_POINTER), STACK_TOP)
+        if not changed >> LINK & 1 and not self.computed_jump:
+            return reset + step("jr", Register(LINK))
+        self._check_room()
+        if self._return_register is None:
+            if not self._unused:
+                raise _Unsafe("a call overwrites $31, and no register is free to keep it: save it on the stack")
+            kept = self._return_register = self._unused.pop(0)
+            self.opening.append(_text(load(Register(kept), Register(LINK)), []))
+            self._draft.changes.append(Change(0, f"${kept} keeps the return address for the exit", 1, (kept,)))
+        return reset + step("jr", Register(self._return_register))
