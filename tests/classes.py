@@ -5,6 +5,9 @@ import io
 import tarfile
 import zipfile
 
+from click.testing import CliRunner
+
+from harness.cli import _group
 from tests.support import ROOT
 
 BASELINE = (ROOT / "solvers" / "baseline.asm").read_text()
@@ -86,6 +89,17 @@ def read_tree(folder):
 def read_csv(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def outputs(folder):
+    """The files of a results folder, without the history, which holds times, and the cache that depends on it."""
+    return {name: data for name, data in read_tree(folder).items() if name not in ("decisions.db", ".grades.json")}
+
+
+def call(*arguments):
+    """Runs a command in this process, which is quicker than starting one. Gives what it printed, or raises."""
+    done = CliRunner().invoke(_group, list(map(str, arguments)), catch_exceptions=False, standalone_mode=False)
+    return done.output
 
 
 def grades(out):

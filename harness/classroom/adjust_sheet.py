@@ -16,10 +16,10 @@ _MOST_POINTS = 100_000
 _COLUMNS = {
     "id": "id", "student id": "id", "part": "part", "points": "points", "points or percent": "points",
     "percent": "percent", "percentage": "percent", "%": "percent", "comment": "comment", "comments": "comment",
-    "file": "file",
+    "file": "file", "attempt": "attempt", "style": "style", "style points": "style",
 }  # fmt: skip
 _PARTS = {"": "", "total": "", "all": ""} | {name.lower(): name for name in PART_NAMES}
-_EFFECTS = ("points", "percent", "comment", "file")
+_EFFECTS = ("points", "percent", "comment", "file", "attempt", "style")
 # Headings of columns that say who a row is about, and of those that seem meant to move a grade.
 _OF_A_PERSON = re.compile(r"\b(student|name|id|login|user(name)?|e-?mail|section|group|team|grader|ta)\b")
 _OF_A_GRADE = re.compile(r"point|pts|percent|%|penalt|bonus|score|deduct|adjust|style|credit")
@@ -36,6 +36,11 @@ class SheetRow(NamedTuple):
     percent: float
     comment: str
     file: str
+    # Counts from 1, the oldest. It is 0 if the row picks none.
+    attempt: int = 0
+    style: float | None = None
+    # Whether points or a percent were written, even if 0.
+    has_points: bool = True
 
 
 class AdjustSheet(NamedTuple):
@@ -106,7 +111,7 @@ def _unread_columns(path: Path, table: Table, names: list[str]) -> Iterator[tupl
         if suspect:
             raise InputError(
                 f"{path}, line {suspect[0].line}: {suspect[0].cells[index][:40]!r} would be lost in {title}. "
-                "Only the columns points and percent change a grade: move it there, or delete the column"
+                "Only the columns points, percent and style change a grade: move it there, or delete the column"
             )
         yield index, title
 
@@ -123,15 +128,24 @@ def _row(place: str, names: list[str], row: Row, unread: dict[int, str]) -> Shee
     if not any(given[name] for name in _EFFECTS):
         ignored = "".join(f", and {title} is not read" for index, title in unread.items() if row.cell(index))
         raise InputError(
-            f"{place}: the row of {given['id'][:40]} has no effect: it has no points, percent, comment or file"
-            f"{ignored}. Write 0 points, or delete the row"
+            f"{place}: the row of {given['id'][:40]} has no effect: it has no points, percent, style, comment, "
+            f"file or attempt{ignored}. Write 0 points, or delete the row"
         )
     points, percent = (_number(place, given[name], name) for name in ("points", "percent"))
     if points and percent:
         raise InputError(f"{place}: give points or a percent, not both")
     if "%" in given["points"]:
         points, percent = 0, points or percent
-    return SheetRow(place, given["id"], part, points, percent, given["comment"], given["file"])
+    if "%" in given["style"]:
+        raise InputError(f"{place}: style must be in points, not {given['style'][:40]!r}")
+    style = _number(place, given["style"], "style") if given["style"] else None
+    attempt = _value(given["attempt"]) if given["attempt"] else 0
+    if attempt is None or (given["attempt"] and not (1 <= attempt <= _MOST_POINTS and attempt == int(attempt))):
+        raise InputError(f"{place}: attempt must be 1 for the oldest, 2 for the next..., not {given['attempt'][:40]!r}")
+    has_points = bool(given["points"] or given["percent"])
+    return SheetRow(
+        place, given["id"], part, points, percent, given["comment"], given["file"], int(attempt), style, has_points
+    )
 
 
 def _value(cell: str) -> float | None:

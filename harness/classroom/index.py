@@ -1,40 +1,25 @@
-"""The staff's page of a class: a sortable table, a histogram of totals, and plots of the assembly metrics."""
+"""The staff's page of a class: a histogram, plots against the baselines, what needs a person, and a sortable table."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
 from urllib.parse import quote
 
+from harness.classroom.cases import TITLES
+from harness.classroom.folder import FEEDBACK
+from harness.classroom.grades import EXCLUDED, EXCUSED, Grade
+from harness.classroom.overview import Overview
+from harness.classroom.tables import has_style, kinds_shown
 from harness.model.kind import Kind
-from harness.model.rubric import Rubric
+from harness.model.parts import NOT_GRADED
 from harness.reports import charts, wording
 from harness.reports.view import TEMPLATES
 from harness.support.pages import render_page
 
-
-class PartFigures(NamedTuple):
-    # None if the part is not graded.
-    points: float | None
-    # By the kind's columns.
-    figures: Mapping[str, float | None] = {}
-    passed: bool = False
-
-
-class Row(NamedTuple):
-    student: str
-    id: str
-    status: str
-    # None if any part is not graded.
-    total: float | None
-    # By the part's name.
-    parts: Mapping[str, PartFigures]
-    # The path of the feedback page from the index's folder, with / between names and nothing escaped.
-    feedback: str = ""
-    # Such as the names of the late parts.
-    late: str = ""
-    # What needs a person.
-    attention: Sequence[str] = ()
+_TEMPLATE = Path(__file__).with_name("templates") / "index.html"
 
 
 class _Cell(NamedTuple):
@@ -43,60 +28,102 @@ class _Cell(NamedTuple):
     value: float | None = None
 
 
-def index_page(rows: Sequence[Row], rubric: Rubric, max_points: float, notes: Sequence[str] = ()) -> str:
-    """`rubric` holds the baselines that the class was scored against. `notes` are sentences for the top."""
-    kinds = [kind for kind in rubric.kinds if any(kind.name in row.parts for row in rows)]
-    totals = [row.total for row in rows if row.total is not None]
+def index_page(overview: Overview, notes: Sequence[str] = ()) -> str:
+    """`notes` are sentences for the top."""
+    grades, totals, kinds = overview.grades, overview.totals, kinds_shown(overview)
     marks = [charts.Mark(median(totals), "median")] if totals else []
+    with_sections, with_style, cases = (
+        any(each.who.section for each in grades),
+        has_style(overview),
+        overview.cases_by_student,
+    )
+    with_lines = any(grade.adjustment for grade in grades)
+    rows = [
+        (
+            *(grade.who.name or grade.who.id, _link(grade), _texts(grade, with_sections)),
+            _cells(grade, kinds, with_lines, with_style),
+            [f"{case.kind}: {case.message}" for case in cases[grade.who.id]],
+        )
+        for grade in grades
+    ]
+    headings = ["total", *["adjustment"] * with_lines, *["style"] * with_style]
     return render_page(
-        Path(__file__).with_name("templates") / "index.html",
+        _TEMPLATE,
         [TEMPLATES],
-        rubric=rubric,
+        title=overview.state.assignment or "Class results",
         notes=notes,
-        figures=_figures(rows, totals, max_points),
-        histogram=charts.histogram(totals, marks, including=(0, max_points)) if totals else None,
-        plots=[plot for kind in kinds for plot in _plots(rows, kind)],
-        headings=["total", *(heading for kind in kinds for heading in (kind.name, *kind.columns))],
-        rows=[(row, _link(row), _cells(row, kinds)) for row in rows],
+        figures=_figures(overview),
+        histogram=charts.histogram(totals, marks, including=(0, overview.course.max_points)) if totals else None,
+        plots=[plot for kind in kinds for plot in _plots(grades, kind)],
+        faults=overview.common_faults,
+        cases=_cases(overview),
+        text_headings=["student", "id", *["section"] * with_sections, "status", "late"],
+        headings=[*headings, *(heading for kind in kinds for heading in _headings(kind))],
+        rows=rows,
     )
 
 
-def _link(row: Row) -> str:
-    return f"./{quote(row.feedback, errors='surrogateescape')}" if row.feedback else ""
+def _link(grade: Grade) -> str:
+    return "" if grade.status == EXCLUDED else f"./{FEEDBACK}/{quote(grade.who.stem, errors='surrogateescape')}.html"
 
 
-def _figures(rows: Sequence[Row], totals: list[float], max_points: float) -> list[tuple[str, str]]:
-    figures = [("students", f"{len(rows):,}")]
+def _figures(overview: Overview) -> list[tuple[str, str]]:
+    totals, figures = overview.totals, [("students", f"{len(overview.grades):,}")]
     if totals:
         summaries = {"median": median(totals), "mean": mean(totals), "lowest": min(totals), "highest": max(totals)}
         figures += [(name, wording.points(value)) for name, value in summaries.items()]
-        figures.append(("out of", f"{max_points:g}"))
-    counts = {"not graded": len(rows) - len(totals), "need a person": sum(bool(row.attention) for row in rows)}
+        figures.append(("out of", f"{overview.course.max_points:g}"))
+    statuses = Counter(grade.status for grade in overview.grades)
+    counts = {status.replace("-", " "): statuses[status] for status in (NOT_GRADED, EXCUSED, EXCLUDED)}
+    counts["need a person"] = len({case.student for case in overview.cases} - {""})
     return figures + [(name, f"{count:,}") for name, count in counts.items() if count]
 
 
+def _cases(overview: Overview) -> list[tuple[str, list[tuple[str, str, str]]]]:
+    owners = {grade.who.id: (grade.label, _link(grade)) for grade in overview.grades}
+    return [
+        (TITLES[kind], [(*owners.get(case.student, ("", "")), case.message) for case in group])
+        for kind, group in groupby(overview.cases, lambda case: case.kind)
+    ]
+
+
+def _texts(grade: Grade, with_section: bool) -> list[str]:
+    """They hold the words that staff filter by."""
+    late = ", ".join(name for name, part in grade.parts.items() if part.late)
+    missing = ", ".join(name for name, part in grade.parts.items() if not part.file and part.earned is not None)
+    status = f"{grade.status}, missing {missing}" if missing else grade.status
+    return [grade.who.id, *[grade.who.section] * with_section, status, f"late {late}".strip() if grade.late else ""]
+
+
+def _headings(kind: Kind) -> list[str]:
+    return [kind.name, *(name if name in kind.baselines else f"{kind.name} {name}" for name in kind.columns)]
+
+
 def _points(value: float | None) -> _Cell:
-    return _Cell("not graded" if value is None else wording.points(value), value)
+    return _Cell("-" if value is None else wording.points(value), value)
 
 
-def _cells(row: Row, kinds: Sequence[Kind]) -> list[_Cell]:
-    cells = [_points(row.total)]
+def _cells(grade: Grade, kinds: Sequence[Kind], with_lines: bool, with_style: bool) -> list[_Cell]:
+    cells = [_points(grade.total), *[_points(grade.adjustment)] * with_lines, *[_points(grade.style)] * with_style]
     for kind in kinds:
-        part = row.parts.get(kind.name)
+        part = grade.parts.get(kind.name)
         values = [part.figures.get(column) if part else None for column in kind.columns]
-        cells += [_points(part.points) if part else _Cell("-"), *(_Cell(wording.figure(each), each) for each in values)]
+        cells += [_points(part.shown if part else None), *(_Cell(wording.figure(each), each) for each in values)]
     return cells
 
 
-def _plots(rows: Sequence[Row], kind: Kind) -> list[tuple[str, charts.Chart]]:
+def _plots(grades: Sequence[Grade], kind: Kind) -> list[tuple[str, charts.Chart]]:
     if not kind.race:
         return []
     up, plots = kind.race.figure, []
-    parts = [(row, row.parts[kind.name]) for row in rows if kind.name in row.parts]
+    parts = [(each, each.parts[kind.name]) for each in grades if kind.name in each.parts and each.status != EXCLUDED]
     for across, baseline in kind.baselines.items():
         dots = [
-            charts.Dot(x, y, f"{row.student}: {across} {x:g}, {up} {y:g}", _link(row), hollow=not part.passed)
-            for row, part in parts
+            charts.Dot(
+                *(x, y, f"{grade.who.name}: {across} {wording.figure(x)}, {up} {wording.figure(y)}", _link(grade)),
+                hollow=not part.passed,
+            )
+            for grade, part in parts
             if (x := part.figures.get(across)) and (y := part.figures.get(up))
         ]
         if dots and across != up:

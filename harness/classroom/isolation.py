@@ -11,7 +11,7 @@ from harness.classroom.folder import Unwritable
 from harness.support.errors import GraderError, InputError
 from harness.support.workers import map_in_order
 
-Task = TypeVar("Task")
+Given = TypeVar("Given")
 Outcome = TypeVar("Outcome")
 
 
@@ -19,7 +19,7 @@ class Failure(NamedTuple):
     cause: str
 
 
-def attempt(work: Callable[[Task], Outcome], task: Task) -> Outcome | Failure:
+def guarded(work: Callable[[Given], Outcome], task: Given) -> Outcome | Failure:
     """Only a results folder that cannot be written is everyone's trouble."""
     try:
         return work(task)
@@ -33,36 +33,36 @@ def attempt(work: Callable[[Task], Outcome], task: Task) -> Outcome | Failure:
         return Failure(f"internal error: {error!r}"[:500])
 
 
-def attempt_apart(work: Callable[[Task], Outcome], task: Task) -> Outcome | Failure:
+def guarded_apart(work: Callable[[Given], Outcome], task: Given) -> Outcome | Failure:
     """In a process of its own, whose death is a failure like any other."""
-    outcomes = attempt(list, map_in_order(partial(attempt, work), [task], jobs=2))
+    outcomes = guarded(list, map_in_order(partial(guarded, work), [task], jobs=2))
     return outcomes if isinstance(outcomes, Failure) else outcomes[0]
 
 
 def for_each_student(
-    work: Callable[[Task], Outcome],
-    instead: Callable[[Task, str], Outcome],
-    tasks: Iterable[Task],
+    work: Callable[[Given], Outcome],
+    instead: Callable[[Given, str], Outcome],
+    tasks: Iterable[Given],
     jobs: int,
     ahead: int,
 ) -> Generator[Outcome, None, None]:
     """Like `map_in_order`. Where `work` raises or its process dies, `instead` is given the task and the cause."""
     waiting = iter(tasks)
-    started: deque[Task] = deque()
+    started: deque[Given] = deque()
 
-    def starting() -> Iterator[Task]:
+    def starting() -> Iterator[Given]:
         for task in waiting:
             started.append(task)
             yield task
 
-    def settled(outcome: Outcome | Failure) -> Outcome:
+    def finished(outcome: Outcome | Failure) -> Outcome:
         task = started.popleft()
         return instead(task, outcome.cause) if isinstance(outcome, Failure) else outcome
 
     while True:
         try:
-            with closing(map_in_order(partial(attempt, work), starting(), jobs, ahead)) as outcomes:
-                yield from map(settled, outcomes)
+            with closing(map_in_order(partial(guarded, work), starting(), jobs, ahead)) as outcomes:
+                yield from map(finished, outcomes)
             return
         except Unwritable:
             raise
@@ -71,4 +71,4 @@ def for_each_student(
                 raise
             # A worker died. Taken one at a time, only the student who caused it goes ungraded.
             while started:
-                yield settled(attempt_apart(work, started[0]))
+                yield finished(guarded_apart(work, started[0]))

@@ -1,26 +1,23 @@
 """The folder's rubric, which holds the seed, the rules and the dynamic baseline still from run to run."""
 
-import sys
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+from harness.assignments.puzzles.loading import PuzzleSource
 from harness.assignments.registry import parse_rubric, read_rubric
 from harness.classroom.folder import RUBRIC, STATE, ClassFolder
 from harness.classroom.records import ClassState
 from harness.classroom.stored import stored_text
 from harness.model.kind import Kind, Race
 from harness.model.plan import make_plan
-from harness.model.rubric import Rubric, rubric_text
-from harness.support.errors import InputError
+from harness.model.rubric import Rubric, default_puzzle, rubric_text
+from harness.model.tables import parse_toml
+from harness.support.errors import GraderError, InputError
 from harness.support.text import read_text
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 
 class Overrides(NamedTuple):
@@ -40,51 +37,68 @@ def race_of(rubric: Rubric) -> Race:
     return kind.race if kind and kind.race else Race("", 0, 0)
 
 
-def settle(folder: ClassFolder, state: ClassState | None, given: Overrides) -> tuple[Rubric, ClassState]:
-    """Options come before a given rubric, and that before the folder's, whose seed, rules and trials it inherits."""
-    pinned = (
-        read_rubric(folder.path / RUBRIC, given.puzzle, must_load=False) if (folder.path / RUBRIC).exists() else None
-    )
+def rubric_in_force(folder: ClassFolder, state: ClassState | None, given: Overrides) -> tuple[Rubric, ClassState]:
+    """Options come before a given rubric, and that before the folder's, from which it inherits what is played."""
+    own = folder.path / RUBRIC
+    pinned = read_rubric(own, given.puzzle, must_load=False) if own.exists() else None
     rubric = pinned or read_rubric(None, given.puzzle, must_load=False)
-    if given.rubric_path:
-        text = read_text(given.rubric_path)
-        rubric = parse_rubric(text, str(given.rubric_path), given.puzzle, given.rubric_path.parent, False)
-        stated = tomllib.loads(text)
+    if path := given.rubric_path:
+        text = read_text(path)
+        rubric = parse_rubric(text, str(path), given.puzzle, path.parent, must_load=False)
+        stated = parse_toml(text)
+        if pinned and "puzzle" not in stated and pinned.puzzle.name != default_puzzle():
+            rubric = parse_rubric(text, str(path), pinned.puzzle.name, path.parent, must_load=False)
         if pinned:
-            rubric = rubric._replace(
-                **{key: getattr(pinned, key) for key in ("seed", "rules", "trials") if key not in stated}
-            )
+            inherited = {key: getattr(pinned, key) for key in ("seed", "rules", "trials") if key not in stated}
+            rubric = rubric._replace(**inherited)
     if rubric.seed is None and given.seed is None and folder.stems():
-        raise InputError(
-            f"the seed of this class is gone from {folder.path / RUBRIC}. Put it back, or regrade everyone with --seed"
-        )
+        raise InputError(f"the seed of this class is gone from {own}. Put it back, or regrade everyone with --seed")
     rubric = make_plan(rubric, given.rules, given.trials, given.seed).rubric
+    rubric = rubric._replace(puzzle=rubric.puzzle._replace(overrides_the_file=False))
     baseline = race_of(rubric).baseline
-    if state is None:
-        return rubric, ClassState(baseline)
-    return rubric, state if baseline in state.baselines_written else replace(state, least_baseline=baseline)
+    if state is None or baseline not in state.baselines_written:
+        state = replace(state or ClassState(0), least_baseline=baseline)
+    return with_baseline(rubric, state), state
 
 
-def mean_of_fastest(dynamics: Sequence[float], rubric: Rubric) -> float | None:
-    """`dynamics` are those of the programs that solved every trial."""
+def mean_of_fastest(figures: Sequence[float], rubric: Rubric) -> float | None:
+    """`figures` are those of the programs that are in the race."""
     count = race_of(rubric).fastest
-    return fmean(sorted(dynamics)[:count]) if 0 < count <= len(dynamics) else None
+    return fmean(sorted(figures)[:count]) if 0 < count <= len(figures) else None
 
 
 def baseline_of(rubric: Rubric, least: float, fastest_mean: float | None) -> float:
     return max(least, fastest_mean) if fastest_mean and race_of(rubric).fastest else least
 
 
-def pin(folder: ClassFolder, rubric: Rubric, state: ClassState) -> Rubric:
-    """Writes the state and the rubric in force, and returns that rubric. It may be cut short at any point."""
-    baseline = baseline_of(rubric, state.least_baseline, state.fastest_mean)
-    if kind := racing_kind(rubric):
-        rubric = rubric.with_kind(kind.with_race_baseline(baseline))
+def with_baseline(rubric: Rubric, state: ClassState) -> Rubric:
+    kind, baseline = racing_kind(rubric), baseline_of(rubric, state.least_baseline, state.fastest_mean)
+    return rubric.with_kind(kind.with_race_baseline(baseline)) if kind else rubric
+
+
+def pin(folder: ClassFolder, rubric: Rubric, state: ClassState) -> None:
+    """Writes the state and the rubric. It may be cut short at any point."""
+    baseline = race_of(rubric).baseline
+    state.baselines_written = list(dict.fromkeys([*state.baselines_written, baseline]))
+    folder.write(STATE, stored_text(state))
     if rubric.puzzle.is_a_file and rubric.puzzle.text:
         folder.write(rubric.puzzle.file_name, rubric.puzzle.text)
-    state.baselines_written = [*state.baselines_written, baseline]
-    folder.write(STATE, stored_text(state))
-    folder.write(RUBRIC, rubric_text(rubric.with_puzzle_beside()), is_secret=True)
+    folder.write(RUBRIC, _text_of(rubric), is_secret=True)
     state.baselines_written = [baseline]
     folder.write(STATE, stored_text(state))
-    return rubric
+
+
+def _text_of(rubric: Rubric) -> str:
+    text = rubric_text(rubric.with_puzzle_beside())
+    if rubric.puzzle.is_a_file and not _loads(rubric):
+        # Its figures earn nothing only because their baselines are unknown. That must not outlast its mending.
+        for key in {key for kind in rubric.kinds for key, value in kind.defaults().items() if value == 0}:
+            text = re.sub(rf"^({key} =) 0(\.0)?$", r"# \1", text, flags=re.MULTILINE)
+    return text
+
+
+def _loads(rubric: Rubric) -> bool:
+    try:
+        return bool(rubric.puzzle.text and PuzzleSource(rubric.puzzle.name, rubric.puzzle.text).load())
+    except GraderError:
+        return False

@@ -1,47 +1,46 @@
-"""One run of `msweep class`, from the download to the summary."""
+"""One run of `msweep class`, from the downloads to the summary."""
 
-from collections import Counter
-from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
-from functools import partial
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from harness.assignments.registry import PART_NAMES
-from harness.classroom import marking, measuring, pins, summary, tables
-from harness.classroom.adjust_sheet import AdjustSheet, SheetRow, read_sheet
-from harness.classroom.adjustments import by_student, waiting_lines
-from harness.classroom.folder import CANVAS, FEEDBACK, GRADES, INDEX, MEASUREMENTS, STATE, SUMMARY, ClassFolder, stem_of
-from harness.classroom.index import Row, index_page
-from harness.classroom.isolation import Failure, attempt
-from harness.classroom.marking import Mark
-from harness.classroom.measuring import Handed, Measured
-from harness.classroom.records import ClassState, StudentRecord
-from harness.classroom.stored import Damaged, stored_text
-from harness.intake.roster import ANONYMOUS_ID, Student, read_roster
-from harness.intake.submission import Note, Submission, answers_to, choose_files, listed
-from harness.model.plan import Plan
+from harness.classroom import history, pins, summary, tables, updating
+from harness.classroom.adjust_sheet import read_sheet
+from harness.classroom.adjustments import decisions_of, replace_sheets
+from harness.classroom.arrivals import Arrivals
+from harness.classroom.course import Course, course_of, usual_parts
+from harness.classroom.folder import HISTORY, ClassFolder, digest_of
+from harness.classroom.gradebooks import Gradebook, find_column, read_gradebook
+from harness.classroom.history import Decision, in_force
+from harness.classroom.migration import COPY, migrate
+from harness.classroom.outputs import write_outputs
+from harness.classroom.overview import Overview, overview_of, racers
+from harness.classroom.records import ClassState
+from harness.classroom.roll import Roll, remembered_roster, roll_of
+from harness.intake.sheets import LARGEST_SHEET
+from harness.model.parts import NOT_GRADED
 from harness.model.rubric import Rubric
-from harness.reports import wording
 from harness.support.errors import InputError
-from harness.support.terminal import progress_bar
-from harness.support.text import one_line, plural
-
-Sheet = Mapping[str, Sequence[SheetRow]]
-Done = TypeVar("Done")
+from harness.support.text import one_line, plural, read_bytes
 
 
 class Request(NamedTuple):
-    download: Path
+    downloads: Sequence[Path]
     out: Path
     overrides: pins.Overrides = pins.Overrides()
-    # These two are remembered from the last run if they are empty.
+    # These three are remembered from the last run if they are empty.
     parts: tuple[str, ...] = ()
     assignment: str = ""
-    adjust: Path | None = None
+    roster: Path | None = None
+    # None keeps the remembered sheets, and an empty list drops them.
+    sheets: Sequence[Path] | None = None
+    layout: str = ""
     rebaseline: bool = False
     require_sandbox: bool = False
     jobs: int = 1
+    author: str = ""
 
 
 class Outcome(NamedTuple):
@@ -52,179 +51,98 @@ class Outcome(NamedTuple):
 def grade_class(request: Request) -> Outcome:
     """Whatever can be wrong with the request is found before the folder is touched."""
     folder = ClassFolder(request.out)
-    rubric, state = pins.settle(folder, folder.state(), request.overrides)
-    state.parts = [kind.name for kind in rubric.parts_named(request.parts)] if request.parts else state.parts
-    state.assignment = request.assignment or state.assignment
-    tables.check_assignment(state.assignment or tables.DEFAULT_ASSIGNMENT)
+    stored = folder.state()
+    if not (stored or request.downloads):
+        raise InputError(f"{request.out} holds no class yet, so name a download to grade")
+    rubric, state = pins.rubric_in_force(folder, stored, request.overrides)
+    _take_options(request, rubric, state)
+    roster = _roster(request, folder, state)
     with ExitStack() as stack:
-        students, strays = read_roster(request.download, rubric, stack, request.out, folder.stems())
-        present = {stem_of(student.id): student for student in students}
-        kept = {stem: _kept_student(folder, stem) for stem in folder.stems() if stem not in present}
-        everyone = {stem: _bare_record(student) for stem, student in present.items()} | kept
-        ids = {stem: record.id for stem, record in everyone.items()}
-        given = read_sheet(request.adjust, ids.values()) if request.adjust else AdjustSheet([], [])
-        sheet = by_student(given.rows, set(ids.values()), state.parts)
-        for stem, student_id in ids.items():
-            for row in sheet.get(student_id, ()):
-                if row.file:
-                    _check_pick(row, present.get(stem) or folder.record(stem), rubric)
+        course = course_of(folder, rubric, state)
+        arrivals = Arrivals(request.downloads, request.layout, course, stack)
+        roll = roll_of(arrivals.everybody.values(), roster)
+        rows = None if request.sheets is None else _read_sheets(request.sheets, roll, course, state, arrivals)
 
-        stack.enter_context(folder.opened())
-        folder.check_distinct(ids.values())
-        rubric = pins.pin(folder, rubric, state)
-        plan = Plan(rubric, require_sandbox=request.require_sandbox)
-        tasks = (
-            measuring.Task(folder, plan, tuple(state.parts), stem, _handed(present.get(stem), sheet, rubric, state))
-            for stem in ids
-        )
-        measured = _with_progress("Playing", len(ids), measuring.measure_all(tasks, request.jobs))
-
-        dynamics = [each.dynamic for each in measured if each.dynamic is not None]
-        mean_now = pins.mean_of_fastest(dynamics, rubric)
-        if request.rebaseline or not state.is_pinned:
-            state.fastest_mean, state.is_pinned = mean_now, any(each.has_assembly_trials for each in measured)
-            rubric = pins.pin(folder, rubric, state)
-
-        handed_in = Counter(name for each in measured for name in each.parts)
-        usual = _usual_parts(handed_in, measured) or tuple(kind.name for kind in rubric.parts_named(()))
-        tasks_to_mark = (
-            marking.Task(
-                *(folder, rubric, tuple(state.parts), usual, each.stem, sheet.get(ids[each.stem], ())),
-                *(everyone[each.stem], each.parts, each.failure),
-            )
-            for each in measured
-        )
-        marks = _with_progress("Writing", len(ids), marking.mark_all(tasks_to_mark, request.jobs))
-        marks.sort(key=lambda mark: (mark.student.casefold(), mark.id))
-        summary.note_copies(marks)
-        for mark in marks:
-            if mark.stem in kept:
-                mark.notes.append(Note(summary.KEPT, f"to drop them, delete {MEASUREMENTS}/{mark.stem}.json"))
-        remarks = list(_remarks(marks, rubric, state, mean_now, handed_in, usual))
-        remarks += [*given.remarks, *waiting_lines(sheet, {mark.id for mark in marks if mark.total is None})]
-        text = _publish(folder, marks, rubric, state, remarks, strays)
-
-        news = _news(request, marks, measured, state)
-        folder.drop_reports(state.totals.keys() - set(ids.values()))
-        state.totals, state.was_adjusted = {mark.id: mark.total for mark in marks}, bool(given.rows)
-        folder.write(STATE, stored_text(state))
-    return Outcome("\n".join([text, *news]), all(mark.total is not None for mark in marks))
-
-
-def _bare_record(student: Student) -> StudentRecord:
-    newest = max(student.files, key=lambda file: file.upload)
-    return StudentRecord(student.id, student.name, student.id_kind, late=newest.late)
-
-
-def _kept_student(folder: ClassFolder, stem: str) -> StudentRecord:
-    try:
-        record = folder.record(stem)
-    except Damaged as error:
-        raise InputError(f"{error}. Delete it, or add that student's files to the download") from None
-    if stem_of(record.id) != stem:
-        raise InputError(f"{folder.path / MEASUREMENTS / stem}.json is a copy of the file of {record.id}. Move it away")
-    return StudentRecord(record.id, record.student, record.id_kind, late=record.late)
-
-
-def _check_pick(row: SheetRow, student: Student | StudentRecord, rubric: Rubric) -> None:
-    if isinstance(student, StudentRecord):
-        stored = [each for each in student.measurements if each.part.name == row.part]
-        if not any(answers_to(row.file, each.part.file, each.path) for each in stored):
-            raise InputError(f"{row.place}: to pick {row.file}, give the download that holds the files of {row.id}")
-        return
-    try:
-        choose_files(student.files, rubric, [row.part], {row.part: row.file})
-    except InputError as error:
-        raise InputError(f"{row.place}: {error}") from None
-    except Exception:
-        # It is no fault of the sheet's. The files are chosen again for playing, where it costs this student alone.
-        return
-
-
-def _handed(student: Student | None, sheet: Sheet, rubric: Rubric, state: ClassState) -> Handed | None:
-    if student is None:
-        return None
-    picked = {row.part: row.file for row in sheet.get(student.id, ()) if row.file}
-    found = attempt(partial(choose_files, student.files, rubric, state.parts), picked)
-    failure = found.cause if isinstance(found, Failure) else ""
-    submission = Submission(damage=failure) if isinstance(found, Failure) else found
-    uploads = frozenset(file.upload for file in student.files)
-    return Handed(_bare_record(student), submission, uploads, frozenset(picked), failure)
-
-
-def _with_progress(label: str, total: int, outcomes: Generator[Done, None, None]) -> list[Done]:
-    done = []
-    with closing(outcomes), progress_bar(label, total) as advance:
-        for outcome in outcomes:
-            done.append(outcome)
-            advance(1)
-    return done
-
-
-def _usual_parts(handed_in: Counter[str], measured: Sequence[Measured]) -> tuple[str, ...]:
-    with_files = sum(bool(each.parts) for each in measured)
-    usual = tuple(name for name in PART_NAMES if handed_in[name] and 2 * handed_in[name] >= with_files)
-    return usual or tuple(name for name in PART_NAMES if handed_in[name])
-
-
-def _remarks(
-    marks: Sequence[Mark],
-    rubric: Rubric,
-    state: ClassState,
-    mean_now: float | None,
-    handed_in: Counter[str],
-    usual: Sequence[str],
-) -> Iterator[str]:
-    if any(handed_in[kind.name] and kind.field_type for kind in rubric.kinds):
-        yield f"Rules: {rubric.rules}. Trials: {rubric.trials:,}."
-    if any(handed_in[kind.name] and kind.race for kind in rubric.kinds):
-        baseline = pins.race_of(rubric).baseline
-        origin = "the rubric's" if baseline == state.least_baseline else "the mean of the fastest"
-        yield f"Dynamic baseline: {wording.figure(baseline)}, {origin}."
-        if (afresh := pins.baseline_of(rubric, state.least_baseline, mean_now)) != baseline:
-            yield f"That is pinned: --rebaseline would make it {wording.figure(afresh)}."
-    for name, count in handed_in.items():
-        if name not in usual and not state.parts:
-            rare = listed([mark.label for mark in marks if name in mark.parts])
-            yield f"Only {count:,} handed in {name}, which adds to their totals unless --part leaves it out: {rare}."
-    if anonymous := sum(mark.id_kind == ANONYMOUS_ID for mark in marks):
-        yield f"{CANVAS} leaves out {plural(anonymous, 'anonymous student')}, whose ids Canvas cannot import."
-    if not state.assignment:
-        yield f'{CANVAS} would make a new assignment in Canvas. Name yours with --assignment "Title (id)".'
-
-
-def _publish(
-    folder: ClassFolder,
-    marks: Sequence[Mark],
-    rubric: Rubric,
-    state: ClassState,
-    remarks: Sequence[str],
-    strays: Sequence[str],
-) -> str:
-    rows = [
-        Row(
-            *(mark.student, mark.id, mark.status, mark.total),
-            parts={name: part.figures for name, part in mark.parts.items()},
-            feedback=f"{FEEDBACK}/{mark.stem}.html",
-            late=", ".join(name for name, part in mark.parts.items() if part.late) or ("yes" if mark.late else ""),
-            attention=[note.message for note in mark.notes],
-        )
-        for mark in marks
-    ]
-    text = summary.summary_text(marks, rubric, remarks, strays)
-    folder.write(GRADES, tables.grades_csv(marks))
-    folder.write(CANVAS, tables.canvas_csv(marks, state.assignment))
-    folder.write(INDEX, index_page(rows, rubric._replace(seed=None), max(mark.max_points for mark in marks), remarks))
-    folder.write(SUMMARY, text)
-    return text
-
-
-def _news(request: Request, marks: Sequence[Mark], measured: Sequence[Measured], state: ClassState) -> list[str]:
-    """What depends on the runs before this one, and so stays out of the folder."""
-    played = sum(each.played for each in measured)
-    lines = [f"Played {plural(played, 'file')}; the seed and all results are in {one_line(str(request.out))}."]
+        stack.enter_context(folder.opened(for_class=True))
+        folder.check_distinct(roll.students)
+        if was_migrated := migrate(folder):
+            state.usual_parts = (folder.state() or state).usual_parts
+        state.totals = (folder.state() or state).totals
+        state.layouts = sorted({*state.layouts, *arrivals.layouts})
+        state.strays = {name: each for name, each in sorted((state.strays | arrivals.strays).items()) if each}
+        if not stored:
+            # The state marks the folder as a class's, so it comes first, and it must not name a file that is not there.
+            pins.pin(folder, rubric, replace(state, roster_name="", roster_digest=""))
+        if roster and request.roster:
+            folder.keep([roster.data])
+        pins.pin(folder, rubric, state)
+        failures = arrivals.keep()
+        roll = roll_of(arrivals.everybody.values(), roster)
+        if rows is not None:
+            attempts = {key: who.attempt for who in roll.students.values() for key in who.ids}
+            rows = [row._replace(attempt=attempts.get(row.student, "")) for row in rows]
+            replace_sheets(folder, rows, request.author or history.current_user())
+        overview, text, played = _grade(request, course_of(folder, rubric, state), state, roll, failures)
+    news = [f"Played {plural(played, 'file')}; the seed and all results are in {one_line(str(request.out))}."]
+    if was_migrated:
+        news.append(f"The folder has a new format now. A copy of what it held is in {COPY}/.")
     if state.totals:
-        lines += summary.moved_lines(marks, state.totals)
-    if state.was_adjusted and not request.adjust:
-        lines.append("The last run had adjustments and this one has none. Give --adjust again to keep them.")
-    return lines
+        news += summary.moved_lines(overview.grades, state.totals)
+    return Outcome("\n".join([text, *news]), all(grade.status != NOT_GRADED for grade in overview.grades))
+
+
+def _take_options(request: Request, rubric: Rubric, state: ClassState) -> None:
+    if request.parts:
+        parts, before = [kind.name for kind in rubric.parts_named(request.parts)], state.parts or state.usual_parts
+        if state.assignment and not request.assignment and before and set(parts) != set(before):
+            raise InputError(
+                f"the grades of {' and '.join(parts)} would go in the column {one_line(state.assignment)}, which was "
+                f"named for {' and '.join(before)}. Give --assignment again"
+            )
+        state.parts = parts
+    state.assignment = request.assignment or state.assignment
+    state.require_sandbox = request.require_sandbox
+    tables.check_assignment(state.assignment or tables.DEFAULT_ASSIGNMENT)
+
+
+def _roster(request: Request, folder: ClassFolder, state: ClassState) -> Gradebook | None:
+    if request.roster:
+        data = read_bytes(request.roster, LARGEST_SHEET)
+        state.roster_name, state.roster_digest = request.roster.name, digest_of([data])
+    roster = read_gradebook(data, state.roster_name) if request.roster else remembered_roster(folder, state)
+    if roster and state.assignment and (request.roster or request.assignment):
+        find_column(roster, state.assignment)
+    return roster
+
+
+def _read_sheets(
+    paths: Sequence[Path], roll: Roll, course: Course, state: ClassState, arrivals: Arrivals
+) -> list[Decision]:
+    # A sheet that is named twice must not take its penalties twice.
+    sheets = [read_sheet(path, roll.students) for path in {path.resolve(): path for path in paths}.values()]
+    state.sheet_remarks = [remark for sheet in sheets for remark in sheet.remarks]
+    return decisions_of((row for sheet in sheets for row in sheet.rows), roll, course, arrivals.trial_record)
+
+
+def _grade(
+    request: Request, course: Course, state: ClassState, roll: Roll, failures: Mapping[str, str]
+) -> tuple[Overview, str, int]:
+    """Also returns the summary, and how many files were played."""
+    folder = course.folder
+    with history.reading(folder.path / HISTORY) as entries:
+        decisions = in_force(entries.entries())
+    jobs = [job._replace(failure=failures.get(job.who.id, "")) for job in updating.jobs_for(course, roll, decisions)]
+    jobs, measured = updating.measured(jobs, request.jobs, is_thorough=True)
+
+    state.usual_parts = usual_parts([each.handed_in for each in measured]) or state.usual_parts
+    if request.rebaseline or not state.is_pinned:
+        grades, kind = [each.grade for each in measured if each.grade], pins.racing_kind(course.rubric)
+        state.fastest_mean = pins.mean_of_fastest([each for each, _ in racers(grades, course.rubric)], course.rubric)
+        state.is_pinned = any(kind and kind.name in each.parts and each.parts[kind.name].ran for each in grades)
+    course = course_of(folder, pins.with_baseline(course.rubric, state), state)
+    pins.pin(folder, course.rubric, state)
+
+    jobs = [job._replace(course=course) for job in jobs]
+    graded = updating.rewrite_all(folder, jobs, request.jobs)
+    overview = overview_of(course, state, roll, jobs, [each.grade for each in graded], decisions)
+    return overview, write_outputs(overview, graded), sum(each.played for each in measured)

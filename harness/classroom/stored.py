@@ -15,10 +15,11 @@ from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedt
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from harness.assignments.registry import KINDS
+from harness.classroom.records import FIRST_FORMAT, Attempt, Selection, StudentRecord
 from harness.model.parts import Part, Trial
 from harness.support.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 
 Kind = TypeVar("Kind")
 
@@ -56,11 +57,11 @@ def _make_converter() -> Converter:
     # A part is of the class that its kind measures into.
     part_types = {kind.name: kind.part_type for kind in KINDS}
     reader = cache(lambda name: make_dict_structure_fn(part_types[name], converter))
-    writer = cache(lambda kind: make_dict_unstructure_fn(kind, converter, _cattrs_omit_if_default=True))
+    writer = cache(lambda name: make_dict_unstructure_fn(part_types[name], converter, _cattrs_omit_if_default=True))
     converter.register_structure_hook_func(
         lambda kind: kind is Part, lambda part, kind: reader(part["name"])(part, kind)
     )
-    converter.register_unstructure_hook_func(lambda kind: kind is Part, lambda part: writer(type(part))(part))
+    converter.register_unstructure_hook_func(lambda kind: kind is Part, lambda part: writer(part.name)(part))
     return converter
 
 
@@ -72,6 +73,11 @@ def stored_text(record: Any) -> str:
     return json.dumps(document, separators=(",", ":"), check_circular=False) + "\n"
 
 
+def format_of(path: Path) -> int:
+    """Of a file that loads."""
+    return int(json.loads(path.read_bytes())["format"])
+
+
 def load_stored(path: Path, kind: type[Kind]) -> Kind:
     try:
         document = json.loads(path.read_bytes())
@@ -80,3 +86,18 @@ def load_stored(path: Path, kind: type[Kind]) -> Kind:
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         raise Damaged(f"{path} is damaged") from None
     raise InputError(f"{path} has format {document['format']}, which needs a later version of msweep")
+
+
+def load_record(path: Path) -> StudentRecord:
+    """The files that format 1 had chosen become the student's first attempt."""
+    record = load_stored(path, StudentRecord)
+    if record.attempts or format_of(path) > 1:
+        return record
+    files = tuple(
+        each._replace(part=type(each.part)(*each.part.solver) if each.part.source else each.part, digest="")
+        for each in record.measurements
+    )
+    chosen = Selection(files, record.notes, record.listing, record.damage)
+    return record._replace(
+        attempts=(Attempt(FIRST_FORMAT, max((each.upload for each in files), default=0), (), chosen),)
+    )

@@ -1,84 +1,97 @@
 """What staff read when a class is done."""
 
-from collections import Counter, defaultdict
+import textwrap
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from statistics import fmean, median
 
-from harness.classroom.likeness import bundled_shapes
-from harness.classroom.marking import NOT_GRADED_NOTE, OTHER_SCORE, OWN_HEADER_NOTE, WRONG_SEED_NOTE, Mark
-from harness.classroom.pins import race_of, racing_kind
-from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, UNUSABLE, Note, listed
-from harness.model.rubric import Rubric
+from harness.classroom import pins
+from harness.classroom.cases import TITLES
+from harness.classroom.folder import CANVAS
+from harness.classroom.grades import EXCLUDED, EXCUSED, Grade
+from harness.classroom.overview import Overview, racers
+from harness.intake.downloads import ANONYMOUS_ID
+from harness.intake.submission import listed
+from harness.model.parts import NOT_GRADED
+from harness.model.scores import STYLE
 from harness.reports import wording
 from harness.support.text import one_line, plural
 
-SAME, KEPT = "same code", "kept"
-
-_TITLES = {
-    NOT_GRADED_NOTE: "Not graded; the next run tries again",
-    UNUSABLE: "Files that cannot be used",
-    MISSING: "Missing files",
-    AMBIGUOUS: "Ambiguous files; the file column of --adjust picks another",
-    MISNAMED: "Misnamed files, graded all the same",
-    OWN_HEADER_NOTE: "Needs a header of the student's own, and only one file is built",
-    WRONG_SEED_NOTE: "Seeds its random numbers otherwise than the handout says",
-    OTHER_SCORE: "A higher score under other terms",
-    SAME: "The same code once comments and names are ignored",
-    KEPT: "Not in this download, and kept from an earlier one",
-}
-_BANDS, _LONGEST_BAR = 10, 40
-_MOST_FAULTS = 8
-# A few have probably left the course. More mean a download of the late students alone.
-_MOST_KEPT_BY_NAME = 10
+_BANDS, _LONGEST_BAR, _WIDTH = 10, 40, 116
+_FASTEST_SHOWN = 5
 
 
-def note_copies(marks: Sequence[Mark]) -> None:
-    sharing = defaultdict(list)
-    for mark in marks:
-        for name, part in mark.parts.items():
-            if part.shape:
-                sharing[name, part.shape].append(mark)
-    for (name, shape), group in sharing.items():
-        bundled = bundled_shapes().get(shape)
-        labels = [mark.label for mark in group]
-        for position, mark in enumerate(group):
-            if bundled:
-                mark.notes.append(Note(SAME, f"{name} equals the bundled {bundled}", name))
-            elif others := labels[:position] + labels[position + 1 :]:
-                mark.notes.append(Note(SAME, f"{name} equals that of {listed(others)}", name))
-
-
-def summary_text(marks: Sequence[Mark], rubric: Rubric, remarks: Sequence[str], strays: Sequence[str]) -> str:
+def summary_text(overview: Overview, remarks: Sequence[str]) -> str:
+    faults = [f"  {count:>5,}  {name} {kind}" for (name, kind), count in overview.common_faults]
     sections = [
-        list(_distribution(marks)),
-        list(_common_faults(marks)),
-        list(_fastest(marks, rubric)),
+        list(_distribution(overview)),
+        ["Common faults, by students:", *faults] if faults else [],
+        list(_fastest(overview)),
         list(map(one_line, remarks)),
-        list(_attention(marks, strays)),
+        list(_attention(overview)),
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 
 
-def moved_lines(marks: Sequence[Mark], before: Mapping[str, float | None]) -> list[str]:
+def remarks_on(overview: Overview) -> Iterator[str]:
+    """Sentences about the terms of the class."""
+    rubric, state, grades = overview.course.rubric, overview.state, overview.grades
+    handed_in = [
+        kind for kind in rubric.kinds if any(kind.name in each.parts and each.parts[kind.name].file for each in grades)
+    ]
+    layouts = f"Layout: {', '.join(state.layouts)}. " if state.layouts else ""
+    roster = f" Roster: {state.roster_name}." if state.roster_name else ""
+    yield f"{layouts}Parts: {', '.join(overview.course.parts)}.{roster}"
+    if any(kind.field_type for kind in handed_in):
+        yield f"Rules: {rubric.rules}. Trials: {rubric.trials:,}."
+    if any(kind.race for kind in handed_in):
+        race = pins.race_of(rubric)
+        origin = "the rubric's" if race.baseline == state.least_baseline else "the mean of the fastest"
+        yield f"{race.figure.capitalize()} baseline: {wording.figure(race.baseline)}, {origin}."
+        mean_now = pins.mean_of_fastest([figure for figure, _ in racers(grades, rubric)], rubric)
+        if (afresh := pins.baseline_of(rubric, state.least_baseline, mean_now)) != race.baseline:
+            yield f"That is pinned: --rebaseline would make it {wording.figure(afresh)}."
+    untimed = sum(any(part.file for part in each.parts.values()) and not each.has_times for each in grades)
+    if rubric.late.due and untimed:
+        yield f"The late rule takes nothing from {plural(untimed, 'student')}, whose download gives no times."
+    roster_system = overview.roll.roster.system if overview.roll.roster else ""
+    if "canvas" in (*state.layouts, roster_system) and (rubric.late.due or any(each.late for each in grades)):
+        yield "If the course has a late policy in Canvas, Canvas deducts that again from the grades that you import."
+    if anonymous := sum(each.who.layout == ANONYMOUS_ID for each in grades):
+        yield f"{CANVAS} leaves out {plural(anonymous, 'anonymous student')}, whose ids Canvas cannot import."
+    if not (state.assignment or roster_system) and {"canvas", "folders"} >= set(state.layouts):
+        yield f'{CANVAS} would make a new assignment in Canvas. Name yours with --assignment "Title (id)".'
+    if waiting := [each.who.id for each in grades if each.status == NOT_GRADED and each.is_adjusted]:
+        yield f"Adjustments count only once these are graded: {listed(waiting)}."
+    yield from state.sheet_remarks
+
+
+def shown_total(grade: Grade) -> str:
+    return grade.status.replace("-", " ") if grade.total is None else wording.points(grade.total)
+
+
+def moved_lines(grades: Sequence[Grade], before: Mapping[str, float | None]) -> list[str]:
     def shown(total: float | None) -> str:
         return "not graded" if total is None else wording.points(total)
 
     moved = [
-        f"  {mark.label}: {shown(before[mark.id])} -> {shown(mark.total)}"
-        for mark in marks
-        if mark.id in before and shown(before[mark.id]) != shown(mark.total)
+        f"  {grade.label}: {shown(before[grade.who.id])} -> {shown_total(grade)}"
+        for grade in grades
+        if grade.who.id in before and shown(before[grade.who.id]) != shown(grade.total)
     ]
     lines = [f"{plural(len(moved), 'total')} moved since the last run:", *moved] if moved else ["No total moved."]
-    if new := [mark.label for mark in marks if mark.id not in before]:
+    if new := [grade.label for grade in grades if grade.who.id not in before]:
         lines.append(f"New: {listed(new)}.")
     return lines
 
 
-def _distribution(marks: Sequence[Mark]) -> Iterator[str]:
-    totals = [mark.total for mark in marks if mark.total is not None]
-    late = sum(bool(mark.late) for mark in marks)
-    yield f"{plural(len(marks), 'student')}: {len(totals):,} graded, {len(marks) - len(totals):,} not, {late:,} late."
-    most = max(mark.max_points for mark in marks)
+def _distribution(overview: Overview) -> Iterator[str]:
+    grades, totals, most = overview.grades, overview.totals, overview.course.max_points
+    statuses, late = Counter(grade.status for grade in grades), sum(bool(grade.late) for grade in grades)
+    others = "".join(f", {statuses[status]:,} {status}" for status in (EXCUSED, EXCLUDED) if statuses[status])
+    counted = f"{len(totals):,} graded, {statuses[NOT_GRADED]:,} not, {late:,} late{others}"
+    yield f"{plural(len(grades), 'student')}: {counted}."
     if not totals or not most:
         return
     figures = {"median": median(totals), "mean": fmean(totals), "lowest": min(totals), "highest": max(totals)}
@@ -91,41 +104,38 @@ def _distribution(marks: Sequence[Mark]) -> Iterator[str]:
         yield f"  {span:>14} {counts[band]:>5,} {bar}".rstrip()
 
 
-def _common_faults(marks: Sequence[Mark]) -> Iterator[str]:
-    counts = Counter((name, kind) for mark in marks for name, part in mark.parts.items() for kind in part.faults)
-    if counts:
-        yield "Common faults, by students:"
-    for (name, kind), count in counts.most_common(_MOST_FAULTS):
-        yield f"  {count:>5,}  {name} {kind}"
-
-
-def _fastest(marks: Sequence[Mark], rubric: Rubric) -> Iterator[str]:
-    kind, race = racing_kind(rubric), race_of(rubric)
-    if not kind:
-        return
-    parts = [(mark.parts[kind.name].figures, mark) for mark in marks if kind.name in mark.parts]
-    correct = [(part.figures, mark) for part, mark in parts if part.passed]
-    names = list(dict.fromkeys([race.figure, *kind.baselines]))
-    if correct:
+def _fastest(overview: Overview) -> Iterator[str]:
+    rubric = overview.course.rubric
+    kind, race = pins.racing_kind(rubric), pins.race_of(rubric)
+    fastest = racers(overview.grades, rubric)[: race.fastest or _FASTEST_SHOWN]
+    if kind and fastest:
+        names = list(dict.fromkeys([race.figure, *kind.baselines]))
         yield "Fastest of the programs that solved every trial:"
         yield "  " + "".join(f"{name:>10}" for name in names)
-    for figures, mark in sorted(correct, key=lambda entry: entry[0][race.figure] or 0)[: race.fastest or 5]:
-        yield "  " + "".join(f"{wording.figure(figures[name]):>10}" for name in names) + f"  {mark.label}"
+        for _, grade in fastest:
+            figures = grade.parts[kind.name].figures
+            yield "  " + "".join(f"{wording.figure(figures[name]):>10}" for name in names) + f"  {grade.label}"
 
 
-def _attention(marks: Sequence[Mark], strays: Sequence[str]) -> Iterator[str]:
-    titles = dict(_TITLES)
-    if (kept := sum(note.kind == KEPT for mark in marks for note in mark.notes)) > _MOST_KEPT_BY_NAME:
-        yield f"{titles.pop(KEPT)}: {plural(kept, 'student')}."
-    count = sum(any(note.kind in titles for note in mark.notes) for mark in marks)
-    if not count and not strays:
+def _attention(overview: Overview) -> Iterator[str]:
+    if not overview.cases:
         yield "Nothing needs a person."
         return
-    yield f"Needs a person ({plural(count, 'student')}):"
-    for kind, title in titles.items():
-        if found := [(mark, note) for mark in marks for note in mark.notes if note.kind == kind]:
-            yield f"  {title}:"
-            yield from (f"    {mark.label}: {one_line(note.message)}" for mark, note in found)
-    if strays:
-        yield "  Files that belong to no student, and were not read:"
-        yield from (f"    {one_line(stray)}" for stray in strays)
+    labels = {grade.who.id: grade.label for grade in overview.grades}
+    yield f"Needs a person ({plural(len({case.student for case in overview.cases} - {''}), 'student')}):"
+    for kind, group in groupby(overview.cases, lambda case: case.kind):
+        yield f"  {TITLES[kind]}:"
+        if kind == STYLE:
+            # At first this is the whole class, which must not bury the other cases.
+            ids: dict[str, list[str]] = {}
+            for case in group:
+                ids.setdefault(case.part, []).append(one_line(case.student))
+            for part, each in ids.items():
+                yield from textwrap.wrap(
+                    f"{part}: {', '.join(each)}", _WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 6,
+                    break_long_words=False, break_on_hyphens=False,
+                )  # fmt: skip
+        else:
+            yield from (
+                f"    {f'{labels[case.student]}: ' if case.student else ''}{one_line(case.message)}" for case in group
+            )

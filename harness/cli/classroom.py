@@ -1,19 +1,24 @@
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 from click.core import ParameterSource
 
 from harness.cli import GRADER_FAILED, options
+from harness.cli.decide import author_option
 from harness.support.errors import InputError
 from harness.support.files import check_output_folder, is_inside, is_same
 
 
 @click.command("class")
-@click.argument("download", type=Path, metavar="ZIP|DIR")
-@click.option("--out", type=Path, required=True, metavar="DIR", help="Holds the results. A rerun builds on them.")
-@click.option("--assignment", default="", metavar='"TITLE (ID)"', help="The column of canvas.csv.")
-@click.option("--adjust", type=Path, metavar="FILE", help="A CSV of style points, late penalties and appeals.")
+@click.argument("downloads", nargs=-1, type=Path, metavar="[DOWNLOAD]...")
+@click.option("--out", type=Path, required=True, metavar="DIR", help="The class's record. A rerun builds on it.")
+@click.option("--layout", default="", metavar="NAME", help="Whose download it is, if its names do not tell.")
+@click.option("--roster", type=Path, metavar="FILE", help="The exported gradebook: names, and the file to fill in.")
+@click.option("--assignment", default="", metavar='"TITLE (ID)"', help="The gradebook's column for these grades.")
+@click.option("--adjust", "sheets", type=Path, multiple=True, metavar="FILE", help="A sheet of points and comments.")
+@click.option("--no-adjust", is_flag=True, help="Drops the remembered sheets.")
 @options.parts
 @click.option("--rebaseline", is_flag=True, help="Sets the dynamic baseline afresh from the fastest programs.")
 @options.trials
@@ -23,11 +28,15 @@ from harness.support.files import check_output_folder, is_inside, is_same
 @options.puzzle
 @options.jobs
 @options.require_sandbox
+@author_option
 def command(
-    download: Path,
+    downloads: tuple[Path, ...],
     out: Path,
+    layout: str,
+    roster: Path | None,
     assignment: str,
-    adjust: Path | None,
+    sheets: tuple[Path, ...],
+    no_adjust: bool,
     parts: tuple[str, ...],
     rebaseline: bool,
     trials: int | None,
@@ -37,38 +46,45 @@ def command(
     puzzle: str | None,
     jobs: int | None,
     require_sandbox: bool,
+    author: str,
 ) -> int:
     """Grade a whole class.
 
-    ZIP or DIR is Canvas's download, or holds a folder or a zip for each student. A rerun into the same folder keeps
-    the seed, rules and baseline, and plays only what changed.
+    A DOWNLOAD comes from Canvas, Brightspace, Moodle, Blackboard, Gradescope, Autolab or PrairieLearn, or holds a
+    folder or a zip for each student. DIR keeps the files, the seed, the baseline, the roster, the sheets and every
+    decision, so a rerun needs no download and plays only what changed.
     """
     from harness.classroom.folder import RUBRIC
     from harness.classroom.pins import Overrides
     from harness.classroom.run import Request, grade_class
     from harness.support.workers import available_cores
 
-    _check_out(out, download, adjust, rubric_path)
+    if sheets and no_adjust:
+        raise InputError("give --adjust or --no-adjust, not both")
+    _check_out(out, downloads, [roster, *sheets], rubric_path)
     # A variable left over in a shell must not move published grades.
     if click.get_current_context().get_parameter_source("rules") is ParameterSource.ENVIRONMENT:
         rules = None if (out / RUBRIC).exists() else rules
-    overrides = Overrides(rubric_path, rules, trials, seed, puzzle)
-    outcome = grade_class(
-        Request(
-            download, out, overrides, parts, assignment, adjust, rebaseline, require_sandbox, jobs or available_cores()
-        )
+    request = Request(
+        *(downloads, out, Overrides(rubric_path, rules, trials, seed, puzzle), parts, assignment, roster),
+        sheets=sheets if sheets or no_adjust else None,
+        layout=layout.lower(),
+        rebaseline=rebaseline,
+        require_sandbox=require_sandbox,
+        jobs=jobs or available_cores(),
+        author=author,
     )
+    outcome = grade_class(request)
     click.echo(outcome.text)
     return 0 if outcome.all_graded else GRADER_FAILED
 
 
-def _check_out(out: Path, download: Path, adjust: Path | None, rubric_path: Path | None) -> None:
-    from harness.classroom import folder
+def _check_out(out: Path, downloads: Sequence[Path], sheets: Sequence[Path | None], rubric_path: Path | None) -> None:
+    from harness.classroom.folder import OWN_NAMES, RUBRIC, STATE
 
     # The folder's own rubric is there to be edited and read again.
-    rubric = None if rubric_path and is_same(rubric_path, out / folder.RUBRIC) else rubric_path
-    files = (folder.STATE, folder.RUBRIC, folder.GRADES, folder.CANVAS, folder.INDEX, folder.SUMMARY)
-    check_output_folder(out, [*files, folder.MEASUREMENTS, folder.RESULTS, folder.FEEDBACK], [download, adjust, rubric])
-    is_in_use = out.is_dir() and not (out / folder.STATE).exists() and any(name[0] != "." for name in os.listdir(out))
-    if is_in_use and (is_same(out, download) or is_inside(out, download)):
+    rubric = None if rubric_path and is_same(rubric_path, out / RUBRIC) else rubric_path
+    check_output_folder(out, [STATE, *OWN_NAMES], [*downloads, *sheets, rubric])
+    is_in_use = out.is_dir() and not (out / STATE).exists() and any(name[0] != "." for name in os.listdir(out))
+    if is_in_use and any(is_same(out, download) or is_inside(out, download) for download in downloads):
         raise InputError(f"cannot write to {out}: it holds work that is being graded; name a folder of its own")

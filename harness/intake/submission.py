@@ -26,6 +26,10 @@ _MOST_ARCHIVES = 20
 _MOST_SOURCES_SEARCHED, _LEAST_BYTES_A_FILE = 16, 1024
 
 
+class NoSuchFile(InputError):
+    """None of the files has the name that staff picked."""
+
+
 class Note(NamedTuple):
     kind: str
     message: str
@@ -293,4 +297,6 @@ def _picked_file(files: Sequence[File], name: str) -> File:
     if len(matches) == 1:
         return matches[0]
     shown = listed([file.entry.shown for file in matches or files])
-    raise InputError(f"{name} may be any of {shown}" if matches else f"there is no file {name} among {shown}")
+    raise (
+        InputError(f"{name} may be any of {shown}") if matches else NoSuchFile(f"there is no file {name} among {shown}")
+    )

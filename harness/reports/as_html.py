@@ -29,6 +29,8 @@ class Adjustment(NamedTuple):
     # What it added, so a penalty is negative.
     points: float
     comment: str = ""
+    # In place of "Adjustment".
+    title: str = ""
 
 
 class Feedback(NamedTuple):
@@ -37,8 +39,9 @@ class Feedback(NamedTuple):
     title: str = ""
     # The names of the parts that came late.
     late: Sequence[str] = ()
-    # The page's total is the result's points plus these.
     adjustments: Sequence[Adjustment] = ()
+    # As the class's record gives it, such as "70.00 / 75" or "excused". Without it, the page shows the result's.
+    total: str = ""
 
 
 class _FailedTrial(NamedTuple):
@@ -57,7 +60,7 @@ def run_page(result: Result) -> str:
 
 def grade_page(result: Result, feedback: Feedback | None = None) -> str:
     extra = feedback or Feedback()
-    total = None if result.points is None else result.points + sum(each.points for each in extra.adjustments)
+    total = extra.total or wording.out_of(result.points, result.max_points)
     # A class may be graded again on the same fields, so its pages give away only those that they replay.
     failed_trials = partial(_failed_trials, every_command=feedback is None)
     values = {"extra": extra, "total": total, "deductions": shown_deductions(result), "failed_trials": failed_trials}

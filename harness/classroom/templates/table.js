@@ -3,11 +3,20 @@ const table = document.getElementById("students");
 const headings = [...table.tHead.rows[0].cells];
 const rows = [...table.tBodies[0].rows];
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
+const filter = document.getElementById("filter");
+// Without accents, so that garcia finds García.
+const plain = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const texts = new Map(rows.map((row) => [row, [...row.cells].map((cell) => plain(cell.textContent))]));
+const view = { column: null, direction: 1, text: "", ...history.state };
 
-function sortBy(column) {
+// The browser keeps this with the page's place in its history, even for a file, and gives it back after Back.
+function remember(change) {
+  history.replaceState(Object.assign(view, change), "");
+}
+
+function sortBy(column, direction) {
   const heading = headings[column];
   const numeric = heading.classList.contains("number");
-  const direction = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   for (const each of headings) each.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
 
@@ -18,11 +27,25 @@ function sortBy(column) {
 }
 
 function filterBy(text) {
-  const wanted = text.trim().toLowerCase();
-  for (const row of rows) row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(wanted));
+  const wanted = plain(text.trim());
+  for (const row of rows) row.hidden = !texts.get(row).some((cell) => cell.includes(wanted));
   const shown = rows.filter((row) => !row.hidden).length;
   document.getElementById("shown").textContent = wanted ? `${shown} of ${rows.length}` : "";
 }
 
-headings.forEach((heading, column) => heading.addEventListener("click", () => sortBy(column)));
-document.getElementById("filter").addEventListener("input", (event) => filterBy(event.target.value));
+headings.forEach((heading, column) =>
+  heading.addEventListener("click", () => {
+    remember({ column, direction: view.column === column ? -view.direction : 1 });
+    sortBy(column, view.direction);
+  }),
+);
+filter.addEventListener("input", () => {
+  remember({ text: filter.value });
+  filterBy(view.text);
+});
+// A link within the page makes a new place in the history.
+addEventListener("hashchange", () => remember({}));
+
+if (headings[view.column]) sortBy(view.column, view.direction);
+filter.value = view.text;
+filterBy(view.text);

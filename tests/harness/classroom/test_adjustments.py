@@ -5,31 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.assignments.registry import read_rubric
-from harness.classroom.adjust_sheet import SheetRow, read_sheet
-from harness.classroom.adjustments import applied, by_student
-from harness.model.parts import Part
-from harness.model.scores import Result, Score, ScoredPart
+from harness.classroom.adjust_sheet import read_sheet
+from harness.classroom.arithmetic import effects, rounded_to_fit
 from harness.support.errors import InputError
-from tests.classes import OPENS_A_MINE, grades, write_tree
+from tests.classes import OPENS_A_MINE, call, grades, write_tree
 from tests.support import FIXTURES, msweep
 
 
 def read(tmp_path, content):
     path = tmp_path / "sheet.csv"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return [row[1:] for row in read_sheet(path, ["7"]).rows]
-
-
-def row(part="", points=0, percent=0, student="7"):
-    return SheetRow("line 2", student, part, points, percent, "", "")
-
-
-def result(*points):
-    parts = [
-        ScoredPart(Part(name, "", ""), Score(each, 50)) for name, each in zip(("P1-1", "P1-2"), points, strict=True)
-    ]
-    return Result(read_rubric(), parts)
+    return [row[1:7] for row in read_sheet(path, ["7"]).rows]
 
 
 @pytest.mark.parametrize(
@@ -51,7 +37,7 @@ def test_sheets_as_spreadsheets_save_them(tmp_path, content):
     ("content", "message"),
     [
         ("7,P1-2,3", "needs a heading row"),
-        (b"PK\3\4", "is a zip archive"),
+        (b"PK\3\4", "zip|workbook"),
         ("id,pionts,comment\n7,3,x", "did you mean points"),
         ("id,penalty,comment\n7,3,x", "line 2: '3' would be lost in the column 'penalty'"),
         ("id,points,Points\n7,3,4", "two columns for points"),
@@ -63,7 +49,9 @@ def test_sheets_as_spreadsheets_save_them(tmp_path, content):
         ("id,points,percent\n7,2,3", "not both"),
         ("id,bonus\n7,3", "'3' would be lost in the column 'bonus'"),
         ("id,points,days late\n7,1,\n7,1,2", "line 3: '2' would be lost in the column 'days late'"),
-        ("id,points,style\n7,1,4 of 5", "lost in the column 'style'"),
+        ("id,points,style\n7,1,4 of 5", "style must be a number"),
+        ("id,points,style mark\n7,1,4 of 5", "lost in the column 'style mark'"),
+        ("id,attempt\n7,0", "attempt must be 1 for the oldest"),
         ("id,,points\n7,-3,1", "lost in column 2, which has no heading"),
         ("id,part,points\n7,P1-2,", "line 2: the row of 7 has no effect"),
         ("id,points,verdict\n7,,late", "has no effect.* the column 'verdict' is not read"),
@@ -101,7 +89,7 @@ def test_a_class_reads_semicolons_names_unread_columns_and_refuses_lost_points(t
         return msweep("class", "download", "--out", "out", "--trials", 1, "--adjust", sheet, cwd=tmp_path)
 
     done = adjusted(FIXTURES / "cases/host/other-heading.csv")
-    assert done.returncode == 2 and "line 2: '4.5' would be lost in the column 'style points'" in done.stderr
+    assert done.returncode == 2 and "line 2: the rubric has no style points" in done.stderr
     assert not (tmp_path / "out").exists()
     adjusted(FIXTURES / "cases/host/semicolons.csv")
     assert grades(tmp_path / "out")["1234"]["total"] == "2.00"
@@ -110,27 +98,34 @@ def test_a_class_reads_semicolons_names_unread_columns_and_refuses_lost_points(t
     assert unread in adjusted("wide.csv").stdout and grades(tmp_path / "out")["1234"]["total"] == "3.00"
 
 
-def test_ids_survive_a_spreadsheet_but_a_wrong_one_is_refused():
-    ids = {"007", "=x", "Ann", "aB3x9", "Ab3x9"}
-    rows = [row(student=each) for each in ("7", "7.0", "'=x", "ann", "aB3x9")]
-    counts = {student: len(found) for student, found in by_student(rows, ids, ()).items()}
-    assert counts == {"007": 2, "=x": 1, "Ann": 1, "aB3x9": 1}
-    for bad, message in ((row(student="8"), "no student"), (row(student="ab3x9"), "several"), (row("P1-1"), "--part")):
-        with pytest.raises(InputError, match=message):
-            by_student([bad], ids, ["P1-2"])
+def test_ids_survive_a_spreadsheet_but_a_wrong_one_is_refused(tmp_path):
+    write_tree(tmp_path, {f"download/{name}/P1-2.asm": "x" for name in ("007", "=x", "Ann", "aB3x9", "Ab3x9")})
+
+    def adjusted(rows):
+        write_tree(tmp_path, {"sheet.csv": f"id,points,part\n{rows}"})
+        options = ("--part", "P1-2", "--jobs", 1, "--adjust", tmp_path / "sheet.csv")
+        call("class", tmp_path / "download", "--out", tmp_path / "out", *options)
+        return {student: float(row["total"]) for student, row in grades(tmp_path / "out").items()}
+
+    assert adjusted("7,1\n7.0,1\n'=x,1\nann,1\naB3x9,1") == {"007": 2, "'=x": 1, "Ann": 1, "aB3x9": 1, "Ab3x9": 0}
+    for bad, message in (("8,1", "no student"), ("ab3x9,1", "several"), ("7,1,P1-1", "--part")):
+        with pytest.raises(InputError, match=f"line 2: .*{message}"):
+            adjusted(bad)
 
 
 def test_percents_are_of_the_sum_after_points_whatever_the_order_of_rows():
-    rows = [row(percent=-50), row("P1-2", percent=-10), row("P1-2", percent=-10), row("P1-2", 10)]
-    assert [each.points for each in applied(rows, result(20, 40))] == [-5, -5, 10, -30]
-
-
-def test_what_is_not_graded_is_not_adjusted():
-    assert applied([row("P1-1", 1), row("P1-2", 2), row("", 3)], result(None, 40)) == [("P1-2", 2, "")]
+    assert effects(40, [(0, -10), (0, -10), (10, 0)]) == [-5, -5, 10]
 
 
 @given(st.lists(st.integers(-60, 60)), st.lists(st.integers(-150, 50)), st.integers(0, 50))
-def test_a_part_stops_at_zero_and_takes_nothing_from_the_other(points, percents, earned):
-    rows = [*(row("P1-2", each) for each in points), *(row("P1-2", percent=each) for each in percents)]
+def test_penalties_stop_at_zero(points, percents, earned):
+    changes = [*((each, 0) for each in points), *((0, each) for each in percents)]
     expected = max(0, earned + sum(points)) * max(0, 1 + sum(percents) / 100)
-    assert earned + sum(each.points for each in applied(rows, result(25, earned))) == pytest.approx(expected, abs=1e-6)
+    assert earned + sum(effects(earned, changes)) == pytest.approx(expected, abs=1e-6)
+
+
+@given(st.lists(st.floats(-100, 100) | st.sampled_from([0, 25, 0.005, 1.115]), max_size=8))
+def test_rounded_figures_add_up_to_the_rounded_total_and_whole_ones_stay(values):
+    shown = rounded_to_fit(values, sum(values))
+    assert round(sum(shown), 2) == round(sum(values), 2)
+    assert all(abs(a - b) < 0.010001 and (b % 1 or a == b) for a, b in zip(shown, values, strict=True))

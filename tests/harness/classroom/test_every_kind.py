@@ -1,5 +1,6 @@
 """One Canvas download that holds every kind of good and bad submission."""
 
+import html
 import json
 import stat
 from types import SimpleNamespace
@@ -53,8 +54,8 @@ DOWNLOAD = {
 }
 # By id: late, the points of P1-1, the padding of a correct P1-2 (or else its points), and what needs a person.
 ROWS = {
-    "101": ("no", "25.00", 1, ""),
-    "102": ("yes", "25.00", 2, ""),
+    "101": ("no", "25.00", 1, "extra part: P1-1.c was graded as P1-1"),
+    "102": ("yes", "25.00", 2, "extra part: P1-1.py"),
     "aB3x9": ("yes", "", 3, ""),
     "104": ("no", "", 4, "same code: P1-2 equals that of twin (126)"),
     "105": ("no", "", 5, ""),
@@ -67,16 +68,16 @@ ROWS = {
     "112": ("no", "", 13, "ambiguous: twofold_112_5016_P1-2-final.asm was taken, and not twofold_112_5015_P1-2.asm"),
     "113": ("no", "", "0.00", "up.zip/../../P1-2.asm points outside its folder"),
     "114": ("no", "", "0.00", "P1-2.pdf is a PDF, not plain text"),
-    "115": ("no", "0.00", "", "P1-1.c is a compiled program, not plain text"),
+    "115": ("no", "0.00", "0.00", "P1-1.c is a compiled program, not plain text"),
     "116": ("no", "", "0.00", "P1.zip is damaged"),
     "117": ("no", "", "0.00", "P1.zip unpacks to more than the limit of 8 MiB"),
     "118": ("no", "", "0.00", "is larger than the limit of 1 MiB"),
     "119": ("no", "", "0.00", "P1-2.asm is empty"),
     "120": ("no", "", "0.00", "missing: no file for P1-2; handed in: typist_120_text.html"),
-    "121": ("no", "0.00", "0.00", ""),
-    "122": ("no", "", "0.00", ""),
+    "121": ("no", "0.00", "0.00", "zero: P1-2 is zeroed by step-limit"),
+    "122": ("no", "", "0.00", "zero: P1-2 does not build: "),
     "123": ("no", "", "0.00", "under the original rules, against 0.00"),
-    "124": ("no", "0.00", "", "P1-1 scores 25.00 at -O0, against 0.00"),
+    "124": ("no", "0.00", "0.00", "P1-1 scores 25.00 at -O0, against 0.00"),
     "125": ("no", "", 0, "same code: P1-2 equals the bundled baseline.asm"),
     "126": ("no", "", 4, "same code: P1-2 equals that of team4 (104)"),
     "127": ("no", "", 17, ""),
@@ -152,7 +153,8 @@ def test_a_hostile_name_stays_text(graded):
     assert grades(graded.out)["127"]["student"] == '\'=cmd|"x"<b>\\x1b[2J'
     assert json.loads((graded.out / "results/127.json").read_text())["student"] == FORMULA
     for name, data in classes.read_tree(graded.out).items():
-        assert b"\x1b" not in data and not (name.endswith(".html") and b"<b>\\x1b" in data), name
+        is_binary = name.endswith((".xlsx", ".zip")) or data.startswith(b"PK\3\4")
+        assert (is_binary or b"\x1b" not in data) and not (name.endswith(".html") and b"<b>\\x1b" in data), name
     assert "\x1b" not in graded.text
 
 
@@ -164,4 +166,15 @@ def test_the_summary_names_everyone_who_needs_a_person(graded):
     assert "28 students: 28 graded, 0 not, 2 late." in overview
     assert "1  P1-2 step-limit" in overview
     assert "borrower (125)" in overview.partition("Fastest")[2].splitlines()[2]
-    assert "Only 5 handed in P1-1" in overview
+    assert "borrower (125): P1-2 is number 1" in attention
+
+
+def test_the_summary_the_index_and_both_tables_show_the_same_cases_and_one_maximum(graded):
+    rows, page = grades(graded.out), html.unescape((graded.out / "index.html").read_text())
+    cases = read_csv(graded.out / "cases.csv")
+    assert len(cases) == page.count("<li>") == graded.text.partition("Needs a person")[2].count("\n    ")
+    for case in cases:
+        assert case["message"] in graded.text and case["message"] in page
+    for student, row in rows.items():
+        assert row["attention"] == "; ".join(f"{c['kind']}: {c['message']}" for c in cases if c["id"] == student)
+    assert {row["out of"] for row in rows.values()} == {"75"}

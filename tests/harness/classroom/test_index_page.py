@@ -1,17 +1,22 @@
-from harness.assignments.registry import read_rubric
-from harness.classroom.index import PartFigures, Row, index_page
+from harness.classroom.cases import Case
+from harness.classroom.course import Identity
+from harness.classroom.grades import Grade, PartGrade
+from harness.classroom.index import index_page
+from tests.harness.classroom.made_up import overview_with
 from tests.harness.reports.pages.conftest import show, tab  # noqa: F401
 from tests.harness.reports.pages.samples import MARKUP
 
 
-def test_the_class_table_sorts_and_filters(show):  # noqa: F811
-    def row(name, total, dynamic):
-        parts = {"P1-2": PartFigures(total, 100, 100, 90, dynamic, 40.0)}
-        return Row(name, name[:1], "graded", total, parts, f"feedback/{name}#1.html")
+def row(name, total, dynamic, late=False):
+    figures = {"solved": 100, "static": 90, "dynamic": dynamic, "storage": 40.0}
+    part = PartGrade(total, total, total, figures=figures, passed=True, file="P1-2.asm" if dynamic else "", late=late)
+    return Grade(Identity(name[:2] + ",1", name, "folder"), "graded", total, 75, {"P1-2": part}, late=late)
 
+
+def test_the_class_table_sorts_and_filters(show):  # noqa: F811
     rows = [row("bo", 9.5, 100_000.0), row(MARKUP, None, None), row("Cy", 80, 9000.0), row("Al", 0, 20_000.0)]
-    page = show(index_page(rows, read_rubric(), 75, [MARKUP]), width=390)
-    names = page.locator("tbody tr:visible td:first-child")
+    page = show(index_page(overview_with(rows, [Case("", "nobody's file", MARKUP)], MARKUP), [MARKUP]), width=390)
+    names = page.locator("#students tbody tr:visible td:first-child")
     for column, order in (
         ("total", ["Al", "bo", "Cy", MARKUP]),
         ("total", ["Cy", "bo", "Al", MARKUP]),
@@ -23,8 +28,25 @@ def test_the_class_table_sorts_and_filters(show):  # noqa: F811
     assert (page.locator("circle").count(), page.locator("img").count()) == (6, 0)
     page.fill("#filter", "cY")
     assert names.all_text_contents() == ["Cy"]
-    assert names.locator("a").get_attribute("href") == "./feedback/Cy%231.html"
+    assert names.locator("a").get_attribute("href") == "./feedback/Cy%2C1.html"
+
+
+def test_the_filter_finds_late_missing_and_accents_and_survives_back_with_the_order(tab, tmp_path):  # noqa: F811
+    rows = [row("García", 5, 9.0), row("Garcia Two", 7, 8.0, late=True), row("Nobody", 0, None)]
+    (tmp_path / "feedback").mkdir()
+    (tmp_path / "feedback/Ga,1.html").write_text("feedback")
+    (tmp_path / "index.html").write_text(index_page(overview_with(rows)), encoding="utf-8")
+    tab.goto((tmp_path / "index.html").as_uri())
+    names = tab.locator("#students tbody tr:visible td:first-child")
+    for text, found in (("late", ["Garcia Two"]), ("missing", ["Nobody"]), ("garcia", ["García", "Garcia Two"])):
+        tab.fill("#filter", text)
+        assert names.all_text_contents() == found
+    tab.locator("#students th", has_text="dynamic").click()
+    names.first.locator("a").click()
+    tab.wait_for_url("**/feedback/*")
+    tab.go_back()
+    assert (names.all_text_contents(), tab.input_value("#filter")) == (["Garcia Two", "García"], "garcia")
 
 
 def test_an_empty_class_has_a_page():
-    assert "<dt>students</dt><dd>0</dd>" in index_page([], read_rubric(), 100)
+    assert "<dt>students</dt><dd>0</dd>" in index_page(overview_with([]))

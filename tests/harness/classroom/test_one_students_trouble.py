@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from harness.assignments.registry import read_rubric
-from harness.classroom import folder, marking, measuring, run
+from harness.classroom import choosing, feedback, folder, measuring
+from harness.classroom import grades as grading
 from harness.classroom.pins import Overrides
 from harness.classroom.run import Request, grade_class
 from harness.support.errors import GraderError
@@ -25,16 +26,17 @@ OUT = Path("out")
 UNLUCKY = padded(2)
 # Where a failure is put, and how the arguments there show that it is the unlucky student's turn.
 PLACES = {
-    "choosing": (run, "choose_files", lambda files, *_: len(UNLUCKY) in [file.entry.size for file in files]),
+    "choosing": (choosing, "choose_files", lambda files, *_: len(UNLUCKY) in [file.entry.size for file in files]),
     "playing": (measuring, "measure", lambda solver, _: solver.source == UNLUCKY),
-    "storing": (folder, "stored_text", lambda record: record.id == "bo"),
-    "marking": (marking, "shape_of", lambda source, _: source == UNLUCKY),
-    "writing": (marking, "grade_page", lambda result, _: result.parts[0].part.source == UNLUCKY),
+    "keeping": (folder, "stored_text", lambda record: record.id == "bo"),
+    "storing": (folder, "stored_text", lambda record: UNLUCKY in [each.part.source for each in record.measurements]),
+    "marking": (grading, "shape_of", lambda source, _: source == UNLUCKY),
+    "writing": (feedback, "grade_page", lambda result, _: result.parts[0].part.source == UNLUCKY),
 }
 
 
 def graded(jobs=1, **options):
-    return grade_class(Request(Path("download"), OUT, Overrides(trials=1, seed=5), jobs=jobs, **options))
+    return grade_class(Request([Path("download")], OUT, Overrides(trials=1, seed=5), jobs=jobs, **options))
 
 
 def exception():
@@ -64,14 +66,14 @@ def test_a_failure_in_any_pass_costs_one_row_until_the_next_run(monkeypatch, pla
     module, name, is_unlucky = PLACES[place]
     real = getattr(module, name)
 
-    def failing(*arguments):
+    def failing(*arguments, **options):
         if is_unlucky(*arguments):
             trouble()
-        return real(*arguments)
+        return real(*arguments, **options)
 
     with monkeypatch.context() as patch:
         patch.setattr(module, name, failing)
-        outcome = graded(jobs=2 if trouble is death else 1, adjust=Path("sheet.csv"))
+        outcome = graded(jobs=2 if trouble is death else 1, sheets=[Path("sheet.csv")])
     assert not outcome.all_graded
     assert [row["status"] for row in grades(OUT).values()] == ["graded", "not-graded", "graded"]
     assert [row["Student"] for row in read_csv(OUT / "canvas.csv")] == ["ann", "cy"]
@@ -135,7 +137,7 @@ def test_an_own_header_and_a_wrong_seed_are_listed_for_staff():
 def test_a_given_rubric_states_its_keys_in_any_form_that_toml_allows():
     write_tree(Path(), {"download/ann/P1-2.asm": padded(1), "given.toml": '"tri\\u0061ls" = 2'})
     graded()
-    grade_class(Request(Path("download"), OUT, Overrides(Path("given.toml"))))
+    grade_class(Request([Path("download")], OUT, Overrides(Path("given.toml"))))
     assert (read_rubric(OUT / "rubric.toml").trials, read_rubric(OUT / "rubric.toml").seed) == (2, 5)
 
 

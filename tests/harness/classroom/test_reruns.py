@@ -37,7 +37,7 @@ def run(rubric=None, download="download", out=OUT, sheet=None, overrides=None, *
     write_tree(Path(), {"given.toml": rubric or "", "sheet.csv": sheet or ""})
     overrides = Overrides(rubric and Path("given.toml"), **overrides or {})
     return grade_class(
-        Request(Path(download), Path(out), overrides, adjust=sheet and Path("sheet.csv"), **options)
+        Request([Path(download)], Path(out), overrides, sheets=sheet and [Path("sheet.csv")], **options)
     ).text
 
 
@@ -46,7 +46,7 @@ def totals():
 
 
 def baseline():
-    return read_rubric(OUT / "rubric.toml").p1_2.dynamic_baseline
+    return read_rubric(OUT / "rubric.toml").kind("P1-2").race.baseline
 
 
 def test_the_baseline_is_pinned_until_asked():
@@ -93,7 +93,8 @@ def test_only_a_change_of_what_is_measured_plays_again(monkeypatch):
     seed = read_rubric(OUT / "rubric.toml").seed
     text = run("[p1-2]\ncorrect_points = 35\n[limits]\narchive_mib = 9")
     assert "Played 0 files" in text and "2 totals moved" in text
-    assert read_rubric(OUT / "rubric.toml")[:2] == ("handout", 1) and read_rubric(OUT / "rubric.toml").seed == seed
+    pinned = read_rubric(OUT / "rubric.toml")
+    assert (pinned.rules, pinned.trials, pinned.seed) == ("handout", 1, seed)
 
     hand_in({"s1/P1-2.asm": padded(9)})
     assert "Played 1 file;" in run()
@@ -122,7 +123,11 @@ def test_a_grader_failure_is_no_zero_and_is_tried_again(monkeypatch):
 def test_a_student_who_kills_a_worker_costs_nobody_else(monkeypatch):
     hand_in(students(4, padding=1))
     real = measuring.measure
-    monkeypatch.setattr(measuring, "measure", lambda s, plan: os._exit(9) if s.source == padded(2) else real(s, plan))
+
+    def deadly(solver, plan, **options):
+        return os._exit(9) if solver.source == padded(2) else real(solver, plan, **options)
+
+    monkeypatch.setattr(measuring, "measure", deadly)
     run(LOW_BASELINE, jobs=2)
     assert [student for student, total in totals().items() if not total] == ["s1"]
     monkeypatch.setattr(measuring, "measure", real)
@@ -148,7 +153,10 @@ def test_a_run_that_is_stopped_half_way_resumes_to_the_same_files(ending):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=hear_interrupts) as process:
-        while len(list(OUT.glob("measurements/*.json"))) < 3 and process.poll() is None:
+        while (
+            sum(b'"trials"' in path.read_bytes() for path in OUT.glob("measurements/*.json")) < 3
+            and process.poll() is None
+        ):
             time.sleep(0.001)
         process.send_signal(ending)
     assert process.returncode in (-signal.SIGKILL, 130) and not (OUT / "grades.csv").exists()
@@ -165,9 +173,8 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(monkeypatch):
     run(rubric, out="before")
     hand_in({"s0/P1-2.asm": padded(1)})
     shutil.copytree("before", "undisturbed")
-    run(out="undisturbed", rebaseline=True)
     real = class_folder.write_atomically
-    room = multiprocessing.Value("i")
+    room = multiprocessing.Value("i", 1000)
 
     def write_until_full(path, content):
         room.value -= 1
@@ -176,7 +183,12 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(monkeypatch):
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         real(path, content)
 
-    for writes in range(15):
+    with monkeypatch.context() as patch:
+        patch.setattr(class_folder, "write_atomically", write_until_full)
+        run(out="undisturbed", rebaseline=True)
+    needed = 1000 - room.value
+    assert needed > 10
+    for writes in range(needed):
         out, room.value = shutil.copytree("before", f"full-{writes}"), writes
         with monkeypatch.context() as patch, pytest.raises(GraderError, match="No space left on device"):
             patch.setattr(class_folder, "write_atomically", write_until_full)
@@ -189,7 +201,7 @@ def test_a_download_of_the_late_students_does_not_list_all_the_others():
     on_time = {f"a{number}_{number}_{number}_P1-2.asm": padded(1, number) for number in range(1, 12)}
     write_tree(Path(), {"first.zip": zipped(on_time), "late.zip": zipped({"b_LATE_20_30_P1-2.asm": padded(3)})})
     run(LOW_BASELINE, "first.zip")
-    assert "kept from an earlier one: 11 students.\nNothing needs a person." in run(download="late.zip")
+    assert "Nothing needs a person." in run(download="late.zip")
     assert len(totals()) == 12
 
 
@@ -197,12 +209,12 @@ def test_a_second_download_adds_to_the_first_and_the_newest_file_wins():
     first = zipped({"a_1_10_P1-2.asm": padded(1), "b_2_11_P1-2.asm": padded(2)})
     write_tree(Path(), {"first.zip": first, "late.zip": zipped({"b_LATE_2_12_P1-2-1.asm": padded(3)})})
     run(LOW_BASELINE, "first.zip", assignment="P1 (7)")
-    assert "to drop them, delete measurements/1.json" in run(download="late.zip")
-    assert "was kept from another download" in run(download="first.zip")
+    assert "Nothing needs a person" in run(download="late.zip")
+    assert "No total moved" in run(download="first.zip")
     assert [(row["P1-2 static"], row["late"]) for row in grades(OUT).values()] == [("76", "no"), ("78", "yes")]
     assert "P1 (7)" in read_csv(OUT / "canvas.csv")[0]
 
-    with pytest.raises(InputError, match="give the download that holds the files of 1"):
+    with pytest.raises(InputError, match=r"there is no file other\.asm among a_1_10_P1-2\.asm"):
         run(download="late.zip", sheet="id,part,file\n1,P1-2,other.asm")
 
     (OUT / "measurements/1.json").unlink()
@@ -229,6 +241,12 @@ def test_a_console_game_is_stored_and_rescored():
     assert totals() == {"1": "40.00", "2": "0.00"}
 
 
+def test_warnings_that_cost_nothing_are_no_common_fault():
+    hand_in({"a/apsc143project.c": "int main(void) { int unused; return 0; }\n"})
+    text = run(parts=("console",))
+    assert "warning" in (OUT / "feedback/a.txt").read_text() and "console warning" not in text
+
+
 def test_adjustments_apply_last_and_show_in_the_feedback():
     hand_in({"a/P1-2.asm": padded(1), "b/P1-2.asm": OPENS_A_MINE, "b/old/mine.txt": padded(1, mark=2)})
     run(LOW_BASELINE)
@@ -246,7 +264,7 @@ def test_adjustments_apply_last_and_show_in_the_feedback():
     with pytest.raises(InputError, match=r"line 2: there is no file gone\.asm among P1-2\.asm"):
         run(sheet="id,part,file\na,P1-2,gone.asm")
     assert read_tree(OUT) == before
-    assert "Give --adjust again" in run()
+    assert "No total moved" in run()
 
 
 def test_the_folder_may_lie_inside_the_download_but_must_be_msweeps_own():
@@ -266,6 +284,6 @@ def test_the_folder_may_lie_inside_the_download_but_must_be_msweeps_own():
 
 def test_two_runs_cannot_share_a_folder():
     hand_in(students(1))
-    with class_folder.ClassFolder(OUT).opened():
+    with class_folder.ClassFolder(OUT).opened(for_class=True):
         done = msweep("class", "download", "--out", OUT)
     assert (done.returncode, done.stderr) == (2, "msweep: another msweep class is writing to out\n")

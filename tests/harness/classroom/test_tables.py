@@ -5,11 +5,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from harness.classroom.cases import Case
+from harness.classroom.course import Identity
 from harness.classroom.folder import stem_of
-from harness.classroom.marking import Mark
-from harness.classroom.tables import canvas_csv, check_assignment, grades_csv
-from harness.intake.submission import Note
+from harness.classroom.grades import Grade
+from harness.classroom.tables import canvas_rows, check_assignment, csv_text, grade_rows
 from harness.support.errors import InputError
+from tests.harness.classroom.made_up import overview_with
 
 HOSTILE = st.text(st.characters() | st.sampled_from('=+-@\t\r\n",;\0\x1b /.\\'), min_size=1)
 
@@ -18,8 +20,9 @@ HOSTILE = st.text(st.characters() | st.sampled_from('=+-@\t\r\n",;\0\x1b /.\\'),
 @example("Points Possible")
 @example("x;=1")
 def test_no_name_becomes_a_formula_a_row_or_the_maximum(name):
-    mark = Mark(name, name, "folder", "", None, 5.0, 75, 0, {}, [Note("missing", name)])
-    for text in (grades_csv([mark]), canvas_csv([mark], name)):
+    grade = Grade(Identity(name, name, "folder", name), "graded", 5.0, 75)
+    for rows in (grade_rows(overview_with([grade], [Case(name, "missing", name)])), canvas_rows([grade], name)):
+        text = csv_text(rows)
         heading, row = csv.reader(io.StringIO(text, newline=""))
         assert len(heading) == len(row) and "5.00" in row and "\x1b" not in text
         pieces = [piece for cell in (*heading, *row) for piece in cell.split(";")]

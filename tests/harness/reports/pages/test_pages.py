@@ -90,6 +90,7 @@ def test_the_seed_shows_only_if_the_rubric_holds_it():
 def test_feedback_is_pure_and_applies_adjustments():
     result = graded(HASTY, trials=2)
     extra = Feedback("Test Student", ["P1-2"], [Adjustment("P1-2", 4.5, "style"), Adjustment("", -1, "a day late")])
+    extra = extra._replace(total=f"{result.points + 3.5:.2f} / 75")
     html = grade_page(result, extra)
     assert html == grade_page(graded.__wrapped__(HASTY, trials=2), extra)
     assert f'id="total">{result.points + 3.5:.2f} / 75' in html

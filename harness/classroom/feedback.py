@@ -1,0 +1,91 @@
+"""One student's own outputs: their result for scripts, and their feedback as text and as a page."""
+
+import json
+from dataclasses import replace
+
+from harness.classroom.folder import FEEDBACK, RESULTS, ClassFolder
+from harness.classroom.grades import EXCLUDED, EXCUSED, Grade, Line, PartGrade
+from harness.grading.measuring import STEPS_IN_FEEDBACK, examined
+from harness.intake.downloads import FOLDER_NAME
+from harness.intake.names import without_copy_mark
+from harness.model.scores import STYLE, Result, ScoredPart
+from harness.reports import wording
+from harness.reports.as_html import Adjustment, Feedback, grade_page
+from harness.reports.as_json import result_json
+from harness.reports.as_text import grade_text
+from harness.support.text import printable
+
+_TITLES = {"cap": "Cap", "late": "Late"}
+
+
+def write_reports(folder: ClassFolder, grade: Grade, result: Result) -> None:
+    stem = grade.who.stem
+    text, page = f"{FEEDBACK}/{stem}.txt", f"{FEEDBACK}/{stem}.html"
+    folder.write(f"{RESULTS}/{stem}.json", _result_text(grade, result))
+    if grade.status == EXCLUDED:
+        folder.drop(text, page)
+        return
+    shown, feedback = as_shown(grade, result)
+    folder.write(text, _feedback_text(shown, feedback))
+    folder.write(page, grade_page(examined(shown, STEPS_IN_FEEDBACK), feedback))
+
+
+def as_shown(grade: Grade, result: Result) -> tuple[Result, Feedback]:
+    """What the student's reports are rendered from."""
+    parts = [_shown_part(scored, grade.parts[scored.part.name], grade) for scored in result.parts]
+    lines = [Adjustment(line.part, line.shown, line.comment, _title(line)) for line in grade.lines]
+    total = EXCUSED if grade.status == EXCUSED else wording.out_of(grade.total, grade.max_points)
+    late = [name for name, part in grade.parts.items() if part.late]
+    return replace(result, parts=parts), Feedback(grade.label, late, lines, total)
+
+
+def _title(line: Line) -> str:
+    return _TITLES.get(line.kind) or ("" if line.points else f"Note on {line.part}" if line.part else "Note")
+
+
+def _shown_part(scored: ScoredPart, part: PartGrade, grade: Grade) -> ScoredPart:
+    rows = tuple(
+        row._replace(title="style", points=part.style) if row.key == STYLE and part.style is not None else row
+        for row in scored.score.categories
+    )
+    # So that the replay commands work on the student's own file.
+    file = scored.part.file if grade.who.layout == FOLDER_NAME else without_copy_mark(scored.part.file, scored.kind)
+    score = scored.score._replace(points=part.shown_score, categories=rows)
+    return scored._replace(part=replace(scored.part, file=file), score=score)
+
+
+def _feedback_text(result: Result, feedback: Feedback) -> str:
+    lines = [f"{feedback.title}: {feedback.total}"]
+    if feedback.late:
+        lines.append(f"Late: {', '.join(feedback.late)}")
+    if feedback.adjustments:
+        lines += ["", "Adjustments by the course staff, counted in the total above but not in the scores below:"]
+    for part, points, comment, _ in feedback.adjustments:
+        indented = printable(comment).replace("\n", "\n" + " " * 20)
+        lines.append(f"  {part or 'total':<8}{f'{points:+.2f}' if points else '':>8}  {indented}".rstrip())
+    return "\n".join([*lines, "", grade_text(result)])
+
+
+def _result_text(grade: Grade, result: Result) -> str:
+    document = result_json(result)
+    for entry in document["parts"]:
+        part = grade.parts[entry["part"]]
+        entry.update(score=part.points, score_before_adjustments=part.earned, style=part.style, late=part.late)
+        for row in entry["categories"]:
+            row["score"] = (part.style or 0) if row["name"] == STYLE else row["score"]
+    document.update(
+        student=grade.who.name,
+        id=grade.who.id,
+        section=grade.who.section or None,
+        late=grade.late,
+        status=grade.status,
+        score=grade.total,
+        max_score=grade.max_points,
+        score_before_adjustments=result.points,
+        adjustments=[
+            {"kind": line.kind, "part": line.part or None, "points": line.points, "comment": line.comment}
+            for line in grade.lines
+        ],
+        attention=[{"kind": case.kind, "part": case.part or None, "message": case.message} for case in grade.cases],
+    )
+    return json.dumps(document, check_circular=False) + "\n"

@@ -1,0 +1,78 @@
+"""Everybody in a class: those who handed in, under the roster's names, and those whom only the roster has."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from harness.classroom.adjust_sheet import as_a_spreadsheet_keeps_it
+from harness.classroom.course import Identity
+from harness.classroom.folder import ClassFolder
+from harness.classroom.gradebooks import Gradebook, Person, Submitter, match_students, read_gradebook
+from harness.classroom.records import ClassState
+from harness.support.errors import InputError
+from harness.support.text import one_line
+
+
+class Roll(NamedTuple):
+    # These three are by id, and the first is in the order of names.
+    students: Mapping[str, Identity]
+    in_the_roster: Mapping[str, Person] = {}
+    # Why a student was not found in the roster.
+    unmatched: Mapping[str, str] = {}
+    roster: Gradebook | None = None
+
+
+def remembered_roster(folder: ClassFolder, state: ClassState) -> Gradebook | None:
+    if not state.roster_digest:
+        return None
+    try:
+        data = b"".join(folder.chunks(state.roster_digest))
+    except OSError:
+        raise InputError(f"the copy of {state.roster_name} is gone from {folder.path}. Give --roster again") from None
+    return read_gradebook(data, state.roster_name)
+
+
+def roll_of(recorded: Iterable[Identity], roster: Gradebook | None) -> Roll:
+    students = {who.id: who for who in recorded}
+    if roster is None:
+        return Roll(_by_name(students))
+    submitters = [Submitter(who.id, who.name, who.layout, who.aliases) for who in students.values() if who.attempt]
+    matching = match_students(roster, submitters)
+    # Matched against nobody, everyone has the id that they had before they handed in.
+    nobody = [Submitter("", "", layout) for layout in {each.layout for each in submitters}]
+    ids_before = {person: key for key, person in match_students(roster, nobody).absent.items()}
+    for key, person in matching.people.items():
+        who, before = students[key], ids_before.get(person, key)
+        is_free = before not in matching.absent and not (before in students and students[before].attempt)
+        if is_free:
+            students.pop(before, None)
+        students[key] = who._replace(
+            name=person.name or who.name, section=person.section or who.section, roster_id=before if is_free else ""
+        )
+    for key, person in matching.absent.items():
+        students[key] = Identity(key, person.name or key, roster.system, person.section)
+    return Roll(_by_name(students), matching.people | matching.absent, matching.problems, roster)
+
+
+def _by_name(students: Mapping[str, Identity]) -> dict[str, Identity]:
+    return {who.id: who for who in sorted(students.values(), key=lambda who: (who.name.casefold(), who.id))}
+
+
+class Finder:
+    """Finds a student by an id as a person types it or a spreadsheet leaves it."""
+
+    def __init__(self, roll: Roll) -> None:
+        self._students = roll.students
+        self._alike: dict[str, list[Identity]] = {}
+        for who in roll.students.values():
+            for key in {as_a_spreadsheet_keeps_it(each) for each in who.ids}:
+                self._alike.setdefault(key, []).append(who)
+
+    def find(self, typed: str) -> Identity:
+        matches = (
+            [self._students[typed]]
+            if typed in self._students
+            else self._alike.get(as_a_spreadsheet_keeps_it(typed), [])
+        )
+        if len(matches) != 1:
+            raise InputError(f"{'several students have' if matches else 'no student has'} the id {one_line(typed)}")
+        return matches[0]
