@@ -40,13 +40,16 @@ class Interrupt(NamedTuple):
     """`serve` gets the operands' values. It returns None for no result, an int for one, and a sequence for several.
 
     It may use the machine's `line`, `register`, `word`, `define` and `protect`, and should hold the machine through
-    `weakref.proxy`. With `quick` it promises to use only `line`.
+    `weakref.proxy`. With `quick` it promises to use only `line`, `answer_ahead` and `catch_up`.
+
+    One quick interrupt, with operands of at most 8 bits, may be `foreseen`: see `Machine.answer_ahead`.
     """
 
     operands: tuple[Operand, ...]
     results: tuple[int, ...]
     serve: Callable[..., int | Sequence[int] | None]
     quick: bool = False
+    foreseen: bool = False
 
     @property
     def operand_bits(self) -> int:

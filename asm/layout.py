@@ -19,6 +19,9 @@ REPORT = 0x0C03_5000
 JUMP_TABLE = 0x0C13_7000
 COUNTERS = 0x0C23_B000
 WATCH = 0x0C33_D000
+# One page for answering ahead: a reply for each choice of operands, then a note of each call, the last first.
+REPLIES = 0x0C02_7000
+ANSWERED = REPLIES + 256
 # Only a rewindable machine has these three. probes.py says what they hold.
 MARKS = 0x1C04_1000
 CALLS = 0x1C44_3000
@@ -32,7 +35,7 @@ TRAP = 0x2002_9000
 MAYBE_RAISED = 0x80000000
 
 # The words of the report, which the guest writes when it stops. Words 1 to 31 are the registers.
-HI, LO, WHERE, TARGET, BUDGET, WRITTEN, LOG_SIZE, RESUME, RAISED = range(32, 41)
+HI, LO, WHERE, TARGET, BUDGET, WRITTEN, LOG_SIZE, RESUME, RAISED, ROOM_AHEAD = range(32, 42)
 
 # Three counters an instruction: a fast block began here; one was left here; it ran in the careful copy.
 ENTERED, LEFT, SINGLY = range(3)

@@ -55,7 +55,7 @@ class Machine:
         self._emulator = emulator = Emulator(layout.CODE, translation.code, 3 * memory_bytes)
         self._report = memoryview(emulator.share(layout.REPORT, layout.PAGE)).cast("i")
         self._memory = Memory(emulator, self._report, memory_bytes, program.data)
-        self._trap = Trap(self, self._report, translation.operand_bits)
+        self._trap = Trap(self, self._report, emulator.share(layout.REPLIES, layout.PAGE), translation.operand_bits)
         self._counters = emulator.share(layout.COUNTERS, 12 * self._length) if counting else None
         emulator.share(layout.JUMP_TABLE, 4 * self._length).write(
             struct.pack(f"<{self._length}I", *translation.entries)
@@ -68,6 +68,7 @@ class Machine:
     def reset(self) -> None:
         report = self._report
         self._memory.reset()
+        self._trap.reset()
         if self._counters is not None:
             self._counters[:] = bytes(len(self._counters))
         if self._record is not None:
@@ -116,6 +117,7 @@ class Machine:
             if value is None or not operand.allows(value):
                 return False
             values.append(value)
+        self.catch_up()
         self.line = instruction.line
         words = self._results_of(instruction.value, values)
         for register, word in zip(interrupt.results, words, strict=True):
@@ -126,6 +128,21 @@ class Machine:
     def _results_of(self, number: int, values: list[int]) -> Sequence[int]:
         interrupt = self.interrupts[number]
         return interrupt.words_of(number, interrupt.serve(*values))
+
+    def answer_ahead(self, replies: bytes, calls: int) -> None:
+        """Lets the guest answer up to this many calls of the `foreseen` interrupt itself, which is much faster.
+
+        `replies` has a signed byte for each choice of operands, packed with the first highest. `serve` must agree with
+        it and not raise. It hears of these calls at `catch_up`, which comes before any other call is served.
+        """
+        self._trap.answer_ahead(replies, calls)
+
+    def answered_ahead(self) -> bytes | None:
+        """The packed operands of each call since `answer_ahead`, or None once `serve` has caught up."""
+        return self._trap.answered_ahead()
+
+    def catch_up(self) -> None:
+        self._trap.catch_up()
 
     @property
     def has_left_the_code(self) -> bool:

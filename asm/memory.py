@@ -1,7 +1,7 @@
 """The program's memory as Python sees it: which words are defined, counted as storage, and protected."""
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -24,6 +24,13 @@ _EMPTY_PIECE = bytes(_PIECE)
 
 def _counted(shadow: bytes) -> int:
     return shadow.translate(_IS_COUNTED).count(1)
+
+
+def runs_of_words(addresses: Collection[int]) -> Iterator[range]:
+    """Each unbroken run, in quarters of the addresses."""
+    for _, run in groupby(enumerate(sorted(addresses)), lambda pair: pair[1] - 4 * pair[0]):
+        words = [address // 4 for _, address in run]
+        yield range(words[0], words[-1] + 1)
 
 
 class MemoryCopy(NamedTuple):
@@ -52,10 +59,9 @@ class Memory:
         # The slots that `protect` was given, with the line of the swi.
         self._protected: dict[range, int] = {}
         self._initial_data = []
-        for _, run in groupby(enumerate(sorted(declared)), lambda pair: pair[1] - 4 * pair[0]):
-            addresses = [address for _, address in run]
-            content = struct.pack(f"<{len(addresses)}i", *(declared[address] for address in addresses))
-            self._initial_data.append((slice(addresses[0], addresses[-1] + 4), content))
+        for run in runs_of_words(declared):
+            content = struct.pack(f"<{len(run)}i", *(declared[4 * word] for word in run))
+            self._initial_data.append((slice(4 * run.start, 4 * run.stop), content))
         self._mark_declared()
 
     def reset(self) -> None:

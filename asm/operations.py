@@ -1,27 +1,38 @@
 """The real code for one instruction that does not change the flow of control, with its checks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from asm import layout
 from asm.encoder import ZERO, Code
 from asm.interrupts import Interrupt
 from asm.isa import Instruction
 from asm.layout import A, B, C, Registers
+from asm.memory import runs_of_words
 from asm.watch import Watch
 
 # Writes the code that runs when a check fails, before the instruction has had any effect. That code never returns.
 Escape = Callable[[], None]
 
+_LARGEST_IMMEDIATE = 0x7FFF
+
 
 class Operations:
     def __init__(
-        self, code: Code, registers: Registers, interrupts: Mapping[int, Interrupt], memory_bytes: int, watch: Watch
+        self,
+        code: Code,
+        registers: Registers,
+        interrupts: Mapping[int, Interrupt],
+        memory_bytes: int,
+        declared: Collection[int],
+        watch: Watch,
     ) -> None:
         self._code = code
         self._registers = registers
         self._interrupts = interrupts
         self._watch = watch
         self._memory_words = memory_bytes // 4
+        # By each word that `.word` defines, the unbroken run of such words that holds it.
+        self._always_defined = {word: run for run in runs_of_words(declared) for word in run}
         self.operand_bits = max((row.operand_bits for row in interrupts.values() if row.is_trapped), default=0)
 
     def write(self, index: int, instruction: Instruction, escape: Escape, careful: bool) -> None:
@@ -80,6 +91,12 @@ class Operations:
         code.compute_with("addu", A, registers.read(instruction.sources[-1], A), instruction.value, B)
         # Rotating makes an unaligned address huge, so one branch covers alignment, range and definedness.
         code.shift("rotr" if name in ("lw", "sw") else "srl", B, A, 2)
+        checked = object()
+        if instruction.destination is not None and (run := self._always_defined.get(instruction.value // 4)):
+            # A load from a table mostly stays inside it, and then needs no look at the shadow.
+            code.compute_with("addu", C, B, -run.start, C)
+            code.immediate("sltiu", C, C, min(len(run), _LARGEST_IMMEDIATE))
+            code.branch("bne", C, ZERO, checked)
         code.compute_with("sltu", C, B, self._memory_words, C)
         code.immediate("addiu", B, B, 1)
         code.compute("movz", B, ZERO, C)
@@ -89,6 +106,7 @@ class Operations:
                 self._define_word(escape)
             else:
                 escape()
+        code.label(checked)
         if instruction.destination is None:
             code.immediate(name, registers.read(instruction.sources[0], B), A, layout.DATA)
         else:
@@ -127,6 +145,19 @@ class Operations:
         with self._code.unless("beq", C):
             escape()
 
+    def _answer_ahead(self, index: int, answered: object) -> None:
+        """While there is room to note the call, replaces the packed operands in B with their reply."""
+        code, room = self._code, layout.REPORT + 4 * layout.ROOM_AHEAD
+        code.access("lw", A, room, ZERO, C)
+        with code.unless("beq", A):
+            code.immediate("addiu", A, A, -4)
+            code.access("sw", A, room, ZERO, C)
+            code.compute_with("or", B, B, index << self.operand_bits, C)
+            code.access("sw", B, layout.ANSWERED, A, C)
+            code.immediate("andi", B, B, (1 << self.operand_bits) - 1)
+            code.access("lb", B, layout.REPLIES, B, C)
+            code.jump(answered)
+
     def _trap(self, index: int, interrupt: Interrupt, escape: Escape, careful: bool) -> None:
         code, (result,) = self._code, interrupt.results
         if careful:
@@ -140,11 +171,15 @@ class Operations:
                 escape()
             code.shift("sll", B, B, operand.bits)
             code.compute("or", B, B, A)
+        answered = object()
+        if interrupt.foreseen:
+            self._answer_ahead(index, answered)
         code.shift("sll", B, B, 2)
         code.access("lw", B, layout.TRAP + (index << self.operand_bits + 2), B, C)
         code.constant(C, layout.MAYBE_RAISED)
         with code.unless("bne", B, C):
             self._escape_if_raised(escape)
+        code.label(answered)
         code.compute("addu", self._registers.result(result), B)
         self._registers.keep(result)
         self._watch.after_interrupt()

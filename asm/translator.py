@@ -74,7 +74,7 @@ class Translator:
         self._watch = Watch(self._code, self._registers, program, watching)
         self._probes = Probes(self._code, self._registers, program) if probing else None
         self._margin = LONGEST_BLOCK if probing else self._length
-        self._operations = Operations(self._code, self._registers, interrupts, memory_bytes, self._watch)
+        self._operations = Operations(self._code, self._registers, interrupts, memory_bytes, program.data, self._watch)
 
     def translate(self) -> Translation:
         code, blocks = self._code, list(self._flow.blocks.values())

@@ -2,6 +2,8 @@
 
 import weakref
 from collections.abc import Callable
+from mmap import mmap
+from struct import iter_unpack
 from typing import Protocol
 
 from asm import layout
@@ -15,23 +17,30 @@ class _Owner(State, Protocol):
 # The line of a swi, its `serve`, and the operands' values.
 _Call = tuple[int, Callable[..., object], tuple[int, ...]]
 
+_START_OF_NOTES = layout.ANSWERED - layout.REPLIES
+
 
 class Trap:
     """The emulator keeps it alive, so it refers to the machine weakly."""
 
-    def __init__(self, machine: _Owner, report: memoryview, operand_bits: int) -> None:
+    def __init__(self, machine: _Owner, report: memoryview, ahead: mmap, operand_bits: int) -> None:
         self._machine: _Owner = weakref.proxy(machine)
         self._report = report
         self._operand_bits = operand_bits
         self._raised: list[BaseException] = []
+        self._calls: dict[int, _Call] = {}
+        self._ahead = ahead
+        # Where the notes of the calls that are answered ahead end in that page, or 0 if none is.
+        self._end_of_notes = 0
 
     def callback(self) -> Callable[[object, int], int]:
         """What the emulator calls at each swi. It is a closure because that is faster than a method."""
-        machine = self._machine
-        calls: dict[int, _Call] = {}
+        machine, calls = self._machine, self._calls
 
         def answer(emulator: object, offset: int) -> int:
             try:
+                if self._end_of_notes:
+                    self.catch_up()
                 try:
                     machine.line, serve, values = calls[offset]
                 except KeyError:
@@ -46,6 +55,32 @@ class Trap:
                 return layout.MAYBE_RAISED
 
         return answer
+
+    def reset(self) -> None:
+        self._end_of_notes = self._report[layout.ROOM_AHEAD] = 0
+
+    def answer_ahead(self, replies: bytes, calls: int) -> None:
+        self._ahead[: len(replies)] = replies
+        self._report[layout.ROOM_AHEAD] = room = min(4 * calls, layout.PAGE - _START_OF_NOTES)
+        self._end_of_notes = _START_OF_NOTES + room
+
+    def answered_ahead(self) -> bytes | None:
+        if not self._end_of_notes:
+            return None
+        # The operands are the lowest byte of each note.
+        return self._notes()[-4::-4]
+
+    def catch_up(self) -> None:
+        notes, calls = self._notes(), self._calls
+        self.reset()
+        for (note,) in reversed([*iter_unpack("<I", notes)]):
+            if (offset := 4 * note) not in calls:
+                calls[offset] = self._call_at(offset)
+            self._machine.line, serve, values = calls[offset]
+            serve(*values)
+
+    def _notes(self) -> bytes:
+        return self._ahead[_START_OF_NOTES + self._report[layout.ROOM_AHEAD] : self._end_of_notes]
 
     def raise_again(self) -> None:
         """Raises what made the guest stop."""

@@ -18,6 +18,13 @@ def _with_neighbours(squares: SquareSet) -> SquareSet:
     return rows | rows << SIDE | rows >> SIDE
 
 
+def can_infer(mines: SquareSet, hidden: SquareSet) -> bool:
+    """While every mark is true, a count helps exactly when its hidden neighbours are all mines or all safe."""
+    buried = hidden & mines
+    counts = ALL_SQUARES ^ (hidden | mines)
+    return bool(counts & (_with_neighbours(buried) ^ _with_neighbours(hidden ^ buried)))
+
+
 class Inference(NamedTuple):
     """The count on `witness` settles the hidden squares around it: `command` is right for all of them."""
 
@@ -150,11 +157,7 @@ class Referee:
     def _can_infer(self) -> bool:
         if self.wrong_flags:
             return self.board.inference() is not None
-        # While every mark is true, a count helps exactly when its hidden neighbours are all mines or all safe.
-        hidden, mines = self.hidden, self.mines
-        buried = hidden & mines
-        counts = ALL_SQUARES ^ (hidden | mines)
-        return bool(counts & (_with_neighbours(buried) ^ _with_neighbours(hidden ^ buried)))
+        return can_infer(self.mines, self.hidden)
 
     def _count_mark(self) -> None:
         self._marks_left -= 1

@@ -51,7 +51,7 @@ class Attempt(NamedTuple):
 
 def interrupts_of(puzzle: Puzzle) -> dict[int, Interrupt]:
     return {
-        call.number: Interrupt(call.takes, call.gives, getattr(puzzle, name), call.is_quick)
+        call.number: Interrupt(call.takes, call.gives, getattr(puzzle, name), call.is_quick, call.is_foreseen)
         for name, call in sorted(calls_of(type(puzzle)).items(), key=lambda item: item[1].number)
     }
 

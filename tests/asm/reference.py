@@ -163,7 +163,7 @@ class Reference:
     def interrupt(self, instruction):
         if instruction.value not in self.interrupts:
             raise Stop("bad-interrupt")
-        operands, results, serve, _ = self.interrupts[instruction.value]
+        operands, results, serve, *_ = self.interrupts[instruction.value]
         values = [self.read(operand.register) for operand in operands]
         for operand, value in zip(operands, values, strict=True):
             if operand.allowed is not None and value not in operand.allowed:
