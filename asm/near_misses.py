@@ -20,10 +20,14 @@ class NearMisses:
         self._found: dict[str, str | None] = {}
 
     def tip(self, word: str) -> str:
+        meant = self.meant_by(word)
+        return f"did you mean '{meant}'?" if meant else ""
+
+    def meant_by(self, word: str) -> str | None:
         word = word.lower()
         if word not in self._found:
             self._found[word] = self._by_lower_case.get(word) or self._search(word[:LONGEST_QUOTE])
-        return f"did you mean '{self._found[word]}'?" if self._found[word] else ""
+        return self._found[word]
 
     def _search(self, word: str) -> str | None:
         from difflib import get_close_matches

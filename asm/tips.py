@@ -5,14 +5,13 @@ from functools import cached_property
 
 from asm import spelling
 from asm.diagnostics import LONGEST_QUOTE, Fix, Mistake, Tip, Token, quoted, write_instead
-from asm.isa import OPERATIONS
+from asm.isa import DIRECTIVES, OPERATIONS
 from asm.meanings import MEANINGS
 from asm.near_misses import NearMisses
 from asm.parser import span
 from asm.rewriting import rewrite
 from asm.source import Source
 
-DIRECTIVES = (".data", ".text", ".word", ".alloc")
 _ADVICE = {
     "nop": "delete it: this machine has no delay slots (to pad a jump table, write: beq $0, $0, 0)",
     "syscall": "the library is called with swi and a routine's number, and a program ends with jr $31",

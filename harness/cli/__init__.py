@@ -26,10 +26,13 @@ _MODULES = {
     "class": "classroom",
     "regrade": "regrade",
     "decide": "decide",
+    "similar": "similar",
     "bundle": "bundle",
     "play": "play",
     "arena": "arena",
     "hint": "hint",
+    "lsp": "lsp",
+    "dap": "dap",
 }
 
 

@@ -90,10 +90,15 @@ def tidy(text: str, name: str) -> str:
     if "\x00" in text or len(_BINARY_CODES.findall(text)) > 2 + len(text) // 50:
         raise InputError(f"{name} is a binary file, not plain text")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = _INVISIBLE.sub("", _ODD_SPACES.sub(" ", text))
+    text = as_it_looks(text)
     if not text.strip():
         raise InputError(f"{name} is empty")
     return text
+
+
+def as_it_looks(text: str) -> str:
+    """With plain spaces, and without the characters that have no width."""
+    return _INVISIBLE.sub("", _ODD_SPACES.sub(" ", text))
 
 
 def read_text(path: Path, limit: int = MIB) -> str:

@@ -1,0 +1,129 @@
+"""Quick fixes: the code that a tip offers, and `msweep asm --fix` on the whole file."""
+
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import takewhile
+
+from lsprotocol import types
+
+from asm.diagnostics import Fix, Remark
+from asm.fixing.draft import indent_to
+from asm.fixing.fix import Fixed, fix_source
+from asm.isa import DIRECTIVES, OPERATIONS
+from asm.near_misses import NearMisses
+from backend.referee import ORIGINAL
+from harness.assignments.puzzles.surroundings import surroundings_of
+from harness.editor.language.checking import Checked
+from harness.editor.language.document import Document
+from harness.editor.language.labels import definitions, is_label_name
+from harness.editor.language.live import Live
+from harness.mips.building import diagnostic_of
+from harness.support.text import one_line, plural
+
+QUICK_FIX, FIX_ALL = types.CodeActionKind.QuickFix.value, f"{types.CodeActionKind.SourceFixAll.value}.msweep"
+# The server's own command. It shows what to check after a rewriting.
+TELL = "msweep.tell"
+_MOST_QUICK_FIXES, _MOST_CAUTIONS = 20, 5
+
+
+def is_wanted(kind: str, params: types.CodeActionParams) -> bool:
+    only = [getattr(each, "value", each) for each in params.context.only or ()]
+    return not only or any(f"{kind}.".startswith(f"{each}.") for each in only)
+
+
+def fixes(checked: Checked, params: types.CodeActionParams) -> list[types.CodeAction]:
+    lines = range(params.range.start.line + 1, params.range.end.line + 2)
+    here = [
+        remark
+        for remark in checked.assembly.remarks
+        if remark.at.line in lines or any(fix.at.line in lines for fix in remark.fixes)
+    ]
+    if not is_wanted(QUICK_FIX, params):
+        return list(_rewritings(checked, FIX_ALL)) if is_wanted(FIX_ALL, params) else []
+    actions = [action for remark in here[:_MOST_QUICK_FIXES] if (action := _from_tip(checked, remark))]
+    if any(remark.kind == "error" or remark.misasim_refuses or remark.fixes for remark in here):
+        actions += _rewritings(checked, QUICK_FIX)
+    return actions
+
+
+def _from_tip(checked: Checked, remark: Remark) -> types.CodeAction | None:
+    document = checked.document
+    found = remark.fixes or _for_a_slip(document, remark)
+    if not found:
+        return None
+    title = f"Write {'; '.join(found[0].code.splitlines())}" if found[0].code else "Delete this instruction"
+    return types.CodeAction(
+        one_line(title) + (f", and fix {len(found) - 1:,} more like it" if found[1:] else ""),
+        QUICK_FIX,
+        [checked.shown(diagnostic_of(remark))],
+        is_preferred=True,
+        edit=types.WorkspaceEdit({document.uri: [_edit(document, fix) for fix in found]}),
+    )
+
+
+def _for_a_slip(document: Document, remark: Remark) -> tuple[Fix, ...]:
+    """A missing colon or a misspelt name. These are guesses, which is why `--fix` does not make them."""
+    at, statement = remark.at, document.statements.get(remark.at.line)
+    if remark.kind != "error" or not statement or at in statement.labels:
+        return ()
+    opcodes = [*OPERATIONS, *DIRECTIVES]
+    starts_statement = statement.operands and statement.operands[0].text.lower() in opcodes
+    if at == statement.opcode and starts_statement and is_label_name(at.text) and at.text.lower() not in opcodes:
+        return (Fix(at, f"{at.text}:"),)
+    names = NearMisses(opcodes if at == statement.opcode else definitions(document))
+    meant = names.meant_by(at.text)
+    return (Fix(at, meant),) if meant and remark.tip == names.tip(at.text) else ()
+
+
+def _edit(document: Document, fix: Fix) -> types.TextEdit:
+    next_line = (
+        document.line_end + indent_to(document.lines[fix.at.line - 1], fix.at.column) if "\n" in fix.code else ""
+    )
+    return types.TextEdit(document.range_of(fix.at), fix.code.replace("\n", next_line))
+
+
+@lru_cache(maxsize=1)
+def _fixed(checked: Checked) -> dict[str, Fixed]:
+    """By the end of the action's title. The editor asks again at each move of the cursor."""
+    attempt = checked.attempt
+    if not (attempt and checked.source):
+        return {}
+    is_strict, most = attempt.settings.rules == ORIGINAL, attempt.settings.limits.source_instructions
+    fix = partial(fix_source, checked.source, surroundings_of(attempt.puzzle), is_strict, most, attempt.memory_bytes)
+    versions = {"": fix()}
+    # `--fix` plays both to choose. Nothing is played in the server, so here the student chooses.
+    if ".space" in checked.source.lower() and (zeroed := fix(zero_space=True)).rows != versions[""].rows:
+        versions = {", with .space left undefined": versions[""], ", with .space filled with zeros": zeroed}
+    return {ending: fixed for ending, fixed in versions.items() if fixed.changes}
+
+
+def _rewritings(checked: Checked, kind: str) -> Iterator[types.CodeAction]:
+    document, versions = checked.document, _fixed(checked)
+    # An editor may apply every fixAll action on saving, so that kind offers no choice.
+    for ending, fixed in versions.items() if kind == QUICK_FIX or len(versions) == 1 else ():
+        cautions = [f"Line {each.line}: {each.caution}" for each in fixed.changes if each.caution]
+        told = "Check these, at their lines before the change. " + " ".join(cautions[:_MOST_CAUTIONS])
+        yield types.CodeAction(
+            f"Rewrite the file in MiSaSiM's own language{ending} ({plural(len(fixed.changes), 'change')})",
+            kind,
+            edit=types.WorkspaceEdit({document.uri: [_replacement(document, fixed)]}),
+            command=types.Command("What to check", TELL, arguments=[told]) if cautions else None,
+        )
+
+
+def _replacement(document: Document, fixed: Fixed) -> types.TextEdit:
+    """From the first line that differs. A row that has not changed is put back as it was typed."""
+    old, looks = document.typed_lines, document.lines
+    new = [old[origin - 1] if origin and looks[origin - 1] == text else text for origin, text in fixed.rows]
+    new += [""] * (not old[-1])
+    same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old[:-1], new[:-1], strict=False)))
+    whole = types.Range(types.Position(same, 0), document.end_of(len(old)))
+    return types.TextEdit(whole, document.line_end.join(new[same:]))
+
+
+def debugging(live: Live, params: types.CodeActionParams) -> list[types.CodeAction]:
+    failure, debug = live.failure_diagnostic(), live.debug_command()
+    if not (failure and debug and is_wanted(QUICK_FIX, params)):
+        return []
+    is_here = params.range.start.line <= failure.range.start.line <= params.range.end.line
+    return [types.CodeAction(debug.title, QUICK_FIX, [failure], command=debug)] * is_here

@@ -1,0 +1,123 @@
+"""What a word means: an instruction, a directive, an interrupt, a register, a label or a number."""
+
+import inspect
+import re
+from typing import NamedTuple
+
+from lsprotocol import types
+
+from asm import spelling
+from asm.diagnostics import Token
+from asm.isa import DIRECTIVES, LINK, OPERATIONS, REGISTER_NAMES, STACK_POINTER, STACK_TOP, WORD_MASK, address_of
+from harness.editor.language.checking import Checked
+from harness.editor.language.document import touches
+from harness.editor.language.labels import definitions, words_in
+from harness.mips.puzzle import calls_of
+from harness.support.text import plural, printable
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>#&$|~]")
+_ROLES = {
+    0: "Always 0. Writing to it is a fault.",
+    STACK_POINTER: f"The stack pointer. It starts at {STACK_TOP}, and must be that again when the program returns.",
+    LINK: "It starts as the address to which the program must return. jal overwrites it.",
+}
+
+
+class Help(NamedTuple):
+    code: str
+    paragraphs: list[str]
+
+    def markup(self) -> types.MarkupContent:
+        """A puzzle's words stay text."""
+        paragraphs = (_MARKUP.sub(r"\\\g<0>", printable(each)) for each in self.paragraphs if each)
+        return types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join([f"`{self.code}`", *paragraphs]))
+
+
+def opcode_help(name: str) -> Help | None:
+    if operation := OPERATIONS.get(name):
+        return Help(operation.form, [operation.help, "" if operation.in_misasim else "MiSaSiM does not accept it."])
+    return Help(DIRECTIVES[name][0], [DIRECTIVES[name][1]]) if name in DIRECTIVES else None
+
+
+def register_help(number: int) -> Help:
+    role = _ROLES.get(number, "It has no value until it is written, and then counts as one word of storage.")
+    return Help(f"${number}", [role, f"Other assemblers call it ${REGISTER_NAMES[number]}."])
+
+
+def interrupt_helps(checked: Checked) -> dict[int, Help]:
+    """Those of the file's puzzle, by number."""
+    if not checked.attempt:
+        return {}
+    puzzle, helps = checked.attempt.puzzle.load(), {}
+    for name, call in sorted(calls_of(puzzle).items(), key=lambda item: item[1].number):
+        takes = [f"${each.register}" + (f" ({each.meaning})" if each.meaning else "") for each in call.takes]
+        helps[call.number] = Help(
+            f"swi {call.number}",
+            [
+                inspect.getdoc(getattr(puzzle, name)) or "",
+                f"Takes {', '.join(takes) or 'no register'}.",
+                f"Gives {', '.join(f'${register}' for register in call.gives) or 'no register'}.",
+            ],
+        )
+    return helps
+
+
+def _label_help(checked: Checked, label: Token) -> Help:
+    program, name = checked.assembly.program, label.text
+    if not program:
+        return Help(f"{name}:", [f"Defined on line {label.line}. It has an address once the file builds."])
+    if name in program.code_labels:
+        what, address = "Code", program.code_labels[name]
+    else:
+        address = program.data_labels[name]
+        end = min((each for each in program.data_labels.values() if each > address), default=program.data_end)
+        what = f"{plural((end - address) // 4, 'word')} of data"
+    return Help(f"{name}:", [f"{what} at address {address} (0x{address:X}), defined on line {label.line}."])
+
+
+def _instruction_help(checked: Checked, opcode: Token) -> Help | None:
+    found, program = opcode_help(opcode.text.lower()), checked.assembly.program
+    for index, instruction in enumerate(program.instructions if program else ()):
+        if found and instruction.line == opcode.line:
+            found.paragraphs.append(f"This one is at address {address_of(index)}.")
+    return found
+
+
+def _operand_help(checked: Checked, word: Token) -> Help | None:
+    for register in (spelling.numbered_register(word.text), spelling.named_register(word.text)):
+        if register is not None:
+            return register_help(register)
+    if label := definitions(checked.document).get(word.text):
+        return _label_help(checked, label)
+    return None
+
+
+def _number_help(operand: Token) -> Help | None:
+    value = spelling.number(operand.text)
+    if value is None or not -(2**31) <= value <= WORD_MASK:
+        return None
+    return Help(operand.text, [f"Decimal {value}, hex 0x{value & WORD_MASK:X}, binary {value & WORD_MASK:b}."])
+
+
+def _help_at(checked: Checked, line: int, column: int) -> tuple[Token, Help | None] | None:
+    if line not in checked.document.statements:
+        return None
+    labels, opcode, operands = checked.document.statements[line]
+    if opcode and opcode.text.lower() == "swi" and operands:
+        number = spelling.number(operands[0].text)
+        interrupt = None if number is None else interrupt_helps(checked).get(number)
+        for token in (opcode, operands[0]):
+            if interrupt and touches(token, line, column):
+                return token, interrupt
+    if opcode and touches(opcode, line, column):
+        return opcode, _instruction_help(checked, opcode)
+    for operand in operands:
+        if touches(operand, line, column) and (number_help := _number_help(operand)):
+            return operand, number_help
+    word = next((each for each in [*labels, *words_in(operands)] if touches(each, line, column)), None)
+    return (word, _operand_help(checked, word)) if word else None
+
+
+def hover(checked: Checked, params: types.HoverParams) -> types.Hover | None:
+    found = _help_at(checked, *checked.document.place(params.position))
+    return types.Hover(found[1].markup(), checked.document.range_of(found[0])) if found and found[1] else None

@@ -1,0 +1,84 @@
+"""The live run: one version of a program on fixed fields. It is called in the worker."""
+
+from typing import NamedTuple
+
+from harness.assignments.puzzles.advice import unit_prices
+from harness.assignments.puzzles.kind import PuzzleAssembly
+from harness.grading.measuring import measure
+from harness.grading.scoring import score_part
+from harness.mips.building import Attempt
+from harness.mips.costs import costs_of
+from harness.mips.part import AssemblyPart
+from harness.model.failures import worth_showing
+from harness.model.faults import Diagnostic, Fault
+from harness.model.parts import Solver
+from harness.model.plan import Keep, make_plan
+from harness.model.rubric import Rubric
+from harness.model.scores import Score
+from harness.support.errors import GraderError
+
+_SEED = 1
+_MOST_TRIALS = 100
+
+
+class LineCost(NamedTuple):
+    line: int
+    # The mean of a trial.
+    executions: float
+    percent: float
+    # What its place in the program and its executions take from performance.
+    points: float
+
+
+class FirstFailure(NamedTuple):
+    fault: Fault
+    # As --field takes it.
+    field: str
+    # How many trials show this kind of fault.
+    trials: int
+
+
+class Played(NamedTuple):
+    score: Score
+    solved: int
+    trials: int
+    costs: list[LineCost]
+    failure: FirstFailure | None
+    # Those of the source, and those that only a run shows.
+    diagnostics: list[Diagnostic]
+
+
+def play(source: str, rubric: Rubric) -> Played:
+    """For a program that builds. Raises GraderError."""
+    seed = _SEED if rubric.seed is None else rubric.seed
+    plan = make_plan(rubric, trials=min(rubric.trials, _MOST_TRIALS), seed=seed)._replace(keep=Keep.SHOWN_FAULTS)
+    part = measure(Solver(PuzzleAssembly.name, "", "mips", source), plan, with_profile=True)
+    if part.grader_failure:
+        raise GraderError(part.grader_failure)
+    kind, score = rubric.kind(part.name), score_part(part, plan.rubric).score
+    assert isinstance(kind, PuzzleAssembly) and isinstance(part, AssemblyPart)
+    costs = _line_costs(part, kind, Attempt(source, kind.puzzle, plan.settings))
+    return Played(score, part.solved, part.trial_count, costs, _first_failure(part, score, kind), part.diagnostics)
+
+
+def _line_costs(part: AssemblyPart, kind: PuzzleAssembly, attempt: Attempt) -> list[LineCost]:
+    program = attempt.assembly().program
+    if not (program and part.profile and part.profile.trials):
+        return []
+    costs, prices = costs_of(program, part.profile), unit_prices(kind.table)
+    return [
+        LineCost(line, total / costs.trials, costs.share(total), prices.added(1, total / costs.trials))
+        for line, _, total in costs.lines
+        if total is not None
+    ]
+
+
+def _first_failure(part: AssemblyPart, score: Score, kind: PuzzleAssembly) -> FirstFailure | None:
+    """The one that leads the report of `msweep grade`."""
+    failures = worth_showing(part, score)
+    if not failures:
+        return None
+    number, faults, _ = failures[0]
+    fault = next((each for each in faults if each.kind == score.zeroed_by), faults[0])
+    field = kind.field_type.argument(part.trials[number].field)
+    return FirstFailure(fault, field, len(part.failures_by_kind()[fault.kind]))

@@ -1,0 +1,256 @@
+"""The open files, and what follows each change: diagnostics at once, and the score after a pause.
+
+The event loop only passes messages. Files are read in one thread, and programs are played in the worker's process.
+"""
+
+import asyncio
+import json
+import logging
+import os
+import signal
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcParseError
+from pygls.lsp.server import LanguageServer
+
+from harness.editor.language import actions, completion, formatting, hover, labels
+from harness.editor.language.checking import Checked, Choices
+from harness.editor.language.document import Document
+from harness.editor.language.live import Live
+from harness.editor.language.protocol import AnsweringProtocol
+from harness.editor.language.worker import Worker, private_streams
+from harness.editor.workspace import rubric_file_for
+from harness.model.rubric import Rubric
+from harness.support.errors import GraderError
+from harness.support.version import VERSION
+
+Answer = TypeVar("Answer")
+
+SCORE = "msweep/score"
+# Our extension's, which has the command behind a failure's link.
+_LANGUAGE_ID = "msweep-mips"
+_SECONDS_OF_PAUSE = 0.1
+_SECONDS_BETWEEN_LOOKS = 0.5
+
+# What needs nothing but the text, with its options.
+_FEATURES: dict[str, tuple[Callable[[Checked, Any], object], object]] = {
+    types.TEXT_DOCUMENT_HOVER: (hover.hover, None),
+    types.TEXT_DOCUMENT_COMPLETION: (completion.completions, types.CompletionOptions(completion.TRIGGERS)),
+    types.TEXT_DOCUMENT_DEFINITION: (labels.definition, None),
+    types.TEXT_DOCUMENT_REFERENCES: (labels.references, None),
+    types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: (labels.highlights, None),
+    types.TEXT_DOCUMENT_PREPARE_RENAME: (labels.prepare_rename, None),
+    types.TEXT_DOCUMENT_RENAME: (labels.rename, None),
+    types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: (labels.outline, None),
+    types.TEXT_DOCUMENT_FORMATTING: (formatting.formatting, None),
+    types.TEXT_DOCUMENT_RANGE_FORMATTING: (formatting.range_formatting, None),
+}
+
+
+@dataclass
+class _Version:
+    document: Document
+    choices: Choices
+
+    @cached_property
+    def checked(self) -> Checked:
+        """Only for the reading thread."""
+        return Checked(self.document, self.choices)
+
+
+@dataclass
+class _OpenFile:
+    version: _Version
+    has_links: bool
+    # Differs when the rubric's file has changed.
+    stamp: object = None
+    following: "asyncio.Task[None] | None" = None
+    # Of the last version that was followed to the end.
+    live: Live | None = None
+    # The last points, and the rubric under which they were earned.
+    earned: tuple[float, Rubric | None] | None = None
+
+    @property
+    def current(self) -> Live | None:
+        """What is said of lines holds only for the text that was played."""
+        return self.live if self.live and self.live.checked.document is self.version.document else None
+
+
+class _Server(LanguageServer):
+    protocol: AnsweringProtocol
+
+    def __init__(self, choices: Choices) -> None:
+        # Whole texts, since pygls would apply a partial change to the wrong line after a form feed.
+        super().__init__("msweep", VERSION, types.TextDocumentSyncKind.Full, protocol_cls=AnsweringProtocol)
+        self._choices = choices
+        self._files: dict[str, _OpenFile] = {}
+        self._reading = ThreadPoolExecutor(1)
+        self._worker = Worker()
+        self._watching: asyncio.Task[None] | None = None
+        for method, (answer, options) in _FEATURES.items():
+            self._handle(method, self._answering(answer), options)
+        self._handle(types.INITIALIZED, self._start_watching)
+        self._handle(types.TEXT_DOCUMENT_DID_OPEN, self._opened)
+        self._handle(types.TEXT_DOCUMENT_DID_CHANGE, self._changed)
+        self._handle(types.TEXT_DOCUMENT_DID_CLOSE, self._closed)
+        self._handle(types.TEXT_DOCUMENT_INLAY_HINT, self._hints)
+        self._handle(types.TEXT_DOCUMENT_CODE_LENS, self._lenses)
+        kinds = types.CodeActionOptions([actions.QUICK_FIX, actions.FIX_ALL])
+        self._handle(types.TEXT_DOCUMENT_CODE_ACTION, self._actions, kinds)
+
+        @self.command(actions.TELL)
+        def tell(message: str) -> None:
+            self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+
+    def _handle(self, method: str, handler: Callable[[Any], Any], options: object = None) -> None:
+        # pygls sets attributes on a handler, which a bound method does not allow.
+        self.feature(method, options)(partial(handler))
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        if isinstance(error, json.JSONDecodeError | UnicodeDecodeError | RecursionError):
+            self.protocol.refuse(None, JsonRpcParseError(f"the message is not JSON: {error}"))
+        else:
+            logging.getLogger(__name__).debug("%s", error)
+
+    def _client_refreshes(self, feature: str) -> bool:
+        support = getattr(self.client_capabilities.workspace, feature, None)
+        return bool(support and support.refresh_support)
+
+    async def _read(self, version: _Version, answer: Callable[[Checked], Answer]) -> Answer:
+        return await asyncio.get_running_loop().run_in_executor(self._reading, lambda: answer(version.checked))
+
+    def _answering(self, answer: Callable[[Checked, Any], Answer]) -> Callable[[Any], Awaitable[Answer | None]]:
+        async def answered(params: Any) -> Answer | None:
+            file = self._files.get(params.text_document.uri)
+            if not file:
+                return None
+            return await self._read(file.version, lambda each: None if each.is_refused else answer(each, params))
+
+        return answered
+
+    # Changes.
+
+    def _version(self, uri: str, number: int, text: str) -> _Version:
+        return _Version(Document(uri, number, text, self.workspace.position_codec), self._choices)
+
+    def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        self._forget(item.uri)
+        file = _OpenFile(self._version(item.uri, item.version, item.text), item.language_id == _LANGUAGE_ID)
+        self._files[item.uri] = file
+        self._follow(file, pause=0)
+
+    def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        if file := self._files.get(uri):
+            file.version = self._version(
+                uri, params.text_document.version, self.workspace.get_text_document(uri).source
+            )
+            self._follow(file, _SECONDS_OF_PAUSE)
+
+    def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
+        self._forget(params.text_document.uri)
+        self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(params.text_document.uri, []))
+
+    def _forget(self, uri: str) -> None:
+        if (file := self._files.pop(uri, None)) and file.following:
+            file.following.cancel()
+
+    def _follow(self, file: _OpenFile, pause: float) -> None:
+        if file.following:
+            file.following.cancel()
+        file.stamp = self._stamp(file)
+        file.following = asyncio.create_task(self._check_and_play(file, pause))
+
+    async def _check_and_play(self, file: _OpenFile, pause: float) -> None:
+        live = Live(await self._read(file.version, lambda checked: checked))
+        checked = live.checked
+        await self._publish(file, live)
+        await asyncio.sleep(pause)
+        if checked.rubric and checked.assembly.program and not checked.obstacle:
+            try:
+                played = await self._worker.play(checked.source, checked.rubric)
+            except GraderError as error:
+                live = Live(checked, grader_failure=str(error))
+            else:
+                points, before = played.score.points or 0, file.earned
+                change = round(points - before[0], 9) + 0.0 if before and before[1] == checked.rubric else None
+                live = Live(checked, played, change)
+                await self._publish(file, live)
+                file.earned = points, checked.rubric
+        file.live = live
+        self.protocol.notify(SCORE, live.notification())
+        if self._client_refreshes("inlay_hint"):
+            self.workspace_inlay_hint_refresh(None)
+        if self._client_refreshes("code_lens"):
+            self.workspace_code_lens_refresh(None)
+
+    async def _publish(self, file: _OpenFile, live: Live) -> None:
+        document = live.checked.document
+        found = await self._read(file.version, lambda _: live.diagnostics(file.has_links))
+        self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, found, document.version))
+
+    # What needs the live run.
+
+    def _hints(self, params: types.InlayHintParams) -> list[types.InlayHint]:
+        file = self._files.get(params.text_document.uri)
+        # A lens that cannot be refreshed would show an old score.
+        with_score = not self._client_refreshes("code_lens")
+        return file.current.hints(params.range, with_score) if file and file.current else []
+
+    def _lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+        file = self._files.get(params.text_document.uri)
+        if not (file and file.live):
+            return []
+        # The last score stays until the next, or else the text would jump by a line at each key.
+        return [file.live.score_lens(), *(file.current.failure_lenses() if file.current else [])]
+
+    async def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        file = self._files.get(params.text_document.uri)
+        live = file.current if file else None
+        found = await self._answering(actions.fixes)(params) or []
+        return [*found, *(actions.debugging(live, params) if live else [])]
+
+    # What the editor does not tell.
+
+    def _stamp(self, file: _OpenFile) -> object:
+        rubric = self._choices.rubric_path or rubric_file_for(file.version.document.path)
+        with suppress(OSError):
+            return rubric and (rubric, rubric.stat().st_mtime_ns)
+        return None
+
+    def _start_watching(self, _: types.InitializedParams) -> None:
+        self._watching = self._watching or asyncio.create_task(self._watch())
+
+    async def _watch(self) -> None:
+        parent = os.getppid()
+        try:
+            with suppress(OSError):
+                await self._worker.warm_up()
+            # An editor that is killed usually closes our stdin, but another of its children may hold that open.
+            while parent != self.process_id or os.getppid() == parent:
+                await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+                for file in self._files.values():
+                    if self._stamp(file) != file.stamp:
+                        file.version = _Version(file.version.document, self._choices)
+                        self._follow(file, pause=0)
+        finally:
+            await self._worker.close()
+        os._exit(1)
+
+
+def serve(choices: Choices) -> int:
+    """Until the editor says `exit`, or is gone. Returns the exit status."""
+    # Python's own handler would wait for the thread that reads stdin.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # pygls logs a traceback for each request that it refuses.
+    logging.getLogger("pygls").setLevel(logging.DEBUG if os.environ.get("MSWEEP_DEBUG") else logging.CRITICAL)
+    server = _Server(choices)
+    server.start_io(*private_streams())
+    return 0 if server.protocol.has_shut_down else 1
