@@ -26,6 +26,7 @@ _MODULES = {
     "class": "classroom",
     "regrade": "regrade",
     "decide": "decide",
+    "review": "review",
     "similar": "similar",
     "bundle": "bundle",
     "play": "play",

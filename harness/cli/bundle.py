@@ -9,8 +9,8 @@ from harness.support.text import one_line
 
 
 @click.command("bundle")
-@click.argument("platform", type=click.Choice([*platform_options.PLATFORMS, "student"]))
-@click.option("--out", type=Path, required=True, metavar="PATH", help="A folder, or a file ending in .zip.")
+@click.argument("platform", type=click.Choice([*platform_options.PLATFORMS, "student", "vscode"]))
+@click.option("--out", type=Path, required=True, metavar="PATH", help="A folder, or a file ending in .zip or .vsix.")
 @options.parts
 @options.trials
 @options.seed
@@ -36,10 +36,12 @@ def command(
     """Write a ready autograder for a platform.
 
     It expects the assignment's usual parts unless --part says otherwise. `student` writes the wheel to hand to
-    students, which holds no solver.
+    students, which holds no solver. `vscode` writes the extension for VS Code.
     """
     if platform == "student":
         return _write_wheel(out)
+    if platform == "vscode":
+        return _write_extension(out)
 
     from harness.bundles.packing import write_files
     from harness.bundles.platforms import Order, make_bundle, placed
@@ -70,14 +72,35 @@ def command(
     return 0
 
 
+def _refuse_options(bundle: str) -> None:
+    context = click.get_current_context()
+    for option in context.command.params[2:]:
+        if context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"{bundle} takes no {option.opts[0]}")
+
+
+def _write_extension(out: Path) -> int:
+    from harness.bundles.packing import Packed, write_files
+    from harness.editor.vscode.packing import EXTENSION_NAME, extension
+    from harness.reports.wording import as_argument
+
+    _refuse_options("the extension")
+    if out.suffix.lower() == ".zip":
+        raise click.UsageError("VS Code installs only a file whose name ends in .vsix")
+    path = out if out.suffix.lower() == ".vsix" else out / EXTENSION_NAME
+    write_files(path.parent, [Packed(path.name, extension())])
+    click.echo(
+        f"Wrote {one_line(str(path))}. Install it with: code --install-extension {one_line(as_argument(str(path)))}"
+    )
+    click.echo('Or in VS Code, run the command "Extensions: Install from VSIX".')
+    return 0
+
+
 def _write_wheel(out: Path) -> int:
     from harness.bundles.packing import Packed, write_files
     from harness.bundles.wheel import WHEEL_NAME, student_wheel
 
-    context = click.get_current_context()
-    for option in context.command.params[2:]:
-        if context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE:
-            raise click.UsageError(f"the student wheel takes no {option.opts[0]}")
+    _refuse_options("the student wheel")
     path = out if out.suffix.lower() in (".whl", ".zip") else out / WHEEL_NAME
     write_files(path.parent, [Packed(path.name, student_wheel())])
     click.echo(f"Wrote {one_line(str(path))}, which holds no solver. Students run: pip install {WHEEL_NAME}")

@@ -27,6 +27,11 @@ def rubric_for(program: Path | None, source: str = "", puzzle: str | None = None
     return read_rubric(file, puzzle or (None if file else _puzzle_called_by(source)), is_trusted=named is not None)
 
 
+def fixed_seed(rubric: Rubric) -> int:
+    """Of the live score's fields. The first of them is the one to debug, unless another is asked for."""
+    return 1 if rubric.seed is None else rubric.seed
+
+
 def _puzzle_called_by(source: str) -> str | None:
     numbers = set(map(int, _CALL.findall(source)))
     for name in BUNDLED:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from harness.assignments.puzzles.advice import unit_prices
 from harness.assignments.puzzles.kind import PuzzleAssembly
+from harness.editor.workspace import fixed_seed
 from harness.grading.measuring import measure
 from harness.grading.scoring import score_part
 from harness.mips.building import Attempt
@@ -17,7 +18,6 @@ from harness.model.rubric import Rubric
 from harness.model.scores import Score
 from harness.support.errors import GraderError
 
-_SEED = 1
 _MOST_TRIALS = 100
 
 
@@ -50,7 +50,7 @@ class Played(NamedTuple):
 
 def play(source: str, rubric: Rubric) -> Played:
     """For a program that builds. Raises GraderError."""
-    seed = _SEED if rubric.seed is None else rubric.seed
+    seed = fixed_seed(rubric)
     plan = make_plan(rubric, trials=min(rubric.trials, _MOST_TRIALS), seed=seed)._replace(keep=Keep.SHOWN_FAULTS)
     part = measure(Solver(PuzzleAssembly.name, "", "mips", source), plan, with_profile=True)
     if part.grader_failure:

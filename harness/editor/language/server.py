@@ -24,7 +24,8 @@ from harness.editor.language.checking import Checked, Choices
 from harness.editor.language.document import Document
 from harness.editor.language.live import Live
 from harness.editor.language.protocol import AnsweringProtocol
-from harness.editor.language.worker import Worker, private_streams
+from harness.editor.language.worker import Worker
+from harness.editor.streams import private_streams
 from harness.editor.workspace import rubric_file_for
 from harness.model.rubric import Rubric
 from harness.support.errors import GraderError

@@ -9,9 +9,10 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, BinaryIO
+from typing import Any
 
 from harness.editor.language.playing import Played, play
+from harness.editor.streams import private_streams
 from harness.model.rubric import Rubric
 from harness.support.errors import GraderError
 
@@ -20,15 +21,6 @@ _HOME = Path(__file__).parents[3]
 _SIZE_BYTES = 8
 # A stale run that ends this soon after its start is waited for, since a new process takes about as long.
 _SECONDS_OF_GRACE = 0.3
-
-
-def private_streams() -> tuple[BinaryIO, BinaryIO]:
-    """Takes stdin and stdout for a protocol. What a puzzle prints then goes to stderr, and it reads nothing."""
-    reader, writer = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    os.dup2(2, 1)
-    return reader, writer
 
 
 def _framed(message: object) -> bytes:

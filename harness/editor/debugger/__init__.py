@@ -1,0 +1,1 @@
+"""The debug adapter: the stepper, served over the Debug Adapter Protocol."""

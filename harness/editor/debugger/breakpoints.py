@@ -1,0 +1,102 @@
+"""The client's breakpoints on lines and on data, as the stepper takes them."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from asm.isa import Program
+from asm.machine import Machine
+from harness.editor.debugger.expressions import condition
+from harness.editor.debugger.launching import program_at
+from harness.editor.debugger.protocol import Client, optional, required
+from harness.editor.debugger.variables import places_named
+from harness.mips.places import Breakpoint, Place
+from harness.mips.stepper import Stepper
+from harness.reports.view import Json
+from harness.support.errors import GraderError, InputError
+from harness.support.files import is_same
+
+
+class _Wanted(NamedTuple):
+    id: int
+    line: int
+    condition: str
+
+
+class Breakpoints:
+    """A client may set those on lines before the launch, and in files that are not the program."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._ids = count(1)
+        self._early: dict[Path, list[_Wanted]] = {}
+        self._launched: tuple[Path, Stepper] | None = None
+        self._set: dict[int, Breakpoint] = {}
+
+    def attach(self, path: Path, stepper: Stepper) -> list[Json]:
+        """What has become of those that came before the launch."""
+        self._launched = path, stepper
+        return [answer for file, wanted in self._early.items() for answer in self._place(file, wanted)]
+
+    def set_lines(self, path: Path, asked: Sequence[Any]) -> list[Json]:
+        lines = [self._client.own_line(required(each, "line", int)) for each in asked]
+        conditions = [optional(each, "condition", "").strip() for each in asked]
+        wanted = list(map(_Wanted, self._ids, lines, conditions))
+        if self._launched:
+            return self._place(path, wanted)
+        self._early[path] = wanted
+        try:
+            program = program_at(path)
+        except (InputError, GraderError) as error:
+            return _refused(wanted, str(error))
+        return self._resolved(wanted, program)[0] if program else _refused(wanted, "The program does not build.")
+
+    def set_data(self, stepper: Stepper, asked: Sequence[Any]) -> list[Json]:
+        answers: list[Json] = []
+        watched: list[Place] = []
+        for each in asked:
+            try:
+                if optional(each, "condition", "") or optional(each, "accessType", "write") != "write":
+                    raise InputError("A data breakpoint stops at every write, and takes no condition.")
+                watched += places_named(required(each, "dataId", str), stepper.machine.program)
+                answers.append({"id": next(self._ids), "verified": True})
+            except InputError as error:
+                answers.append({"id": next(self._ids), "verified": False, "message": str(error)})
+        stepper.watchpoints = list(dict.fromkeys(watched))
+        return answers
+
+    def hit(self, stepper: Stepper) -> list[int]:
+        """The ids of those that hold where the stepper stands."""
+        here = {key: each for key, each in self._set.items() if stepper.next_instruction and each.line == stepper.line}
+        return [key for key, each in here.items() if each.holds(stepper.machine)]
+
+    def _place(self, path: Path, wanted: list[_Wanted]) -> list[Json]:
+        assert self._launched
+        program_path, stepper = self._launched
+        if not is_same(path, program_path):
+            return _refused(wanted, f"The program being debugged is {program_path.name}.")
+        answers, self._set = self._resolved(wanted, stepper.machine.program)
+        stepper.breakpoints = list(self._set.values())
+        return answers
+
+    def _resolved(self, wanted: list[_Wanted], program: Program) -> tuple[list[Json], dict[int, Breakpoint]]:
+        """One on a comment or a lone label moves down to the next instruction."""
+        lines = [each.line for each in program.instructions]
+        answers: list[Json] = []
+        resolved = {}
+        for each in wanted:
+            try:
+                if (index := bisect_left(lines, each.line)) == len(lines):
+                    raise InputError("There is no instruction on this line or after it.")
+                test: Callable[[Machine], bool] | None = condition(each.condition, program) if each.condition else None
+                resolved[each.id] = Breakpoint(lines[index], test)
+                answers.append({"id": each.id, "verified": True, "line": self._client.line(lines[index])})
+            except InputError as error:
+                answers += _refused([each], str(error))
+        return answers, resolved
+
+
+def _refused(wanted: list[_Wanted], reason: str) -> list[Json]:
+    return [{"id": each.id, "verified": False, "message": reason} for each in wanted]

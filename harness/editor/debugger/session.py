@@ -1,0 +1,281 @@
+"""One debugging session: a method for each request."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+from harness.editor.debugger.breakpoints import Breakpoints
+from harness.editor.debugger.launching import Launch, launched
+from harness.editor.debugger.panel import Panel
+from harness.editor.debugger.protocol import Client, Connection, Request, optional, path_of, required
+from harness.editor.debugger.variables import Variables, places_named
+from harness.editor.debugger.walk import MOTIONS, Motion, Walk, explanation
+from harness.mips.stepper import Stepper
+from harness.reports.as_text import run_text
+from harness.reports.view import Json
+from harness.support.errors import GraderError, InputError
+from harness.support.text import printable
+
+_THREAD = 1
+_MOST_FRAMES = 1000
+# A motion that is quicker than this is never interrupted, so requests that are sent in a row are served in order.
+_PATIENCE = 0.2
+_CAPABILITIES = (
+    "supportsConfigurationDoneRequest",
+    "supportsConditionalBreakpoints",
+    "supportsDataBreakpoints",
+    "supportsDelayedStackTraceLoading",
+    "supportsEvaluateForHovers",
+    "supportsExceptionInfoRequest",
+    "supportsStepBack",
+    "supportsValueFormattingOptions",
+)
+
+
+class _Interrupted(Exception):
+    """A request has come during a long motion."""
+
+
+class _Debugged(NamedTuple):
+    launch: Launch
+    stepper: Stepper
+    walk: Walk
+    variables: Variables
+    panel: Panel
+
+
+class Session:
+    def __init__(self, connection: Connection, requests: SimpleQueue[Request | None]) -> None:
+        self._connection, self._requests = connection, requests
+        self._client = Client()
+        self._breakpoints = Breakpoints(self._client)
+        self._launched: _Debugged | None = None
+        self._is_configured = False
+        # What starts the program, once it is both launched and configured.
+        self._beginning: Callable[[], Json | None] | None = None
+        # The motion that has been asked for and has not ended. It returns why it stopped, or None at the end.
+        self._motion: Callable[[], Json | None] | None = None
+        # Where a pause leaves it.
+        self._reached = 0
+        self._events: list[tuple[str, Json]] = []
+        self._handlers: dict[str, Callable[[Any], Json | None]] = {
+            "initialize": self._initialize,
+            "launch": self._launch,
+            "configurationDone": self._configuration_done,
+            "setBreakpoints": self._set_breakpoints,
+            "setExceptionBreakpoints": lambda _: None,
+            "dataBreakpointInfo": self._data_breakpoint_info,
+            "setDataBreakpoints": self._set_data_breakpoints,
+            "threads": lambda _: {"threads": [{"id": _THREAD, "name": "program"}]},
+            "stackTrace": self._stack_trace,
+            "scopes": lambda _: {"scopes": self._debugged.variables.scopes()},
+            "variables": self._variables,
+            "evaluate": self._evaluate,
+            "exceptionInfo": self._exception_info,
+            "pause": self._pause,
+            "terminate": self._terminate,
+            "msweep/goTo": self._go_to,
+            "msweep/toggleHex": self._toggle_hex,
+            **{command: partial(self._move, motion) for command, motion in MOTIONS.items()},
+        }
+
+    def serve(self) -> None:
+        """Until None comes in place of a request."""
+        while request := self._requests.get():
+            self._serve(request)
+
+    def _serve(self, request: Request) -> None:
+        try:
+            if request.command not in self._handlers:
+                raise InputError(f"msweep does not serve the request {request.command[:60]!r}")
+            self._connection.answer(request, self._handlers[request.command](request.arguments))
+        except Exception as error:
+            self._connection.refuse(request, _reason(error))
+        self._tell_all()
+        try:
+            self._go_on()
+        except Exception as error:
+            self._print(f"msweep: {_reason(error)}\n", "stderr")
+            self._terminate({})
+        self._tell_all()
+
+    @property
+    def _debugged(self) -> _Debugged:
+        if not self._launched:
+            raise InputError("no program has been launched")
+        return self._launched
+
+    # Events wait until their request has its answer.
+
+    def _tell(self, event: str, **body: Any) -> None:
+        self._events.append((event, body))
+
+    def _tell_all(self) -> None:
+        for event, body in self._events:
+            self._connection.tell(event, **body)
+        self._events.clear()
+
+    def _print(self, text: str, category: str = "stdout") -> None:
+        self._tell("output", category=category, output=printable(text))
+
+    # Starting.
+
+    def _initialize(self, arguments: Any) -> Json:
+        starts = (int(optional(arguments, name, True)) for name in ("linesStartAt1", "columnsStartAt1"))
+        self._client = Client(next(starts), next(starts), optional(arguments, "pathFormat", "") == "uri")
+        if not self._launched:
+            self._breakpoints = Breakpoints(self._client)
+        self._tell("initialized")
+        return dict.fromkeys(_CAPABILITIES, True)
+
+    def _launch(self, arguments: Any) -> None:
+        if self._launched:
+            raise InputError("a program has been launched already")
+        only_runs, stops_on_entry = optional(arguments, "noDebug", False), optional(arguments, "stopOnEntry", False)
+        launch = launched(arguments)
+        view = launch.view
+        if view.part.grader_failure:
+            raise GraderError(view.part.grader_failure)
+        if not view.part.ran:
+            self._print(run_text(launch.result), "stderr")
+            first = next(each for each in view.part.diagnostics if each.kind == "error")
+            place = f"Line {first.line}: " if first.line else ""
+            raise InputError(f"{launch.path.name} does not build. {place}{first.message}")
+        stepper = launch.stepper()
+        walk, panel = Walk(stepper, self._breakpoints), Panel(view, stepper)
+        self._tell("msweep/page", html=panel.page())
+        self._launched = _Debugged(launch, stepper, walk, Variables(stepper), panel)
+        for each in self._breakpoints.attach(launch.path, stepper):
+            self._tell("breakpoint", reason="changed", breakpoint=each)
+        if only_runs:
+            self._motion = lambda: None
+        else:
+            self._print(f"{view.facts(stepper.trial)[0]}\n", "console")
+            self._beginning = partial(walk.begin, stops_on_entry)
+
+    def _configuration_done(self, _: Any) -> None:
+        self._is_configured = True
+
+    def _set_breakpoints(self, arguments: Any) -> Json:
+        path = path_of(required(required(arguments, "source", dict), "path", str))
+        lines = [{"line": line} for line in optional(arguments, "lines", list[Any]())]
+        return {"breakpoints": self._breakpoints.set_lines(path, optional(arguments, "breakpoints", lines))}
+
+    def _data_breakpoint_info(self, arguments: Any) -> Json:
+        name = required(arguments, "name", str)
+        expression = self._debugged.variables.expression_of(optional(arguments, "variablesReference", 0), name)
+        try:
+            places_named(expression, self._debugged.stepper.machine.program)
+        except InputError as error:
+            return {"dataId": None, "description": str(error)}
+        return {"dataId": expression, "description": expression, "accessTypes": ["write"]}
+
+    def _set_data_breakpoints(self, arguments: Any) -> Json:
+        asked = required(arguments, "breakpoints", list)
+        if not (asked or self._launched):
+            return {"breakpoints": []}
+        return {"breakpoints": self._breakpoints.set_data(self._debugged.stepper, asked)}
+
+    # Moving.
+
+    def _move(self, motion: Motion, _: Any) -> None:
+        self._motion, self._beginning = partial(self._debugged.walk.move, motion), None
+
+    def _go_to(self, arguments: Any) -> None:
+        """A step, or the next move on a square."""
+        square = optional(arguments, "square", -1)
+        step = required(arguments, "step", int) if square < 0 else self._debugged.panel.step_of_move_on(square)
+        if step is not None:
+            self._motion = partial(self._debugged.walk.jump, step)
+
+    def _pause(self, _: Any) -> None:
+        if self._motion:
+            self._motion = None
+            self._debugged.stepper.go_to(self._reached)
+            self._stopped(self._debugged.walk.stop("pause"))
+
+    def _terminate(self, _: Any) -> None:
+        self._motion = self._beginning = None
+        self._tell("terminated")
+
+    def _go_on(self) -> None:
+        """An interrupted motion starts again after the request, which may have changed the breakpoints."""
+        if self._beginning and self._is_configured:
+            self._motion, self._beginning, self._reached = self._beginning, None, 0
+        if not self._motion:
+            return
+        stepper, deadline = self._debugged.stepper, time.monotonic() + _PATIENCE
+        origin = stepper.step
+
+        def give_way() -> None:
+            if not self._requests.empty() and time.monotonic() > deadline:
+                raise _Interrupted
+
+        stepper.while_searching = give_way
+        try:
+            stop = self._motion()
+        except _Interrupted:
+            # A search backward jumps about, so only one forward has got anywhere.
+            self._reached = max(origin, stepper.step)
+            stepper.go_to(origin)
+            return
+        self._motion = None
+        if stop:
+            self._stopped(stop)
+        else:
+            self._finish()
+
+    def _stopped(self, stop: Json) -> None:
+        self._tell("msweep/position", **self._debugged.panel.position())
+        self._tell("stopped", **stop, threadId=_THREAD, allThreadsStopped=True)
+
+    def _finish(self) -> None:
+        launch, stepper, _, _, panel = self._debugged
+        stepper.go_to(stepper.last_step)
+        self._tell("msweep/position", **panel.position())
+        self._print(run_text(launch.result))
+        self._tell("exited", exitCode=launch.result.exit_status)
+        self._terminate({})
+
+    # Looking.
+
+    def _stack_trace(self, arguments: Any) -> Json:
+        start = max(0, optional(arguments, "startFrame", 0))
+        count = min(max(0, optional(arguments, "levels", 0)) or _MOST_FRAMES, _MOST_FRAMES)
+        frames, total = self._debugged.walk.frames(start, count)
+        client, source = self._client, self._client.source(self._debugged.launch.path)
+        return {
+            "stackFrames": [
+                {"id": depth, "name": name, "source": source, "line": client.line(line), "column": client.first_column}
+                for depth, (name, line) in enumerate(frames, start + 1)
+            ],
+            "totalFrames": total,
+        }
+
+    def _is_hex(self, arguments: Any) -> bool:
+        return optional(optional(arguments, "format", dict[str, Any]()), "hex", self._debugged.variables.is_hex)
+
+    def _variables(self, arguments: Any) -> Json:
+        reference = required(arguments, "variablesReference", int)
+        start, count = optional(arguments, "start", 0), optional(arguments, "count", 0)
+        if optional(arguments, "filter", "") == "named" and self._debugged.variables.is_indexed(reference):
+            return {"variables": []}
+        return {"variables": self._debugged.variables.children(reference, start, count, self._is_hex(arguments))}
+
+    def _evaluate(self, arguments: Any) -> Json:
+        return self._debugged.variables.evaluate(required(arguments, "expression", str), self._is_hex(arguments))
+
+    def _toggle_hex(self, _: Any) -> None:
+        self._debugged.variables.is_hex ^= True
+        self._tell("invalidated", areas=["variables"])
+
+    def _exception_info(self, _: Any) -> Json:
+        if not (faults := self._debugged.walk.shown_faults):
+            raise InputError("the program has not stopped at a fault")
+        return {"exceptionId": str(faults[0].kind), "description": explanation(faults), "breakMode": "always"}
+
+
+def _reason(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError | GraderError | OSError) else f"internal error: {error!r}"

@@ -1,0 +1,172 @@
+"""Registers, memory and watches at the stepper's step, as the protocol's trees of variables."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from asm.isa import HI_LO, REGISTER_NAMES, STACK_POINTER, STACK_TOP, WORD_MASK, Program
+from harness.editor.debugger.expressions import parse
+from harness.mips.places import Byte, Place, Word
+from harness.mips.stepper import Stepper
+from harness.reports.view import Json
+from harness.support.errors import InputError
+from harness.support.text import plural
+
+_PREVIEWED_WORDS, _MOST_WATCHED_WORDS, _LONGEST_PAGE = 8, 1024, 10_000
+_WITH_BASE = re.compile(r"(.*),\s*([xhd])\s*", re.DOTALL)
+_REGISTERS = (*(f"${number}" for number in range(HI_LO)), "Hi", "Lo")
+
+
+def _labelled_words(program: Program) -> dict[str, range]:
+    """The addresses from each data label up to the next."""
+    starts = sorted(set(program.data_labels.values()))
+    ends = dict(pairwise([*starts, program.data_end]))
+    return {label: range(start, ends[start], 4) for label, start in program.data_labels.items()}
+
+
+def places_named(text: str, program: Program) -> Sequence[Place]:
+    """What a data breakpoint on a register, a word or a label watches. Raises InputError."""
+    if text in program.data_labels:
+        if len(addresses := _labelled_words(program)[text]) > _MOST_WATCHED_WORDS:
+            raise InputError(f"{text} has more than {_MOST_WATCHED_WORDS:,} words. Choose one of them.")
+        return list(map(Word, addresses))
+    if place := parse(text, program).place:
+        return [place]
+    raise InputError("Only a register, a data label or a word at a fixed address can have a data breakpoint.")
+
+
+class _Rows(NamedTuple):
+    """The children of a variable. Only those that are asked for are made."""
+
+    keys: Sequence[object]
+    row: Callable[..., Json]
+
+
+class Variables:
+    def __init__(self, stepper: Stepper) -> None:
+        self._machine, self._program = stepper.machine, stepper.machine.program
+        # The extension's switch, for requests that name no base.
+        self.is_hex = False
+        # A reference is a place in this list, counted from 1. It stays good at every step.
+        self._lists: list[Callable[[], _Rows]] = []
+        self._references: dict[object, int] = {}
+        self._indexed: set[int] = set()
+        # By reference and name, the expression of each variable that has been shown.
+        self._expressions: dict[tuple[int, str], str] = {}
+        self._labels = _labelled_words(self._program)
+        self._uses_bytes = any(each.name in ("lb", "lbu", "sb") for each in self._program.instructions)
+
+    def scopes(self) -> list[Json]:
+        registers = self._reference("registers", lambda: _Rows(range(len(_REGISTERS)), self._register))
+        scopes: list[Json] = [
+            {"name": "Registers", "variablesReference": registers, "presentationHint": "registers"},
+            {"name": "Memory", "variablesReference": self._reference("memory", self._memory)},
+            {"name": "Stack", **self._paged("stack", self._stack, len(self._stack_addresses()))},
+        ]
+        return [{**scope, "expensive": False} for scope in scopes]
+
+    def children(self, reference: int, start: int, count: int, is_hex: bool) -> list[Json]:
+        if not 0 < reference <= len(self._lists) or start < 0 or count < 0:
+            raise InputError("there are no such variables")
+        keys, row = self._lists[reference - 1]()
+        rows = [row(key, is_hex) for key in keys[start : start + min(count or _LONGEST_PAGE, _LONGEST_PAGE)]]
+        self._expressions |= {(reference, each["name"]): each.get("evaluateName", "") for each in rows}
+        return rows
+
+    def is_indexed(self, reference: int) -> bool:
+        """Whether its children were announced by number, in which case none of them counts as named."""
+        return reference in self._indexed
+
+    def expression_of(self, reference: int, name: str) -> str:
+        return self._expressions.get((reference, name)) or name
+
+    def evaluate(self, text: str, is_hex: bool) -> Json:
+        """A data label alone stands for its words. `,x` or `,d` at the end chooses the base."""
+        chosen = _WITH_BASE.fullmatch(text)
+        text, is_hex = (chosen[1].strip(), chosen[2] != "d") if chosen else (text.strip(), is_hex)
+        if text in self._labels:
+            found = self._label(text, is_hex)
+            return {**found, "result": found["value"]}
+        return {"result": _shown(parse(text, self._program).value(self._machine), is_hex), "variablesReference": 0}
+
+    def _reference(self, key: object, rows: Callable[[], _Rows]) -> int:
+        if key not in self._references:
+            self._lists.append(rows)
+            self._references[key] = len(self._lists)
+        return self._references[key]
+
+    def _paged(self, key: object, rows: Callable[[], _Rows], count: int) -> Json:
+        """For a list that may be long, which the client then asks for a page at a time."""
+        self._indexed.add(reference := self._reference(key, rows))
+        return {"variablesReference": reference, "indexedVariables": count}
+
+    def _register(self, number: int, is_hex: bool) -> Json:
+        name = _REGISTERS[number]
+        kind = f"${REGISTER_NAMES[number]}" if number < HI_LO else name
+        return _variable(name, _shown(self._machine.register(number), is_hex), name, kind)
+
+    def _memory(self) -> _Rows:
+        def row(label: str | None, is_hex: bool) -> Json:
+            if label is not None:
+                return self._label(label, is_hex)
+            found = _variable("other words", plural(len(others), "word"), "", "defined, and under no label")
+            return found | self._paged("others", lambda: _Rows(self._unlabelled(), self._numbered_word), len(others))
+
+        others = self._unlabelled()
+        return _Rows([*self._labels, *([None] if others else [])], row)
+
+    def _unlabelled(self) -> list[int]:
+        end = self._program.data_end
+        labelled, stack = range(min(self._program.data_labels.values(), default=end), end), self._stack_addresses()
+        return [each for each in self._machine.defined_addresses() if each not in labelled and each not in stack]
+
+    def _stack_addresses(self) -> range:
+        pointer = self._machine.register(STACK_POINTER) or 0
+        # A program may use $29 for something else.
+        return range(pointer & ~3, STACK_TOP, 4) if pointer >= self._program.data_end else range(0)
+
+    def _stack(self) -> _Rows:
+        addresses = self._stack_addresses()
+        pointer = self._machine.register(STACK_POINTER) or 0
+        return _Rows(addresses, lambda at, is_hex: self._word(f"{at - pointer}($29)", f"*{at}", at, is_hex))
+
+    def _numbered_word(self, address: int, is_hex: bool) -> Json:
+        return self._word(str(address), f"*{address}", address, is_hex)
+
+    def _label(self, label: str, is_hex: bool) -> Json:
+        addresses = self._labels[label]
+        if len(addresses) == 1:
+            return self._word(label, f"{label}[0]", addresses.start, is_hex)
+
+        def row(index: int, is_hex: bool) -> Json:
+            return self._word(f"[{index}]", f"{label}[{index}]", addresses[index], is_hex)
+
+        first = [_shown(self._machine.word(each), is_hex) for each in addresses[:_PREVIEWED_WORDS]]
+        preview = ", ".join(first + ["…"] * (len(addresses) > len(first)))
+        found = _variable(label, f"[{preview}]", label, f"{plural(len(addresses), 'word')} at {addresses.start}")
+        return found | self._paged(("label", label), partial(_Rows, range(len(addresses)), row), len(addresses))
+
+    def _word(self, name: str, expression: str, address: int, is_hex: bool) -> Json:
+        word = self._machine.word(address)
+        found = _variable(name, _shown(word, is_hex), expression, f"word at {address}")
+        if word is not None and self._uses_bytes:
+            found["variablesReference"] = self._reference(
+                address, partial(_Rows, range(address, address + 4), self._byte)
+            )
+        return found
+
+    def _byte(self, address: int, is_hex: bool) -> Json:
+        expression, value = f"byte({address})", Byte(address).value(self._machine)
+        name = self._program.name_of_data(address) or str(address)
+        return _variable(name, _shown(value, is_hex, digits=2), expression, f"byte at {address}")
+
+
+def _variable(name: str, value: str, expression: str, kind: str) -> Json:
+    found = {"name": name, "value": value, "type": kind, "variablesReference": 0}
+    return {**found, "evaluateName": expression} if expression else found
+
+
+def _shown(value: int | None, is_hex: bool, digits: int = 8) -> str:
+    return "undefined" if value is None else f"0x{value & WORD_MASK:0{digits}x}" if is_hex else str(value)

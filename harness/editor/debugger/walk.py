@@ -1,0 +1,96 @@
+"""One launched trial as a debugger shows it: where it stands, why it stopped, and its calls."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from asm.isa import TEXT_START
+from harness.editor.debugger.breakpoints import Breakpoints
+from harness.mips.stepper import Reason, Stepper
+from harness.model.faults import Fault
+from harness.reports.view import Json
+from harness.support.text import printable
+
+
+class Motion(NamedTuple):
+    go: Callable[[Stepper], Reason]
+    is_forward: bool
+    # Whether it is about one instruction.
+    is_short: bool
+
+
+# By the protocol's command.
+MOTIONS = {
+    "continue": Motion(Stepper.resume, True, False),
+    "stepOut": Motion(Stepper.step_out, True, False),
+    "next": Motion(Stepper.step_over, True, True),
+    "stepIn": Motion(Stepper.step_in, True, True),
+    "stepBack": Motion(Stepper.step_back, False, True),
+    "reverseContinue": Motion(Stepper.reverse, False, False),
+}
+
+
+class Walk:
+    """The stepper stands after a move that was at fault. While that fault is on show, so is the move's line."""
+
+    def __init__(self, stepper: Stepper, breakpoints: Breakpoints) -> None:
+        self.stepper, self._breakpoints = stepper, breakpoints
+        self.shown_faults: list[Fault] = []
+        labels = stepper.machine.program.code_labels
+        self._routines = {address: label for label, address in reversed(labels.items())}
+
+    def begin(self, stops_on_entry: bool) -> Json | None:
+        """Like `move`."""
+        if stops_on_entry:
+            return self.stop("entry")
+        return self._stop_for(Reason.BREAKPOINT) if self._is_at_breakpoint() else self.move(MOTIONS["continue"])
+
+    def move(self, motion: Motion) -> Json | None:
+        """The body of the `stopped` event, or None once the program is over."""
+        stepper = self.stepper
+        if motion.is_forward and stepper.step == stepper.last_step:
+            return self._stop_for(Reason.FAULT) if stepper.faults and not self.shown_faults else None
+        if motion.is_forward and self.shown_faults and (self._is_at_breakpoint() or motion.is_short):
+            return self._stop_for(Reason.BREAKPOINT if self._is_at_breakpoint() else Reason.STEP)
+        reason = motion.go(stepper)
+        if reason is Reason.END and not motion.is_short:
+            return None
+        is_passing = reason is Reason.FAULT and motion.is_short and not motion.is_forward
+        return self._stop_for(Reason.STEP if is_passing else reason)
+
+    def jump(self, step: int) -> Json:
+        self.stepper.go_to(step)
+        return self._stop_for(Reason.FAULT) if self.stepper.faults else self.stop("goto")
+
+    def stop(self, reason: str, **more: object) -> Json:
+        self.shown_faults = self.stepper.faults if reason == "exception" else []
+        return {"reason": reason, **more}
+
+    def _is_at_breakpoint(self) -> bool:
+        return bool(self._breakpoints.hit(self.stepper))
+
+    def _stop_for(self, reason: Reason) -> Json:
+        if reason is Reason.FAULT:
+            faults = self.stepper.faults
+            return self.stop("exception", description=f"Fault: {faults[0].kind}", text=explanation(faults))
+        if reason is Reason.BREAKPOINT:
+            return self.stop("breakpoint", hitBreakpointIds=self._breakpoints.hit(self.stepper))
+        if reason is Reason.END:
+            return self.stop("step", description="The program has returned")
+        return self.stop({Reason.WATCHPOINT: "data breakpoint", Reason.START: "entry"}.get(reason, "step"))
+
+    def frames(self, start: int, count: int) -> tuple[list[tuple[str, int]], int]:
+        """The routine and line of some frames, innermost first, and the number of all."""
+        machine = self.stepper.machine
+        instructions, calls = machine.program.instructions, machine.calls(start + count)
+        here = next((fault.line for fault in self.shown_faults if fault.line), self.stepper.line)
+
+        def frame(depth: int) -> tuple[str, int]:
+            entry = instructions[calls[depth]].value if depth < len(calls) else TEXT_START
+            name = self._routines.get(entry, "start" if entry == TEXT_START else f"routine at {entry}")
+            return name, instructions[calls[depth - 1]].line if depth else here
+
+        return list(map(frame, range(machine.depth + 1)[start : start + count])), machine.depth + 1
+
+
+def explanation(faults: list[Fault]) -> str:
+    return printable("\n".join(fault.text for fault in faults))

@@ -1,0 +1,1 @@
+"""The extension for VS Code: its files, and their packer."""

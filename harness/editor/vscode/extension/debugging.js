@@ -1,0 +1,103 @@
+// Run and Debug with no configuration, and the panel that shows the adapter's page.
+"use strict";
+
+const vscode = require("vscode");
+const { LANGUAGE } = require("./features");
+const { findMsweep } = require("./finding");
+
+const { Uri, commands, debug, languages, window, workspace } = vscode;
+const TYPE = "msweep";
+const USUAL = { type: TYPE, request: "launch", name: "Debug assembly" };
+// An address such as Table($1) or -4($29), or else one register or label.
+const OPERAND = /-?\w+\(\$\w+\)|\$?\w+/;
+
+const editedDocument = () => (window.activeTextEditor ?? window.visibleTextEditors[0])?.document;
+
+/** `given` is a failure's link, the URI of an editor whose button was pressed, or nothing. */
+async function start(given, noDebug) {
+  const uri = given instanceof Uri ? given : given?.program ? Uri.file(given.program) : editedDocument()?.uri;
+  // An untitled file gets its name here.
+  const saved = uri?.scheme === "untitled" ? await workspace.save(uri) : uri;
+  if (!saved) return;
+  const { field, seed, puzzle } = given ?? {};
+  const wanted = { ...USUAL, program: saved.fsPath, field, seed, puzzle, ...(field || seed !== undefined ? { stopOnEntry: false } : {}) };
+  await debug.startDebugging(workspace.getWorkspaceFolder(saved), wanted, { noDebug });
+}
+
+function configurations(trustedRubric) {
+  return {
+    resolveDebugConfiguration(folder, given) {
+      if (given.program) return given;
+      const document = editedDocument();
+      if (document?.languageId === LANGUAGE) return { ...USUAL, ...given, program: document.fileName };
+      // F5 on the C file of a kit, while the configuration for assembly is the chosen one.
+      const other = workspace.getConfiguration("launch", folder).get("configurations", []).find(({ type }) => type !== TYPE);
+      if (other) debug.startDebugging(folder, other.name, { noDebug: given.noDebug });
+      else window.showErrorMessage('Open an assembly file first. If this is one, set its language to "MIPS (msweep)".');
+      return undefined;
+    },
+
+    async resolveDebugConfigurationWithSubstitutedVariables(folder, given) {
+      if (!(await findMsweep())) return undefined;
+      const file = Uri.file(given.program).toString();
+      // The adapter reads the file, and the breakpoints count the lines on the screen.
+      await workspace.textDocuments.find((each) => each.isDirty && each.uri.toString() === file)?.save();
+      const hasBreakpoint = debug.breakpoints.some((each) => each.enabled && each.location?.uri.toString() === file);
+      return { cwd: folder?.uri.fsPath, rubric: trustedRubric(), stopOnEntry: !hasBreakpoint, ...given };
+    },
+  };
+}
+
+class FieldPanel {
+  follow({ session, event, body }) {
+    if (session.type !== TYPE) return;
+    if (event === "msweep/page") {
+      Object.assign(this, { session, html: body.html, position: undefined });
+      this.show();
+    } else if (event === "msweep/position" && session === this.session) {
+      this.position = body;
+      this.panel?.webview.postMessage(body);
+    }
+  }
+
+  show() {
+    if (!this.html) return;
+    if (!this.panel) {
+      const where = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+      this.panel = window.createWebviewPanel("msweep.field", "Field", where, { enableScripts: true, localResourceRoots: [] });
+      this.panel.onDidDispose(() => (this.panel = undefined));
+      this.panel.webview.onDidReceiveMessage((message) => this.receive(message));
+    }
+    this.panel.webview.html = this.html;
+    this.panel.reveal(undefined, true);
+  }
+
+  receive({ isReady, step, square }) {
+    if (!isReady && debug.activeDebugSession === this.session) this.session.customRequest("msweep/goTo", { step, square });
+    else if (this.position) this.panel.webview.postMessage(this.position);
+  }
+}
+
+async function createDebugAdapterDescriptor() {
+  const { program, first, options } = await findMsweep();
+  return new vscode.DebugAdapterExecutable(program, [...first, "dap"], { cwd: options.cwd });
+}
+
+function provideEvaluatableExpression(document, position) {
+  const range = document.getWordRangeAtPosition(position, OPERAND);
+  return range && new vscode.EvaluatableExpression(range);
+}
+
+exports.serveDebugging = (trustedRubric) => {
+  const field = new FieldPanel();
+  return [
+    debug.registerDebugConfigurationProvider(TYPE, configurations(trustedRubric)),
+    debug.registerDebugAdapterDescriptorFactory(TYPE, { createDebugAdapterDescriptor }),
+    debug.onDidReceiveDebugSessionCustomEvent((event) => field.follow(event)),
+    languages.registerEvaluatableExpressionProvider(LANGUAGE, { provideEvaluatableExpression }),
+    commands.registerCommand("msweep.run", (given) => start(given, true)),
+    commands.registerCommand("msweep.debug", (given) => start(given, false)),
+    commands.registerCommand("msweep.showField", () => field.show()),
+    commands.registerCommand("msweep.toggleHex", () => debug.activeDebugSession?.customRequest("msweep/toggleHex")),
+  ];
+};

@@ -1,0 +1,38 @@
+// The live score of the file being edited, in the status bar.
+"use strict";
+
+const { MarkdownString, StatusBarAlignment, ThemeColor, window } = require("vscode");
+const { LANGUAGE } = require("./features");
+
+const LINKS = { "msweep.run": "Run", "msweep.debug": "Debug", "msweep.chooseRubric": "Choose a rubric to trust" };
+
+function tooltip(score) {
+  const figures = ["static", "dynamic", "storage"].filter((name) => score[name] != null);
+  const text = new MarkdownString().appendText(score.text);
+  text.appendMarkdown(figures.map((name) => `\n\n${name} ${score[name].toLocaleString("en-US", { maximumFractionDigits: 1 })}`).join(""));
+  text.appendMarkdown(`\n\n${Object.entries(LINKS).map(([command, title]) => `[${title}](command:${command})`).join(" | ")}`);
+  return Object.assign(text, { isTrusted: { enabledCommands: Object.keys(LINKS) } });
+}
+
+exports.showScores = (client) => {
+  const scores = new Map(), item = window.createStatusBarItem("score", StatusBarAlignment.Left);
+  Object.assign(item, { name: "msweep's score", command: "workbench.actions.view.problems" });
+
+  function show() {
+    // With the focus in the field's panel, no text editor is active.
+    const document = (window.activeTextEditor ?? window.visibleTextEditors[0])?.document;
+    const score = document?.languageId === LANGUAGE && scores.get(document.uri.toString());
+    if (!score) return item.hide();
+    const isSolved = score.state === "scored" && score.solved === score.trials;
+    item.text = `$(${isSolved ? "pass" : "warning"}) ${score.text.length > 60 ? `${score.text.slice(0, 60)}…` : score.text}`;
+    item.backgroundColor = score.state === "scored" ? undefined : new ThemeColor("statusBarItem.warningBackground");
+    item.tooltip = tooltip(score);
+    item.show();
+  }
+
+  client.handlers["msweep/score"] = (score) => {
+    scores.set(score.uri, score);
+    show();
+  };
+  return [item, window.onDidChangeActiveTextEditor(show)];
+};
