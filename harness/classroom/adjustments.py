@@ -46,7 +46,9 @@ def _of_a_row(row: SheetRow, who: Identity, course: Course, record_of: RecordFin
     if row.has_points:
         found.append(Decision(who.id, ADJUST, row.part, {"points": row.points, "percent": row.percent}))
     if row.style is not None:
-        found.append(Decision(who.id, STYLE, row.part or _part_with_style(course), {"points": row.style}))
+        found.append(
+            Decision(who.id, STYLE, row.part or _part_with_style(course), {"points": row.style}, attempt=who.attempt)
+        )
     if row.file or row.attempt:
         found.append(_pick(row, *record_of(who), course))
     first, *rest = found or [Decision(who.id, COMMENT, row.part)]
@@ -76,8 +78,10 @@ def replace_sheets(folder: ClassFolder, rows: Sequence[Decision], author: str) -
     """A row that has not changed keeps its place in the history, so it overrides nothing that was decided since."""
     if rows or (folder.path / HISTORY).exists():
         with writing(folder.path / HISTORY) as history:
-            before = [each for each in in_force(history.entries()) if each.from_sheet]
-            undone = [each.undone("it is no longer in the sheets") for each in _without(before, rows)]
+            # A row that a person has undone is still among these, so the same sheet does not bring it back.
+            before = in_force([each for each in history.entries() if each.from_sheet])
+            gone = _without(before, rows)
+            undone = [each.undone("it is no longer in the sheets")._replace(from_sheet=True) for each in gone]
             history.append([*undone, *_without(rows, before)], author)
 
 

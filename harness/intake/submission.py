@@ -119,6 +119,13 @@ def choose_files(
         return _Chooser(rubric, stack).choose(files, parts or [kind.name for kind in rubric.kinds], picked or {})
 
 
+def paths_within(files: Iterable[File], rubric: Rubric) -> list[str]:
+    """Of every file that staff can pick, with those inside archives."""
+    with ExitStack() as stack:
+        found = _Chooser(rubric, stack).unpacked(files)
+        return [file.entry.shown for file in found if not file.entry.refusal and not file.entry.is_archive]
+
+
 class _Chooser:
     def __init__(self, rubric: Rubric, stack: ExitStack) -> None:
         self._rubric = rubric
@@ -132,7 +139,7 @@ class _Chooser:
         self._searched = 0
 
     def choose(self, given: Iterable[File], parts: Sequence[str], picked: Mapping[str, str]) -> Submission:
-        files = list(self._unpacked(given))
+        files = list(self.unpacked(given))
         found = self._found
         found.listing = listed([file.entry.shown for file in files])
         if refused := [f"{file.entry.shown} {file.entry.refusal}" for file in files if file.entry.refusal]:
@@ -158,7 +165,7 @@ class _Chooser:
     def _is_untouched_shell(self, file: File) -> bool:
         return "shell" in file.name.lower() and is_untouched_shell(self._text_or_nothing(file), self._rubric)
 
-    def _unpacked(self, files: Iterable[File]) -> Iterator[File]:
+    def unpacked(self, files: Iterable[File]) -> Iterator[File]:
         for file in files:
             entry = file.entry
             if entry.path[-1] == A_FOLDER:
@@ -176,7 +183,7 @@ class _Chooser:
                 self._note_once(Note(UNUSABLE, str(error)))
                 yield file
                 continue
-            yield from self._unpacked(
+            yield from self.unpacked(
                 file._replace(entry=each, name=each.path[-1], is_in_students_archive=True) for each in inside
             )
 
