@@ -29,6 +29,9 @@ jobs = click.option(
     "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: one a core, or fewer on a short run."
 )
 html = click.option("--html", "html_path", type=Path, metavar="FILE", help="Also writes a self-contained page.")
+against = click.option(
+    "--against", type=Path, multiple=True, metavar="DIR", help="An earlier term, or solutions found in public."
+)
 require_sandbox = click.option(
     "--require-sandbox", is_flag=True, help="Refuse to run code if a sandbox layer is missing."
 )

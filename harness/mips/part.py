@@ -21,3 +21,7 @@ class Profile(NamedTuple):
 class AssemblyPart(PlayedPart):
     static: int | None = None
     profile: Profile | None = None
+
+    @property
+    def executions(self) -> list[int]:
+        return self.profile.executions if self.profile else []

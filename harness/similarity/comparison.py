@@ -78,6 +78,15 @@ def compare(
     for key, analyses in students.items():
         cohort = Cohort(analyses, others[key], shells[key])
         pairs += [Pair(cohort, measure) for measure in cohort.measures()]
+    return _ranked(pairs)
+
+
+def joined(comparisons: Iterable[Comparison]) -> Comparison:
+    """Those of several parts as one."""
+    return _ranked([pair for each in comparisons for pair in each.pairs])
+
+
+def _ranked(pairs: list[Pair]) -> Comparison:
     # Of two authors' several attempts, the closest stand for them.
     best: dict[tuple[str, str, str], Pair] = {}
     for pair in sorted(pairs, key=lambda pair: (-pair.score, pair.part, pair.a.id, pair.b.id, pair.a.language)):

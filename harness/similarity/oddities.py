@@ -1,5 +1,6 @@
 """Details that a program's work does not dictate. Two authors seldom share one by chance."""
 
+import keyword
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,11 @@ from harness.similarity.reading.tokens import Token, Tokens
 
 _MOST_OF_A_KIND = 300
 _LONGEST_QUOTE = 80
+# Names that nobody chooses.
+_RESERVED = {
+    *keyword.kwlist, "append", "enumerate", "default", "define", "double", "include", "inline", "printf",
+    "signed", "sizeof", "static", "struct", "switch", "typedef", "unsigned",
+}  # fmt: skip
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -41,13 +47,13 @@ def find_oddities(
     program: Program, tokens: Tokens, needless_lines: frozenset[int], vertices: Iterable[Vertex]
 ) -> dict[int, Oddity]:
     """By a key that is the same wherever the detail is."""
-    names = (each for each in tokens.code if each.kind == "name" and len(each.text) > 5)
+    names = (each for each in tokens.code if each.kind == "name" and len(each.text) > 5 and each.text not in _RESERVED)
     sources: dict[Kind, Iterable[tuple[str, int, str]]] = {
         Kind.COMMENT: _phrases(tokens.comments),
         Kind.MISSPELLING: _words(tokens.comments),
         Kind.NEEDLESS: _needless(tokens.code, needless_lines, program.source),
         Kind.NAME: ((each.text, each.line, each.text) for each in names),
-        Kind.TEXT: _phrases([*(each for each in tokens.code if each.kind == "string"), Token("", program.printed, 0)]),
+        Kind.TEXT: _phrases(each for each in tokens.code if each.kind == "string"),
         Kind.EXECUTIONS: _executions(list(vertices)),
         Kind.FAILURES: _failures(program),
     }
@@ -64,9 +70,7 @@ def find_oddities(
 
 def _lines(tokens: Iterable[Token]) -> Iterator[tuple[int, str]]:
     lines = (
-        (token.line and token.line + offset, text[:400])
-        for token in tokens
-        for offset, text in enumerate(token.text.split("\n"))
+        (token.line + offset, text[:400]) for token in tokens for offset, text in enumerate(token.text.split("\n"))
     )
     return islice(lines, 10 * _MOST_OF_A_KIND)
 

@@ -11,6 +11,7 @@ from harness.support.pages import render_page
 
 # These keep the page small enough to open. What they cut is named on the page.
 _MOST_UNFLAGGED = 50
+_MOST_OF_A_GROUP = 20
 _MOST_LINES = 2_000
 _LONGEST_LINE = 300
 _CAUSES = {"starter": "starter", "needless": "no effect", "common": "common"}
@@ -42,19 +43,24 @@ def evidence_page(comparison: Comparison, *, title: str = "Similar programs", ev
         headline=headline(comparison),
         caution=CAUTION,
         flagged_from=FLAGGED_FROM,
-        groups=[(group, _joining_pairs(group)) for group in comparison.groups],
+        groups=[(group, shown_pairs(group, every_pair)) for group in comparison.groups],
         others=others[:_MOST_UNFLAGGED],
         others_left_out=len(others[_MOST_UNFLAGGED:]),
         sides=_sides,
     )
 
 
-def _joining_pairs(group: Group) -> list[Pair]:
-    """Every pair of a small group. Of a large one, the closest pairs that still join all its members."""
+def group_page(group: Group) -> str:
+    """It names nobody outside the group, so it can go to a hearing."""
+    return evidence_page(Comparison(group.pairs, [group]), title=f"Similar programs for {group.part}")
+
+
+def shown_pairs(group: Group, joins_all: bool = False) -> list[Pair]:
+    """Every pair of a small group. Of a large one, the closest pairs that each bring in a member."""
     if len(group.members) <= 4:
         return group.pairs
     links = Links[str]()
-    return [pair for pair in group.pairs if links.join(pair.a.id, pair.b.id)]
+    return [pair for pair in group.pairs if links.join(pair.a.id, pair.b.id)][: None if joins_all else _MOST_OF_A_GROUP]
 
 
 def _sides(pair: Pair) -> list[_Side]:

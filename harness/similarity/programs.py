@@ -27,7 +27,6 @@ class Program:
     executions: Sequence[int] = ()
     # Each failed trial's number or failed check's name, with the kind of its fault.
     failures: Sequence[tuple[int | str, str]] = ()
-    printed: str = ""
     # By the number after `swi`. One that is not listed is taken to read $1 to $4, and perhaps to write them.
     interrupts: Mapping[int, InterruptUse] = field(default_factory=dict)
 

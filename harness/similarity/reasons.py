@@ -10,7 +10,7 @@ _OPENINGS = {
     Kind.NEEDLESS: "Both have the same needless code in the same place",
     Kind.FAILURES: "Both fail the same trials or checks in the same way",
     Kind.EXECUTIONS: "On the same fields, instructions of both run exactly as often",
-    Kind.TEXT: "Both hold or print the same text",
+    Kind.TEXT: "Both hold the same text",
     Kind.NAME: "Both use the same name",
 }
 
@@ -37,7 +37,7 @@ def reasons_for(cohort: Cohort, measure: Measure) -> list[str]:
         ),
     ]
     if measure.second >= cohort.students:
-        reasons.append(f"{second} is a known solution, and no member of this class.")
+        reasons.append(f"The second program, {second}, is a known solution that was not handed in for this class.")
     shared = cohort.shared_oddities(measure.first, measure.second)
     for kind, opening in _OPENINGS.items():
         if found := [each for each in shared if each.first.kind is kind]:

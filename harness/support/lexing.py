@@ -7,10 +7,10 @@ from harness.support.languages import C_COMMENT, C_LITERAL
 
 CODE, COMMENT, STRING = "code", "comment", "string"
 
-_TRIPLE_QUOTED = "|".join(rf"{quotes}(?:\\.|[^\\])*?(?:{quotes}|\\?\Z)" for quotes in ('"""', "'''"))
+TRIPLE_QUOTED = "|".join(rf"{quotes}(?:\\.|[^\\])*?(?:{quotes}|\\?\Z)" for quotes in ('"""', "'''"))
 _PATTERNS = {
     "c": f"(?P<comment>{C_COMMENT})|{C_LITERAL}",
-    "python": rf"(?P<comment>#[^\n]*)|{_TRIPLE_QUOTED}|{C_LITERAL}",
+    "python": rf"(?P<comment>#[^\n]*)|{TRIPLE_QUOTED}|{C_LITERAL}",
     "mips": r"(?P<comment>#[^\n]*)",
 }
 

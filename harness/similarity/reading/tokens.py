@@ -3,11 +3,12 @@
 import re
 from typing import NamedTuple
 
+from harness.support.languages import C_COMMENT, C_LITERAL
+from harness.support.lexing import TRIPLE_QUOTED
+
 MOST_TOKENS = 40_000
 _MOST_COMMENTS = 2_000
 
-# A quotation or a comment that is never closed still matches, so that no text is scanned twice.
-_STRING = r""""(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?"""
 _OPERATOR = r"<<=?|>>=?|\+\+|--|->|&&|\|\||\.\.\.|##|[-+*/%&|^<>=!]=|\S"
 
 
@@ -20,8 +21,8 @@ def _pattern(comment: str, string: str, symbol: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {
-    "c": _pattern(r"/\*.*?(?:\*/|\Z)|//[^\n]*", _STRING, _OPERATOR),
-    "python": _pattern(r"""#[^\n]*|"{3}.*?(?:"{3}|\Z)|'{3}.*?(?:'{3}|\Z)""", _STRING, _OPERATOR),
+    "c": _pattern(C_COMMENT, C_LITERAL, _OPERATOR),
+    "python": _pattern(rf"#[^\n]*|{TRIPLE_QUOTED}", C_LITERAL, _OPERATOR),
     "mips": _pattern(r"#[^\n]*", r"'.'", r"[^\s,]"),
 }
 

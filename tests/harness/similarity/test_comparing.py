@@ -56,7 +56,7 @@ def test_known_solutions_are_compared_with_students_and_never_with_each_other():
     comparison = compare([renamed(first, "student")], known, STARTERS)
     assert {(pair.a.id, pair.b_is_known) for pair in comparison.pairs} == {("student", True)}
     assert members(comparison) == [["2019", "student"]]
-    assert "2019 is a known solution, and no member of this class." in comparison.pairs[0].reasons
+    assert "The second program, 2019, is a known solution" in " ".join(comparison.pairs[0].reasons)
 
 
 def test_a_students_own_attempts_are_never_paired():
@@ -135,7 +135,7 @@ def _adding(text):
         (_adding("void f(int q) {\n q = q * 77 + 1;\n}"), "same needless code"),
         (_adding("int zebraCount;"), 'same name: "zebraCount"'),
         (lambda each: replace(each, failures=[(7, "opened-mine"), (12, "crash")]), "7 (opened-mine), 12 (crash)"),
-        (lambda each: replace(each, printed="we are all done now\n"), 'same text: "we are all done now"'),
+        (_adding('char *s = "we are all done now";'), 'same text: "we are all done now"'),
     ],
 )
 def test_an_oddity_raises_a_score_only_while_it_is_rare_and_flags_nobody_by_itself(change, reason):
