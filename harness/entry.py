@@ -13,6 +13,7 @@ from harness.model.parts import Part, Solver, part_name
 from harness.model.plan import Keep, Plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Result
+from harness.style.findings import with_findings
 from harness.support.errors import InputError
 
 
@@ -34,7 +35,7 @@ def grade_files(
     rubric = plan.rubric
     if not (for_platform or expected or any(map(holds_files, names))):
         # Nothing has to be searched for, so the readers of archives, which are slow to load, stay out.
-        return _graded([find_solver(name, rubric) for name in names], plan, rubric_file, with_profile)
+        return with_findings(_graded([find_solver(name, rubric) for name in names], plan, rubric_file, with_profile))
 
     from harness.intake.gathering import gather
     from harness.intake.submission import add_notes
@@ -42,7 +43,7 @@ def grade_files(
     entries, notes = gather(names, rubric, expected, for_platform)
     result = _graded(entries, plan, rubric_file, with_profile)
     add_notes([each.part for each in result.parts], notes)
-    return result
+    return with_findings(result)
 
 
 def play_file(solver: Solver, plan: Plan, rubric_file: str = "") -> Result:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from harness.model.faults import FaultKind
 from harness.model.kind import Kind, Rerun
 from harness.model.late import Lateness
+from harness.model.marks import Mark
 from harness.model.parts import CheckedPart, Part
 from harness.model.rubric import Rubric
 from harness.model.style import Finding
@@ -73,8 +74,10 @@ class ScoredPart(NamedTuple):
     score: Score
     # What `kind.examined` found for its view: traces and costs.
     details: Any = None
-    # Empty until `with_findings` has looked.
-    style: tuple[Finding, ...] = ()
+    # None until `with_findings` has looked, which `run` never does.
+    style: tuple[Finding, ...] | None = None
+    # What staff wrote on its source, in a class.
+    marks: tuple[Mark, ...] = ()
 
 
 class Deduction(NamedTuple):

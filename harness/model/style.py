@@ -52,6 +52,11 @@ class Finding(NamedTuple):
     last_line: int
     message: str
 
+    @property
+    def place(self) -> str:
+        first, last = self.first_line, self.last_line
+        return f"line {first}" if first == last else f"lines {first}-{last}"
+
 
 def read_style_items(tables: Sequence[Toml], table_name: str, style_points: float) -> tuple[StyleItem, ...]:
     """From a part's key `style`. Raises ValueError."""

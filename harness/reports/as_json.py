@@ -1,7 +1,7 @@
 """The JSON of `run` and `grade`. Outside scripts read it: keys may be added, never changed."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from harness.model.faults import Diagnostic
@@ -14,7 +14,7 @@ _TRIALS_A_CHUNK = 1000
 FIGURES_OF_EVERY_PART = ("static", "dynamic", "storage")
 
 
-def json_chunks(result: Result, in_full: bool = False) -> Iterator[str]:
+def json_chunks(result: Result, in_full: bool = False, more_keys: Iterable[str] = ()) -> Iterator[str]:
     """The text of `result_json`, with only a few trials in memory at a time."""
     yield f'{json.dumps(_heading(result))[:-1]}, "parts": ['
     for number, view in enumerate(views_of(result)):
@@ -24,7 +24,9 @@ def json_chunks(result: Result, in_full: bool = False) -> Iterator[str]:
             yield separator + json.dumps(batch, check_circular=False)[1:-1]
             separator = ", "
         yield "]}"
-    yield "]}\n"
+    yield "]"
+    yield from more_keys
+    yield "}\n"
 
 
 def result_json(result: Result, in_full: bool = False) -> Json:
@@ -76,6 +78,8 @@ def _part(view: View) -> Json:
         ],
         "diagnostics": list(map(diagnostic_json, part.diagnostics)),
     }
+    if view.findings is not None:
+        found["style_findings"] = [each._asdict() for each in view.findings]
     if part.grader_failure:
         found["message"] = part.grader_failure
     if score.if_fixed is not None:

@@ -7,6 +7,8 @@ from harness.model.scores import Result, Score
 from harness.reports import wording
 from harness.reports.excerpts import diagnostic_lines, indented, wrapped
 from harness.reports.formulas import deduction_lines, subtotals
+from harness.reports.marks import mark_lines
+from harness.reports.style_lines import style_lines
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import View, views_of
 from harness.support.languages import LANGUAGE_NAMES
@@ -16,8 +18,8 @@ from harness.support.text import one_line, plural
 _MOST_ERRORS, _MOST_WARNINGS, _MOST_REMARKS = 100, 30, 3
 
 
-def grade_text(result: Result, paint: Paint = plain) -> str:
-    sections = [part_lines(view, paint) for view in views_of(result)]
+def grade_text(result: Result, paint: Paint = plain, every_finding: bool = False) -> str:
+    sections = [part_lines(view, paint, every_finding=every_finding) for view in views_of(result)]
     total = wrapped(*deduction_lines(result))
     if total or sections[1:]:
         total.append(paint(f"Total: {wording.out_of(result.points, result.max_points)}", "bold"))
@@ -50,14 +52,16 @@ def run_text(result: Result, paint: Paint = plain) -> str:
     )
 
 
-def part_lines(view: View, paint: Paint = plain, one_field: bool = False) -> list[str]:
+def part_lines(view: View, paint: Paint = plain, one_field: bool = False, every_finding: bool = False) -> list[str]:
     """With `one_field`, they give away no more than one failing field."""
     lines = _heading(view.part, wording.out_of(view.score.points, view.score.max_points), paint)
     if view.part.ran and view.score.points is not None:
         lines += indented([*_score_table(view.score, paint), *wrapped(*view.remarks())])
     if build := _build_lines(view, paint):
         lines += ["", *build]
-    return lines + view.failure_lines(paint, one_field)
+    lines += view.failure_lines(paint, one_field)
+    lines += mark_lines(view.scored)
+    return lines + style_lines(view.findings or (), paint, has_room=view.part.passed, in_full=every_finding)
 
 
 def _joined(sections: Iterable[list[str]]) -> str:

@@ -32,6 +32,8 @@ class View:
     def __init__(self, scored: ScoredPart, result: Result) -> None:
         self.kind, self.score, self.details, self.result = scored.kind, scored.score, scored.details, result
         self.part: Any = scored.part
+        self.scored = scored
+        self.findings = scored.style
 
     def tally(self) -> str:
         """Such as "98 of 100 solved", for a part that ran."""

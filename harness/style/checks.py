@@ -12,6 +12,7 @@ _WIDEST_LINE, _TAB = 120, 4
 _FEWEST_LINES_FOR_A_SHARE, _SHORTEST_EXPLAINED_FUNCTION = 20, 8
 _FEWEST_MISALIGNED, _FEWEST_DISABLED = 3, 3
 _MOST_OF_A_CHECK = 10
+_MOST_OF_A_FILE = 0.75
 _NAME_LABELS = ("name", "your name", "student name", "full name", "author")
 
 
@@ -90,8 +91,10 @@ def _stretches(source: _Source) -> Iterator[Finding]:
                 stretches.append([])
         elif line.number in code:
             stretches[-1].append(line.number)
+    # One that is most of the file would only repeat the finding on the share of comments.
+    most = _MOST_OF_A_FILE * len(code) if any(_few_comments(source)) else len(code)
     for stretch in stretches:
-        if len(stretch) > source.outline.longest_stretch:
+        if source.outline.longest_stretch < len(stretch) <= most:
             message = f"{len(stretch):,} lines of code in a row have no comment."
             yield Finding(style.COMMENTS, stretch[0], stretch[-1], message)
 
@@ -121,7 +124,7 @@ def _function_comments(source: _Source) -> Iterator[Finding]:
             # One that only the starter explains counts neither for the student nor against.
             count += not comments or any(line.number in source.own_comments for line in comments)
     for function in bare if len(bare) > max(1, count / 2) else ():
-        message = f"{_name(function)} has no comment; {len(bare):,} of {count:,} functions have none."
+        message = f"{_name(function)} has no comment, like {plural(len(bare) - 1, 'other function')}."
         yield Finding(style.FUNCTION_COMMENTS, function.first, function.body, message)
 
 
@@ -140,10 +143,7 @@ def _long_lines(source: _Source) -> Iterator[Finding]:
         if len(line.text.rstrip().expandtabs(_TAB)) > _WIDEST_LINE and line.text not in given
     ]
     for run in source.runs(numbers):
-        message = (
-            f"{_are(len(numbers))} over {_WIDEST_LINE} columns wide{' in all' if len(run) < len(numbers) else ''}."
-        )
-        yield Finding(style.LONG_LINES, run[0], run[-1], message)
+        yield Finding(style.LONG_LINES, run[0], run[-1], f"{_are(len(run))} over {_WIDEST_LINE} columns wide.")
 
 
 def _long_functions(source: _Source) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from asm.isa import OPERATIONS
 from harness.style.outline import Function, Line, Outline, fewest_misaligned
 
-_LEAST_SHARE, _LONGEST_STRETCH, _LONGEST_ROUTINE = 0.15, 25, 150
+_LEAST_SHARE, _LONGEST_STRETCH, _LONGEST_ROUTINE = 0.1, 25, 150
 
 # A line, its labels, and the words after them.
 _Statement = tuple[Line, list[str], list[str]]
@@ -63,11 +63,13 @@ def _routines(statements: list[_Statement]) -> list[Function]:
 
 
 def _unreachable(statements: list[_Statement], data: list[Line]) -> list[int]:
-    """Instructions without a label after a jump. None is certain in a program that computes where it jumps."""
+    """Instructions after a jump, up to a label that is used. None is certain if the program computes a jump."""
     code_labels = {label for _, labels, _ in statements for label in labels}
+    in_data = {word for line in data for word in _parsed(line.code)[1]}
+    used = {word.lower() for _, _, words in statements for word in words[1:]}
     numbers, has_jumped = [], False
     for line, labels, words in statements:
-        has_jumped = has_jumped and not labels
+        has_jumped = has_jumped and used.isdisjoint(map(str.lower, labels))
         if words:
             opcode, names_code = words[0].lower(), words[-1] in code_labels
             if names_code != (opcode[0] == "b" or opcode in ("j", "jal")):
@@ -77,7 +79,7 @@ def _unreachable(statements: list[_Statement], data: list[Line]) -> list[int]:
             if has_jumped and opcode != "nop":
                 numbers.append(line.number)
             has_jumped = has_jumped or opcode in ("j", "jr")
-    return [] if numbers and any(code_labels.intersection(_parsed(line.code)[1]) for line in data) else numbers
+    return [] if code_labels & in_data else numbers
 
 
 def _misaligned(statements: list[_Statement], tab: int) -> list[int]:

@@ -58,4 +58,5 @@ class Outline:
 def fewest_misaligned(misaligned_with: Callable[[int], list[int]], lines: list[Line]) -> list[int]:
     """Nobody knows how wide the author's tabs were, so the kindest width counts."""
     widths = (8, 4, 2, 3) if any("\t" in line.text for line in lines) else (8,)
-    return sorted(min(map(misaligned_with, widths), key=len))
+    fewest = min(map(misaligned_with, widths), key=len)
+    return sorted(fewest)

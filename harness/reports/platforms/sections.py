@@ -106,7 +106,7 @@ def _verdict(view: View) -> str:
 
 def _text(view: View) -> str:
     kept, room = [], _LARGEST_TEXT
-    for whole in printable("\n".join(part_lines(view, one_field=True))).split("\n"):
+    for whole in printable("\n".join(part_lines(view, one_field=True, every_finding=True))).split("\n"):
         line = whole if len(whole) <= _LONGEST_LINE else f"{whole[:_LONGEST_LINE]}..."
         if (room := room - len(json.dumps(line))) < 0:
             kept.append("... The rest is cut. Run msweep grade on your own machine to see it.")
