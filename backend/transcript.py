@@ -1,5 +1,8 @@
 """What minefield.o prints and how it exits. Its wording and spelling are its interface."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from backend.field import SIDE, Field, squares_in
 from backend.position import FLAG, GUESS, OPEN
 from backend.referee import HANDOUT, Board, Referee, Violation
@@ -38,17 +41,21 @@ def _guessed(row: int, column: int, board: Board) -> str:
 
 def move_texts(referee: Referee) -> list[str]:
     """The verbose text of each move. A move that broke a rule is left to `ending`."""
-    stop, field = referee.stopped_by, Field(referee.mines)
-    texts, marks = [], 0
-    for command, square, _ in referee.moves[: stop.move - 1] if stop and stop.move else referee.moves:
+    stop = referee.stopped_by
+    return list(islice(each_move_text(referee), stop.move - 1 if stop and stop.move else None))
+
+
+def each_move_text(referee: Referee) -> Iterator[str]:
+    """It can be read while the game goes on, as long as each text is asked for after its move."""
+    field, marks = Field(referee.mines), 0
+    for command, square, _ in referee.moves:
         row, column = divmod(square, SIDE)
         text = _guessed(row, column, referee.board) if command == GUESS else ""
         if command == FLAG or field.is_mine(square):
             marks += 1
-            texts.append(f"{text}({row:3d}, {column:3d}) x flagged, {marks:3d}/{field.total:3d}.\n")
+            yield f"{text}({row:3d}, {column:3d}) x flagged, {marks:3d}/{field.total:3d}.\n"
         else:
-            texts.append(text + _opened(row, column))
-    return texts
+            yield text + _opened(row, column)
 
 
 def ending(referee: Referee, verbose: bool) -> tuple[str, int]:

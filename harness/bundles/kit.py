@@ -16,14 +16,19 @@ def kit_files(rubric: Rubric, kinds: Sequence[Kind]) -> dict[str, str]:
     return {**files, FILE_NAME: rubric_text(rubric.with_puzzle_beside()._replace(seed=None))}
 
 
+def _is_in_the_way(folder: Path) -> bool:
+    return os.path.lexists(folder) and not folder.is_dir()
+
+
 def write_kit(folder: Path, files: Mapping[str, str]) -> dict[str, bool]:
     """Each file's name, and whether it was written: one that exists is left alone."""
     written = {}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            written[name] = not os.path.lexists(folder / name)
+            written[name] = not os.path.lexists(folder / name) and not _is_in_the_way((folder / name).parent)
             if written[name]:
+                (folder / name).parent.mkdir(exist_ok=True)
                 with open(folder / name, "x", encoding="utf-8", newline="\n") as file:
                     file.write(text)
     except OSError as error:

@@ -19,6 +19,7 @@ WRONG_CALL, GRADER_FAILED, INTERRUPTED, PIPE_CLOSED = 2, 3, 130, 141
 
 _MODULES = {
     "run": "run",
+    "debug": "debug",
     "grade": "grade",
     "compare": "compare",
     "asm": "assemble",
@@ -62,7 +63,7 @@ def _group() -> None:
 
 def _is_course_call(arguments: list[str]) -> bool:
     first = arguments[0] if arguments else ""
-    return bool(re.match(r"[-+]?\.?\d|--(solver|rand|rules|require-sandbox)\b", first))
+    return bool(re.match(r"[-+]?\.?\d|--(solver|field|kit|rand|rules|require-sandbox)\b", first))
 
 
 def _refuse_options_before_command(arguments: list[str]) -> None:

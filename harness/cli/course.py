@@ -1,3 +1,4 @@
+import os
 import sys
 from typing import Any
 
@@ -13,13 +14,26 @@ from solvers.catalog import DEFAULT, player_names
 class _CourseCommand(click.Command):
     def make_context(self, *arguments: Any, **settings: Any) -> click.Context:
         try:
-            return super().make_context(*arguments, **settings)
+            context = super().make_context(*arguments, **settings)
+            self._check(context)
+            return context
         except click.UsageError as error:
             error.exit_code = USAGE_STATUS  # type: ignore[misc]
             raise
 
+    def _check(self, context: click.Context) -> None:
+        given = context.params
+        if given["kit"] and (given["name"] or given["require_sandbox"]):
+            raise click.UsageError("./msweep plays the solver that make built into it, without a sandbox", context)
+        if given["field"] is None or given["density"] is not None:
+            for argument, name in (("density", "P"), ("seed", "S"), ("verbose", "V")):
+                if given[argument] is None:
+                    raise click.UsageError(f"Missing argument '{name}'.", context)
 
-def _density(context: click.Context, parameter: click.Parameter, text: str) -> float:
+
+def _density(context: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
     try:
         value = float(text)
     except ValueError:
@@ -32,25 +46,50 @@ def _density(context: click.Context, parameter: click.Parameter, text: str) -> f
 @click.command(
     cls=_CourseCommand, context_settings={"ignore_unknown_options": True, "help_option_names": ["-h", "--help"]}
 )
-@click.argument("density", metavar="P", callback=_density)
-@click.argument("seed", metavar="S", type=click.IntRange(-(2**31), 2**32 - 1))
-@click.argument("verbose", metavar="V", type=int)
+@click.argument("density", metavar="P", callback=_density, required=False)
+@click.argument("seed", metavar="S", type=click.IntRange(-(2**31), 2**32 - 1), required=False)
+@click.argument("verbose", metavar="V", type=int, required=False)
+@click.option("--field", metavar="F", help="In place of P and S: the field of a report's Replay line.")
 @click.option("--solver", "name", metavar="X", help=f"A .c or .py file, or a bundled solver. Default: {DEFAULT}.")
 @click.option("--rand", type=click.Choice(["glibc", "macos"]), default="glibc", help="Whose rand() lays the mines.")
+# The path of the kit's program, which is asking for a referee.
+@click.option("--kit", hidden=True)
 @options.rules
 @options.require_sandbox
 def command(
-    density: float, seed: int, verbose: int, name: str | None, rand: str, rules: str | None, require_sandbox: bool
+    density: float | None,
+    seed: int | None,
+    verbose: int | None,
+    field: str | None,
+    name: str | None,
+    rand: str,
+    kit: str | None,
+    rules: str | None,
+    require_sandbox: bool,
 ) -> int:
     """Play the course's game, with the output of minefield.o.
 
     P is the chance of a mine on each square, S the seed (-1 for a new one), and V is 1 to print every move.
     """
-    from harness.assignments.minesweeper.course import play_course_game
+    from harness.assignments.minesweeper.course import deal_of_field, deal_of_seed, play_course_game
+    from harness.assignments.minesweeper.fields import MineFields
     from harness.intake.solvers import find_solver
     from harness.model.plan import Settings
 
+    if field is None:
+        assert density is not None
+        deal = deal_of_seed(density, None if seed == -1 else seed, rand)
+    else:
+        deal = deal_of_field(MineFields().read(field))
+    if kit:
+        # The kit's rubric lies beside its program.
+        os.chdir(os.path.dirname(kit) or ".")
     rubric, _ = options.local_rubric(None, MinesweeperAssembly.puzzle.name)
+    if kit:
+        from harness.assignments.minesweeper.kit_referee import serve
+
+        serve(deal, rules or rubric.rules, verbose != 0)
+        return 0
     if name is None and DEFAULT not in player_names():
         raise InputError("this copy of msweep has no bundled solvers; name yours, as in: --solver P1-1.c")
     solver = find_solver(name or DEFAULT, rubric)
@@ -58,4 +97,4 @@ def command(
     if name is None and sys.stderr.isatty():
         click.echo(f"msweep: the bundled solver {DEFAULT} is playing; name yours with --solver", err=True)
     settings = Settings(rules or rubric.rules, rubric.limits, require_sandbox=require_sandbox)
-    return play_course_game(solver, settings, density, None if seed == -1 else seed, rand, bool(verbose))
+    return play_course_game(solver, settings, deal, verbose != 0)

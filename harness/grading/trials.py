@@ -1,13 +1,16 @@
 """Many trials of one runner: on several processes, in order, in bounded memory."""
 
+import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from itertools import chain
 from typing import NamedTuple
 
 from harness.model.faults import LIMIT_FAULTS, Fault, FaultKind
 from harness.model.fields import Field, FieldType
 from harness.model.parts import NotRun, Part, PlayedPart, Trial
 from harness.model.plan import Keep, Plan, Settings
+from harness.model.reliability import reliability
 from harness.model.runner import Runner
 from harness.support.streaks import until_streak
 from harness.support.terminal import progress_bar
@@ -25,6 +28,8 @@ class _Batch(NamedTuple):
     runner: Runner
     settings: Settings
     fields: list[Field]
+    # The file's name, if this batch is to tell of its first failure.
+    announced_as: str
 
 
 def jobs_for(plan: Plan, part: Part) -> int:
@@ -55,46 +60,79 @@ def _sifted(trials: Iterable[Trial], settings: Settings) -> Iterator[Trial]:
         if soonest is None or trial.time_of_failure < soonest:
             soonest = trial.time_of_failure
         elif kinds <= seen and settings.keep is Keep.SHOWN_FAULTS:
-            trial = trial._replace(
-                faults=tuple(Fault(each.kind, moves_before=each.moves_before) for each in trial.faults)
-            )
-        yield trial._replace(replay=None) if kinds <= seen and settings.keep is not Keep.WHOLE_TRIALS else trial
+            faults = tuple(Fault(each.kind, moves_before=each.moves_before) for each in trial.faults)
+            trial = trial._replace(faults=faults, replay=None)
+        elif kinds <= seen and settings.keep is Keep.ALL_FAULTS:
+            trial = trial._replace(replay=None)
+        yield trial
         seen |= kinds
+
+
+def _announced(trials: Iterable[Trial], file: str, told_already: int = 0) -> Iterator[Trial]:
+    """Tells of the first failure at once, unless `file` is empty or the failure is among the first `told_already`."""
+    for number, trial in enumerate(trials):
+        if file and trial.faults:
+            if number >= told_already:
+                fault = trial.faults[0]
+                print(one_line(f"{file}: trial {number} failed, {fault.kind}: {fault.message}"), file=sys.stderr)
+            file = ""
+        yield trial
 
 
 def _play_batch(batch: _Batch) -> list[Trial]:
     with closing(batch.runner.play(batch.fields)) as trials:
-        return list(_sifted(trials, batch.settings))
+        return list(_sifted(_announced(trials, batch.announced_as), batch.settings))
 
 
-def _in_parallel(runner: Runner, plan: Plan, field_type: FieldType, jobs: int) -> Generator[Trial, None, None]:
+def _in_parallel(
+    runner: Runner, plan: Plan, field_type: FieldType, jobs: int, announced_as: str
+) -> Generator[Trial, None, None]:
     count = plan.rubric.trials
     size = min(_LARGEST_BATCH, -(-count // jobs))
     starts = range(0, count, size)
     batches = (
-        _Batch(runner, plan.settings, list(plan.fields.between(field_type, start, min(start + size, count))))
+        _Batch(
+            runner,
+            plan.settings,
+            list(plan.fields.between(field_type, start, min(start + size, count))),
+            announced_as="" if start else announced_as,
+        )
         for start in starts
     )
     with closing(map_in_order(_play_batch, batches, min(jobs, len(starts)))) as outcomes:
-        for trials in outcomes:
-            yield from trials
+        yield from _announced(chain.from_iterable(outcomes), announced_as, told_already=size)
+
+
+def _look_closer(part: PlayedPart, runner: Runner, plan: Plan) -> None:
+    """At the trials that a report shows. Others have a replay only because they were the soonest so far."""
+    rates = reliability(part)
+    shown = {rates and rates.soonest, *(numbers[0] for numbers in part.failures_by_kind().values())}
+    for number, trial in enumerate(part.trials):
+        if trial.replay and number not in shown and plan.keep is not Keep.WHOLE_TRIALS:
+            part.trials[number] = trial._replace(replay=None)
+        elif trial.replay and plan.explains:
+            part.trials[number] = runner.look_closer(trial)
 
 
 def play_trials(part: PlayedPart, runner: Runner, field_type: FieldType, plan: Plan) -> None:
     """Gives the part its trials."""
     count, jobs = plan.rubric.trials, jobs_for(plan, part)
+    step, is_long = -(-count // _PROGRESS_STEPS), count >= _FEWEST_WITH_PROGRESS
+    # A short run of assembly is over before a line could be read.
+    is_awaited = plan.show_progress and plan.explains and (is_long or part.confinement) and sys.stderr.isatty()
+    announced_as = part.file if is_awaited else ""
     if jobs > 1:
-        played = _in_parallel(runner, plan, field_type, jobs)
+        played, announced_as = _in_parallel(runner, plan, field_type, jobs, announced_as), ""
     else:
         played = runner.play(plan.fields.between(field_type, 0, count))
     trials: list[Trial] = []
-    step, is_long = -(-count // _PROGRESS_STEPS), count >= _FEWEST_WITH_PROGRESS
     with closing(played), progress_bar(one_line(part.file), count, shown=plan.show_progress and is_long) as advance:
-        for trial in _sifted(played, plan.settings):
+        for trial in _sifted(_announced(played, announced_as) if announced_as else played, plan.settings):
             trials.append(trial)
             if len(trials) % step == 0:
                 advance(step)
-    part.trials = [runner.look_closer(trial) if trial.replay else trial for trial in trials]
+    part.trials = trials
+    _look_closer(part, runner, plan)
     if len(trials) < count:
         reason = f"Not run, because {plan.rubric.limits.in_a_row} trials in a row had passed a limit. Fix that first."
         part.not_run = NotRun(count - len(trials), reason, plan.fields)

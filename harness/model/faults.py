@@ -4,6 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from backend.field import Square
+from harness.model.clues import Clues
 
 
 class Word(str, Enum):
@@ -66,6 +67,8 @@ class Fault(NamedTuple):
     settled: tuple[Square, ...] = ()
     # The source lines of the calls that led to it, innermost first.
     callers: tuple[int, ...] = ()
+    # Assembly only, and only for the faults that a report shows.
+    clues: Clues | None = None
 
     @property
     def text(self) -> str:
@@ -85,6 +88,8 @@ class Topic(Word):
     MISASIM_REFUSES = "misasim-refuses"
     OWN_HEADER = "own-header"
     WRONG_SEED = "wrong-seed"
+    SANITIZERS = "sanitizers"
+    NO_SANITIZERS = "no-sanitizers"
 
 
 class Diagnostic(NamedTuple):

@@ -1,14 +1,14 @@
 """A kind of part: all that differs from one part to another. General code asks it, and names no part."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from harness.model.faults import Diagnostic
 from harness.model.fields import FieldType
-from harness.model.parts import Part, Solver, Trial
-from harness.model.plan import Plan
+from harness.model.parts import Part, PlayedPart, Solver, Trial
+from harness.model.plan import Plan, Settings
 from harness.model.rubric import Rubric
 from harness.model.style import USUAL_SHARES, Finding, StyleItem, StyleShares
 from harness.model.tables import Toml, parse_toml
@@ -16,6 +16,7 @@ from harness.support.errors import InputError
 
 if TYPE_CHECKING:
     from harness.model.scores import Score, ScoredPart
+    from harness.model.walks import Walk
 
 
 class Rerun(NamedTuple):
@@ -30,6 +31,16 @@ class Rerun(NamedTuple):
     # For a single trial that the rerun solves.
     sentence_if_solved: str = ""
     matters_if_lower: bool = False
+
+
+class Debugger(NamedTuple):
+    """A program that takes over the terminal, and runs a solver unconfined."""
+
+    name: str
+    # What to play in the sandbox, to find and explain the failure: the solver, less any breakpoints in its text.
+    solver_to_play: Solver
+    # Takes the solver, and a part whose one trial is the game to open. Returns the exit status.
+    open: Callable[[Solver, PlayedPart, Settings], int]
 
 
 class Race(NamedTuple):
@@ -134,6 +145,10 @@ class Kind(ABC):
         """The instructions under each label, and their executions in a mean solved trial, if this kind counts any."""
         return {}
 
+    def interrupt_registers(self) -> dict[int, tuple[tuple[int, ...], tuple[int, ...]]]:
+        """By the number after `swi`: the registers that it reads, and those that it writes."""
+        return {}
+
     def depends_on(self) -> list[object]:
         """What decides a measurement besides the source and the rubric's general keys. It goes into JSON."""
         return []
@@ -185,6 +200,16 @@ class Kind(ABC):
     def examined(self, scored: "ScoredPart", rubric: Rubric, steps: int) -> "ScoredPart":
         """With the `details` that a page or a profile shows. Its traces hold at most `steps` steps in all."""
         return scored
+
+    def walk(self, part: Any, rubric: Rubric) -> "Walk":
+        """Through the first trial of a played part, which was kept whole."""
+        from harness.model.walks import Walk
+
+        return Walk(part.trials[0])
+
+    def debugger(self, solver: Solver) -> Debugger | None:
+        """None if the replay page serves. Raises GraderError if the program is not installed."""
+        return None
 
     @abstractmethod
     def view_type(self) -> Any:

@@ -68,6 +68,15 @@ class Part:
         """In order of first appearance."""
         return []
 
+    def failures(self) -> list[tuple[int | str, str]]:
+        """Each failed trial's number or failed check's name, with the kind of its first fault."""
+        return []
+
+    @property
+    def executions(self) -> Sequence[int]:
+        """How often each instruction ran, if that was counted."""
+        return ()
+
     def has(self, kind_of_diagnostic: str) -> bool:
         return any(diagnostic.kind == kind_of_diagnostic for diagnostic in self.diagnostics)
 
@@ -97,8 +106,10 @@ class Trial(NamedTuple):
     registers: int = 0
     memory: int = 0
     stack: int = 0
-    # Kept by `run`, and otherwise for the first trial that shows each kind of fault.
+    # Kept by `run`, and otherwise for the first trial that shows each kind of fault and the one that fails soonest.
     replay: Replay | None = None
+    # The first few files that the program wrote, which went with its folder.
+    discarded: tuple[str, ...] = ()
 
     @property
     def solved(self) -> bool:
@@ -165,6 +176,9 @@ class PlayedPart(Part):
     def kinds_of_fault(self) -> list[str]:
         return [kind.value for kind in self.failures_by_kind() if kind is not FaultKind.NOT_RUN]
 
+    def failures(self) -> list[tuple[int | str, str]]:
+        return [(number, trial.faults[0].kind.value) for number, trial in enumerate(self.trials) if trial.faults]
+
 
 class Check(NamedTuple):
     """One thing asked of a program."""
@@ -210,6 +224,9 @@ class CheckedPart(Part):
 
     def kinds_of_fault(self) -> list[str]:
         return list(dict.fromkeys(str(check.kind) for check in self.checks if not check.passed))
+
+    def failures(self) -> list[tuple[int | str, str]]:
+        return [(check.name, str(check.kind)) for check in self.checks if not check.passed]
 
 
 def part_name(entry: Solver | Part) -> str:

@@ -36,6 +36,8 @@ class Plan(NamedTuple):
     keep: Keep = Keep.ALL_FAULTS
     require_sandbox: bool = False
     show_progress: bool = False
+    # False if no failure will be shown, which spares the builds and replays that explain them.
+    explains: bool = True
 
     @property
     def settings(self) -> Settings:

@@ -16,7 +16,8 @@ _SIGNALS_OF_A_FAULT = ("SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGABRT", "SIGT
 
 def _died_of_a_signal(process: Process, ending: Ending) -> bool:
     """A signal that the grader sent, or one for its CPU time, does not count."""
-    was_out_of_cpu = ending.status == -signal.SIGPROF and ending.cpu_seconds > _NEARLY * process.task.cpu_seconds
+    was_due = ending.cpu_seconds > _NEARLY * process.task.cpu_seconds or bool(ending.evidence.endless)
+    was_out_of_cpu = ending.status == -signal.SIGPROF and was_due
     return process.hung_up and ending.status < 0 and not was_out_of_cpu and not _was_past_its_cpu(process, ending)
 
 

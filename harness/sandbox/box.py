@@ -1,5 +1,6 @@
 """The grader's handle on a sandbox."""
 
+import math
 import os
 import socket
 import subprocess
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from harness.sandbox import blame, folders, kernel, protocol
-from harness.sandbox.process import Process
+from harness.sandbox.process import CLOCK, CPU, Process
 from harness.sandbox.protocol import Evidence, Setup, Task
 from harness.support.confinement import Confinement
 from harness.support.errors import GraderError
@@ -29,6 +30,8 @@ _LAUNCH = (
 _LIBRARIES = ("/lib", "/lib32", "/lib64", "/usr/lib", "/usr/lib32", "/usr/lib64", "/etc/ld.so.cache", "/etc/localtime")
 _ALWAYS_ACTIVE = ("limits", "bare environment", "private folder")
 _MOST_TRIES = 3
+# Of CPU time. An ordinary game takes a twentieth of this.
+_FIRST_PROOF_SECONDS = 0.02
 
 Files = Mapping[str, str | bytes]
 Outcome = TypeVar("Outcome")
@@ -82,6 +85,7 @@ class Sandbox:
         require_posix()
         self._for_compiler = bool(compiler_paths)
         self._keeps_watch = False
+        self._examine_after = _FIRST_PROOF_SECONDS
         self._root = root = scratch_path()
         self._writable = os.path.join(root, "work")
         self._connection, theirs = socket.socketpair()
@@ -164,8 +168,8 @@ class Sandbox:
         An ending that the host may have caused gets another try, under watch, so `attend` must start afresh each time.
         """
         for tries in range(_MOST_TRIES):
-            with self.start(task._replace(watched=bool(tries) or self._keeps_watch), files, feed_stdin) as process:
-                outcome = attend(process)
+            watched = bool(tries) or self._keeps_watch
+            process, outcome = self._try(task._replace(watched=watched), attend, files, feed_stdin)
             trouble = blame.trouble_of_the_host(process)
             if not trouble and (tries or not blame.is_in_doubt(process, self._for_compiler)):
                 # A solver that fails once tends to fail again, and need not play each of its games twice.
@@ -174,6 +178,20 @@ class Sandbox:
                 return outcome
         what = "the compiler" if self._for_compiler else "the program"
         raise GraderError(f"this machine did not let {what} finish in {_MOST_TRIES} tries: {trouble}")
+
+    def _try(
+        self, task: Task, attend: Callable[[Process], Outcome], files: Files | None, feed_stdin: bool
+    ) -> tuple[Process, Outcome]:
+        with self.start(task, files, feed_stdin) as process:
+            outcome = attend(process)
+        ending = process.finish()
+        if process.was_examined and not ending.evidence.endless:
+            if ending.limit in (CPU, CLOCK):
+                # The search for a proof took some of its time, so it gets all of that again, undisturbed.
+                self._examine_after = math.inf
+                return self._try(task, attend, files, feed_stdin)
+            self._examine_after *= 2
+        return process, outcome
 
     @contextmanager
     def start(self, task: Task, files: Files | None = None, feed_stdin: bool = False) -> Iterator[Process]:
@@ -195,7 +213,8 @@ class Sandbox:
         finally:
             for descriptor in theirs:
                 os.close(descriptor)
-        process = Process(task, folder, pid, ours, self._reap)
+        examine_after = self._examine_after if task.provable and not task.watched else math.inf
+        process = Process(task, folder, pid, ours, self._reap, self._tell, examine_after)
         try:
             yield process
         except BaseException:
@@ -207,10 +226,15 @@ class Sandbox:
         self._working_folder.clear()
 
     def _reap(self) -> tuple[int, float, Evidence]:
-        status, cpu_seconds, evidence, failure = self._ask(None)
+        status, cpu_seconds, evidence, failure = self._ask(protocol.END)
         if failure:
             raise GraderError(f"could not start a confined process: {failure}")
         return status, cpu_seconds, Evidence(*evidence)
+
+    def _tell(self, word: str) -> None:
+        """If the launcher has gone, the next `_ask` says so."""
+        with suppress(ConnectionError):
+            protocol.send(self._connection, word)
 
     def _ask(self, message: Any, descriptors: Sequence[int] = ()) -> Any:
         try:

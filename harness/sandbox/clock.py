@@ -44,12 +44,12 @@ class Clock:
     def __init__(self, pid: int) -> None:
         self._pid = pid
         self._started = self._last_look = time.monotonic()
-        self._asleep_seconds = self._cpu_seconds = 0.0
+        self._asleep_seconds = self.cpu_seconds = 0.0
         self.is_stopped = self.has_ended = False
 
     @property
     def seconds(self) -> float:
-        return self._asleep_seconds + self._cpu_seconds
+        return self._asleep_seconds + self.cpu_seconds
 
     @property
     def wall_seconds(self) -> float:
@@ -63,7 +63,7 @@ class Clock:
         # A longer gap means that the grader itself was held up, and nobody knows what the process did meanwhile.
         gap, self._last_look = min(now - self._last_look, 2 * _SECONDS_BETWEEN_LOOKS), now
         try:
-            states, self._cpu_seconds = _look_at(self._pid)
+            states, self.cpu_seconds = _look_at(self._pid)
         except OSError:
             self._asleep_seconds += gap
             return

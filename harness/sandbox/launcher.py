@@ -15,10 +15,10 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from harness.sandbox import folders
+from harness.sandbox import endless, folders
 from harness.sandbox.imports import ImportPaths
 from harness.sandbox.layers import Layers, works
-from harness.sandbox.protocol import DESCRIPTORS, Evidence, Setup, Task, receive, send
+from harness.sandbox.protocol import DESCRIPTORS, END, EXAMINE, Evidence, Setup, Task, receive, send
 from harness.sandbox.spawner import Spawner
 from harness.sandbox.watch import Watch, limits_in_words
 
@@ -65,10 +65,8 @@ class _Launcher:
             for descriptor in (*descriptors, trouble_in_child):
                 os.close(descriptor)
             send(connection, pid)
-            if watch:
-                watch.until_spoken_to(connection)
             # The process is not reaped until the grader asks for that, so its id stays safe to signal.
-            receive(connection)
+            proof = self._until_the_end(pid, watch, connection)
         finally:
             for kill in (os.kill, os.killpg):
                 with suppress(OSError):
@@ -76,8 +74,23 @@ class _Launcher:
             status, usage = watch.reap() if watch else os.wait4(pid, 0)[1:]
         failure = os.read(trouble, 1000).decode(errors="replace")
         os.close(trouble)
-        evidence = (watch.evidence if watch else Evidence())._replace(tight_limits=limits_in_words(tight_limits))
+        evidence = watch.evidence if watch else Evidence()
+        evidence = evidence._replace(tight_limits=limits_in_words(tight_limits), endless=proof)
         send(connection, (os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, tuple(evidence), failure))
+
+    def _until_the_end(self, pid: int, watch: Watch | None, connection: socket.socket) -> str:
+        """How the process was proved endless, if it was."""
+        # Without the filter, a thread or another process could change its memory.
+        may_examine, proof = endless.IS_POSSIBLE and self.layers.filter and not watch, ""
+        with suppress(endless.GraderIsDone):
+            while True:
+                if watch:
+                    watch.until_spoken_to(connection)
+                if (word := receive(connection)[0]) == END:
+                    break
+                if word == EXAMINE and may_examine and not proof and (proof := endless.examine(pid, connection)):
+                    os.kill(pid, signal.SIGPROF)
+        return proof
 
     def _fork_watched(self, tight_limits: list[int]) -> tuple[int, Watch | None]:
         """Like fork, but the new process does nothing, and takes no signal, until the watch has begun."""

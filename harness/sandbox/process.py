@@ -1,5 +1,6 @@
 """The grader's end of one confined process: its pipes, its clock and its output."""
 
+import math
 import os
 import select
 import signal
@@ -8,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from harness.sandbox.clock import Clock
-from harness.sandbox.protocol import Evidence, Task
+from harness.sandbox.protocol import CALL_OFF, EXAMINE, Evidence, Task
 from harness.support.output import Printed, head_and_tail
 
 CPU, CLOCK, MEMORY, OUTPUT = "cpu", "clock", "memory", "output"
@@ -20,6 +21,8 @@ _KEPT_AT_EACH_END = 8 << 10
 _LAST_WORDS_SECONDS = 0.25
 # How long the host may hold a process up: so many times its limit on the clock, and so many seconds more.
 _PATIENCE_FACTOR, _PATIENCE_SECONDS = 10, 60
+# Each further try at proving a process endless waits for this many times the CPU time.
+_BETWEEN_PROOFS = 4
 
 
 class Ending(NamedTuple):
@@ -35,14 +38,25 @@ class Process:
     """Made by `Sandbox.start`. Call `receive` until it returns nothing or you have heard enough, then `finish`."""
 
     def __init__(
-        self, task: Task, folder: str, pid: int, pipes: list[int], reap: Callable[[], tuple[int, float, Evidence]]
+        self,
+        task: Task,
+        folder: str,
+        pid: int,
+        pipes: list[int],
+        reap: Callable[[], tuple[int, float, Evidence]],
+        tell_launcher: Callable[[str], None],
+        examine_after: float = math.inf,
     ) -> None:
+        """Once it has used `examine_after` seconds of CPU time, the launcher tries to prove it endless."""
         self.task = task
         self.folder = folder
         # Output is filed under this number, so that it can be put back among the moves.
         self.moves_made = 0
         # Whether it ended, or closed its pipes, while the grader was still listening.
         self.hung_up = False
+        self.was_examined = self._may_be_under_examination = False
+        self._examine_after = examine_after
+        self._tell_launcher = tell_launcher
         self._pid = pid
         self._reap = reap
         self._input, self._stdout, self._stderr, self._channel = pipes
@@ -61,8 +75,14 @@ class Process:
         for pipe in (self._channel, self._stdout, self._stderr):
             self._poll.register(pipe, select.POLLIN)
 
-    def send(self, data: bytes, last: bool = False) -> None:
-        """Never blocks: what does not fit is written during `receive`."""
+    def send(self, data: bytes, last: bool = False, changes_nothing: bool = False) -> None:
+        """Never blocks: what does not fit is written during `receive`.
+
+        `changes_nothing` promises that the message which this answers would get the same answer again, for ever.
+        """
+        if self._may_be_under_examination and not changes_nothing:
+            self._may_be_under_examination = False
+            self._tell_launcher(CALL_OFF)
         was_waiting = bool(self._unsent)
         self._unsent += data
         self._input_ends = last
@@ -139,11 +159,25 @@ class Process:
         printed = [Printed(moves, data.decode(errors="replace"), to_stderr) for moves, to_stderr, data in self._output]
         return head_and_tail(printed, 2 * _KEPT_AT_EACH_END) if self._limit == OUTPUT else printed
 
+    def files_left(self) -> list[str]:
+        """The names in its working folder, which is about to be emptied."""
+        with suppress(OSError):
+            folder = os.open(self.folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            try:
+                return sorted(os.fsencode(name).decode(errors="replace") for name in os.listdir(folder))
+            finally:
+                os.close(folder)
+        return []
+
     def _read_the_clock(self) -> None:
         self._clock.look(awaits_us=lambda: self._poll.poll(0))
         patience = _PATIENCE_FACTOR * self.task.clock_seconds + _PATIENCE_SECONDS
         if self._clock.is_stopped or self._clock.wall_seconds > patience:
             self._limit = HELD_UP
+        elif self._clock.cpu_seconds >= self._examine_after:
+            self._examine_after = _BETWEEN_PROOFS * self._clock.cpu_seconds
+            self.was_examined = self._may_be_under_examination = True
+            self._tell_launcher(EXAMINE)
 
     def _write(self) -> None:
         try:

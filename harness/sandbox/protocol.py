@@ -12,6 +12,11 @@ USER, LANDLOCK, SECCOMP = "user", "landlock", "seccomp"
 CHANNEL_OUT, CHANNEL_IN = 3, 4
 DESCRIPTORS = 5
 
+# What the grader says while a process runs: try to prove it endless, stop trying, or kill and reap it.
+EXAMINE, CALL_OFF, END = "examine", "call off", "end"
+# How a process that was proved endless goes round: by itself, or with messages whose replies change nothing.
+SILENT, ASKING = "silent", "asking"
+
 
 class Setup(NamedTuple):
     """The same for every process of a sandbox."""
@@ -47,6 +52,9 @@ class Task(NamedTuple):
     core: int | None = None
     # Find out who signals it, and whether the host fails it. That is slower, so it is kept for a second try.
     watched: bool = False
+    # It may be ended as soon as it is proved endless. That needs a program which dies at SIGPROF, sets no timer, and
+    # has no instruction that reads a clock or a random number.
+    provable: bool = False
 
 
 class Evidence(NamedTuple):
@@ -61,6 +69,8 @@ class Evidence(NamedTuple):
     stopped_itself: bool = False
     # In words: the host's limits that are lower than the task's.
     tight_limits: tuple[str, ...] = ()
+    # SILENT or ASKING if it was proved endless, and so got the signal of the CPU timer early.
+    endless: str = ""
 
 
 def signal_name(number: int) -> str:

@@ -1,7 +1,7 @@
 """The messages that a confined solver sends. Minesweeper's glue.c writes the same records."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 # Codes -1, 0 and 1 are the moves.
@@ -9,13 +9,20 @@ DISPLAY, HELLO, RETURNED, DYING = 2, 3, 4, 5
 # Bits of `first` in RETURNED and DYING.
 OUT_OF_MEMORY, READ_STDIN, STACK_OVERFLOW = 1, 2, 4
 
-LONGEST_TEXT = 2000
+# `second` in DYING, from a replay that has found a loop: `line` is its head, or else the first line that it runs.
+AT_LOOP_HEAD, AT_LOOP_START = 1, 2
+
+LONGEST_TEXT, MOST_CALLERS = 2000, 50
 REPLY = struct.Struct("=i")
 # The reply to HELLO: the total of mines, then for rand() whether it is macOS's, its seed and the draws made so far.
 WELCOME = struct.Struct("=iiIi")
 
 _MAGIC = b"\xf5swp"
 _HEADER = struct.Struct("=4s5i")
+# Between the text and the callers. UTF-8 never has this byte.
+_BEFORE_CALLERS = b"\xff"
+_CALLER = struct.Struct("=I")
+_LONGEST_BODY = LONGEST_TEXT + len(_BEFORE_CALLERS) + MOST_CALLERS * _CALLER.size
 
 
 class Message(NamedTuple):
@@ -24,14 +31,20 @@ class Message(NamedTuple):
     second: int = 0
     line: int = 0
     text: str = ""
+    # The lines of the calls that led to `line`, innermost first.
+    callers: tuple[int, ...] = ()
 
 
 class Garbage(Exception):
     """Something other than our own code wrote to the channel."""
 
 
-def encode(code: int, first: int = 0, second: int = 0, line: int = 0, text: str = "") -> bytes:
+def encode(
+    code: int, first: int = 0, second: int = 0, line: int = 0, text: str = "", callers: Sequence[int] = ()
+) -> bytes:
     data = text.encode(errors="replace")[:LONGEST_TEXT]
+    if callers:
+        data += _BEFORE_CALLERS + b"".join(map(_CALLER.pack, callers[:MOST_CALLERS]))
     return _HEADER.pack(_MAGIC, code, first, second, line, len(data)) + data
 
 
@@ -42,11 +55,14 @@ def messages(receive: Callable[[], bytes]) -> Iterator[Message]:
         buffer += chunk
         while len(buffer) >= _HEADER.size:
             magic, code, first, second, line, size = _HEADER.unpack_from(buffer)
-            if magic != _MAGIC or not 0 <= size <= LONGEST_TEXT or line < 0:
+            if magic != _MAGIC or not 0 <= size <= _LONGEST_BODY or line < 0:
                 raise Garbage
             if len(buffer) < (end := _HEADER.size + size):
                 break
-            text, buffer = buffer[_HEADER.size : end], buffer[end:]
-            yield Message(code, first, second, line, text.decode(errors="replace"))
+            (text, _, lines), buffer = buffer[_HEADER.size : end].partition(_BEFORE_CALLERS), buffer[end:]
+            if len(lines) % _CALLER.size or len(lines) > MOST_CALLERS * _CALLER.size:
+                raise Garbage
+            callers = struct.unpack(f"={len(lines) // _CALLER.size}I", lines) if lines else ()
+            yield Message(code, first, second, line, text.decode(errors="replace"), callers)
         if not _MAGIC.startswith(buffer[: len(_MAGIC)]):
             raise Garbage

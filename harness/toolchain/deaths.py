@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from harness.model.faults import FaultKind
 from harness.sandbox.process import CLOCK, CPU, MEMORY, OUTPUT, Ending
-from harness.sandbox.protocol import Task, signal_name
+from harness.sandbox.protocol import ASKING, Task, signal_name
 from harness.support.text import size_in_words
 from harness.toolchain.channel import OUT_OF_MEMORY, READ_STDIN, STACK_OVERFLOW, Message
 
@@ -45,6 +45,10 @@ def _cause(ending: Ending, signs: int, exception: str, task: Task) -> Death:
     if ending.limit == MEMORY or signs & OUT_OF_MEMORY:
         action = f"asked for more memory than the limit of {size_in_words(task.memory_bytes)}"
         return Death(FaultKind.MEMORY_LIMIT, action, "Look for a huge array, or a loop that allocates without end.")
+    if ending.limit == CPU and ending.evidence.endless:
+        rounds = "repeats moves that change nothing" if ending.evidence.endless == ASKING else "changes nothing"
+        action = f"was in an endless loop, and so would never finish in the limit of {task.cpu_seconds:g} s of CPU time"
+        return Death(FaultKind.TIMEOUT, action, f"The loop {rounds} as it goes round: check what should end it.")
     if ending.limit == CPU:
         action = f"used up the limit of {task.cpu_seconds:g} s of CPU time"
         return Death(

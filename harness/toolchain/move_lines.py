@@ -5,12 +5,13 @@ The source is built as it stands, so nothing that it declares, defines or includ
 
 import re
 
-OPTIONS = ("-S", "-g", "-fno-lto", "-fno-optimize-sibling-calls")
-# Makes glue.c look up each move's return address in the table that `with_places` adds.
+OPTIONS = ("-S", "-g", "-fno-lto", "-fno-optimize-sibling-calls", "-fasynchronous-unwind-tables")
+# Makes glue.c look up the return addresses of each move in the table that `with_places` adds.
 GLUE_OPTION = "-DMSWEEP_LINES"
 
 _FILE = re.compile(rb'^[ \t]*\.file[ \t]+(\d+)[ \t]+(?:"[^"\n]*"[ \t]+)?"(?:\./)?([^"\n]*)"', re.MULTILINE)
-_LINE = re.compile(rb"^[ \t]*\.loc[ \t]+(\d+)[ \t]+(\d+)", re.MULTILINE)
+# The end of a function has no line, and nor has the code of the libraries that follows the last one.
+_LINE = re.compile(rb"^[ \t]*\.(?:loc[ \t]+(\d+)[ \t]+(\d+)|cfi_endproc)", re.MULTILINE)
 
 
 def with_places(assembly: bytes, file: str) -> bytes:

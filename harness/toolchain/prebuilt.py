@@ -37,11 +37,11 @@ def built_spawner() -> bytes:
 
 @cache
 def _built_once(compiler: tuple[str, ...], source: Path, options: tuple[str, ...]) -> bytes:
-    folder = scratch_path()
+    folder, arguments = scratch_path(), [*options, "-iquote", str(source.parent), source.name]
     with (
         suppress(OSError),
         subprocess.Popen(
-            ["/bin/sh", "-c", _IN_A_SCRATCH_FOLDER, "sh", folder, source, *compiler, *options, source.name],
+            ["/bin/sh", "-c", _IN_A_SCRATCH_FOLDER, "sh", folder, source, *compiler, *arguments],
             env=bare_environment(compiler[0]),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -1,10 +1,14 @@
-"""The cause and line of a crash, from what the address and undefined-behaviour sanitizers print."""
+"""The cause and place of a failure, from what the address and undefined-behaviour sanitizers print."""
 
 import re
 from typing import NamedTuple
 
 OPTIONS = ("-g", "-O0", "-fsanitize=address,undefined")
-ENVIRONMENT = (("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:handle_sigill=1:allocator_may_return_null=1"),)
+ENVIRONMENT = (
+    ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:handle_sigill=1:allocator_may_return_null=1"),
+    ("UBSAN_OPTIONS", "print_stacktrace=1"),
+)
+MISSING = "the compiler lacks the sanitizers, which find bad indexes: install libasan and libubsan, or use valgrind"
 
 _CAUSES = {
     "stack-buffer-overflow": "an access past the end of a local array",
@@ -20,21 +24,39 @@ _CAUSES = {
 }
 # These are undefined too, but seldom what brings a program down.
 _MINOR = re.compile("overflow|shift|negation|misaligned")
+# The first run of frames. Later ones tell where a block was allocated or freed.
+_STACK = re.compile(r"(?:^ +#\d+ 0x.*\n)+", re.MULTILINE)
+_ADDRESS = re.compile(r" 0x[0-9a-f]{6,}")
+_MOST_LINES = 51
 
 
 class Finding(NamedTuple):
-    line: int | None
     cause: str
+    line: int | None = None
+    column: int | None = None
+    callers: tuple[int, ...] = ()
+    is_minor: bool = False
 
 
 def first_finding(report: str, file: str) -> Finding | None:
+    """A minor one comes last."""
     place = rf"{re.escape(file)}:(\d{{1,9}})"
-    undefined = [
-        Finding(int(line), cause) for line, cause in re.findall(rf"{place}:\d+: runtime error: (.{{1,160}})", report)
+
+    def lines_after(found: re.Match[str]) -> list[int]:
+        stack = _STACK.search(report, found.end())
+        return [int(line) for line in re.findall(rf"[ /]{place}", stack[0] if stack else "")[:_MOST_LINES]]
+
+    findings = [
+        Finding(
+            _ADDRESS.sub("", found[3]),
+            int(found[1]),
+            int(found[2]),
+            tuple(lines_after(found)[1:]),
+            is_minor=bool(_MINOR.search(found[3])),
+        )
+        for found in list(re.finditer(rf"{place}:(\d{{1,9}}): runtime error: (.{{1,160}})", report))[:_MOST_LINES]
     ]
-    fatal = []
     if found := re.search(r"ERROR: AddressSanitizer: (attempting [\w-]{1,40}|[\w-]{1,40})", report):
-        frame = re.compile(rf"#\d+ 0x\w+ in \S+ \S*{place}").search(report, found.end())
-        fatal = [Finding(int(frame[1]) if frame else None, _CAUSES.get(found[1], found[1].replace("-", " ")))]
-    serious = [each for each in undefined if not _MINOR.search(each.cause)]
-    return next(iter([*serious, *fatal, *undefined]), None)
+        lines, cause = lines_after(found), _CAUSES.get(found[1], found[1].replace("-", " "))
+        findings.append(Finding(cause, lines[0] if lines else None, callers=tuple(lines[1:])))
+    return min(findings, key=lambda each: each.is_minor, default=None)

@@ -8,3 +8,9 @@ LOADER_FAILED = 127
 
 def game_task(limits: Limits) -> Task:
     return Task(limits.cpu_seconds, limits.clock_seconds, limits.memory_mib << 20, limits.output_kib << 10)
+
+
+def cut_short(task: Task, share: float) -> Task:
+    """For a replay of a game that did not end, which need not be waited out again."""
+    seconds = share * task.cpu_seconds
+    return task._replace(cpu_seconds=seconds, clock_seconds=min(task.clock_seconds, seconds + 0.3), provable=False)

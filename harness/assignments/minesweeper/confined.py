@@ -1,6 +1,7 @@
 """The course's game against a confined process, the same for C and Python. The field stays on this side."""
 
 import signal
+import sys
 
 from backend.field import SIDE, SquareSet
 from backend.position import COMMAND_NAMES
@@ -8,16 +9,21 @@ from backend.referee import Referee
 from backend.transcript import work_in_progress
 from harness.assignments.minesweeper.game import Game, RandState, on_the_board
 from harness.model.faults import Fault, FaultKind
+from harness.model.parts import Trial
 from harness.model.plan import Settings
 from harness.sandbox.box import Sandbox
 from harness.sandbox.kernel import on_one_core
 from harness.sandbox.process import Ending, Process
-from harness.sandbox.protocol import Task
+from harness.sandbox.protocol import ASKING, Task
 from harness.support.errors import GraderError
 from harness.toolchain import channel, deaths
 from harness.toolchain.channel import Message
 from harness.toolchain.deaths import Death
-from harness.toolchain.tasks import LOADER_FAILED
+from harness.toolchain.tasks import LOADER_FAILED, cut_short
+
+_MOST_FILES_NAMED = 3
+# Most solvers reach their loop in this share of their time.
+SHORT_REPLAY = 0.1
 
 
 def play_confined(sandbox: Sandbox, task: Task, mines: SquareSet, settings: Settings, rand: RandState) -> Game:
@@ -31,6 +37,16 @@ def play_confined(sandbox: Sandbox, task: Task, mines: SquareSet, settings: Sett
         return sandbox.run(task._replace(core=core), converse)
 
 
+def replayed_loop(sandbox: Sandbox, task: Task, trial: Trial, settings: Settings, rand: RandState) -> Game:
+    """Plays on until the solver is in the loop that failed the trial. Only its timer may stop it there."""
+    settings = settings._replace(limits=settings.limits._replace(moves=sys.maxsize))
+    for share in (SHORT_REPLAY, 1):
+        game = play_confined(sandbox, cut_short(task, share), trial.field, settings, rand)
+        if not game.death or game.ends_as(trial.faults[-1]):
+            break
+    return game
+
+
 class _Conversation:
     def __init__(self, process: Process, referee: Referee, most_moves: int, rand: RandState) -> None:
         self._process = process
@@ -38,6 +54,9 @@ class _Conversation:
         self._most_moves = most_moves
         self._rand = rand
         self._lines: list[int] = []
+        self._callers: list[tuple[int, ...]] = []
+        # Up to the last one that changed the board.
+        self._moves_that_count = 0
         self._started = False
         self._last_words: Message | None = None
 
@@ -49,6 +68,9 @@ class _Conversation:
             cause = deaths.GARBAGE
         ending = self._process.finish()
         last_words, remark = self._last_words, ""
+        if ending.evidence.endless == ASKING:
+            # How often it went round before that was proved differs from run to run.
+            del referee.moves[self._moves_that_count + 1 :]
         returned = last_words is not None and last_words.code == channel.RETURNED
         if cause is None and (ending.limit or not referee.over):
             cause = self._cause_of_death(ending)
@@ -60,11 +82,20 @@ class _Conversation:
         death = None
         if cause:
             message = f"{self._when()}, the solver {cause.action.rstrip('.')}."
-            line = (last_words and last_words.line) or None
-            death = on_the_board(Fault(cause.kind, message, cause.tip, line), referee)
-        lines = self._lines if any(self._lines) else ()
-        called_exit = self._process.hung_up and ending.status >= 0
-        return Game(referee, lines, self._process.printed(), death, remark, self._started, called_exit)
+            death = on_the_board(Fault(cause.kind, message, cause.tip), referee)
+        return Game(
+            referee,
+            self._lines if any(self._lines) else (),
+            self._process.printed(),
+            death,
+            remark,
+            self._started,
+            called_exit=self._process.hung_up and ending.status >= 0,
+            callers=self._callers,
+            last_lines=(last_words.line, *last_words.callers) if last_words else (),
+            loop_sign=last_words.second if last_words else 0,
+            discarded=tuple(self._process.files_left()[:_MOST_FILES_NAMED]),
+        )
 
     def _listen(self) -> Death | None:
         process, referee = self._process, self._referee
@@ -74,19 +105,22 @@ class _Conversation:
                 if process.moves_made == self._most_moves:
                     action = f"went past the limit of {self._most_moves:,} moves"
                     return Death(FaultKind.TIMEOUT, action, "Look for an endless loop.")
+                before = referee.hidden, referee.wrong_flags
                 reply = referee.move_at(code, message.first, message.second)
                 self._lines.append(message.line)
+                self._callers.append(message.callers)
                 if referee.over:
                     break
                 process.moves_made += 1
-                process.send(channel.REPLY.pack(reply))
+                if changed := before != (referee.hidden, referee.wrong_flags):
+                    self._moves_that_count = process.moves_made
+                process.send(channel.REPLY.pack(reply), changes_nothing=not changed)
             elif code == channel.DISPLAY:
                 process.add_output(work_in_progress(referee.board).encode())
                 process.send(channel.REPLY.pack(0))
             elif code == channel.HELLO and not self._started:
                 self._started = True
-                library, seed, drawn = self._rand
-                process.send(channel.WELCOME.pack(referee.mines.bit_count(), library == "macos", seed % 2**32, drawn))
+                process.send(self._rand.welcome(referee.mines))
             elif code in (channel.RETURNED, channel.DYING):
                 self._last_words = message
                 if code == channel.RETURNED:

@@ -2,12 +2,13 @@
 
 import shlex
 import sys
+from typing import NamedTuple
 
 from backend import transcript
-from backend.field import SQUARES
+from backend.field import SQUARES, Field, SquareSet
 from backend.rand import GENERATORS, minefield_field
 from harness.assignments.minesweeper.building import build_solver
-from harness.assignments.minesweeper.game import Game, RandState
+from harness.assignments.minesweeper.game import USUAL_RAND, Game, RandState, notes_on_discarded_files
 from harness.model.fields import fresh_seed
 from harness.model.parts import Part, Solver
 from harness.model.plan import Settings
@@ -16,6 +17,29 @@ from harness.support.errors import InputError
 from harness.support.text import one_line, printable
 
 _DOES_NOT_BUILD = 1
+
+
+class Deal(NamedTuple):
+    """One game's mines, and where the solver's rand() starts."""
+
+    mines: SquareSet
+    rand: RandState
+    # The arguments that give the same game, verbosely.
+    arguments: tuple[str, ...]
+    # Empty unless the seed was drawn.
+    seed_line: str = ""
+
+
+def deal_of_seed(density: float, seed: int | None, library: str) -> Deal:
+    rand = RandState(library, fresh_seed() % 2**31 if seed is None else seed, drawn=SQUARES)
+    mines = minefield_field(density, GENERATORS[library](rand.seed)).mines
+    seed_line = f"msweep: the seed was {rand.seed}\n" if seed is None else ""
+    return Deal(mines, rand, (str(density), str(rand.seed), "1"), seed_line)
+
+
+def deal_of_field(mines: SquareSet) -> Deal:
+    """The game as it is graded."""
+    return Deal(mines, USUAL_RAND, ("--field", Field(mines).hex()))
 
 
 def _tell(*lines: str) -> None:
@@ -36,14 +60,11 @@ def _print_moves(game: Game, verbose: bool) -> None:
     sys.stdout.write("".join(moves[done:]))
 
 
-def play_course_game(
-    solver: Solver, settings: Settings, density: float, seed: int | None, library: str, verbose: bool
-) -> int:
+def play_course_game(solver: Solver, settings: Settings, deal: Deal, verbose: bool) -> int:
     if solver.language == "mips":
         raise InputError(f"P S V is for C and Python; play assembly with: msweep run {solver.file}")
     part = Part(*solver)
-    rand = RandState(library, fresh_seed() % 2**31 if seed is None else seed, drawn=SQUARES)
-    mines = minefield_field(density, GENERATORS[library](rand.seed)).mines
+    mines, rand = deal.mines, deal.rand
     build = build_solver(solver, settings)
     for diagnostic in build.diagnostics:
         _tell(*diagnostic_lines(part, diagnostic))
@@ -61,12 +82,14 @@ def play_course_game(
     _print_moves(game, verbose)
     text, status = ("-1\n", transcript.DIED_STATUS) if game.death else transcript.ending(game.referee, verbose)
     sys.stdout.write(text)
+    for note in (*runner.notes, *notes_on_discarded_files([trial])):
+        _tell(*diagnostic_lines(part, note))
     if explains:
         for fault in trial.faults:
             _tell(f"msweep: {fault.kind}: {printable(fault.text)}", *quoted_line(part, fault.line))
         # `msweep run` would lay the same mines, but start the solver's rand() elsewhere.
-        options = ["--solver", solver.file, "--rand", library, "--rules", settings.rules]
-        _tell(f"Replay: {one_line(shlex.join(['msweep', str(density), str(rand.seed), '1', *options]))}")
-    if seed is None and (trial.faults or sys.stderr.isatty()):
-        _tell(f"msweep: the seed was {rand.seed}")
+        options = ["--solver", solver.file, "--rand", rand.library, "--rules", settings.rules]
+        _tell(f"Replay: {one_line(shlex.join(['msweep', *deal.arguments, *options]))}")
+    if trial.faults or sys.stderr.isatty():
+        _tell(*deal.seed_line.splitlines())
     return status

@@ -1,6 +1,6 @@
 """A game against the referee, and its faults, in any language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from backend.explain import explain
@@ -12,6 +12,8 @@ from harness.model.plan import Keep, Settings
 from harness.model.runner import Runner
 from harness.support.confinement import Confinement
 from harness.support.output import Printed
+from harness.support.text import one_line
+from harness.toolchain.channel import WELCOME
 
 
 class RandState(NamedTuple):
@@ -21,12 +23,21 @@ class RandState(NamedTuple):
     seed: int = 1
     drawn: int = 0
 
+    def welcome(self, mines: SquareSet) -> bytes:
+        return WELCOME.pack(mines.bit_count(), self.library == "macos", self.seed % 2**32, self.drawn)
+
 
 USUAL_RAND = RandState()
+# The faults of a solver that may be caught in a loop.
+LOOP_FAULTS = (FaultKind.TIMEOUT, FaultKind.OUTPUT_LIMIT)
 
 
 class GameRunner(Runner, Protocol):
     """For C and Python."""
+
+    @property
+    def notes(self) -> Sequence[Diagnostic]:
+        """What `look_closer` has found out about the file."""
 
     def play_one(self, mines: SquareSet, rand: RandState) -> "Game": ...
 
@@ -47,10 +58,10 @@ def rule_faults(referee: Referee, lines: Sequence[int], keep: Keep) -> list[Faul
     if keep is Keep.SHOWN_FAULTS:
         first = {violation.kind: violation for violation in reversed(violations)}
         violations = [violation for violation in violations if first[violation.kind] is violation]
-    return [_rule_fault(violation, referee, lines) for violation in violations]
+    return [rule_fault(violation, referee, lines) for violation in violations]
 
 
-def _rule_fault(violation: Violation, referee: Referee, lines: Sequence[int]) -> Fault:
+def rule_fault(violation: Violation, referee: Referee, lines: Sequence[int] = ()) -> Fault:
     kind, board, move, _, row, column, _ = violation
     fault = Fault(FaultKind(kind), *explain(violation, referee.runs_on), None, len(referee.moves), board=board.text())
     if move is None:
@@ -66,6 +77,13 @@ def _rule_fault(violation: Violation, referee: Referee, lines: Sequence[int]) ->
 def on_the_board(fault: Fault, referee: Referee) -> Fault:
     """A fault of the program itself, placed after the moves so far."""
     return fault._replace(moves_before=len(referee.moves), board=referee.board.text())
+
+
+def notes_on_discarded_files(trials: Iterable[Trial]) -> list[Diagnostic]:
+    if not (names := next((trial.discarded for trial in trials if trial.discarded), None)):
+        return []
+    message = f"the solver wrote {one_line(', '.join(names))}, which was discarded with the game's private folder"
+    return [Diagnostic("note", message, tip="print instead, or play with msweep debug, where files stay")]
 
 
 def noted_as_erratic(faults: tuple[Fault, ...], causes: str) -> tuple[Fault, ...]:
@@ -86,11 +104,36 @@ class Game(NamedTuple):
     # False if its process died before our own code in it could say hello.
     started: bool = True
     called_exit: bool = False
+    # For each of `lines`, those of the calls that led to it.
+    callers: Sequence[tuple[int, ...]] = ()
+    # The line at which it died or called exit, and then the callers.
+    last_lines: tuple[int, ...] = ()
+    # `second` of its last words, which tells how a loop was found.
+    loop_sign: int = 0
+    discarded: tuple[str, ...] = ()
+
+    def ends_as(self, fault: Fault) -> bool:
+        """For a fault that is no move's: whether this replay, whose loops print nothing, stopped there too."""
+        kinds = [each.kind for each in (*self.referee.violations, self.death) if each]
+        wanted = FaultKind.TIMEOUT if fault.kind in LOOP_FAULTS else fault.kind
+        return kinds[-1:] == [wanted] and self.referee.board.text() == fault.board
+
+    def placed(self, fault: Fault) -> Fault:
+        """With the line and callers that this game has for it."""
+        if fault.move is None:
+            line, *callers = self.last_lines or (0,)
+        elif fault.move <= len(self.lines):
+            line, *callers = self.lines[fault.move - 1], *self.callers[fault.move - 1]
+        else:
+            return fault
+        return fault._replace(line=line, callers=tuple(callers)) if line else fault
 
     def trial(self, settings: Settings) -> Trial:
         referee = self.referee
         faults = (*rule_faults(referee, self.lines, settings.keep), *filter(None, [self.death]))
+        faults = tuple(map(self.placed, faults))
         if self.remark:
             faults = (*faults[:-1], faults[-1].with_remark(self.remark))
         replay = Replay(referee.moves, list(self.lines[: len(referee.moves)]), list(self.printed))
-        return Trial(referee.mines, faults, replay=replay if faults or settings.keep is Keep.WHOLE_TRIALS else None)
+        is_kept = faults or settings.keep is Keep.WHOLE_TRIALS
+        return Trial(referee.mines, faults, replay=replay if is_kept else None, discarded=self.discarded)

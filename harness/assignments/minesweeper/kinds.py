@@ -1,6 +1,5 @@
 """The project's two parts."""
 
-import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from harness.assignments.puzzles.table import ZERO_PART, AssemblyTable, Conseque
 from harness.mips.part import AssemblyPart
 from harness.model.faults import FaultKind
 from harness.model.fields import FieldType
-from harness.model.kind import Kind, Rerun
+from harness.model.kind import Debugger, Kind, Rerun
 from harness.model.parts import Part, PlayedPart, Solver
 from harness.model.plan import Keep, Plan
 from harness.model.rubric import Rubric
@@ -51,20 +50,16 @@ def _text_of(name: str) -> str:
     return (_HERE / name).read_text(encoding="utf-8")
 
 
+def _for_the_score(plan: Plan) -> Plan:
+    return plan._replace(keep=Keep.SHOWN_FAULTS, explains=False)
+
+
 def _rerun_if_overwritten(part: PlayedPart, plan: Plan, play: Callable[[Solver, Plan], Part]) -> None:
     if FaultKind.OVERWRITE in part.failures_by_kind() and plan.rubric.rules == HANDOUT:
-        lenient = plan._replace(rubric=plan.rubric._replace(rules=ORIGINAL), keep=Keep.SHOWN_FAULTS)
-        part.reruns[UNDER_ORIGINAL_RULES.name] = play(part.solver, lenient)
-
-
-def _msweep_command() -> str:
-    """Plain `msweep` if the PATH leads to it, so that the kit can be copied to another machine."""
-    import shutil
-    import sysconfig
-
-    installed = os.path.join(sysconfig.get_path("scripts"), "msweep")
-    needs_path = not shutil.which("msweep") and os.path.exists(installed) and not re.search(r'[$#"`\\\n]', installed)
-    return installed if needs_path else "msweep"
+        lenient = plan._replace(
+            rubric=plan.rubric._replace(rules=ORIGINAL),
+        )
+        part.reruns[UNDER_ORIGINAL_RULES.name] = play(part.solver, _for_the_score(lenient))
 
 
 @dataclass(frozen=True)
@@ -94,11 +89,9 @@ class HighLevel(Kind):
         return bool(re.search(_SIGNS_OF_A_SOLVER, source))
 
     def starter_files(self) -> dict[str, str]:
-        return {
-            "Makefile": _text_of("starter/Makefile.in").replace("@MSWEEP@", _msweep_command()),
-            **{name: _text_of(f"starter/{name}.in") for name in ("P1-1-shell.c", "P1-1-shell.py")},
-            "minefield.h": _text_of("c_files/minefield.h"),
-        }
+        from harness.assignments.minesweeper.starter_kit import starter_files
+
+        return starter_files()
 
     def first_step(self, options: str) -> str:
         return "Rename P1-1-shell.c to P1-1.c, run make, and play a game with: ./msweep 0.25 -1 1"
@@ -114,19 +107,21 @@ class HighLevel(Kind):
         part = self._played(solver, plan)
         _rerun_if_overwritten(part, plan, self._played)
         if FaultKind.CRASH in part.failures_by_kind() and solver.language == "c":
-            unoptimised = self._played(solver, plan._replace(keep=Keep.SHOWN_FAULTS), optimised=False)
+            unoptimised = self._played(solver, _for_the_score(plan), optimised=False)
             if unoptimised.ran:
                 part.reruns[UNOPTIMISED.name] = unoptimised
         return part
 
     def _played(self, solver: Solver, plan: Plan, optimised: bool = True) -> PlayedPart:
         from harness.assignments.minesweeper.building import build_solver
+        from harness.assignments.minesweeper.game import notes_on_discarded_files
         from harness.grading.trials import play_trials
 
         runner, diagnostics, confinement = build_solver(solver, plan.settings, optimised)
         part = PlayedPart(*solver, diagnostics=diagnostics, confinement=confinement)
         if runner:
             play_trials(part, runner, self.field_type, plan)
+            part.diagnostics += [*runner.notes, *notes_on_discarded_files(part.trials)]
         return part
 
     def depends_on(self) -> list[object]:
@@ -150,6 +145,16 @@ class HighLevel(Kind):
         numbers = [each for each in trials_to_replay(part, scored.score) if steps and part.trials[each].replay]
         traces = {each: trace_moves(part.trials[each], steps // len(numbers)) for each in numbers}
         return scored._replace(details=Details(traces, None))
+
+    def debugger(self, solver: Solver) -> Debugger | None:
+        from harness.sandbox.box import require_posix
+
+        if solver.is_bundled_player:
+            return None
+        require_posix()
+        from harness.assignments.minesweeper import in_gdb, in_pdb
+
+        return (in_gdb if solver.language == "c" else in_pdb).debugger(solver)
 
     def view_type(self) -> Any:
         from harness.assignments.minesweeper.view import BoardView

@@ -8,6 +8,7 @@ from backend.field import SIDE, SquareSet
 from backend.position import Position
 from backend.referee import Referee
 from harness.assignments.minesweeper.game import USUAL_RAND, Game, RandState
+from harness.model.faults import Diagnostic
 from harness.model.parts import Trial
 from harness.model.plan import Settings
 from solvers.catalog import load_player
@@ -16,6 +17,7 @@ from solvers.catalog import load_player
 class PlayerRunner(NamedTuple):
     name: str
     settings: Settings
+    notes: tuple[Diagnostic, ...] = ()
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
         for mines in fields:

@@ -3,11 +3,12 @@
 import dis
 import marshal
 from collections.abc import Generator, Iterable
+from contextlib import suppress
 from types import CodeType
 
 from backend.field import SquareSet
-from harness.assignments.minesweeper.confined import play_confined
-from harness.assignments.minesweeper.game import USUAL_RAND, Build, Game, RandState, noted_as_erratic
+from harness.assignments.minesweeper.confined import play_confined, replayed_loop
+from harness.assignments.minesweeper.game import LOOP_FAULTS, USUAL_RAND, Build, Game, RandState, noted_as_erratic
 from harness.model.faults import LIMIT_FAULTS, Diagnostic
 from harness.model.parts import Trial
 from harness.model.plan import Settings
@@ -17,6 +18,7 @@ from harness.toolchain.python import compile_python
 from harness.toolchain.tasks import game_task
 
 _CHILD = "harness.assignments.minesweeper.python_minefield"
+_CAUSES_OF_OTHER_MOVES = "random numbers seeded from the clock, or a loop over a set of objects that have no __hash__"
 
 
 def _may_define(code: CodeType, name: str) -> bool:
@@ -37,6 +39,8 @@ def build(source: str, settings: Settings) -> Build:
 
 
 class PythonRunner:
+    notes: tuple[Diagnostic, ...] = ()
+
     def __init__(self, source: str, code: bytes, settings: Settings) -> None:
         self._source = source
         self._code = code
@@ -52,21 +56,26 @@ class PythonRunner:
             return self._play(sandbox, mines, rand)
 
     def look_closer(self, trial: Trial, rand: RandState = USUAL_RAND) -> Trial:
-        if trial.solved or not trial.replay or not trial.replay.moves or trial.faults[-1].kind in LIMIT_FAULTS:
+        """If the second play fails, the verdict stands without what it would add."""
+        if trial.solved or not trial.replay:
             return trial
-        try:
-            if self.play_one(trial.field, rand).referee.moves == trial.replay.moves:
-                return trial
-        except GraderError:
-            # The second play only adds a remark, so the verdict stands without it.
-            return trial
-        causes = "random numbers seeded from the clock, or a loop over a set of objects that have no __hash__"
-        return trial._replace(faults=noted_as_erratic(trial.faults, causes))
+        *earlier, last = trial.faults
+        with suppress(GraderError):
+            if last.kind in LOOP_FAULTS:
+                task = game_task(self._settings.limits)._replace(payload=(self._code, True))
+                with self._sandbox() as sandbox:
+                    again = replayed_loop(sandbox, task, trial, self._settings, rand)
+                if again.ends_as(last):
+                    return trial._replace(faults=(*earlier, again.placed(last)))
+            elif trial.replay.moves and last.kind not in LIMIT_FAULTS:
+                again = self.play_one(trial.field, rand)
+                if again.referee.moves != trial.replay.moves:
+                    return trial._replace(faults=noted_as_erratic(trial.faults, _CAUSES_OF_OTHER_MOVES))
+        return trial
 
     def _sandbox(self) -> Sandbox:
         return Sandbox(self._settings.require_sandbox, python_module=_CHILD, python_source=self._source)
 
     def _play(self, sandbox: Sandbox, mines: SquareSet, rand: RandState) -> Game:
-        return play_confined(
-            sandbox, game_task(self._settings.limits)._replace(payload=self._code), mines, self._settings, rand
-        )
+        task = game_task(self._settings.limits)._replace(payload=(self._code, False))
+        return play_confined(sandbox, task, mines, self._settings, rand)

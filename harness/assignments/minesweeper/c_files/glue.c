@@ -2,7 +2,10 @@
    another process, in the records of channel.py.
 
    A solver's globals replace the C library's functions of the same name, so this file avoids everyday names such as
-   read and write, and never calls open. */
+   read and write, and never calls open.
+
+   A solver that reads outside its arrays meets this file's variables and old stack frames, so a change to either can
+   change its grade. Whatever only explains a fault goes in glue_places.h. */
 
 /* Optimising this file would take as long as compiling the solver, and gain nothing. */
 #pragma GCC optimize("O0")
@@ -47,63 +50,28 @@ static void hear(void *reply, size_t size) {
 }
 
 #ifdef MSWEEP_LINES
-/* Written by move_lines.py for a second build, never the graded one. The last entry has no address. */
-extern const struct place {
-    uintptr_t address, line;
-} places[] __asm__("msweep_places");
-
-static int line_before(void *return_address) {
-    struct place nearest = {0, 0};
-    for (const struct place *place = places; place->address; place++)
-        if (place->address < (uintptr_t)return_address && place->address >= nearest.address)
-            nearest = *place;
-    return nearest.line;
-}
-#define CALLING_LINE line_before(__builtin_return_address(0))
-#else
-#define CALLING_LINE 0
+#include "glue_places.h"
+#define tell tell_with_place
 #endif
 
 static int move(int command, int r, int c, int line) {
     int32_t reply;
+#ifdef MSWEEP_LINES
+    if (command == DISPLAY && seeks_loop)
+        return 0;
+#endif
     tell(command, r, c, line);
     hear(&reply, sizeof reply);
     return reply;
 }
 
-FOR_THE_SOLVER int guess(int r, int c) { return move(GUESS, r, c, CALLING_LINE); }
-FOR_THE_SOLVER int open(int r, int c) { return move(OPEN, r, c, CALLING_LINE); }
-FOR_THE_SOLVER void flag(int r, int c) { move(FLAG, r, c, CALLING_LINE); }
+FOR_THE_SOLVER int guess(int r, int c) { return move(GUESS, r, c, 0); }
+FOR_THE_SOLVER int open(int r, int c) { return move(OPEN, r, c, 0); }
+FOR_THE_SOLVER void flag(int r, int c) { move(FLAG, r, c, 0); }
 FOR_THE_SOLVER void display_field_discovered_so_far(void) { move(DISPLAY, 0, 0, 0); }
 
-/* rand() is glibc's or macOS's on any host, as in backend/rand.py. */
-
-static int like_macos;
-static uint32_t table[31];
-static unsigned front;
-
-static int draw(void) {
-    if (like_macos)
-        return table[0] = 16807ull * (table[0] ? table[0] : 123459876) % 2147483647;
-    uint32_t sum = table[(front + 3) % 31] += table[front];
-    front = (front + 1) % 31;
-    return sum >> 1;
-}
-
-static void sow(unsigned seed) {
-    table[0] = seed;
-    if (like_macos)
-        return;
-    int64_t word = (int32_t)(table[0] = seed ? seed : 1);
-    for (int i = 1; i < 31; i++)
-        table[i] = word = (16807 * word % 2147483647 + 2147483647) % 2147483647;
-    front = 0;
-    for (int i = 0; i < 310; i++)
-        draw();
-}
-
-__attribute__((weak)) int rand(void) { return draw(); }
-__attribute__((weak)) void srand(unsigned seed) { sow(seed); }
+/* The same generators as in backend/rand.py. */
+#include "glue_rand.h"
 
 static uintptr_t stack_top;
 
@@ -142,9 +110,13 @@ int main(int argc, char **argv) {
     (void)argv;
     stack_top = (uintptr_t)&welcome;
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
-    /* With an argument, the signals are left to the sanitizer. */
+    /* With an argument, the signals are left to the sanitizer, or to the search for a loop. */
     if (argc == 1)
         catch_signals();
+#ifdef MSWEEP_LINES
+    else
+        seek_loop();
+#endif
     atexit(at_exit);
 
     tell(HELLO, 0, 0, 0);

@@ -3,6 +3,7 @@
 import pytest
 
 from harness.assignments.minesweeper.c import CRunner
+from harness.assignments.minesweeper.c_replays import Replays
 from harness.assignments.minesweeper.python import PythonRunner
 from harness.support.errors import GraderError
 from tests.harness.grading_support import QUICK_LIMITS, graded, output_of, part_of
@@ -11,7 +12,7 @@ from tests.support import FIXTURES
 MISBEHAVING = FIXTURES / "misbehaving"
 
 LIMITS = [
-    ("endless-loop.c", "timeout", "After move 1, guess(0, 0), the solver used up the limit of 0.25 s of CPU"),
+    ("endless-loop.c", "timeout", "limit of 0.25 s of CPU"),
     ("endless-printing.c", "output-limit", "limit of 64 KiB"),
     ("sleeps.c", "timeout", "look for a sleep"),
     ("runaway-memory.c", "memory-limit", "limit of 128 MiB"),
@@ -162,7 +163,7 @@ def solver(n):
 @pytest.mark.parametrize(
     ("runner", "second_play", "file", "source"),
     [
-        (CRunner, "_play", "P1-1.c", '#include "minefield.h"\nvoid solver(int n) { open(0, 0); }'),
+        (Replays, "_build", "P1-1.c", '#include "minefield.h"\nvoid solver(int n) { open(0, 0); }'),
         (PythonRunner, "play_one", "P1-1.py", "import minefield\ndef solver(n): minefield.open(0, 0)"),
     ],
     ids=["c", "python"],
@@ -170,7 +171,7 @@ def solver(n):
 def test_the_verdict_stands_if_the_second_play_cannot_start(runner, second_play, file, source, monkeypatch):
     attempts = []
 
-    def fail(*arguments):
+    def fail(*arguments, **settings):
         attempts.append(arguments)
         raise GraderError("the sandbox failed")
 

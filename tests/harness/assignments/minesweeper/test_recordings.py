@@ -8,7 +8,7 @@ import harness
 from backend.rand import glibc, minefield_field
 from harness.assignments.minesweeper.building import build_solver
 from harness.assignments.minesweeper.c import CRunner
-from harness.assignments.minesweeper.course import play_course_game
+from harness.assignments.minesweeper.course import deal_of_seed, play_course_game
 from harness.assignments.minesweeper.game import Build
 from harness.assignments.registry import read_rubric
 from harness.intake.solvers import solver_from_text
@@ -96,7 +96,8 @@ def test_the_course_command_plays_as_recorded_from_minefield_o(language, capsys,
     def play(case, rules):
         density, seed, verbose = case["args"]
         solver = solver_from_text(*solver_for(language, [case]), rubric)
-        status = play_course_game(solver, Settings(rules, limits), float(density), int(seed), "glibc", verbose == "1")
+        deal = deal_of_seed(float(density), int(seed), "glibc")
+        status = play_course_game(solver, Settings(rules, limits), deal, verbose == "1")
         return capsys.readouterr().out, status
 
     for case in cases:

@@ -1,0 +1,124 @@
+"""Playing a C solver's trial again in other builds, which know its lines and find its undefined behaviour."""
+
+from contextlib import suppress
+from itertools import takewhile
+
+from harness.assignments.minesweeper.c_building import FILE, compile_solver
+from harness.assignments.minesweeper.confined import SHORT_REPLAY, play_confined, replayed_loop
+from harness.assignments.minesweeper.game import LOOP_FAULTS, Game, RandState, noted_as_erratic
+from harness.model.faults import Diagnostic, Fault, FaultKind, Topic
+from harness.model.parts import Replay, Trial
+from harness.model.plan import Settings
+from harness.sandbox.box import PROGRAM, Sandbox
+from harness.support.errors import GraderError
+from harness.toolchain import c_loops, channel, sanitizer
+from harness.toolchain.tasks import cut_short, game_task
+
+# Of a build without optimisation, against the graded one.
+_SLOWDOWN = 3
+_CAUSES_OF_OTHER_MOVES = "an uninitialised variable, an overrun, or rand() seeded from the clock"
+
+
+def _moves_in_common(replay: Replay, game: Game) -> int:
+    pairs = zip(replay.moves, game.referee.moves, strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _repeats(game: Game, trial: Trial, replay: Replay) -> bool:
+    if trial.faults and trial.faults[-1].move is None:
+        return game.ends_as(trial.faults[-1])
+    return game.referee.moves == replay.moves and bool(game.referee.violations) == bool(trial.faults)
+
+
+class Replays:
+    """Each build is made when it is first needed."""
+
+    def __init__(self, source: str, settings: Settings) -> None:
+        self._source = source
+        self._settings = settings
+        self._task = game_task(settings.limits)._replace(command=(PROGRAM,))
+        self._builds: dict[tuple[str, ...], bytes] = {}
+        # In order, and each once.
+        self.notes: dict[Diagnostic, None] = {}
+
+    def explained(self, trial: Trial, rand: RandState) -> Trial:
+        """If a build or a replay fails, the verdict stands without what it would add."""
+        called_exit = is_erratic = False
+        with suppress(GraderError):
+            if (replay := trial.replay) and (games := self._games_with_lines(trial, replay, rand)):
+                trial, called_exit = self._with_lines(trial, replay, games), games[-1].called_exit
+                is_erratic = _moves_in_common(replay, games[0]) < min(len(replay.moves), len(games[0].referee.moves))
+        if trial.solved:
+            return trial
+        with suppress(GraderError):
+            if (finding := self._finding(trial, rand)) and not (finding.is_minor and called_exit):
+                trial, is_erratic = self._with_finding(trial, finding, called_exit), is_erratic and finding.is_minor
+        return trial._replace(faults=noted_as_erratic(trial.faults, _CAUSES_OF_OTHER_MOVES)) if is_erratic else trial
+
+    def _build(self, *options: str, with_lines: bool = False) -> bytes:
+        if options not in self._builds:
+            compiled = compile_solver(self._source, self._settings, "-w", *options, with_lines=with_lines)
+            self._builds[options] = compiled.program
+        return self._builds[options]
+
+    def _games_with_lines(self, trial: Trial, replay: Replay, rand: RandState) -> list[Game]:
+        """-O0 keeps every call. Undefined behaviour may take another course there, and then -O3 is tried too."""
+        games = []
+        loops = bool(trial.faults) and trial.faults[-1].kind in LOOP_FAULTS
+        for options in (("-O0", *c_loops.OPTIONS) if loops else ("-O0",), ("-O3",)):
+            if not (program := self._build(*options, with_lines=True)):
+                continue
+            with Sandbox(self._settings.require_sandbox, program) as sandbox:
+                if loops:
+                    task = self._task._replace(command=(PROGRAM, "seek the loop"))
+                    games.append(replayed_loop(sandbox, task, trial, self._settings, rand))
+                else:
+                    games.append(play_confined(sandbox, self._task, trial.field, self._settings, rand))
+            if _repeats(games[-1], trial, replay):
+                break
+        return games
+
+    def _with_lines(self, trial: Trial, replay: Replay, games: list[Game]) -> Trial:
+        game = max(games, key=lambda each: (_repeats(each, trial, replay), _moves_in_common(replay, each)))
+        agreed = _moves_in_common(replay, game)
+        # A move off the field has a line, but is not among the moves.
+        last_move = agreed + (replay.moves == game.referee.moves)
+
+        def placed(fault: Fault) -> Fault:
+            is_known = fault.move <= last_move if fault.move else game.ends_as(fault)
+            fault = game.placed(fault) if is_known else fault
+            if fault.line and not fault.move and game.loop_sign == channel.AT_LOOP_START:
+                return fault._replace(line=c_loops.head_of_loop(self._source, fault.line))
+            return fault
+
+        known = list(game.lines[:agreed]) if agreed == len(replay.moves) else []
+        return trial._replace(faults=tuple(map(placed, trial.faults)), replay=replay._replace(lines=known))
+
+    def _finding(self, trial: Trial, rand: RandState) -> sanitizer.Finding | None:
+        if not (program := self._build(*sanitizer.OPTIONS)):
+            # A solver that builds at -O0 is not the reason.
+            if self._build("-O0", with_lines=True):
+                self.notes[Diagnostic("note", sanitizer.MISSING, topic=Topic.NO_SANITIZERS)] = None
+            return None
+        task = self._task._replace(command=(PROGRAM, "sanitized"), environment=sanitizer.ENVIRONMENT, sanitized=True)
+        if trial.faults[-1].kind in LOOP_FAULTS:
+            task = cut_short(task, _SLOWDOWN * SHORT_REPLAY)
+        else:
+            task = task._replace(cpu_seconds=_SLOWDOWN * task.cpu_seconds)
+        with Sandbox(self._settings.require_sandbox, program) as sandbox:
+            game = play_confined(sandbox, task, trial.field, self._settings, rand)
+        return sanitizer.first_finding("".join(each.text for each in game.printed if each.to_stderr), FILE)
+
+    def _with_finding(self, trial: Trial, finding: sanitizer.Finding, called_exit: bool) -> Trial:
+        """The note puts it under the file's name, which a stored fault may outlive."""
+        message = f"the sanitizers found: {finding.cause}"
+        self.notes[Diagnostic("note", message, finding.line, finding.column, topic=Topic.SANITIZERS)] = None
+        where = f", at line {finding.line}" if finding.line else ""
+        remark = f"From a rerun under the sanitizers{where}: {finding.cause}."
+        first, *later = faults = list(trial.faults)
+        if faults[-1].kind is not FaultKind.CRASH or called_exit:
+            return trial._replace(faults=(first.with_remark(remark), *later))
+        crash = faults.pop().with_remark(remark)
+        if finding.line and not (finding.is_minor and crash.line):
+            crash = crash._replace(line=finding.line, callers=finding.callers)
+        return trial._replace(faults=(*faults, crash))

@@ -1,0 +1,101 @@
+"""A C solver's game in gdb: the kit's program, built in a scratch folder and run up to its fault."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+
+from backend.field import Field
+from harness.assignments.minesweeper.c_building import OLD_INLINE
+from harness.assignments.minesweeper.starter_kit import MINEFIELD_SOURCE, game_files
+from harness.model.faults import Topic
+from harness.model.kind import Debugger
+from harness.model.parts import PlayedPart, Solver
+from harness.model.plan import Settings
+from harness.support.errors import GraderError
+from harness.toolchain import sanitizer
+from harness.toolchain.compiler import compiler_command
+from harness.toolchain.debugging import PACKAGES, Stops, in_foreground, stops_for
+
+_PROGRAM = "solver"
+# minefield.o is linked first and ends with main, so the solver's own code lies between that and _fini.
+_SCRIPT = """
+set confirm off
+set pagination off
+set debuginfod enabled off
+set breakpoint pending on
+set print inferior-events off
+handle SIGPROF stop print nopass
+set environment ASAN_OPTIONS detect_leaks=0:abort_on_error=1:allocator_may_return_null=1
+{breakpoint}
+run
+if $_isvoid($_exitcode) && $_isvoid($_exitsignal)
+  while (long) $pc <= (long) &main || (long) $pc >= (long) &_fini
+    up-silently
+  end
+  echo \\n
+  frame
+  echo \\nTry: backtrace, info locals, print NAME, up, break LINE, run, quit.\\n
+else
+  echo {if_it_ends}\\n
+end
+"""
+_IF_IT_ENDS = (
+    "Unoptimised, the game took another course. Look for an uninitialised variable, or for rand() seeded anew."
+)
+
+
+def debugger(solver: Solver) -> Debugger:
+    if not shutil.which("gdb"):
+        raise GraderError("gdb was not found: install it, or see the game with msweep run --html")
+    return Debugger("gdb", solver, _open)
+
+
+def _open(solver: Solver, part: PlayedPart, settings: Settings) -> int:
+    trial, stops = part.trials[0], stops_for(part.trials[0], settings.limits)
+    is_sanitized = any(each.topic is Topic.SANITIZERS for each in part.diagnostics) and not stops.memory_bytes
+    first_stop = "break __ubsan_on_report" if is_sanitized else "tbreak solver" if trial.solved else "break exit"
+    with TemporaryDirectory(prefix="msweep-") as name:
+        folder = Path(name)
+        _build(folder, solver, stops, is_sanitized)
+        script = folder / "commands"
+        script.write_text(_SCRIPT.format(breakpoint=first_stop, if_it_ends=_IF_IT_ENDS), encoding="utf-8")
+        game = ["--field", Field(trial.field).hex(), "--rules", settings.rules]
+        return in_foreground(["gdb", "-q", "-x", str(script), "--args", str(folder / _PROGRAM), *game])
+
+
+def _build(folder: Path, solver: Solver, stops: Stops, is_sanitized: bool) -> None:
+    """gdb lists a copy of the source, which stays true if the file is edited meanwhile."""
+    # The solver has a folder to itself, since it may have any name.
+    file = f"source/{PurePath(solver.file).name}"
+    referee = f'#!/bin/sh\ncd {shlex.quote(PACKAGES)} && exec {shlex.quote(sys.executable)} -m harness "$@"\n'
+    (folder / "source").mkdir()
+    for name, text in {**game_files(), file: solver.source, "referee": referee}.items():
+        (folder / name).write_text(text, encoding="utf-8", errors="surrogateescape")
+    (folder / "referee").chmod(0o700)
+    macros = {
+        "MSWEEP": '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(folder / "referee")) + '"',
+        "MICROSECONDS": round(stops.cpu_seconds * 1e6),
+        "MEMORY_BYTES": stops.memory_bytes,
+    }
+    options = sanitizer.OPTIONS if is_sanitized else ("-g", "-O0")
+    for place, arguments in (
+        (".", [*(f"-D{name}={value}" for name, value in macros.items() if value), "-c", "-xc", MINEFIELD_SOURCE]),
+        (
+            "source",
+            [*options, OLD_INLINE, "-I..", "../minefield.o", "-xc", _as_argument(file), "-lm", f"-o../{_PROGRAM}"],
+        ),
+    ):
+        built = subprocess.run(
+            [*compiler_command(), "-w", *arguments], cwd=folder / place, capture_output=True, errors="replace"
+        )
+        if built.returncode:
+            raise GraderError(f"{solver.file} does not build for gdb: {' '.join(built.stderr.split())[:300]}")
+
+
+def _as_argument(file: str) -> str:
+    name = PurePath(file).name
+    return f"./{name}" if name[0] in "-@" else name

@@ -1,0 +1,66 @@
+"""The referee of the kit's ./msweep, which starts this process with a socket as its stdin. kit.c is the other side."""
+
+import os
+import re
+import socket
+import struct
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from backend import transcript
+from backend.position import COMMAND_NAMES
+from harness.assignments.minesweeper.course import Deal
+from harness.assignments.minesweeper.open_game import OpenGame
+from harness.support.errors import InputError
+from harness.toolchain import channel
+
+# The reply, the exit status, whether to stop in a debugger, and the sizes of the texts for stdout and stderr.
+_ANSWER = struct.Struct("=5i")
+_GOES_ON = -1
+
+
+def _is_watched() -> bool:
+    """Whether a person or a debugger is there. A debugger may attach at any time."""
+    with suppress(OSError):
+        if re.search(rb"TracerPid:\s*[1-9]", Path(f"/proc/{os.getppid()}/status").read_bytes()):
+            return True
+    return sys.stderr.isatty()
+
+
+def _answer(game: OpenGame, message: channel.Message, deal: Deal, verbose: bool) -> bytes:
+    referee, reply, printed = game.referee, 0, ""
+    if message.code in COMMAND_NAMES:
+        reply, printed = game.move(message.code, message.first, message.second)
+        printed = printed if verbose else ""
+    elif message.code == channel.DISPLAY:
+        printed = transcript.work_in_progress(referee.board)
+    elif message.code == channel.RETURNED:
+        referee.finish()
+    explanation = game.news()
+    stops = bool(explanation) and _is_watched()
+    told, status = explanation if stops else "", _GOES_ON
+    if referee.over:
+        ending, status = transcript.ending(referee, verbose)
+        printed += ending
+    texts = printed.encode(), told.encode()
+    answer = b"".join([_ANSWER.pack(reply, status, stops, *map(len, texts)), *texts])
+    return answer + deal.rand.welcome(deal.mines) if message.code == channel.HELLO else answer
+
+
+def serve(deal: Deal, rules: str, verbose: bool) -> None:
+    game = OpenGame(deal.mines, rules)
+    untold_seed = deal.seed_line
+    if _is_watched():
+        print(untold_seed, end="", file=sys.stderr)
+        untold_seed = ""
+    try:
+        with socket.socket(fileno=os.dup(0)) as program, suppress(ConnectionError):
+            for message in channel.messages(lambda: program.recv(4096)):
+                program.sendall(_answer(game, message, deal, verbose))
+                if game.referee.over:
+                    break
+    except channel.Garbage:
+        raise InputError("the solver wrote garbage to the channel that carries its moves") from None
+    if game.referee.violations or not game.referee.over:
+        print(untold_seed, end="", file=sys.stderr)
