@@ -10,6 +10,7 @@ from asm.diagnostics import Remark, Token
 from asm.interrupts import Interrupt
 from asm.isa import Program
 from asm.parser import parse
+from asm.register_names import register_names, with_names
 from asm.watch import Sighting
 
 _MOST_CERTAIN_FAULTS = 100
@@ -26,13 +27,19 @@ def notes_on_source(program: Program, interrupts: Mapping[int, Interrupt], memor
             notes.append(_note(program, index, *fault))
         if departure := departure_in_source(program, index, known):
             departures.append((index, departure))
-    return notes + _few_of_each_kind(program, departures)
+    return _with_own_names(program, notes + _few_of_each_kind(program, departures))
 
 
 def notes_on_run(program: Program, sightings: Iterable[Sighting]) -> list[Remark]:
     """Where the source shows a departure too, the note is the same."""
     found = ((each.reader, departure_at(program, each)) for each in sightings)
-    return _few_of_each_kind(program, [(index, departure) for index, departure in found if departure])
+    departures = [(index, departure) for index, departure in found if departure]
+    return _with_own_names(program, _few_of_each_kind(program, departures))
+
+
+def _with_own_names(program: Program, notes: list[Remark]) -> list[Remark]:
+    names = register_names(program.lines) if notes else []
+    return [each._replace(message=with_names(each.message, names), tip=with_names(each.tip, names)) for each in notes]
 
 
 def _few_of_each_kind(program: Program, departures: Iterable[tuple[int, Departure]]) -> list[Remark]:

@@ -1,13 +1,14 @@
 """How a program's author writes each register, so that messages can use the same names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from asm.isa import HI_LO
 from asm.parser import without_comment
 from asm.spelling import named_register, numbered_register
 
 _REGISTER = re.compile(r"\$\w+")
+_NUMBERED = re.compile(r"\$([12]?[0-9]|3[01])\b")
 
 
 def register_names(lines: Iterable[str]) -> list[str]:
@@ -17,3 +18,8 @@ def register_names(lines: Iterable[str]) -> list[str]:
         number = numbered_register(written)
         first.setdefault(named_register(written) if number is None else number, written)
     return [first.get(number, f"${number}") for number in range(HI_LO)]
+
+
+def with_names(message: str, names: Sequence[str]) -> str:
+    """Messages are written with numbered registers, and get their reader's names here."""
+    return _NUMBERED.sub(lambda found: names[int(found[1])], message)

@@ -171,9 +171,10 @@ class RewindableMachine(Machine):
         """How many calls are open."""
         return int.from_bytes(self._calls[:4], "little") // 4
 
-    def calls(self) -> list[int]:
+    def calls(self, most: int = DEEPEST_CALL) -> list[int]:
         """The index of the jal of each open call, innermost first."""
-        links = struct.unpack_from(f"<{self.depth}I", self._calls, self._stack_offset)
+        count = min(most, self.depth)
+        links = struct.unpack_from(f"<{count}I", self._calls, self._stack_offset + 4 * (self.depth - count))
         return [link // 4 - 1 for link in reversed(links)]
 
     def define(self, address: int, words: Sequence[int], counted: bool = True) -> None:

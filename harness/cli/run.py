@@ -1,4 +1,9 @@
+import re
+import sys
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -7,6 +12,25 @@ from harness.cli.output import deliver
 from harness.model.rubric import with_limits
 from harness.support.errors import InputError
 from harness.support.files import check_outputs, write_output
+
+if TYPE_CHECKING:
+    from harness.model.scores import Result
+
+_EVERY = range(sys.maxsize)
+_NUMBER = r"[0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,15}"
+_RANGE = rf"\s*({_NUMBER})?\s*(-|\u2013|:|\.\.)?\s*({_NUMBER})?\s*"
+
+
+def _as_range(context: click.Context, parameter: Any, text: str | None) -> range | None:
+    if text is None:
+        return None
+    found = re.fullmatch(_RANGE, " ".join(text.split()))
+    if not found or not (found[1] or found[3]) or (found[3] and not found[2]):
+        raise click.BadParameter("write a number or a range, such as 120, 120-180, 120- or -180")
+    first, last = (int(each.replace(",", "")) if each else None for each in (found[1], found[3 if found[2] else 1]))
+    if last is not None and last < (first or 1):
+        raise click.BadParameter("it ends before it starts" if last else "steps and lines count from 1")
+    return range(first or 1, _EVERY.stop if last is None else last + 1)
 
 
 @click.command("run")
@@ -25,6 +49,10 @@ from harness.support.files import check_outputs, write_output
     metavar="NAME=VALUE",
     help="Sets a key of the rubric's [limits]. Repeatable.",
 )
+@click.option("--moves", "lists_moves", is_flag=True, help="Lists the moves.")
+@click.option("--trace", "lists_instructions", is_flag=True, help="Lists assembly's instructions with their values.")
+@click.option("--steps", metavar="A-B", callback=_as_range, help="Lists only these steps, such as 120-180 or 120-.")
+@click.option("--lines", metavar="A-B", callback=_as_range, help="Lists only what these source lines did.")
 @options.text_or_json
 @options.html
 @click.option("--dump", "dump_path", type=Path, metavar="FILE", help="Also writes assembly's memory at the end.")
@@ -37,6 +65,10 @@ def command(
     rubric_path: Path | None,
     puzzle: str | None,
     limits: tuple[str, ...],
+    lists_moves: bool,
+    lists_instructions: bool,
+    steps: range | None,
+    lines: range | None,
     form: str,
     html_path: Path | None,
     dump_path: Path | None,
@@ -49,10 +81,9 @@ def command(
     from harness.entry import play_file, read_fields
     from harness.intake.solvers import find_solver
     from harness.model.plan import make_plan
-    from harness.reports.as_json import json_chunks
-    from harness.reports.as_text import run_text
-    from harness.support.terminal import painter
 
+    if (steps or lines) and not (lists_moves or lists_instructions):
+        raise InputError(f"{'--steps' if steps else '--lines'} needs a list to choose from: add --trace or --moves")
     rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False)
     check_outputs([html_path, dump_path], [solver, field, rubric_file, rubric.puzzle.name])
     rubric = with_limits(rubric, limits)
@@ -60,6 +91,11 @@ def command(
     found = find_solver(solver, rubric)
     if dump_path and found.language != "mips":
         raise InputError(f"--dump writes the memory of assembly, and {solver} is not assembly")
+    if lists_instructions and found.language != "mips":
+        raise InputError(f"--trace lists the instructions of assembly, and {solver} is not assembly: use --moves")
+    kind = rubric.kind(found.part)
+    if lists_moves and kind.field_type and not kind.view_type().has_moves:
+        raise InputError(f"the puzzle {rubric.puzzle.name} has no moves: use --trace")
     result = play_file(found, plan._replace(require_sandbox=require_sandbox), rubric_file)
     if dump_path and (part := result.parts[0].part).ran:
         from harness.assignments.puzzles.fields import dump_text
@@ -72,5 +108,32 @@ def command(
 
         return run_page(examined(result))
 
-    deliver(json_chunks(result, in_full=True) if form == "json" else [run_text(result, painter())], html_path, page)
+    listed = _listed(result, form, lists_moves, lists_instructions, steps or _EVERY, lines or _EVERY)
+    deliver(_report(result, form, listed), html_path, page)
     return result.exit_status
+
+
+def _listed(result: "Result", form: str, moves: bool, instructions: bool, steps: range, lines: range) -> Iterable[str]:
+    scored = result.parts[0]
+    if not (moves or instructions) or not scored.part.ran:
+        return ()
+    from harness.reports.listings import Listings, listings_json, listings_text
+    from harness.reports.view import views_of
+    from harness.support.terminal import painter
+
+    walk, view = scored.kind.walk(scored.part, result.rubric), views_of(result)[0]
+    listings = Listings(
+        walk.moves(steps, lines) if moves else None, walk.instructions(steps, lines) if instructions else None
+    )
+    return listings_json(view, listings) if form == "json" else listings_text(view, listings, painter())
+
+
+def _report(result: "Result", form: str, listed: Iterable[str]) -> Iterable[str]:
+    from harness.reports.as_json import json_chunks
+    from harness.reports.as_text import run_text
+    from harness.support.terminal import painter
+
+    if form == "json":
+        return json_chunks(result, in_full=True, more_keys=listed)
+    # The verdict comes last, where it stays on the screen.
+    return chain(listed, [run_text(result, painter())])

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from asm.isa import GROUPS, STACK_TOP, Program, address_of
+from asm.register_names import register_names
 from harness.mips.part import Profile
 
 UNLABELLED = "(no label)"
@@ -63,7 +64,7 @@ def costs_of(program: Program, profile: Profile) -> Costs:
         [Line(number, text, by_line.get(number)) for number, text in enumerate(program.lines, 1)],
         sorted(_summed(_labels_over(program), profile), key=lambda cost: -cost.executions),
         [mix.get(group, Cost(group, 0, 0)) for group in GROUPS],
-        _registers(profile),
+        _registers(profile, register_names(program.lines)),
         _memory(program, profile),
     )
 
@@ -84,13 +85,13 @@ def _labels_over(program: Program) -> list[str]:
     return names[1:]
 
 
-def _registers(profile: Profile) -> list[StorageUse]:
+def _registers(profile: Profile, names: list[str]) -> list[StorageUse]:
     """Those that every trial wrote, and then those that only some did."""
     uses = []
     for name, always in (("registers", True), ("registers, in some trials", False)):
         numbers = [number for number, trials in profile.registers.items() if (trials == profile.trials) == always]
         if numbers:
-            place = " ".join(f"${number}" for number in numbers)
+            place = " ".join(names[number] for number in numbers)
             uses.append(StorageUse(name, place, sum(profile.registers[number] for number in numbers)))
     return uses
 

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from asm.data_labels import DataLabels
 from asm.isa import Program
+from asm.register_names import register_names
 from harness.mips.building import Attempt
 from harness.mips.costs import Costs, costs_of
 from harness.mips.part import AssemblyPart
@@ -27,7 +29,7 @@ def details_of(scored: ScoredPart, attempt: Attempt, steps: int) -> AssemblyDeta
     run = Run(attempt, counting=bool(numbers), rewindable=bool(numbers))
     program = run.machine.program
     traces = {each: trace_instructions(run, part.trials[each].field, steps // len(numbers)) for each in numbers}
-    labels = sorted((address, label) for label, address in program.data_labels.items())
-    code = Code(effects_of(run.machine), labels, program.data_end)
+    labels = [(each.start, each.name) for each in DataLabels(program).extents]
+    code = Code(effects_of(run.machine), labels, program.data_end, register_names(program.lines))
     costs = costs_of(program, part.profile) if part.profile and part.profile.trials else None
     return AssemblyDetails(traces, code, program, costs)

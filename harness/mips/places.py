@@ -32,6 +32,14 @@ class Word:
         return machine.word(self.address)
 
 
+@dataclass(frozen=True)
+class Byte(Word):
+    def value(self, machine: Machine) -> int | None:
+        """Unsigned."""
+        word = machine.word(self.address)
+        return None if word is None else word >> 8 * (self.address & 3) & 0xFF
+
+
 Place = Register | Word
 
 
@@ -54,6 +62,9 @@ class Comparison(NamedTuple):
 
     def mark(self, index: int) -> Mark:
         low, high = self._bounds()
+        if isinstance(self.place, Byte):
+            # The guest compares only whole words.
+            return Mark(index)
         if low > high:
             # No word is within the bounds, so it holds always or never. $0 is never 1.
             return Mark(index) if self.operator == "!=" else Mark(index, 0, 1, 1)

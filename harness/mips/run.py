@@ -1,28 +1,30 @@
 """Trials of an assembly program: the machine runs it, and the puzzle serves and judges it."""
 
 import weakref
-from collections.abc import Generator, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Generator, Iterable, Sequence
+from functools import cached_property, lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from asm.calls import may_lose_return_address, stray_return_cause, stray_return_tip
 from asm.faults import Halt, out_of_steps
 from asm.isa import LINK
 from asm.machine import Machine
 from asm.notes import notes_on_run
-from asm.rewindable import RewindableMachine
+from asm.register_names import register_names, with_names
 from asm.watch import StrayReturn, Watching
 from backend.referee import HANDOUT
 from harness.mips.building import Attempt, diagnostic_of, interrupts_of, unserved_calls
-from harness.mips.pictures import picture_of
 from harness.mips.puzzle import PUZZLE_ERRORS, blaming, first_line_of, puzzle_failure
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.fields import Field
 from harness.model.parts import Replay, Trial
 from harness.model.plan import Keep
-from harness.model.traces import DrawnGrid
 from harness.support.errors import GraderError
+
+if TYPE_CHECKING:
+    from harness.mips.stepper import Stepper
+    from harness.model.traces import DrawnGrid
 
 
 class Run:
@@ -39,7 +41,11 @@ class Run:
         watching = Watching.RETURNS if may_lose_return_address(program) else Watching.NOTHING
         if attempt.settings.keep is Keep.WHOLE_TRIALS:
             watching = Watching.RETURNS | Watching.VALUES
-        machine_type = RewindableMachine if rewindable else Machine
+        machine_type: Callable[..., Machine] = Machine
+        if rewindable:
+            from asm.rewindable import RewindableMachine
+
+            machine_type = RewindableMachine
         self.machine: Machine = machine_type(
             program, interrupts_of(self.puzzle), attempt.memory_bytes, counting, watching
         )
@@ -53,7 +59,7 @@ class Run:
         self.machine.reset()
         # The machine calls the methods of this one object, so it is emptied for each trial instead of replaced.
         puzzle = self.puzzle
-        puzzle.__dict__ = {**self._attributes, "_outlined": []}
+        puzzle.__dict__ = {**self._attributes, "_outlined": [], "_asked": set()}
         puzzle.field = puzzle._content(field)
         puzzle.start()
 
@@ -68,12 +74,26 @@ class Run:
             raise puzzle_failure(self._loader.name, error, self._line_of_last_method()) from error
         if faults and not halt.kind:
             faults = self._explained(faults)
+        if faults and self._own_names:
+            faults = list(map(self._with_own_names, faults))
         registers, memory, stack = machine.storage(count_stack_pointer=settings.rules == HANDOUT)
         replay = self._replay() if faults or settings.keep is Keep.WHOLE_TRIALS else None
         return Trial(field, tuple(faults), machine.executed, registers, memory, stack, replay)
 
-    def picture(self) -> list[DrawnGrid]:
+    @cached_property
+    def _own_names(self) -> list[str]:
+        """Empty if the program numbers its registers, as messages do."""
+        names = register_names(self.machine.program.lines)
+        return names if names != register_names(()) else []
+
+    def _with_own_names(self, fault: Fault) -> Fault:
+        names = self._own_names
+        return fault._replace(message=with_names(fault.message, names), tip=with_names(fault.tip, names))
+
+    def picture(self) -> "list[DrawnGrid]":
         """Of the trial that was just played."""
+        from harness.mips.pictures import picture_of
+
         with blaming(self._loader.name):
             return picture_of(self.puzzle)
 
@@ -121,26 +141,53 @@ class Run:
         return Replay(list(self.puzzle._moves), list(self.puzzle._move_lines), [], registers, words)
 
 
-# A worker gets the same runner with each batch of fields, and should translate it once, and once for a closer look.
-translated = lru_cache(maxsize=2)(Run)
+# A worker gets the same runner with each batch of fields, and should translate it once for each way of playing.
+translated = lru_cache(maxsize=3)(Run)
+
+
+def _stepper(attempt: Attempt, field: Field) -> "Stepper":
+    from harness.mips.stepper import Stepper
+
+    return Stepper(translated(attempt, rewindable=True), field, with_picture=False)
 
 
 @lru_cache(maxsize=16)
-def _watched(attempt: Attempt, field: Field) -> tuple[tuple[Fault, ...], list[Diagnostic]]:
+def _watched(attempt: Attempt, field: Field, explaining: bool) -> tuple[tuple[Fault, ...], list[Diagnostic]]:
     """The faults of a trial that is played again under watch, and the notes on it."""
-    run = translated(attempt.keeping(Keep.WHOLE_TRIALS))
-    faults = run.play(field).faults
-    return faults, list(map(diagnostic_of, notes_on_run(run.machine.program, run.machine.sightings())))
+    attempt = attempt.keeping(Keep.WHOLE_TRIALS)
+    if explaining:
+        from harness.mips.explaining import with_clues
+
+        stepper = _stepper(attempt, field)
+        faults = tuple(with_clues(stepper)) if stepper.trial.faults else ()
+        stepper.go_to(stepper.last_step)
+        machine: Machine = stepper.machine
+    else:
+        run = translated(attempt)
+        faults, machine = run.play(field).faults, run.machine
+    return faults, list(map(diagnostic_of, notes_on_run(machine.program, machine.sightings())))
 
 
 class MipsRunner(NamedTuple):
     attempt: Attempt
 
     def play(self, fields: Iterable[Field]) -> Generator[Trial, None, None]:
-        yield from map(translated(self.attempt).play, fields)
+        run = translated(self.attempt)
+        # A report that lists every fault lists its callers too. Otherwise only a closer look needs them.
+        lists_all = self.attempt.settings.keep is Keep.ALL_FAULTS
+        needs_callers = lists_all and any(each.name == "jal" for each in run.machine.program.instructions)
+        for trial in map(run.play, fields):
+            yield self._with_callers(trial) if needs_callers and trial.faults else trial
+
+    def _with_callers(self, trial: Trial) -> Trial:
+        from harness.mips.explaining import with_callers
+
+        return self._judged_again(trial, tuple(with_callers(_stepper(self.attempt, trial.field))))
 
     def look_closer(self, trial: Trial) -> Trial:
-        faults, _ = _watched(self.attempt, trial.field)
+        return self._judged_again(trial, _watched(self.attempt, trial.field, not trial.solved)[0])
+
+    def _judged_again(self, trial: Trial, faults: tuple[Fault, ...]) -> Trial:
         if bool(faults) != bool(trial.faults):
             raise GraderError(
                 f"the puzzle {self.attempt.puzzle.name} judged one field in two ways: "
@@ -150,5 +197,7 @@ class MipsRunner(NamedTuple):
 
     def notes_on(self, trials: Sequence[Trial]) -> list[Diagnostic]:
         """One for each place, from the first trial that has one there."""
-        found = (note for trial in reversed(trials) for note in _watched(self.attempt, trial.field)[1])
+        # The notes come with a closer look, where one was taken.
+        plays = [(each.field, any(fault.clues for fault in each.faults)) for each in reversed(trials)]
+        found = (note for play in plays for note in _watched(self.attempt, *play)[1])
         return list({(note.line, note.column): note for note in found}.values())

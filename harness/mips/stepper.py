@@ -5,18 +5,21 @@ there may be a hit, and Python decides whether there is.
 """
 
 import enum
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from asm.flow import registers_written
 from asm.isa import HI_LO, WORD_MASK, Instruction
+from asm.probes import DEEPEST_CALL
 from asm.rewindable import Mark, RewindableMachine
-from harness.mips.places import Breakpoint, Place, Register, Word
+from harness.mips.places import Breakpoint, Byte, Place, Register, Word
 from harness.mips.run import Run
 from harness.model.faults import Fault
 from harness.model.fields import Field
 
 _FIRST_LOOK_BACK = 256
+# Of a fault or a move. A runaway recursion has hundreds of thousands.
+_MOST_CALLERS = 100
 
 
 class Reason(enum.Enum):
@@ -41,24 +44,35 @@ class _Search(NamedTuple):
     is_hit: Callable[[], bool]
 
 
+def _addresses_that_change(place: Word, store: Instruction) -> range:
+    is_exact = isinstance(place, Byte) and store.name == "sb"
+    return range(place.address, place.address + 1) if is_exact else range(place.aligned, place.aligned + 4)
+
+
 class Stepper:
     """Plays the trial once, and then stands at step 0. The run must be `rewindable`, and serves one stepper at a time.
 
     The puzzle stays as the trial left it. `machine` is for reading the registers and memory at the current step.
     """
 
-    def __init__(self, run: Run, field: Field) -> None:
+    def __init__(self, run: Run, field: Field, with_picture: bool = True) -> None:
         assert isinstance(run.machine, RewindableMachine)
         self.machine = machine = run.machine
         self._instructions = machine.program.instructions
         self.breakpoints: Sequence[Breakpoint] = ()
         self.watchpoints: Sequence[Place] = ()
-        # The step of each move, and the step from which each address is outlined.
+        # Called at each pause of a search. It may raise to give the search up, which leaves the step anywhere.
+        self.while_searching: Callable[[], None] = lambda: None
+        # The step and the callers of each move, and the step from which each address is outlined.
         self.move_steps: list[int] = []
+        self.move_callers: list[tuple[int, ...]] = []
         self.outlined: dict[int, int] = {}
 
         def note_progress(step: int) -> None:
-            self.move_steps += [step] * (len(run.puzzle._move_lines) - len(self.move_steps))
+            made = len(run.puzzle._move_lines) - len(self.move_steps)
+            self.move_steps += [step] * made
+            self.move_callers += [tuple(self.callers(_MOST_CALLERS))] * made
+            run.puzzle._asked.clear()
             self.outlined.update({each: step for each in run.puzzle._outlined if each not in self.outlined})
             run.puzzle._outlined.clear()
 
@@ -68,14 +82,24 @@ class Stepper:
         finally:
             machine.after_interrupt = None
         self.last_step = self.trial.dynamic
+        # The registers that the puzzle's verdict read.
+        self.judged_registers = sorted(run.puzzle._asked)
         note_progress(self.last_step)
+        self._last_callers = tuple(self.callers(_MOST_CALLERS))
         self._left_the_code = machine.has_left_the_code
-        self.picture = run.picture()
+        self.picture = run.picture() if with_picture else []
         self._faults: dict[int, list[Fault]] = {}
         for fault in self.trial.faults:
-            step = self.move_steps[fault.move - 1] if fault.move and fault.move <= len(self.move_steps) else None
-            self._faults.setdefault(step or self.last_step, []).append(fault)
+            self._faults.setdefault(self.step_of(fault), []).append(fault)
         machine.go_to(0)
+
+    def step_of(self, fault: Fault) -> int:
+        is_placed = fault.move and fault.move <= len(self.move_steps)
+        return self.move_steps[fault.move - 1] if fault.move and is_placed else self.last_step
+
+    def callers_of(self, fault: Fault) -> tuple[int, ...]:
+        is_placed = fault.move and fault.move <= len(self.move_steps)
+        return self.move_callers[fault.move - 1] if fault.move and is_placed else self._last_callers
 
     # Where it stands.
 
@@ -99,24 +123,31 @@ class Stepper:
         """Those of the move that was just made, and at the last step those that end the trial."""
         return self._faults.get(self.step, [])
 
-    def callers(self) -> list[int]:
+    def callers(self, most: int = DEEPEST_CALL) -> list[int]:
         """The lines of the open calls, innermost first. A call is open until a jr returns from it or an outer one."""
-        return [self._instructions[index].line for index in self.machine.calls()]
+        return [self._instructions[index].line for index in self.machine.calls(most)]
 
     def next_address(self) -> int | None:
         """Of the word that the next instruction loads or stores, if that is in memory."""
+        address = self.next_byte()
+        return None if address is None else address & ~3
+
+    def next_byte(self) -> int | None:
+        """As `next_address`, but not rounded down to a word."""
         instruction = self.next_instruction
         if not instruction or "m" not in instruction.operation.operands:
             return None
         if (base := self.machine.register(instruction.sources[-1])) is None:
             return None
-        address = base + instruction.value & WORD_MASK & ~3
+        address = base + instruction.value & WORD_MASK
         return address if address < self.machine.memory_bytes else None
 
-    def last_write(self, place: Place) -> Write | None:
-        """The latest up to the current step, where the stepper stays."""
+    def last_write(self, place: Place, passing_over: Collection[int] = ()) -> Write | None:
+        """The latest up to the current step, where the stepper stays. `passing_over` holds indexes of instructions."""
         now = self.step
-        found = self._last(_Search(self._marks_on_writes([place]), lambda: self._will_write([place])), 0, now)
+        marks = [mark for mark in self._marks_on_writes([place]) if mark.instruction not in passing_over]
+        search = _Search(marks, lambda: self.machine.index not in passing_over and self._will_write([place]))
+        found = self._last(search, 0, now)
         if found is not None:
             self.machine.go_to(found)
         write = None if found is None else Write(found + 1, self.line)
@@ -151,6 +182,10 @@ class Stepper:
     def reverse(self) -> Reason:
         """Back to the latest earlier step at which `resume` would stop, or to the start."""
         return self._backward(0)
+
+    def run_until(self, marks: Sequence[Mark], is_hit: Callable[[], bool], end: int) -> bool:
+        """Whether a step from this one to just before `end` is a hit. If so, the stepper stands at the first."""
+        return self._first(_Search(marks, is_hit), self.step, end) is not None
 
     def _forward(self, goal: int, below_depth: int = 0) -> Reason:
         now = self.step
@@ -211,11 +246,12 @@ class Stepper:
     def _will_write(self, places: Sequence[Place]) -> bool:
         """Whether the next instruction does."""
         instruction, defined = self._instructions[self.machine.index], self.machine.definitions.get(self.step + 1, ())
-        stored = self.next_address() if instruction.operation.group == "store" else None
+        stored = self.next_byte() if instruction.operation.group == "store" else None
         return any(
             self._writes_register(instruction, place)
             if isinstance(place, Register)
-            else place.aligned == stored or any(place.aligned in each.addresses for each in defined)
+            else stored in _addresses_that_change(place, instruction)
+            or any(place.aligned in each.addresses for each in defined)
             for place in places
         )
 
@@ -235,8 +271,8 @@ class Stepper:
                 if not isinstance(place, Word):
                     marks += [Mark(index)] * self._writes_register(each, place)
                 elif each.operation.group == "store":
-                    base = place.aligned - each.value
-                    marks.append(Mark(index, each.sources[-1], base, base + 3))
+                    addresses = _addresses_that_change(place, each)
+                    marks.append(Mark(index, each.sources[-1], addresses[0] - each.value, addresses[-1] - each.value))
                 elif each.name == "swi" and self.machine.definitions:
                     marks.append(Mark(index))
         return marks
@@ -252,6 +288,7 @@ class Stepper:
         while self.step < end:
             if search.is_hit():
                 return self.step
+            self.while_searching()
             self.machine.run_to_mark(end)
         return None
 

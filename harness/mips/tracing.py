@@ -18,6 +18,8 @@ _HI, _LO = HI_LO, HI_LO + 1
 _FEWEST_UNTOUCHED_WORDS, _MOST_UNTOUCHED_WORDS = 128, 2048
 # Where interrupts define more words than this in the steps to be kept, fewer steps are kept.
 _MOST_DEFINED_WORDS, _SMALLEST_BUDGET = 100_000, 16
+# A window knows the calls that return within it, and this many of those around them.
+_OUTER_CALLS = 20
 
 
 def effects_of(machine: Machine) -> list[Effect]:
@@ -26,7 +28,10 @@ def effects_of(machine: Machine) -> list[Effect]:
         written, group = registers_written(instruction, machine.interrupts), instruction.operation.group
         reads = (_LO,) if instruction.name == "mflo" else registers_read(instruction, machine.interrupts)
         writes = (_HI, _LO) if HI_LO in written else tuple(filter(None, written))
-        effects.append(Effect(instruction.line, reads, writes, group if group in ("load", "store") else ""))
+        access, name = group if group in ("load", "store") else "", instruction.name
+        effects.append(
+            Effect(instruction.line, reads, writes, access, name in ("lb", "lbu", "sb"), name in ("jal", "jr"))
+        )
     return effects
 
 
@@ -40,7 +45,7 @@ def trace_instructions(run: Run, field: Field, budget: int) -> Trace:
     blocked = stepper.machine.index if stepper.next_instruction else None
     faults = placed_faults(trial, windows, trial.dynamic + (blocked is not None))
     moves = len(trial.replay.moves)
-    return Trace(field, trial.dynamic, moves, windows, faults, blocked, stepper.next_address(), _picture(stepper))
+    return Trace(field, trial.dynamic, moves, windows, faults, blocked, stepper.next_byte(), traced_picture(stepper))
 
 
 def _ranges_to_keep(stepper: Stepper, budget: int) -> list[tuple[int, int]]:
@@ -57,7 +62,7 @@ def _ranges_to_keep(stepper: Stepper, budget: int) -> list[tuple[int, int]]:
         budget = max(_SMALLEST_BUDGET, budget // 2)
 
 
-def _picture(stepper: Stepper) -> Picture | None:
+def traced_picture(stepper: Stepper) -> Picture | None:
     grids, outlined = stepper.picture, stepper.outlined
     cells = {grid.address + 4 * cell for grid in grids if grid.address is not None for cell in range(len(grid.words))}
     first_steps: dict[int, int] = {}
@@ -110,6 +115,8 @@ class _Recorder:
         stepper, machine = self._stepper, self._machine
         registers = [machine.register(number) for number in range(_LO + 1)]
         defined = machine.count_defined()
+        depth = shallowest = machine.depth
+        calls = machine.calls(end - start + _OUTER_CALLS)
         # Both hold values at the start: of the words on show, and of all that interrupts go on to define.
         words = self._words_at_start(end - start, defined)
         replaced: dict[int, int | None] = {}
@@ -123,12 +130,12 @@ class _Recorder:
         given: list[tuple[int, int, int]] = []
         for step in range(start + 1, end + 1):
             indexes.append(machine.index)
-            _, _, writes, access = self._effects[machine.index]
+            _, _, writes, access, _, calls_or_returns = self._effects[machine.index]
             if access:
-                address = stepper.next_address()
+                address = stepper.next_byte()
                 assert address is not None
                 values.append(address)
-                show(address)
+                show(address & ~3)
             filled = self._filled_at(step) if step in machine.definitions else ()
             for address in filled:
                 replaced.setdefault(address, machine.word(address))
@@ -139,6 +146,9 @@ class _Recorder:
                 values.append(machine.word(values[-1]) or 0)
             for number in writes:
                 values.append(machine.register(number) or 0)
+            if calls_or_returns:
+                values.append(machine.depth)
+                shallowest = min(shallowest, values[-1])
         if (address := stepper.next_address()) is not None:
             show(address)
         for address in list(replaced)[:_MOST_UNTOUCHED_WORDS]:
@@ -146,7 +156,11 @@ class _Recorder:
         left_out = defined - sum(value is not None for value in words.values())
         left_out += sum(value is None and address not in words for address, value in replaced.items())
         shown = [each for each in given if each[1] in words]
-        return Instructions(registers, sorted(words.items()), left_out, indexes, values, shown)
+        calls, following = (
+            calls[: depth - shallowest + _OUTER_CALLS],
+            machine.index if stepper.next_instruction else None,
+        )
+        return Instructions(registers, sorted(words.items()), left_out, indexes, values, shown, depth, calls, following)
 
     def _filled_at(self, step: int) -> list[int]:
         return list(dict.fromkeys(address for each in self._machine.definitions[step] for address in each.addresses))

@@ -21,6 +21,9 @@ class Effect(NamedTuple):
     writes: tuple[int, ...]
     # `load`, `store` or empty.
     access: str
+    is_byte: bool
+    # Whether it is a jal or a jr.
+    calls_or_returns: bool
 
 
 class Move(NamedTuple):
@@ -40,10 +43,16 @@ class Instructions(NamedTuple):
     words_left_out: int
     # The instruction of each step.
     indexes: list[int]
-    # For each step in turn: the address of a load or store, the word after a store, and each register written.
+    # For each step in turn: the address of a load or store, the word after a store, each register written, and after
+    # a jal or a jr the number of open calls.
     values: list[int]
     # The step, address and value of each word that an interrupt defined.
     given: list[tuple[int, int, int]]
+    # How many calls are open at the start, and the instructions that made the innermost of them, innermost first.
+    depth: int
+    calls: list[int]
+    # The instruction that follows the last step, if any does.
+    following: int | None
 
 
 class Window(NamedTuple):
@@ -83,7 +92,7 @@ class Trace(NamedTuple):
     windows: list[Window]
     # Each with its step, or with None if that was left out.
     faults: list[tuple[Fault, int | None]]
-    # The instruction that could not run, and the word that it would have used.
+    # The instruction that could not run, and the address that it would have used.
     blocked: int | None = None
     blocked_address: int | None = None
     picture: Picture | None = None
@@ -96,6 +105,8 @@ class Code(NamedTuple):
     # Of the data, as addresses and names.
     labels: list[tuple[int, str]]
     data_end: int
+    # By number, as the program writes them.
+    register_names: list[str]
 
 
 @dataclass

@@ -8,13 +8,16 @@ import json
 import zlib
 from itertools import pairwise
 
-from asm.isa import REGISTER_NAMES
+from asm.isa import REGISTER_NAMES, TEXT_START
+from harness.model.clues import Clues
 from harness.model.faults import Fault
-from harness.model.parts import Trial
-from harness.model.traces import Trace, Window
+from harness.model.parts import Part, Trial
+from harness.model.traces import Effect, Trace, Window
+from harness.reports.clue_lines import origin_sentence, overrun_sentence
 from harness.reports.excerpts import clipped
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import Json
+from harness.support.colouring import Token, coloured_lines
 from harness.support.output import head_and_tail
 from harness.support.text import plural, printable
 
@@ -24,13 +27,14 @@ _MOST_NAMED_STRETCHES = 3
 
 def packed(view: TrialsView) -> str:
     part, details = view.part, view.details
-    lines = part.source.removesuffix("\n").split("\n") if part.source else []
     games = [_game(view, part.trials[number], trace) for number, trace in details.traces.items()]
-    data: Json = {"source": list(map(clipped, lines)), "games": games}
+    data: Json = {"file": part.file, "source": _coloured(part), "games": games}
     if code := details.code:
         data["program"] = {
-            "effects": [effect._asdict() for effect in code.effects],
+            "effects": list(map(_effect, code.effects)),
             "registerNames": REGISTER_NAMES,
+            "ownNames": code.register_names,
+            "textStart": TEXT_START,
             "labels": code.labels,
             "dataEnd": code.data_end,
         }
@@ -38,8 +42,25 @@ def packed(view: TrialsView) -> str:
     return base64.b64encode(zlib.compress(text.encode(), 5)).decode()
 
 
+def _coloured(part: Part) -> list[list[Token]]:
+    if not part.source:
+        return []
+    lines = part.source.removesuffix("\n").split("\n")
+    whole = [printable(line.expandtabs()).rstrip() for line in lines]
+    coloured = zip(map(clipped, lines), whole, coloured_lines("\n".join(whole), part.language), strict=True)
+    return [tokens if shown == text else [("", shown)] for shown, text, tokens in coloured]
+
+
+def _effect(effect: Effect) -> Json:
+    line, reads, writes, access, is_byte, calls_or_returns = effect
+    flags = {name: True for name, is_set in (("isByte", is_byte), ("callsOrReturns", calls_or_returns)) if is_set}
+    return {"line": line, "reads": reads, "writes": writes, "access": access, **flags}
+
+
 def _game(view: TrialsView, trial: Trial, trace: Trace) -> Json:
     printed = head_and_tail(trial.replay.printed, _MOST_PRINTED) if trial.replay else []
+    # A trace's own faults come from playing again, without the closer look that gave them callers and clues.
+    explained = {(fault.kind, fault.move): fault for fault in trial.faults if fault.message}
     return {
         "drawing": view.drawing(trace),
         "field": view.field_json(trace),
@@ -48,7 +69,7 @@ def _game(view: TrialsView, trial: Trial, trace: Trace) -> Json:
         "blocked": trace.blocked,
         "blockedAddress": trace.blocked_address,
         "windows": list(map(_window, trace.windows, [None, *trace.windows])),
-        "faults": [_fault(fault, step) for fault, step in trace.faults],
+        "faults": [_fault(explained.get((fault.kind, fault.move), fault), step) for fault, step in trace.faults],
         "printed": [each._replace(text=printable(each.text)) for each in printed],
         # The kind of fault at which the replay first stands.
         "opensAt": trial.faults[0].kind if trial.faults else "",
@@ -85,11 +106,16 @@ def _window(window: Window, previous: Window | None) -> Json:
     }
     if window.instructions is None:
         return found
-    registers, words, words_left_out, indexes, values, given = window.instructions
-    state = {"registers": registers, "words": words, "wordsLeftOut": words_left_out}
-    return {**found, **state, "indexes": indexes, "values": values, "given": given}
+    state = window.instructions._asdict()
+    return {**found, "wordsLeftOut": state.pop("words_left_out"), **state}
 
 
 def _fault(fault: Fault, step: int | None) -> Json:
-    shown = {name: getattr(fault, name) for name in ("kind", "move", "square", "line", "witness", "settled")}
-    return {**shown, "message": printable(fault.text), "step": step}
+    names = ("kind", "move", "square", "line", "witness", "settled", "callers")
+    shown = {name: getattr(fault, name) for name in names}
+    clues = fault.clues or Clues()
+    # Each with the step that it speaks of.
+    leads = [(overrun_sentence(each), each.store.step) for each in clues.overruns]
+    leads += [(origin_sentence(each), each.writes[0].step) for each in clues.origins]
+    leads = [(printable(sentence), at) for sentence, at in leads]
+    return {**shown, "message": printable(fault.text), "step": step, "clues": leads}

@@ -1,8 +1,8 @@
 """The view of a part that is played on fields."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness.model.failures import Failure, worth_showing
 from harness.model.faults import Fault
@@ -10,12 +10,14 @@ from harness.model.fields import FieldType
 from harness.model.parts import PlayedPart, Replay, Trial
 from harness.model.reliability import reliability
 from harness.model.rubric import default_limits, default_puzzle
-from harness.model.traces import Trace
 from harness.reports import wording
 from harness.reports.excerpts import WIDTH, indented, quoted_line, wrapped
 from harness.reports.view import Headline, Json, View
 from harness.support.terminal import Paint, plain
 from harness.support.text import one_line, plural, printable
+
+if TYPE_CHECKING:
+    from harness.model.traces import Move, Trace
 
 _MOST_FAULTS_OF_A_RUN = 5
 _MOST_PRINTED_LINES = 20
@@ -26,6 +28,7 @@ _LIMITS_OF_MANY_TRIALS = ("in_a_row", "archive_entries", "archive_mib")
 class TrialsView(View):
     template = "trials.html"
     part: PlayedPart
+    has_moves = False
 
     # What a subclass knows of its fields.
 
@@ -46,11 +49,15 @@ class TrialsView(View):
     def replay_json(self, replay: Replay) -> Json:
         return {}
 
-    def drawing(self, trace: Trace) -> str:
+    def move_in_words(self, move: "Move") -> str:
+        """For a view that `has_moves`."""
+        raise NotImplementedError
+
+    def drawing(self, trace: "Trace") -> str:
         """The name of the .js, .css and .html templates that draw the field in a replay, or empty for none."""
         return ""
 
-    def field_json(self, trace: Trace) -> Any:
+    def field_json(self, trace: "Trace") -> Any:
         """What the replay's script draws the field from."""
         return None
 
@@ -117,18 +124,19 @@ class TrialsView(View):
     def _failure_lines(self, failure: Failure, paint: Paint) -> list[str]:
         trial = self.part.trials[failure.number]
         first, *later = failure.faults
-        lines = [
-            *self._fault_lines(first, f"Trial {failure.number}, ", paint),
-            *self.fault_picture(trial, first, paint),
-        ]
+        lines = self._fault_lines(first, f"Trial {failure.number}, ", paint, self.fault_picture(trial, first, paint))
         for fault in later:
             if fault.stopped_the_program or fault.kind is self.score.zeroed_by:
-                lines += self._fault_lines(fault, "Then ", paint)
+                lines += self._fault_lines(_in_brief(fault), "Then ", paint)
         return [*lines, f"Replay: {one_line(self.replay_command(trial))}"]
 
-    def _fault_lines(self, fault: Fault, prefix: str, paint: Paint) -> list[str]:
+    def _fault_lines(self, fault: Fault, prefix: str, paint: Paint, picture: Sequence[str] = ()) -> list[str]:
+        from harness.reports.clue_lines import caller_lines, clue_lines
+
         title = paint(f"{prefix}{fault.kind}{f' at line {fault.line}' if fault.line else ''}:", "red")
-        return [title, *quoted_line(self.part, fault.line), *wrapped(fault.text)]
+        place = [*quoted_line(self.part, fault.line), *caller_lines(self.part, fault.callers)]
+        clues = clue_lines(self.part, fault.clues, paint) if fault.clues else []
+        return [title, *place, *wrapped(fault.text), *picture, *clues]
 
     def trial_sections(self, trial: Trial, paint: Paint) -> list[list[str]]:
         """All that `run` says of how a trial went."""
@@ -144,7 +152,7 @@ class TrialsView(View):
 
     def _every_fault(self, trial: Trial, paint: Paint) -> list[str]:
         first, *later = trial.faults
-        lines = [*self._fault_lines(first, "", paint), *self.fault_picture(trial, first, paint)]
+        lines = self._fault_lines(first, "", paint, self.fault_picture(trial, first, paint))
         # The last is always shown, since it may be what stopped the run.
         shown = [*later[:-1][: _MOST_FAULTS_OF_A_RUN - 2], *later[-1:]]
         for fault in shown:
@@ -187,6 +195,11 @@ class TrialsView(View):
             yield found
 
 
+def _in_brief(fault: Fault) -> Fault:
+    """A grade has room for the last steps of only one fault."""
+    return fault._replace(clues=fault.clues._replace(last_steps=())) if fault.clues else fault
+
+
 def _printed_lines(replay: Replay) -> list[str]:
     text = "".join(printed.text for printed in replay.printed)
     lines = printable(text).removesuffix("\n").split("\n") if text else []
@@ -207,4 +220,8 @@ def _fault_json(fault: Fault) -> Json:
     }
     if fault.witness is not None:
         found.update(witness=fault.witness, settled=list(fault.settled))
+    if fault.clues:
+        from harness.reports.clue_lines import clues_json
+
+        found.update(clues_json(fault.clues))
     return found

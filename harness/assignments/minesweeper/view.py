@@ -1,6 +1,7 @@
 """How a game of Minesweeper is shown: its board and its moves."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from backend.field import SIDE, Field
 from backend.position import FLAG, GUESS, MINE, OPEN
@@ -8,15 +9,20 @@ from backend.referee import Referee
 from harness.assignments.puzzles.view import AssemblyView
 from harness.model.faults import Fault
 from harness.model.parts import Replay, Trial
-from harness.model.traces import Trace
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import Json
 from harness.support.terminal import Paint, plain
 from harness.support.text import plural
 
+if TYPE_CHECKING:
+    from harness.model.traces import Move, Trace
+
+_VERBS = {GUESS: "guess", OPEN: "open", FLAG: "flag"}
+
 
 class BoardView(TrialsView):
     template_folders: tuple[Path, ...] = (Path(__file__).with_name("templates"),)
+    has_moves = True
 
     def facts(self, trial: Trial) -> list[str]:
         moves, field = trial.replay.moves if trial.replay else [], Field(trial.field)
@@ -49,10 +55,15 @@ class BoardView(TrialsView):
             found["output"] = "".join(printed.text for printed in replay.printed)
         return found
 
-    def drawing(self, trace: Trace) -> str:
+    def move_in_words(self, move: "Move") -> str:
+        row, column = divmod(move.square, SIDE)
+        outcome = "" if move.command == FLAG else ": a mine" if move.reply == MINE else f": shows {move.reply}"
+        return f"{_VERBS[move.command]:<5} square {move.square:>2} (row {row}, column {column}){outcome}"
+
+    def drawing(self, trace: "Trace") -> str:
         return "field"
 
-    def field_json(self, trace: Trace) -> str:
+    def field_json(self, trace: "Trace") -> str:
         return Field(trace.field).text()
 
 

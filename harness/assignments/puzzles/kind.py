@@ -10,7 +10,7 @@ from harness.assignments.puzzles.loading import METRICS, PLAIN, PuzzleSource
 from harness.assignments.puzzles.scoring import points_at, score_assembly
 from harness.assignments.puzzles.table import AssemblyTable
 from harness.mips.part import AssemblyPart
-from harness.mips.puzzle import Puzzle
+from harness.mips.puzzle import Puzzle, calls_of
 from harness.model.fields import FieldType
 from harness.model.kind import Kind, Race
 from harness.model.parts import Solver
@@ -118,6 +118,10 @@ class PuzzleAssembly(Kind):
         costs = costs_of(program, profile_of(part, attempt, jobs=1, show_progress=False))
         return {label.name: (label.static, label.executions / costs.trials) for label in costs.labels}
 
+    def interrupt_registers(self) -> dict[int, tuple[tuple[int, ...], tuple[int, ...]]]:
+        calls = calls_of(self._facts).values()
+        return {call.number: (tuple(each.register for each in call.takes), call.gives) for call in calls}
+
     def depends_on(self) -> list[object]:
         return [self.puzzle.text or self.puzzle.name]
 
@@ -150,6 +154,12 @@ class PuzzleAssembly(Kind):
             return scored
         attempt = Attempt(scored.part.source, self.puzzle, Settings(rubric.rules, rubric.limits, Keep.WHOLE_TRIALS))
         return scored._replace(details=details_of(scored, attempt, steps))
+
+    def walk(self, part: AssemblyPart, rubric: Rubric) -> Any:
+        from harness.mips.building import Attempt
+        from harness.mips.walking import AssemblyWalk
+
+        return AssemblyWalk(part.trials[0], Attempt(part.source, self.puzzle, Settings(rubric.rules, rubric.limits)))
 
     def view_type(self) -> Any:
         from harness.assignments.puzzles.view import PuzzleView

@@ -5,10 +5,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from asm.register_names import register_names
 from harness.mips.part import AssemblyPart
 from harness.model.faults import Topic
 from harness.model.parts import Replay, Trial
-from harness.model.traces import Trace
 from harness.reports import wording
 from harness.reports.excerpts import clipped
 from harness.reports.trials_view import TrialsView
@@ -17,7 +17,9 @@ from harness.support.terminal import Paint
 from harness.support.text import one_line, plural
 
 if TYPE_CHECKING:
+    from harness.assignments.puzzles.kind import PuzzleAssembly
     from harness.mips.details import AssemblyDetails
+    from harness.model.traces import Trace
     from harness.reports.charts import Chart
 
 _WORDS_IN_A_ROW, _MOST_WORDS = 6, 120
@@ -27,6 +29,7 @@ _MOST_LISTED_CHARACTERS, _MOST_LISTED_LINES = 150_000, 2000
 class AssemblyView(TrialsView):
     template = "assembly.html"
     template_folders: tuple[Path, ...] = (Path(__file__).with_name("templates"),)
+    kind: "PuzzleAssembly"
     part: AssemblyPart
     details: "AssemblyDetails"
 
@@ -63,11 +66,13 @@ class AssemblyView(TrialsView):
 
     def advice(self) -> list[str]:
         from harness.assignments.puzzles import advice
+        from harness.assignments.puzzles.surroundings import surroundings_of
 
         if not self.kind.baselines:
             return []
         prices = advice.prices_of(self.part, self.score, self.kind.table)
-        return advice.price_sentences(self.part, prices) + advice.measured_sentences(self.part, self.details, prices)
+        measured = advice.measured_sentences(self.part, self.details, surroundings_of(self.kind.puzzle), prices)
+        return advice.price_sentences(self.part, prices) + measured
 
     def basis(self) -> str:
         """Which trials the profile is over."""
@@ -110,10 +115,10 @@ class AssemblyView(TrialsView):
 
 
 class PuzzleView(AssemblyView):
-    def drawing(self, trace: Trace) -> str:
+    def drawing(self, trace: "Trace") -> str:
         return "picture" if trace.picture else ""
 
-    def field_json(self, trace: Trace) -> Json | None:
+    def field_json(self, trace: "Trace") -> Json | None:
         if not trace.picture:
             return None
         grids = [grid._replace(title=one_line(grid.title))._asdict() for grid in trace.picture.grids]
@@ -122,7 +127,8 @@ class PuzzleView(AssemblyView):
     def ending_lines(self, trial: Trial, paint: Paint) -> list[str]:
         assert trial.replay is not None
         registers, words = trial.replay.final_registers or {}, trial.replay.final_words or {}
-        cells = [f"{f'${number}':>6}: {value:<11}" for number, value in registers.items() if number]
+        names = register_names(self.part.source.split("\n"))
+        cells = [f"{names[number]:>6}: {value:<11}" for number, value in registers.items() if number]
         lines = [
             paint("Registers at the end:", "bold"),
             *("".join(cells[at : at + 4]).rstrip() for at in range(0, len(cells), 4)),

@@ -2,7 +2,7 @@
 
 const KEYS = {
   ArrowRight: ["step", 1], ArrowLeft: ["step", -1], Home: ["start"], End: ["end"], " ": ["play"],
-  m: ["move"], f: ["fault"], b: ["breakpoint"],
+  m: ["move"], f: ["fault"], b: ["breakpoint"], o: ["over"], u: ["out"], g: ["go"], w: ["watch"],
 };
 
 // Each assignment adds the class that draws its field, under the name of its templates. The class takes the box, the
@@ -11,12 +11,16 @@ const KEYS = {
 const DRAWINGS = {};
 
 class Player {
-  constructor(box, { source, program }, game) {
+  constructor(box, { source, program, choices }, game) {
     box.replaceChildren(document.getElementById("player").content.cloneNode(true));
-    this.box = box;
+    Object.assign(this, { box, choices });
     this.timeline = new Timeline(game, program);
     this.buildViews(source);
     this.buildControls();
+    choices.onChange(() => {
+      this.stops = null;
+      this.state?.show(this.step);
+    });
     this.goTo(this.timeline.faults.find((fault) => fault.kind === game.opensAt)?.step ?? 0);
   }
 
@@ -37,10 +41,13 @@ class Player {
     this.hasMoves = Boolean(this.field?.moveInWords);
     if (!this.hasMoves) this.drop(".moves, .pace [value^=move]");
     const breakable = new Set(program ? program.effects.map((effect) => effect.line) : stretches.flatMap((each) => each.lines.concat(each.linesLeftOut)));
-    if (source.length) this.source = new SourceView(this.find(".source"), source, breakable);
-    else this.drop(".code, .breakpoints");
-    if (program) this.state = new StateView(this.find(".state"), timeline, (place, name) => this.goToWrite(place, name));
-    else this.drop(".state, .group.moves, .pace [value^=step]");
+    if (source.length) this.source = new SourceView(this.find(".source"), source, breakable, this.choices);
+    else this.drop(".middle, .breakpoints");
+    if (program) {
+      this.names = new PlaceNames(program);
+      this.state = new StateView(this.box, timeline, this.names, this.choices, (watch) => this.goToWrite(watch));
+      this.calls = new CallsView(this.find(".calls"), timeline, this.source);
+    } else this.drop(".state, .below, .calling, .watching, .group.moves, .pace [value^=step]");
     if (game.printed.length) this.output = new OutputView(this.find(".printed"), game.printed);
     else this.drop(".output");
   }
@@ -50,6 +57,8 @@ class Player {
     for (const control of this.box.querySelectorAll("[data-do]")) {
       control.addEventListener("click", () => this.perform(control.dataset.do, Number(control.dataset.way)));
     }
+    onEnter(this.find(".go"), (text) => this.goToTyped(text));
+    if (this.state) onEnter(this.find(".watch"), (text) => this.watchTyped(text));
     const scrub = this.find(".scrub");
     scrub.max = kept.length - 1;
     scrub.addEventListener("input", () => this.jumpTo(kept[scrub.value]));
@@ -63,38 +72,78 @@ class Player {
   }
 
   /** Whether the key was one of ours. */
-  press({ key, shiftKey }) {
+  press({ key, shiftKey, target }) {
     const [action, way] = KEYS[key] ?? KEYS[key.toLowerCase()] ?? [];
-    if (!action || (action === "move" && !this.hasMoves)) return false;
-    this.perform(action, way ?? (shiftKey ? -1 : 1));
+    if (!action || (action === "move" && !this.hasMoves) || (["over", "out", "watch"].includes(action) && !this.state)) return false;
+    if (action === "watch" && target.watch) this.choices.toggleWatch(target.watch);
+    else if (action === "go" || action === "watch") this.find(`input.${action}`).focus();
+    else this.perform(action, way ?? (shiftKey ? -1 : 1));
     return true;
   }
 
   perform(action, way) {
     if (action === "play") return this.timer ? this.pause() : this.play();
     if (action === "start" || action === "end") return this.jumpTo(action === "end" ? this.timeline.last : 0);
+    if (action === "over" || action === "out") return this.leaveCall(action);
     const found = nearest(this.stepsOf(action), this.step, way);
     if (found !== undefined) this.jumpTo(found);
-    else if (action === "breakpoint" && !this.source?.breakpoints.size) this.jumpTo(this.step, "No line has a breakpoint.");
+    else if (action === "breakpoint" && !this.choices.breakpoints.size && !this.choices.watches.length) this.jumpTo(this.step, "No line has a breakpoint.");
     else this.jumpTo(this.step, `There is no ${way > 0 ? "later" : "earlier"} ${action}.`);
   }
 
   stepsOf(kind) {
-    const { timeline } = this, breakpoints = this.source?.breakpoints;
-    if (kind === "breakpoint") return breakpoints?.size ? timeline.stepsOnLines(breakpoints) : [];
+    const { timeline, choices } = this;
+    if (kind === "breakpoint") return (this.stops ??= timeline.stepsToStopAt(choices.breakpoints, choices.watches));
     return { step: timeline.kept, move: timeline.moveSteps, fault: timeline.faultSteps }[kind];
   }
 
-  /** Plays until a fault, a breakpoint or the end. */
+  /** The next fault, breakpoint or watched write, or else the end. */
+  nextStop() {
+    return Math.min(...["fault", "breakpoint"].map((kind) => nearest(this.stepsOf(kind), this.step, 1) ?? this.timeline.last));
+  }
+
+  /** "over" runs one instruction and any call that it opens. "out" runs until the innermost call has returned. */
+  leaveCall(action) {
+    const { timeline, step } = this, depth = timeline.depthAt(step), next = nearest(timeline.kept, step, 1);
+    if (action === "out" && !depth) return this.jumpTo(step, "No call is open.");
+    if (next === undefined) return this.jumpTo(step, "There is no later step.");
+    if (action === "over" && (next > step + 1 || timeline.depthAt(next) <= depth)) return this.jumpTo(next);
+    this.jumpTo(Math.min(this.nextStop(), timeline.returnAfter(step, action === "over" ? depth + 1 : depth)));
+  }
+
+  /** Whether the text was a step. */
+  goToTyped(text) {
+    const digits = text.replace(/[\s,]/g, ""), isStep = /^\d+$/.test(digits);
+    if (isStep) this.goNear(Number(digits));
+    else this.jumpTo(this.step, `A step is a number from 0 to ${figure(this.timeline.game.steps)}.`);
+    if (isStep) this.find(".player").focus({ preventScroll: true });
+    return isStep;
+  }
+
+  /** To a step, or if that is not kept, to the next that is. */
+  goNear(step) {
+    const { kept, game } = this.timeline;
+    if (step > game.steps) this.jumpTo(this.timeline.last, `The last step is ${figure(game.steps)}.`);
+    else this.jumpTo(nearest(kept, step - 1, 1));
+  }
+
+  /** Whether the text named a place. */
+  watchTyped(text) {
+    const watch = this.names.parse(text, (label) => this.choices.shapes.get(label)?.unit === "bytes");
+    if (!watch) this.find(".watch").setCustomValidity("Name a register, a label of the data or an address, as in $5, Label+8 or 5000.");
+    else if (!this.choices.isWatched(watch)) this.choices.toggleWatch(watch);
+    return this.find(".watch").reportValidity();
+  }
+
+  /** Plays until the next stop. */
   play() {
     const { last } = this.timeline;
     if (this.step === last) this.goTo(0);
     this.find(".play").textContent = "Pause";
     const tick = () => {
       const [unit, perSecond] = this.find(".pace").value.split(":");
-      const next = (kind) => nearest(this.stepsOf(kind), this.step, 1) ?? last;
-      const stop = Math.min(next("fault"), next("breakpoint"));
-      this.goTo(Math.min(stop, next(unit)));
+      const stop = this.nextStop();
+      this.goTo(Math.min(stop, nearest(this.stepsOf(unit), this.step, 1) ?? last));
       if (this.step === stop) this.pause();
       else this.timer = setTimeout(tick, 1000 / perSecond);
     };
@@ -116,11 +165,12 @@ class Player {
   }
 
   /** Asked again at a write, it goes to the write before that. */
-  goToWrite(place, name) {
-    const stretch = this.timeline.stretchAt(this.step);
-    const { value, written } = stretch.read(place, Math.max(stretch.start, this.step - 1));
-    if (written !== null) this.jumpTo(written, `This is the last write of ${name} before where you were.`);
+  goToWrite(watch) {
+    const stretch = this.timeline.stretchAt(this.step), name = this.names.inFull(watch);
+    const { value } = stretch.read(watch.place, stretch.start, watch.byte), written = nearest(stretch.writesOf(watch), this.step, -1);
+    if (written !== undefined) this.jumpTo(written, `This is the last write of ${name} before where you were.`);
     else if (value === null) this.jumpTo(this.step, `Nothing wrote ${name} before this.`);
+    else if (value === undefined) this.jumpTo(this.step, `This page does not keep ${name}, which the steps near here do not use.`);
     else if (stretch.start) this.jumpTo(this.step, `${name} was last set before instruction ${figure(stretch.start + 1)}, where the steps that this page keeps resume.`);
     else this.jumpTo(this.step, `Nothing wrote ${name} before this: it began as ${value}.`);
   }
@@ -141,20 +191,30 @@ class Player {
     this.find(".scrub").value = countUpTo(timeline.kept, step) - 1;
     this.find(".scrub").setAttribute("aria-valuetext", counts.join(", "));
 
-    const paragraphs = faults.flatMap(({ kind, line, message }) => {
-      const quoted = this.source?.quote(line);
-      const heading = element("p", "", element("b", "", `${kind}${line ? ` at line ${line}` : ""}: `), quoted ? element("code", "quoted", quoted) : "");
-      return [heading, element("p", "", message)];
-    });
+    const paragraphs = faults.flatMap((fault) => this.faultInWords(fault));
     if (!faults.length) paragraphs.push(element("p", "", this.inWords(moves.at(-1))));
     if (note) paragraphs.push(element("p", "faint", note));
     this.find(".status").replaceChildren(...paragraphs);
     this.find(".status").classList.toggle("faulty", faults.length > 0);
 
     this.field?.show(step, moves);
-    this.source?.show(timeline.lineAt(step), faults.length > 0);
+    const line = timeline.lineAt(step), next = timeline.nextLineAt(step), faulty = faults.length > 0;
+    const looksAhead = !faulty && (program || this.choices.breakpoints.has(next));
+    this.source?.show({ line, faulty, next, inView: (looksAhead && next) || line });
+    this.calls?.show(step);
     this.state?.show(step);
     this.output?.show(step, step === timeline.last);
+  }
+
+  faultInWords({ kind, line, message, callers, clues }) {
+    const quoted = this.source?.quote(line), lines = callers.filter((each, index) => each !== callers[index - 1]);
+    const from = lines.length ? ` called from line ${lines.slice(0, 5).join(", from line ")}${lines.length > 5 ? ", ..." : ""}` : "";
+    const title = element("b", "", `${kind}${line ? ` at line ${line}` : ""}: `);
+    const clue = ([sentence, step]) => {
+      const link = Object.assign(element("button", "", `Go to step ${figure(step)}`), { onclick: () => this.goToTyped(String(step)) });
+      return element("p", "clue", `${sentence} `, link);
+    };
+    return [element("p", "", title, quoted ? element("code", "quoted", quoted) : "", from), element("p", "", message), ...clues.map(clue)];
   }
 
   inWords(move) {
@@ -165,13 +225,30 @@ class Player {
     else if (gap) sentences.push(...this.gapInWords(gap));
     else if (program) sentences.push(`Line ${line} has just run.`);
     if (move?.step === step) sentences.push(this.field.moveInWords(move), ...(line && !program ? [`Line ${line} made it.`] : []));
+    sentences.push(...this.stopInWords());
     if (step === last) sentences.push(game.faults.length ? `The ${subject} is over, and failed.` : success);
     return sentences.join(" ");
   }
 
+  /** The watched writes of this step, and what comes next. */
+  stopInWords() {
+    const { timeline, step, choices } = this, stretch = timeline.stretchAt(step), next = timeline.nextLineAt(step);
+    const sentences = choices.watches.flatMap((watch) => {
+      const { value, changed } = stretch.read(watch.place, step, watch.byte);
+      return changed ? [`Watchpoint: ${this.names.of(watch)} went from ${stretch.read(watch.place, step - 1, watch.byte).value ?? "undefined"} to ${value}.`] : [];
+    });
+    if (choices.breakpoints.has(next)) sentences.push(`Breakpoint: line ${next} runs next.`);
+    else if (next && timeline.program) sentences.push(`Line ${next} runs next.`);
+    return sentences;
+  }
+
   gapInWords(gap) {
     const sentences = [`Steps ${figure(gap.first)} to ${figure(gap.step)} are left out.`];
-    for (const line of gap.linesAmong(this.source?.breakpoints ?? [])) sentences.push(`Line ${line} ran in that stretch.`);
+    for (const line of gap.linesAmong(this.choices.breakpoints)) sentences.push(`Line ${line} ran in that stretch.`);
+    for (const watch of this.choices.watches) {
+      const write = gap.writeOf(watch, this.timeline.program.effects);
+      if (write) sentences.push(`${this.names.of(watch)} ${write} in that stretch.`);
+    }
     if (gap.moves > 1) sentences.push(`Moves ${figure(gap.firstMove)} to ${figure(gap.lastMove)} were made in it.`);
     else if (gap.moves) sentences.push(`Move ${figure(gap.lastMove)} was made in it.`);
     if (gap.faults) sentences.push(`It holds ${figure(gap.faults)} more ${gap.faults > 1 ? "faults" : "fault"}.`);

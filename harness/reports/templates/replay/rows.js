@@ -15,6 +15,15 @@ function button(className, action, ...children) {
   return made;
 }
 
+/** `accepts` gets the text, and says whether the box may be emptied. */
+function onEnter(input, accepts) {
+  input.addEventListener("input", () => input.setCustomValidity(""));
+  input.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") input.closest(".player").focus({ preventScroll: true });
+    if (event.key === "Enter" && input.value.trim() && accepts(input.value)) input.value = "";
+  });
+}
+
 /** Makes a list one stop for the Tab key. The up and down arrows go through its buttons, from the marked one. */
 function walkWithArrows(box) {
   box.tabIndex = 0;
@@ -22,10 +31,13 @@ function walkWithArrows(box) {
     const way = { ArrowDown: 1, ArrowUp: -1 }[event.key], buttons = [...box.querySelectorAll("button:enabled")];
     if (!way || !buttons.length) return;
     event.preventDefault();
-    const marked = box.querySelector(".current button:enabled, button.changed") ?? buttons[0];
+    const marked = box.querySelector(".current button:enabled, button.changed") ?? box.querySelector(".next button:enabled") ?? buttons[0];
     (event.target === box ? marked : buttons[buttons.indexOf(event.target) + way])?.focus();
   });
 }
+
+/** A class name, from the looks that are true. */
+const looksOf = (looks) => Object.keys(looks).filter((name) => looks[name]).join(" ");
 
 const figure = (number) => number.toLocaleString("en-US");
 
@@ -33,14 +45,14 @@ const MOST_ROWS = 600;
 
 /** A scrolling list that holds only the rows near the one last asked for. */
 class Rows {
-  constructor(box, count, build) {
-    Object.assign(this, { box, count, build });
+  constructor(box, count, build, most = MOST_ROWS) {
+    Object.assign(this, { box, count, build, most });
     this.fillAround(0);
   }
 
   fillAround(index) {
-    const first = Math.max(0, Math.min(index - MOST_ROWS / 2, this.count - MOST_ROWS));
-    const end = Math.min(this.count, first + MOST_ROWS);
+    const first = Math.max(0, Math.min(index - (this.most >> 1), this.count - this.most));
+    const end = Math.min(this.count, first + this.most);
     this.built = new Map();
     for (let each = first; each < end; each++) this.built.set(each, this.build(each));
     const more = (count, text, next) => (count ? [button("more", () => this.turnTo(next), `${figure(count)} more ${text}`)] : []);

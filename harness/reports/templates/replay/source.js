@@ -1,40 +1,45 @@
 // The source with its breakpoints, and what the solver printed.
 
 class SourceView {
-  constructor(box, lines, breakable) {
-    this.lines = lines;
-    this.breakpoints = new Set();
+  /** Each line is a list of tokens, and each token a class and its text. */
+  constructor(box, lines, breakable, choices) {
+    Object.assign(this, { lines, breakable, choices });
     walkWithArrows(box);
-    this.rows = new Rows(box, lines.length, (index) => this.row(index + 1, lines[index], breakable));
+    this.rows = new Rows(box, lines.length, (index) => this.row(index + 1));
+    choices.onChange(() => this.rows.built.forEach((row, index) => this.mark(row, index + 1)));
   }
 
-  row(number, text, breakable) {
-    const gutter = button("", () => {
-      if (!this.breakpoints.delete(number)) this.breakpoints.add(number);
-      gutter.setAttribute("aria-pressed", this.breakpoints.has(number));
-    }, number);
-    gutter.setAttribute("aria-pressed", this.breakpoints.has(number));
+  row(number) {
+    const gutter = button("", () => this.choices.toggleBreakpoint(number), number);
     gutter.setAttribute("aria-label", `Breakpoint on line ${number}`);
-    gutter.disabled = !breakable.has(number);
-    return this.mark(element("div", "", gutter, element("span", "", text)), number);
+    gutter.disabled = !this.breakable.has(number) && !this.choices.breakpoints.has(number);
+    const tokens = this.lines[number - 1].map(([look, text]) => (look ? element("span", look, text) : text));
+    return this.mark(element("div", "", gutter, element("span", "text", ...tokens)), number);
   }
 
   /** The text of a line, short enough to stand beside a message. */
   quote(number) {
-    const text = (this.lines[number - 1] ?? "").trim().replace(/\s+/g, " ");
+    const text = lineText(this.lines[number - 1] ?? []);
     return text.length > 120 ? `${text.slice(0, 117)}...` : text;
   }
 
   mark(row, number) {
-    row.className = number !== this.line ? "line" : this.faulty ? "line current faulty" : "line current";
+    const current = number === this.line;
+    row.className = looksOf({ line: true, current, faulty: current && this.faulty, next: number === this.next });
+    row.firstChild.setAttribute("aria-pressed", this.choices.breakpoints.has(number));
     return row;
   }
 
-  show(line, faulty) {
-    const before = this.line;
-    Object.assign(this, { line, faulty });
+  reveal(line) {
     if (line > 0 && line <= this.rows.count) this.rows.reveal(line - 1);
-    for (const number of [before, line]) if (this.rows.built.has(number - 1)) this.mark(this.rows.built.get(number - 1), number);
+  }
+
+  /** `line` has just run, or is at fault. Of it and `next`, the one that is `inView` is sure to be seen. */
+  show({ line, faulty, next, inView }) {
+    const before = [this.line, this.next];
+    Object.assign(this, { line, faulty, next });
+    this.reveal(inView);
+    for (const number of [...before, line, next]) if (this.rows.built.has(number - 1)) this.mark(this.rows.built.get(number - 1), number);
   }
 }
 

@@ -12,6 +12,7 @@ async function build(box) {
   const { from, game } = box.dataset;
   if (!unpacked.has(from)) unpacked.set(from, unpack(from));
   const part = await unpacked.get(from);
+  part.choices ??= new Choices(part);
   players.push(new Player(box, part, part.games[game]));
 }
 
@@ -28,7 +29,7 @@ for (const box of document.querySelectorAll(".replay")) {
 
 document.addEventListener("keydown", (event) => {
   const { target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || target.matches("input:not(.scrub)")) return;
   if (event.key === " " && target.matches("button, summary, select")) return;
   const inView = players.filter(isInView);
   // On a grade's long page, the keys that scroll go to a replay only once it has the focus.

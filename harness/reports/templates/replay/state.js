@@ -1,4 +1,4 @@
-// Registers and memory.
+// Registers, memory and watchpoints.
 
 const BASES = {
   decimal: String,
@@ -6,55 +6,76 @@ const BASES = {
   // In the order of their addresses, which is the least significant first.
   bytes: (value) => [0, 8, 16, 24].map((shift) => String((value >>> shift) & 255).padStart(3)).join(" "),
 };
+const DEFINED_FROM_THE_START = [0, 29, 31];
 
 class StateView {
-  constructor(panel, timeline, goToWrite) {
-    Object.assign(this, { panel, timeline, goToWrite });
-    this.base = panel.querySelector(".base");
+  constructor(box, timeline, names, choices, goToWrite) {
+    Object.assign(this, { box, timeline, names, choices, goToWrite });
+    this.base = box.querySelector(".base");
     this.base.addEventListener("change", () => this.show(this.step));
-    const names = timeline.program.registerNames;
-    this.registers = [...names.map((_, number) => `$${number}`), "Hi", "Lo"].map((name, number) => {
-      const view = this.place(registerPlace(number), name);
-      view.title = names[number] ? `$${names[number]}` : name;
-      return view;
-    });
-    panel.querySelector(".registers").append(...this.registers);
-    for (const list of panel.querySelectorAll(".registers, .memory")) walkWithArrows(list);
+    this.moveTo(0);
+    // Leaving out the registers that the program never names makes room for memory.
+    const used = new Set([...DEFINED_FROM_THE_START, ...timeline.program.effects.flatMap(({ reads, writes }) => [...reads, ...writes])]);
+    this.registers = [...used].sort((first, second) => first - second).map((number) => this.view(wholePlace(registerPlace(number))));
+    box.querySelector(".registers").append(...this.registers);
+    box.querySelector(".registers").style.setProperty("--rows", Math.ceil(used.size / 2));
+    this.memory = new MemoryView(box, this);
+    for (const list of box.querySelectorAll(".registers, .memory, .watches")) walkWithArrows(list);
   }
 
-  place(place, name) {
-    const view = button("", () => this.goToWrite(place, name), element("span", "name", name), element("span", "value"));
-    view.dataset.place = place < 0 ? name : place;
+  /** A cell of a grid has no room for its name. */
+  view(watch, isCell = false) {
+    const name = this.names.inFull(watch), spellings = this.names.spellings[registerPlace(watch.place)];
+    const press = (event) => (event.shiftKey ? this.choices.toggleWatch(watch) : this.goToWrite(watch));
+    const view = Object.assign(button("", press, element("span", "name", name), element("span", "value")), { watch, isCell });
+    view.title = spellings?.join(" or ") ?? name;
+    view.dataset.place = spellings?.[0] ?? watch.place + (watch.byte ?? 0);
+    return this.fill(view);
+  }
+
+  inWords(value, { isCell, watch }) {
+    if (value === undefined) return isCell ? "?" : "not kept";
+    if (value === null) return isCell ? "·" : "undefined";
+    if (watch.byte === null) return BASES[this.base.value](value);
+    return this.base.value === "hex" ? value.toString(16).padStart(2, "0") : String(value);
+  }
+
+  fill(view) {
+    const { place, byte } = view.watch, { value, changed } = this.stretch.read(place, this.step, byte);
+    const read = this.uses.reads.includes(place) && (place < 0 || overlap(byte, this.uses.byte));
+    view.className = looksOf({ place: true, changed, read, undefined: !Number.isInteger(value), watched: !view.isListed && this.choices.isWatched(view.watch) });
+    view.lastChild.textContent = this.inWords(value, view);
+    if (view.isCell) view.ariaLabel = `${view.title}: ${value ?? "undefined"}`;
     return view;
   }
 
-  wordName(address) {
-    const { labels, dataEnd } = this.timeline.program;
-    const [start, label] = labels[countUpTo(labels, address, ([each]) => each) - 1] ?? [];
-    if (!label || address >= dataEnd) return String(address);
-    return `${address} ${label}${address > start ? `+${address - start}` : ""}`;
+  moveTo(step) {
+    Object.assign(this, { step, stretch: this.timeline.stretchAt(step), uses: this.timeline.usesAt(step) });
   }
 
-  fill(view, place) {
-    const { value, written } = this.stretch.read(place, this.step);
-    const looks = { place: true, changed: written === this.step, read: this.uses.reads.includes(place), undefined: value === null };
-    view.className = Object.keys(looks).filter((name) => looks[name]).join(" ");
-    view.lastChild.textContent = value === null ? "undefined" : BASES[this.base.value](value);
-    return view;
+  showWatches() {
+    const list = this.box.querySelector(".watches"), { watches } = this.choices;
+    if (watches !== this.listed) {
+      const row = (watch) => {
+        const name = element("span", "name", `✕ ${watch.byte === null ? "" : "byte "}${this.names.of(watch)}`);
+        const view = button("", () => this.choices.toggleWatch(watch), name, element("span", "value"));
+        return Object.assign(view, { watch, isListed: true, title: "Remove this watchpoint" });
+      };
+      if (list.contains(document.activeElement)) list.focus({ preventScroll: true });
+      list.replaceChildren(...(watches.length ? watches.map(row) : [element("div", "none", "A write stops Play and B.")]));
+      this.listed = watches;
+    }
+    for (const view of list.querySelectorAll("button")) this.fill(view);
   }
 
   show(step) {
-    const stretch = this.timeline.stretchAt(step), { addresses, wordsLeftOut } = stretch;
-    const isNew = stretch !== this.stretch;
-    Object.assign(this, { step, stretch, uses: this.timeline.usesAt(step) });
-    if (isNew) {
-      const word = (address) => this.fill(this.place(address, this.wordName(address)), address);
-      this.words = new Rows(this.panel.querySelector(".memory"), addresses.length, (index) => word(addresses[index]));
-      this.panel.querySelector(".words-left-out").textContent = wordsLeftOut ? `${figure(wordsLeftOut)} words unused here are left out` : "";
-    }
-    this.registers.forEach((view, number) => this.fill(view, registerPlace(number)));
-    this.words.built.forEach((view, index) => this.fill(view, addresses[index]));
-    const address = this.uses.address ?? stretch.firstGiven.get(step);
-    if (address !== undefined) this.words.reveal(countUpTo(addresses, address) - 1);
+    this.moveTo(step);
+    const { stretch, uses, timeline } = this, { wordsLeftOut } = stretch, next = timeline.nextIndexAt(step);
+    const address = timeline.program.textStart + 4 * next;
+    this.box.querySelector(".pc").textContent = next === null ? "" : `PC ${this.base.value === "hex" ? BASES.hex(address) : address}`;
+    this.box.querySelector(".words-left-out").textContent = wordsLeftOut ? `${figure(wordsLeftOut)} words unused here are left out` : "";
+    for (const view of this.registers) this.fill(view);
+    this.memory.show(stretch, uses.address === null ? stretch.firstGiven.get(step) : uses.address + (uses.byte ?? 0));
+    this.showWatches();
   }
 }

@@ -1,6 +1,7 @@
 // A game as numbered steps. "At step n" means that n steps have run, and the nth is the one on show.
 
 // Registers and words are both places. A register's place is negative, so that a word's can be its address.
+// The same function turns the place back into the number.
 const registerPlace = (number) => -1 - number;
 
 /** How many of the rising values are at most `limit`. */
@@ -14,7 +15,12 @@ function countUpTo(items, limit, valueOf = (item) => item) {
   return low;
 }
 
+const wordOf = (address) => address - (address % 4);
+
 const toMove = ([step, number, command, square, reply, line]) => ({ step, number, command, square, reply, line });
+
+/** Of two bytes of a word, each 0 to 3, or null for all four. */
+const overlap = (first, second) => first === null || second === null || first === second;
 
 /** Steps that were kept, with every value that each place held during them. */
 class Stretch {
@@ -29,34 +35,60 @@ class Stretch {
     if (effects) this.unpackInstructions(data, effects);
   }
 
-  unpackInstructions({ registers, words, wordsLeftOut, indexes, values, given }, effects) {
+  unpackInstructions({ registers, words, wordsLeftOut, indexes, values, given, depth, calls, following }, effects) {
     const initial = [...registers.map((value, number) => [registerPlace(number), value]), ...words];
-    this.histories = new Map(initial.map(([place, value]) => [place, { steps: [this.start], values: [value] }]));
+    this.histories = new Map(initial.map(([place, value]) => [place, { steps: [this.start], values: [value], bytes: [null] }]));
     this.firstGiven = new Map(given.map(([step, address]) => [step, address]).reverse());
     this.addresses = words.map(([address]) => address);
     this.wordsLeftOut = wordsLeftOut;
+    Object.assign(this, { indexes, following });
     this.effects = indexes.map((index) => effects[index]);
     this.lines = this.effects.map((effect) => effect.line);
     let next = 0, nextGiven = 0;
-    const write = (place, step, value) => {
+    // The open calls are a linked list, so that every step can share its outer part. `index` is that of the jal.
+    let top = calls.reduceRight((outer, index) => ({ index, outer }), null);
+    this.stacks = [{ step: this.start, depth, top }];
+    const write = (place, step, value, byte = null) => {
       const history = this.histories.get(place);
       history.steps.push(step);
       history.values.push(value);
+      history.bytes.push(byte);
     };
-    this.accessed = this.effects.map(({ access, writes }, offset) => {
+    this.accessed = this.effects.map(({ access, writes, isByte, callsOrReturns }, offset) => {
       const address = access ? values[next++] : null;
       const step = this.start + offset + 1;
-      for (const place of access === "store" ? [address] : writes.map(registerPlace)) write(place, step, values[next++]);
+      if (access === "store") write(wordOf(address), step, values[next++], isByte ? address % 4 : null);
+      for (const number of writes) write(registerPlace(number), step, values[next++]);
+      if (callsOrReturns) {
+        const now = values[next++];
+        if (now > depth) top = { index: indexes[offset], outer: top };
+        for (; depth > now; depth--) top = top.outer;
+        depth = now;
+        this.stacks.push({ step, depth, top });
+      }
       for (; given[nextGiven]?.[0] === step; nextGiven++) write(given[nextGiven][1], step, given[nextGiven][2]);
       return address;
     });
   }
 
-  /** The value of a place at a step, and the step that wrote it if that is in this stretch. */
-  read(place, step) {
-    const { steps, values } = this.histories.get(place);
-    const index = countUpTo(steps, step) - 1;
-    return { value: values[index], written: index > 0 ? steps[index] : null };
+  /**
+   * The value of a place at a step, or of one byte of a word, and whether that very step wrote it.
+   * The value is null if the program has not defined it, and undefined if this stretch does not keep the word.
+   */
+  read(place, step, byte = null) {
+    if (!this.histories.has(place)) return { value: this.wordsLeftOut ? undefined : null, changed: false };
+    const { steps, values, bytes } = this.histories.get(place), index = countUpTo(steps, step) - 1;
+    const value = byte === null || values[index] === null ? values[index] : (values[index] >>> (8 * byte)) & 255;
+    return { value, changed: index > 0 && steps[index] === step && overlap(bytes[index], byte) };
+  }
+
+  writesOf({ place, byte }) {
+    const history = this.histories.get(place);
+    return history?.steps.filter((_, index) => index > 0 && overlap(history.bytes[index], byte)) ?? [];
+  }
+
+  stackAt(step) {
+    return this.stacks[countUpTo(this.stacks, step, (stack) => stack.step) - 1];
   }
 
   movesUpTo(step) {
@@ -67,6 +99,7 @@ class Stretch {
 /** The steps that are left out between two stretches. The replay stands for them at `step`, just after the last. */
 class Gap {
   constructor(before, after, faults) {
+    Object.assign(this, { before, after });
     this.first = before.end + 1;
     this.step = after.start;
     this.lines = new Set(after.linesLeftOut);
@@ -74,6 +107,15 @@ class Gap {
     this.lastMove = after.earlier.at(-1)?.number ?? 0;
     this.moves = this.lastMove - this.firstMove + 1;
     this.faults = faults.filter(({ move }) => move >= this.firstMove && move <= this.lastMove).length;
+  }
+
+  /** What is known of writes to a watched place: "was written", "may have been written", or nothing. */
+  writeOf({ place, byte }, effects) {
+    this.effects ??= effects.filter((effect) => this.lines.has(effect.line));
+    if (place < 0) return this.effects.some((effect) => effect.writes.includes(registerPlace(place))) ? "was written" : "";
+    const first = this.before.read(place, this.before.end, byte).value, last = this.after.read(place, this.step, byte).value;
+    if (first !== undefined && last !== undefined && first !== last) return "was written";
+    return last !== null && this.effects.some((effect) => effect.access === "store") ? "may have been written" : "";
   }
 
   linesAmong(lines) {
@@ -103,8 +145,37 @@ class Timeline {
     return steps.concat(this.gaps.filter(hides).map((gap) => gap.step)).sort((first, second) => first - second);
   }
 
-  stepsOnLines(lines) {
-    return this.withGaps(this.kept.filter((step) => lines.has(this.lineAt(step))), (gap) => gap.linesAmong(lines).length);
+  /** The steps just before one of the lines runs, and those that write a watched place. */
+  stepsToStopAt(lines, watches) {
+    const before = lines.size ? this.kept.filter((step) => step <= this.game.steps && lines.has(this.nextLineAt(step))) : [];
+    const writes = watches.flatMap((watch) => this.stretches.flatMap((stretch) => stretch.writesOf(watch)));
+    const hides = (gap) => gap.linesAmong(lines).length || watches.some((watch) => gap.writeOf(watch, this.program.effects));
+    return this.withGaps(before.concat(writes), hides);
+  }
+
+  /** The first step after this one with fewer than `depth` calls open, or else the end of what is kept of them. */
+  returnAfter(step, depth) {
+    const stretch = this.stretchAt(step);
+    const found = stretch.stacks.find((stack) => stack.step > step && stack.depth < depth);
+    return found?.step ?? nearest(this.kept, stretch.end, 1) ?? this.last;
+  }
+
+  depthAt(step) {
+    return this.stretchAt(step).stackAt(step).depth;
+  }
+
+  /** The index of the instruction that runs next, or null if none does. */
+  nextIndexAt(step) {
+    const stretch = this.stretchAt(step);
+    return stretch.indexes[step - stretch.start] ?? stretch.following;
+  }
+
+  /** Of the next instruction or move. Zero if there is none, or it is not known. */
+  nextLineAt(step) {
+    if (this.program) return this.program.effects[this.nextIndexAt(step)]?.line ?? 0;
+    if (step === this.game.steps && this.last > step) return this.lineAt(this.last);
+    const stretch = this.stretchAt(step);
+    return stretch.lines[step - stretch.start] ?? 0;
   }
 
   stretchAt(step) {
@@ -122,13 +193,14 @@ class Timeline {
     return stretch.lines[step - stretch.start - 1] ?? 0;
   }
 
-  /** The places that the instruction of a step reads, and the word that it uses. */
+  /** The places that the instruction of a step reads, and the word that it uses, with the byte if it uses only one. */
   usesAt(step) {
     const stretch = this.stretchAt(step), offset = step - stretch.start - 1, blocked = step > this.game.steps;
     const effect = blocked ? this.program.effects[this.game.blocked] : stretch.effects[offset];
-    const address = (blocked ? this.game.blockedAddress : stretch.accessed[offset]) ?? null;
+    const exact = (blocked ? this.game.blockedAddress : stretch.accessed[offset]) ?? null;
+    const address = exact === null ? null : wordOf(exact), byte = exact !== null && effect.isByte ? exact % 4 : null;
     const reads = effect?.reads.map(registerPlace) ?? [];
-    return { reads: blocked || effect?.access === "load" ? [...reads, address] : reads, address, stores: effect?.access === "store" };
+    return { reads: blocked || effect?.access === "load" ? [...reads, address] : reads, address, byte, stores: effect?.access === "store" };
   }
 
   /** The moves that decide the board at a step, in order. */

@@ -5,7 +5,7 @@ import io
 import pytest
 from PIL import Image, ImageColor
 
-from tests.harness.reports.pages.browsing import current_line, press, step
+from tests.harness.reports.pages.browsing import current_line, next_line, press, step
 from tests.harness.reports.pages.samples import HASTY, grade_page, graded, played, run_page
 
 SCREENS = [(1366, 657), (360, 560)]
@@ -50,20 +50,21 @@ def test_space_presses_the_focused_button(show, pages):
 def test_a_list_is_one_tab_stop_and_its_arrows_reach_breakpoints_and_writes(show, pages):
     page = show(pages["run"][1])
     line = current_line(page)
-    page.focus(".scrub")
+    page.focus(".status button >> nth=-1")
     stops = []
-    for _ in range(4):
+    for _ in range(8):
         press(page, "Tab")
         stops.append(page.evaluate("document.activeElement.classList[0]"))
-    assert stops == ["source", "base", "registers", "memory"]
+    assert stops == ["source", "calls", "watch", "watches", "base", "registers", "label", "memory"]
 
     page.focus(".source")
     press(page, "ArrowDown", "ArrowUp", " ", "Home", "b")
-    assert current_line(page) == line - 1
+    assert next_line(page) == line - 1
     press(page, "Enter", "Tab")
     assert page.locator("[aria-pressed=true]").count() == 0
-    press(page, "Tab", "ArrowDown", "Enter")
-    assert "$2" in page.text_content(".status")
+    press(page, "ArrowRight", *["Tab"] * 4, "ArrowDown", "w", "Enter")
+    assert "$2" in page.text_content(".status .faint")
+    assert page.text_content(".watches .name") == "✕ $2"
 
 
 def test_the_arrows_go_past_the_lines_that_are_built(show):
@@ -85,8 +86,11 @@ def test_highlighted_text_has_a_contrast_of_at_least_4_5(show, pages, theme):
     page = show(pages["run"][1], theme=theme)
     press(page, "ArrowLeft")
     screen = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    for selector in (".registers .changed .name", ".registers .changed .value", ".key .changed", ".current button"):
-        view = page.locator(selector)
+    selectors = [".registers .changed .name", ".registers .changed .value", ".key .changed", ".key .next"]
+    for line in (".line.current", ".line.next"):
+        selectors += [f"{line} button", f"{line} .code-keyword", f"{line} .code-number, {line} .code-register"]
+    for selector in selectors:
+        view = page.locator(selector).first
         x, y, width, height = (view.bounding_box()[each] for each in ("x", "y", "width", "height"))
         _, behind = max(screen.crop((x, y, x + width, y + height)).getcolors(10_000))
         ink = ImageColor.getrgb(view.evaluate("view => getComputedStyle(view).color"))

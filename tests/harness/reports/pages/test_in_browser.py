@@ -15,7 +15,7 @@ from harness.model.plan import make_plan
 from harness.model.scores import Category, Result, Score, ScoredPart
 from harness.reports.as_html import Adjustment, Feedback
 from tests.harness.reports.pages import samples
-from tests.harness.reports.pages.browsing import current_line, press, step
+from tests.harness.reports.pages.browsing import current_line, next_line, press, step
 from tests.harness.reports.pages.samples import (
     FIELD,
     HASTY,
@@ -140,7 +140,7 @@ def test_breakpoints_and_last_writes(show):
         page.get_by_label(f"Breakpoint on line {line}", exact=True).click()
     for key, line in (("Shift+B", 7), ("Shift+B", 4), ("b", 7)):
         press(page, key)
-        assert current_line(page) == line
+        assert next_line(page) == line
 
 
 def test_a_long_run_keeps_its_start_and_the_window_before_each_fault(show):

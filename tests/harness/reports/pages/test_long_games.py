@@ -11,7 +11,7 @@ from harness.model.faults import Fault, FaultKind
 from harness.model.parts import Replay, Trial
 from harness.model.windows import kept_ranges
 from harness.reports.as_html import Feedback
-from tests.harness.reports.pages.browsing import current_line, press, step
+from tests.harness.reports.pages.browsing import current_line, next_line, press, set_breakpoint, step
 from tests.harness.reports.pages.samples import (
     FIELD,
     HASTY,
@@ -31,10 +31,6 @@ from tests.support import msweep
 
 def kept_moves(game):
     return [move[1] for window in game["windows"] for move in window["moves"]]
-
-
-def set_breakpoint(page, line):
-    page.get_by_label(f"Breakpoint on line {line}", exact=True).click()
 
 
 @given(st.integers(1, 10**7), st.lists(st.floats(0, 1), max_size=6), st.lists(st.floats(0, 1)), st.integers(200, 10**5))
@@ -67,10 +63,11 @@ def test_a_cut_trace_agrees_with_the_whole_one(budget):
 def test_the_move_and_the_breakpoint_after_a_long_wait_are_reached(show):
     page = show(run_page(played(LONG_WAIT)))
     set_breakpoint(page, 9)
-    for key in ("b", "m"):
-        press(page, "Home", key)
-        assert (step(page), current_line(page)) == (131_077, 9)
-        assert "Move 1 guessed square 9" in page.text_content(".status")
+    press(page, "Home", "b")
+    assert (step(page), next_line(page)) == (131_076, 9)
+    press(page, "Home", "m")
+    assert (step(page), current_line(page)) == (131_077, 9)
+    assert "Move 1 guessed square 9" in page.text_content(".status")
     press(page, "b")
     assert "There is no later breakpoint" in page.text_content(".status")
 
