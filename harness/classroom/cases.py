@@ -7,6 +7,7 @@ from harness.classroom import decisions as kinds
 from harness.classroom.course import Job
 from harness.classroom.history import Decision
 from harness.classroom.records import StudentRecord
+from harness.classroom.style_review import ruling_on
 from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, UNUSABLE, Note
 from harness.model.faults import Topic
 from harness.model.scores import STYLE, Result, ScoredPart
@@ -15,13 +16,15 @@ from harness.reports import wording
 NOT_GRADED, ZERO, OTHER_SCORE, LATE, NEWER = "not graded", "zero", "other score", "late", "newer attempt"
 OWN_HEADER, WRONG_SEED, MISASIM, EXTRA_PART = "own header", "wrong seed", "MiSaSiM", "extra part"
 SAME, FASTEST, LANGUAGE, UNMATCHED, STRAY = "same code", "fastest", "language", "unmatched", "nobody's file"
-UNKNOWN = "unknown decision"
+UNKNOWN, HELD = "unknown decision", "held"
+REVIEW_AGAIN = "review again"
 
 # In the order of the list.
 TITLES = {
     NOT_GRADED: "Not graded; the next run tries again",
     UNKNOWN: "Decisions of a later version of msweep, which were not applied",
-    UNMATCHED: "Not found in the roster, and so left out of the gradebook",
+    UNMATCHED: "Not found in the roster, and so left out of the gradebook; decide --same-as names their row",
+    HELD: "Perhaps not absent, and so given no zero; decide --score sets their total",
     UNUSABLE: "Files that cannot be used",
     MISSING: "Missing files",
     ZERO: "Zeros",
@@ -35,8 +38,9 @@ TITLES = {
     MISASIM: "Runs here, but MiSaSiM would refuse it",
     LANGUAGE: "A language that few others used",
     OTHER_SCORE: "A higher score under other terms",
-    SAME: "The same code once comments and names are ignored",
+    SAME: "Similar programs; similarity is not proof, so read the evidence",
     FASTEST: "Flagged, and among the fastest that set the baseline",
+    REVIEW_AGAIN: "Changed since its style was reviewed; the marks and points are kept",
     STYLE: "Style not yet awarded",
     STRAY: "Files that belong to no student, and were not read",
 }
@@ -53,11 +57,19 @@ class Case(NamedTuple):
     kind: str
     message: str
     part: str = ""
+    # The other students of a case about several. A decision about any of them can settle it.
+    others: tuple[str, ...] = ()
+    # The path in the folder of a page that shows the cause. It changes when the cause does.
+    evidence: str = ""
+
+    @property
+    def students(self) -> tuple[str, ...]:
+        return (self.student, *self.others)
 
     @property
     def key(self) -> str:
         """Names it among the student's cases from run to run, however its message changes."""
-        return f"{self.kind} {self.part if self.student else self.message}".strip()
+        return f"{self.kind} {self.evidence or (self.part if self.student else self.message)}".strip()
 
 
 def is_settled(case: Case, decisions: Sequence[Decision], attempt: str) -> bool:
@@ -69,7 +81,7 @@ def is_settled(case: Case, decisions: Sequence[Decision], attempt: str) -> bool:
             each.kind == kinds.EXCLUDE
             or (each.kind == kinds.EXCUSE and case.kind not in _NOT_ABOUT_POINTS)
             or (each.kind == kinds.SCORE and is_current and case.kind not in _NOT_ABOUT_POINTS)
-            or (each.kind == kinds.DISMISS and is_current and case.key in each.values["cases"])
+            or (each.kind in (kinds.DISMISS, kinds.REFER) and is_current and case.key in each.values["cases"])
             or (each.kind == kinds.RULES_PICKED and case.kind == OTHER_SCORE and is_current)
             or (case.kind == LATE and is_current and (each.kind == kinds.EXTEND or is_for_total))
             or (case.kind in (UNUSABLE, AMBIGUOUS) and not case.part and is_current and each.kind in _OF_FILES)
@@ -101,7 +113,7 @@ def own_cases(job: Job, record: StudentRecord, result: Result, notes: Sequence[N
     for scored in result.parts:
         name = scored.part.name
         is_due = scored.part.has_program and any(row.key == STYLE for row in scored.score.categories)
-        if is_due and not kinds.latest(decisions, STYLE, part=name):
+        if is_due and not ruling_on(decisions, name):
             yield Case(student, STYLE, f"{name} has no style points yet", name)
     overriding = [kinds.latest(decisions, *_OF_FILES, part=each.part.name) for each in result.parts]
     for each in filter(None, [kinds.latest(decisions, kinds.SCORE), *overriding]):

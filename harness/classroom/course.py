@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from harness.classroom.folder import ClassFolder, stem_of
 from harness.classroom.history import Decision
-from harness.classroom.records import ClassState, StudentRecord
+from harness.classroom.records import FIRST_FORMAT, ClassState, StudentRecord
+from harness.intake.downloads import FOLDER_NAME
 from harness.model.rubric import Rubric
+from harness.support.text import one_line
 
 
 class Course(NamedTuple):
@@ -51,10 +53,22 @@ class Identity(NamedTuple):
     attempt: str = ""
     # Their id in the roster, if it is another. Decisions from before they handed in are under that.
     roster_id: str = ""
+    # For somebody who seems absent: the ids, as a list in words, of the work that may be theirs.
+    may_be: str = ""
 
     @property
     def stem(self) -> str:
         return stem_of(self.id)
+
+    @property
+    def label(self) -> str:
+        return one_line(self.id if self.name.endswith(self.id) else f"{self.name} ({self.id})".strip())
+
+    @property
+    def work(self) -> str:
+        """The same for the members of a group."""
+        is_shared = self.layout != FOLDER_NAME and self.attempt not in ("", FIRST_FORMAT)
+        return self.attempt if is_shared else f"of {self.id}"
 
     @property
     def ids(self) -> list[str]:

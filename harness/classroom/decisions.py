@@ -14,6 +14,12 @@ from harness.support.text import one_line
 EXCLUDE, EXCUSE, EXTEND, RULES_PICKED, SCORE, COMMENT = "exclude", "excuse", "extend", "rules", "score", "comment"
 # REGRADE brings a file of its own, and PICK names a file or an attempt that was handed in.
 REGRADE, PICK, ADJUST, DISMISS = "regrade", "pick", "adjust", "dismiss"
+# Says which row of the roster a student of the download is.
+MATCH = "match"
+# An ITEM belongs to no student. A MARK puts an item or a comment on a source, and REVIEWED says that it was read.
+ITEM, MARK, REVIEWED = "item", "mark", "reviewed"
+# Closes cases as DISMISS does, because somebody else is to deal with them.
+REFER = "refer"
 
 _MOST_DAYS = 1000
 # Beating the baselines can earn more than the maximum, but never twice as much.
@@ -26,13 +32,32 @@ _WORDS: dict[str, Callable[[Any], str]] = {
     EXTEND: lambda values: f"extended by {values['days']:g} day{'s' * (values['days'] != 1)}",
     RULES_PICKED: lambda values: f"graded under the {values['rules']} rules",
     SCORE: lambda values: f"total set to {values['points']:g}",
+    MATCH: lambda values: f"matched to {values['key']} of the roster",
     COMMENT: lambda values: "comment",
     REGRADE: lambda values: f"{values['file']} was graded",
     PICK: lambda values: f"{values.get('file') or 'attempt ' + str(values['number'])} was graded",
     ADJUST: lambda values: f"{values['percent']:+g}%" if values.get("percent") else f"{values['points']:+g} points",
     STYLE: lambda values: f"{values['points']:g} for style",
     DISMISS: lambda values: f"no action on {', '.join(values['cases'])}",
+    REFER: lambda values: f"referred {', '.join(values['cases'])}",
+    ITEM: lambda values: _item_in_words(values),
+    MARK: lambda values: _mark_in_words(values),
+    REVIEWED: lambda values: "reviewed",
 }
+
+
+def _item_in_words(values: Any) -> str:
+    takes = f" takes {values['points']:g}" if "points" in values else ""
+    if values.get("is_new"):
+        return f'new item "{values["title"]}"{takes}'
+    renamed = f' is now "{values["title"]}"{" and" * bool(takes)}' if "title" in values else ""
+    return f'item "{values.get("was", values["key"])}"{renamed}{takes}'
+
+
+def _mark_in_words(values: Any) -> str:
+    first, last = values.get("lines", (0, 0))
+    place = "" if not first else f" at line {first}" if first == last else f" at lines {first}-{last}"
+    return f"{values.get('title') or 'comment'}{place}"
 
 
 def is_known(decision: Decision) -> bool:
@@ -72,6 +97,8 @@ def check_decision(decision: Decision, rubric: Rubric, max_points: float) -> Non
     most = rubric.capped(_MOST_TIMES_THE_MAXIMUM * max_points)
     if kind == SCORE and not 0 <= values["points"] <= most:
         raise InputError(f"a score out of {max_points:g} must be from 0 to {most:g}, not {values['points']:g}")
+    if kind == ITEM and not 0 <= values.get("points", 0) <= (most := most_for_style(rubric.kind(decision.part))):
+        raise InputError(f"an item of {decision.part} takes from 0 to {most:g} points, not {values['points']:g}")
     if kind == STYLE:
         part = rubric.kind(decision.part)
         if not (most := most_for_style(part)):

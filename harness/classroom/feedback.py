@@ -4,25 +4,28 @@ import json
 from dataclasses import replace
 
 from harness.classroom.folder import FEEDBACK, RESULTS, ClassFolder
-from harness.classroom.grades import EXCLUDED, EXCUSED, Grade, Line, PartGrade
+from harness.classroom.grades import EXCLUDED, EXCUSED, HELD, Grade, Line, PartGrade
 from harness.grading.measuring import STEPS_IN_FEEDBACK, examined
 from harness.intake.downloads import FOLDER_NAME
 from harness.intake.names import without_copy_mark
+from harness.model.marks import Mark
 from harness.model.scores import STYLE, Result, ScoredPart
 from harness.reports import wording
 from harness.reports.as_html import Adjustment, Feedback, grade_page
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
+from harness.reports.marks import told
+from harness.style.findings import with_findings
 from harness.support.text import printable
 
 _TITLES = {"cap": "Cap", "late": "Late"}
 
 
 def write_reports(folder: ClassFolder, grade: Grade, result: Result) -> None:
-    stem = grade.who.stem
+    stem, result = grade.who.stem, with_findings(result)
     text, page = f"{FEEDBACK}/{stem}.txt", f"{FEEDBACK}/{stem}.html"
     folder.write(f"{RESULTS}/{stem}.json", _result_text(grade, result))
-    if grade.status == EXCLUDED:
+    if grade.status in (EXCLUDED, HELD):
         folder.drop(text, page)
         return
     shown, feedback = as_shown(grade, result)
@@ -63,14 +66,20 @@ def _feedback_text(result: Result, feedback: Feedback) -> str:
     for part, points, comment, _ in feedback.adjustments:
         indented = printable(comment).replace("\n", "\n" + " " * 20)
         lines.append(f"  {part or 'total':<8}{f'{points:+.2f}' if points else '':>8}  {indented}".rstrip())
-    return "\n".join([*lines, "", grade_text(result)])
+    return "\n".join([*lines, "", grade_text(result, every_finding=True)])
+
+
+def _mark_json(mark: Mark) -> dict[str, object]:
+    lines = {"first_line": mark.first_line or None, "last_line": mark.last_line or None}
+    return {"item": mark.item or None, "title": mark.title, "points": mark.points, "comment": mark.comment, **lines}
 
 
 def _result_text(grade: Grade, result: Result) -> str:
-    document = result_json(result)
+    document, marks = result_json(result), {each.part.name: told(each) for each in result.parts}
     for entry in document["parts"]:
         part = grade.parts[entry["part"]]
         entry.update(score=part.points, score_before_adjustments=part.earned, style=part.style, late=part.late)
+        entry["marks"] = [_mark_json(mark) for mark in marks[entry["part"]]]
         for row in entry["categories"]:
             row["score"] = (part.style or 0) if row["name"] == STYLE else row["score"]
     document.update(

@@ -7,7 +7,8 @@ from harness.intake import holds_files
 from harness.intake.gathering import gather
 from harness.intake.names import kind_named_in
 from harness.intake.solvers import solver_from_text, source_text
-from harness.model.parts import Solver
+from harness.intake.submission import AMBIGUOUS
+from harness.model.parts import Part, Solver
 from harness.support.errors import InputError
 from harness.support.languages import LANGUAGE_NAMES, language_of
 from harness.support.text import read_bytes
@@ -17,7 +18,7 @@ def solvers_in(path: Path, part: str | None, course: Course) -> list[Solver]:
     if not path.exists():
         raise InputError(f"there is no file {path}")
     rubric = course.rubric
-    entries = gather([str(path)], rubric, (), False)[0] if holds_files(str(path)) else [_solver(path, part, course)]
+    entries = _gathered(path, course) if holds_files(str(path)) else [_solver(path, part, course)]
     # The student sees the file's name, but not the staff's folders.
     solvers = [each._replace(file=Path(each.file).name) for each in entries if isinstance(each, Solver)]
     wanted = [part] if part else course.named_parts
@@ -30,6 +31,14 @@ def solvers_in(path: Path, part: str | None, course: Course) -> list[Solver]:
         if each.language not in kind.allowed_languages:
             raise InputError(f"{each.file} is {LANGUAGE_NAMES[each.language]}, which {kind.name} cannot be written in")
     return found
+
+
+def _gathered(path: Path, course: Course) -> list[Solver | Part]:
+    """It may be a whole download that was named by mistake, so the choice of a file is never guessed."""
+    entries, notes = gather([str(path)], course.rubric, (), False)
+    if doubt := next((note for note in notes if note.kind == AMBIGUOUS), None):
+        raise InputError(f"{path} holds several files for {doubt.part or 'a part'}. Name the one to grade")
+    return entries
 
 
 def _solver(path: Path, part: str | None, course: Course) -> Solver:

@@ -9,18 +9,20 @@ from harness.classroom import decisions as kinds
 from harness.classroom.arithmetic import effects, exact_sum, rounded_to_fit
 from harness.classroom.cases import Case
 from harness.classroom.course import Identity, Job
+from harness.classroom.folder import digest_of
 from harness.classroom.history import Decision
-from harness.classroom.likeness import shape_of
-from harness.classroom.records import FIRST_FORMAT, Measurement, StudentRecord, with_seed
+from harness.classroom.records import Measurement, StudentRecord, with_seed
+from harness.classroom.style_review import StyleReview, review_of, ruling_on
 from harness.grading.scoring import score_parts
-from harness.intake.downloads import FOLDER_NAME
 from harness.intake.submission import UNUSABLE, Note, add_notes, missing_part
 from harness.model.late import Lateness, lateness
 from harness.model.parts import GRADED, NOT_GRADED, Part
 from harness.model.scores import STYLE, Result, ScoredPart, deductions_from
-from harness.support.text import one_line, plural
+from harness.support.text import plural
 
 EXCUSED, EXCLUDED = "excused", "excluded"
+# Of somebody who seems absent, while there is work that may be theirs. A zero could be wrong, so they have no total.
+HELD = "held"
 # The row of a score that warnings have cost. Without it they are no fault.
 WARNINGS = "warnings"
 
@@ -57,10 +59,11 @@ class PartGrade:
     passed: bool = False
     faults: list[str] = field(default_factory=list)
     late: bool | None = None
-    # These are empty if there is no file. The language and the shape are also empty if it cannot be read.
+    # These are empty if there is no file. The last two are also empty if it cannot be read.
     file: str = ""
     language: str = ""
-    shape: str = ""
+    # From `program_digest`.
+    program: str = ""
 
 
 @dataclass
@@ -86,14 +89,11 @@ class Grade:
 
     @property
     def label(self) -> str:
-        name, student_id = self.who.name, self.who.id
-        return one_line(student_id if name.endswith(student_id) else f"{name} ({student_id})".strip())
+        return self.who.label
 
     @property
     def work(self) -> str:
-        """The same for the members of a group."""
-        is_shared = self.who.layout != FOLDER_NAME and self.who.attempt not in ("", FIRST_FORMAT)
-        return self.who.attempt if is_shared else f"of {self.who.id}"
+        return self.who.work
 
     @property
     def adjustment(self) -> float:
@@ -103,6 +103,11 @@ class Grade:
     def style(self) -> float | None:
         awarded = [part.style for part in self.parts.values() if part.style is not None]
         return sum(awarded) if awarded else None
+
+
+def program_digest(source: str, executions: Sequence[int] = (), failures: Sequence[object] = ()) -> str:
+    """Of all that the search for copies knows of one program."""
+    return digest_of([ascii([source, list(executions), list(failures)]).encode()])
 
 
 def grade_of(record: StudentRecord, job: Job) -> tuple[Grade, Result]:
@@ -117,8 +122,10 @@ def grade_of(record: StudentRecord, job: Job) -> tuple[Grade, Result]:
 
     grade = Grade(job.who, GRADED, None, job.course.max_points)
     files = {each.part.name: each for each in record.measurements if each.part.name in parts}
+    reviews = {each.part.name: review_of(each.kind, each.part, decisions, job.who.attempt) for each in result.parts}
+    result.parts = [scored._replace(marks=reviews[scored.part.name].marks) for scored in result.parts]
     for scored in result.parts:
-        _add_part(grade, scored, files.get(scored.part.name), job)
+        _add_part(grade, scored, files.get(scored.part.name), reviews[scored.part.name], job)
     late = max((_lateness(each, job) for each in files.values()), default=Lateness())
     _add_total(grade, late, job)
     _round(grade)
@@ -128,11 +135,20 @@ def grade_of(record: StudentRecord, job: Job) -> tuple[Grade, Result]:
     grade.is_adjusted = any(each.kind in (kinds.ADJUST, STYLE) for each in decisions)
     grade.has_times = any(each.time for each in files.values())
     found = [*cases.own_cases(job, record, result, notes), *_cases_of_the_total(grade, files, late, job)]
+    found += (
+        Case(job.who.id, cases.REVIEW_AGAIN, f"{name}: {each.doubt}", name)
+        for name, each in reviews.items()
+        if each.doubt
+    )
     grade.cases = [case for case in dict.fromkeys(found) if not cases.is_settled(case, decisions, job.who.attempt)]
     is_excluded, is_excused = (kinds.latest(decisions, kind) for kind in (kinds.EXCLUDE, kinds.EXCUSE))
     grade.may_race = not is_excluded and rubric.rules == job.course.rubric.rules
     if is_excluded or is_excused or grade.total is None:
         grade.status, grade.total = EXCLUDED if is_excluded else EXCUSED if is_excused else NOT_GRADED, None
+    elif job.who.may_be and not files and not kinds.latest(decisions, kinds.SCORE):
+        grade.status, grade.total = HELD, None
+        message = f"no file under their own id, but the work of {job.who.may_be} may be theirs"
+        grade.cases = [Case(job.who.id, cases.HELD, message)]
     return grade, result
 
 
@@ -159,7 +175,7 @@ def _lateness(file: Measurement, job: Job) -> Lateness:
     return lateness(job.course.rubric.late, time, extension.values["days"] if extension else 0)
 
 
-def _add_part(grade: Grade, scored: ScoredPart, file: Measurement | None, job: Job) -> None:
+def _add_part(grade: Grade, scored: ScoredPart, file: Measurement | None, review: StyleReview, job: Job) -> None:
     part, score = scored.part, scored.score
     found = grade.parts[part.name] = PartGrade(
         score.points, None, figures=dict(score.figures), ran=part.ran, passed=part.passed, faults=part.kinds_of_fault()
@@ -173,10 +189,9 @@ def _add_part(grade: Grade, scored: ScoredPart, file: Measurement | None, job: J
         found.file = part.file
         found.late = bool(_lateness(file, job).days) if file.time and job.course.rubric.late.due else file.late
     if part.source:
-        found.language, found.shape = part.language, shape_of(part.source, part.language)
+        found.language, found.program = part.language, program_digest(part.source, part.executions, part.failures())
     if score.points is not None:
-        if style := kinds.latest(job.decisions, STYLE, part=part.name):
-            found.style = min(style.values["points"], found.most_for_style)
+        found.style = review.points if found.most_for_style or review.is_typed else None
         start = [score.points, *([found.style] if found.style else [])]
         lines = _lines(sum(start), part.name, job.decisions)
         found.points = exact_sum([*start, *(line.points for line in lines)])
@@ -210,8 +225,8 @@ def _lines(points: float, part: str, decisions: Sequence[Decision]) -> list[Line
     changes = [(each.values.get("points", 0), each.values.get("percent", 0)) for each in adjustments]
     added = dict(zip((each.number for each in adjustments), effects(points, changes), strict=True))
     # Of these kinds only the latest counts. The reasons for an exclusion or a dismissal are for staff alone.
-    groups = ((kinds.REGRADE, kinds.PICK), (kinds.EXTEND,), (kinds.RULES_PICKED,), (kinds.EXCUSE,), (STYLE,))
-    told = [kinds.latest(decisions, *group, part=part) for group in groups]
+    groups = ((kinds.REGRADE, kinds.PICK), (kinds.EXTEND,), (kinds.RULES_PICKED,), (kinds.EXCUSE,))
+    told = [ruling_on(decisions, part), *(kinds.latest(decisions, *group, part=part) for group in groups)]
     lines = (
         Line(each.kind, part, added.get(each.number, 0), _remark(each))
         for each in own
@@ -221,7 +236,8 @@ def _lines(points: float, part: str, decisions: Sequence[Decision]) -> list[Line
 
 
 def _remark(decision: Decision) -> str:
-    is_plain = decision.kind in (kinds.ADJUST, kinds.COMMENT, STYLE) and not decision.values.get("percent")
+    plain = (kinds.ADJUST, kinds.COMMENT, kinds.REVIEWED, STYLE)
+    is_plain = decision.kind in plain and not decision.values.get("percent")
     return decision.comment if is_plain else f"{decision.comment} ({kinds.in_words(decision)})".strip()
 
 

@@ -72,21 +72,32 @@ class History:
     def __init__(self, connection: sqlite3.Connection | None) -> None:
         self._connection = connection
 
-    def entries(self, students: Iterable[str] | None = None) -> list[Decision]:
+    def entries(
+        self, students: Iterable[str] | None = None, kinds: Iterable[str] | None = None, after: int = 0
+    ) -> list[Decision]:
         """Oldest first."""
         if not self._connection:
             return []
-        keys = [] if students is None else list(map(_as_key, students))
-        where = "" if students is None else f"WHERE student IN ({', '.join('?' * len(keys))})"
-        query = f"SELECT number, step, student, time, entry FROM history {where} ORDER BY number"
+        wanted = {} if students is None else {"student": list(map(_as_key, students))}
+        if kinds is not None:
+            wanted["json_extract(entry, '$.kind')"] = list(kinds)
+        where = " AND ".join(f"{column} IN ({', '.join('?' * len(keys))})" for column, keys in wanted.items())
+        query = (
+            f"SELECT number, step, student, time, entry FROM history WHERE {where or 1} AND number > ? ORDER BY number"
+        )
+        keys = [key for each in wanted.values() for key in each]
         return [
             Decision(json.loads(student), **_known_keys(json.loads(entry)), number=number, step=step, time=time)
-            for number, step, student, time, entry in self._connection.execute(query, keys)
+            for number, step, student, time, entry in self._connection.execute(query, [*keys, after])
         ]
+
+    def last_number(self) -> int:
+        query = "SELECT coalesce(max(number), 0) FROM history"
+        return int(self._connection.execute(query).fetchone()[0]) if self._connection else 0
 
     def append(self, decisions: Iterable[Decision], author: str) -> list[Decision]:
         assert self._connection
-        [first] = self._connection.execute("SELECT coalesce(max(number), 0) + 1 FROM history").fetchone()
+        first = self.last_number() + 1
         time = datetime.now(timezone.utc).isoformat(timespec="seconds")
         added = [
             decision._replace(author=author, number=number, step=first, time=time)

@@ -8,9 +8,9 @@ from statistics import mean, median
 from typing import NamedTuple
 from urllib.parse import quote
 
-from harness.classroom.cases import TITLES
+from harness.classroom.cases import TITLES, Case
 from harness.classroom.folder import FEEDBACK
-from harness.classroom.grades import EXCLUDED, EXCUSED, Grade
+from harness.classroom.grades import EXCLUDED, EXCUSED, HELD, Grade
 from harness.classroom.overview import Overview
 from harness.classroom.tables import has_style, kinds_shown
 from harness.model.kind import Kind
@@ -64,7 +64,8 @@ def index_page(overview: Overview, notes: Sequence[str] = ()) -> str:
 
 
 def _link(grade: Grade) -> str:
-    return "" if grade.status == EXCLUDED else f"./{FEEDBACK}/{quote(grade.who.stem, errors='surrogateescape')}.html"
+    name = quote(grade.who.stem, errors="surrogateescape")
+    return "" if grade.status in (EXCLUDED, HELD) else f"./{FEEDBACK}/{name}.html"
 
 
 def _figures(overview: Overview) -> list[tuple[str, str]]:
@@ -74,15 +75,21 @@ def _figures(overview: Overview) -> list[tuple[str, str]]:
         figures += [(name, wording.points(value)) for name, value in summaries.items()]
         figures.append(("out of", f"{overview.course.max_points:g}"))
     statuses = Counter(grade.status for grade in overview.grades)
-    counts = {status.replace("-", " "): statuses[status] for status in (NOT_GRADED, EXCUSED, EXCLUDED)}
-    counts["need a person"] = len({case.student for case in overview.cases} - {""})
+    counts = {status.replace("-", " "): statuses[status] for status in (NOT_GRADED, HELD, EXCUSED, EXCLUDED)}
+    counts["need a person"] = overview.students_with_cases
     return figures + [(name, f"{count:,}") for name, count in counts.items() if count]
 
 
 def _cases(overview: Overview) -> list[tuple[str, list[tuple[str, str, str]]]]:
     owners = {grade.who.id: (grade.label, _link(grade)) for grade in overview.grades}
+
+    def link(case: Case) -> tuple[str, str]:
+        if case.evidence:
+            return "Evidence", f"./{quote(case.evidence, errors='surrogateescape')}"
+        return owners.get(case.student, ("", ""))
+
     return [
-        (TITLES[kind], [(*owners.get(case.student, ("", "")), case.message) for case in group])
+        (TITLES[kind], [(*link(case), case.message) for case in group])
         for kind, group in groupby(overview.cases, lambda case: case.kind)
     ]
 

@@ -9,10 +9,10 @@ from harness.classroom.cases import Case, is_settled
 from harness.classroom.course import Course, Job
 from harness.classroom.grades import EXCLUDED, Grade
 from harness.classroom.history import Decision
-from harness.classroom.likeness import bundled_shapes
 from harness.classroom.pins import race_of, racing_kind
 from harness.classroom.records import ClassState
 from harness.classroom.roll import Roll
+from harness.classroom.similar import Search, last_search
 from harness.intake.submission import listed
 from harness.model.rubric import Rubric
 from harness.support.languages import LANGUAGE_NAMES
@@ -20,7 +20,6 @@ from harness.support.languages import LANGUAGE_NAMES
 _MOST_FAULTS = 8
 # A language is rare if at most one student in this many used it.
 _RARE = 5
-_NAMED_IN_A_CASE = 5
 
 
 class Overview(NamedTuple):
@@ -36,8 +35,13 @@ class Overview(NamedTuple):
     def cases_by_student(self) -> dict[str, list[Case]]:
         found = defaultdict(list)
         for case in self.cases:
-            found[case.student].append(case)
+            for student in case.students:
+                found[student].append(case)
         return found
+
+    @property
+    def students_with_cases(self) -> int:
+        return len({each for case in self.cases for each in case.students} - {""})
 
     @property
     def totals(self) -> list[float]:
@@ -72,13 +76,15 @@ def overview_of(
     """`decisions` are those in force."""
     rubric, of_nobody = course.rubric, [each for each in decisions if not each.student]
     present = [grade for grade in grades if grade.status != EXCLUDED]
-    flagged = list(flagged_programs(present))
+    flagged = list(_similar_programs(last_search(course.folder), present))
     shared = [*flagged, *(Case(key, cases.UNMATCHED, why) for key, why in roll.unmatched.items())]
     shared += [*_among_the_fastest(flagged, present, rubric), *_rare_languages(present, rubric)]
     by_id = {job.who.id: job for job in jobs}
     found = [case for grade in grades for case in grade.cases]
     found += (
-        case for case in shared if not is_settled(case, by_id[case.student].decisions, by_id[case.student].who.attempt)
+        case
+        for case in shared
+        if not any(is_settled(case, by_id[each].decisions, by_id[each].who.attempt) for each in case.students)
     )
     found += (case for case in stray_cases(state) if not is_settled(case, of_nobody, ""))
     kinds, places = list(cases.TITLES), {key: place for place, key in enumerate(by_id)}
@@ -90,28 +96,20 @@ def stray_cases(state: ClassState) -> list[Case]:
     return [Case("", cases.STRAY, name) for name in sorted({name for each in state.strays.values() for name in each})]
 
 
-def flagged_programs(grades: Sequence[Grade]) -> Iterator[Case]:
-    """The only source of what counts as a copy."""
-    sharing: dict[tuple[str, str], dict[str, list[Grade]]] = defaultdict(lambda: defaultdict(list))
-    for grade in grades:
-        for name, part in grade.parts.items():
-            if part.shape:
-                sharing[name, part.shape][grade.work].append(grade)
-    for (name, shape), groups in sharing.items():
-        bundled, works = bundled_shapes().get(shape), list(groups)
-        for work, members in groups.items():
-            others = [groups[each][0].label for each in works[: _NAMED_IN_A_CASE + 1] if each != work][
-                :_NAMED_IN_A_CASE
-            ]
-            more = f" and {rest:,} more" if (rest := len(works) - 1 - len(others)) else ""
-            if bundled or others:
-                what = f"the bundled {bundled}" if bundled else f"that of {listed(others)}{more}"
-                yield from (Case(each.who.id, cases.SAME, f"{name} equals {what}", name) for each in members)
+def _similar_programs(search: Search, grades: Sequence[Grade]) -> Iterator[Case]:
+    """One for each group that has a member among `grades`."""
+    labels = {grade.who.id: grade.label for grade in grades}
+    for group in search.groups:
+        if students := [each for each in group.students if each in labels]:
+            names = [*(labels.get(each, each) for each in group.students), *group.known]
+            score = f"{'up to ' if names[2:] else ''}{group.pairs[0].score:.2f}"
+            message = f"{group.part} of {listed(names)} ({score}); see {group.page}"
+            yield Case(students[0], cases.SAME, message, group.part, tuple(students[1:]), group.page)
 
 
 def _among_the_fastest(flagged: Sequence[Case], grades: Sequence[Grade], rubric: Rubric) -> Iterator[Case]:
     kind, count = racing_kind(rubric), race_of(rubric).fastest
-    suspects = {case.student for case in flagged if kind and case.part == kind.name}
+    suspects = {each for case in flagged if kind and case.part == kind.name for each in case.students}
     ranked = racers(grades, rubric)
     # With too few, nobody sets the baseline.
     for place, (_, grade) in enumerate(ranked[:count] if len(ranked) >= count else (), 1):

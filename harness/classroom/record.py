@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from harness.classroom import history, pins, updating
 from harness.classroom.course import Course, Identity, Job, course_of
-from harness.classroom.decisions import DISMISS, REGRADE, check_decision
+from harness.classroom.decisions import DISMISS, ITEM, MATCH, REGRADE, check_decision
 from harness.classroom.folder import HISTORY, MEASUREMENTS, ClassFolder
 from harness.classroom.grades import Grade, grade_of
 from harness.classroom.history import Decision, in_force
@@ -25,7 +25,9 @@ from harness.classroom.migration import is_outdated, migrate
 from harness.classroom.outputs import write_outputs
 from harness.classroom.overview import Overview, overview_of
 from harness.classroom.records import ClassState, StudentRecord
-from harness.classroom.roll import Finder, Roll, remembered_roster, roll_of
+from harness.classroom.roll import Finder, Roll, check_match, remembered_roster, roll_decisions, roll_of
+from harness.classroom.searching import update_search
+from harness.classroom.style_items import with_their_items
 from harness.model.parts import Solver
 from harness.model.scores import Result
 from harness.support.errors import InputError
@@ -43,6 +45,8 @@ class Student(NamedTuple):
     record: StudentRecord
     # Oldest first, with the undos and what they undid.
     history: list[Decision]
+    # Their decisions in force, with the changes to their style items.
+    job: Job
 
     @property
     def last_entry(self) -> int:
@@ -53,6 +57,13 @@ class _KnownRoll(NamedTuple):
     sign: object
     roll: Roll
     finder: Finder
+
+
+def _undos(entries: history.History, decisions: Sequence[Decision], comment: str = "") -> list[Decision]:
+    standing = {each.number for each in in_force(entries.entries({each.student for each in decisions}))}
+    if any(each.number not in standing for each in decisions):
+        raise Conflict("that decision has been undone already")
+    return [each.undone(comment) for each in decisions]
 
 
 class ClassRecord:
@@ -80,9 +91,9 @@ class ClassRecord:
         who = self.find(student_id)
         self._migrate()
         entries = self.history(who.id)
-        job = Job(self.course(), who, in_force(entries))
+        job = Job(self.course(), who, with_their_items(in_force(entries), in_force(self.history(""))))
         record = updating.unplayed_record(job)
-        return Student(*grade_of(record, job), record, entries)
+        return Student(*grade_of(record, job), record, entries, job)
 
     def overview(self) -> Overview:
         """Everybody's grade, and the open cases."""
@@ -93,36 +104,43 @@ class ClassRecord:
         grades = updating.current_grades(jobs, updating.load_cache(self.folder))
         return overview_of(course, state, roll, jobs, grades, decisions)
 
-    def decide(self, decisions: Sequence[Decision], author: str, seen: int | None = None) -> list[Decision]:
-        """Records all of them or none. With `seen`, raises Conflict if their students have any later entry."""
+    def decide(
+        self, decisions: Sequence[Decision], author: str, seen: int | None = None, undoing: Sequence[Decision] = ()
+    ) -> list[Decision]:
+        """Records all of them or none, and undoes `undoing` in the same step.
+
+        With `seen`, raises Conflict if their students have any later entry.
+        """
         course, completed, ids = self.course(), [], []
         for each in decisions:
             check_decision(each, course.rubric, course.max_points)
-            who = Identity("", "", "") if each.kind == DISMISS and not each.student else self.find(each.student)
+            who = Identity("", "", "") if each.kind in (DISMISS, ITEM) and not each.student else self.find(each.student)
+            if each.kind == MATCH:
+                check_match(self._roll(self.state()).roll, who, each.values["key"])
             completed.append(each._replace(student=who.id, attempt=who.attempt))
             ids += who.ids
         self._migrate()
         with history.writing(self._history) as entries:
             if seen is not None and (later := [each for each in entries.entries(set(ids)) if each.number > seen]):
-                raise Conflict(f"{later[-1].author} has changed this student meanwhile")
-            return entries.append(completed, author)
+                what = "this student" if later[-1].student else "this"
+                raise Conflict(f"{later[-1].author} has changed {what} meanwhile")
+            return entries.append([*_undos(entries, undoing), *completed], author)
 
     def undo(self, decisions: Sequence[Decision], author: str, comment: str = "") -> list[Decision]:
         """Raises Conflict if one of them is no longer in force."""
         with history.writing(self._history) as entries:
-            standing = {each.number for each in in_force(entries.entries({each.student for each in decisions}))}
-            if any(each.number not in standing for each in decisions):
-                raise Conflict("that decision has been undone already")
-            return entries.append([each.undone(comment) for each in decisions], author)
+            return entries.append(_undos(entries, decisions, comment), author)
 
-    def regrade(self, student_id: str, solvers: Sequence[Solver], author: str, comment: str = "") -> list[Decision]:
+    def regrade(
+        self, student_id: str, solvers: Sequence[Solver], author: str, comment: str = "", seen: int | None = None
+    ) -> list[Decision]:
         """Keeps these files, and decides that they count from now on."""
         who, decisions = self.find(student_id), []
         for solver in solvers:
             digest = self.folder.keep([solver.source.encode()], for_a_decision=True)
             values = {"file": solver.file, "language": solver.language, "digest": digest}
             decisions.append(Decision(who.id, REGRADE, solver.part, values, comment))
-        return self.decide(decisions, author)
+        return self.decide(decisions, author, seen)
 
     def refresh(self, workers: int = 1) -> Overview:
         """Plays what the decisions call for, and rewrites the outputs that they change. It waits for other writers."""
@@ -130,11 +148,13 @@ class ClassRecord:
             migrate(self.folder)
             course, state = self._terms()
             cache = updating.load_cache(self.folder)
-            roll = roll_of(updating.recorded_students(self.folder, cache), remembered_roster(self.folder, state))
-            decisions = in_force(self.history())
+            recorded, decisions = updating.recorded_students(self.folder, cache), in_force(self.history())
+            roll = roll_of(recorded, remembered_roster(self.folder, state), decisions)
             jobs = updating.jobs_for(course, roll, decisions)
             graded = updating.update(self.folder, jobs, cache, workers)
-            overview = overview_of(course, state, roll, jobs, [each.grade for each in graded], decisions)
+            grades = [each.grade for each in graded]
+            update_search(course, state, grades, workers)
+            overview = overview_of(course, state, roll, jobs, grades, decisions)
             write_outputs(overview, graded)
             return overview
 
@@ -155,10 +175,11 @@ class ClassRecord:
     def _roll(self, state: ClassState) -> _KnownRoll:
         """Records are replaced and never edited, so the time of their folder tells whether any has changed."""
         records = self.folder.path / MEASUREMENTS
-        sign = state.roster_digest, list(state.totals), records.exists() and records.stat().st_mtime_ns
+        decisions = roll_decisions(self.folder) if state.roster_digest else []
+        sign = state.roster_digest, decisions, list(state.totals), records.exists() and records.stat().st_mtime_ns
         known = self._known
         if known is None or known.sign != sign:
             recorded = updating.recorded_students(self.folder, updating.load_cache(self.folder))
-            roll = roll_of(recorded, remembered_roster(self.folder, state))
+            roll = roll_of(recorded, remembered_roster(self.folder, state), decisions)
             known = self._known = _KnownRoll(sign, roll, Finder(roll))
         return known

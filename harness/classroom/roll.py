@@ -1,13 +1,18 @@
 """Everybody in a class: those who handed in, under the roster's names, and those whom only the roster has."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from harness.classroom import history
 from harness.classroom.adjust_sheet import as_a_spreadsheet_keeps_it
 from harness.classroom.course import Identity
-from harness.classroom.folder import ClassFolder
+from harness.classroom.decisions import EXCLUDE, MATCH
+from harness.classroom.folder import HISTORY, ClassFolder
 from harness.classroom.gradebooks import Gradebook, Person, Submitter, match_students, read_gradebook
+from harness.classroom.gradebooks.matching import people_with_key
+from harness.classroom.history import UNDO, Decision, in_force
 from harness.classroom.records import ClassState
+from harness.intake.submission import listed
 from harness.support.errors import InputError
 from harness.support.text import one_line
 
@@ -31,11 +36,22 @@ def remembered_roster(folder: ClassFolder, state: ClassState) -> Gradebook | Non
     return read_gradebook(data, state.roster_name)
 
 
-def roll_of(recorded: Iterable[Identity], roster: Gradebook | None) -> Roll:
+def roll_decisions(folder: ClassFolder) -> list[Decision]:
+    """Those in force that bear on who is who."""
+    with history.reading(folder.path / HISTORY) as entries:
+        return in_force(entries.entries(kinds=(MATCH, EXCLUDE, UNDO)))
+
+
+def roll_of(recorded: Iterable[Identity], roster: Gradebook | None, decisions: Sequence[Decision] = ()) -> Roll:
     students = {who.id: who for who in recorded}
     if roster is None:
         return Roll(_by_name(students))
-    submitters = [Submitter(who.id, who.name, who.layout, who.aliases) for who in students.values() if who.attempt]
+    row_keys = {each.student: each.values["key"] for each in decisions if each.kind == MATCH}
+    submitters = [
+        Submitter(who.id, who.name, who.layout, who.aliases, row_keys.get(who.id, ""))
+        for who in students.values()
+        if who.attempt
+    ]
     matching = match_students(roster, submitters)
     # Matched against nobody, everyone has the id that they had before they handed in.
     nobody = [Submitter("", "", layout) for layout in {each.layout for each in submitters}]
@@ -48,9 +64,26 @@ def roll_of(recorded: Iterable[Identity], roster: Gradebook | None) -> Roll:
         students[key] = who._replace(
             name=person.name or who.name, section=person.section or who.section, roster_id=before if is_free else ""
         )
+    excluded = {each.student for each in decisions if each.kind == EXCLUDE}
+    may_be = listed([key for key in matching.strangers if key not in excluded])
     for key, person in matching.absent.items():
-        students[key] = Identity(key, person.name or key, roster.system, person.section)
+        students[key] = Identity(key, person.name or key, roster.system, person.section, may_be=may_be)
     return Roll(_by_name(students), matching.people | matching.absent, matching.problems, roster)
+
+
+def check_match(roll: Roll, who: Identity, key: str) -> None:
+    """Raises InputError unless the key names one row of the roster, and no other submitter has that row."""
+    if roll.roster is None:
+        raise InputError("this class has no roster. Give one with: msweep class --roster FILE")
+    if not who.attempt:
+        raise InputError(f"{one_line(who.id)} has handed in nothing. Name the download's id first, then the roster's")
+    found = people_with_key(roll.roster, key)
+    if len(found) != 1:
+        count = "several people in {} have" if found else "nobody in {} has"
+        raise InputError(f"{count.format(one_line(roll.roster.file))} the id, login or email {one_line(key)}")
+    for other, person in roll.in_the_roster.items():
+        if person == found[0] and other != who.id and roll.students[other].attempt:
+            raise InputError(f"{one_line(person.name)} has handed in already, as {one_line(other)}")
 
 
 def _by_name(students: Mapping[str, Identity]) -> dict[str, Identity]:

@@ -18,7 +18,9 @@ from harness.classroom.migration import COPY, migrate
 from harness.classroom.outputs import write_outputs
 from harness.classroom.overview import Overview, overview_of, racers
 from harness.classroom.records import ClassState
-from harness.classroom.roll import Roll, remembered_roster, roll_of
+from harness.classroom.roll import Roll, remembered_roster, roll_decisions, roll_of
+from harness.classroom.searching import update_search
+from harness.classroom.solutions import Found, kept_solutions, known_solutions, solutions_text
 from harness.intake.sheets import LARGEST_SHEET
 from harness.model.parts import NOT_GRADED
 from harness.model.rubric import Rubric
@@ -36,6 +38,8 @@ class Request(NamedTuple):
     roster: Path | None = None
     # None keeps the remembered sheets, and an empty list drops them.
     sheets: Sequence[Path] | None = None
+    # Likewise for the solutions that the programs are compared with.
+    against: Sequence[Path] | None = None
     layout: str = ""
     rebaseline: bool = False
     require_sandbox: bool = False
@@ -57,10 +61,11 @@ def grade_class(request: Request) -> Outcome:
     rubric, state = pins.rubric_in_force(folder, stored, request.overrides)
     _take_options(request, rubric, state)
     roster = _roster(request, folder, state)
+    known = _known(request, folder, rubric, state)
     with ExitStack() as stack:
         course = course_of(folder, rubric, state)
         arrivals = Arrivals(request.downloads, request.layout, course, stack)
-        roll = roll_of(arrivals.everybody.values(), roster)
+        roll = roll_of(arrivals.everybody.values(), roster, roll_decisions(folder))
         rows = None if request.sheets is None else _read_sheets(request.sheets, roll, course, state, arrivals)
 
         stack.enter_context(folder.opened(for_class=True))
@@ -75,15 +80,19 @@ def grade_class(request: Request) -> Outcome:
             pins.pin(folder, rubric, replace(state, roster_name="", roster_digest=""))
         if roster and request.roster:
             folder.keep([roster.data])
+        if request.against is not None:
+            state.known_digest = folder.keep([solutions_text(known.solutions).encode()]) if known.solutions else ""
+            state.known_origins = sorted({each.origin for each in known.solutions})
         pins.pin(folder, rubric, state)
         failures = arrivals.keep()
-        roll = roll_of(arrivals.everybody.values(), roster)
+        roll = roll_of(arrivals.everybody.values(), roster, roll_decisions(folder))
         if rows is not None:
             attempts = {key: who.attempt for who in roll.students.values() for key in who.ids}
             rows = [row._replace(attempt=attempts.get(row.student, "")) for row in rows]
             replace_sheets(folder, rows, request.author or history.current_user())
         overview, text, played = _grade(request, course_of(folder, rubric, state), state, roll, failures)
     news = [f"Played {plural(played, 'file')}; the seed and all results are in {one_line(str(request.out))}."]
+    news += map(one_line, known.remarks)
     if was_migrated:
         news.append(f"The folder has a new format now. A copy of what it held is in {COPY}/.")
     if state.totals:
@@ -115,6 +124,12 @@ def _roster(request: Request, folder: ClassFolder, state: ClassState) -> Gradebo
     return roster
 
 
+def _known(request: Request, folder: ClassFolder, rubric: Rubric, state: ClassState) -> Found:
+    if request.against is None:
+        return Found(list(kept_solutions(folder, state.known_digest)), [])
+    return known_solutions(request.against, rubric, [*request.downloads, request.out])
+
+
 def _read_sheets(
     paths: Sequence[Path], roll: Roll, course: Course, state: ClassState, arrivals: Arrivals
 ) -> list[Decision]:
@@ -144,5 +159,7 @@ def _grade(
 
     jobs = [job._replace(course=course) for job in jobs]
     graded = updating.rewrite_all(folder, jobs, request.jobs)
-    overview = overview_of(course, state, roll, jobs, [each.grade for each in graded], decisions)
+    grades = [each.grade for each in graded]
+    update_search(course, state, grades, request.jobs)
+    overview = overview_of(course, state, roll, jobs, grades, decisions)
     return overview, write_outputs(overview, graded), sum(each.played for each in measured)

@@ -7,10 +7,11 @@ from itertools import groupby
 from statistics import fmean, median
 
 from harness.classroom import pins
-from harness.classroom.cases import TITLES
+from harness.classroom.cases import SAME, TITLES
 from harness.classroom.folder import CANVAS
-from harness.classroom.grades import EXCLUDED, EXCUSED, Grade
+from harness.classroom.grades import EXCLUDED, EXCUSED, HELD, Grade
 from harness.classroom.overview import Overview, racers
+from harness.classroom.similar import last_search
 from harness.intake.downloads import ANONYMOUS_ID
 from harness.intake.submission import listed
 from harness.model.parts import NOT_GRADED
@@ -64,6 +65,9 @@ def remarks_on(overview: Overview) -> Iterator[str]:
         yield f'{CANVAS} would make a new assignment in Canvas. Name yours with --assignment "Title (id)".'
     if waiting := [each.who.id for each in grades if each.status == NOT_GRADED and each.is_adjusted]:
         yield f"Adjustments count only once these are graded: {listed(waiting)}."
+    if state.known_origins:
+        yield f"Programs are also compared with those of {listed(state.known_origins)}."
+    yield from last_search(overview.course.folder).problems
     yield from state.sheet_remarks
 
 
@@ -89,7 +93,7 @@ def moved_lines(grades: Sequence[Grade], before: Mapping[str, float | None]) -> 
 def _distribution(overview: Overview) -> Iterator[str]:
     grades, totals, most = overview.grades, overview.totals, overview.course.max_points
     statuses, late = Counter(grade.status for grade in grades), sum(bool(grade.late) for grade in grades)
-    others = "".join(f", {statuses[status]:,} {status}" for status in (EXCUSED, EXCLUDED) if statuses[status])
+    others = "".join(f", {statuses[status]:,} {status}" for status in (HELD, EXCUSED, EXCLUDED) if statuses[status])
     counted = f"{len(totals):,} graded, {statuses[NOT_GRADED]:,} not, {late:,} late{others}"
     yield f"{plural(len(grades), 'student')}: {counted}."
     if not totals or not most:
@@ -122,7 +126,7 @@ def _attention(overview: Overview) -> Iterator[str]:
         yield "Nothing needs a person."
         return
     labels = {grade.who.id: grade.label for grade in overview.grades}
-    yield f"Needs a person ({plural(len({case.student for case in overview.cases} - {''}), 'student')}):"
+    yield f"Needs a person ({plural(overview.students_with_cases, 'student')}):"
     for kind, group in groupby(overview.cases, lambda case: case.kind):
         yield f"  {TITLES[kind]}:"
         if kind == STYLE:
@@ -136,6 +140,8 @@ def _attention(overview: Overview) -> Iterator[str]:
                     break_long_words=False, break_on_hyphens=False,
                 )  # fmt: skip
         else:
-            yield from (
-                f"    {f'{labels[case.student]}: ' if case.student else ''}{one_line(case.message)}" for case in group
-            )
+            for case in group:
+                # A case about similar programs names its first students itself.
+                owner = f"{labels[case.student]}: " if case.student and kind != SAME else ""
+                everyone = f". All ids: {', '.join(case.students)}" if case.others[1:] else ""
+                yield one_line(f"    {owner}{case.message}{everyone}")

@@ -57,9 +57,10 @@ def grade_rows(overview: Overview) -> list[list[Cell]]:
 
 def case_rows(overview: Overview) -> list[list[Cell]]:
     names = {key: who.name for key, who in overview.roll.students.items()}
-    rows: list[list[Cell]] = [["student", "id", "kind", "part", "message"]]
+    rows: list[list[Cell]] = [["student", "id", "kind", "part", "message", "other ids"]]
     return rows + [
-        [names.get(each.student), each.student, each.kind, each.part, each.message] for each in overview.cases
+        [names.get(each.student), each.student, each.kind, each.part, each.message, ", ".join(each.others)]
+        for each in overview.cases
     ]
 
 

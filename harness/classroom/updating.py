@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from harness.classroom.course import Course, Identity, Job, identity_of
+from harness.classroom.decisions import ITEM
 from harness.classroom.feedback import write_reports
 from harness.classroom.folder import CACHE, ClassFolder, digest_of, stem_of
 from harness.classroom.grades import Grade, grade_of
@@ -17,6 +18,7 @@ from harness.classroom.measuring import Measured, measure_all, up_to_date
 from harness.classroom.records import StudentRecord
 from harness.classroom.roll import Roll
 from harness.classroom.stored import Damaged, load_stored, stored_text
+from harness.classroom.style_items import with_their_items
 from harness.model.rubric import rubric_text
 from harness.support.errors import InputError
 from harness.support.terminal import progress_bar
@@ -89,7 +91,8 @@ def jobs_for(course: Course, roll: Roll, decisions: Iterable[Decision]) -> list[
     by_student = defaultdict(list)
     for each in decisions:
         by_student[owners.get(each.student)].append(each)
-    return [Job(course, who, by_student[who.id]) for who in roll.students.values()]
+    items = [each for each in by_student[None] if each.kind == ITEM]
+    return [Job(course, who, with_their_items(by_student[who.id], items)) for who in roll.students.values()]
 
 
 def _terms_digests(jobs: Sequence[Job]) -> dict[str, str]:

@@ -19,6 +19,8 @@ from harness.support.files import check_output_folder, is_inside, is_same
 @click.option("--assignment", default="", metavar='"TITLE (ID)"', help="The gradebook's column for these grades.")
 @click.option("--adjust", "sheets", type=Path, multiple=True, metavar="FILE", help="A sheet of points and comments.")
 @click.option("--no-adjust", is_flag=True, help="Drops the remembered sheets.")
+@options.against
+@click.option("--no-against", is_flag=True, help="Drops the remembered solutions.")
 @options.parts
 @click.option("--rebaseline", is_flag=True, help="Sets the dynamic baseline afresh from the fastest programs.")
 @options.trials
@@ -37,6 +39,8 @@ def command(
     assignment: str,
     sheets: tuple[Path, ...],
     no_adjust: bool,
+    against: tuple[Path, ...],
+    no_against: bool,
     parts: tuple[str, ...],
     rebaseline: bool,
     trials: int | None,
@@ -61,13 +65,16 @@ def command(
 
     if sheets and no_adjust:
         raise InputError("give --adjust or --no-adjust, not both")
-    _check_out(out, downloads, [roster, *sheets], rubric_path)
+    if against and no_against:
+        raise InputError("give --against or --no-against, not both")
+    _check_out(out, downloads, [roster, *sheets, *against], rubric_path)
     # A variable left over in a shell must not move published grades.
     if click.get_current_context().get_parameter_source("rules") is ParameterSource.ENVIRONMENT:
         rules = None if (out / RUBRIC).exists() else rules
     request = Request(
         *(downloads, out, Overrides(rubric_path, rules, trials, seed, puzzle), parts, assignment, roster),
         sheets=sheets if sheets or no_adjust else None,
+        against=against if against or no_against else None,
         layout=layout.lower(),
         rebaseline=rebaseline,
         require_sandbox=require_sandbox,

@@ -33,8 +33,9 @@ author_option = click.option(
 @click.option("--extend", "days", type=float, metavar="DAYS", help="Moves their due time.")
 @click.option("--rules", type=click.Choice(RULES), help="Grades them under these rules.")
 @click.option("--score", type=float, metavar="N", help="Sets their total.")
+@click.option("--same-as", "row_key", metavar="KEY", help="The id, login or email of their row in the roster.")
 @click.option("--dismiss", is_flag=True, help="Takes their open cases off the list, and changes no grade.")
-@click.option("--comment", default="", help="Why. The student sees it, except with --exclude, --dismiss or --undo.")
+@click.option("--comment", default="", help="Why. Shown to the student, if the decision bears on their points.")
 @click.option("--undo", is_flag=True, help="Undoes their last decision, or those of the kinds named beside it.")
 @author_option
 def command(
@@ -45,6 +46,7 @@ def command(
     days: float | None,
     rules: str | None,
     score: float | None,
+    row_key: str | None,
     dismiss: bool,
     comment: str,
     undo: bool,
@@ -56,6 +58,7 @@ def command(
     attempts, open cases and history. With --dismiss, ID may also be a file that belongs to nobody.
     """
     from harness.classroom import decisions as kinds
+    from harness.classroom.cases import HELD
     from harness.classroom.history import Decision
     from harness.classroom.record import ClassRecord
 
@@ -66,6 +69,7 @@ def command(
         kinds.EXTEND: None if days is None else {"days": days},
         kinds.RULES_PICKED: {"rules": rules} if rules else None,
         kinds.SCORE: None if score is None else {"points": score},
+        kinds.MATCH: {"key": row_key} if row_key else None,
         kinds.DISMISS: {} if dismiss else None,
     }
     wanted = {kind: values for kind, values in options.items() if values is not None}
@@ -81,7 +85,9 @@ def command(
     if len(wanted.keys() & {kinds.EXCLUDE, kinds.EXCUSE, kinds.SCORE}) > 1:
         raise InputError("give only one of --exclude, --excuse and --score")
     if dismiss:
-        open_keys = [case.key for case in record.overview().cases if case.student == student_id]
+        open_keys = [case.key for case in record.overview().cases_by_student[student_id]]
+        if HELD in open_keys:
+            raise InputError(f"{one_line(student)} has no total yet. If they did hand in nothing, give --score 0")
         if not open_keys or (stray and stray not in open_keys):
             raise InputError(f"{one_line(student)} has no open case")
         wanted[kinds.DISMISS] = {"cases": [stray] if stray else open_keys}
@@ -120,6 +126,11 @@ def report(record: "ClassRecord", student_id: str, verb: str, decisions: "Sequen
     before, now = overview.state.totals.get(student_id), shown_total(grade)
     change = f"{points(before)} -> " if before is not None and points(before) != now else ""
     click.echo(f"{grade.label}: {change}{now}{'' if grade.total is None else f' / {grade.max_points:g}'}")
+    if verb == "Recorded" and any(each.kind == kinds.REGRADE for each in decisions):
+        # Points that were given by hand for the old file would otherwise count twice, unnoticed.
+        for each in _standing(record, student_id):
+            if each.kind in (kinds.ADJUST, kinds.SCORE):
+                click.echo(f"  Still counts: {_in_a_line(each)}")
     for case in overview.cases_by_student[student_id]:
         click.echo(f"  Still open, {case.kind}: {one_line(case.message)}")
     is_extended = verb != "Undone" and any(each.kind == kinds.EXTEND for each in decisions)
@@ -143,7 +154,7 @@ def _stray_named(record: "ClassRecord", name: str) -> str | None:
 
 def _to_undo(record: "ClassRecord", student_id: str, kinds: Sequence[str], stray: str | None) -> "list[Decision]":
     standing = _standing(record, student_id)
-    own = [each for each in standing if not each.from_sheet and (not stray or stray in each.values["cases"])]
+    own = [each for each in standing if not each.from_sheet and (not stray or stray in each.values.get("cases", ()))]
     found = [each for each in own if (each.kind in kinds if kinds else each.step == own[-1].step)]
     if not found:
         tip = ". To undo a row of a sheet, give --adjust without it" if standing and not own and not stray else ""
@@ -152,8 +163,6 @@ def _to_undo(record: "ClassRecord", student_id: str, kinds: Sequence[str], stray
 
 
 def _description(record: "ClassRecord", student_id: str) -> Iterator[str]:
-    from harness.classroom.decisions import in_words
-    from harness.classroom.history import UNDO
     from harness.classroom.summary import shown_total
     from harness.intake.submission import listed
 
@@ -165,7 +174,12 @@ def _description(record: "ClassRecord", student_id: str) -> Iterator[str]:
     for case in record.overview().cases_by_student[student_id]:
         yield f"  Open, {case.kind}: {one_line(case.message)}"
     for each in student.history:
-        what = f"undid {each.values['number']}" if each.kind == UNDO else f"{each.part} {in_words(each)}".strip()
-        yield one_line(
-            f"  {each.number}. {each.time} {each.author}: {what}{f' ({each.comment})' if each.comment else ''}"
-        )
+        yield f"  {each.number}. {each.time} {one_line(each.author)}: {_in_a_line(each)}"
+
+
+def _in_a_line(decision: "Decision") -> str:
+    from harness.classroom.decisions import in_words
+    from harness.classroom.history import UNDO
+
+    what = f"undid {decision.values['number']}" if decision.kind == UNDO else f"{decision.part} {in_words(decision)}"
+    return one_line(what.strip() + (f" ({decision.comment})" if decision.comment else ""))

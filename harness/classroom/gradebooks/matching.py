@@ -33,6 +33,8 @@ class Submitter(NamedTuple):
     layout: str
     # Other keys that the downloads gave: a login, an email, a student number.
     aliases: Sequence[str] = ()
+    # Any key of the row that staff say is theirs.
+    row_key: str = ""
 
 
 class Matching(NamedTuple):
@@ -43,6 +45,8 @@ class Matching(NamedTuple):
     absent: dict[str, Person]
     # By the submitter's id, why they are not in `people`.
     problems: dict[str, str]
+    # The ids of the submitters whose work may be that of anybody who is absent.
+    strangers: list[str]
 
 
 def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
@@ -51,6 +55,7 @@ def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
     people, problems = {}, {}
     claims: dict[Person, list[tuple[Submitter, bool]]] = defaultdict(list)
     in_doubt: set[Person] = set()
+    strangers = []
     for student in sorted(students, key=lambda student: student.id):
         by_key = index.by_key(student)
         # Who has an id of this very system that the gradebook lacks is somebody else, whatever their name.
@@ -60,6 +65,8 @@ def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
             claims[found[0]].append((student, bool(by_key)))
         else:
             problems[student.id] = _why_unmatched(book, student, found, has_own_key and not by_key)
+            if not (found or has_own_key or _is_test_student(book, student)):
+                strangers.append(student.id)
         in_doubt.update(found)
     for person, claimants in claims.items():
         surest = [student for student, by_key in claimants if by_key] or [student for student, _ in claimants]
@@ -69,10 +76,27 @@ def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
             else:
                 others = listed([other.id for other, _ in claimants if other.id != student.id])
                 problems[student.id] = f"line {person.line} of {book.file} also fits {others}"
+                strangers.append(student.id)
     if any(student.layout == ANONYMOUS for student in students):
         in_doubt.update(book.people)
     absent = _with_ids(book, [person for person in book.people if person not in in_doubt], students)
-    return Matching(people, absent, dict(sorted(problems.items())))
+    return Matching(people, absent, dict(sorted(problems.items())), strangers + _groups(students, people))
+
+
+def people_with_key(book: Gradebook, key: str) -> list[Person]:
+    return _Index(book).by_key(Submitter("", "", "", row_key=key))
+
+
+def _groups(students: Sequence[Submitter], people: dict[str, Person]) -> list[str]:
+    """Canvas gives a group's name with the id of one member, so the other members seem absent."""
+    matched = [each for each in students if each.layout == CANVAS and each.id in people]
+    # A student may have changed their name, but not most of a class.
+    renamed = [
+        each.id
+        for each in matched
+        if not _spellings(_unaccented(each.name)) & _forms(_unaccented(people[each.id].name))
+    ]
+    return renamed if 2 * len(renamed) > len(matched) else []
 
 
 class _Index:
@@ -101,6 +125,8 @@ class _Index:
         return self._any_of(fields, keys) or self._any_of(loose, [_loose(key) for key in keys])
 
     def by_key(self, student: Submitter) -> list[Person]:
+        if student.row_key:
+            return self._keyed(("id", "number", "login", "email"), [student.row_key])
         own_key = self._book.description.download_key
         if student.layout == self._book.system and own_key:
             return self._keyed([own_key], [student.id])
@@ -151,9 +177,13 @@ def _forms(name: str) -> set[str]:
     return _spellings(name) | {"".join(words[start:] + words[:start]) for start in range(len(words[:_MOST_WORDS]))}
 
 
+def _is_test_student(book: Gradebook, student: Submitter) -> bool:
+    return any(student.id in (person.id, person.login) for person in book.test_students)
+
+
 def _why_unmatched(book: Gradebook, student: Submitter, found: list[Person], lacks_own_key: bool) -> str:
     lines = listed([str(person.line) for person in found])
-    if any(student.id in (person.id, person.login) for person in book.test_students):
+    if _is_test_student(book, student):
         return f"this is the test student of {book.file}"
     if student.layout == ANONYMOUS:
         return "the download is anonymous; download it again once the grades are posted"

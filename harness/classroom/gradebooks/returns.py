@@ -16,6 +16,7 @@ from harness.support.text import one_line, printable
 
 _REPORT, _PAGE = "feedback.txt", "feedback.html"
 _TAR_ENDING = re.compile(r"\.(tar|tgz|tar(-[-\w]+)?\.gz)$", re.IGNORECASE)
+_USER_BEFORE_A_FILE = re.compile("(?<!_question)_(?=([^_]+)_[0-9]+_)")
 # A folder, or else the start of a file's name in a download without folders.
 _MOODLE_NAME = re.compile(r"(?P<owner>.*?_[0-9]+_assignsubmission_)(?P<plugin>[a-z0-9]+)(?P<rest>_.*)?", re.DOTALL)
 
@@ -105,7 +106,7 @@ def _steps(file: HandedIn) -> list[str]:
 
 def _is_attachment(name: str, student_id: str) -> bool:
     """Whether Canvas will find this student and one of their files in the name, and nobody else."""
-    return bool(re.search(rf"(?<!_question)_{re.escape(student_id)}_[0-9]+_", name))
+    return student_id in _USER_BEFORE_A_FILE.findall(name)
 
 
 def _for_moodle(feedback: Feedback) -> dict[str, bytes]:

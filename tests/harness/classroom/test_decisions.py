@@ -331,3 +331,12 @@ def test_a_kind_of_decision_from_a_later_version_is_kept_and_listed():
         entries.append([Decision("1", "line comment", "P1-2", {"lines": [3, 4]})], "Pat")
     run()
     assert ("1", "unknown decision") in cases() and ClassRecord(OUT).history()[0].values == {"lines": [3, 4]}
+
+
+def test_a_regrade_names_the_points_that_still_count_and_never_picks_among_several_files():
+    start()
+    adjust("id,part,points,comment\n2,P1-2,10,For effort")
+    write_tree(Path(), {"all.zip": zipped({"ann_1_11_P1-2.asm": padded(1), "bo_2_12_P1-2.asm": padded(2)})})
+    with pytest.raises(InputError, match="holds several files for P1-2"):
+        call("regrade", OUT, 2, "all.zip")
+    assert "Still counts: P1-2 +10 points (For effort)" in call("regrade", OUT, 2, "fix.asm")

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 import stat
 from types import SimpleNamespace
 
@@ -57,7 +58,7 @@ ROWS = {
     "101": ("no", "25.00", 1, "extra part: P1-1.c was graded as P1-1"),
     "102": ("yes", "25.00", 2, "extra part: P1-1.py"),
     "aB3x9": ("yes", "", 3, ""),
-    "104": ("no", "", 4, "same code: P1-2 equals that of twin (126)"),
+    "104": ("no", "", 4, ""),
     "105": ("no", "", 5, ""),
     "106": ("no", "", 6, ""),
     "107": ("no", "", 7, "misnamed: p1-2.ASM was taken for P1-2.asm"),
@@ -78,11 +79,13 @@ ROWS = {
     "122": ("no", "", "0.00", "zero: P1-2 does not build: "),
     "123": ("no", "", "0.00", "under the original rules, against 0.00"),
     "124": ("no", "0.00", "0.00", "P1-1 scores 25.00 at -O0, against 0.00"),
-    "125": ("no", "", 0, "same code: P1-2 equals the bundled baseline.asm"),
-    "126": ("no", "", 4, "same code: P1-2 equals that of team4 (104)"),
+    "125": ("no", "", 0, ""),
+    "126": ("no", "", 4, ""),
     "127": ("no", "", 17, ""),
     "128": ("no", "", "0.00", "is nested too deeply"),
 }
+# Padding hides no copy of the baseline, and neither does a bug.
+COPIERS = {student for student, row in ROWS.items() if isinstance(row[2], int)} | {"123"}
 RUBRIC = """trials = 3
 [p1-2]
 dynamic_baseline = 5000
@@ -119,7 +122,9 @@ def test_each_row(graded):
             assembly = f"{points:.2f}"
         expected = (late, "graded", high_level, assembly, f"{float(high_level or 0) + float(assembly or 0):.2f}")
         assert (row["late"], row["status"], row["P1-1 points"], row["P1-2 points"], row["total"]) == expected, student
-        assert attention in row["attention"] if attention else not row["attention"], student
+        assert ("same code: " in row["attention"]) == (student in COPIERS), student
+        others = re.sub(r"same code: .*?\.html|fastest: .*?--rebaseline", "", row["attention"]).strip("; ")
+        assert attention in others if attention else not others, student
     assert (rows["102"]["P1-1 late"], rows["102"]["P1-2 late"]) == ("no", "yes")
     assert rows["107"]["student"] == "zoëñ李"
 
@@ -153,7 +158,7 @@ def test_a_hostile_name_stays_text(graded):
     assert grades(graded.out)["127"]["student"] == '\'=cmd|"x"<b>\\x1b[2J'
     assert json.loads((graded.out / "results/127.json").read_text())["student"] == FORMULA
     for name, data in classes.read_tree(graded.out).items():
-        is_binary = name.endswith((".xlsx", ".zip")) or data.startswith(b"PK\3\4")
+        is_binary = re.search(r"\.xlsx$|\.zip$|^\.similar/\w+$", name) or data.startswith(b"PK\3\4")
         assert (is_binary or b"\x1b" not in data) and not (name.endswith(".html") and b"<b>\\x1b" in data), name
     assert "\x1b" not in graded.text
 
@@ -161,7 +166,8 @@ def test_a_hostile_name_stays_text(graded):
 def test_the_summary_names_everyone_who_needs_a_person(graded):
     overview, _, attention = graded.text.partition("Needs a person")
     listed = {line.split("): ")[0].rpartition("(")[2] for line in attention.splitlines() if "): " in line}
-    assert listed == {student for student, row in ROWS.items() if row[3]}
+    listed |= set(re.search("All ids: (.*)", attention)[1].split(", "))
+    assert listed == {student for student, row in ROWS.items() if row[3]} | COPIERS
     assert "../outsider_129_5033_P1-2.asm (points outside its folder)" in attention
     assert "28 students: 28 graded, 0 not, 2 late." in overview
     assert "1  P1-2 step-limit" in overview
@@ -176,5 +182,6 @@ def test_the_summary_the_index_and_both_tables_show_the_same_cases_and_one_maxim
     for case in cases:
         assert case["message"] in graded.text and case["message"] in page
     for student, row in rows.items():
-        assert row["attention"] == "; ".join(f"{c['kind']}: {c['message']}" for c in cases if c["id"] == student)
+        own = [case for case in cases if student in (case["id"], *case["other ids"].split(", "))]
+        assert row["attention"] == "; ".join(f"{case['kind']}: {case['message']}" for case in own)
     assert {row["out of"] for row in rows.values()} == {"75"}
