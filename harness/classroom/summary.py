@@ -13,7 +13,7 @@ from harness.classroom.grades import EXCLUDED, EXCUSED, HELD, Grade
 from harness.classroom.overview import Overview, racers
 from harness.classroom.similar import last_search
 from harness.intake.downloads import ANONYMOUS_ID
-from harness.intake.submission import listed
+from harness.intake.submission import MOST_NAMED, listed
 from harness.model.parts import NOT_GRADED
 from harness.model.scores import STYLE
 from harness.reports import wording
@@ -143,5 +143,5 @@ def _attention(overview: Overview) -> Iterator[str]:
             for case in group:
                 # A case about similar programs names its first students itself.
                 owner = f"{labels[case.student]}: " if case.student and kind != SAME else ""
-                everyone = f". All ids: {', '.join(case.students)}" if case.others[1:] else ""
+                everyone = f". All ids: {', '.join(case.students)}" if case.students[MOST_NAMED:] else ""
                 yield one_line(f"    {owner}{case.message}{everyone}")

@@ -20,7 +20,7 @@ from harness.support.languages import language_of
 from harness.support.text import MIB, size_in_words
 
 MISSING, MISNAMED, AMBIGUOUS, UNUSABLE = "missing", "misnamed", "ambiguous", "unusable"
-_MOST_NAMED = 5
+MOST_NAMED = 5
 _MOST_ARCHIVES = 20
 # Choosing among a student's files reads at most this many sources of the largest size. Small files cost time too.
 _MOST_SOURCES_SEARCHED, _LEAST_BYTES_A_FILE = 16, 1024
@@ -74,8 +74,8 @@ class Submission:
 
 
 def listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(name[-200:] for name in names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    more = len(names) - MOST_NAMED
+    return ", ".join(name[-200:] for name in names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def missing_part(kind: Kind, listing: str) -> Part:
