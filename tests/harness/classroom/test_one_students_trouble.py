@@ -17,8 +17,8 @@ from harness.classroom import grades as grading
 from harness.classroom.pins import Overrides
 from harness.classroom.run import Request, grade_class
 from harness.support.errors import GraderError
-from tests.classes import grades, padded, read_csv, read_tree, tarred, write_tree
-from tests.support import FIXTURES, MSWEEP, msweep
+from tests.classes import call, grades, padded, read_csv, read_tree, tarred, write_tree
+from tests.support import FIXTURES, MSWEEP, ROOT, msweep
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
@@ -146,3 +146,13 @@ def test_grading_a_folder_does_not_load_the_library_that_stores_a_class():
     command = [sys.executable, "-X", "importtime", "-m", "harness", "grade", "mine", "--trials", "1"]
     imports = subprocess.run(command, capture_output=True, text=True).stderr
     assert "harness.intake" in imports and "cattrs" not in imports
+
+
+def test_a_puzzles_picture_that_fails_for_one_student_costs_that_row_alone():
+    puzzle = (ROOT / "harness/assignments/puzzles/median.py").read_text().replace("10, self.base)", "10, +self.base)")
+    asks = ".data\nNumbers: .alloc 100\n.text\naddi $1, $0, Numbers\nswi 542\njr $31\n"
+    write_tree(Path(), {"mine.py": puzzle, "download/ann/HW2-2.asm": asks, "download/bo/HW2-2.asm": "jr $31\n"})
+    call("class", "download", "--out", "out", "--puzzle", "mine.py", "--trials", 1, "--jobs", 1)
+    ann, bo = grades(Path("out")).values()
+    assert (ann["status"], bo["status"], bo["total"]) == ("graded", "not-graded", "")
+    assert "mine.py" in bo["attention"] and "TypeError" in bo["attention"]
