@@ -38,7 +38,7 @@ class Line:
     points: float
     comment: str = ""
     # To hundredths, such that what is shown adds up.
-    shown: float = 0
+    shown: float = 0.0
 
 
 @dataclass
@@ -52,7 +52,7 @@ class PartGrade:
     shown_score: float | None = None
     # None until it is awarded.
     style: float | None = None
-    most_for_style: float = 0
+    most_for_style: float = 0.0
     # By the kind's columns.
     figures: dict[str, float | None] = field(default_factory=dict)
     ran: bool = False

@@ -77,6 +77,7 @@ def totals():
 @example(
     [(("regrade", "out", "1", "fix.asm"), 0), (("class", "2.zip"), 3), (("decide", "out", "2", "--exclude"), None)]
 )
+@example([(("regrade", "out", "1", "fix.asm"), None), (("class", "--adjust", "2.csv"), None)])
 def test_outputs_depend_only_on_the_record_and_a_decision_moves_nobody_else(start, monkeypatch, steps):
     with TemporaryDirectory() as name, monkeypatch.context() as patch:
         patch.chdir(shutil.copytree(start, Path(name) / "work"))
