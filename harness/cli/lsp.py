@@ -15,5 +15,7 @@ def command(rules: str | None, rubric_path: Path | None, puzzle: str | None) -> 
     """Serve assembly to an editor, as a language server on stdin and stdout."""
     from harness.editor.language.checking import Choices
     from harness.editor.language.server import serve
+    from harness.model.rubric import names_a_file
 
-    return serve(Choices(rules, rubric_path, puzzle))
+    puzzle = str(Path(puzzle).absolute()) if puzzle and names_a_file(puzzle) else puzzle
+    return serve(Choices(rules, rubric_path.absolute() if rubric_path else None, puzzle))

@@ -24,6 +24,8 @@ QUICK_FIX, FIX_ALL = types.CodeActionKind.QuickFix.value, f"{types.CodeActionKin
 # The server's own command. It shows what to check after a rewriting.
 TELL = "msweep.tell"
 _MOST_QUICK_FIXES, _MOST_CAUTIONS = 20, 5
+# In characters. Rewriting a longer file would hold up its diagnostics for seconds.
+_LONGEST_REWRITTEN = 50_000
 
 
 def is_wanted(kind: str, params: types.CodeActionParams) -> bool:
@@ -86,7 +88,7 @@ def _edit(document: Document, fix: Fix) -> types.TextEdit:
 def _fixed(checked: Checked) -> dict[str, Fixed]:
     """By the end of the action's title. The editor asks again at each move of the cursor."""
     attempt = checked.attempt
-    if not (attempt and checked.source):
+    if not (attempt and 0 < len(checked.source) <= _LONGEST_REWRITTEN):
         return {}
     is_strict, most = attempt.settings.rules == ORIGINAL, attempt.settings.limits.source_instructions
     fix = partial(fix_source, checked.source, surroundings_of(attempt.puzzle), is_strict, most, attempt.memory_bytes)

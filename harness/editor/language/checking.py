@@ -29,7 +29,7 @@ _OPENING = 100_000
 
 
 class Choices(NamedTuple):
-    """From the command line."""
+    """From the command line, with whole paths."""
 
     rules: str | None = None
     rubric_path: Path | None = None
@@ -39,6 +39,7 @@ class Choices(NamedTuple):
 class Checked:
     def __init__(self, document: Document, choices: Choices) -> None:
         self.document = document
+        self.choices = choices
         # None if it cannot be read. The file is then still assembled, and not played.
         self.rubric: Rubric | None = None
         # Empty if the file is blank, or is refused as a whole.

@@ -7,15 +7,17 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from asm import spelling
+from asm.data_labels import DataLabels
 from asm.diagnostics import Token
 from asm.isa import DIRECTIVES, LINK, OPERATIONS, REGISTER_NAMES, STACK_POINTER, STACK_TOP, WORD_MASK, address_of
 from harness.editor.language.checking import Checked
 from harness.editor.language.document import touches
-from harness.editor.language.labels import definitions, words_in
+from harness.editor.language.labels import definitions, word_at
 from harness.mips.puzzle import calls_of
 from harness.support.text import plural, printable
 
-_MARKUP = re.compile(r"[\\`*_\[\]<>#&$|~]")
+# Only where Markdown would act on it, since some editors show the backslash.
+_MARKUP = re.compile(r"[\\`\[#&~]|[*_<](?=\S)")
 _ROLES = {
     0: "Always 0. Writing to it is a fault.",
     STACK_POINTER: f"The stack pointer. It starts at {STACK_TOP}, and must be that again when the program returns.",
@@ -70,8 +72,8 @@ def _label_help(checked: Checked, label: Token) -> Help:
         what, address = "Code", program.code_labels[name]
     else:
         address = program.data_labels[name]
-        end = min((each for each in program.data_labels.values() if each > address), default=program.data_end)
-        what = f"{plural((end - address) // 4, 'word')} of data"
+        extent = DataLabels(program).at(address)
+        what = f"{plural((extent.end - address) // 4 if extent else 0, 'word')} of data"
     return Help(f"{name}:", [f"{what} at address {address} (0x{address:X}), defined on line {label.line}."])
 
 
@@ -102,7 +104,7 @@ def _number_help(operand: Token) -> Help | None:
 def _help_at(checked: Checked, line: int, column: int) -> tuple[Token, Help | None] | None:
     if line not in checked.document.statements:
         return None
-    labels, opcode, operands = checked.document.statements[line]
+    _, opcode, operands = checked.document.statements[line]
     if opcode and opcode.text.lower() == "swi" and operands:
         number = spelling.number(operands[0].text)
         interrupt = None if number is None else interrupt_helps(checked).get(number)
@@ -114,7 +116,7 @@ def _help_at(checked: Checked, line: int, column: int) -> tuple[Token, Help | No
     for operand in operands:
         if touches(operand, line, column) and (number_help := _number_help(operand)):
             return operand, number_help
-    word = next((each for each in [*labels, *words_in(operands)] if touches(each, line, column)), None)
+    word = word_at(checked.document, line, column)
     return (word, _operand_help(checked, word)) if word else None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -18,7 +19,7 @@ def is_label_name(text: str) -> bool:
     return bool(spelling.NAME.fullmatch(text)) and not spelling.NUMBER.fullmatch(text)
 
 
-def words_in(operands: list[Token]) -> Iterator[Token]:
+def _words_in(operands: list[Token]) -> Iterator[Token]:
     """`Table($2)` holds two."""
     for operand in operands:
         for found in _WORD.finditer(operand.text):
@@ -45,16 +46,20 @@ def data_labels(document: Document) -> set[str]:
     return found
 
 
-def label_at(document: Document, position: types.Position) -> Token | None:
-    line, column = document.place(position)
+def word_at(document: Document, line: int, column: int) -> Token | None:
+    """A label, or a word of an operand."""
     statement = document.statements.get(line)
-    words = [*statement.labels, *words_in(statement.operands)] if statement else []
-    word = next((each for each in words if touches(each, line, column)), None)
+    words = chain(statement.labels, _words_in(statement.operands)) if statement else ()
+    return next((each for each in words if touches(each, line, column)), None)
+
+
+def label_at(document: Document, position: types.Position) -> Token | None:
+    word = word_at(document, *document.place(position))
     return word if word and word.text in definitions(document) else None
 
 
 def _uses(document: Document, name: str) -> list[Token]:
-    return [word for each in document.statements.values() for word in words_in(each.operands) if word.text == name]
+    return [word for each in document.statements.values() for word in _words_in(each.operands) if word.text == name]
 
 
 def definition(checked: Checked, params: types.DefinitionParams) -> types.Location | None:

@@ -26,9 +26,13 @@ class Live(NamedTuple):
     change: float | None = None
     # Why the grader could not play a program that builds.
     grader_failure: str = ""
+    # Stands in for `played` while a run that looks endless goes on to the rubric's limits.
+    runaway: FirstFailure | None = None
 
     @property
     def text(self) -> str:
+        if self.runaway:
+            return "Still running: it may be in an endless loop"
         if not self.played:
             if reason := self.grader_failure or self.checked.obstacle:
                 return f"No score: {one_line(reason)}"
@@ -46,7 +50,7 @@ class Live(NamedTuple):
 
     @property
     def failure(self) -> FirstFailure | None:
-        return self.played.failure if self.played else None
+        return self.played.failure if self.played else self.runaway
 
     def notification(self) -> dict[str, Any]:
         document, played = self.checked.document, self.played
@@ -77,13 +81,14 @@ class Live(NamedTuple):
         return found
 
     def failure_diagnostic(self) -> types.Diagnostic | None:
-        if not (self.played and self.failure):
+        if not self.failure:
             return None
         fault, field, trials = self.failure
+        often = f" in {trials} of {plural(self.played.trials, 'trial')}, first" if self.played else ""
         lines = [
             f"{fault.kind}: {fault.message}",
             *([f"tip: {fault.tip}"] if fault.tip else []),
-            f"It happens in {trials} of {plural(self.played.trials, 'trial')}, first with --field {field}",
+            f"It happens{often} with --field {field}",
         ]
         document = self.checked.document
         calls = [
@@ -94,7 +99,6 @@ class Live(NamedTuple):
             self.checked.code_on(fault.line or 1),
             printable("\n".join(lines)),
             types.DiagnosticSeverity.Warning,
-            code=str(fault.kind),
             source=SOURCE,
             related_information=calls or None,
         )
@@ -105,15 +109,15 @@ class Live(NamedTuple):
         if not (self.failure and path and rubric):
             return None
         launch = {"program": str(path), "field": self.failure.field, "puzzle": rubric.puzzle.name}
+        if named := self.checked.choices.rubric_path:
+            launch["rubric"] = str(named)
         return types.Command(_DEBUG_TITLE, DEBUG, arguments=[launch])
 
-    def score_lens(self) -> types.CodeLens:
+    def lenses(self) -> list[types.CodeLens]:
         start = types.Position(0, 0)
-        return types.CodeLens(types.Range(start, start), types.Command(self.long_text, ""))
-
-    def failure_lenses(self) -> list[types.CodeLens]:
+        score = types.CodeLens(types.Range(start, start), types.Command(self.long_text, ""))
         failure, debug = self.failure_diagnostic(), self.debug_command()
-        return [types.CodeLens(failure.range, debug)] if failure and debug else []
+        return [score, types.CodeLens(failure.range, debug)] if failure and debug else [score]
 
     def hints(self, within: types.Range, with_score: bool) -> list[types.InlayHint]:
         if not self.played:

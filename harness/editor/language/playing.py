@@ -11,7 +11,7 @@ from harness.mips.building import Attempt
 from harness.mips.costs import costs_of
 from harness.mips.part import AssemblyPart
 from harness.model.failures import worth_showing
-from harness.model.faults import Diagnostic, Fault
+from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.parts import Solver
 from harness.model.plan import Keep, make_plan
 from harness.model.rubric import Rubric
@@ -19,6 +19,7 @@ from harness.model.scores import Score
 from harness.support.errors import GraderError
 
 _MOST_TRIALS = 100
+_HASTY_INSTRUCTIONS, _HASTY_MOVES = 250_000, 500
 
 
 class LineCost(NamedTuple):
@@ -34,8 +35,8 @@ class FirstFailure(NamedTuple):
     fault: Fault
     # As --field takes it.
     field: str
-    # How many trials show this kind of fault.
-    trials: int
+    # How many trials show this kind of fault. None while they are still being played.
+    trials: int | None = None
 
 
 class Played(NamedTuple):
@@ -46,6 +47,15 @@ class Played(NamedTuple):
     failure: FirstFailure | None
     # Those of the source, and those that only a run shows.
     diagnostics: list[Diagnostic]
+    # In the first trial that passed a limit, if one did.
+    runaway: FirstFailure | None
+
+
+def in_haste(rubric: Rubric) -> Rubric:
+    """With limits that an endless loop passes in a moment. A run that passes none is the same under both."""
+    limits = rubric.limits
+    instructions, moves = min(limits.executed_instructions, _HASTY_INSTRUCTIONS), min(limits.moves, _HASTY_MOVES)
+    return rubric._replace(limits=limits._replace(executed_instructions=instructions, moves=moves, in_a_row=1))
 
 
 def play(source: str, rubric: Rubric) -> Played:
@@ -58,7 +68,8 @@ def play(source: str, rubric: Rubric) -> Played:
     kind, score = rubric.kind(part.name), score_part(part, plan.rubric).score
     assert isinstance(kind, PuzzleAssembly) and isinstance(part, AssemblyPart)
     costs = _line_costs(part, kind, Attempt(source, kind.puzzle, plan.settings))
-    return Played(score, part.solved, part.trial_count, costs, _first_failure(part, score, kind), part.diagnostics)
+    failure, runaway = _first_failure(part, score, kind), _runaway(part, kind)
+    return Played(score, part.solved, part.trial_count, costs, failure, part.diagnostics, runaway)
 
 
 def _line_costs(part: AssemblyPart, kind: PuzzleAssembly, attempt: Attempt) -> list[LineCost]:
@@ -82,3 +93,15 @@ def _first_failure(part: AssemblyPart, score: Score, kind: PuzzleAssembly) -> Fi
     fault = next((each for each in faults if each.kind == score.zeroed_by), faults[0])
     field = kind.field_type.argument(part.trials[number].field)
     return FirstFailure(fault, field, len(part.failures_by_kind()[fault.kind]))
+
+
+def _runaway(part: AssemblyPart, kind: PuzzleAssembly) -> FirstFailure | None:
+    """A fault before the limit is certain. The limit itself may be one of `in_haste`, so it is not quoted."""
+    numbers = part.failures_by_kind().get(FaultKind.STEP_LIMIT)
+    if not numbers:
+        return None
+    trial = part.trials[numbers[0]]
+    fault = trial.faults[0]
+    if fault.kind is FaultKind.STEP_LIMIT:
+        fault = fault._replace(message=f"After {trial.dynamic:,} instructions the program is still running here.")
+    return FirstFailure(fault, kind.field_type.argument(trial.field))

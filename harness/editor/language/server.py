@@ -23,6 +23,7 @@ from harness.editor.language import actions, completion, formatting, hover, labe
 from harness.editor.language.checking import Checked, Choices
 from harness.editor.language.document import Document
 from harness.editor.language.live import Live
+from harness.editor.language.playing import Played, in_haste
 from harness.editor.language.protocol import AnsweringProtocol
 from harness.editor.language.worker import Worker
 from harness.editor.streams import private_streams
@@ -37,6 +38,8 @@ SCORE = "msweep/score"
 # Our extension's, which has the command behind a failure's link.
 _LANGUAGE_ID = "msweep-mips"
 _SECONDS_OF_PAUSE = 0.1
+_SECONDS_TO_SUSPICION = 0.2
+_SECONDS_FOR_THE_FINAL_WORD = 2
 _SECONDS_BETWEEN_LOOKS = 0.5
 
 # What needs nothing but the text, with its options.
@@ -72,15 +75,10 @@ class _OpenFile:
     # Differs when the rubric's file has changed.
     stamp: object = None
     following: "asyncio.Task[None] | None" = None
-    # Of the last version that was followed to the end.
+    # None from a change until there is news of the new text.
     live: Live | None = None
     # The last points, and the rubric under which they were earned.
     earned: tuple[float, Rubric | None] | None = None
-
-    @property
-    def current(self) -> Live | None:
-        """What is said of lines holds only for the text that was played."""
-        return self.live if self.live and self.live.checked.document is self.version.document else None
 
 
 class _Server(LanguageServer):
@@ -166,25 +164,41 @@ class _Server(LanguageServer):
     def _follow(self, file: _OpenFile, pause: float) -> None:
         if file.following:
             file.following.cancel()
-        file.stamp = self._stamp(file)
+        file.stamp, file.live = self._stamp(file), None
         file.following = asyncio.create_task(self._check_and_play(file, pause))
 
     async def _check_and_play(self, file: _OpenFile, pause: float) -> None:
-        live = Live(await self._read(file.version, lambda checked: checked))
-        checked = live.checked
-        await self._publish(file, live)
+        checked = await self._read(file.version, lambda checked: checked)
+        await self._publish(file, Live(checked))
         await asyncio.sleep(pause)
-        if checked.rubric and checked.assembly.program and not checked.obstacle:
-            try:
-                played = await self._worker.play(checked.source, checked.rubric)
-            except GraderError as error:
-                live = Live(checked, grader_failure=str(error))
-            else:
-                points, before = played.score.points or 0, file.earned
-                change = round(points - before[0], 9) + 0.0 if before and before[1] == checked.rubric else None
-                live = Live(checked, played, change)
-                await self._publish(file, live)
-                file.earned = points, checked.rubric
+        if checked.obstacle or not (checked.rubric and checked.assembly.program):
+            return self._report(file, Live(checked))
+        try:
+            played = await self._play(file, checked, checked.rubric)
+        except GraderError as error:
+            return await self._show(file, Live(checked, grader_failure=str(error)))
+        points, before = played.score.points or 0, file.earned
+        change = round(points - before[0], 9) + 0.0 if before and before[1] == checked.rubric else None
+        await self._show(file, Live(checked, played, change))
+        file.earned = points, checked.rubric
+
+    async def _play(self, file: _OpenFile, checked: Checked, rubric: Rubric) -> Played:
+        """An endless loop can take many seconds to reach the rubric's limits, so it is pointed out before that."""
+        hasty = await self._worker.play(checked.source, in_haste(rubric))
+        if not hasty.runaway:
+            return hasty
+        warning = asyncio.create_task(self._show(file, Live(checked, runaway=hasty.runaway), _SECONDS_TO_SUSPICION))
+        try:
+            return await self._worker.play(checked.source, rubric)
+        finally:
+            warning.cancel()
+
+    async def _show(self, file: _OpenFile, live: Live, delay: float = 0) -> None:
+        await asyncio.sleep(delay)
+        await self._publish(file, live)
+        self._report(file, live)
+
+    def _report(self, file: _OpenFile, live: Live) -> None:
         file.live = live
         self.protocol.notify(SCORE, live.notification())
         if self._client_refreshes("inlay_hint"):
@@ -199,22 +213,26 @@ class _Server(LanguageServer):
 
     # What needs the live run.
 
-    def _hints(self, params: types.InlayHintParams) -> list[types.InlayHint]:
-        file = self._files.get(params.text_document.uri)
-        # A lens that cannot be refreshed would show an old score.
-        with_score = not self._client_refreshes("code_lens")
-        return file.current.hints(params.range, with_score) if file and file.current else []
+    async def _final(self, uri: str) -> Live | None:
+        """An editor shows its old lenses and hints while it waits, and not every one asks again when it is told to."""
+        while (file := self._files.get(uri)) and file.following and not file.following.done():
+            await asyncio.wait([file.following], timeout=_SECONDS_FOR_THE_FINAL_WORD)
+            if file.live:
+                break
+        return file.live if file else None
 
-    def _lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
-        file = self._files.get(params.text_document.uri)
-        if not (file and file.live):
-            return []
-        # The last score stays until the next, or else the text would jump by a line at each key.
-        return [file.live.score_lens(), *(file.current.failure_lenses() if file.current else [])]
+    async def _hints(self, params: types.InlayHintParams) -> list[types.InlayHint]:
+        live = await self._final(params.text_document.uri)
+        # An editor that does not refresh lenses seldom shows them.
+        return live.hints(params.range, with_score=not self._client_refreshes("code_lens")) if live else []
+
+    async def _lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+        live = await self._final(params.text_document.uri)
+        return live.lenses() if live else []
 
     async def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         file = self._files.get(params.text_document.uri)
-        live = file.current if file else None
+        live = file.live if file else None
         found = await self._answering(actions.fixes)(params) or []
         return [*found, *(actions.debugging(live, params) if live else [])]
 

@@ -72,7 +72,10 @@ class Worker:
             except (OSError, EOFError):
                 pass
             await self._end()
-            return "the process that plays the fields has died; the machine may be out of memory"
+            # The next run is coming, and its process can start during the pause.
+            with suppress(OSError):
+                await self._started()
+            return "the process that plays the fields has died; the editor's log may say why"
 
     async def _started(self) -> None:
         if self._is_closed or (self._process and self._process.returncode is None):
@@ -112,7 +115,8 @@ def _serve() -> None:
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    import_module("harness.mips.profiling")
+    for module in ("harness.assignments.registry", "harness.grading.trials", "harness.mips.profiling"):
+        import_module(module)
     reply = b"."
     while True:
         writer.write(reply)
