@@ -1,4 +1,7 @@
-"""Tips in words, for mistakes that no rewriting of the statement mends."""
+"""Tips in words, for mistakes that no rewriting of the statement mends.
+
+The rewriting is imported only when it is needed, since a file without mistakes should not wait for it.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -6,10 +9,8 @@ from functools import cached_property
 from asm import spelling
 from asm.diagnostics import LONGEST_QUOTE, Fix, Mistake, Tip, Token, quoted, write_instead
 from asm.isa import DIRECTIVES, OPERATIONS
-from asm.meanings import MEANINGS
 from asm.near_misses import NearMisses
 from asm.parser import span
-from asm.rewriting import rewrite
 from asm.source import Source
 
 _ADVICE = {
@@ -60,6 +61,8 @@ def value_tip(token: Token) -> Tip:
 
 
 def operands_tip(name: str) -> str:
+    from asm.meanings import MEANINGS
+
     letters = OPERATIONS[name].operands if name in OPERATIONS else MEANINGS[name][0].operands
     return f"{name} takes {', then '.join(_KINDS[letter] for letter in letters) or 'no operand'}"
 
@@ -74,12 +77,16 @@ class Tips:
         return NearMisses([*OPERATIONS, *DIRECTIVES])
 
     def for_statement(self, opcode: Token, operands: list[Token]) -> Tip:
+        from asm.rewriting import rewrite
+
         if stray := stray_character_tip(*operands):
             return Tip(stray)
         labelled = ":" in self._source.lines[opcode.line - 1][: opcode.column]
         return rewrite(opcode, operands, self._source, self._strict, labelled)
 
     def unknown_opcode(self, opcode: Token, operands: list[Token]) -> Mistake:
+        from asm.meanings import MEANINGS
+
         name = opcode.text.lower()
         if name.startswith("."):
             return Mistake(opcode, f"unknown directive {quoted(opcode)}", *self._for_directive(opcode, operands))

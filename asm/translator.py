@@ -13,7 +13,7 @@ A translation with probes is stopped often, so it tests the budget at every bloc
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from asm import layout
 from asm.encoder import ZERO, Code
@@ -22,8 +22,10 @@ from asm.interrupts import Interrupt
 from asm.isa import LINK, STACK_POINTER, STACK_TOP, TEXT_START, Program, address_of
 from asm.layout import BUDGET_REGISTER, WRITTEN_REGISTER, A, B, C, Registers
 from asm.operations import Operations
-from asm.probes import Probes, Readers
 from asm.watch import Watch, Watching
+
+if TYPE_CHECKING:
+    from asm.probes import Probes, Readers
 
 # In a longer program a translated branch might not reach its target.
 _LONGEST_WITH_SHORT_BRANCHES = 400
@@ -44,7 +46,7 @@ class Translation(NamedTuple):
     margin: int
     # For each instruction, the real address at which a stopped run goes on. It is past the instruction's marks.
     resumes: list[int]
-    readers: Readers | None
+    readers: "Readers | None"
 
 
 class Translator:
@@ -72,7 +74,11 @@ class Translator:
             mentions += (*registers_read(instruction, interrupts), *registers_written(instruction, interrupts))
         self._registers = Registers(self._code, mentions)
         self._watch = Watch(self._code, self._registers, program, watching)
-        self._probes = Probes(self._code, self._registers, program) if probing else None
+        self._probes: Probes | None = None
+        if probing:
+            from asm import probes
+
+            self._probes = probes.Probes(self._code, self._registers, program)
         self._margin = LONGEST_BLOCK if probing else self._length
         self._operations = Operations(self._code, self._registers, interrupts, memory_bytes, program.data, self._watch)
 
