@@ -45,9 +45,8 @@ def replace_statements(
     replacements = _replacements(draft, build, set(targets.values()))
     if not replacements and not start:
         return None
-    # In the trial every statement keeps a place, and $0 stands for the registers that are still to be chosen.
     trial = Draft(draft.rows)
-    trial.apply(Fix(each.at, _text(each.code or _NOTHING, [0, 0])) for each in replacements)
+    trial.apply(Fix(each.at, _stand_in(each.code)) for each in replacements)
     if start:
         trial.begin_with(start)
     aim_branches(trial, targets)
@@ -70,6 +69,14 @@ def replace_statements(
 def _text(code: Code, spares: list[int]) -> str:
     chosen = dict(zip(spares_in(code), map(Register, spares), strict=False))
     return "\n".join(written(each, chosen) for each in code)
+
+
+def _stand_in(code: Code) -> str:
+    """Code with the same flow. It keeps a place, and $0 stands for the registers that are still to be chosen."""
+    if spares_in(code):
+        # As `beq $0, $0` it would seem never to go on to the next line.
+        code = [("bne" if name == "beq" else name, operands) for name, operands in code]
+    return _text(code or _NOTHING, [0, 0])
 
 
 def _replacements(draft: Draft, build: Callable[[str], Assembly], branched_to: set[int]) -> list[_Replacement]:

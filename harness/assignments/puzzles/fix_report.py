@@ -77,7 +77,7 @@ def _where(lines: list[int]) -> str:
 
 
 def _worth(points: float) -> str:
-    return f"{'saves' if points > 0 else 'costs'} {abs(points):.2f} points"
+    return f"{'saves' if points > 0 else 'costs'} {f'{abs(points):.2f}' if points else 'no'} points"
 
 
 def _cost(priced: Priced) -> str:
