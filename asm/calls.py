@@ -1,9 +1,9 @@
 """Lost return addresses: which programs may have one, and what to say when a jr has gone astray."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
-from asm.flow import register_copied, registers_read, registers_written
+from asm.flow import reached, register_copied, registers_read, registers_written
 from asm.interrupts import Interrupt
 from asm.isa import LINK, STACK_POINTER, Program
 from asm.watch import StrayReturn
@@ -22,17 +22,6 @@ def _next_in_routine(program: Program, index: int) -> list[int]:
     return following if target is None else [*following, target]
 
 
-def _reached(starts: Iterable[int], onward: Callable[[int], Iterable[int]]) -> set[int]:
-    reached = set(starts)
-    waiting = list(reached)
-    while waiting:
-        for index in onward(waiting.pop()):
-            if index not in reached:
-                reached.add(index)
-                waiting.append(index)
-    return reached
-
-
 def _callees(program: Program, indexes: Iterable[int]) -> set[int]:
     calls = (program.instructions[index] for index in indexes if program.instructions[index].name == "jal")
     return {target for call in calls if (target := program.index_at(call.value)) is not None}
@@ -41,7 +30,7 @@ def _callees(program: Program, indexes: Iterable[int]) -> set[int]:
 def may_lose_return_address(program: Program) -> bool:
     """Whether some path leads from a jal, once its call is over, to jr $31 without restoring $31."""
     instructions = program.instructions
-    after_calls = _reached(
+    after_calls = reached(
         (index for index, each in enumerate(instructions) if each.name == "jal"),
         lambda index: () if instructions[index].destination == LINK else _next_in_routine(program, index),
     )
@@ -64,11 +53,11 @@ def stray_return_tip(program: Program, interrupts: Mapping[int, Interrupt], stra
     for index in everything:
         for following in _next_in_routine(program, index):
             before[following].append(index)
-    entries = _reached([stray.jr], before.__getitem__) & {0, *_callees(program, everything)}
+    entries = reached([stray.jr], before.__getitem__) & {0, *_callees(program, everything)}
     if len(entries) != 1:
         return _ON_THE_STACK
     (entry,) = entries
-    inside = _reached([entry], lambda index: [*_next_in_routine(program, index), *_callees(program, [index])])
+    inside = reached([entry], lambda index: [*_next_in_routine(program, index), *_callees(program, [index])])
     if before[entry] or entry in _callees(program, inside):
         return _ON_THE_STACK
 

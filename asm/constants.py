@@ -54,7 +54,7 @@ def known_before_each(program: Program, interrupts: Mapping[int, Interrupt]) -> 
                 operands = known.operands(instruction)
                 product = (index, *operands) if operands else None
             known = Known(constants, known.maybe_written | register_set([written]), product)
-        target = program.index_at(instruction.value) if "l" in instruction.operation.operands else None
+        target = program.target_of(index)
         for following in (target, None if instruction.name in ("j", "jal", "jr") else index + 1):
             if following is not None and following > index:
                 waiting[following] = _common(waiting[following], known) if following in waiting else known
@@ -103,7 +103,7 @@ def _unforeseen_entries(program: Program, interrupts: Mapping[int, Interrupt]) -
     for index, instruction in enumerate(program.instructions):
         if instruction.name == "jal":
             entries.add(index + 1)
-        target = program.index_at(instruction.value) if "l" in instruction.operation.operands else None
+        target = program.target_of(index)
         if target is not None and target <= index:
             entries.add(target)
     return entries

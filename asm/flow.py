@@ -1,7 +1,8 @@
 """Basic blocks, and the registers that are sure to be defined when each begins."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 from asm.interrupts import Interrupt
 from asm.isa import HI_LO, LINK, STACK_POINTER, Instruction, Program
@@ -10,6 +11,19 @@ from asm.isa import HI_LO, LINK, STACK_POINTER, Instruction, Program
 RegisterSet = int
 _DEFINED_FROM_THE_START = (0, STACK_POINTER, LINK)
 LONGEST_BLOCK = 64
+
+Node = TypeVar("Node")
+
+
+def reached(starts: Iterable[Node], onward: Callable[[Node], Iterable[Node]]) -> set[Node]:
+    found = set(starts)
+    waiting = list(found)
+    while waiting:
+        for node in onward(waiting.pop()):
+            if node not in found:
+                found.add(node)
+                waiting.append(node)
+    return found
 
 
 def register_set(registers: Iterable[int]) -> RegisterSet:
@@ -70,6 +84,7 @@ class Block:
 class Flow:
     def __init__(self, program: Program, interrupts: Mapping[int, Interrupt]) -> None:
         self._program = program
+        self.target = program.target_of
         self.needs: list[RegisterSet] = []
         self.writes: list[RegisterSet] = []
         for instruction in program.instructions:
@@ -78,10 +93,6 @@ class Flow:
             self.writes.append(register_set(registers_written(instruction, interrupts)))
         self.blocks = self._split()
         self._propagate()
-
-    def target(self, index: int) -> int | None:
-        instruction = self._program.instructions[index]
-        return self._program.index_at(instruction.value) if "l" in instruction.operation.operands else None
 
     def _split(self) -> dict[int, Block]:
         count = len(self._program.instructions)

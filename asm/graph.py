@@ -22,7 +22,7 @@ class Surroundings(NamedTuple):
     watched: tuple[int, ...] | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Web:
     """The instructions that share one register's values: each reader gets its value from one of these writers."""
 
@@ -72,10 +72,6 @@ class Graph:
                 self.predecessors[successor].append(node)
         self._webs: dict[int, dict[int, Web]] = {}
 
-    def target(self, index: int) -> int | None:
-        instruction = self.program.instructions[index]
-        return self.program.index_at(instruction.value) if "l" in instruction.operation.operands else None
-
     def label_named(self, index: int) -> str | None:
         """The label that is its immediate, offset or target."""
         name = self.statements[index].operands[-1].text.partition("(")[0].strip(" \t,")
@@ -89,7 +85,7 @@ class Graph:
             instruction.name == "beq" and instruction.sources[0] == instruction.sources[1]
         )
         following = None if always_jumps or index + 1 == self.after_jr else index + 1
-        return [each for each in dict.fromkeys((self.target(index), following)) if each is not None]
+        return [each for each in dict.fromkeys((self.program.target_of(index), following)) if each is not None]
 
     @cached_property
     def labels_in_data(self) -> set[str]:
@@ -97,6 +93,20 @@ class Graph:
         statements = parse(line for line in self.program.lines if ".word" in line.lower())
         words = (each.operands for each in statements if each.opcode and each.opcode.text.lower() == ".word")
         return {token.text for operands in words for token in operands} & self.program.code_labels.keys()
+
+    @cached_property
+    def labels_above_code(self) -> set[str]:
+        above = parse(self.program.lines[: self.program.instructions[0].line - 1])
+        return {label.text for each in above for label in each.labels} & self.program.data_labels.keys()
+
+    @cached_property
+    def writers(self) -> list[list[int]]:
+        """For each register, the instructions that write it."""
+        found: list[list[int]] = [[] for _ in range(HI_LO)]
+        for index, writes in enumerate(self.writes):
+            for register in members(writes):
+                found[register].append(index)
+        return found
 
     def _jr_targets(self) -> list[int]:
         program = self.program

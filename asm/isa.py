@@ -177,6 +177,11 @@ class Program(NamedTuple):
     def return_address(self) -> int:
         return max(_USUAL_RETURN_ADDRESS, address_of(len(self.instructions)))
 
+    def target_of(self, index: int) -> int | None:
+        """The index of the instruction that a branch, j or jal goes to."""
+        instruction = self.instructions[index]
+        return self.index_at(instruction.value) if "l" in instruction.operation.operands else None
+
     def index_at(self, address: int) -> int | None:
         index, misaligned = divmod(address - TEXT_START, 4)
         return index if not misaligned and 0 <= index < len(self.instructions) else None

@@ -1,11 +1,18 @@
 """What a change to an assembly program would be worth in points, from the rubric and from what was measured."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from asm.isa import STACK_POINTER, Instruction
+from asm.graph import Graph, Surroundings, members
+from asm.isa import REGISTER_NAMES, Instruction
+from asm.parser import without_comment
+from asm.register_names import register_names, with_names
+from asm.savings.saving import Measured, Saving
+from asm.spelling import numbered_register
 from harness.assignments.puzzles.loading import METRICS
+from harness.assignments.puzzles.savings import Saved, saved, worth_making
 from harness.assignments.puzzles.scoring import share_lost
 from harness.assignments.puzzles.table import AssemblyTable
 from harness.mips.costs import UNLABELLED, Costs
@@ -77,13 +84,42 @@ def price_sentences(part: Part, prices: Prices) -> list[str]:
     return sentences
 
 
-def measured_sentences(part: AssemblyPart, details: AssemblyDetails, prices: Prices) -> list[str]:
+def measured_sentences(
+    part: AssemblyPart, details: AssemblyDetails, surroundings: Surroundings, prices: Prices
+) -> list[str]:
     if not (part.solved and part.profile and (costs := details.costs)):
         return []
-    return [
+    graph = Graph(details.program, surroundings)
+    measured = Measured(graph, part.profile.executions, part.profile.trials)
+    savings = worth_making(measured, part.profile, prices.added)
+    changes = [f"{each.text} That {_worth(saved([each], measured, part.profile), prices)}." for each in savings]
+    if savings[1:]:
+        together = _worth(saved(savings, measured, part.profile), prices)
+        changes.append(f"Making these {len(savings)} changes together {together}.")
+    sentences = [
         *_busiest(costs, prices),
+        *changes,
         *_never_reached(costs, prices),
-        *_never_read(details, part.profile, prices),
+        *_never_read(graph, part.profile, prices, savings),
+    ]
+    names = _names_in_style(details.program.lines)
+    return [with_names(each, names) for each in sentences]
+
+
+def _worth(less: Saved, prices: Prices) -> str:
+    below_zero = f"adds {points(prices.added(*less))} to performance, and " if prices.performance < 0 else ""
+    return below_zero + prices.earns(*less)
+
+
+def _names_in_style(lines: Sequence[str]) -> list[str]:
+    """A register that is new to the program gets a name too, if the program uses names."""
+    names = register_names(lines)
+    if all(name[1:].isdigit() for name in names):
+        return names
+    numbers = {numbered_register(word) for line in lines for word in re.findall(r"\$\d+", without_comment(line))}
+    return [
+        f"${REGISTER_NAMES[number]}" if name[1:].isdigit() and number not in numbers else name
+        for number, name in enumerate(names)
     ]
 
 
@@ -113,30 +149,27 @@ def _never_reached(costs: Costs, prices: Prices) -> Iterator[str]:
         )
 
 
-def _never_read(details: AssemblyDetails, profile: Profile, prices: Prices) -> Iterator[str]:
+def _never_read(graph: Graph, profile: Profile, prices: Prices, savings: list[Saving]) -> Iterator[str]:
+    """In these trials, where the flow does not prove it."""
     writers: dict[int, list[tuple[Instruction, int]]] = {}
-    # The return checks the stack pointer.
-    read = {STACK_POINTER}
-    read_for_itself: set[int] = set()
-    assert details.code is not None
-    for instruction, effect, executions in zip(
-        details.program.instructions, details.code.effects, profile.executions, strict=True
-    ):
+    read, read_for_itself = graph.watched, 0
+    for index, (instruction, executions) in enumerate(zip(graph.program.instructions, profile.executions, strict=True)):
         if executions:
-            for number in effect.writes:
+            for number in members(graph.writes[index]):
                 writers.setdefault(number, []).append((instruction, executions))
-            for number in effect.reads:
-                (read_for_itself if number in effect.writes else read).add(number)
+            read |= graph.reads[index] & ~graph.writes[index]
+            read_for_itself |= graph.reads[index] & graph.writes[index]
+    shared = {number for each in savings for number in each.renamed or ()}
+    covered = {number for each in savings for index in each.deleted for number in members(graph.writes[index])}
     for number, trials in profile.registers.items():
-        if number in read:
+        if read >> number & 1 or number in covered:
             continue
         where = _lines([(instruction.line, instruction.line) for instruction, _ in writers[number]])
-        found = (
-            f"${number} is written ({where}) but never read{', except to update itself' * (number in read_for_itself)}."
-        )
+        only_updated = ", except to update itself" * (read_for_itself >> number & 1)
+        found = f"${number} is written ({where}) but never read{only_updated}."
         words = trials / profile.trials
-        if any(instruction.name == "swi" for instruction, _ in writers[number]):
+        if all(instruction.name != "swi" for instruction, _ in writers[number]):
+            runs = sum(executions for _, executions in writers[number]) / profile.trials
+            yield f"{found} Doing without it {prices.earns(len(writers[number]), runs, words)}."
+        elif number not in shared:
             yield f"{found} swi writes it anyway, so using it in place of another register {prices.earns(words=1)}."
-        else:
-            saved = sum(executions for _, executions in writers[number]) / profile.trials
-            yield f"{found} Doing without it {prices.earns(len(writers[number]), saved, words)}."

@@ -58,12 +58,20 @@ def test_following_the_advice_earns_what_it_promised():
     result = graded(WASTEFUL + BASELINE)
     prices, _, *savings = views_of(examined(result, steps=0))[0].advice()
     assert re.findall(r"\d+\.\d+", prices) == ["0.14", "0.26", "1.24"]
-    changes = [("lines 10-12", (10, 12)), ("$20 is written (lines 1, 3)", (1, 3)), ("$22 is written (line 6)", (6,))]
-    for sentence, (subject, numbers) in zip(savings, changes, strict=True):
-        assert subject in sentence
+    changes = [("lines 10-12", (10, 12)), ("lines 1, 3 put in $20", (1, 3)), ("line 6 puts in $22", (6,))]
+    for subject, numbers in changes:
+        (sentence,) = (each for each in savings if subject in each)
         lines = enumerate(WASTEFUL.split("\n"), 1)
         leaner = "\n".join(line[:7] if number in numbers else line for number, line in lines)
         assert f"earn {graded(leaner + BASELINE).points - result.points:.2f} points" in sentence
+
+
+def test_a_register_that_only_unreached_code_reads_is_priced_too():
+    source = f"addi $22, $0, 1\nbne $0, $29, Start\nsw $22, 0($0)\n{BASELINE}"
+    result = graded(source, trials=2)
+    gain = graded(source.partition("\n")[2], trials=2).points - result.points
+    sentence = f"$22 is written (line 1) but never read. Doing without it would earn {gain:.2f} points."
+    assert sentence in views_of(examined(result, steps=0))[0].advice()
 
 
 def test_with_no_solved_trial_the_profile_is_of_the_failed_ones():
