@@ -42,7 +42,8 @@ def index_page(overview: Overview, notes: Sequence[str] = ()) -> str:
         (
             *(grade.who.name or grade.who.id, _link(grade), _texts(grade, with_sections)),
             _cells(grade, kinds, with_lines, with_style),
-            [f"{case.kind}: {case.message}" for case in cases[grade.who.id]],
+            # The messages are in the list above. They name other students, whom the filter would find here.
+            list(dict.fromkeys(case.kind for case in cases[grade.who.id])),
         )
         for grade in grades
     ]

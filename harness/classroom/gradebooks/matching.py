@@ -80,7 +80,7 @@ def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
     if any(student.layout == ANONYMOUS for student in students):
         in_doubt.update(book.people)
     absent = _with_ids(book, [person for person in book.people if person not in in_doubt], students)
-    return Matching(people, absent, dict(sorted(problems.items())), strangers + _groups(students, people))
+    return Matching(people, absent, dict(sorted(problems.items())), sorted({*strangers, *_groups(students, people)}))
 
 
 def people_with_key(book: Gradebook, key: str) -> list[Person]:
@@ -88,15 +88,19 @@ def people_with_key(book: Gradebook, key: str) -> list[Person]:
 
 
 def _groups(students: Sequence[Submitter], people: dict[str, Person]) -> list[str]:
-    """Canvas gives a group's name with the id of one member, so the other members seem absent."""
-    matched = [each for each in students if each.layout == CANVAS and each.id in people]
-    # A student may have changed their name, but not most of a class.
-    renamed = [
-        each.id
-        for each in matched
-        if not _spellings(_unaccented(each.name)) & _forms(_unaccented(people[each.id].name))
-    ]
-    return renamed if 2 * len(renamed) > len(matched) else []
+    """Canvas and Moodle give a group's name with one id, so the other members seem absent."""
+
+    def has_another_name(student: Submitter) -> bool:
+        if student.id not in people:
+            return True
+        # Under blind marking the gradebook has no names.
+        forms = _forms(_unaccented(people[student.id].name))
+        return bool(forms) and not forms & _spellings(_unaccented(student.name))
+
+    numbered = [each for each in students if each.layout in (CANVAS, MOODLE)]
+    renamed = [each.id for each in numbered if has_another_name(each)]
+    # A student may have changed their name or left, but not most of a class.
+    return renamed if 2 * len(renamed) > len(numbered) else []
 
 
 class _Index:

@@ -19,8 +19,9 @@ ENROLLED = [Enrolled("71", "Ann", "Alpha"), Enrolled("72", "Robert", "Beta"), En
 def start(system):
     write_roster(system, Path("roster.csv"), ENROLLED)
     write_tree(Path(), {"given.toml": RUBRIC})
-    options = ("--rubric", "given.toml", "--roster", "roster.csv", "--assignment", ASSIGNMENT, "--jobs", 1)
-    return call("class", "first.zip", "--out", OUT, *options)
+    options = ("--rubric", "given.toml", "--roster", "roster.csv", "--jobs", 1)
+    column = () if system == "moodle" else ("--assignment", ASSIGNMENT)
+    return call("class", "first.zip", "--out", OUT, *options, *column)
 
 
 def start_with_a_nickname():
@@ -75,6 +76,12 @@ def test_the_members_of_a_canvas_group_whom_the_download_does_not_name_get_no_ze
     write_tree(Path(), {"first.zip": zipped({f"{name}_71_500_P1-2.asm": padded(1)})})
     start("canvas")
     assert uploaded("canvas") == ["37.40", others, others]
+
+
+def test_the_members_of_a_moodle_group_get_no_zero():
+    write_download("moodle", "first.zip", [Person("Team A", 900, "", (Attempt({"P1-2.asm": padded(1)}),))])
+    start("moodle")
+    assert uploaded("moodle") == ["", "", ""]
 
 
 def test_a_feedback_upload_with_nobody_left_in_it_is_removed():
