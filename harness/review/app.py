@@ -1,0 +1,205 @@
+"""The addresses of the review app. Each is a thin call into a screen or an action."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import unquote
+
+from flask import Blueprint, Flask, Response, current_app, request, send_from_directory
+from werkzeug.exceptions import HTTPException
+
+from harness.classroom import decisions as kinds
+from harness.classroom.history import Decision, in_force
+from harness.classroom.record import Conflict
+from harness.review import actions, class_screens, evidence, exports, undoing
+from harness.review.asked import Asked
+from harness.review.desk import Desk, Grader, Json, Unknown
+from harness.review.entries import place_of, words_of
+from harness.review.guard import guard
+from harness.review.names import handle_of
+from harness.review.student_screen import lines_of, student_json
+from harness.support import pages
+from harness.support.errors import GraderError, InputError
+from harness.support.text import MIB, one_line, printable
+
+LARGEST_REQUEST = 32 * MIB
+_LONGEST_NAME = 60
+_STATIC, _SHARED = Path(__file__).with_name("static"), Path(pages.__file__).with_name("templates")
+_NEED_PLAYING = (kinds.REGRADE, kinds.PICK, kinds.RULES_PICKED)
+# A student's page carries its own script and style, and may reach nothing.
+_REPORT_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+)
+
+_routes = Blueprint("review", __name__)
+
+
+def make_app(desk: Desk, token: str) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["DESK"] = desk
+    guard(app, token)
+    app.register_blueprint(_routes, url_prefix=f"/{token}")
+    app.register_error_handler(Exception, _refusal)
+    return app
+
+
+def _refusal(error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.code or 500, error.description or error.name
+    elif isinstance(error, InputError):
+        status, message = 409 if isinstance(error, Conflict) else 404 if isinstance(error, Unknown) else 400, str(error)
+    elif isinstance(error, GraderError | OSError):
+        status, message = 503, str(error)
+    else:
+        current_app.logger.error("internal error", exc_info=error)
+        status, message = 500, f"internal error: {error!r}"
+    return Response(printable(message), status, mimetype="text/plain")
+
+
+def _grader() -> Grader:
+    name = one_line(unquote(request.headers.get("X-Grader", "")).strip()[:_LONGEST_NAME])
+    return Grader(current_app.config["DESK"], name, "hide" in request.args)
+
+
+def _decider() -> tuple[Asked, Grader]:
+    if not (grader := _grader()).name:
+        raise InputError("say who is grading first: press @")
+    return Asked(request.get_json()), grader
+
+
+def _saved(entries: Sequence[Decision], about: Sequence[Decision], grader: Grader, verb: str = "") -> Json:
+    """`entries` are new in the history, and `about` are the decisions that they make or undo."""
+    needs_playing = any(each.kind in _NEED_PLAYING for each in about)
+    grader.desk.outputs.soon(is_urgent=needs_playing)
+    more = (f", and {len(about) - 1} more" if about[1:] else "") + ". The score follows in a moment." * needs_playing
+    return {"step": entries[0].step if entries else 0, "words": f"{verb}{words_of(about[0], grader)}{more}"}
+
+
+@_routes.get("/")
+def _page() -> Response:
+    return send_from_directory(_STATIC, "index.html")
+
+
+@_routes.get("/static/<name>")
+def _static(name: str) -> Response:
+    return send_from_directory(_STATIC, name)
+
+
+@_routes.get("/shared/<any('base.css', 'colouring.css'):name>")
+def _shared(name: str) -> Response:
+    return send_from_directory(_SHARED, name)
+
+
+@_routes.get("/api/class")
+def _class() -> Json:
+    given = request.args
+    return class_screens.class_json(given.get("since", 0, int), given.get("tab", ""), given.get("at", ""), _grader())
+
+
+@_routes.post("/api/claim")
+def _claim() -> Json:
+    asked, grader = Asked(request.get_json()), _grader()
+    return {"handle": grader.desk.presence.claim(asked.text("tab"), grader.name, asked.several("candidates", str))}
+
+
+@_routes.get("/api/students/<handle>")
+def _student(handle: str) -> Json:
+    grader = _grader()
+    return student_json(grader.desk.student(handle), grader)
+
+
+@_routes.post("/api/students/<handle>")
+def _decide(handle: str) -> Json:
+    asked, grader = _decider()
+    made = actions.act_on(grader.desk.student(handle), asked, grader)
+    return {**_saved(made, in_force(made), grader), "student": _student(handle)}
+
+
+@_routes.get("/api/students/<handle>/files")
+def _files(handle: str) -> Json:
+    grader = _grader()
+    return evidence.files_json(grader.desk.student(handle), grader)
+
+
+@_routes.get("/api/students/<handle>/file")
+def _file(handle: str) -> Json:
+    grader, given = _grader(), request.args
+    student = grader.desk.student(handle)
+    pick, part = evidence.pick_of(student, given["part"], given.get("attempt", 0, int), given.get("file", 0, int))
+    return {"lines": lines_of(grader.names([pick.student]).source(part.source, part.language), part.language)}
+
+
+@_routes.get("/students/<handle>/report")
+def _report(handle: str) -> Response:
+    grader = _grader()
+    page = evidence.report_page(grader.desk.student(handle), grader)
+    return Response(page, headers={"Content-Security-Policy": _REPORT_POLICY})
+
+
+@_routes.get("/api/comments")
+def _comments() -> Json:
+    given = request.args
+    return {"comments": class_screens.earlier_comments(given["kind"], given.get("item", ""), _grader())}
+
+
+@_routes.get("/api/items")
+def _items() -> Json:
+    return class_screens.items_json(request.args["part"], _grader())
+
+
+@_routes.post("/api/items")
+def _change_item() -> Json:
+    asked, grader = _decider()
+    made = actions.change_item(asked, grader)
+    return _saved(made, made, grader)
+
+
+@_routes.post("/api/undo")
+def _undo() -> Json:
+    asked, grader = _decider()
+    return _saved(*undoing.undo(asked.several("numbers", int), grader), grader, "undid ")
+
+
+@_routes.post("/api/take-back")
+def _take_back() -> Json:
+    asked, grader = _decider()
+    about = undoing.take_back(asked.whole("step"), grader)
+    student, part = about[0].student, about[0].part
+    return {**_saved([], about, grader), "handle": student and handle_of(student), "part": part}
+
+
+@_routes.get("/api/cases")
+def _cases() -> Json:
+    return class_screens.queue_json(_grader())
+
+
+@_routes.post("/api/strays")
+def _dismiss_stray() -> Json:
+    asked, grader = _decider()
+    made = actions.dismiss_stray(asked, grader)
+    return _saved(made, made, grader)
+
+
+@_routes.get("/api/cases/<place>/pairs")
+def _pairs(place: str) -> Json:
+    grader = _grader()
+    case = next((each for each in grader.desk.live.last.queue if each.evidence and place_of(each) == place), None)
+    if case is None:
+        raise Unknown("that case has been settled meanwhile")
+    return evidence.pairs_json(case, grader)
+
+
+@_routes.get("/api/finish")
+def _finish() -> Json:
+    return class_screens.finish_json(_grader())
+
+
+@_routes.post("/api/outputs")
+def _outputs() -> Json:
+    return exports.exports_json(_grader())
+
+
+@_routes.get("/download/<key>")
+def _download(key: str) -> Response:
+    name, data = exports.exported(key, _grader())
+    headers = {"Content-Disposition": f"attachment; filename={name}"}
+    return Response(data, headers=headers, mimetype="application/octet-stream")

@@ -1,0 +1,51 @@
+"""The values of a request, each checked as it is taken."""
+
+import re
+from typing import Any
+
+from harness.support.errors import InputError
+
+LONGEST_COMMENT = 10_000
+_NUMBER = re.compile(r"[-+]?(\d{1,9}([.,]\d{0,2}|\.\d+)?|\.\d+)")
+
+
+class Asked:
+    def __init__(self, values: object) -> None:
+        if not isinstance(values, dict):
+            raise InputError("the request must be a JSON object")
+        self._values = values
+
+    def _of_type(self, name: str, default: Any) -> Any:
+        value = self._values.get(name, default)
+        if type(value) is not type(default):
+            raise InputError(f"the request's {name} is of the wrong type")
+        return value
+
+    def text(self, name: str) -> str:
+        return str(self._of_type(name, ""))
+
+    def flag(self, name: str) -> bool:
+        return bool(self._of_type(name, False))
+
+    def whole(self, name: str) -> int:
+        return int(self._of_type(name, 0))
+
+    def several(self, name: str, kind: type) -> list[Any]:
+        values = list(self._of_type(name, []))
+        if any(type(each) is not kind for each in values):
+            raise InputError(f"the request's {name} holds a value of the wrong type")
+        return values
+
+    def number(self, name: str) -> float:
+        """As a person types it, with a point or a comma."""
+        typed = self.text(name).strip().replace("\N{MINUS SIGN}", "-")
+        if not _NUMBER.fullmatch(typed):
+            raise InputError(f"{name} must be a number, such as 2 or 1.5" + (f", not {typed[:40]}" if typed else ""))
+        return float(typed.replace(",", ".")) + 0.0
+
+    @property
+    def comment(self) -> str:
+        comment = self.text("comment").replace("\r\n", "\n").strip()
+        if len(comment) > LONGEST_COMMENT:
+            raise InputError(f"a comment has at most {LONGEST_COMMENT:,} characters, and this has {len(comment):,}")
+        return comment

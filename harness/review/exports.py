@@ -1,0 +1,76 @@
+"""The files to hand back. Nothing else in the folder is served."""
+
+import io
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from harness.classroom import folder as names
+from harness.classroom.outputs import FEEDBACK_ZIP, GRADEBOOK
+from harness.review.desk import Grader, Json, Unknown
+
+
+class Export(NamedTuple):
+    # A folder is sent as a zip.
+    path: str
+    words: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.path}.zip" if self.path == names.FEEDBACK else Path(self.path).name
+
+
+# By key. Of each, the first that the folder has is offered.
+_EXPORTS = {
+    "gradebook": (
+        Export(GRADEBOOK, "The roster, filled in. Import it where it came from."),
+        Export(names.CANVAS, "The totals as Canvas imports them. With a --roster, this is the roster filled in."),
+    ),
+    "feedback": (
+        Export(FEEDBACK_ZIP, "Everybody's feedback, to upload where the download came from."),
+        Export(names.FEEDBACK, "Everybody's feedback, as a page and as text, named by id."),
+    ),
+    "grades": (Export(names.GRADES, "Every score, for staff."),),
+    "workbook": (Export(names.WORKBOOK, "The same as a workbook."),),
+    "cases": (Export(names.CASES, "What is still open."),),
+}
+
+
+def _is_within(path: Path, folder: Path) -> bool:
+    """A link may lead out of it."""
+    return path.exists() and path.resolve().is_relative_to(folder.resolve())
+
+
+def _offered(folder: Path) -> dict[str, Export]:
+    return {
+        key: each for key, some in _EXPORTS.items() for each in reversed(some) if _is_within(folder / each.path, folder)
+    }
+
+
+def exports_json(grader: Grader) -> Json:
+    """It waits until the outputs hold every decision."""
+    grader.desk.outputs.now()
+    folder = grader.desk.record.folder.path
+    shows_summary = not grader.hides_names and _is_within(folder / names.SUMMARY, folder)
+    return {
+        "files": [{"key": key, "name": each.name, "words": each.words} for key, each in _offered(folder).items()],
+        "summary": (folder / names.SUMMARY).read_text(encoding="utf-8", errors="replace") if shows_summary else "",
+    }
+
+
+def exported(key: str, grader: Grader) -> tuple[str, bytes]:
+    """Its name and its content, with every decision so far."""
+    folder = grader.desk.record.folder.path
+    if key in _EXPORTS:
+        grader.desk.outputs.now()
+    if not (export := _offered(folder).get(key)):
+        raise Unknown("there is no such file")
+    path = folder / export.path
+    if path.is_file():
+        return export.name, path.read_bytes()
+    data = io.BytesIO()
+    with ZipFile(data, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for each in sorted(path.iterdir()):
+            if each.suffix in (".html", ".txt") and _is_within(each, folder):
+                archive.write(each, each.name)
+    return export.name, data.getvalue()

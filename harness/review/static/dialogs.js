@@ -1,0 +1,77 @@
+// Dialogs. A form closes only once it is saved, and what was typed in it is kept until then.
+
+import { el } from "./dom.js";
+import { act, button, dropTypedAhead, keyCap } from "./keys.js";
+import { browser } from "./memory.js";
+
+export function showDialog(title, kind, ...children) {
+  const before = document.activeElement;
+  const close = button("Close", "Escape", () => dialog.close(), { class: "plain", tabindex: -1 });
+  const dialog = el(`dialog.${kind}`, { "aria-label": title, tabindex: -1 }, el("header", el("h2", title), close), children);
+  dialog.onclose = () => dialog.remove();
+  // The event comes too late for a key that follows at once.
+  dialog.close = () => {
+    HTMLDialogElement.prototype.close.call(dialog);
+    dialog.remove();
+    before?.focus({ preventScroll: true });
+  };
+  document.body.append(dialog);
+  dialog.showModal();
+  (dialog.querySelector("[autofocus], input, textarea, select") ?? dialog).focus();
+  return dialog;
+}
+
+// Each choice is {key, label, run}.
+export function showMenu(title, choices, ...more) {
+  const choose = (choice) => () => (dialog.close(), choice.run());
+  const buttons = choices.map((choice) => button(choice.label, choice.key, choose(choice)));
+  const dialog = showDialog(title, "menu", el(".choices", buttons), more);
+  dialog.onKey = (key) => {
+    const choice = choices.find((each) => each.key === key);
+    return choice && act(choose(choice));
+  };
+  dialog.onkeydown = (event) => !event.ctrlKey && !event.metaKey && dialog.onKey(event.key) && event.preventDefault();
+}
+
+export function field(label, name, { tag = "input", value = "", options, ...attributes } = {}) {
+  const choices = options?.map(([each, words]) => el("option", { value: each }, words ?? each));
+  const input = el(options ? "select" : tag, { name, autocomplete: "off", ...attributes }, choices);
+  if (value !== "") input.value = value;
+  return el("label", el("span", label), input);
+}
+
+export const numberField = (label, name, value) => field(label, name, { value, inputmode: "decimal", class: "short" });
+
+export function showForm({ title, draft, children, verb = "Save", save, kind = "" }) {
+  const failure = el("p.failure", { role: "alert" });
+  const form = el("form", children, failure, el("footer", el("button.primary", keyCap("Enter"), verb)));
+  const typed = () => [...form.elements].filter((each) => each.name && each.type !== "file");
+  const values = () => Object.fromEntries(typed().map((each) => [each.name, each.value]));
+  const key = draft && `draft ${document.body.dataset.folder} ${draft}`;
+  const kept = key ? browser.get(key, {}) : {};
+  for (const each of typed()) if (each.name in kept && !each.options) each.value = kept[each.name];
+  form.oninput = () => key && browser.set(key, values());
+
+  const dialog = showDialog(title, `form.${kind}`, form);
+  if (document.activeElement.type === "text") document.activeElement.select();
+  dialog.submit = async () => {
+    if (!dialog.open) return;
+    try {
+      await save(values());
+    } catch (error) {
+      dropTypedAhead();
+      failure.textContent = error.message;
+      return;
+    }
+    if (key) browser.drop(key);
+    dialog.close();
+  };
+  form.onsubmit = (event) => (event.preventDefault(), act(dialog.submit));
+  form.onkeydown = (event) => {
+    const isField = event.target.matches("textarea, select");
+    if (event.key !== "Enter" || !isField || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    form.requestSubmit();
+  };
+  return dialog;
+}

@@ -1,0 +1,189 @@
+"""All that one student's screen shows."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from backend.referee import RULES
+from harness.classroom import decisions as kinds
+from harness.classroom.anchors import digest_of_source
+from harness.classroom.cases import Case, is_settled
+from harness.classroom.feedback import as_shown
+from harness.classroom.folder import digest_of
+from harness.classroom.history import Decision, in_force
+from harness.classroom.record import Student
+from harness.classroom.records import Attempt
+from harness.classroom.style_items import items_in_force
+from harness.classroom.style_review import review_of
+from harness.intake.submission import listed
+from harness.model.kind import Kind
+from harness.model.marks import Mark
+from harness.model.parts import Solver
+from harness.model.style import Finding
+from harness.reports import wording
+from harness.reports.view import View, views_of
+from harness.review.desk import Desk, Grader, Json
+from harness.review.entries import case_json, history_json
+from harness.review.names import Names, handle_of
+from harness.review.progress import CASES_OF_STYLE, overall, status_of_parts
+from harness.style.findings import part_findings
+from harness.support.colouring import Token, coloured_lines
+from harness.support.languages import LANGUAGE_NAMES
+from harness.support.text import one_line, printable
+
+_LONGEST_FAULT, _MOST_WARNINGS = 400, 20
+_SOURCES_REMEMBERED = 32
+
+
+def version_of(student: Student) -> str:
+    """A decision is taken only from a screen that showed this very state."""
+    sources = [digest_of_source(each.part.source) for each in student.result.parts]
+    return digest_of([ascii([student.last_entry, student.grade.who.attempt, sources]).encode()])
+
+
+def open_cases(student: Student, desk: Desk) -> list[Case]:
+    """Their own are fresh. Those that depend on the whole class are from the last look at it."""
+    snapshot, who = desk.live.last, student.grade.who
+    then = next((grade.cases for grade in snapshot.overview.grades if grade.who.id == who.id), [])
+    shared = [case for case in snapshot.queue if who.id in case.students and case not in then]
+    shared = [case for case in shared if not is_settled(case, student.job.decisions, who.attempt)]
+    return [case for case in (*student.grade.cases, *shared) if case.kind not in CASES_OF_STYLE]
+
+
+def student_json(student: Student, grader: Grader) -> Json:
+    grade, job = student.grade, student.job
+    who, names, rubric = grade.who, grader.names([grade.who.id]), job.course.rubric
+    shown, feedback = as_shown(grade, student.result)
+    statuses, of_the_class = status_of_parts(grade, job.decisions), in_force(grader.desk.record.history(""))
+    parts = [(each.part.name, _points(each.score.points)) for each in shown.parts]
+    lines = [(_line_title(each.title, each.part, each.comment), each.points) for each in feedback.adjustments]
+    return {
+        "handle": handle_of(who.id),
+        "version": version_of(student),
+        "name": names.name(who.id, who.name),
+        "id": names.id(who.id),
+        "section": one_line(who.section),
+        "total": feedback.total,
+        "late": grade.late,
+        "status": overall(statuses.values()),
+        "summary": [*parts, *((names.text(title), f"{points:+.2f}" if points else "") for title, points in lines)],
+        "parts": [
+            {
+                "status": statuses[view.part.name],
+                **_scores_json(view, names),
+                **_style_json(view, student, of_the_class, names),
+            }
+            for view in views_of(shown)
+        ],
+        "cases": [case_json(case, grader) for case in open_cases(student, grader.desk)],
+        "attempts": [_attempt_json(*each, student, names) for each in enumerate(student.record.attempts, 1)],
+        "history": history_json(student.history, grader),
+        "last_author": student.history[-1].author if student.history else "",
+        "rules": list(RULES) if student.result.has_fields else [],
+        "own_rules": kinds.rubric_for(job.decisions, rubric).rules,
+        "has_late_rule": bool(rubric.late.due and grade.has_times),
+    }
+
+
+@lru_cache(_SOURCES_REMEMBERED)
+def lines_of(source: str, language: str) -> list[list[Token]]:
+    return coloured_lines(printable(source.removesuffix("\n")), language) if source else []
+
+
+@lru_cache(_SOURCES_REMEMBERED)
+def _findings(kind: Kind, solver: Solver) -> tuple[Finding, ...]:
+    return part_findings(kind, kind.new_part(solver))
+
+
+def _points(value: float | None) -> str:
+    return "not graded" if value is None else wording.points(value)
+
+
+def _line_title(title: str, part: str, comment: str) -> str:
+    title = title or f"Adjustment{' to ' + part if part else ''}"
+    return f"{title}: {printable(comment)}" if comment else title
+
+
+def _scores_json(view: View, names: Names) -> Json:
+    part, score = view.part, view.score
+    rows = [
+        (
+            f"{row.title} ({value})" if (value := wording.measured(row)[0]) not in ("", "-", "0 of 0") else row.title,
+            f"{wording.points(row.points)} / {row.max_points:g}" if row.max_points else wording.points(row.points),
+        )
+        for row in score.categories
+        if wording.is_scored(row)
+    ]
+    source = names.source(part.source, part.language)
+    return {
+        "name": part.name,
+        "file": names.text(one_line(part.file)) if source else "No file that can be read",
+        "language": LANGUAGE_NAMES[part.language] if source else "",
+        "digest": digest_of_source(source),
+        "lines": lines_of(source, part.language),
+        "score": wording.out_of(score.points, score.max_points),
+        "rows": rows,
+        "remarks": view.remarks(),
+        "faults": [
+            {"title": title, "line": line, "message": names.text(printable(message[:_LONGEST_FAULT])), "target": target}
+            for title, line, message, target in _faults(view)
+        ],
+    }
+
+
+def _faults(view: View) -> Iterator[tuple[str, int | None, str, str]]:
+    if view.part.grader_failure:
+        yield "not graded", None, view.part.grader_failure, "part"
+        return
+    yield from view.headlines()
+    warnings = [each for each in view.part.diagnostics if each.kind == "warning"]
+    yield from ((each.kind, each.line, each.message, "diagnostics") for each in warnings[:_MOST_WARNINGS])
+
+
+def _style_json(view: View, student: Student, of_the_class: Sequence[Decision], names: Names) -> Json:
+    part, authors = view.part, {each.number: each.author for each in student.history}
+    review = review_of(view.kind, part, student.job.decisions, student.grade.who.attempt)
+    items, ruling = items_in_force(view.kind, of_the_class), review.ruling
+    return {
+        "most": kinds.most_for_style(view.kind),
+        "points": review.points,
+        "counted": review.counted,
+        "typed": {"from_sheet": ruling.from_sheet} if ruling and review.is_typed else None,
+        "reviewer": ruling.author if ruling else "",
+        "doubt": review.doubt,
+        "items": [item._asdict() for item in items.values()],
+        "marks": [_mark_json(mark, authors[mark.number], names) for mark in review.marks],
+        "suggestions": [
+            {
+                # If the rubric lists no such item, taking the finding makes a plain comment.
+                "item": each.item if each.item in items else "",
+                "first": each.first_line,
+                "last": each.last_line,
+                "message": printable(each.message),
+            }
+            for each in _findings(view.kind, part.solver)
+            if not any(_answers(mark, each) for mark in review.marks)
+        ],
+    }
+
+
+def _answers(mark: Mark, finding: Finding) -> bool:
+    overlaps = not mark.first_line or (mark.first_line <= finding.last_line and finding.first_line <= mark.last_line)
+    return overlaps and (mark.item == finding.item or mark.comment == finding.message)
+
+
+def _mark_json(mark: Mark, author: str, names: Names) -> Json:
+    return {
+        **{"number": mark.number, "item": mark.item, "title": mark.title, "points": mark.points, "author": author},
+        **{"first": mark.first_line, "last": mark.last_line, "comment": mark.comment},
+        "lost_line": names.text(printable(mark.lost_line)),
+    }
+
+
+def _attempt_json(number: int, attempt: Attempt, student: Student, names: Names) -> Json:
+    files, last = [file.name for file in attempt.files], attempt.files[-1] if attempt.files else None
+    return {
+        "number": number,
+        "files": names.text(one_line(attempt.chosen.listing if attempt.chosen else listed(files))),
+        "time": last and last.time,
+        "late": last and last.late,
+    }

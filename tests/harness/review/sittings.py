@@ -1,0 +1,72 @@
+"""A running `msweep review`, and a grader at its keyboard."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import MSWEEP, ROOT
+
+
+def needed(program):
+    if not Path(program).exists() and "CI" not in os.environ:
+        pytest.skip(f"needs {program}")
+    return program
+
+
+class Served:
+    def __init__(self, folder):
+        self.folder, self.port = folder, 0
+        self.start()
+
+    def start(self):
+        command = [*MSWEEP, "review", self.folder, "--no-browser", "--port", str(self.port)]
+        self.process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, encoding="utf-8")
+        self.address = self.process.stdout.readline().strip()
+        self.port = int(self.address.split("/")[2].rpartition(":")[2])
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+
+class Keyboard:
+    """A page that is worked by keys alone."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def arrive(self, address, name=""):
+        self.page.goto(address)
+        self.page.wait_for_selector("#screen > div")
+        if name:
+            self.page.wait_for_selector("dialog")
+            self.write(name)
+        return self
+
+    def press(self, *keys):
+        """Without waiting in between, as a quick grader would."""
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.page.wait_for_function("() => !document.body.hasAttribute('aria-busy')")
+
+    def write(self, *texts):
+        """Fills a form's fields in turn, and saves it."""
+        for number, text in enumerate(texts):
+            self.press(*["Tab"] * bool(number))
+            self.page.keyboard.insert_text(text)
+        self.press("Enter")
+
+    def text(self, selector):
+        return " ".join(" ".join(self.page.locator(selector).all_inner_texts()).split())
+
+    def find(self, name):
+        self.press("l", "/", "Control+a")
+        self.write(name)
+
+    def download(self, key):
+        with self.page.expect_download() as download:
+            self.page.keyboard.press(key)
+        self.press()
+        return Path(download.value.path()).read_bytes()

@@ -1,0 +1,371 @@
+"""The review app through its requests, beside `class`, `decide` and sheets."""
+
+import base64
+import json
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness.classroom.record import ClassRecord
+from harness.review.app import make_app
+from harness.review.desk import Desk
+from harness.review.names import handle_of
+from harness.support.errors import InputError
+from tests.classes import BASELINE, PDF, call, grades, write_tree, zipped
+from tests.harness.review.conftest import UNCOMMENTED
+
+ADA, BO, CY = map(handle_of, ("1001", "1002", "1003"))
+
+
+class App:
+    def __init__(self, folder):
+        self.folder, self.desk = folder, Desk(ClassRecord(folder))
+        self.flask = make_app(self.desk, "token")
+
+    def get(self, path, **options):
+        return self.flask.test_client().get(f"/token/{path}", **options)
+
+    def post(self, path, values, by="Pat", headers=None):
+        headers = {"X-Grader": by, **(headers or {})}
+        return self.flask.test_client().post(f"/token/api/{path}", json=values, headers=headers)
+
+    def student(self, handle=ADA):
+        return self.get(f"api/students/{handle}").json
+
+    def part(self, handle=ADA):
+        return self.student(handle)["parts"][1]
+
+    def ask(self, action, handle=ADA, by="Pat", **values):
+        values = {"action": action, "part": "P1-2", "version": self.student(handle)["version"], **values}
+        return self.post(f"students/{handle}", values, by)
+
+    def do(self, *arguments, **values):
+        answer = self.ask(*arguments, **values)
+        assert answer.status_code == 200, answer.text
+        return answer.json["step"]
+
+    def mark(self, item="", first=0, last=0, comment="", **values):
+        return self.do(
+            "mark", marks=[{"item": item, "first": first, "last": last or first, "comment": comment}], **values
+        )
+
+    def run_class(self, *arguments):
+        return call("class", *arguments, "--out", self.folder, "--jobs", 1)
+
+    def adjust(self, sheet):
+        write_tree(self.folder.parent, {"sheet.csv": f"id,part,style,points\n{sheet}"})
+        self.run_class("--adjust", self.folder.parent / "sheet.csv")
+
+    def hand_in(self, source):
+        write_tree(self.folder.parent, {"late.zip": zipped({"exampleada_1001_90_P1-2.asm": source})})
+        self.run_class(self.folder.parent / "late.zip")
+
+    def style(self):
+        """As the app shows it, which must be what the gradebook has."""
+        self.desk.record.refresh()
+        points, cell = self.part()["points"], grades(self.folder)["1001"]["P1-2 style"]
+        assert points == (float(cell) if cell else None)
+        return points
+
+
+@pytest.fixture
+def app(folder):
+    return App(folder)
+
+
+@pytest.fixture(scope="module")
+def unchanging(graded_once):
+    """For requests that must leave no decision behind."""
+    yield App(graded_once)
+    assert ClassRecord(graded_once).history() == []
+
+
+@pytest.mark.parametrize("path", ["/", "/api/class", "/toke/api/class", "/token2/", "/é/", "//token/../api/class"])
+def test_nothing_is_served_without_the_token(unchanging, path):
+    answer = unchanging.flask.test_client().get(path)
+    assert (answer.status_code, "Example" in answer.text) == (403, False)
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [
+        ("127.0.0.1:9000", 200),
+        ("localhost", 200),
+        ("[::1]:1", 200),
+        ("site.example", 403),
+        ("localhost.example:1", 403),
+    ],
+)
+def test_only_this_machines_own_names_are_answered(unchanging, host, status):
+    assert unchanging.get("api/class", headers={"Host": host}).status_code == status
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://site.example"},
+        {"Origin": "http://localhost:81"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "same-site"},
+    ],
+)
+def test_another_sites_page_changes_nothing_even_with_the_token(unchanging, headers):
+    values = {"action": "excuse", "version": unchanging.student()["version"]}
+    assert unchanging.post(f"students/{ADA}", values, headers=headers).status_code == 403
+    as_a_form = {"data": json.dumps(values), "content_type": "text/plain", "headers": {"X-Grader": "Pat"}}
+    assert unchanging.flask.test_client().post(f"/token/api/students/{ADA}", **as_a_form).status_code == 403
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "rubric.toml",
+        "static/../app.py",
+        "static/..%2Fapp.py",
+        "shared/base.html",
+        "download/rubric.toml",
+        "students/1001/report",
+    ],
+)
+def test_no_other_file_is_served(unchanging, path):
+    assert unchanging.get(path).status_code == 404
+
+
+def test_a_link_out_of_the_folder_is_not_followed(app, tmp_path):
+    app.desk.outputs.now = lambda: None
+    assert app.get("download/grades").status_code == 200
+    (app.folder / "grades.csv").unlink()
+    (app.folder / "grades.csv").symlink_to(write_tree(tmp_path, {"private": "private"}) / "private")
+    assert app.get("download/grades").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("action", "values", "cause"),
+    [
+        ("style", {"points": "11"}, "from 0 to 10"),
+        ("style", {"points": "nan"}, "must be a number"),
+        ("score", {"points": "1,000"}, "must be a number"),
+        ("score", {"points": 5}, "wrong type"),
+        ("adjust", {"points": "-500"}, "at most 70"),
+        ("extend", {"days": "0"}, "more than 0"),
+        ("rules", {"rules": "mine"}, "the rules are"),
+        ("comment", {"comment": " "}, "empty"),
+        ("comment", {"comment": "x" * 10_001}, "at most 10,000"),
+        ("mark", {"marks": [{"comment": "x", "first": 5, "last": 5000}]}, "the file has lines 1 to"),
+        ("mark", {"marks": [{"item": "header"}]}, "no longer listed"),
+        ("mark", {"marks": [{}], "part": "cs50"}, "no part cs50"),
+        ("pick", {"attempt": 1, "file": 0}, "not in a language of P1-2"),
+        ("pick", {"attempt": 2}, "no attempt 2"),
+        ("dismiss", {"cases": ["none"]}, "has been settled"),
+        ("upload", {"name": "../../P1-2.asm", "data": base64.b64encode(PDF).decode()}, "^P1-2.asm is a PDF"),
+        ("promote", {}, "no action called"),
+    ],
+)
+def test_a_decision_that_cannot_be_meant_is_refused_with_its_cause(unchanging, action, values, cause):
+    answer = unchanging.ask(action, **values)
+    assert answer.status_code in (400, 409)
+    assert cause in f"^{answer.text}"
+
+
+JUNK = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=5)
+KEYS = st.sampled_from(["numbers", "step", "part", "key", "title", "points", "cases", "candidates", "action"])
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from(["undo", "take-back", "items", "strays", f"students/{ADA}"]),
+    st.dictionaries(KEYS, JUNK | st.lists(JUNK)) | JUNK,
+)
+def test_a_malformed_request_is_refused_and_is_no_internal_error(unchanging, path, values):
+    assert 400 <= unchanging.post(path, values).status_code < 500
+
+
+def test_an_item_costs_once_and_style_stays_within_the_rubric_and_shows_on_its_lines(app):
+    app.mark("names", 20, comment="First\nof two")
+    app.mark("names", 30, 45)
+    assert app.style() is None
+    app.do("done")
+    assert app.style() == 8
+    app.mark("dead-code")
+    app.mark("comments")
+    assert app.style() == 0
+    text, lines = (app.folder / "feedback/1001.txt").read_text(), UNCOMMENTED.split("\n")
+    assert f"  Line 20: Unclear names (-2.00)\n{f'      20 | {lines[19]}'.rstrip()}\n    First\n    of two\n" in text
+    assert "Lines 30-45: Unclear names\n" in text and "the items take no more than that" in text
+    page = (app.folder / "feedback/1001.html").read_text()
+    assert page.index('data-line="20"') < page.index("First\nof two") < page.index('data-line="21"')
+    marks = json.loads((app.folder / "results/1001.json").read_text())["parts"][1]["marks"]
+    assert [(each["item"], each["points"], each["last_line"]) for each in marks[2:]] == [
+        ("names", 2, 20),
+        ("names", 0, 45),
+    ]
+
+
+def test_a_suggestion_changes_no_grade_until_it_is_taken(app):
+    finding = next(each for each in app.part()["suggestions"] if each["item"] == "comments")
+    app.do("done")
+    assert app.part()["points"] == 10
+    app.mark("comments", finding["first"], finding["last"], finding["message"])
+    assert (app.part()["points"], finding in app.part()["suggestions"]) == (7, False)
+
+
+def test_typed_points_and_counted_items_follow_whichever_was_decided_last(app):
+    app.mark("names")
+    app.do("done")
+    app.adjust("1001,P1-2,6,")
+    app.mark("comments")
+    app.do("done")
+    assert app.style() == 6
+    assert "(-2.00)" not in (app.folder / "feedback/1001.txt").read_text()
+    app.do("done", by_items=True)
+    app.adjust("1001,P1-2,6,")
+    assert app.style() == 5
+    app.adjust("1001,P1-2,9,")
+    assert app.style() == 9
+
+
+def test_a_review_that_kept_a_sheets_points_lapses_with_the_row_and_gives_no_full_marks(app):
+    app.adjust("1001,P1-2,6,")
+    app.hand_in(f"# A new line\n{UNCOMMENTED}")
+    assert app.part()["status"] == "reopened"
+    app.do("done")
+    assert (app.part()["status"], app.part()["points"]) == ("done", 6)
+    app.run_class("--no-adjust")
+    assert (app.part()["status"], app.style()) == ("to do", None)
+
+
+def test_a_sheets_row_that_was_undone_in_the_app_does_not_come_back_with_the_same_sheet(app):
+    app.adjust("1001,,,-5")
+    app.post("undo", {"numbers": [app.student()["history"][0]["number"]]})
+    app.adjust("1001,,,-5")
+    assert grades(app.folder)["1001"]["total"] == "50.00"
+
+
+def test_a_newer_file_keeps_its_marks_reopens_the_review_and_refuses_a_screen_of_the_old_one(app):
+    lines = UNCOMMENTED.split("\n")
+    moved, changed = (next(n for n, line in enumerate(lines, 1) if word in line) for word in ("567", "568"))
+    app.mark("names", moved)
+    app.mark("", changed, comment="Here")
+    app.do("done")
+    old_screen = app.student()["version"]
+    app.hand_in("# One\n# Two\n" + UNCOMMENTED.replace("568", "568 # a move"))
+    part = app.part()
+    assert (part["status"], app.style()) == ("reopened", 8)
+    assert [(each["first"], each["lost_line"]) for each in part["marks"]] == [
+        (0, lines[changed - 1].strip()),
+        (moved + 2, ""),
+    ]
+    assert "review again" in grades(app.folder)["1001"]["attention"]
+    assert app.ask("done", version=old_screen).status_code == 409
+    app.do("done")
+    assert app.part()["status"] == "done"
+
+
+def test_a_change_of_an_item_reaches_everybody_is_never_silently_replaced_and_can_be_undone(app):
+    for handle in (ADA, BO):
+        app.mark("names", handle=handle)
+        app.do("done", handle)
+    change = {"part": "P1-2", "key": "names", "title": "Unclear names", "old_title": "Unclear names", "old_points": "2"}
+    step = app.post("items", {**change, "points": "0.5"}).json["step"]
+    assert (app.style(), app.part(BO)["points"]) == (9.5, 9.5)
+    assert app.post("items", {**change, "points": "1"}, by="Kim").status_code == 409
+    assert "from 0 to 10" in app.post("items", {**change, "old_points": "0.5", "points": "11"}).text
+    app.post("undo", {"numbers": [step]})
+    assert app.style() == 8
+
+    rubric = app.folder / "rubric.toml"
+    rubric.write_text(rubric.read_text().replace('key = "names"', 'key = "renamed"'))
+    assert (app.part()["status"], app.style()) == ("reopened", 10)
+    app.do("done")
+    assert app.part()["status"] == "done"
+
+
+def test_steps_are_taken_back_in_turn_but_not_over_another_graders_change(app):
+    first = app.mark("names", 3, comment="Old")
+    second = app.mark("names", comment="New", replaces=first)
+    assert [(each["first"], each["comment"]) for each in app.part()["marks"]] == [(3, "New")]
+    assert app.ask("mark", marks=[{"comment": "Mine"}], replaces=first, by="Kim").status_code == 409
+    app.post("take-back", {"step": second})
+    assert [each["comment"] for each in app.part()["marks"]] == ["Old"]
+    app.post("take-back", {"step": first})
+    assert app.part()["marks"] == []
+    removal = app.post("undo", {"numbers": [app.do("score", points="10")]}).json["step"]
+    app.do("score", points="20", by="Kim")
+    assert app.post("take-back", {"step": removal}).status_code == 409
+    assert app.student()["total"] == "20.00 / 70"
+
+
+def test_of_several_saves_from_one_state_exactly_one_is_taken(app):
+    values, start = {"action": "score", "version": app.student()["version"]}, threading.Barrier(4)
+
+    def save(points):
+        start.wait()
+        return app.post(f"students/{ADA}", {**values, "points": str(points)}, by=f"Grader {points}").status_code
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(save, range(4))) == [200, 409, 409, 409]
+
+
+def test_the_list_stays_equal_to_a_fresh_one_beside_decide_and_class(app):
+    rows, version = {}, 0
+
+    def check():
+        nonlocal version
+        answer = app.get(f"api/class?since={version}").json
+        version = answer["version"]
+        rows.update({row["handle"]: row for row in answer["rows"]})
+        assert list(rows.values()) == App(app.folder).get("api/class").json["rows"]
+        return len(answer["rows"])
+
+    check()
+    app.mark("names")
+    app.do("done")
+    assert check() == 1
+    app.post(
+        "items",
+        {"part": "P1-2", "key": "names", "title": "N", "points": "1", "old_title": "Unclear names", "old_points": "2"},
+    )
+    assert check() == 1
+    call("decide", app.folder, 1003, "--exclude")
+    check()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(app.hand_in, BASELINE)
+        steps = [app.mark(comment=f"Beside {number}", handle=BO) for number in range(5)]
+        running.result()
+    check()
+    assert ([each["number"] for each in app.part(BO)["marks"]], rows[ADA]["status"]) == (steps, "reopened")
+
+
+def test_hidden_names_are_in_no_answer(app):
+    case = next(each for each in app.get("api/cases").json["cases"] if each["is_shared"])
+    paths = [
+        "api/class",
+        "api/cases",
+        f"api/cases/{case['place']}/pairs",
+        f"api/students/{CY}/files",
+        f"students/{BO}/report",
+    ]
+    app.do("pick", CY, attempt=1, file=2)
+    for path in [*paths, f"api/students/{BO}", f"api/students/{CY}"]:
+        shown, hidden = (app.get(path + query).text.casefold() for query in ("", "?hide=1"))
+        names = ("example, ada", "exampleada", "bo sample", "sample, bo", "samplebo", "testcase")
+        assert any(name in shown for name in names), path
+        assert [name for name in names if name in hidden] == [], path
+
+
+def test_a_record_that_cannot_be_written_refuses_the_save_and_says_why(app):
+    version = app.student()["version"]
+    (app.folder / "decisions.db-journal").mkdir()
+    answer = app.post(f"students/{ADA}", {"action": "excuse", "version": version})
+    assert (answer.status_code, "decisions.db" in answer.text) == (503, True)
+
+
+def test_review_names_the_cause_of_a_wrong_folder_or_a_busy_port(graded_once, tmp_path):
+    with pytest.raises(InputError, match="holds no class"):
+        call("review", tmp_path, "--no-browser")
+    with socket.create_server(("127.0.0.1", 0)) as own, pytest.raises(InputError, match="it is in use"):
+        call("review", graded_once, "--no-browser", "--port", own.getsockname()[1])
