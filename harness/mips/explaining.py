@@ -20,9 +20,9 @@ def with_callers(stepper: Stepper) -> list[Fault]:
 
 
 def with_clues(stepper: Stepper) -> list[Fault]:
-    """The first fault has them, and so has the one that stopped the program."""
+    """The first fault of each kind has them. An overrun goes with the first of those that follows it."""
     faults, narrator = with_callers(stepper), Narrator(stepper)
-    explained = sorted({0, len(faults) - 1} if faults[-1].stopped_the_program else {0})
+    explained = sorted({fault.kind: index for index, fault in reversed(list(enumerate(faults)))}.values())
     strays = list(islice(overruns(stepper, narrator, stepper.step_of(faults[explained[-1]])), _MOST_OVERRUNS))
     for index in explained:
         fault = faults[index]

@@ -16,6 +16,8 @@ from harness.model.clues import Overrun
 
 # Following a pointer back takes a few searches, and one routine may rightly store to many labels in turn.
 _MOST_LOOKS, _MOST_LOOKS_AT_ONE_STORE, _MOST_HOPS = 48, 8, 12
+# A search takes time for each instruction, so a longer program than this gets fewer looks.
+_USUAL_LENGTH = 500
 
 
 def overruns(stepper: Stepper, narrator: Narrator, end: int) -> Iterator[Overrun]:
@@ -37,7 +39,10 @@ def overruns(stepper: Stepper, narrator: Narrator, end: int) -> Iterator[Overrun
         return address is not None and address in data and labels.over(address) != homes[machine.index]
 
     stepper.go_to(0)
-    for _ in range(_MOST_LOOKS):
+    looks_left = _MOST_LOOKS * _USUAL_LENGTH // max(_USUAL_LENGTH, len(instructions))
+    while True:
+        if looks_left <= 0:
+            homes = {index: home for index, home in homes.items() if labels.at(instructions[index].value)}
         marks = [mark for index, home in homes.items() for mark in _marks(index, instructions[index], home, data)]
         if not stepper.run_until(marks, has_left_home, end):
             return
@@ -45,7 +50,7 @@ def overruns(stepper: Stepper, narrator: Narrator, end: int) -> Iterator[Overrun
         store, landed = instructions[index], labels.over(address)
         assert landed is not None
         meant = labels.at(store.value) or _label_of_pointer(stepper, labels, data, came_from=homes[index])
-        homes[index], looks[index] = landed, looks[index] + 1
+        homes[index], looks[index], looks_left = landed, looks[index] + 1, looks_left - 1
         is_overrun = meant is not None and meant != landed
         if is_overrun or looks[index] == _MOST_LOOKS_AT_ONE_STORE:
             del homes[index]

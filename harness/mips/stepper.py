@@ -14,12 +14,10 @@ from asm.probes import DEEPEST_CALL
 from asm.rewindable import Mark, RewindableMachine
 from harness.mips.places import Breakpoint, Byte, Place, Register, Word
 from harness.mips.run import Run
-from harness.model.faults import Fault
+from harness.model.faults import MOST_CALLERS, Fault
 from harness.model.fields import Field
 
 _FIRST_LOOK_BACK = 256
-# Of a fault or a move. A runaway recursion has hundreds of thousands.
-_MOST_CALLERS = 100
 
 
 class Reason(enum.Enum):
@@ -71,7 +69,7 @@ class Stepper:
         def note_progress(step: int) -> None:
             made = len(run.puzzle._move_lines) - len(self.move_steps)
             self.move_steps += [step] * made
-            self.move_callers += [tuple(self.callers(_MOST_CALLERS))] * made
+            self.move_callers += [tuple(self.callers(MOST_CALLERS))] * made
             run.puzzle._asked.clear()
             self.outlined.update({each: step for each in run.puzzle._outlined if each not in self.outlined})
             run.puzzle._outlined.clear()
@@ -85,7 +83,7 @@ class Stepper:
         # The registers that the puzzle's verdict read.
         self.judged_registers = sorted(run.puzzle._asked)
         note_progress(self.last_step)
-        self._last_callers = tuple(self.callers(_MOST_CALLERS))
+        self._last_callers = tuple(self.callers(MOST_CALLERS))
         self._left_the_code = machine.has_left_the_code
         self.picture = run.picture() if with_picture else []
         self._faults: dict[int, list[Fault]] = {}

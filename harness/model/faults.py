@@ -48,6 +48,8 @@ SIMULATOR_FAULTS = frozenset({
 })  # fmt: skip
 LIMIT_FAULTS = frozenset({FaultKind.STEP_LIMIT, FaultKind.TIMEOUT, FaultKind.MEMORY_LIMIT, FaultKind.OUTPUT_LIMIT})
 _FOUND_AT_THE_RETURN = (FaultKind.UNFINISHED, FaultKind.WRONG_ANSWER)
+# A fault keeps only the innermost. A runaway recursion has hundreds of thousands.
+MOST_CALLERS = 50
 
 
 class Fault(NamedTuple):

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from harness.model.clues import Clues, Executed, Origin, Overrun, Value
+from harness.model.faults import MOST_CALLERS
 from harness.model.parts import Part
 from harness.reports.excerpts import quoted_line, wrapped
 from harness.reports.view import Json
 from harness.support.terminal import Paint, plain
 from harness.support.text import one_line, plural
 
-_MOST_CALLERS = 5
+_MOST_CALLER_LINES = 5
 _TEXT_WIDTH = 22
 STEP_HEADING = f"{'step':>9} {'line':>5}  {'instruction':<{_TEXT_WIDTH}} read -> written"
 
@@ -19,11 +20,11 @@ def caller_lines(part: Part, callers: Sequence[int]) -> list[str]:
     """Innermost first. A line that calls itself is shown once."""
     runs = [(line, len(list(repeats))) for line, repeats in groupby(callers)]
     lines = []
-    for line, count in runs[:_MOST_CALLERS]:
+    for line, count in runs[:_MOST_CALLER_LINES]:
         text = one_line(" ".join(part.source_line(line).split())[:50])
         lines.append(f"{'':>6} = called from line {line}{f' ({count} times)' * (count > 1)}{f': {text}' * bool(text)}")
-    more = sum(count for _, count in runs[_MOST_CALLERS:])
-    return [*lines, f"{'':>6} = and {plural(more, 'outer call')}"] if more else lines
+    is_cut = runs[_MOST_CALLER_LINES:] or len(callers) >= MOST_CALLERS
+    return [*lines, f"{'':>6} = the outer calls are left out"] if is_cut else lines
 
 
 def _listed(values: Sequence[Value]) -> list[str]:

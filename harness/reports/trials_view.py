@@ -131,12 +131,18 @@ class TrialsView(View):
         return [*lines, f"Replay: {one_line(self.replay_command(trial))}"]
 
     def _fault_lines(self, fault: Fault, prefix: str, paint: Paint, picture: Sequence[str] = ()) -> list[str]:
-        from harness.reports.clue_lines import caller_lines, clue_lines
-
         title = paint(f"{prefix}{fault.kind}{f' at line {fault.line}' if fault.line else ''}:", "red")
-        place = [*quoted_line(self.part, fault.line), *caller_lines(self.part, fault.callers)]
-        clues = clue_lines(self.part, fault.clues, paint) if fault.clues else []
-        return [title, *place, *wrapped(fault.text), *picture, *clues]
+        return [title, *self.fault_place(fault), *wrapped(fault.text), *picture, *self.fault_clues(fault, paint)]
+
+    def fault_place(self, fault: Fault) -> list[str]:
+        from harness.reports.clue_lines import caller_lines
+
+        return [*quoted_line(self.part, fault.line), *caller_lines(self.part, fault.callers)]
+
+    def fault_clues(self, fault: Fault, paint: Paint = plain) -> list[str]:
+        from harness.reports.clue_lines import clue_lines
+
+        return clue_lines(self.part, fault.clues, paint) if fault.clues else []
 
     def trial_sections(self, trial: Trial, paint: Paint) -> list[list[str]]:
         """All that `run` says of how a trial went."""
@@ -156,7 +162,7 @@ class TrialsView(View):
         # The last is always shown, since it may be what stopped the run.
         shown = [*later[:-1][: _MOST_FAULTS_OF_A_RUN - 2], *later[-1:]]
         for fault in shown:
-            lines += ["", *self._fault_lines(fault, "Then ", paint)]
+            lines += ["", *self._fault_lines(fault if fault.stopped_the_program else _in_brief(fault), "Then ", paint)]
         if more := len(later) - len(shown):
             lines += ["", f"... and {plural(more, 'more fault')}, which --format json lists."]
         return lines
@@ -196,7 +202,7 @@ class TrialsView(View):
 
 
 def _in_brief(fault: Fault) -> Fault:
-    """A grade has room for the last steps of only one fault."""
+    """Without its last steps, which would push the first fault off the screen."""
     return fault._replace(clues=fault.clues._replace(last_steps=())) if fault.clues else fault
 
 

@@ -39,7 +39,7 @@ def test_a_wrong_move_points_past_its_swi_in_the_programs_own_names():
     report = words(run_text(result).partition("opened-mine")[2])
     assert "= called from line 72: jal move = called from line 31: act: jal nbrs" in report
     assert "was last written by line 61 (add $v0, $t5, $t6)" in report
-    assert "$v1 = 0 was last written by line 71 (add $v1, $s7, $zero), from line 24" in report
+    assert "$v1 = 0 was last written by line 71 (add $v1, $s7, $zero), from line 26" in report
     assert not re.search(r"\$\d", report)
 
 
@@ -75,8 +75,21 @@ def test_every_fault_in_the_json_has_its_callers(in_tmp_path, jobs):
 
 def test_a_runaway_recursion_has_a_short_list_of_callers():
     source = "Again: addi $29, $29, -4\nsw $31, 0($29)\njal Again"
-    assert faults_of(source)[0].callers == (3,) * 100
-    assert run_text(played(source, field=1, puzzle="none")).count("called from") == 1
+    assert faults_of(source)[0].callers == (3,) * 50
+    report = words(run_text(played(source, field=1, puzzle="none")))
+    assert "= called from line 3 (50 times): jal Again = the outer calls are left out" in report
+
+
+@pytest.mark.parametrize(
+    ("file", "source"),
+    [
+        ("P1-1.c", '#include "minefield.h"\nvoid act(void) { flag(0, 1); }\nvoid solver(int n) {\n  act();\n}\n'),
+        ("P1-1.py", "from minefield import flag\ndef act(): flag(0, 1)\ndef solver(n):\n    act()\n"),
+    ],
+    ids=["c", "python"],
+)
+def test_the_text_shows_the_callers_of_a_fault_in_c_and_python(file, source):
+    assert "= called from line 4: act()" in run_text(played(source, file))
 
 
 def test_a_value_is_followed_through_copies_and_the_byte_that_held_it():
