@@ -9,7 +9,6 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
 
 from harness.editor.language.playing import Played, play
 from harness.editor.streams import private_streams
@@ -63,9 +62,8 @@ class Worker:
                 if is_stale.is_set() or not self._process:
                     return "the run was cancelled"
                 answer = asyncio.create_task(_answer(self._process, request))
-                given_up = asyncio.gather(is_stale.wait(), asyncio.sleep(_SECONDS_OF_GRACE))
-                ends: list[asyncio.Future[Any]] = [answer, given_up]
-                await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+                given_up = asyncio.create_task(_given_up(is_stale))
+                await asyncio.wait([answer, given_up], return_when=asyncio.FIRST_COMPLETED)
                 if answer.done():
                     return answer.result()
                 answer.cancel()
@@ -94,6 +92,11 @@ class Worker:
             with suppress(ProcessLookupError):
                 process.kill()
             await process.wait()
+
+
+async def _given_up(is_stale: asyncio.Event) -> None:
+    await asyncio.sleep(_SECONDS_OF_GRACE)
+    await is_stale.wait()
 
 
 async def _answer(process: asyncio.subprocess.Process, request: bytes) -> Played | str:

@@ -378,6 +378,13 @@ async def test_the_quick_fix_of_the_whole_file_is_what_asm_fix_writes(editor, tm
     assert file.after(whole.edit) == file.after(on_save.edit) == path.read_bytes().decode() != text
 
 
+async def test_a_rewriting_says_what_to_check(editor):
+    (action,) = await editor.open(".data\nA: .byte 1, 2\n.text\njr $31\n").actions("|jr", ["source"])
+    command = action.command
+    await editor.client.workspace_execute_command_async(types.ExecuteCommandParams(command.command, command.arguments))
+    assert "Line 2: the last word is filled up" in editor.client.messages[-1].message
+
+
 async def test_the_student_chooses_whether_space_is_zeroed(editor):
     file = editor.open(".data\nA: .space 8\n.text\nlw $2, A($0)\njr $31\n")
     undefined, zeroed = (file.after(each.edit) for each in (await file.actions("|.space"))[1:])

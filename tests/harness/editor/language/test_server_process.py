@@ -114,7 +114,7 @@ def test_the_server_answers_malformed_requests_outlives_its_worker_and_imports_n
 @pytest.mark.parametrize(
     ("ending", "status"), [("shutdown and exit", 0), ("closed stdin", 1), ("killed", -9), ("killed parent", -9)]
 )
-def test_no_process_is_left_in_an_endless_run(tmp_path, ending, status):
+def test_no_process_is_left_in_an_endless_run(tmp_path, capfd, ending, status):
     (tmp_path / "msweep.toml").write_text("[limits]\nexecuted_instructions = 2000000000\nin_a_row = 100\n")
     with Wire(tmp_path, PARENT if ending == "killed parent" else ()) as wire:
         wire.open(ENDLESS)
@@ -135,3 +135,4 @@ def test_no_process_is_left_in_an_endless_run(tmp_path, ending, status):
         while any(map(is_running, started)):
             assert time.monotonic() < deadline
             time.sleep(0.01)
+    assert capfd.readouterr().err == ""
