@@ -1,26 +1,33 @@
-"""Finding copies: `scale` for time and memory, `hostile` for the worst files, `tools` for the labelled sets.
+"""Finding copies: `scale` for time and memory, `record` for what it adds to a results folder's commands, `hostile` for
+the worst files, and `tools` for the labelled sets.
 
-From the root: `python -m tests.benchmarks.bench_similarity [scale [STUDENTS] | hostile | tools]`.
+From the root: `python -m tests.benchmarks.bench_similarity [scale [STUDENTS] | record [STUDENTS] | hostile | tools]`.
 """
 
 import json
+import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import venv
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from time import process_time
+from time import perf_counter, process_time
 
 from harness.similarity import compare, comparison_json, evidence_page
+from tests.classes import call, write_tree
 from tests.harness.similarity.generated import generated_class
 from tests.harness.similarity.hostile import HOSTILE
-from tests.harness.similarity.labelled import SETS, STARTERS, analyses, figures, figures_of, labels, program
+from tests.harness.similarity.labelled import SETS, STARTERS, figures, figures_of, labels, program
 
 _MOST_SECONDS, _MOST_MEGABYTES, _MOST_GROWTH = 15, 300, 15
-_MOST_HOSTILE_SECONDS = 5
+_MOST_HOSTILE_SECONDS, _MOST_REGRADE_SECONDS = 5, 2
+_FILES = {"asm": "P1-2.asm", "c": "P1-1.c", "python": "P1-1.py", "console": "apsc143project.c"}
 _TOOLS = ("compare50==1.2.15", "copydetect==0.5.0")
+# Both tools pick their fingerprints with Python's `hash`, so their rankings vary from run to run. The best counts.
+_HASH_SEEDS = "123"
 _PARTS = {"development": ("asm", "c"), "further": ("python", "console"), "held-out": ("asm", "c", "python", "console")}
 
 # Runs in the tools' own environment, with their default settings. The arguments are the starter, then the files.
@@ -78,6 +85,54 @@ def scale(students: str = "300") -> bool:
     return seconds < _MOST_SECONDS and megabytes < _MOST_MEGABYTES and longer / seconds <= _MOST_GROWTH
 
 
+def _timed(title: str, folder: str, *arguments: str) -> tuple[float, float]:
+    """The seconds on the clock, and the megabytes of the largest process."""
+    start = perf_counter()
+    with subprocess.Popen([sys.executable, "-m", "harness", *arguments], cwd=folder, stdout=subprocess.DEVNULL) as run:
+        _, status, usage = os.wait4(run.pid, 0)
+    assert status == 0, title
+    seconds, megabytes = perf_counter() - start, usage.ru_maxrss / 1024
+    print(f"{title:40}{seconds:6.2f} s, {usage.ru_utime + usage.ru_stime:.2f} s of CPU, {megabytes:.0f} MB", flush=True)
+    return seconds, megabytes
+
+
+def record(students: str = "300") -> bool:
+    """A decision with the kept search deleted does all of it again, and nothing else that is slow."""
+    with tempfile.TemporaryDirectory() as folder:
+        for seed, part in enumerate(("asm", "c")):
+            programs = generated_class(part, int(students) + 1, seed)[0]
+            files = {f"in/{each.id}/{_FILES[part]}": each.source for each in programs[1:]}
+            write_tree(Path(folder), files | {_FILES[part]: programs[0].source})
+        Path(folder, "msweep.toml").write_text("trials = 2\n[limits]\nexecuted_instructions = 100000\n")
+        _timed("class", folder, "class", "in", "--out", "out", "--rubric", "msweep.toml", "--seed", "1")
+        plain = _timed("decide", folder, "decide", "out", "s0001", "--comment", "a")
+        regrades = [
+            _timed(f"regrade of {_FILES[part]}", folder, "regrade", "out", "s0002", _FILES[part])[0]
+            for part in ("asm", "c")
+        ]
+        kept = sum(path.stat().st_size for path in Path(folder, "out/.similar").iterdir())
+        shutil.rmtree(Path(folder, "out/.similar"))
+        whole = _timed("decide, with the whole search", folder, "decide", "out", "s0001", "--comment", "b")
+        _timed("similar out", folder, "similar", "out")
+    seconds, megabytes = (more - less for more, less in zip(whole, plain, strict=True))
+    print(f"The search adds {seconds:.1f} s and {megabytes:.0f} MB, and keeps {kept / 1e6:.0f} MB on disk.")
+    is_quick = max(plain[0], *regrades) < _MOST_REGRADE_SECONDS
+    return is_quick and seconds < _MOST_SECONDS and megabytes < _MOST_MEGABYTES
+
+
+def _by_the_command(set_name: str, part: str, truth: dict) -> tuple:
+    """With a folder for each student, and so with msweep's own starters and bundled solvers."""
+    files = {Path(file).stem: file for file in truth}
+    with tempfile.TemporaryDirectory() as folder:
+        sources = {f"{key}/{_FILES[part]}": (SETS / set_name / file).read_bytes() for key, file in files.items()}
+        pairs = json.loads(call("similar", write_tree(Path(folder), sources), "--all", "--format", "json"))["pairs"]
+    by_files = {frozenset((files[pair["a"]], files[pair["b"]])): pair for pair in pairs if not pair["known"]}
+    flagged = {key for key, pair in by_files.items() if pair["flagged"]}
+    found = figures(truth, {key: pair["score"] for key, pair in by_files.items()}, flagged)
+    with_bundled = sum(pair["flagged"] and pair["known"] for pair in pairs)
+    return found._replace(unrelated_flagged=found.unrelated_flagged + with_bundled)
+
+
 def hostile() -> bool:
     """Two students hand in each file. The smaller sizes fit under the limits that the largest is cut off by."""
     worst = 0.0
@@ -94,6 +149,15 @@ def hostile() -> bool:
     return worst < _MOST_HOSTILE_SECONDS
 
 
+def _ranked_by_tools(command: list, set_name: str, truth: dict, hash_seed: str) -> list[int]:
+    environment = os.environ | {"PYTHONHASHSEED": hash_seed}
+    printed = subprocess.run(command, cwd=SETS / set_name, env=environment, check=True, stdout=subprocess.PIPE).stdout
+    return [
+        figures(truth, {frozenset((a, b)): score for a, b, score in scores}).above_unrelated
+        for scores in json.loads(printed).values()
+    ]
+
+
 def tools() -> bool:
     met = True
     with tempfile.TemporaryDirectory() as folder:
@@ -107,18 +171,15 @@ def tools() -> bool:
                 starter = Path(folder, "starter").with_suffix(Path(min(truth)).suffix)
                 starter.write_text(next(each.source for each in STARTERS if each.part == part))
                 command = [python, "-c", _SCORE_WITH_TOOLS, starter, *truth]
-                printed = subprocess.run(command, cwd=SETS / set_name, check=True, stdout=subprocess.PIPE).stdout
-                theirs = [
-                    figures(truth, {frozenset((a, b)): score for a, b, score in scores}).above_unrelated
-                    for scores in json.loads(printed).values()
-                ]
-                ours = figures_of(compare(analyses(set_name, part), starters=STARTERS), truth)
-                print("|", " | ".join(map(str, (set_name, part, ours.copies, *theirs, *ours[1:]))), "|")
+                runs = [_ranked_by_tools(command, set_name, truth, seed) for seed in _HASH_SEEDS]
+                theirs = map(max, zip(*runs, strict=True))
+                ours = _by_the_command(set_name, part, truth)
+                print("|", " | ".join(map(str, (set_name, part, ours.copies, *theirs, *ours[1:]))), "|", flush=True)
                 met &= ours.above_unrelated >= 7 / 8 * ours.copies and not ours.unrelated_flagged
     return met
 
 
 if __name__ == "__main__":
-    jobs = {"scale": scale, "hostile": hostile, "tools": tools}
+    jobs = {"scale": scale, "record": record, "hostile": hostile, "tools": tools}
     results = [jobs[name](*sys.argv[2:]) for name in sys.argv[1:2] or jobs]
     sys.exit(0 if all(results) else "A target was missed.")

@@ -84,8 +84,8 @@ ROWS = {
     "127": ("no", "", 17, ""),
     "128": ("no", "", "0.00", "is nested too deeply"),
 }
-# Padding hides no copy of the baseline, and neither does a bug.
-COPIERS = {student for student, row in ROWS.items() if isinstance(row[2], int)} | {"123"}
+# Padding hides no copy of a bundled solver, and neither does a bug.
+COPIERS = {student for student, row in ROWS.items() if isinstance(row[2], int)} | {"123", "124"}
 RUBRIC = """trials = 3
 [p1-2]
 dynamic_baseline = 5000
