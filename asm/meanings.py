@@ -7,6 +7,7 @@ from typing import NamedTuple
 from asm.comparisons import RELATIONS, branch_if, condition_of, set_if
 from asm.isa import LINK, OPERATIONS, Operation
 from asm.shortest import (
+    SPARE,
     Code,
     Register,
     Value,
@@ -71,6 +72,18 @@ def _divide(name: str, take: str, result: Register, first: Value, second: Value)
     return shortest(options)
 
 
+def _rotate(shift: str, back: str, result: Register, value: Value, amount: Value) -> Code:
+    if not isinstance(value, Register) or isinstance(amount, str):
+        raise NoCode("only a register can be rotated, by a number or a register")
+    if isinstance(amount, Register):
+        wrapped = step("sub", SPARE, 0, amount) + compute(back, SPARE, value, SPARE)
+    elif amount % 32:
+        wrapped = compute(back, SPARE, value, -amount)
+    else:
+        return load(result, value)
+    return wrapped + compute(shift, result, value, amount) + step("or", result, result, SPARE)
+
+
 def _load_address(result: Register, address: list[Value]) -> Code:
     # Registers are added first, since the result may overwrite one of them.
     terms = sorted(gathered(address), key=lambda term: not isinstance(term, Register))
@@ -109,6 +122,8 @@ _BORROWED = {
     "negu": Meaning("ds", lambda result, value: compute("subu", result, 0, value)),
     "not": Meaning("ds", lambda result, value: compute("nor", result, value, 0)),
     "abs": Meaning("ds", absolute),
+    "rol": Meaning("dss", partial(_rotate, "sll", "srl")),
+    "ror": Meaning("dss", partial(_rotate, "srl", "sll")),
     "subi": Meaning("dsi", partial(compute, "sub")),
     "subiu": Meaning("dsi", partial(compute, "subu")),
     "nori": Meaning("dsi", partial(compute, "nor")),

@@ -25,6 +25,9 @@ _ADVICE = {
     ".space": "use .alloc, which counts words and not bytes",
     ".byte": "pack four bytes into a .word, the first one lowest",
     ".half": "use .word",
+    ".eqv": "write the value out at each use, as msweep asm --fix does",
+    ".macro": "write the macro's lines out at each use, and delete it",
+    ".end_macro": "delete it with its macro",
 }
 _KINDS = {
     "d": "a register for the result",

@@ -10,6 +10,7 @@ from asm.fixing.draft import Change, Draft, Row
 from asm.fixing.statements import replace_statements
 from asm.fixing.targets import label_jump_targets
 from asm.graph import Surroundings
+from asm.notes import notes_on_source
 from asm.source import Source
 
 
@@ -68,6 +69,7 @@ def fix_source(
             pass
         labels.raise_data(draft)
         program, remarks = build(draft.text, strict)
+        remarks += notes_on_source(program, surroundings.interrupts, memory_bytes) if program else []
     else:
         remarks = [each for each in remarks if each.kind == "error"]
     left = [_left(each, failed.rows, draft.reasons) for each in remarks]

@@ -89,6 +89,8 @@ def _replacements(draft: Draft, build: Callable[[str], Assembly], branched_to: s
         if not each.opcode or not is_code(each):
             continue
         name, at, texts = opcode_of(each), draft.whole(each), [token.text for token in each.operands]
+        if _is_cut(name, texts):
+            draft.leave(at, "MARS takes it whole: if that is meant, load it with li, use the register, and fix again")
         if name == "syscall" and not texts:
             if before and asks_for_exit(before) and not each.labels and draft.origin(at) not in branched_to:
                 request = draft.whole(before)
@@ -97,7 +99,7 @@ def _replacements(draft: Draft, build: Callable[[str], Assembly], branched_to: s
                 found += [_Replacement(request, "the exit's number", []), _Replacement(at, "the exit call", _EXIT)]
             else:
                 draft.leave(at, "only the exit, li $v0, 10 directly before syscall, has a counterpart here")
-        elif (name == "nop" and not texts) or (name == "sll" and _is_nop(texts)):
+        elif _is_nop(name, texts):
             found.append(_Replacement(at, "nop", []))
         elif at.line in wrong or _is_extension(each, source):
             try:
@@ -111,16 +113,27 @@ def _replacements(draft: Draft, build: Callable[[str], Assembly], branched_to: s
     return found
 
 
-def _is_nop(texts: list[str]) -> bool:
-    return [*map(spelling.register_meant, texts[:2]), *map(spelling.number, texts[2:])] == [0, 0, 0]
+def _is_nop(name: str, texts: list[str]) -> bool:
+    """Also as in `sll $0, $0, 0` and `add $0, $0, $0`, which would fault here."""
+    if name not in OPERATIONS or OPERATIONS[name].operands not in ("dss", "dsi"):
+        return name == "nop" and not texts
+    return len(texts) == 3 and all(0 in (spelling.register_meant(each), spelling.number(each)) for each in texts)
+
+
+def _is_cut(name: str, texts: list[str]) -> bool:
+    operation = OPERATIONS.get(name)
+    if not operation or operation.operands != "dsi" or operation.group == "shift" or len(texts) != 3:
+        return False
+    value = spelling.number(texts[2]) or 0
+    return abs(value) > 0xFFFF if spelling.is_hex(texts[2]) else operation.immediate(value)[0] != value
 
 
 def _is_extension(statement: Statement, source: Source) -> bool:
     """A constant that is cut may have been meant whole, so its statement is left to the author."""
-    name, last = opcode_of(statement), statement.operands[-1].text if statement.operands else ""
+    name, texts = opcode_of(statement), [each.text for each in statement.operands]
     if name == "sltiu":
-        return not (spelling.is_hex(last) and abs(spelling.number(last) or 0) > 0xFFFF)
-    return name == "lui" and last in source.label_lines
+        return not _is_cut(name, texts)
+    return name == "lui" and any(each in source.label_lines for each in texts[-1:])
 
 
 class _Chooser:

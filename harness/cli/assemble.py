@@ -28,5 +28,7 @@ def command(file: str, fix: bool, rules: str | None, rubric_path: Path | None, p
         click.echo(json.dumps(fix_json(report)) if form == "json" else fix_text(report, painter()))
         return 0 if report.outcome.fixed.builds else 1
     part, program = assemble_file(file, rubric)
-    click.echo(json.dumps(assembly_json(part, program)) if form == "json" else assembly_text(part, program, painter()))
+    click.echo(
+        json.dumps(assembly_json(part, program)) if form == "json" else assembly_text(part, program, rubric, painter())
+    )
     return 0 if program else 1

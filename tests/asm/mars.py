@@ -23,6 +23,8 @@ BINARY = {
     "and": operator.and_,
     "or": operator.or_,
     "xor": operator.xor,
+    "rol": lambda a, b: unsigned(a) * (2**32 + 1) >> 32 - b % 32,
+    "ror": lambda a, b: unsigned(a) * (2**32 + 1) >> b % 32,
     "nor": lambda a, b: ~(a | b),
 } | {f"s{name}": holds for name, holds in RELATIONS.items()}
 # These take a positive constant.

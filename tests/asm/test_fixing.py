@@ -28,7 +28,9 @@ def test_a_fixed_random_program_behaves_as_in_mars_and_builds_in_misasim_with_no
     mars = MarsProgram(seed)
     source = mars.text()
     fixed = fix(source)
-    assert (fixed.builds, fixed.left) == (True, [])
+    assert fixed.builds
+    # These programs overflow and compare unsigned numbers on purpose, which no rewriting makes 2.31 compute alike.
+    assert [each for each in fixed.left if "here, but" not in each.message] == []
     machine = run(fixed.source)
     assert [machine.word(5000 + 4 * place) for place in range(CELLS)] == mars.final_cells()
     assert re.findall("# note.*", fixed.source) == re.findall("# note.*", source)
@@ -84,6 +86,19 @@ def test_what_cannot_be_fixed_safely_is_left_with_its_reason_and_nothing_changes
     fixed = fix(source)
     assert (fixed.builds, fixed.source, fixed.changes) == (False, source, [])
     assert [(each.line, reason in each.reason) for each in fixed.left] == [(line, True)]
+
+
+@pytest.mark.parametrize(
+    ("statement", "words"),
+    [("addi $t0, $zero, 100000", "MARS takes it whole"), ("li $t0, 2\nlw $t1, 0($t0)", "multiple of 4")],
+)
+def test_what_builds_but_would_not_do_as_in_mars_is_pointed_out(statement, words):
+    fixed = fix(f"{statement}\njr $ra\n")
+    assert (fixed.builds, [words in each.message + each.reason for each in fixed.left]) == (True, [True])
+
+
+def test_every_spelling_of_nop_is_deleted():
+    assert fix("nop\nsll $0, $0, 0\nadd $zero, $zero, $zero\njr $31\n").source == "jr $31\n"
 
 
 def test_a_branch_by_number_still_reaches_its_statement():

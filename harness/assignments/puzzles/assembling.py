@@ -1,5 +1,7 @@
 """The report of `msweep asm`: diagnostics, a listing and the static size."""
 
+import shlex
+
 from asm.isa import Program, address_of
 from harness.assignments.puzzles.kind import PuzzleAssembly
 from harness.intake.solvers import find_solver
@@ -22,11 +24,21 @@ def assembly_kind(solver: Solver, rubric: Rubric) -> PuzzleAssembly:
     return kind
 
 
+def _attempt(solver: Solver, rubric: Rubric) -> Attempt:
+    return Attempt(solver.source, assembly_kind(solver, rubric).puzzle, Settings(rubric.rules, rubric.limits))
+
+
 def assemble_file(name: str, rubric: Rubric) -> tuple[Part, Program | None]:
     solver = find_solver(name, rubric)
-    kind = assembly_kind(solver, rubric)
-    program, diagnostics = build(Attempt(solver.source, kind.puzzle, Settings(rubric.rules, rubric.limits)))
+    program, diagnostics = build(_attempt(solver, rubric))
     return Part(*solver, diagnostics=diagnostics), program
+
+
+def _offer_to_fix(part: Part, rubric: Rubric) -> list[str]:
+    remarks = _attempt(Solver(part.name, part.file, part.language, part.source), rubric).assembly().remarks
+    if not any(each.fixes or each.misasim_refuses for each in remarks):
+        return []
+    return [f"To have such lines rewritten, run: msweep asm --fix {one_line(shlex.quote(part.file))}"]
 
 
 def _listing(program: Program) -> list[tuple[int, int, str]]:
@@ -48,8 +60,9 @@ def assembly_json(part: Part, program: Program | None) -> Json:
     }
 
 
-def assembly_text(part: Part, program: Program | None, paint: Paint) -> str:
+def assembly_text(part: Part, program: Program | None, rubric: Rubric, paint: Paint) -> str:
     remarks = [line for each in part.diagnostics for line in diagnostic_lines(part, each, paint)]
+    remarks += _offer_to_fix(part, rubric)
     if program is None:
         errors = sum(each.kind == "error" for each in part.diagnostics)
         return "\n".join(

@@ -19,6 +19,13 @@ def test_all_the_register_names_of_a_file_get_one_note(call):
     assert (len(notes), "and 153 more like it" in note) == (3, True)
 
 
+def test_asm_offers_the_fix_only_where_there_is_something_to_rewrite(call):
+    Path("my a.asm").write_text(MARS)
+    Path("b.asm").write_text("j Nowhere\n")
+    assert "msweep asm --fix 'my a.asm'" in call("asm", "my a.asm").out
+    assert "--fix" not in call("asm b.asm").out + call("asm baseline.asm").out
+
+
 def test_fix_says_the_points_that_a_grade_then_loses_and_leaves_no_note(call):
     def performance():
         (part,) = json.loads(call("grade a.asm --seed 1 --trials 20 --format json").out)["parts"]
