@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _MOST_FAULTS_OF_A_RUN = 5
 _MOST_PRINTED_LINES = 20
+_LAST_STEPS_IN_A_GRADE = 3
 # These limits decide nothing in a single trial.
 _LIMITS_OF_MANY_TRIALS = ("in_a_row", "archive_entries", "archive_mib")
 
@@ -124,7 +125,9 @@ class TrialsView(View):
     def _failure_lines(self, failure: Failure, paint: Paint) -> list[str]:
         trial = self.part.trials[failure.number]
         first, *later = failure.faults
-        lines = self._fault_lines(first, f"Trial {failure.number}, ", paint, self.fault_picture(trial, first, paint))
+        # To fit one screen, a wrong move has its board in place of its last steps, which `run` shows.
+        shown = _in_brief(first, 0 if first.move else _LAST_STEPS_IN_A_GRADE)
+        lines = self._fault_lines(shown, f"Trial {failure.number}, ", paint, self.fault_picture(trial, first, paint))
         for fault in later:
             if fault.stopped_the_program or fault.kind is self.score.zeroed_by:
                 lines += self._fault_lines(_in_brief(fault), "Then ", paint)
@@ -201,9 +204,10 @@ class TrialsView(View):
             yield found
 
 
-def _in_brief(fault: Fault) -> Fault:
-    """Without its last steps, which would push the first fault off the screen."""
-    return fault._replace(clues=fault.clues._replace(last_steps=())) if fault.clues else fault
+def _in_brief(fault: Fault, steps: int = 0) -> Fault:
+    """With no more than this many of its last steps."""
+    clues = fault.clues
+    return fault._replace(clues=clues and clues._replace(last_steps=clues.last_steps[-steps:] if steps else ()))
 
 
 def _printed_lines(replay: Replay) -> list[str]:

@@ -20,8 +20,8 @@ def faults_of(source, **settings):
     return part_of("P1-2.asm", source.replace("; ", "\n"), SHORT, **settings).trials[0].faults
 
 
-def lost(jal, jr):
-    return f"the jal on line {jal} overwrote $31, so the jr on line {jr} went back"
+def lost(jal, jr, link="$31"):
+    return f"the jal on line {jal} overwrote {link}, so the jr on line {jr} went back"
 
 
 def mended(source, message):
@@ -50,8 +50,9 @@ def test_a_lost_return_address_names_the_jal_and_the_jr_and_its_tip_mends_it(nam
     trials = part_of("P1-2.asm", source, SHORT, trials=3).trials
     fault = trials[0].faults[-1]
     assert (fault.kind, fault.line) == ("step-limit", jr)
-    assert lost(jal, jr) in fault.text
-    assert all("overwrote $31" in trial.faults[-1].text for trial in trials)
+    link = "$ra" if "$ra" in source else "$31"
+    assert lost(jal, jr, link) in fault.text
+    assert all(f"overwrote {link}" in trial.faults[-1].text for trial in trials)
     assert "Look for a loop" not in fault.text
     assert [each.kind for each in faults_of(mended(source, fault.text))] == kinds_when_mended
 
