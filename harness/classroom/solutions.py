@@ -16,7 +16,7 @@ from harness.intake import holds_files
 from harness.intake.downloads import FOLDER_NAME, read_downloads
 from harness.intake.entries import Entry, folder_entries, open_archive
 from harness.intake.solvers import solver_from_text, source_text
-from harness.intake.submission import listed
+from harness.intake.submission import AMBIGUOUS, listed
 from harness.model.parts import Solver
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError
@@ -156,7 +156,7 @@ def _chosen(
     download = read_downloads(paths, rubric, stack, _NOWHERE.path, layout)
     if download.strays:
         remarks.append(f"Not compared, since they belong to no student: {listed(download.strays)}.")
-    without = []
+    without, with_several = [], []
     for student in download.students:
         store = TrialStore(_NOWHERE)
         record = with_downloads(
@@ -165,7 +165,10 @@ def _chosen(
         files = newest_files(record, course, store)
         solutions = list(_of_record(record._replace(measurements=files.measurements)))
         without += [] if solutions else [student.id]
+        with_several += [student.id] if any(note.kind == AMBIGUOUS for note in files.notes) else []
         yield from solutions
+    if with_several:
+        remarks.append(f"These students have several files for a part, and one was compared: {listed(with_several)}.")
     if without:
         remarks.append(f"Not compared, since no file of theirs can be read as a part: {listed(without)}.")
 

@@ -67,7 +67,8 @@ def command(
     if form == "json":
         text = json.dumps(comparison_json(comparison, every_pair=every_pair)) + "\n"
     else:
-        text = comparison_text(comparison, every_pair=every_pair)
+        count = plural(sum(bool(each.students) for each in candidates.entrants), "program")
+        text = f"Read {count}. {comparison_text(comparison, every_pair=every_pair)}"
     deliver([text], html_path, lambda: evidence_page(comparison, every_pair=every_pair))
     return 0
 

@@ -148,6 +148,12 @@ def test_the_same_bug_on_the_same_fields_is_a_reason():
     assert "Both fail the same trials or checks in the same way: 0 (" in " ".join(pairs(OUT)["5", "6"]["reasons"])
 
 
+def test_similar_says_when_it_took_one_of_a_students_several_files():
+    write_tree(Path(), {"in/monday/a.asm": ASM[5], "in/monday/b.asm": ASM[9], "in/friday/c.asm": ASM[1]})
+    printed = call("similar", "in")
+    assert "several files for a part, and one was compared: monday." in printed and "Read 2 programs." in printed
+
+
 def test_loose_files_are_compared_and_exported_for_moss():
     write_tree(Path(), {"flat/a.asm": ASM[5], "flat/b.asm": ASM[9].replace("\n", "\r\n").encode("utf-16")})
     assert pairs("flat", "--export", "moss", "--html", "page.html").keys() == {("a.asm", "b.asm")}
