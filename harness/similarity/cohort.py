@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -119,6 +120,11 @@ class Cohort:
             if key in given or self._holders[key] >= 3
             for spelling in near_spellings(word)
         }
+        self._usual_word = cache(self._find_usual_word)
+
+    def _find_usual_word(self, rare: str) -> str:
+        near = {self._usual_spellings.get(each, rare) for each in near_spellings(rare)}
+        return min((word for word in near if word != rare and word[-1] == rare[-1]), default="")
 
     def shared_oddities(self, first: int, second: int) -> list[SharedOddity]:
         """Those that next to nobody else has."""
@@ -132,11 +138,8 @@ class Cohort:
             if not 0 < self._holders[key] <= most:
                 continue
             oddity, usual = ours[key], ""
-            if oddity.kind is Kind.MISSPELLING:
-                near = {self._usual_spellings.get(each, oddity.text) for each in near_spellings(oddity.text)}
-                usual = min((word for word in near if word != oddity.text and word[-1] == oddity.text[-1]), default="")
-                if not usual:
-                    continue
+            if oddity.kind is Kind.MISSPELLING and not (usual := self._usual_word(oddity.text)):
+                continue
             shared.append(SharedOddity(oddity, theirs[key], usual))
         return sorted(shared, key=lambda each: (each.first.line, each.first.text, each.first.kind.name))
 
