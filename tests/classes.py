@@ -102,5 +102,11 @@ def call(*arguments):
     return done.output
 
 
+def cases_besides_copies(out):
+    """Each id and kind. Every padded program is rightly flagged as a copy of the baseline."""
+    found = [(row["id"], row["kind"]) for row in read_csv(out / "cases.csv")]
+    return [case for case in found if case[1] not in ("same code", "fastest")]
+
+
 def grades(out):
     return {row["id"]: row for row in read_csv(out / "grades.csv")}

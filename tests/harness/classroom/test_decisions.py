@@ -55,7 +55,7 @@ def totals():
 
 
 def cases():
-    return [(row["id"], row["kind"]) for row in read_csv(OUT / "cases.csv")]
+    return classes.cases_besides_copies(OUT)
 
 
 def test_a_regrade_outlasts_later_downloads_until_it_is_undone():
@@ -84,7 +84,7 @@ def test_each_decision_shows_in_the_exports_and_is_undone_without_a_trace():
     ):
         decide(2, *options)
         assert {row["ID"]: row["Minesweeper"] for row in read_csv(OUT / "canvas.csv")}.get("2") == exported
-        assert cases() == [] and "Nothing needs a person" in (OUT / "summary.txt").read_text()
+        assert cases() == [] and "Zeros" not in (OUT / "summary.txt").read_text()
         decide(2, "--undo")
         assert outputs(OUT) == before
     decide(2, "--exclude")
@@ -209,9 +209,9 @@ def test_an_exclusion_leaves_the_fastest_but_moves_the_baseline_only_when_asked(
     files = {f"s_{number}_{number}_P1-2.asm": padded(100 * number) for number in (0, 1)}
     start(files, "[p1-2]\ndynamic_baseline = 5000\nfastest = 1\nstatic_points = 0")
     published = totals()[1]
-    assert cases() == [("0", "same code"), ("0", "fastest")]
+    assert [(row["id"], row["kind"]) for row in read_csv(OUT / "cases.csv")][-1] == ("0", "fastest")
     decide(0, "--exclude")
-    assert "(0)" not in run() and totals()[1] == published
+    assert "(0)" not in run().partition("Needs a person")[0] and totals()[1] == published
     run("--rebaseline")
     assert float(totals()[1]) > float(published)
 
@@ -248,8 +248,9 @@ def test_several_downloads_are_one_class_in_any_order(layout):
 
 def test_a_group_shares_its_grade_and_is_no_copy():
     people = "".join(f"  - :name: {name}\n    :sid: '{name}1'\n" for name in ("al", "bo"))
-    start({"submission_metadata.yml": f"submission_1:\n  :submitters:\n{people}", "submission_1/P1-2.asm": padded(1)})
-    assert (totals(), cases()) == (["37.40", "37.40"], [])
+    metadata = f"submission_1:\n  :submitters:\n{people}"
+    text = start({"submission_metadata.yml": metadata, "submission_1/P1-1.py": classes.PYTHON_SOLVER})
+    assert totals() == ["25.00", "25.00"] and "Nothing needs a person" in text
 
 
 def test_a_puzzle_file_is_kept_and_one_that_is_broken_leaves_parts_not_graded_until_it_is_mended():

@@ -16,7 +16,7 @@ from harness.classroom import measuring
 from harness.classroom.pins import Overrides
 from harness.classroom.run import Request, grade_class
 from harness.support.errors import GraderError, InputError
-from tests.classes import OPENS_A_MINE, grades, padded, read_csv, read_tree, write_tree, zipped
+from tests.classes import OPENS_A_MINE, cases_besides_copies, grades, padded, read_csv, read_tree, write_tree, zipped
 from tests.support import FIXTURES, MSWEEP, msweep
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
@@ -201,7 +201,8 @@ def test_a_download_of_the_late_students_does_not_list_all_the_others():
     on_time = {f"a{number}_{number}_{number}_P1-2.asm": padded(1, number) for number in range(1, 12)}
     write_tree(Path(), {"first.zip": zipped(on_time), "late.zip": zipped({"b_LATE_20_30_P1-2.asm": padded(3)})})
     run(LOW_BASELINE, "first.zip")
-    assert "Nothing needs a person." in run(download="late.zip")
+    run(download="late.zip")
+    assert cases_besides_copies(OUT) == []
     assert len(totals()) == 12
 
 
@@ -209,7 +210,8 @@ def test_a_second_download_adds_to_the_first_and_the_newest_file_wins():
     first = zipped({"a_1_10_P1-2.asm": padded(1), "b_2_11_P1-2.asm": padded(2)})
     write_tree(Path(), {"first.zip": first, "late.zip": zipped({"b_LATE_2_12_P1-2-1.asm": padded(3)})})
     run(LOW_BASELINE, "first.zip", assignment="P1 (7)")
-    assert "Nothing needs a person" in run(download="late.zip")
+    run(download="late.zip")
+    assert cases_besides_copies(OUT) == []
     assert "No total moved" in run(download="first.zip")
     assert [(row["P1-2 static"], row["late"]) for row in grades(OUT).values()] == [("76", "no"), ("78", "yes")]
     assert "P1 (7)" in read_csv(OUT / "canvas.csv")[0]

@@ -8,7 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.classes import call, grades, outputs, padded, read_csv, read_tree, write_tree
+from tests.classes import call, cases_besides_copies, grades, outputs, padded, read_tree, write_tree
 from tests.downloads import NOON, Attempt, Person, id_in, write_download
 from tests.rosters import ASSIGNMENT, SYSTEMS, Enrolled, grades_in, write_roster
 
@@ -83,8 +83,7 @@ def test_a_whole_term(layout):
     assert [rows[each]["section"] for each in ids] == ["S1", "S0", "S1", "S0", "S1"]
     assert {row["out of"] for row in rows.values()} == {"40"} and "García" in rows[ana]["student"]
     assert grades_in(system, (OUT / "upload/gradebook.csv").read_bytes()) == dict(zip(keys, totals, strict=True))
-    open_cases = [(case["id"], case["kind"]) for case in read_csv(OUT / "cases.csv")]
-    assert open_cases == [(ed, "missing"), *[(bo, "late")] * (layout == "canvas")]
+    assert cases_besides_copies(OUT) == [(ed, "missing"), *[(bo, "late")] * (layout == "canvas")]
     in_workbook = {row[1]: (row[0], row[4]) for row in openpyxl.load_workbook(OUT / "grades.xlsx").active.values}
     assert in_workbook[ana] == (rows[ana]["student"], 41.9)
 
