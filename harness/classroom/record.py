@@ -18,7 +18,7 @@ from typing import NamedTuple
 from harness.classroom import history, pins, updating
 from harness.classroom.course import Course, Identity, Job, course_of
 from harness.classroom.decisions import DISMISS, ITEM, MATCH, REGRADE, check_decision
-from harness.classroom.folder import HISTORY, MEASUREMENTS, ClassFolder
+from harness.classroom.folder import HISTORY, MEASUREMENTS, STATE, ClassFolder
 from harness.classroom.grades import Grade, grade_of
 from harness.classroom.history import Decision, in_force
 from harness.classroom.migration import is_outdated, migrate
@@ -71,6 +71,7 @@ class ClassRecord:
         self.folder = ClassFolder(path)
         self._history = path / HISTORY
         self._known: _KnownRoll | None = None
+        self._state: tuple[bytes, ClassState] | None = None
         if not path.is_dir() or self.folder.state() is None:
             raise InputError(f"{path} holds no class. Make one with: msweep class DOWNLOAD --out {path}")
 
@@ -164,9 +165,13 @@ class ClassRecord:
                 migrate(self.folder)
 
     def state(self) -> ClassState:
-        state = self.folder.state()
-        assert state
-        return state
+        """It is read again only if its file has changed, since that takes a large class most of a save's time."""
+        known, text = self._state, (self.folder.path / STATE).read_bytes()
+        if known is None or known[0] != text:
+            state = self.folder.state()
+            assert state
+            known = self._state = text, state
+        return known[1]
 
     def _terms(self) -> tuple[Course, ClassState]:
         rubric, state = pins.rubric_in_force(self.folder, self.state(), pins.Overrides())
