@@ -16,6 +16,7 @@ from harness.review.desk import Desk, Grader, Json, Unknown
 from harness.review.entries import place_of, words_of
 from harness.review.guard import guard
 from harness.review.names import handle_of
+from harness.review.presence import Visit
 from harness.review.student_screen import lines_of, student_json
 from harness.support import pages
 from harness.support.errors import GraderError, InputError
@@ -62,7 +63,7 @@ def _grader() -> Grader:
 
 def _decider() -> tuple[Asked, Grader]:
     if not (grader := _grader()).name:
-        raise InputError("say who is grading first: press @")
+        raise InputError("say who is grading first, with the button at the top")
     return Asked(request.get_json()), grader
 
 
@@ -91,14 +92,16 @@ def _shared(name: str) -> Response:
 
 @_routes.get("/api/class")
 def _class() -> Json:
-    given = request.args
-    return class_screens.class_json(given.get("since", 0, int), given.get("tab", ""), given.get("at", ""), _grader())
+    given, grader = request.args, _grader()
+    visit = Visit(given.get("tab", ""), given.get("turn", 0, int), grader.name, given.get("at", ""))
+    return class_screens.class_json(given.get("since", 0, int), visit, grader)
 
 
 @_routes.post("/api/claim")
 def _claim() -> Json:
     asked, grader = Asked(request.get_json()), _grader()
-    return {"handle": grader.desk.presence.claim(asked.text("tab"), grader.name, asked.several("candidates", str))}
+    visit = Visit(asked.text("tab"), asked.whole("turn"), grader.name)
+    return {"handle": grader.desk.presence.claim(visit, asked.several("candidates", str))}
 
 
 @_routes.get("/api/students/<handle>")

@@ -10,16 +10,17 @@ from harness.model.scores import STYLE
 from harness.review.desk import Grader, Json
 from harness.review.entries import case_json, history_json, place_of, title_of
 from harness.review.names import handle_of
+from harness.review.presence import Visit
 from harness.support.text import one_line
 
 _MOST_COMMENTS, _MOST_DECIDED = 300, 40
 _OF_STYLE = (kinds.MARK, kinds.REVIEWED, kinds.ITEM, STYLE)
 
 
-def class_json(since: int, tab: str, at: str, grader: Grader) -> Json:
+def class_json(since: int, visit: Visit, grader: Grader) -> Json:
     """With the rows that have changed since that version."""
     desk, names = grader.desk, grader.names()
-    others = desk.presence.others(tab, grader.name, at)
+    others = desk.presence.note(visit)
     snapshot = desk.live.current()
     course, is_whole = snapshot.overview.course, since < snapshot.read_at
     rows = [

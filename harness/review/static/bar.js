@@ -24,7 +24,7 @@ export function askForName() {
 
 async function toggleNames() {
   remember("hides", !hidesNames());
-  await updateRoll(here.screen.at ?? "", true);
+  await updateRoll(true);
   await reopen();
 }
 
@@ -48,7 +48,7 @@ export const EVERYWHERE = [
   { keys: ["q"], does: "Queue of cases", run: () => go("cases") },
   { keys: ["f"], does: "Finish: gradebook and feedback", run: () => go("finish") },
   { keys: ["h"], does: "Hide or show names", run: toggleNames },
-  { keys: ["@"], does: "Change who is grading", run: askForName },
+  { keys: [","], does: "Change who is grading", run: askForName },
   { keys: ["?"], does: "These keys", run: showKeys },
 ];
 
@@ -62,17 +62,23 @@ export function drawBar() {
   const state = JSON.stringify([done, all, isPart, others, open_cases, here.screen?.name, grader(), hidesNames()]);
   if (state === drawn) return;
   drawn = state;
-  const place = (name, key, label) => button(label, key, () => go(name), { "aria-current": here.screen?.name === name && "page" });
+  const place = (name, key, label) =>
+    button(label, key, () => go(name), { "aria-current": here.screen?.name === name && "page" });
   document.title = `Review: ${title}`;
   fill(
     document.getElementById("bar"),
     el("b.title", title),
-    el("nav", place("class", "l", "Class"), place("cases", "q", `Cases (${open_cases})`), place("finish", "f", "Finish")),
+    el(
+      "nav",
+      place("class", "l", "Class"),
+      place("cases", "q", `Cases (${open_cases})`),
+      place("finish", "f", "Finish"),
+    ),
     el("progress", { value: done, max: all || 1, "aria-label": "Reviewed" }),
     el("span", { id: "progress" }, `${done} of ${all} reviewed${isPart ? " in your share" : ""}`),
     el("span.faint.grows", others && `Also here: ${others}`),
     button(hidesNames() ? "Show names" : "Hide names", "h", toggleNames),
-    button(grader() || "Your name", "@", askForName),
+    button(grader() || "Your name", ",", askForName),
     button("Keys", "?", showKeys),
   );
 }

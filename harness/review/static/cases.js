@@ -8,12 +8,17 @@ import { historyList, reportFrame, showReport } from "./facts.js";
 import { act, button, isIdle } from "./keys.js";
 import { pairsView } from "./pair.js";
 import { go, setPlace } from "./places.js";
-import { othersAt } from "./roll.js";
+import { beAt, othersAt } from "./roll.js";
 import { save, saveFor, saves } from "./saving.js";
 import { get } from "./server.js";
 
 export async function openCases(place) {
-  const [list, heading, evidence, others] = [el("aside.queue", { tabindex: -1 }), el(".heading"), el(".evidence"), el("span.hint")];
+  const [list, heading, evidence, others] = [
+    el("aside.queue", { tabindex: -1 }),
+    el(".heading"),
+    el(".evidence"),
+    el("span.hint"),
+  ];
   const desk = { student: null, decide };
   let queue = await get("cases");
   let current = null;
@@ -28,13 +33,22 @@ export async function openCases(place) {
 
   function dismissStray() {
     const send = async (values) => (await save("strays", { cases: [current.place], ...values }), update(true));
-    showForm({ title: "No action", children: [el("p", current.message), commentField("Note, which only staff see", { kind: "dismiss" })], save: send });
+    showForm({
+      title: "No action",
+      children: [el("p", current.message), commentField("Note, which only staff see", { kind: "dismiss" })],
+      save: send,
+    });
   }
 
   function drawList() {
     const row = (each, index) => [
       each.kind !== queue.cases[index - 1]?.kind && el("h2", each.title),
-      el("p.case", { "aria-selected": String(each.place === current?.place), onclick: () => act(() => show(each)) }, each.name || each.message, el("span.faint", ` ${each.part}`)),
+      el(
+        "p.case",
+        { "aria-selected": String(each.place === current?.place), onclick: () => act(() => show(each)) },
+        each.name || each.message,
+        el("span.faint", ` ${each.part}`),
+      ),
     ];
     fill(list, queue.cases.map(row), section("Decided lately", historyList(queue.decided)));
     list.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
@@ -47,30 +61,58 @@ export async function openCases(place) {
     const isSame = keepsEvidence && wanted?.place === current?.place && student?.version === desk.student?.version;
     if (!isSame) pairs = wanted?.is_shared ? pairsView(await get(`cases/${wanted.place}/pairs`), wanted.part) : null;
     [current, desk.student, screen.at] = [wanted, student, wanted?.handle];
+    beAt(screen.at);
     drawList();
     if (list.isConnected) setPlace("cases", wanted?.place ?? "");
     if (isSame && wanted) return;
-    choices = !wanted ? [] : student ? choicesFor(desk, { part: wanted.part || student.parts[0].name, cases: [wanted] }) : [{ key: "1", label: "No action", run: dismissStray }];
-    if (!wanted) return fill(heading, el("h1.good", "No case is open.")), fill(evidence);
-    const files = student && !wanted.is_shared && student.attempts.map((each) => `Attempt ${each.number}: ${each.files}${each.late ? " (late)" : ""}`).join(" · ");
+    choices = !wanted
+      ? []
+      : student
+        ? choicesFor(desk, { part: wanted.part || student.parts[0].name, cases: [wanted] })
+        : [{ key: "1", label: "No action", run: dismissStray }];
+    if (!wanted) return (fill(heading, el("h1.good", "No case is open.")), fill(evidence));
+    const files =
+      student &&
+      !wanted.is_shared &&
+      student.attempts.map((each) => `Attempt ${each.number}: ${each.files}${each.late ? " (late)" : ""}`).join(" · ");
     fill(
       heading,
-      el("header", el("h1", wanted.name || wanted.title), !wanted.is_shared && el("b", student?.total), others, el("span.grows"), student && button("Open the student", "Enter", openStudent)),
+      el(
+        "header",
+        el("h1", wanted.name || wanted.title),
+        !wanted.is_shared && el("b", student?.total),
+        others,
+        el("span.grows"),
+        student && button("Open the student", "Enter", openStudent),
+      ),
       el("p.advice", el("b", wanted.kind, ": "), wanted.message),
       files && el("p.faint.small", files),
-      el(".tools", choices.map((each) => button(each.label, each.key, each.run))),
+      el(
+        ".tools",
+        choices.map((each) => button(each.label, each.key, each.run)),
+      ),
     );
     const frame = student && !pairs && reportFrame(student);
     // The keys keep working after a click in the report.
-    if (frame) frame.onload = () => frame.contentWindow.addEventListener("keydown", (event) => event.key === "Escape" && list.focus());
-    fill(evidence, pairs?.node ?? frame ?? null, !student && el("p.faint", "If it is a student's, open that student and upload it as a fix."));
+    if (frame)
+      frame.onload = () =>
+        frame.contentWindow.addEventListener("keydown", (event) => event.key === "Escape" && list.focus());
+    fill(
+      evidence,
+      pairs?.node ?? frame ?? null,
+      !student && el("p.faint", "If it is a student's, open that student and upload it as a fix."),
+    );
   }
 
   const index = () => queue.cases.findIndex((each) => each.place === current?.place);
   const nearest = (wanted) => queue.cases[clamp(wanted, 0, queue.cases.length - 1)];
 
   async function update(isWanted, hasChanged) {
-    others.textContent = current?.handle ? othersAt(current.handle).map((name) => `${name} is here too`).join(", ") : "";
+    others.textContent = current?.handle
+      ? othersAt(current.handle)
+          .map((name) => `${name} is here too`)
+          .join(", ")
+      : "";
     if (!isWanted && !hasChanged) return true;
     const before = saves;
     const fresh = await get("cases");
@@ -94,7 +136,12 @@ export async function openCases(place) {
     keys: [
       { keys: ["j", "ArrowDown", "n"], does: "Next case", run: () => move(1) },
       { keys: ["k", "ArrowUp", "p"], does: "Previous case", run: () => move(-1) },
-      { keys: [..."1234567890m"], shown: ["1", "…", "0"], does: "Decide", run: (key) => choices.find((each) => each.key === key)?.run() },
+      {
+        keys: [..."1234567890m"],
+        shown: ["1", "…", "0"],
+        does: "Decide",
+        run: (key) => choices.find((each) => each.key === key)?.run(),
+      },
       { keys: ["Enter"], does: "Open the student", run: openStudent },
       { keys: ["r"], does: "Report and replay, larger", run: () => desk.student && showReport(desk.student) },
       { keys: ["s"], does: "Next match of a similar pair", run: () => pairs?.nextMatch() },

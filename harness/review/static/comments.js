@@ -18,13 +18,20 @@ export function commentField(label, topic, value = "") {
   let typed = "";
 
   function draw() {
-    fill(list, offered.map((text, index) => el("li", { "aria-selected": String(index === chosen), onclick: () => choose(index) }, text)));
+    fill(
+      list,
+      offered.map((text, index) =>
+        el("li", { "aria-selected": String(index === chosen), onclick: () => choose(index) }, text),
+      ),
+    );
   }
 
   function offer() {
     typed = input.value;
     const words = typed.toLowerCase().split(/\s+/);
-    offered = earlier.filter((text) => text !== typed && words.every((word) => text.toLowerCase().includes(word))).slice(0, MOST_OFFERED);
+    offered = earlier
+      .filter((text) => text !== typed && words.every((word) => text.toLowerCase().includes(word)))
+      .slice(0, MOST_OFFERED);
     chosen = -1;
     draw();
   }
@@ -40,13 +47,21 @@ export function commentField(label, topic, value = "") {
   input.oninput = offer;
   input.onkeydown = (event) => {
     const isAtTheEnd = input.selectionEnd === input.value.length;
-    const step = event.key === "ArrowDown" && isAtTheEnd && offered[chosen + 1] ? 1 : event.key === "ArrowUp" && chosen >= 0 ? -1 : 0;
-    if (step) event.preventDefault(), choose(chosen + step);
+    const step =
+      event.key === "ArrowDown" && isAtTheEnd && offered[chosen + 1]
+        ? 1
+        : event.key === "ArrowUp" && chosen >= 0
+          ? -1
+          : 0;
+    if (step) (event.preventDefault(), choose(chosen + step));
   };
-  get("comments", topic).then((answer) => {
-    earlier = answer.comments;
-    if (earlier.length) hint.prepend("↓ takes an earlier comment, and typing narrows them. ");
-    offer();
-  }, () => {});
+  get("comments", topic).then(
+    (answer) => {
+      earlier = answer.comments;
+      if (earlier.length) hint.prepend("↓ takes an earlier comment, and typing narrows them. ");
+      offer();
+    },
+    () => {},
+  );
   return [labelled, list, hint];
 }

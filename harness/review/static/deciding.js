@@ -21,20 +21,37 @@ function form(desk, action, title, children, { note = FOR_THE_STUDENT, more = ()
   });
 }
 
-const partField = (student, part, extra = []) => field("Part", "part", { options: [...extra, ...student.parts.map((each) => [each.name])], value: extra.length ? "" : part });
+const partField = (student, part, extra = []) =>
+  field("Part", "part", {
+    options: [...extra, ...student.parts.map((each) => [each.name])],
+    value: extra.length ? "" : part,
+  });
 
 async function pick(desk, { part }) {
   const { handle } = desk.student;
   const { files } = await get(`students/${handle}/files`);
   if (!files.length) throw new Error("This student has handed in no file to pick. Upload one instead.");
-  const options = files.map((each, index) => [index, `Attempt ${each.attempt}: ${each.name}${each.graded_as ? ` (now graded as ${each.graded_as})` : ""}`]);
-  const likely = Math.max(0, files.findIndex((each) => !each.graded_as && each.is_source));
+  const options = files.map((each, index) => [
+    index,
+    `Attempt ${each.attempt}: ${each.name}${each.graded_as ? ` (now graded as ${each.graded_as})` : ""}`,
+  ]);
+  const likely = Math.max(
+    0,
+    files.findIndex((each) => !each.graded_as && each.is_source),
+  );
   const [file, parts] = [field("File", "choice", { options, value: likely }), partField(desk.student, part)];
   const preview = el(".preview");
-  const chosen = () => ({ attempt: files[file.lastChild.value].attempt, file: files[file.lastChild.value].place, part: parts.lastChild.value });
+  const chosen = () => ({
+    attempt: files[file.lastChild.value].attempt,
+    file: files[file.lastChild.value].place,
+    part: parts.lastChild.value,
+  });
   async function show() {
     const asked = chosen();
-    const node = await get(`students/${handle}/file`, asked).then((found) => sourceView(found.lines).node, (error) => el("p.advice", error.message));
+    const node = await get(`students/${handle}/file`, asked).then(
+      (found) => sourceView(found.lines).node,
+      (error) => el("p.advice", error.message),
+    );
     if (JSON.stringify(asked) === JSON.stringify(chosen())) fill(preview, node);
   }
   file.onchange = parts.onchange = show;
@@ -49,7 +66,14 @@ function upload(desk, { part }) {
       const [file] = chooser.lastChild.files;
       if (!file) return reject(new Error("Choose a file first."));
       const reader = Object.assign(new FileReader(), {
-        onload: () => resolve({ name: file.name, data: reader.result.split("base64,").at(-1).replace(/^data:$/, "") }),
+        onload: () =>
+          resolve({
+            name: file.name,
+            data: reader.result
+              .split("base64,")
+              .at(-1)
+              .replace(/^data:$/, ""),
+          }),
         onerror: () => reject(new Error(`${file.name} cannot be read. Choose it again.`)),
       });
       reader.readAsDataURL(file);
@@ -61,39 +85,125 @@ function upload(desk, { part }) {
 
 function rules(desk) {
   const { rules: all, own_rules } = desk.student;
-  form(desk, "rules", "Grade under other rules", field("Rules", "rules", { options: all.map((each) => [each]), value: all.find((each) => each !== own_rules) }));
+  form(
+    desk,
+    "rules",
+    "Grade under other rules",
+    field("Rules", "rules", { options: all.map((each) => [each]), value: all.find((each) => each !== own_rules) }),
+  );
 }
 
 function settle(action, title, words) {
   return (desk, { cases }) => {
-    const listed = el("ul", cases.map((each) => el("li", each.message)));
-    form(desk, action, title, [listed, el("p.faint", words)], { note: FOR_STAFF, more: () => ({ cases: cases.map((each) => each.place) }) });
+    const listed = el(
+      "ul",
+      cases.map((each) => el("li", each.message)),
+    );
+    form(desk, action, title, [listed, el("p.faint", words)], {
+      note: FOR_STAFF,
+      more: () => ({ cases: cases.map((each) => each.place) }),
+    });
   };
 }
 
 const DECISIONS = [
-  { key: "1", label: "No action", needsACase: true, open: settle("dismiss", "No action", "The case is closed, and no grade changes.") },
+  {
+    key: "1",
+    label: "No action",
+    needsACase: true,
+    open: settle("dismiss", "No action", "The case is closed, and no grade changes."),
+  },
   { key: "2", label: "Pick another file", open: pick },
   { key: "3", label: "Upload a fix", open: upload },
   { key: "4", label: "Other rules", fits: (student) => student.rules.length > 0, open: rules },
-  { key: "5", label: "Extend", open: (desk) => form(desk, "extend", "Extend", [numberField("Days", "days"), !desk.student.has_late_rule && el("p.advice", "No late rule applies to this student, so it moves no points yet.")]) },
-  { key: "6", label: "Set the score", open: (desk) => form(desk, "score", "Set the score", numberField(`Total, which is now ${desk.student.total}`, "points")) },
-  { key: "7", label: "Add or take points", open: (desk, { part }) => form(desk, "adjust", "Add or take points", el(".beside", numberField("Points, such as 2 or -5", "points"), partField(desk.student, part, [["", "The total"]]))) },
-  { key: "8", label: "Excuse", open: (desk) => form(desk, "excuse", "Excuse", el("p.faint", "The gradebook shows them as excused, with no score.")) },
-  { key: "9", label: "Exclude", open: (desk) => form(desk, "exclude", "Exclude", el("p.faint", "They are left out of the gradebook, the feedback and the fastest."), { note: FOR_STAFF }) },
-  { key: "0", label: "Refer", needsACase: true, open: settle("refer", "Refer", "The case is closed and listed as referred under Finish. No grade changes, and the student is not told.") },
-  { key: "m", label: "Match to the roster", fits: (student) => student.cases.some((each) => each.kind === "unmatched"), open: (desk) => form(desk, "match", "Match to the roster", field("Their id, login or email in the roster", "key"), { note: FOR_STAFF }) },
+  {
+    key: "5",
+    label: "Extend",
+    open: (desk) =>
+      form(desk, "extend", "Extend", [
+        numberField("Days", "days"),
+        !desk.student.has_late_rule &&
+          el("p.advice", "No late rule applies to this student, so it moves no points yet."),
+      ]),
+  },
+  {
+    key: "6",
+    label: "Set the score",
+    open: (desk) =>
+      form(desk, "score", "Set the score", numberField(`Total, which is now ${desk.student.total}`, "points")),
+  },
+  {
+    key: "7",
+    label: "Add or take points",
+    open: (desk, { part }) =>
+      form(
+        desk,
+        "adjust",
+        "Add or take points",
+        el(
+          ".beside",
+          numberField("Points, such as 2 or -5", "points"),
+          partField(desk.student, part, [["", "The total"]]),
+        ),
+      ),
+  },
+  {
+    key: "8",
+    label: "Excuse",
+    open: (desk) =>
+      form(desk, "excuse", "Excuse", el("p.faint", "The gradebook shows them as excused, with no score.")),
+  },
+  {
+    key: "9",
+    label: "Exclude",
+    open: (desk) =>
+      form(
+        desk,
+        "exclude",
+        "Exclude",
+        el("p.faint", "They are left out of the gradebook, the feedback and the fastest."),
+        { note: FOR_STAFF },
+      ),
+  },
+  {
+    key: "0",
+    label: "Refer",
+    needsACase: true,
+    open: settle(
+      "refer",
+      "Refer",
+      "The case is closed and listed as referred under Finish. No grade changes, and the student is not told.",
+    ),
+  },
+  {
+    key: "m",
+    label: "Match to the roster",
+    fits: (student) => student.cases.some((each) => each.kind === "unmatched"),
+    open: (desk) =>
+      form(desk, "match", "Match to the roster", field("Their id, login or email in the roster", "key"), {
+        note: FOR_STAFF,
+      }),
+  },
 ];
 
 export function choicesFor(desk, about) {
   // A case about several students is only closed here. What follows for one of them is decided on their own screen.
   const isShared = about.cases.some((each) => each.is_shared);
-  const fitting = DECISIONS.filter((each) => (each.needsACase ? about.cases.length : !isShared && (each.fits?.(desk.student) ?? true)));
-  const label = (each) => (each.open === rules ? `Grade under the ${desk.student.rules.find((name) => name !== desk.student.own_rules)} rules` : each.label);
+  const fitting = DECISIONS.filter((each) =>
+    each.needsACase ? about.cases.length : !isShared && (each.fits?.(desk.student) ?? true),
+  );
+  const label = (each) =>
+    each.open === rules
+      ? `Grade under the ${desk.student.rules.find((name) => name !== desk.student.own_rules)} rules`
+      : each.label;
   return fitting.map((each) => ({ key: each.key, label: label(each), run: () => each.open(desk, about) }));
 }
 
 export function showDecisions(desk, about) {
-  const comment = { key: "c", label: "Comment on the whole submission", run: () => form(desk, "comment", "Comment", null) };
+  const comment = {
+    key: "c",
+    label: "Comment on the whole submission",
+    run: () => form(desk, "comment", "Comment", null),
+  };
   showMenu(`Decide about ${desk.student.name}`, [...choicesFor(desk, about), comment]);
 }

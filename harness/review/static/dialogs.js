@@ -7,7 +7,12 @@ import { browser } from "./memory.js";
 export function showDialog(title, kind, ...children) {
   const before = document.activeElement;
   const close = button("Close", "Escape", () => dialog.close(), { class: "plain", tabindex: -1 });
-  const dialog = el(`dialog.${kind}`, { "aria-label": title, tabindex: -1 }, el("header", el("h2", title), close), children);
+  const dialog = el(
+    `dialog.${kind}`,
+    { "aria-label": title, tabindex: -1 },
+    el("header", el("h2", title), close),
+    children,
+  );
   dialog.onclose = () => dialog.remove();
   // The event comes too late for a key that follows at once.
   dialog.close = () => {
@@ -26,11 +31,10 @@ export function showMenu(title, choices, ...more) {
   const choose = (choice) => () => (dialog.close(), choice.run());
   const buttons = choices.map((choice) => button(choice.label, choice.key, choose(choice)));
   const dialog = showDialog(title, "menu", el(".choices", buttons), more);
-  dialog.onKey = (key) => {
-    const choice = choices.find((each) => each.key === key);
-    return choice && act(choose(choice));
+  dialog.onkeydown = (event) => {
+    const choice = !event.ctrlKey && !event.metaKey && choices.find((each) => each.key === event.key);
+    if (choice) (event.preventDefault(), act(choose(choice), true));
   };
-  dialog.onkeydown = (event) => !event.ctrlKey && !event.metaKey && dialog.onKey(event.key) && event.preventDefault();
 }
 
 export function field(label, name, { tag = "input", value = "", options, ...attributes } = {}) {
@@ -54,7 +58,7 @@ export function showForm({ title, draft, children, verb = "Save", save, kind = "
 
   const dialog = showDialog(title, `form.${kind}`, form);
   if (document.activeElement.type === "text") document.activeElement.select();
-  dialog.submit = async () => {
+  const submit = async () => {
     if (!dialog.open) return;
     try {
       await save(values());
@@ -66,12 +70,13 @@ export function showForm({ title, draft, children, verb = "Save", save, kind = "
     if (key) browser.drop(key);
     dialog.close();
   };
-  form.onsubmit = (event) => (event.preventDefault(), act(dialog.submit));
+  form.onsubmit = (event) => (event.preventDefault(), act(submit, true));
   form.onkeydown = (event) => {
-    const isField = event.target.matches("textarea, select");
+    const isField = event.target.matches("textarea, select, input:not([type=file])");
     if (event.key !== "Enter" || !isField || event.shiftKey || event.isComposing) return;
     event.preventDefault();
-    form.requestSubmit();
+    // A held Enter would otherwise save over what a refusal has just shown.
+    if (!event.repeat) form.requestSubmit();
   };
   return dialog;
 }

@@ -6,7 +6,12 @@ import { button, openDialog } from "./keys.js";
 import { undo } from "./saving.js";
 import { address } from "./server.js";
 
-const table = (rows) => rows.length > 0 && el("table", rows.map(([title, points]) => el("tr", el("td", title), el("td.number", points))));
+const table = (rows) =>
+  rows.length > 0 &&
+  el(
+    "table",
+    rows.map(([title, points]) => el("tr", el("td", title), el("td.number", points))),
+  );
 
 export const reportFrame = (student, place = "") =>
   el("iframe", { src: `${address(`students/${student.handle}/report`)}${place}`, title: "Report and replay" });
@@ -25,28 +30,55 @@ export function showReport(student, part) {
 }
 
 export function historyList(entries) {
-  const undoButton = (entry) => button("Undo", "", () => (openDialog()?.close(), undo([entry.number])), { class: "link", "aria-label": `Undo ${entry.words}` });
+  const undoButton = (entry) =>
+    button("Undo", "", () => (openDialog()?.close(), undo([entry.number])), {
+      class: "link",
+      "aria-label": `Undo ${entry.words}`,
+    });
   const row = (entry) =>
     el(
       entry.undone_by ? "li.undone" : "li",
       el("span.words", entry.name && el("b", entry.name, ": "), entry.words),
       entry.comment && el("q", entry.comment),
-      el("span.faint.small", `${entry.author}${entry.from_sheet ? "'s sheet" : ""}, ${moment(entry.time)} `, entry.undone_by ? `· undone by ${entry.undone_by}` : undoButton(entry)),
+      el(
+        "span.faint.small",
+        `${entry.author}${entry.from_sheet ? "'s sheet" : ""}, ${moment(entry.time)} `,
+        entry.undone_by ? `· undone by ${entry.undone_by}` : undoButton(entry),
+      ),
     );
   return entries.length > 0 && el("ul.history", entries.map(row));
 }
 
-export const scoreSection = (part) => section(`Score of ${part.name}`, table(part.rows), part.remarks.map((each) => el("p.faint", each)));
-export const totalSection = (student) => section("Total", student.summary.length > student.parts.length && table(student.summary));
+export const scoreSection = (part) =>
+  section(
+    `Score of ${part.name}`,
+    table(part.rows),
+    part.remarks.map((each) => el("p.faint", each)),
+  );
+export const totalSection = (student) =>
+  section("Total", student.summary.length > student.parts.length && table(student.summary));
 
 export function faultsSection(student, part) {
-  const faults = part.faults.map((fault) => el("p.fault", el("b", fault.title, fault.line && ` at line ${fault.line}`, ": "), fault.message));
-  return el("section", faults.length > 0 && el("h2", "Faults"), faults, button(faults.length ? "Report and replay" : "Report", "r", () => showReport(student, part)));
+  const faults = part.faults.map((fault) =>
+    el("p.fault", el("b", fault.title, fault.line && ` at line ${fault.line}`, ": "), fault.message),
+  );
+  return el(
+    "section",
+    faults.length > 0 && el("h2", "Faults"),
+    faults,
+    button(faults.length ? "Report and replay" : "Report", "r", () => showReport(student, part)),
+  );
 }
 
 export function attemptsSection(student) {
   const row = (attempt) =>
-    el("li", el("b", `${attempt.number}. `), attempt.files, el("span.faint.small", attempt.time && ` ${moment(attempt.time)}`), attempt.late && el("span.hint", " late"));
+    el(
+      "li",
+      el("b", `${attempt.number}. `),
+      attempt.files,
+      el("span.faint.small", attempt.time && ` ${moment(attempt.time)}`),
+      attempt.late && el("span.hint", " late"),
+    );
   return section("Attempts", student.attempts.length > 0 && el("ul", student.attempts.toReversed().map(row)));
 }
 

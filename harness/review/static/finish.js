@@ -21,16 +21,30 @@ function stillOpen(found) {
   const showUngraded = () => (setFilter({ ...NO_FILTER, status: "open" }), go("class"));
   const link = (words, action) => button(words, "", action, { class: "link" });
   const lines = [
-    open > 0 && [link(plural(open, "student"), showUngraded), " to review.", found.unawarded > 0 && ` ${found.unawarded} of them get no style points until then.`],
-    ...found.cases.map(({ title, count, place }) => [link(plural(count, "case"), () => go("cases", place)), `: ${title}`]),
+    open > 0 && [
+      link(plural(open, "student"), showUngraded),
+      " to review.",
+      found.unawarded > 0 && ` ${found.unawarded} of them get no style points until then.`,
+    ],
+    ...found.cases.map(({ title, count, place }) => [
+      link(plural(count, "case"), () => go("cases", place)),
+      `: ${title}`,
+    ]),
   ].filter(Boolean);
-  return lines.length ? el("ul", lines.map((line) => el("li", line))) : el("p.good", "Nothing is open.");
+  return lines.length
+    ? el(
+        "ul",
+        lines.map((line) => el("li", line)),
+      )
+    : el("p.good", "Nothing is open.");
 }
 
 function graders() {
   const counts = new Map();
   for (const name of roll.rows.flatMap((row) => row.reviewers)) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return counts.size > 0 && el("p", [...counts].map(([name, count]) => `${name}: ${plural(count, "student")}`).join(" · "));
+  return (
+    counts.size > 0 && el("p", [...counts].map(([name, count]) => `${name}: ${plural(count, "student")}`).join(" · "))
+  );
 }
 
 export async function openFinish() {
@@ -40,7 +54,12 @@ export async function openFinish() {
   async function update(isWanted, hasChanged) {
     if (!isWanted && !hasChanged) return true;
     const found = await get("finish");
-    fill(open, section("Still open", stillOpen(found)), section("Reviewed by", graders()), section("Referred", historyList(found.referred)));
+    fill(
+      open,
+      section("Still open", stillOpen(found)),
+      section("Reviewed by", graders()),
+      section("Referred", historyList(found.referred)),
+    );
     return true;
   }
 
@@ -48,13 +67,27 @@ export async function openFinish() {
   const ready = post("outputs", {}, null).then(
     (found) => {
       offered = found.files;
-      const row = (file, index) => el("li", button(file.name, String(index + 1), () => download(file), { class: index < 2 && "primary" }), el("span", file.words));
-      fill(files, section("To hand back", el("ul.files", offered.map(row))), section("Summary", found.summary && el("pre", found.summary)));
+      const row = (file, index) =>
+        el(
+          "li",
+          button(file.name, String(index + 1), () => download(file), { class: index < 2 && "primary" }),
+          el("span", file.words),
+        );
+      fill(
+        files,
+        section("To hand back", el("ul.files", offered.map(row))),
+        section("Summary", found.summary && el("pre", found.summary)),
+      );
     },
     (error) => fill(files, el("p.failure", error.message)),
   );
   const byKey = async (key) => (await ready, offered[key - 1] && download(offered[key - 1]));
 
   await update(true);
-  return { name: "finish", node: el(".finish", open, files), update, keys: [{ keys: [..."12345"], does: "Download that file", run: byKey }] };
+  return {
+    name: "finish",
+    node: el(".finish", open, files),
+    update,
+    keys: [{ keys: [..."12345"], does: "Download that file", run: byKey }],
+  };
 }

@@ -5,6 +5,7 @@ import { el } from "./dom.js";
 import { complain } from "./notices.js";
 
 const LABELS = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
+const FIELDS = "input, textarea, select";
 const waiting = [];
 let isBusy = false;
 let bindings = () => [];
@@ -14,11 +15,17 @@ export const useBindings = (source) => (bindings = source);
 export const currentBindings = () => bindings();
 export const openDialog = () => [...document.querySelectorAll("dialog[open]")].at(-1);
 export const isIdle = () => !isBusy && !openDialog();
-export const keyCap = (key) => el("kbd", key.replace(/Arrow\w+|Escape/, (name) => LABELS[name]));
+export const keyCap = (key) =>
+  el(
+    "kbd",
+    key.replace(/Arrow\w+|Escape/, (name) => LABELS[name]),
+  );
 export const dropTypedAhead = () => waiting.splice(0);
 
-export async function act(action) {
-  waiting.push(action);
+// What a typed-ahead key sets off comes before the keys behind it.
+export async function act(action, isNext = false) {
+  if (isNext) waiting.unshift(action);
+  else waiting.push(action);
   if (isBusy) return;
   isBusy = true;
   document.body.setAttribute("aria-busy", "true");
@@ -54,37 +61,50 @@ function nameOf(event) {
 
 const bindingFor = (name) => bindings().find((each) => each.keys.includes(name));
 
-function typeInto(dialog, key) {
-  const field = document.activeElement;
-  if (dialog.onKey?.(key)) return;
-  if (key === "Escape") dialog.close();
-  else if (key === "Enter") return dialog.submit?.();
-  else if (field.selectionStart != null && (key.length === 1 || key === "Backspace")) {
+// A key that was typed before its field was there does what it would have done in it.
+function typeInto(field, { key, shiftKey }) {
+  const typed = key === "Enter" && shiftKey ? "\n" : key;
+  if (key === "Tab") {
+    const fields = [...(field.form?.elements ?? [])];
+    const next = fields[fields.indexOf(field) + (shiftKey ? -1 : 1)];
+    next?.focus();
+    if (next?.type === "text") next.select();
+  } else if (field.selectionStart != null && (typed.length === 1 || key === "Backspace")) {
     const erased = key === "Backspace" && field.selectionStart === field.selectionEnd ? 1 : 0;
-    field.setRangeText(key.length === 1 ? key : "", Math.max(0, field.selectionStart - erased), field.selectionEnd, "end");
+    field.setRangeText(
+      typed.length === 1 ? typed : "",
+      Math.max(0, field.selectionStart - erased),
+      field.selectionEnd,
+      "end",
+    );
     field.dispatchEvent(new Event("input", { bubbles: true }));
-  }
+  } else field.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
 }
 
 function press(event) {
-  const dialog = openDialog();
-  if (dialog) return typeInto(dialog, event.key);
+  const [dialog, focused] = [openDialog(), document.activeElement];
+  if (dialog && event.key === "Escape") return dialog.close();
+  if (dialog || focused.matches(FIELDS)) return typeInto(focused, event);
   const name = nameOf(event);
   const binding = bindingFor(name);
   if (binding && (binding.repeats || !event.repeat)) return binding.run(name);
 }
 
 function isForThePage(event) {
-  if (event.target.closest?.("input, textarea, select")) return false;
+  if (event.target.closest?.(FIELDS)) return false;
   if (["Enter", " "].includes(event.key) && event.target.closest?.("button, a, summary")) return false;
   return Boolean(bindingFor(nameOf(event)));
 }
 
-document.addEventListener("keydown", (event) => {
-  const isTyped = event.getModifierState("AltGraph") || !(event.ctrlKey || event.metaKey || event.altKey);
-  if (!isTyped || event.isComposing || /^(F\d+|Shift|Tab)$/.test(event.key)) return;
-  if (!isBusy && (openDialog() || !isForThePage(event))) return;
-  event.preventDefault();
-  event.stopPropagation();
-  if (!(isBusy && event.repeat)) act(() => press(event));
-}, true);
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const isTyped = event.getModifierState("AltGraph") || !(event.ctrlKey || event.metaKey || event.altKey);
+    if (!isTyped || !event.isTrusted || event.isComposing || /^(F\d+|Shift)$/.test(event.key)) return;
+    if (!isBusy && (openDialog() || !isForThePage(event))) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!(isBusy && event.repeat)) act(() => press(event));
+  },
+  true,
+);

@@ -10,9 +10,17 @@ import { listed, NO_FILTER, othersAt, roll, setFilter } from "./roll.js";
 const ROW_HEIGHT = 30;
 const SPARE_ROWS = 20;
 const MOST_GRADERS = 12;
-const STATUSES = [["", "Any"], ["open", "Ungraded"], ["reopened", "Reopened"], ["done", "Done"], ["cases", "With a case"], ["nothing to read", "Nothing to read"]];
+const STATUSES = [
+  ["", "Any"],
+  ["open", "Ungraded"],
+  ["reopened", "Reopened"],
+  ["done", "Done"],
+  ["cases", "With a case"],
+  ["nothing to read", "Nothing to read"],
+];
 
-const distinct = (values) => [...new Set(values)].filter(Boolean).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+const distinct = (values) =>
+  [...new Set(values)].filter(Boolean).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
 
 function shares() {
   const options = [["", "Everybody"]];
@@ -25,14 +33,24 @@ function shares() {
 function filters(changed) {
   const choice = (label, name, options) => field(label, name, { options, value: roll.filter[name] });
   const among = (name, values) => [["", "Any"], ...distinct([...values, roll.filter[name]]).map((each) => [each])];
-  const sections = among("section", roll.rows.map((row) => row.section));
+  const sections = among(
+    "section",
+    roll.rows.map((row) => row.section),
+  );
   const form = el(
     "form.filters",
     field("Find", "search", { type: "search", value: roll.filter.search, placeholder: "Name or id ( / )" }),
     choice("Status", "status", STATUSES),
     sections.length > 1 && choice("Section", "section", sections),
     choice("Share", "share", shares()),
-    choice("Reviewed by", "reviewer", among("reviewer", roll.rows.flatMap((row) => row.reviewers))),
+    choice(
+      "Reviewed by",
+      "reviewer",
+      among(
+        "reviewer",
+        roll.rows.flatMap((row) => row.reviewers),
+      ),
+    ),
     el("span.grows"),
     button("Grade the next ungraded", "z", () => goToNextUngraded(), { class: "primary" }),
   );
@@ -43,19 +61,48 @@ function filters(changed) {
 
 export function openList() {
   let rows = listed();
-  let chosen = Math.max(0, rows.findIndex((row) => row.handle === tab.get("student")));
+  let chosen = Math.max(
+    0,
+    rows.findIndex((row) => row.handle === tab.get("student")),
+  );
   const body = el("tbody");
   const count = el("p.faint.count");
   const titles = ["Student", "Id", "Section", `Total of ${roll.facts.out_of}`, "Review", "By", "Open cases"];
-  const pane = el(".pane", { tabindex: 0, onscroll: draw }, el("table", el("thead", el("tr", titles.map((each) => el("th", each)))), body));
+  const pane = el(
+    ".pane",
+    { tabindex: 0, onscroll: draw },
+    el(
+      "table",
+      el(
+        "thead",
+        el(
+          "tr",
+          titles.map((each) => el("th", each)),
+        ),
+      ),
+      body,
+    ),
+  );
   const form = filters(() => ((rows = listed()), choose(0)));
   const openChosen = () => rows[chosen] && go("student", rows[chosen].handle);
 
   function rowNode(row, index) {
     const reading = othersAt(row.handle).map((name) => el("i.faint", ` ${name} is here`));
-    const cells = [row.name, row.id, row.section, row.total, badge(row.status), [row.reviewers.join(", "), reading], row.cases.join(", ")];
+    const cells = [
+      row.name,
+      row.id,
+      row.section,
+      row.total,
+      badge(row.status),
+      [row.reviewers.join(", "), reading],
+      row.cases.join(", "),
+    ];
     const onclick = () => act(() => go("student", row.handle));
-    return el("tr.row", { "aria-selected": String(index === chosen), onclick }, cells.map((cell) => el("td", cell)));
+    return el(
+      "tr.row",
+      { "aria-selected": String(index === chosen), onclick },
+      cells.map((cell) => el("td", cell)),
+    );
   }
 
   function gap(size) {
@@ -67,10 +114,23 @@ export function openList() {
   function draw() {
     const first = clamp(Math.floor(pane.scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0, rows.length);
     const end = Math.min(rows.length, first + Math.ceil(innerHeight / ROW_HEIGHT) + 2 * SPARE_ROWS);
-    fill(body, gap(first), rows.slice(first, end).map((row, index) => rowNode(row, first + index)), gap(rows.length - end));
+    fill(
+      body,
+      gap(first),
+      rows.slice(first, end).map((row, index) => rowNode(row, first + index)),
+      gap(rows.length - end),
+    );
     const isAll = rows.length === roll.rows.length;
     const showAll = () => (setFilter(NO_FILTER), go("class"));
-    fill(count, isAll ? plural(rows.length, "student") : [`${rows.length} of ${plural(roll.rows.length, "student")} `, button("Show all", "", showAll, { class: "link" })]);
+    fill(
+      count,
+      isAll
+        ? plural(rows.length, "student")
+        : [
+            `${rows.length} of ${plural(roll.rows.length, "student")} `,
+            button("Show all", "", showAll, { class: "link" }),
+          ],
+    );
   }
 
   function choose(index) {
@@ -85,7 +145,7 @@ export function openList() {
     if (!["Enter", "Escape", isSearch && "ArrowDown"].includes(event.key) || event.target.matches("button")) return;
     event.preventDefault();
     pane.focus();
-    if (isSearch && event.key === "Enter") act(openChosen);
+    if (isSearch && event.key === "Enter") act(openChosen, true);
   };
 
   return {
@@ -95,7 +155,10 @@ export function openList() {
     update() {
       const handle = rows[chosen]?.handle;
       rows = listed();
-      chosen = Math.max(0, rows.findIndex((row) => row.handle === handle));
+      chosen = Math.max(
+        0,
+        rows.findIndex((row) => row.handle === handle),
+      );
       draw();
       return true;
     },

@@ -28,7 +28,7 @@ async function poll() {
   isPolling = true;
   pollIn(SECONDS_BETWEEN_POLLS);
   try {
-    await updateRoll(here.screen?.at ?? "");
+    await updateRoll();
     showTrouble(roll.facts.trouble);
     drawBar();
     // An open form keeps the version that it was opened on, so that saving it cannot replace what came meanwhile.
@@ -43,11 +43,14 @@ async function poll() {
 }
 
 useBindings(() => [...(here.screen?.keys ?? []), ...EVERYWHERE]);
-usePlaces({ class: openList, student: openStudent, cases: openCases, finish: openFinish }, () => (forgive(), drawBar(), pollIn(SECONDS_AFTER_A_KEY)));
+usePlaces(
+  { class: openList, student: openStudent, cases: openCases, finish: openFinish },
+  () => (forgive(), drawBar(), pollIn(SECONDS_AFTER_A_KEY)),
+);
 addEventListener("decided", () => pollIn(SECONDS_AFTER_A_KEY));
 
 act(async () => {
-  await updateRoll("");
+  await updateRoll();
   shownVersion = roll.facts.version;
   document.body.dataset.folder = roll.facts.folder;
   await reopen().catch(async (error) => (await go("class"), complain(error.message)));

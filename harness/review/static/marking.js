@@ -20,7 +20,9 @@ export function marking(desk) {
 
   function toggle(item) {
     const [first, last] = selection();
-    const own = desk.part.marks.filter((mark) => mark.item === item.key && (!first || (mark.first === first && mark.last === last)));
+    const own = desk.part.marks.filter(
+      (mark) => mark.item === item.key && (!first || (mark.first === first && mark.last === last)),
+    );
     return own.length ? undo(own.map((mark) => mark.number)) : add([{ item: item.key, first, last }]);
   }
 
@@ -35,17 +37,26 @@ export function marking(desk) {
     });
   }
 
-  const edit = (mark) => comment(desk.part.items.find((item) => item.key === mark.item), mark);
+  const edit = (mark) =>
+    comment(
+      desk.part.items.find((item) => item.key === mark.item),
+      mark,
+    );
   const remove = (mark) => undo([mark.number]);
 
   // The one on the selected lines, or without a selection the last one made.
   function withMark(action) {
     const lines = selection();
     const marks = desk.part.marks.filter((mark) => !lines[0] || overlaps(mark, lines));
-    return marks.length ? action(marks.reduce((a, b) => (a.number > b.number ? a : b))) : tell(`There is no mark on ${where(lines)}.`);
+    return marks.length
+      ? action(marks.reduce((a, b) => (a.number > b.number ? a : b)))
+      : tell(`There is no mark on ${where(lines)}.`);
   }
 
-  const take = (findings) => add(findings.map(({ item, first, last, message }) => ({ item, first, last, comment: message, is_suggested: true })));
+  const take = (findings) =>
+    add(
+      findings.map(({ item, first, last, message }) => ({ item, first, last, comment: message, is_suggested: true })),
+    );
 
   function nextSuggestion() {
     const lines = selection();
@@ -55,7 +66,9 @@ export function marking(desk) {
   }
 
   function jump() {
-    const notes = [...desk.part.suggestions, ...desk.part.marks].filter((each) => each.first).sort((a, b) => a.first - b.first || a.last - b.last);
+    const notes = [...desk.part.suggestions, ...desk.part.marks]
+      .filter((each) => each.first)
+      .sort((a, b) => a.first - b.first || a.last - b.last);
     const [first, last] = selection();
     const next = notes.find((each) => each.first > first || (each.first === first && each.last > last)) ?? notes[0];
     return next ? desk.view.select(next.last, next.first) : tell("No line has a suggestion or a mark.");

@@ -13,9 +13,18 @@ function sideOf(side, part) {
     view.rows.slice(first - 1, last).forEach((row) => (row.dataset.colour = index % COLOURS));
     view.rows[first - 1]?.setAttribute("data-match", index + 1);
   });
-  view.paint("discounted", side.discounted.map((line) => [line, line]));
-  const name = side.handle ? button(side.name, "", () => go("student", side.handle, part), { class: "link" }) : side.name;
-  return { view, regions: side.regions, node: el(".side", el("p.file", el("b", name), " ", el("span.faint", side.file)), view.node) };
+  view.paint(
+    "discounted",
+    side.discounted.map((line) => [line, line]),
+  );
+  const name = side.handle
+    ? button(side.name, "", () => go("student", side.handle, part), { class: "link" })
+    : side.name;
+  return {
+    view,
+    regions: side.regions,
+    node: el(".side", el("p.file", el("b", name), " ", el("span.faint", side.file)), view.node),
+  };
 }
 
 export function pairsView({ pairs, page }, part) {
@@ -30,7 +39,8 @@ export function pairsView({ pairs, page }, part) {
     counter.textContent = `Match ${match + 1} of ${count}`;
     for (const { view, regions } of sides) {
       view.select(regions[match][1], regions[match][0], false);
-      view.node.scrollTop += view.rows[regions[match][0] - 1].getBoundingClientRect().top - view.node.getBoundingClientRect().top - 20;
+      view.node.scrollTop +=
+        view.rows[regions[match][0] - 1].getBoundingClientRect().top - view.node.getBoundingClientRect().top - 20;
     }
   }
 
@@ -39,9 +49,26 @@ export function pairsView({ pairs, page }, part) {
     const pair = pairs[shown];
     sides = pair.sides.map((side) => sideOf(side, part));
     counter.textContent = "Next match";
-    const tools = [button(counter, "s", nextMatch), pairs.length > 1 && button(`Pair ${shown + 1} of ${pairs.length}`, "t", () => show(shown + 1))];
-    const legend = el("span.faint.small.grows", `Grey lines counted for little: starter or common code. To pass on: ${page}`);
-    fill(node, el("ul.reasons", pair.reasons.map((each) => el("li", each))), el("header", el("b", `Similarity ${pair.score}`), legend, tools), el(".sides", sides.map((side) => side.node)));
+    const tools = [
+      button(counter, "s", nextMatch),
+      pairs.length > 1 && button(`Pair ${shown + 1} of ${pairs.length}`, "t", () => show(shown + 1)),
+    ];
+    const legend = el(
+      "span.faint.small.grows",
+      `Grey lines counted for little: starter or common code. To pass on: ${page}`,
+    );
+    fill(
+      node,
+      el(
+        "ul.reasons",
+        pair.reasons.map((each) => el("li", each)),
+      ),
+      el("header", el("b", `Similarity ${pair.score}`), legend, tools),
+      el(
+        ".sides",
+        sides.map((side) => side.node),
+      ),
+    );
   }
 
   show(0);

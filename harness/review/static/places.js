@@ -2,7 +2,7 @@
 
 import { act, openDialog } from "./keys.js";
 import { tell } from "./notices.js";
-import { claimNext, isOpen, progress, rowOf, share } from "./roll.js";
+import { beAt, claimNext, isOpen, progress, rowOf, share } from "./roll.js";
 
 // A screen is {name, node, keys, shown, update, at}. `update(isWanted, hasChanged)` shows what is new on the server,
 // and says whether it did. It is wanted after a save or a conflict, and otherwise must not disturb the grader.
@@ -18,6 +18,7 @@ export function usePlaces(screens, arrived) {
 async function open(name, ...values) {
   const screen = await (Object.hasOwn(openers, name) ? openers[name] : openers.class)(...values);
   here.screen = screen;
+  beAt(screen.at);
   document.getElementById("screen").replaceChildren(screen.node);
   screen.shown?.();
   onArrival();

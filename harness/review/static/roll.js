@@ -10,16 +10,20 @@ const byHandle = new Map();
 // These stay in the grader's round once they are done, so that "previous" finds them.
 const visited = new Set(tab.get("visited", []));
 let version = 0;
+// What the other graders are told: the student who is open here, and a count of the claims so far.
+let [at, turn] = ["", 0];
 
+export const beAt = (handle = "") => (at = handle);
 export const rowOf = (handle) => byHandle.get(handle);
 export const isOpen = (row) => row.status === "to do" || row.status === "reopened";
 export const othersAt = (handle) => [...new Set(roll.facts.others.filter((o) => o.at === handle).map((o) => o.grader))];
 
-export async function updateRoll(at, afresh = false) {
+export async function updateRoll(afresh = false) {
   const hides = hidesNames();
-  const answer = await get("class", { since: afresh ? 0 : version, tab: TAB, at });
+  const answer = await get("class", { since: afresh ? 0 : version, tab: TAB, turn, at });
   if (hides !== hidesNames() || answer.version < version) return;
-  if (!roll.facts) roll.filter = tab.get(`filter ${answer.folder}`) ?? browser.get(`filter ${answer.folder}`, NO_FILTER);
+  if (!roll.facts)
+    roll.filter = tab.get(`filter ${answer.folder}`) ?? browser.get(`filter ${answer.folder}`, NO_FILTER);
   ({ version } = roll.facts = answer);
   if (!answer.is_whole) return answer.rows.forEach((row) => Object.assign(byHandle.get(row.handle), row));
   byHandle.clear();
@@ -43,7 +47,9 @@ export function visit(handle) {
 function isInShare(row) {
   const { section, share } = roll.filter;
   const [which, of] = share.split("/").map(Number);
-  return (!section || row.section === section) && (!share || Math.floor((row.rank * of) / roll.rows.length) + 1 === which);
+  return (
+    (!section || row.section === section) && (!share || Math.floor((row.rank * of) / roll.rows.length) + 1 === which)
+  );
 }
 
 const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
@@ -57,8 +63,12 @@ function hasStatus(row) {
 export const share = () => roll.rows.filter(isInShare);
 
 export function listed() {
-  const words = folded(roll.filter.search).split(/[\s,]+/).filter(Boolean);
-  return share().filter((row) => hasStatus(row) && words.every((word) => folded(`${row.name} ${row.id}`).includes(word)));
+  const words = folded(roll.filter.search)
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  return share().filter(
+    (row) => hasStatus(row) && words.every((word) => folded(`${row.name} ${row.id}`).includes(word)),
+  );
 }
 
 export const round = (current) =>
@@ -69,11 +79,18 @@ export async function claimNext(current) {
   const rows = round(current);
   const place = rows.findIndex((row) => row.handle === current);
   const open = [...rows.slice(place + 1), ...rows.slice(0, Math.max(place, 0))].filter(isOpen);
-  return (await post("claim", { tab: TAB, candidates: open.map((row) => row.handle) })).handle;
+  const { handle } = await post("claim", { tab: TAB, turn: turn + 1, candidates: open.map((row) => row.handle) });
+  [at, turn] = [handle || at, turn + 1];
+  return handle;
 }
 
 export function progress(rows) {
   const open = rows.filter(isOpen).length;
   const done = rows.filter((row) => row.status === "done");
-  return { open, done: done.length, all: open + done.length, mine: done.filter((row) => row.reviewers.includes(grader())).length };
+  return {
+    open,
+    done: done.length,
+    all: open + done.length,
+    mine: done.filter((row) => row.reviewers.includes(grader())).length,
+  };
 }

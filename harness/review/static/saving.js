@@ -19,7 +19,9 @@ async function send(path, values) {
     if (error.status === 409) await here.screen.update("conflict").catch(() => {});
     // Without an answer, it may have been saved all the same.
     const isRefused = error.status && error.status !== 500;
-    throw Object.assign(new Error(`${isRefused ? "Not saved:" : "Not known to be saved."} ${error.message}`), { status: error.status });
+    throw Object.assign(new Error(`${isRefused ? "Not saved:" : "Not known to be saved."} ${error.message}`), {
+      status: error.status,
+    });
   } finally {
     inFlight -= 1;
     saves += 1;

@@ -7,10 +7,18 @@ const BLOCK = 200;
 
 export function sourceView(lines, onSelect = null) {
   const rows = lines.map((tokens, index) =>
-    el(".line", { "data-line": index + 1 }, el("code", tokens.map(([name, text]) => (name ? el(`span.${name}`, text) : text)))),
+    el(
+      ".line",
+      { "data-line": index + 1 },
+      el(
+        "code",
+        tokens.map(([name, text]) => (name ? el(`span.${name}`, text) : text)),
+      ),
+    ),
   );
   const blocks = [];
-  for (let start = 0; start < rows.length; start += BLOCK) blocks.push(el(start > 5 * BLOCK ? ".far" : "", rows.slice(start, start + BLOCK)));
+  for (let start = 0; start < rows.length; start += BLOCK)
+    blocks.push(el(start > 5 * BLOCK ? ".far" : "", rows.slice(start, start + BLOCK)));
   const top = el(".top");
   const node = el(".source", { tabindex: 0, "aria-label": "Source" }, top, blocks);
   // The selection runs from the anchor to the cursor. Without an anchor there is none.
@@ -21,7 +29,8 @@ export function sourceView(lines, onSelect = null) {
 
   function paint(name, ranges) {
     for (const row of node.querySelectorAll(`.line.${name}`)) row.classList.remove(name);
-    for (const [first, last] of ranges) if (first) rows.slice(first - 1, last).forEach((row) => row.classList.add(name));
+    for (const [first, last] of ranges)
+      if (first) rows.slice(first - 1, last).forEach((row) => row.classList.add(name));
   }
 
   function select(from, to = from, scrolls = true) {
@@ -34,7 +43,8 @@ export function sourceView(lines, onSelect = null) {
 
   function lineInSight() {
     const pane = node.getBoundingClientRect();
-    const isInSight = (row) => row.getBoundingClientRect().top >= pane.top && row.getBoundingClientRect().top < pane.bottom;
+    const isInSight = (row) =>
+      row.getBoundingClientRect().top >= pane.top && row.getBoundingClientRect().top < pane.bottom;
     return cursor && isInSight(rows[cursor - 1]) ? cursor : rows.findIndex(isInSight) + 1 || 1;
   }
 

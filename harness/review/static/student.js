@@ -17,7 +17,13 @@ import { sourceView } from "./source.js";
 import { notesOf, stylePanel } from "./style_panel.js";
 
 export async function openStudent(handle, partName) {
-  const [header, facts, middle, panel, others] = [el("header"), el("aside.facts"), el(".middle"), el("aside.style"), el("span.hint.grows")];
+  const [header, facts, middle, panel, others] = [
+    el("header"),
+    el("aside.facts"),
+    el(".middle"),
+    el("aside.style"),
+    el("span.hint.grows"),
+  ];
   const desk = { student: null, part: null, view: null, decide, finishPart };
   const marks = marking(desk);
   let notes = [];
@@ -31,7 +37,8 @@ export async function openStudent(handle, partName) {
     const next = marks.nextSuggestion();
     for (const note of notes) note.node.classList.toggle("next", Boolean(next) && note.finding === next);
     const target = panel.querySelector("#target");
-    if (target) fill(target, "A number marks ", el("b", marks.where(desk.view.range())), ". With Shift, it takes a comment.");
+    if (target)
+      fill(target, "A number marks ", el("b", marks.where(desk.view.range())), ". With Shift, it takes a comment.");
     keepPlace();
   }
 
@@ -47,7 +54,10 @@ export async function openStudent(handle, partName) {
     const { student } = desk;
     const rows = round(handle);
     const partTab = (part) =>
-      button([el("b", part.name), part.score, badge(part.status)], "", () => show(student, part.name), { "aria-current": part === desk.part && "true", class: "tab" });
+      button([el("b", part.name), part.score, badge(part.status)], "", () => show(student, part.name), {
+        "aria-current": part === desk.part && "true",
+        class: "tab",
+      });
     fill(
       header,
       el("h1", student.name),
@@ -64,26 +74,57 @@ export async function openStudent(handle, partName) {
 
   function drawFacts() {
     const { student, part } = desk;
-    const cases = student.cases.map((each) => el("p.advice", el("b", each.kind, ": "), each.message, " ", button("Open", "", () => go("cases", each.place), { class: "link" })));
-    fill(facts, section("Open cases", cases), scoreSection(part), faultsSection(student, part), totalSection(student), el("section", button("Decide…", "d", decideMore)), attemptsSection(student), historySection(student));
+    const cases = student.cases.map((each) =>
+      el(
+        "p.advice",
+        el("b", each.kind, ": "),
+        each.message,
+        " ",
+        button("Open", "", () => go("cases", each.place), { class: "link" }),
+      ),
+    );
+    fill(
+      facts,
+      section("Open cases", cases),
+      scoreSection(part),
+      faultsSection(student, part),
+      totalSection(student),
+      el("section", button("Decide…", "d", decideMore)),
+      attemptsSection(student),
+      historySection(student),
+    );
   }
 
   function show(student, name = desk.part?.name) {
     const before = desk.part;
     desk.student = student;
-    desk.part = student.parts.find((part) => part.name === name) ?? student.parts.find(isOpen) ?? student.parts.find((part) => part.lines.length) ?? student.parts[0];
+    desk.part =
+      student.parts.find((part) => part.name === name) ??
+      student.parts.find(isOpen) ??
+      student.parts.find((part) => part.lines.length) ??
+      student.parts[0];
     const { part } = desk;
     const isNew = before?.name !== part.name || before.digest !== part.digest;
     if (isNew) {
       desk.view = sourceView(part.lines, showSelection);
       desk.view.node.onscroll = keepPlace;
     }
-    fill(middle.firstChild ?? middle.appendChild(el("p.file")), part.file, part.language && el("span.faint", ` ${part.language}, ${part.lines.length} lines`));
+    fill(
+      middle.firstChild ?? middle.appendChild(el("p.file")),
+      part.file,
+      part.language && el("span.faint", ` ${part.language}, ${part.lines.length} lines`),
+    );
     if (isNew) fill(middle, middle.firstChild, desk.view.node);
     notes = notesOf(part, marks);
     desk.view.showNotes(notes);
-    desk.view.paint("marked", part.marks.map((mark) => [mark.first, mark.last]));
-    desk.view.paint("suggested", part.suggestions.map((each) => [each.first, each.last]));
+    desk.view.paint(
+      "marked",
+      part.marks.map((mark) => [mark.first, mark.last]),
+    );
+    desk.view.paint(
+      "suggested",
+      part.suggestions.map((each) => [each.first, each.last]),
+    );
     Object.assign(rowOf(handle) ?? {}, { status: student.status });
     drawHeader();
     drawFacts();
@@ -98,7 +139,8 @@ export async function openStudent(handle, partName) {
   }
 
   async function finishPart() {
-    if (desk.part.lines.length && desk.part.status !== "done" && (isOpen(desk.part) || desk.part.marks.length)) await decide("done");
+    if (desk.part.lines.length && desk.part.status !== "done" && (isOpen(desk.part) || desk.part.marks.length))
+      await decide("done");
     const next = desk.student.parts.find(isOpen);
     if (next) show(desk.student, next.name);
     else await goToNextUngraded(handle, () => go("class"));
@@ -115,7 +157,8 @@ export async function openStudent(handle, partName) {
     show(desk.student, parts[(parts.indexOf(desk.part) + 1) % parts.length].name);
   }
 
-  const decideMore = () => showDecisions(desk, { part: desk.part.name, cases: desk.student.cases.filter((each) => !each.is_shared) });
+  const decideMore = () =>
+    showDecisions(desk, { part: desk.part.name, cases: desk.student.cases.filter((each) => !each.is_shared) });
 
   function goToLine() {
     const save = ({ line }) => {
@@ -134,16 +177,18 @@ export async function openStudent(handle, partName) {
     const student = await get(`students/${handle}`);
     if (!isWanted && (before !== saves || !isIdle() || !middle.isConnected)) return false;
     if (JSON.stringify(student) === JSON.stringify(desk.student)) return true;
-    if (!isWanted && student.version !== desk.student.version && student.last_author !== grader()) tell(`${student.last_author || "A run of msweep class"} has just changed this student.`);
+    if (!isWanted && student.version !== desk.student.version && student.last_author !== grader())
+      tell(`${student.last_author || "A run of msweep class"} has just changed this student.`);
     show(student);
     return true;
   }
 
   const inSource = (run) => (key) => (desk.part.lines.length ? run(key) : tell("There is no source to mark."));
-  const withItem = (run) => inSource((key) => {
-    const item = desk.part.items[DIGITS.indexOf(key.at(-1))];
-    return item ? run(item) : tell(`There is no item ${key.at(-1)}. The key i adds one.`);
-  });
+  const withItem = (run) =>
+    inSource((key) => {
+      const item = desk.part.items[DIGITS.indexOf(key.at(-1))];
+      return item ? run(item) : tell(`There is no item ${key.at(-1)}. The key i adds one.`);
+    });
   const takeSome = (findings) => (findings.length ? marks.take(findings) : tell("There is no suggestion here."));
 
   show(await get(`students/${handle}`), partName);
@@ -158,15 +203,39 @@ export async function openStudent(handle, partName) {
     keys: [
       { keys: ["Enter"], does: "This part is done; go to the next ungraded", run: finishPart },
       { keys: DIGITS, shown: ["1", "…", "0"], does: "Apply an item, or take it off", run: withItem(marks.toggle) },
-      { keys: DIGITS.map((digit) => `Shift+${digit}`), shown: ["Shift+1", "…"], does: "Apply an item with a comment", run: withItem(marks.comment) },
+      {
+        keys: DIGITS.map((digit) => `Shift+${digit}`),
+        shown: ["Shift+1", "…"],
+        does: "Apply an item with a comment",
+        run: withItem(marks.comment),
+      },
       { keys: ["c"], does: "Comment", run: inSource(() => marks.comment()) },
-      { keys: ["a"], does: "Take the outlined suggestion", run: () => takeSome([marks.nextSuggestion()].filter(Boolean)) },
+      {
+        keys: ["a"],
+        does: "Take the outlined suggestion",
+        run: () => takeSome([marks.nextSuggestion()].filter(Boolean)),
+      },
       { keys: ["A"], does: "Take every suggestion", run: () => takeSome(desk.part.suggestions) },
       { keys: ["s"], does: "Select the next suggestion or mark", run: inSource(marks.jump) },
-      { keys: ["j", "ArrowDown"], does: "Select the line below", repeats: true, run: inSource(() => desk.view.move(1)) },
+      {
+        keys: ["j", "ArrowDown"],
+        does: "Select the line below",
+        repeats: true,
+        run: inSource(() => desk.view.move(1)),
+      },
       { keys: ["k", "ArrowUp"], does: "Select the line above", repeats: true, run: inSource(() => desk.view.move(-1)) },
-      { keys: ["J", "Shift+ArrowDown"], does: "Extend the selection down", repeats: true, run: inSource(() => desk.view.move(1, true)) },
-      { keys: ["K", "Shift+ArrowUp"], does: "Extend the selection up", repeats: true, run: inSource(() => desk.view.move(-1, true)) },
+      {
+        keys: ["J", "Shift+ArrowDown"],
+        does: "Extend the selection down",
+        repeats: true,
+        run: inSource(() => desk.view.move(1, true)),
+      },
+      {
+        keys: ["K", "Shift+ArrowUp"],
+        does: "Extend the selection up",
+        repeats: true,
+        run: inSource(() => desk.view.move(-1, true)),
+      },
       { keys: ["g"], does: "Select lines by number", run: inSource(goToLine) },
       { keys: ["Escape"], does: "Select nothing, to mark the whole file", run: () => desk.view.select(0) },
       { keys: ["e"], does: "Edit the selected or last mark", run: () => marks.withMark(marks.edit) },
@@ -174,7 +243,11 @@ export async function openStudent(handle, partName) {
       { keys: ["i"], does: "New item", run: () => editItem(desk.part) },
       { keys: ["m"], does: "Change an item for everybody", run: () => chooseItemToEdit(desk.part) },
       { keys: ["="], does: "Type the style points", run: inSource(marks.typePoints) },
-      { keys: ["I"], does: "Count the items, in place of typed points", run: inSource(() => desk.decide("done", { by_items: true })) },
+      {
+        keys: ["I"],
+        does: "Count the items, in place of typed points",
+        run: inSource(() => desk.decide("done", { by_items: true })),
+      },
       { keys: ["t"], does: "The other part", run: nextPart },
       { keys: ["n", "ArrowRight"], does: "Next student", run: () => step(1) },
       { keys: ["p", "ArrowLeft"], does: "Previous student", run: () => step(-1) },

@@ -1,7 +1,9 @@
 """A running `msweep review`, and a grader at its keyboard."""
 
 import os
+import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -22,12 +24,16 @@ class Served:
 
     def start(self):
         command = [*MSWEEP, "review", self.folder, "--no-browser", "--port", str(self.port)]
-        self.process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, encoding="utf-8")
+        self.process = subprocess.Popen(
+            command, cwd=ROOT, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True
+        )
         self.address = self.process.stdout.readline().strip()
         self.port = int(self.address.split("/")[2].rpartition(":")[2])
 
     def kill(self):
-        self.process.kill()
+        """With whatever it has started."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
 
 
@@ -62,8 +68,7 @@ class Keyboard:
         return " ".join(" ".join(self.page.locator(selector).all_inner_texts()).split())
 
     def find(self, name):
-        self.press("l", "/", "Control+a")
-        self.write(name)
+        self.press("l", "/", *name, "Enter")
 
     def download(self, key):
         with self.page.expect_download() as download:

@@ -11,7 +11,7 @@ from tests.harness.review.conftest import HOSTILE
 from tests.harness.review.sittings import Keyboard, needed
 from tests.rosters import grades_in
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def sit_down(chromium, served):
     def seated(name):
         contexts.append(chromium.new_context(viewport={"width": 1366, "height": 657}))
         page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(15_000)
         own = f"http://127.0.0.1:{served.port}/"
         page.on("pageerror", lambda error: complaints.append(error.stack))
         page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
@@ -90,7 +90,7 @@ def test_a_grader_does_the_whole_job_by_keys_and_a_kill_of_the_server_loses_noth
     assert pat.text("#style-points") == "4.5 / 10"
     assert "opened-mine" in pat.text(".note.fault")
     pat.press("r")
-    replay = page.frame_locator("iframe").locator(".replay[data-step]").first
+    replay = page.frame_locator("iframe").locator("#part-2 .replay[data-step]").first
     step = replay.get_attribute("data-step")
     page.wait_for_function("() => document.activeElement.tagName === 'IFRAME'")
     pat.press("ArrowLeft")
@@ -159,7 +159,8 @@ def test_two_graders_see_each_other_and_neither_replaces_the_others_edit(sit_dow
     kim.press("Enter", "Enter", "l")
     assert HOSTILE in kim.text(".pane")
     assert kim.page.locator("img").count() == 0
-    pat.press("l", "/", "Tab", "d", "Enter")
+    pat.press("l", "/")
+    pat.press("Tab", "d", "Enter")
     expect(pat.page.locator(".row")).to_have_count(1)
     assert "Sample, Bo" in pat.text(".row") and "Kim" in pat.text(".row")
     pat.press("Enter", "t", "r")
@@ -167,13 +168,15 @@ def test_two_graders_see_each_other_and_neither_replaces_the_others_edit(sit_dow
     assert pat.page.frame_locator("iframe").locator("img[onerror]").count() == 0
     pat.press("Escape", "h")
     assert "Sample" not in pat.text("body") and "1002" not in pat.text("body") + pat.page.url
-    pat.press("h", "l", "/", "Tab", "Home", "Tab", "End", "Enter")
+    pat.press("h", "l", "/")
+    pat.press("Tab", "Home", "Tab", "End", "Enter")
     assert ("Example" in pat.text(".pane"), "Sample, Bo" in pat.text(".pane")) == (False, True)
 
     # Two shares cover the class, and do not overlap.
     shares = []
     for keys in (["Home", "ArrowDown"], ["ArrowDown"]):
-        kim.press("/", "Tab", "Tab", "Tab", *keys, "Enter")
+        kim.press("/")
+        kim.press("Tab", "Tab", "Tab", *keys, "Enter")
         shares += [kim.text(".row td:nth-child(2)").split()]
     assert (sorted(shares[0] + shares[1]), len(shares[0])) == (["1001", "1002", "1003", "1004"], 2)
 
