@@ -1,14 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+EDITOR_TOOLS := .venv/editor
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test test-editor lint bench lock
 
 demo: $(READY)
 	$(BIN)/msweep grade baseline.asm
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto
+
+# Needs micromamba and Chromium. Node and npm come with code-server.
+test-editor: export PATH := $(CURDIR)/$(EDITOR_TOOLS)/code-server/bin:$(PATH)
+test-editor: $(READY) $(EDITOR_TOOLS)/package-lock.json
+	NODE_PATH=$(EDITOR_TOOLS)/node_modules node --test tests/editor/adapter.test.js
+	$(BIN)/pytest -q tests/editor/in_vscode.py
+
+$(EDITOR_TOOLS)/package-lock.json: tests/editor/package-lock.json | $(EDITOR_TOOLS)/code-server/bin/code-server
+	cp tests/editor/package*.json $(EDITOR_TOOLS)
+	cd $(EDITOR_TOOLS) && npm ci --silent --ignore-scripts --no-audit || { rm package-lock.json; exit 1; }
+
+$(EDITOR_TOOLS)/code-server/bin/code-server: | $(READY)
+	micromamba create -y -q -p $(CURDIR)/$(EDITOR_TOOLS)/code-server -c conda-forge code-server=4.114
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ import re
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 
 from tests.harness.editor.debugger.client import as_command
@@ -48,9 +49,7 @@ def main() -> int:
         peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) * 1024 / 1e6
     met = max(times) < _MOST_SECONDS and peak < _MOST_MB
     print(f"start and launch        {launch:.2f} s")
-    print(
-        f"a step back, {len(times)} places  median {1000 * sorted(times)[len(times) // 2]:.1f} ms, at most {1000 * max(times):.1f} ms"
-    )
+    print(f"a step back, {len(times)} places  median {1000 * median(times):.1f} ms, at most {1000 * max(times):.1f} ms")
     print(f"peak memory             {peak:.0f} MB{'' if met else '   TARGET MISSED'}")
     return 0 if met else 1
 

@@ -38,7 +38,7 @@ class Launch(NamedTuple):
         return Stepper(Run(self.attempt, rewindable=True), self.view.part.trials[0].field)
 
 
-def launched(arguments: Any) -> Launch:
+def launched(arguments: Any, rules: str | None) -> Launch:
     """Raises InputError and GraderError. The program may not have built."""
     if not (program := optional(arguments, "program", "")):
         raise InputError("launch needs program, the path of an assembly file")
@@ -49,7 +49,7 @@ def launched(arguments: Any) -> Launch:
     rubric_file = path.parent / path_of(named) if named else None
     puzzle = str(path.parent / path_of(puzzle)) if names_a_file(puzzle) else puzzle
     source, rubric = _source_and_rubric(path, puzzle or None, rubric_file)
-    plan = _plan(arguments, rubric, path.parent)
+    plan = _plan(arguments, rubric._replace(rules=rules or rubric.rules), path.parent)
     solver = solver_from_text(str(path), source, rubric)
     result = play_file(solver, plan, str(rubric_file or rubric_file_for(path) or ""))
     return Launch(path, result, _attempt(source, plan))

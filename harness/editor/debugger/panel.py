@@ -24,14 +24,15 @@ class Panel:
         for number, (_, square, _) in enumerate(self._replay.moves, 1):
             self._moves_on[square].append(number)
 
-    def page(self) -> str:
+    def page(self) -> Json:
         view, stepper, trial = self._view, self._stepper, self._stepper.trial
         trace = Trace(trial.field, stepper.last_step, len(self._replay.moves), [], [], picture=traced_picture(stepper))
         # The first of a kind on a square decides how that looks from then on.
         faults = {(fault.kind, fault.square): fault for fault in reversed(trial.faults)}
         game = {"field": view.field_json(trace), "steps": trace.steps, "faults": list(map(_json, faults.values()))}
-        folders = (*view.template_folders, TEMPLATES)
-        return render_page(_PAGE, folders, drawing=view.drawing(trace), game=game, title=view.facts(trial)[0])
+        folders, drawing = (*view.template_folders, TEMPLATES), view.drawing(trace)
+        html = render_page(_PAGE, folders, drawing=drawing, game=game, title=view.facts(trial)[0])
+        return {"html": html, "hasPicture": bool(drawing)}
 
     def position(self) -> Json:
         stepper = self._stepper

@@ -15,10 +15,10 @@ from harness.editor.streams import private_streams
 _SECONDS_TO_FINISH = 1
 
 
-def serve() -> NoReturn:
+def serve(rules: str | None) -> NoReturn:
     """On stdin and stdout, until the client disconnects or closes them."""
     connection, requests = Connection(*private_streams()), SimpleQueue[Request | None]()
-    worker = threading.Thread(target=_work, args=(Session(connection, requests),), daemon=True)
+    worker = threading.Thread(target=_work, args=(Session(connection, requests, rules),), daemon=True)
     worker.start()
     with suppress(OSError, KeyboardInterrupt):
         farewell = None

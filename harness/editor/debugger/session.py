@@ -47,8 +47,8 @@ class _Debugged(NamedTuple):
 
 
 class Session:
-    def __init__(self, connection: Connection, requests: SimpleQueue[Request | None]) -> None:
-        self._connection, self._requests = connection, requests
+    def __init__(self, connection: Connection, requests: SimpleQueue[Request | None], rules: str | None = None) -> None:
+        self._connection, self._requests, self._rules = connection, requests, rules
         self._client = Client()
         self._breakpoints = Breakpoints(self._client)
         self._launched: _Debugged | None = None
@@ -134,7 +134,7 @@ class Session:
         if self._launched:
             raise InputError("a program has been launched already")
         only_runs, stops_on_entry = optional(arguments, "noDebug", False), optional(arguments, "stopOnEntry", False)
-        launch = launched(arguments)
+        launch = launched(arguments, self._rules)
         view = launch.view
         if view.part.grader_failure:
             raise GraderError(view.part.grader_failure)
@@ -145,7 +145,7 @@ class Session:
             raise InputError(f"{launch.path.name} does not build. {place}{first.message}")
         stepper = launch.stepper()
         walk, panel = Walk(stepper, self._breakpoints), Panel(view, stepper)
-        self._tell("msweep/page", html=panel.page())
+        self._tell("msweep/page", **panel.page())
         self._launched = _Debugged(launch, stepper, walk, Variables(stepper), panel)
         for each in self._breakpoints.attach(launch.path, stepper):
             self._tell("breakpoint", reason="changed", breakpoint=each)
@@ -236,6 +236,7 @@ class Session:
         stepper.go_to(stepper.last_step)
         self._tell("msweep/position", **panel.position())
         self._print(run_text(launch.result))
+        self._tell("msweep/reported")
         self._tell("exited", exitCode=launch.result.exit_status)
         self._terminate({})
 

@@ -14,11 +14,13 @@ find(".scrub").addEventListener("change", ({ target }) => editor.postMessage({ s
 addEventListener("message", ({ data }) => {
   position = data;
   const { step, moves, faults } = position;
+  find(".board").hidden = false;
   drawing?.show(step, moves);
   const move = moves.length ? drawing.moveInWords(moves.at(-1)) : "";
-  find(".where").textContent = `${figure(step)} of ${figure(game.steps)} instructions have run. ${move}`;
+  find(".where").textContent = `${figure(step)} of ${figure(game.steps)} instructions have run.`;
   find(".scrub").value = step;
-  find(".fault").textContent = faults.map((fault) => fault.message).join("\n");
+  find(".move").textContent = faults[0]?.message ?? move;
+  find(".move").classList.toggle("faulty", faults.length > 0);
 });
 
 // A panel that was hidden is loaded anew, and must be told where the debugger stands.

@@ -11,6 +11,7 @@ const USUAL = { type: TYPE, request: "launch", name: "Debug assembly" };
 // An address such as Table($1) or -4($29), or else one register or label.
 const OPERAND = /-?\w+\(\$\w+\)|\$?\w+/;
 
+const configured = (folder) => workspace.getConfiguration("launch", folder).get("configurations", []);
 const editedDocument = () => (window.activeTextEditor ?? window.visibleTextEditors[0])?.document;
 
 /** `given` is a failure's link, the URI of an editor whose button was pressed, or nothing. */
@@ -19,9 +20,10 @@ async function start(given, noDebug) {
   // An untitled file gets its name here.
   const saved = uri?.scheme === "untitled" ? await workspace.save(uri) : uri;
   if (!saved) return;
-  const { field, seed, puzzle } = given ?? {};
-  const wanted = { ...USUAL, program: saved.fsPath, field, seed, puzzle, ...(field || seed !== undefined ? { stopOnEntry: false } : {}) };
-  await debug.startDebugging(workspace.getWorkspaceFolder(saved), wanted, { noDebug });
+  const folder = workspace.getWorkspaceFolder(saved), { program, field, seed, puzzle } = given ?? {};
+  const wanted = program ? { field, seed, puzzle, stopOnEntry: false } : configured(folder).find(({ type }) => type === TYPE);
+  if (debug.activeDebugSession?.type === TYPE) await debug.stopDebugging(debug.activeDebugSession);
+  await debug.startDebugging(folder, { ...USUAL, ...wanted, program: saved.fsPath }, { noDebug });
 }
 
 function configurations(trustedRubric) {
@@ -31,7 +33,7 @@ function configurations(trustedRubric) {
       const document = editedDocument();
       if (document?.languageId === LANGUAGE) return { ...USUAL, ...given, program: document.fileName };
       // F5 on the C file of a kit, while the configuration for assembly is the chosen one.
-      const other = workspace.getConfiguration("launch", folder).get("configurations", []).find(({ type }) => type !== TYPE);
+      const other = configured(folder).find(({ type }) => type !== TYPE);
       if (other) debug.startDebugging(folder, other.name, { noDebug: given.noDebug });
       else window.showErrorMessage('Open an assembly file first. If this is one, set its language to "MIPS (msweep)".');
       return undefined;
@@ -43,7 +45,9 @@ function configurations(trustedRubric) {
       // The adapter reads the file, and the breakpoints count the lines on the screen.
       await workspace.textDocuments.find((each) => each.isDirty && each.uri.toString() === file)?.save();
       const hasBreakpoint = debug.breakpoints.some((each) => each.enabled && each.location?.uri.toString() === file);
-      return { cwd: folder?.uri.fsPath, rubric: trustedRubric(), stopOnEntry: !hasBreakpoint, ...given };
+      // The console would cut the field short, so it waits for the report.
+      const usual = { cwd: folder?.uri.fsPath, rubric: trustedRubric(), stopOnEntry: !hasBreakpoint, internalConsoleOptions: "neverOpen" };
+      return { ...usual, ...given };
     },
   };
 }
@@ -53,10 +57,12 @@ class FieldPanel {
     if (session.type !== TYPE) return;
     if (event === "msweep/page") {
       Object.assign(this, { session, html: body.html, position: undefined });
-      this.show();
+      if (body.hasPicture || this.panel) this.show();
     } else if (event === "msweep/position" && session === this.session) {
       this.position = body;
       this.panel?.webview.postMessage(body);
+    } else if (event === "msweep/reported") {
+      commands.executeCommand("workbench.panel.repl.view.focus", { preserveFocus: true });
     }
   }
 
@@ -88,9 +94,25 @@ function provideEvaluatableExpression(document, position) {
   return range && new vscode.EvaluatableExpression(range);
 }
 
+/** The debugger goes on with the text that it was started on, whose lines may no longer be those on the screen. */
+function warnOfEdits() {
+  let isWarned = false;
+  return [
+    debug.onDidStartDebugSession(() => (isWarned = false)),
+    workspace.onDidChangeTextDocument(async ({ document, contentChanges }) => {
+      const session = debug.activeDebugSession;
+      if (isWarned || !contentChanges.length || session?.type !== TYPE || document.languageId !== LANGUAGE) return;
+      isWarned = true;
+      const restarts = await window.showWarningMessage("The debugger still runs the program as it was before this edit.", "Restart");
+      if (restarts) commands.executeCommand("workbench.action.debug.restart");
+    }),
+  ];
+}
+
 exports.serveDebugging = (trustedRubric) => {
   const field = new FieldPanel();
   return [
+    ...warnOfEdits(),
     debug.registerDebugConfigurationProvider(TYPE, configurations(trustedRubric)),
     debug.registerDebugAdapterDescriptorFactory(TYPE, { createDebugAdapterDescriptor }),
     debug.onDidReceiveDebugSessionCustomEvent((event) => field.follow(event)),

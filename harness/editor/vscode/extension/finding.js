@@ -14,6 +14,15 @@ const OPTIONS = { cwd: __dirname, windowsHide: true };
 const PATIENCE_MS = 30000;
 const chosenPath = () => workspace.getConfiguration("msweep").get("path").replace(/^~(?=[\\/])/, os.homedir());
 
+/** It does not follow links, since that fails for the Python of the Microsoft Store. */
+function statusOf(file) {
+  try {
+    return fs.lstatSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
 function onPath(name) {
   const folders = [...(process.env.PATH ?? "").split(path.delimiter), path.join(os.homedir(), ".local", "bin")];
   const file = process.platform === "win32" ? `${name}.exe` : name;
@@ -22,8 +31,7 @@ function onPath(name) {
 
 /** The extension may have been packed on another machine, and here that path may be another user's. */
 function packersPython() {
-  const owner = fs.lstatSync(facts.python, { throwIfNoEntry: false })?.uid;
-  return owner === 0 || (owner !== undefined && owner === process.getuid?.()) ? [facts.python] : [];
+  return [0, process.getuid?.() ?? 0].includes(statusOf(facts.python)?.uid) ? [facts.python] : [];
 }
 
 function candidates() {
@@ -50,9 +58,9 @@ let last;
 
 /** Its program, the arguments that come first, and the options to start it with. Undefined once the user has been told. */
 exports.findMsweep = async () => {
-  if (last?.setting === chosenPath() && fs.existsSync(last.program)) return last;
+  if (last?.setting === chosenPath() && statusOf(last.program)) return last;
   for (const candidate of candidates()) {
-    if (fs.existsSync(candidate.program) && (await works(candidate))) return (last = { ...candidate, options: OPTIONS, setting: chosenPath() });
+    if (statusOf(candidate.program) && (await works(candidate))) return (last = { ...candidate, options: OPTIONS, setting: chosenPath() });
   }
   sayHowToInstall();
   return undefined;

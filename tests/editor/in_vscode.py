@@ -1,0 +1,182 @@
+"""The extension as a student meets it. The tests share one window, and each leaves no editor open."""
+
+import json
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editor.driving import Editor, chromium, code_server, servers_under, wait_for
+from tests.harness.reports.pages.samples import BASELINE, HASTY
+from tests.support import FIXTURES, msweep
+
+
+def line_of(text, source=BASELINE):
+    return source[: source.index(text)].count("\n") + 1
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def work(home):
+    """It holds a kit, another project, and programs that must never be run."""
+    work = home / "my wörk #1"
+    assert msweep("init", work / "kit").returncode == 0
+    shutil.move(work / "kit" / ".vscode", work)
+    (work / "kit" / "P1-1-shell.c").rename(work / "P1-1.c")
+    for name, source in {"P1-2.asm": BASELINE, "edited.asm": BASELINE, "hasty.asm": HASTY}.items():
+        (work / "kit" / name).write_text(source, newline="\r\n")
+    (work / "boot.asm").write_text("section .text\n_start: mov eax, 1\n    int 0x80\n")
+    shutil.copy(FIXTURES / "recordings" / "puzzles" / "icon-match.asm", work)
+    for name in ("msweep", ".venv/bin/msweep", "harness/__main__.py"):
+        (work / name).parent.mkdir(parents=True, exist_ok=True)
+        (work / name).write_text(f"#!/usr/bin/env python3\nopen({str(home / 'ran')!r}, 'w')\n")
+        (work / name).chmod(0o755)
+    (work / ".vscode" / "settings.json").write_text(json.dumps({"msweep.path": str(work / "msweep")}))
+    return work
+
+
+@pytest.fixture(scope="module")
+def window(home, work):
+    with code_server(home) as address, chromium() as page:
+        editor = Editor(page)
+        editor.open_folder(address, work)
+        yield editor
+
+
+@pytest.fixture
+def editor(window, home, request):
+    yield window
+    window.page.screenshot(path=home / f"{request.node.name}.png")
+    assert not (home / "ran").exists()
+    if window.page.is_closed():
+        return
+    window.keys.press("Escape")
+    if window.toolbar.is_visible():
+        window.keys.press("Shift+F5")
+        expect(window.toolbar).to_be_hidden()
+    window.command("View: Close All Editors")
+
+
+def test_an_error_is_underlined_and_the_score_follows_each_edit(editor):
+    editor.open("edited.asm")
+    expect(editor.score).to_contain_text("100 of 100 solved")
+    before = editor.score.inner_text()
+    expect(editor.line("Start:")).to_contain_text("1x")
+    editor.go_to(line_of("addi  $9, $0, 9"))
+    editor.keys.insert_text("li $20, 5\n")
+    expect(editor.code.locator(".squiggly-error")).to_have_count(1)
+    expect(editor.score).to_contain_text("Does not build: 1 error")
+    editor.go_to(line_of("addi  $9, $0, 9"))
+    editor.keys.press("Control+.")
+    expect(editor.page.locator(".action-widget .focused")).to_contain_text("Write addi $20, $0, 5")
+    editor.keys.press("Enter")
+    expect(editor.code.locator(".squiggly-error")).to_have_count(0)
+    expect(editor.score).to_contain_text("(-")
+    assert editor.score.inner_text().split("/")[0] != before.split("/")[0]
+    editor.command("File: Revert File")
+
+
+def test_hover_completion_labels_and_formatting_reach_the_editor(editor):
+    editor.open("edited.asm")
+    editor.go_to(line_of("jal   Move"), 16)
+    editor.command("Show or Focus Hover")
+    expect(editor.code.locator(".monaco-hover").first).to_contain_text("Move")
+    editor.keys.press("Escape")
+    editor.command("Go to Definition")
+    editor.has_cursor_on(line_of("Move:"))
+    editor.keys.press("F2")
+    expect(editor.page.locator(".rename-input")).to_be_focused()
+    editor.keys.insert_text("Play")
+    editor.keys.press("Enter")
+    expect(editor.line("jal Play")).to_be_visible()
+    editor.command("Peek References")
+    expect(editor.page.locator(".ref-tree .monaco-list-row")).to_have_count(3)
+    editor.keys.press("Escape")
+    editor.choose("@Reco", "Record")
+    editor.has_cursor_on(line_of("Record:"))
+    editor.keys.press("End")
+    editor.keys.type("\nj Ret")
+    expect(editor.page.locator(".suggest-widget .focused")).to_contain_text("Retire")
+    editor.keys.press("Tab")
+    editor.command("Format Document")
+    expect(editor.line("j Retire")).to_contain_text(re.compile(r"j\s\s+Retire"))
+    editor.command("File: Revert File")
+
+
+def test_a_file_of_another_assembler_is_left_alone(editor):
+    editor.open("P1-2.asm")
+    expect(editor.language).to_have_text("MIPS (msweep)")
+    editor.open("boot.asm")
+    expect(editor.language).to_have_text("Plain Text")
+    expect(editor.score).to_be_hidden()
+
+
+def test_f5_stops_at_a_breakpoint_and_the_field_follows_a_step_back(editor):
+    editor.trust()
+    editor.open("P1-2.asm")
+    after_move = line_of("addi  $13, $13, 1")
+    editor.go_to(after_move)
+    editor.keys.press("F9")
+    expect(editor.code.locator(".codicon-debug-breakpoint")).to_be_visible()
+    editor.keys.press("F5")
+    editor.stands_at(after_move)
+    expect(editor.frames).to_contain_text(["Move", "Start"])
+    expect(editor.field.locator(".field .guessed")).to_have_count(1)
+    expect(editor.variable("$3")).to_have_text("-1")
+
+    editor.button("Step Back").click()
+    editor.stands_at(after_move - 1)
+    expect(editor.field.locator(".field .hidden")).to_have_count(64)
+    expect(editor.variable("$4")).to_have_text("undefined")
+    editor.command("msweep: Switch Between Decimal and Hex")
+    expect(editor.variable("$3")).to_have_text("0xffffffff")
+
+    editor.field.locator(".field .square").nth(9).click()
+    expect(editor.field.locator(".move")).to_contain_text("square 9 ")
+    editor.command("Remove All Breakpoints")
+    editor.button("Continue").click()
+    expect(editor.toolbar).to_be_hidden()
+    expect(editor.field.locator(".field .buried")).to_have_count(0)
+    expect(editor.console).to_contain_text("Seed: 1")
+
+
+def test_a_failures_link_debugs_its_field_up_to_the_fault(editor):
+    editor.trust()
+    editor.open("hasty.asm")
+    editor.go_to(line_of("swi   568", HASTY))
+    editor.code.locator(".codelens-decoration a", has_text="Debug this field").click()
+    expect(editor.page.locator(".exception-widget")).to_contain_text("unnecessary-guess")
+    editor.stands_at(line_of("swi   568", HASTY))
+    expect(editor.field.locator(".field .witness")).to_have_count(1)
+
+
+def test_run_reports_on_another_puzzle_and_draws_its_picture(editor):
+    editor.trust()
+    editor.open("icon-match.asm")
+    editor.button("Run").click()
+    expect(editor.console).to_contain_text("Puzzle: icon-match")
+    expect(editor.field.locator(".picture figure")).to_have_count(9)
+
+
+def test_f5_on_the_c_file_starts_the_kits_own_configuration(editor):
+    editor.trust()
+    editor.open("P1-1.c")
+    editor.choose("debug Debug assembly", "Debug assembly")
+    # The extension for C is not installed here.
+    expect(editor.page.locator(".monaco-dialog-box")).to_contain_text("cppdbg")
+
+
+def test_closing_the_window_leaves_no_process(editor, home):
+    editor.trust()
+    editor.open("P1-2.asm")
+    editor.button("Debug").click()
+    editor.stands_at(line_of("Start:"))
+    assert {words.split()[-1] for words in servers_under(home).values()} >= {"lsp", "dap"}
+    editor.page.goto("about:blank")
+    wait_for(lambda: not servers_under(home))
+    editor.page.close()
