@@ -15,6 +15,7 @@ class MemoryView {
     };
     this.unitBox.addEventListener("change", reshape);
     this.widthBox.addEventListener("input", reshape);
+    onEnter(this.widthBox, () => leave(this.widthBox));
   }
 
   /** Until the reader chooses, a label is in bytes if the program loads or stores single bytes there. */

@@ -116,7 +116,7 @@ class Player {
     const digits = text.replace(/[\s,]/g, ""), isStep = /^\d+$/.test(digits);
     if (isStep) this.goNear(Number(digits));
     else this.jumpTo(this.step, `A step is a number from 0 to ${figure(this.timeline.game.steps)}.`);
-    if (isStep) this.find(".player").focus({ preventScroll: true });
+    if (isStep) leave(this.find(".go"));
     return isStep;
   }
 
@@ -237,7 +237,7 @@ class Player {
       const { value, changed } = stretch.read(watch.place, step, watch.byte);
       return changed ? [`Watchpoint: ${this.names.of(watch)} went from ${stretch.read(watch.place, step - 1, watch.byte).value ?? "undefined"} to ${value}.`] : [];
     });
-    if (choices.breakpoints.has(next)) sentences.push(`Breakpoint: line ${next} runs next.`);
+    if (choices.breakpoints.has(next)) sentences.push(`Breakpoint: line ${next} ${timeline.program ? "runs next" : "makes the next move"}.`);
     else if (next && timeline.program) sentences.push(`Line ${next} runs next.`);
     return sentences;
   }

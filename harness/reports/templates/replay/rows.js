@@ -15,11 +15,14 @@ function button(className, action, ...children) {
   return made;
 }
 
+/** Gives the keys back to the replay. */
+const leave = (input) => input.closest(".player").focus({ preventScroll: true });
+
 /** `accepts` gets the text, and says whether the box may be emptied. */
 function onEnter(input, accepts) {
   input.addEventListener("input", () => input.setCustomValidity(""));
   input.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") input.closest(".player").focus({ preventScroll: true });
+    if (event.key === "Escape") leave(input);
     if (event.key === "Enter" && input.value.trim() && accepts(input.value)) input.value = "";
   });
 }

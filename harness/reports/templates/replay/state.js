@@ -43,8 +43,12 @@ class StateView {
   fill(view) {
     const { place, byte } = view.watch, { value, changed } = this.stretch.read(place, this.step, byte);
     const read = this.uses.reads.includes(place) && (place < 0 || overlap(byte, this.uses.byte));
-    view.className = looksOf({ place: true, changed, read, undefined: !Number.isInteger(value), watched: !view.isListed && this.choices.isWatched(view.watch) });
-    view.lastChild.textContent = this.inWords(value, view);
+    const looks = looksOf({ place: true, changed, read, undefined: !Number.isInteger(value), watched: !view.isListed && this.choices.isWatched(view.watch) });
+    const text = this.inWords(value, view);
+    // A grid has thousands of cells, and the browser lays out again each one that is touched.
+    if (view.className === looks && view.lastChild.textContent === text) return view;
+    view.className = looks;
+    view.lastChild.textContent = text;
     if (view.isCell) view.ariaLabel = `${view.title}: ${value ?? "undefined"}`;
     return view;
   }

@@ -209,6 +209,9 @@ def test_each_move_shows_its_line_and_what_was_printed(show, file, source):
         assert page.text_content(".printed .changed") == output.pop()
         press(page, "ArrowLeft")
     assert page.locator("img, .state").count() == 0
+    page.get_by_label("Breakpoint on line 6", exact=True).click()
+    press(page, "b")
+    assert (step(page), next_line(page)) == (1, 6)
 
 
 def test_a_bundled_player_has_only_the_field(show):
