@@ -96,6 +96,8 @@ class Replay(NamedTuple):
     # Assembly only. The words are by address.
     final_registers: dict[int, int] | None = None
     final_words: dict[int, int] | None = None
+    # C and Python only, in a trial that was kept whole: for each of `lines`, those of the calls that led to it.
+    callers: tuple[tuple[int, ...], ...] = ()
 
 
 class Trial(NamedTuple):

@@ -27,4 +27,5 @@ class Walk:
         return iter(())
 
     def _place_of_move(self, number: int) -> tuple[int, tuple[int, ...]]:
-        return number, ()
+        callers = self.trial.replay.callers if self.trial.replay else ()
+        return number, callers[number - 1] if number <= len(callers) else ()

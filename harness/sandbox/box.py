@@ -185,12 +185,13 @@ class Sandbox:
         with self.start(task, files, feed_stdin) as process:
             outcome = attend(process)
         ending = process.finish()
-        if process.was_examined and not ending.evidence.endless:
+        if ending.evidence.examined and not ending.evidence.endless:
             if ending.limit in (CPU, CLOCK):
                 # The search for a proof took some of its time, so it gets all of that again, undisturbed.
                 self._examine_after = math.inf
                 return self._try(task, attend, files, feed_stdin)
-            self._examine_after *= 2
+            # It was only slow, and its other games need not be disturbed.
+            self._examine_after = max(self._examine_after, 2 * ending.cpu_seconds)
         return process, outcome
 
     @contextmanager

@@ -22,14 +22,15 @@ from harness.sandbox.system_calls import HARMLESS
 
 IS_POSSIBLE = sys.platform == "linux" and os.uname().machine == "x86_64" and sys.maxsize > 2**32
 
+# A stop takes as long as 100,000 instructions, so a process gets a few tries, and a longer one as it runs longer.
+STOPS_OF_EACH_TRY = (1000, 3000, 9000)
+
 # Reading the clock takes no system call, so these functions get the processor's other three breakpoints.
 _CLOCKS = ("__vdso_time", "__vdso_gettimeofday", "__vdso_clock_gettime")
 _CALLS_ON_THE_CHANNEL = ((HARMLESS["writev"][0], CHANNEL_OUT), (HARMLESS["readv"][0], CHANNEL_IN))
 # Places among the general registers.
 _FIRST_ARGUMENT, _CALL_NUMBER, _NEXT_INSTRUCTION = 14, 15, 16
-# The first round may have begun with a reply that was sent before the proof did.
-_ROUNDS = 2
-_MOST_STOPS, _MOST_COMPARISONS, _MOST_BYTES = 20_000, 64, 32 << 20
+_MOST_COMPARISONS, _MOST_BYTES = 32, 32 << 20
 _SECONDS_BETWEEN_LISTENING = 0.02
 
 
@@ -66,9 +67,8 @@ def _offsets_of_clocks() -> list[int]:
 
 
 class _Examination:
-    """Of a process that has just been seized."""
-
-    def __init__(self, pid: int, connection: socket.socket) -> None:
+    def __init__(self, pid: int, connection: socket.socket, most_stops: int) -> None:
+        self._stops_left = most_stops
         self._pid = pid
         self._connection = connection
         self._was_called_off = self._was_asked_again = self._has_asked = False
@@ -98,7 +98,8 @@ class _Examination:
         visits = self._visits(clocks)
         first, the_rest = next(visits), self._the_rest_of_its_state()
         rounds = comparisons = 0
-        while rounds < _ROUNDS:
+        # The first round may have begun with a reply that was sent before the proof began.
+        while rounds < (2 if self._has_asked else 1):
             if next(visits) == first:
                 if (comparisons := comparisons + 1) > _MOST_COMPARISONS:
                     raise _NoProof
@@ -110,14 +111,15 @@ class _Examination:
 
     def _visits(self, clocks: list[int]) -> Iterator[bytes]:
         """The general registers at each return to the breakpoint, for as long as the process keeps to itself."""
-        for _ in range(_MOST_STOPS):
+        while True:
+            self._stops_left -= 1
             ptrace.resume(self._pid, until_next_call=True)
             status = self._next_stop()
             registers = ptrace.registers(self._pid)
             if status not in (ptrace.CALL_STOP, signal.SIGTRAP):
                 # A breakpoint's signal may still be on its way, so it cannot be let go at this stop.
                 raise _MovedOn
-            if self._was_called_off or registers[_NEXT_INSTRUCTION] in clocks:
+            if self._was_called_off or self._stops_left < 0 or registers[_NEXT_INSTRUCTION] in clocks:
                 break
             if status == signal.SIGTRAP:
                 yield bytes(registers)
@@ -167,13 +169,13 @@ class _Examination:
         return state
 
 
-def examine(pid: int, connection: socket.socket) -> str:
-    """SILENT or ASKING if the process is proved endless, and otherwise nothing. It goes on running either way.
+def examine(pid: int, connection: socket.socket, most_stops: int) -> str:
+    """SILENT or ASKING if the process, which has just been seized, is proved endless. It is let go either way.
 
-    It hears all that the grader says meanwhile. Raises GraderIsDone.
+    This hears all that the grader says meanwhile. Raises GraderIsDone.
     """
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     try:
-        return _Examination(pid, connection).verdict() if ptrace.seize(pid, with_events=False) else ""
+        return _Examination(pid, connection, most_stops).verdict()
     finally:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])

@@ -15,7 +15,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from harness.sandbox import endless, folders
+from harness.sandbox import endless, folders, ptrace
 from harness.sandbox.imports import ImportPaths
 from harness.sandbox.layers import Layers, works
 from harness.sandbox.protocol import DESCRIPTORS, END, EXAMINE, Evidence, Setup, Task, receive, send
@@ -66,7 +66,7 @@ class _Launcher:
                 os.close(descriptor)
             send(connection, pid)
             # The process is not reaped until the grader asks for that, so its id stays safe to signal.
-            proof = self._until_the_end(pid, watch, connection)
+            evidence = self._until_the_end(pid, watch, connection)
         finally:
             for kill in (os.kill, os.killpg):
                 with suppress(OSError):
@@ -74,23 +74,27 @@ class _Launcher:
             status, usage = watch.reap() if watch else os.wait4(pid, 0)[1:]
         failure = os.read(trouble, 1000).decode(errors="replace")
         os.close(trouble)
-        evidence = watch.evidence if watch else Evidence()
-        evidence = evidence._replace(tight_limits=limits_in_words(tight_limits), endless=proof)
+        evidence = (watch.evidence if watch else evidence)._replace(tight_limits=limits_in_words(tight_limits))
         send(connection, (os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, tuple(evidence), failure))
 
-    def _until_the_end(self, pid: int, watch: Watch | None, connection: socket.socket) -> str:
-        """How the process was proved endless, if it was."""
+    def _until_the_end(self, pid: int, watch: Watch | None, connection: socket.socket) -> Evidence:
+        """What it came to if the process was examined."""
         # Without the filter, a thread or another process could change its memory.
-        may_examine, proof = endless.IS_POSSIBLE and self.layers.filter and not watch, ""
+        may_examine = endless.IS_POSSIBLE and self.layers.filter and not watch
+        tries, found = iter(endless.STOPS_OF_EACH_TRY if may_examine else ()), Evidence()
         with suppress(endless.GraderIsDone):
             while True:
                 if watch:
                     watch.until_spoken_to(connection)
                 if (word := receive(connection)[0]) == END:
                     break
-                if word == EXAMINE and may_examine and not proof and (proof := endless.examine(pid, connection)):
-                    os.kill(pid, signal.SIGPROF)
-        return proof
+                most_stops = next(tries, 0) if word == EXAMINE and not found.endless else 0
+                if most_stops and ptrace.seize(pid, with_events=False):
+                    found = Evidence(examined=True)
+                    found = found._replace(endless=endless.examine(pid, connection, most_stops))
+                    if found.endless:
+                        os.kill(pid, signal.SIGPROF)
+        return found
 
     def _fork_watched(self, tight_limits: list[int]) -> tuple[int, Watch | None]:
         """Like fork, but the new process does nothing, and takes no signal, until the watch has begun."""

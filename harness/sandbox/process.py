@@ -54,7 +54,7 @@ class Process:
         self.moves_made = 0
         # Whether it ended, or closed its pipes, while the grader was still listening.
         self.hung_up = False
-        self.was_examined = self._may_be_under_examination = False
+        self._may_be_under_examination = False
         self._examine_after = examine_after
         self._tell_launcher = tell_launcher
         self._pid = pid
@@ -176,7 +176,7 @@ class Process:
             self._limit = HELD_UP
         elif self._clock.cpu_seconds >= self._examine_after:
             self._examine_after = _BETWEEN_PROOFS * self._clock.cpu_seconds
-            self.was_examined = self._may_be_under_examination = True
+            self._may_be_under_examination = True
             self._tell_launcher(EXAMINE)
 
     def _write(self) -> None:

@@ -69,6 +69,8 @@ class Evidence(NamedTuple):
     stopped_itself: bool = False
     # In words: the host's limits that are lower than the task's.
     tight_limits: tuple[str, ...] = ()
+    # A proof that it is endless was tried, which took some of its CPU time.
+    examined: bool = False
     # SILENT or ASKING if it was proved endless, and so got the signal of the CPU timer early.
     endless: str = ""
 

@@ -12,7 +12,9 @@ OUT_OF_MEMORY, READ_STDIN, STACK_OVERFLOW = 1, 2, 4
 # `second` in DYING, from a replay that has found a loop: `line` is its head, or else the first line that it runs.
 AT_LOOP_HEAD, AT_LOOP_START = 1, 2
 
-LONGEST_TEXT, MOST_CALLERS = 2000, 50
+LONGEST_TEXT = 2000
+# As many as a Fault keeps. Confined Python loads this module, and is spared loading the model.
+MOST_CALLERS = 50
 REPLY = struct.Struct("=i")
 # The reply to HELLO: the total of mines, then for rand() whether it is macOS's, its seed and the draws made so far.
 WELCOME = struct.Struct("=iiIi")

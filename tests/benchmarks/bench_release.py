@@ -11,6 +11,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,6 +21,7 @@ RELEASE = "7e62594"
 PACKAGES = ("asm", "backend", "harness", "solvers")
 MOST_RATIO = 1.10
 SWEEP = FIXTURES / "recordings" / "mips" / "sweep.asm"
+ENDLESS, MOST_ENDLESS_RATIO, MOST_ENDLESS_ROUNDS = FIXTURES / "cases" / "c" / "endless.c", 1 / 3, 3
 # Both counts are large enough to load numpy, so their difference is trials alone.
 FEW_TRIALS, MANY_TRIALS = 2000, 12_000
 
@@ -64,6 +66,23 @@ def in_turns(measure, folders, rounds):
         yield [seconds[code] for code in folders]
 
 
+def endless_seconds(code):
+    """On the clock, as a student waits for it. The release runs out its limit on two cores at once."""
+    command, started = [*MSWEEP, "grade", str(ENDLESS), "--seed", "1"], time.monotonic()
+    done = subprocess.run(command, cwd=code, env=os.environ | {"PYTHONPATH": str(code)}, capture_output=True, text=True)
+    assert "90 not-run, 10 timeout" in done.stdout
+    return time.monotonic() - started
+
+
+def misses_on_the_endless_loop(folders, rounds):
+    pairs = list(in_turns(endless_seconds, folders, min(rounds, MOST_ENDLESS_ROUNDS)))
+    times = "".join(f"{statistics.median(side):>10.2f} s" for side in zip(*pairs, strict=True))
+    ratio = statistics.median(now / then for then, now in pairs)
+    missed = ratio > MOST_ENDLESS_RATIO
+    print(f"{'grade endless.c, on the clock':<32}{times}{ratio:>8.2f}{'   TARGET MISSED' * missed}", flush=True)
+    return missed
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=15)
@@ -77,6 +96,7 @@ def main():
             ratio = statistics.median(now / then for then, now in pairs)
             missed |= ratio > MOST_RATIO
             print(f"{name:<32}{times}{ratio:>8.2f}{'   TARGET MISSED' if ratio > MOST_RATIO else ''}", flush=True)
+        missed |= misses_on_the_endless_loop(folders, rounds)
     return int(missed)
 
 

@@ -91,8 +91,9 @@ class Replays:
                 return fault._replace(line=c_loops.head_of_loop(self._source, fault.line))
             return fault
 
-        known = list(game.lines[:agreed]) if agreed == len(replay.moves) else []
-        return trial._replace(faults=tuple(map(placed, trial.faults)), replay=replay._replace(lines=known))
+        if agreed == len(replay.moves):
+            trial = trial._replace(replay=game.with_places(replay, self._settings.keep))
+        return trial._replace(faults=tuple(map(placed, trial.faults)))
 
     def _finding(self, trial: Trial, rand: RandState) -> sanitizer.Finding | None:
         if not (program := self._build(*sanitizer.OPTIONS)):

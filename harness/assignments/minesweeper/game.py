@@ -128,12 +128,18 @@ class Game(NamedTuple):
             return fault
         return fault._replace(line=line, callers=tuple(callers)) if line else fault
 
+    def with_places(self, replay: Replay, keep: Keep) -> Replay:
+        """For a replay of the same moves."""
+        lines = list(self.lines[: len(replay.moves)])
+        callers = tuple(self.callers[: len(lines)]) if keep is Keep.WHOLE_TRIALS else ()
+        return replay._replace(lines=lines, callers=callers)
+
     def trial(self, settings: Settings) -> Trial:
         referee = self.referee
         faults = (*rule_faults(referee, self.lines, settings.keep), *filter(None, [self.death]))
         faults = tuple(map(self.placed, faults))
         if self.remark:
             faults = (*faults[:-1], faults[-1].with_remark(self.remark))
-        replay = Replay(referee.moves, list(self.lines[: len(referee.moves)]), list(self.printed))
+        replay = self.with_places(Replay(referee.moves, [], list(self.printed)), settings.keep)
         is_kept = faults or settings.keep is Keep.WHOLE_TRIALS
         return Trial(referee.mines, faults, replay=replay if is_kept else None, discarded=self.discarded)

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from backend.field import Field
 from harness.assignments.minesweeper.c_building import OLD_INLINE
 from harness.assignments.minesweeper.starter_kit import MINEFIELD_SOURCE, game_files
-from harness.model.faults import Topic
+from harness.model.faults import FaultKind, Topic
 from harness.model.kind import Debugger
-from harness.model.parts import PlayedPart, Solver
+from harness.model.parts import PlayedPart, Solver, Trial
 from harness.model.plan import Settings
 from harness.support.errors import GraderError
 from harness.toolchain import sanitizer
@@ -30,14 +30,14 @@ set breakpoint pending on
 set print inferior-events off
 handle SIGPROF stop print nopass
 set environment ASAN_OPTIONS detect_leaks=0:abort_on_error=1:allocator_may_return_null=1
-{breakpoint}
-run
-if $_isvoid($_exitcode) && $_isvoid($_exitsignal)
-  while (long) $pc <= (long) &main || (long) $pc >= (long) &_fini
+define hook-stop
+  while $_thread && ((long) $pc <= (long) &main || (long) $pc >= (long) &_fini)
     up-silently
   end
-  echo \\n
-  frame
+end
+{breakpoint}
+run
+if $_thread
   echo \\nTry: backtrace, info locals, print NAME, up, break LINE, run, quit.\\n
 else
   echo {if_it_ends}\\n
@@ -57,7 +57,7 @@ def debugger(solver: Solver) -> Debugger:
 def _open(solver: Solver, part: PlayedPart, settings: Settings) -> int:
     trial, stops = part.trials[0], stops_for(part.trials[0], settings.limits)
     is_sanitized = any(each.topic is Topic.SANITIZERS for each in part.diagnostics) and not stops.memory_bytes
-    first_stop = "break __ubsan_on_report" if is_sanitized else "tbreak solver" if trial.solved else "break exit"
+    first_stop = "break __ubsan_on_report" if is_sanitized else _first_stop(trial)
     with TemporaryDirectory(prefix="msweep-") as name:
         folder = Path(name)
         _build(folder, solver, stops, is_sanitized)
@@ -65,6 +65,13 @@ def _open(solver: Solver, part: PlayedPart, settings: Settings) -> int:
         script.write_text(_SCRIPT.format(breakpoint=first_stop, if_it_ends=_IF_IT_ENDS), encoding="utf-8")
         game = ["--field", Field(trial.field).hex(), "--rules", settings.rules]
         return in_foreground(["gdb", "-q", "-x", str(script), "--args", str(folder / _PROGRAM), *game])
+
+
+def _first_stop(trial: Trial) -> str:
+    """A broken rule, a signal and a timeout stop the program by themselves."""
+    if trial.solved:
+        return "tbreak solver"
+    return "break exit" if trial.faults[-1].kind in (FaultKind.CRASH, FaultKind.UNFINISHED) else ""
 
 
 def _build(folder: Path, solver: Solver, stops: Stops, is_sanitized: bool) -> None:

@@ -56,9 +56,7 @@ def _for_the_score(plan: Plan) -> Plan:
 
 def _rerun_if_overwritten(part: PlayedPart, plan: Plan, play: Callable[[Solver, Plan], Part]) -> None:
     if FaultKind.OVERWRITE in part.failures_by_kind() and plan.rubric.rules == HANDOUT:
-        lenient = plan._replace(
-            rubric=plan.rubric._replace(rules=ORIGINAL),
-        )
+        lenient = plan._replace(rubric=plan.rubric._replace(rules=ORIGINAL))
         part.reruns[UNDER_ORIGINAL_RULES.name] = play(part.solver, _for_the_score(lenient))
 
 
@@ -154,7 +152,7 @@ class HighLevel(Kind):
         require_posix()
         from harness.assignments.minesweeper import in_gdb, in_pdb
 
-        return (in_gdb if solver.language == "c" else in_pdb).debugger(solver)
+        return in_gdb.debugger(solver) if solver.language == "c" else in_pdb.debugger(solver)
 
     def view_type(self) -> Any:
         from harness.assignments.minesweeper.view import BoardView

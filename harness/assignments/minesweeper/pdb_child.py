@@ -1,5 +1,7 @@
 """The process in which pdb runs a Python solver. The referee is in it too, since nothing here is graded."""
 
+import gc
+import io
 import linecache
 import marshal
 import os
@@ -37,12 +39,25 @@ class Job(NamedTuple):
 
 
 def _leave() -> NoReturn:
-    """Not by an exception, which the solver could catch. As in a graded game, its open files are not flushed."""
-    sys.stdout.flush()
+    """Not by an exception, which the solver could catch."""
+    for each in gc.get_objects():
+        with suppress(OSError, ValueError):
+            if issubclass(type(each), io.IOBase):
+                each.flush()
     os._exit(0)
 
 
 class _Pdb(pdb.Pdb):
+    def __init__(self, file: str) -> None:
+        super().__init__(skip=["__main__", "harness.*", "backend.*"])
+        self._file = file
+
+    def get_stack(self, f: FrameType | None, t: TracebackType | None) -> tuple[list[tuple[FrameType, int]], int]:
+        """Without msweep's own frames above the solver's."""
+        stack, place = super().get_stack(f, t)
+        first = next((number for number, (frame, _) in enumerate(stack) if frame.f_code.co_filename == self._file), 0)
+        return stack[first:], max(0, place - first)
+
     def set_quit(self) -> None:
         _leave()
 
@@ -51,7 +66,7 @@ class _Session:
     def __init__(self, job: Job) -> None:
         self._job = job
         self._game = OpenGame(job.mines, job.rules)
-        self._debugger = _Pdb(skip=["__main__", "harness.*", "backend.*"])
+        self._debugger = _Pdb(job.file)
         self._first_frame: FrameType | None = None
 
     def play(self) -> NoReturn:
