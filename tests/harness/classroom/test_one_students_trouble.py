@@ -30,7 +30,7 @@ PLACES = {
     "playing": (measuring, "measure", lambda solver, _: solver.source == UNLUCKY),
     "keeping": (folder, "stored_text", lambda record: record.id == "bo"),
     "storing": (folder, "stored_text", lambda record: UNLUCKY in [each.part.source for each in record.measurements]),
-    "marking": (grading, "shape_of", lambda source, _: source == UNLUCKY),
+    "marking": (grading, "add_notes", lambda parts, _: UNLUCKY in [each.source for each in parts]),
     "writing": (feedback, "grade_page", lambda result, _: result.parts[0].part.source == UNLUCKY),
 }
 
