@@ -311,7 +311,7 @@ def test_threads_and_a_process_decide_side_by_side_and_lose_nothing():
 
 
 def test_deciding_and_reading_do_not_wait_for_a_run_and_no_edit_silently_replaces_another():
-    start()
+    start({"bo_2_12_P1-2.asm": "broken"})
     record = ClassRecord(OUT)
     with record.folder.opened(for_class=True):
         seen = record.student("2").last_entry
