@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from harness.model.style import Finding
+
 
 class Mark(NamedTuple):
     """A style item, a comment, or both."""
@@ -19,3 +21,10 @@ class Mark(NamedTuple):
     last_line: int = 0
     # Set in their place if the lines are no longer in the file: the first of them, as it was.
     lost_line: str = ""
+
+    def answers(self, finding: Finding) -> bool:
+        """Whether it says the same of the same lines, or of the whole file."""
+        overlaps = not self.first_line or (
+            self.first_line <= finding.last_line and finding.first_line <= self.last_line
+        )
+        return overlaps and (self.item == finding.item or self.comment == finding.message)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from harness.classroom import decisions as kinds
 from harness.classroom.folder import RUBRIC
-from harness.classroom.history import UNDO, current_user, in_force
+from harness.classroom.history import UNDO, in_force
 from harness.classroom.style_items import items_in_force
 from harness.model.scores import STYLE
 from harness.review.desk import Grader, Json
@@ -41,7 +41,6 @@ def class_json(since: int, visit: Visit, grader: Grader) -> Json:
         "out_of": course.max_points,
         "open_cases": len(snapshot.queue),
         "others": [{"grader": each.grader, "at": each.at} for each in others],
-        "login": current_user(),
         "advice": "" if has_points else one_line(advice),
         "trouble": desk.outputs.trouble,
     }

@@ -161,14 +161,9 @@ def _style_json(view: View, student: Student, of_the_class: Sequence[Decision], 
                 "message": printable(each.message),
             }
             for each in _findings(view.kind, part.solver)
-            if not any(_answers(mark, each) for mark in review.marks)
+            if not any(mark.answers(each) for mark in review.marks)
         ],
     }
-
-
-def _answers(mark: Mark, finding: Finding) -> bool:
-    overlaps = not mark.first_line or (mark.first_line <= finding.last_line and finding.first_line <= mark.last_line)
-    return overlaps and (mark.item == finding.item or mark.comment == finding.message)
 
 
 def _mark_json(mark: Mark, author: str, names: Names) -> Json:

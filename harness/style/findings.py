@@ -6,7 +6,7 @@ from importlib import import_module
 
 from harness.model.kind import Kind
 from harness.model.parts import Part
-from harness.model.scores import Result
+from harness.model.scores import Result, ScoredPart
 from harness.model.style import Finding
 from harness.style.checks import all_findings
 from harness.style.outline import Outline
@@ -14,7 +14,13 @@ from harness.support.languages import language_of
 
 
 def with_findings(result: Result) -> Result:
-    return replace(result, parts=[each._replace(style=part_findings(each.kind, each.part)) for each in result.parts])
+    return replace(result, parts=[each._replace(style=_unanswered(each)) for each in result.parts])
+
+
+def _unanswered(scored: ScoredPart) -> tuple[Finding, ...]:
+    """One that staff have made a mark of is no longer free of cost, and is shown as that mark."""
+    found = part_findings(scored.kind, scored.part)
+    return tuple(each for each in found if not any(mark.answers(each) for mark in scored.marks))
 
 
 def part_findings(kind: Kind, part: Part) -> tuple[Finding, ...]:

@@ -12,7 +12,7 @@ export function askForName() {
   const hint = el("p.faint", "It stands beside each of your decisions, for the other graders. Students do not see it.");
   showForm({
     title: "Who is grading?",
-    children: [field("Your name", "name", { value: grader() || roll.facts.login, maxlength: 60 }), hint],
+    children: [field("Your name", "name", { value: grader(), maxlength: 60 }), hint],
     verb: "Go on",
     save({ name }) {
       if (!name.trim()) throw new Error("Type a name.");

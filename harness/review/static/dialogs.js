@@ -54,7 +54,10 @@ export function showForm({ title, draft, children, verb = "Save", save, kind = "
   const key = draft && `draft ${document.body.dataset.folder} ${draft}`;
   const kept = key ? browser.get(key, {}) : {};
   for (const each of typed()) if (each.name in kept && !each.options) each.value = kept[each.name];
-  form.oninput = () => key && browser.set(key, values());
+  if (Object.values(kept).some(Boolean))
+    form.prepend(el("p.hint.small", "This is what you typed before and did not save."));
+  // A number that was typed and then given up must not come back as if it were the present one.
+  form.oninput = () => key && browser.set(key, failure.textContent ? values() : { comment: values().comment });
 
   const dialog = showDialog(title, `form.${kind}`, form);
   if (document.activeElement.type === "text") document.activeElement.select();
@@ -65,6 +68,7 @@ export function showForm({ title, draft, children, verb = "Save", save, kind = "
     } catch (error) {
       dropTypedAhead();
       failure.textContent = error.message;
+      form.oninput();
       return;
     }
     if (key) browser.drop(key);

@@ -10,6 +10,10 @@ import pytest
 
 from tests.support import MSWEEP, ROOT
 
+_UNTIL_IDLE = """async () => {
+  while (document.body.hasAttribute("aria-busy")) await new Promise((resolve) => setTimeout(resolve, 10));
+}"""
+
 
 def needed(program):
     if not Path(program).exists() and "CI" not in os.environ:
@@ -55,7 +59,7 @@ class Keyboard:
         """Without waiting in between, as a quick grader would."""
         for key in keys:
             self.page.keyboard.press(key)
-        self.page.wait_for_function("() => !document.body.hasAttribute('aria-busy')")
+        self.page.evaluate(_UNTIL_IDLE)
 
     def write(self, *texts):
         """Fills a form's fields in turn, and saves it."""
@@ -65,7 +69,8 @@ class Keyboard:
         self.press("Enter")
 
     def text(self, selector):
-        return " ".join(" ".join(self.page.locator(selector).all_inner_texts()).split())
+        found = "selector => [...document.querySelectorAll(selector)].map((each) => each.innerText).join(' ')"
+        return " ".join(self.page.evaluate(found, selector).split())
 
     def find(self, name):
         self.press("l", "/", *name, "Enter")

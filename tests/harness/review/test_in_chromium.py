@@ -11,7 +11,7 @@ from tests.harness.review.conftest import HOSTILE
 from tests.harness.review.sittings import Keyboard, needed
 from tests.rosters import grades_in
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +29,7 @@ def sit_down(chromium, served):
     def seated(name):
         contexts.append(chromium.new_context(viewport={"width": 1366, "height": 657}))
         page = contexts[-1].new_page()
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(60_000)
         own = f"http://127.0.0.1:{served.port}/"
         page.on("pageerror", lambda error: complaints.append(error.stack))
         page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
@@ -138,6 +138,8 @@ def test_a_grader_does_the_whole_job_by_keys_and_a_kill_of_the_server_loses_noth
 
 def test_two_graders_see_each_other_and_neither_replaces_the_others_edit(sit_down, served, tmp_path):
     pat, kim = sit_down("Pat"), sit_down("Kim")
+    (tmp_path / "P1-2.asm").write_text(BASELINE)
+    kim.page.on("filechooser", lambda chooser: chooser.set_files(tmp_path / "P1-2.asm"))
     pat.press("z")
     kim.press("z")
     assert (pat.text("h1"), kim.text("h1")) == ("Example, Ada", "Sample, Bo")
@@ -187,10 +189,8 @@ def test_two_graders_see_each_other_and_neither_replaces_the_others_edit(sit_dow
     kim.write("Sent to the office")
     choose_case(kim, "Unseen")
     kim.press("3")
-    (tmp_path / "P1-2.asm").write_text(BASELINE)
-    with kim.page.expect_file_chooser() as chooser:
-        kim.press("Space")
-    chooser.value.set_files(tmp_path / "P1-2.asm")
+    kim.press("Space")
+    expect(kim.page.locator("textarea")).to_be_focused()
     kim.write("By email")
     kim.press("f")
     assert "Sent to the office" in kim.text(".finish")

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import shutil
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ from harness.review.names import handle_of
 from harness.support.errors import InputError
 from tests.classes import BASELINE, PDF, call, grades, write_tree, zipped
 from tests.harness.review.conftest import UNCOMMENTED
+from tests.support import FIXTURES
 
 ADA, BO, CY = map(handle_of, ("1001", "1002", "1003"))
 
@@ -210,7 +212,19 @@ def test_a_suggestion_changes_no_grade_until_it_is_taken(app):
     app.do("done")
     assert app.part()["points"] == 10
     app.mark("comments", finding["first"], finding["last"], finding["message"])
-    assert (app.part()["points"], finding in app.part()["suggestions"]) == (7, False)
+    assert (app.style(), finding in app.part()["suggestions"]) == (7, False)
+    assert app.get(f"students/{ADA}/report").text.count(finding["message"]) == 1
+
+
+def test_a_folder_of_the_first_format_without_style_points_can_be_reviewed_and_keeps_its_totals(tmp_path):
+    app = App(shutil.copytree(FIXTURES / "class-format-1-adjusted", tmp_path / "old"))
+    before = app.get("api/class").json
+    row = next(each for each in before["rows"] if each["status"] == "to do")
+    for part in (each["name"] for each in app.student(row["handle"])["parts"] if each["lines"]):
+        app.mark("comments", handle=row["handle"], part=part)
+        app.do("done", row["handle"], part=part)
+    assert "set style_points" in before["advice"]
+    assert {**row, "status": "done", "reviewers": ["Pat"]} in app.get("api/class").json["rows"]
 
 
 def test_typed_points_and_counted_items_follow_whichever_was_decided_last(app):
