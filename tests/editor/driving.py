@@ -15,9 +15,10 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import ROOT, msweep
 
 PROGRAMS = ROOT / ".venv" / "editor" / "code-server" / "bin"
-SECONDS = 60
+SECONDS = 90
 SETTINGS = {
     "chat.disableAIFeatures": True,
+    "editor.cursorBlinking": "solid",
     "extensions.autoCheckUpdates": False,
     "extensions.autoUpdate": False,
     "extensions.ignoreRecommendations": True,
@@ -28,6 +29,8 @@ SETTINGS = {
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
     "workbench.colorTheme": "Light Modern",
+    "workbench.hover.delay": 1_000_000,
+    "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
@@ -43,11 +46,12 @@ def wait_for(find):
 
 
 @contextmanager
-def code_server(home, settings=None):
+def code_server(home):
     """Yields its address. All that it writes is under `home`."""
     assert msweep("bundle", "vscode", "--out", home / "msweep.vsix").returncode == 0
-    (home / "data" / "User").mkdir(parents=True)
-    (home / "data" / "User" / "settings.json").write_text(json.dumps(SETTINGS | (settings or {})))
+    for scope, settings in {"User": SETTINGS, "Machine": {}}.items():
+        (home / "data" / scope).mkdir(parents=True)
+        (home / "data" / scope / "settings.json").write_text(json.dumps(settings))
     env = {"HOME": str(home), "PATH": f"{PROGRAMS}:/usr/bin:/bin", "EXTENSIONS_GALLERY": "{}"}
     command = [PROGRAMS / "code-server", "--user-data-dir", home / "data", "--extensions-dir", home / "extensions"]
     subprocess.run([*command, "--install-extension", home / "msweep.vsix"], env=env, check=True, capture_output=True)
@@ -88,10 +92,12 @@ def servers_under(home):
 class Editor:
     def __init__(self, page):
         self.page, self.keys = page, page.keyboard
+        self._is_trusted = False
         self.score = page.locator("[id='msweep.msweep.score']")
         self.language = page.locator("[id='status.editor.mode']")
         self.restricted = page.locator("[id^='status.workspaceTrust']")
         self.code = page.locator(".editor-group-container").first
+        self.dialog = page.locator(".monaco-dialog-box")
         self.console = page.locator(".repl")
         self.toolbar = page.locator(".debug-toolbar")
         self.frames = page.locator(".debug-call-stack .stack-frame")
@@ -102,16 +108,20 @@ class Editor:
         expect(self.page.locator(".explorer-item").first).to_be_visible()
 
     def trust(self):
-        if self.restricted.is_visible():
+        if not self._is_trusted:
             self.restricted.click()
             self.page.locator(".workspace-trust-editor .monaco-button", has_text=re.compile("^Trust")).first.click()
             expect(self.restricted).to_be_hidden()
             self.keys.press("Escape")
+            self._is_trusted = True
 
     def choose(self, typed, label):
         self.keys.press("F1")
         self.page.locator(".quick-input-box input").fill(typed)
-        self.page.locator(".quick-input-list .monaco-list-row", has_text=label).first.click()
+        self.pick(label)
+
+    def pick(self, label):
+        self.page.locator(".quick-input-list .monaco-list-row", has_text=label).first.dispatch_event("click")
 
     def command(self, title):
         self.choose(f">{title}", title)

@@ -11,6 +11,20 @@ from tests.editor.driving import Editor, chromium, code_server, servers_under, w
 from tests.harness.reports.pages.samples import BASELINE, HASTY
 from tests.support import FIXTURES, msweep
 
+OWN_PUZZLE = """\
+from pathlib import Path
+from harness import Puzzle
+
+Path(__file__).with_name("ran").touch()
+
+class Own(Puzzle):
+    def draw(self, random):
+        return []
+
+    def verdict(self):
+        return None
+"""
+
 
 def line_of(text, source=BASELINE):
     return source[: source.index(text)].count("\n") + 1
@@ -30,6 +44,9 @@ def work(home):
     (work / "kit" / "P1-1-shell.c").rename(work / "P1-1.c")
     for name, source in {"P1-2.asm": BASELINE, "edited.asm": BASELINE, "hasty.asm": HASTY}.items():
         (work / "kit" / name).write_text(source, newline="\r\n")
+    (work / "course").mkdir()
+    for name, text in {"own.asm": "jr $31\n", "msweep.toml": 'puzzle = "own.py"\n', "own.py": OWN_PUZZLE}.items():
+        (work / "course" / name).write_text(text)
     (work / "boot.asm").write_text("section .text\n_start: mov eax, 1\n    int 0x80\n")
     shutil.copy(FIXTURES / "recordings" / "puzzles" / "icon-match.asm", work)
     for name in ("msweep", ".venv/bin/msweep", "harness/__main__.py"):
@@ -158,9 +175,39 @@ def test_a_failures_link_debugs_its_field_up_to_the_fault(editor):
 def test_run_reports_on_another_puzzle_and_draws_its_picture(editor):
     editor.trust()
     editor.open("icon-match.asm")
-    editor.button("Run").click()
+    editor.button("Run (Ctrl+F5)").click()
     expect(editor.console).to_contain_text("Puzzle: icon-match")
     expect(editor.field.locator(".picture figure")).to_have_count(9)
+
+
+def test_f5_saves_the_file_and_says_why_it_does_not_build(editor):
+    editor.trust()
+    editor.open("P1-2-shell.asm")
+    editor.keys.insert_text("li $20, 5\n")
+    editor.keys.press("F5")
+    expect(editor.dialog).to_contain_text("P1-2-shell.asm does not build. Line 1")
+
+
+def test_a_teachers_puzzle_is_played_only_once_its_rubric_is_chosen(editor, work):
+    editor.trust()
+    editor.open("own.asm")
+    expect(editor.score).to_contain_text("No score")
+    assert not (work / "course" / "ran").exists()
+    editor.command("msweep: Choose a Rubric to Trust")
+    editor.pick("course/msweep.toml")
+    expect(editor.score).to_contain_text("100 of 100 solved")
+    editor.command("msweep: Choose a Rubric to Trust")
+    editor.pick("Trust none")
+    expect(editor.score).to_contain_text("No score")
+
+
+def test_a_missing_msweep_is_reported_with_how_to_install_it(editor, home):
+    editor.open("P1-2.asm")
+    settings = home / "data" / "Machine" / "settings.json"
+    settings.write_text(json.dumps({"msweep.path": str(home / "nowhere")}))
+    expect(editor.page.locator(".notification-toast", has_text="nowhere")).to_contain_text("pip install")
+    settings.write_text("{}")
+    expect(editor.score).to_contain_text("solved")
 
 
 def test_f5_on_the_c_file_starts_the_kits_own_configuration(editor):
@@ -168,13 +215,13 @@ def test_f5_on_the_c_file_starts_the_kits_own_configuration(editor):
     editor.open("P1-1.c")
     editor.choose("debug Debug assembly", "Debug assembly")
     # The extension for C is not installed here.
-    expect(editor.page.locator(".monaco-dialog-box")).to_contain_text("cppdbg")
+    expect(editor.dialog).to_contain_text("cppdbg")
 
 
 def test_closing_the_window_leaves_no_process(editor, home):
     editor.trust()
     editor.open("P1-2.asm")
-    editor.button("Debug").click()
+    editor.button("Debug (F5)").click()
     editor.stands_at(line_of("Start:"))
     assert {words.split()[-1] for words in servers_under(home).values()} >= {"lsp", "dap"}
     editor.page.goto("about:blank")

@@ -81,10 +81,7 @@ class Connection:
         self._respond(request, success=True, body=body or {})
 
     def refuse(self, request: Request, reason: str) -> None:
-        reason = printable(reason)
-        # Braces in a format name variables. An editor shows a failed launch by itself.
-        error = {"id": 1, "format": "{reason}", "variables": {"reason": reason}, "showUser": False}
-        self._respond(request, success=False, message=reason, body={"error": error})
+        self._respond(request, success=False, message=printable(reason), body={})
 
     def tell(self, event: str, **body: Any) -> None:
         self._send(type="event", event=event, body=body)

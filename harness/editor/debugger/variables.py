@@ -158,9 +158,8 @@ class Variables:
         return found
 
     def _byte(self, address: int, is_hex: bool) -> Json:
-        expression, value = f"byte({address})", Byte(address).value(self._machine)
-        name = self._program.name_of_data(address) or str(address)
-        return _variable(name, _shown(value, is_hex, digits=2), expression, f"byte at {address}")
+        name, value = self._program.name_of_data(address) or str(address), Byte(address).value(self._machine)
+        return _variable(name, _shown(value, is_hex, digits=2), f"byte({name})", f"byte at {address}")
 
 
 def _variable(name: str, value: str, expression: str, kind: str) -> Json:

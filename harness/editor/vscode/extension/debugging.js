@@ -10,6 +10,7 @@ const TYPE = "msweep";
 const USUAL = { type: TYPE, request: "launch", name: "Debug assembly" };
 // An address such as Table($1) or -4($29), or else one register or label.
 const OPERAND = /-?\w+\(\$\w+\)|\$?\w+/;
+const BYTE_ACCESS = /^[^#]*\b(lbu?|sb)\b/i;
 
 const configured = (folder) => workspace.getConfiguration("launch", folder).get("configurations", []);
 const editedDocument = () => (window.activeTextEditor ?? window.visibleTextEditors[0])?.document;
@@ -91,7 +92,9 @@ async function createDebugAdapterDescriptor() {
 
 function provideEvaluatableExpression(document, position) {
   const range = document.getWordRangeAtPosition(position, OPERAND);
-  return range && new vscode.EvaluatableExpression(range);
+  if (!range) return undefined;
+  const operand = document.getText(range), movesByte = BYTE_ACCESS.test(document.lineAt(position).text);
+  return new vscode.EvaluatableExpression(range, movesByte && operand.includes("(") ? `byte(${operand.replace("(", "+")}` : operand);
 }
 
 /** The debugger goes on with the text that it was started on, whose lines may no longer be those on the screen. */
