@@ -26,7 +26,7 @@ def details_of(scored: ScoredPart, attempt: Attempt, steps: int) -> AssemblyDeta
     part = scored.part
     assert isinstance(part, AssemblyPart)
     numbers = trials_to_replay(part, scored.score) if steps else []
-    run = Run(attempt, counting=bool(numbers), rewindable=bool(numbers))
+    run = Run(attempt, counting=bool(numbers), rewindable=bool(numbers), notes=False)
     program = run.machine.program
     traces = {each: trace_instructions(run, part.trials[each].field, steps // len(numbers)) for each in numbers}
     labels = [(each.start, each.name) for each in DataLabels(program).extents]

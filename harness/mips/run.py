@@ -30,17 +30,18 @@ if TYPE_CHECKING:
 class Run:
     """A program that builds, ready to play one field after another. A Stepper needs one that is `rewindable`.
 
-    A run that keeps whole trials is one that someone will read, so it is watched closely.
+    A run that keeps whole trials is one that someone will read, so it is watched closely. Without `notes` it
+    leaves out the watch on values, which takes as long to translate as the program itself.
     """
 
-    def __init__(self, attempt: Attempt, counting: bool = False, rewindable: bool = False) -> None:
+    def __init__(self, attempt: Attempt, counting: bool = False, rewindable: bool = False, notes: bool = True) -> None:
         program = attempt.assembly().program
         assert program is not None
         self._loader, self._settings = attempt.puzzle, attempt.settings
         self.puzzle = attempt.puzzle.load()()
         watching = Watching.RETURNS if may_lose_return_address(program) else Watching.NOTHING
         if attempt.settings.keep is Keep.WHOLE_TRIALS:
-            watching = Watching.RETURNS | Watching.VALUES
+            watching = Watching.RETURNS | Watching.VALUES if notes else Watching.RETURNS
         machine_type: Callable[..., Machine] = Machine
         if rewindable:
             from asm.rewindable import RewindableMachine
