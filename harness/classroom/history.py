@@ -17,6 +17,7 @@ _TABLE = (
     "CREATE TABLE IF NOT EXISTS history (number INTEGER PRIMARY KEY, step INTEGER NOT NULL, student TEXT NOT NULL, "
     "time TEXT NOT NULL, entry TEXT NOT NULL)",
     "CREATE INDEX IF NOT EXISTS by_student ON history (student)",
+    "CREATE INDEX IF NOT EXISTS by_kind ON history (json_extract(entry, '$.kind'))",
 )
 
 

@@ -8,7 +8,7 @@ import { go, goToNextUngraded } from "./places.js";
 import { listed, NO_FILTER, othersAt, roll, setFilter } from "./roll.js";
 
 const ROW_HEIGHT = 30;
-const SPARE_ROWS = 20;
+const SPARE_ROWS = 10;
 const MOST_GRADERS = 12;
 const STATUSES = [
   ["", "Any"],
@@ -61,6 +61,7 @@ function filters(changed) {
 
 export function openList() {
   let rows = listed();
+  let others = "";
   let chosen = Math.max(
     0,
     rows.findIndex((row) => row.handle === tab.get("student")),
@@ -152,7 +153,10 @@ export function openList() {
     name: "class",
     node: el(".list", form, roll.facts.advice && el("p.advice", roll.facts.advice), pane, count),
     shown: () => (choose(chosen), pane.focus()),
-    update() {
+    update(isWanted, hasChanged) {
+      const before = others;
+      others = JSON.stringify(roll.facts.others);
+      if (!isWanted && !hasChanged && others === before) return true;
       const handle = rows[chosen]?.handle;
       rows = listed();
       chosen = Math.max(

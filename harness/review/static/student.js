@@ -139,11 +139,14 @@ export async function openStudent(handle, partName) {
   }
 
   async function finishPart() {
-    if (desk.part.lines.length && desk.part.status !== "done" && (isOpen(desk.part) || desk.part.marks.length))
-      await decide("done");
-    const next = desk.student.parts.find(isOpen);
-    if (next) show(desk.student, next.name);
-    else await goToNextUngraded(handle, () => go("class"));
+    const { part } = desk;
+    const isDue = part.lines.length && part.status !== "done" && (isOpen(part) || part.marks.length);
+    const { student } = isDue ? await saveFor(desk.student, "done", { part: part.name }) : desk;
+    const next = student.parts.find(isOpen);
+    if (next) return show(student, next.name);
+    // This screen is drawn again only if the next one cannot be.
+    Object.assign(rowOf(handle) ?? {}, { status: student.status });
+    await goToNextUngraded(handle, () => go("class")).finally(() => middle.isConnected && show(student));
   }
 
   function step(by) {

@@ -46,7 +46,7 @@ def sit_down(chromium, served):
 
 def choose_case(grader, words):
     grader.press("q")
-    for _ in range(grader.page.locator(".case").count()):
+    for _ in range(30):
         if words in grader.text(".heading"):
             return
         grader.press("j")
