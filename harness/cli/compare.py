@@ -52,6 +52,8 @@ def command(
     rubric = rubric._replace(trials=max(rubric.trials, common_kind(solvers, rubric).trials_to_compare))
     plan = make_plan(rubric, rules, trials, seed, read_fields(rubric, path=fields_path))
     plan = plan._replace(jobs=jobs, keep=Keep.SHOWN_FAULTS, require_sandbox=require_sandbox, show_progress=True)
+    # A comparison names only the kind of a fault.
+    plan = plan._replace(explains=False)
     found = compare(solvers, plan, rubric_file)
     click.echo(
         json.dumps(comparison_json(found)) + "\n" if form == "json" else comparison_text(found, painter()), nl=False

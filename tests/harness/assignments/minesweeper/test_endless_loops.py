@@ -68,14 +68,12 @@ SPIN = "for (volatile long i = 0; i < 30000000; i++) {}"
     [
         ("", SPIN),
         ("", "unsigned mix = n; for (int i = 0; i < 60000000; i++) mix = mix * mix + i; n = mix;"),
-        ("volatile double x;", "double sum = 0; while (sum < 3e7) sum += 1 + x;"),
-        # The helper leaves nothing of the time behind, so the state does repeat.
+        ("volatile double x;", "double sum = 0; while (sum < 2e8) sum += 1 + x; x = sum;"),
+        # This clock stands still for milliseconds at a time, so the state does repeat.
         (
-            "__attribute__((noinline)) int due(long end) { struct timespec now; timespec_get(&now, TIME_UTC);"
-            "int is_due = now.tv_sec * 10 + now.tv_nsec / 100000000 >= end; *(volatile long *)&now.tv_nsec = 0;"
-            "return is_due; }",
-            "struct timespec now; timespec_get(&now, TIME_UTC);"
-            "while (!due(now.tv_sec * 10 + now.tv_nsec / 100000000 + 3)) {}",
+            "long tenths(void) { struct timespec now; clock_gettime(CLOCK_MONOTONIC_COARSE, &now);"
+            "return now.tv_sec * 10 + now.tv_nsec / 100000000; }",
+            "long end = tenths() + 4; while (tenths() < end) {}",
         ),
         ("", "time_t start = time(NULL); while (time(NULL) == start) {}"),
         ("", "while (clock() < CLOCKS_PER_SEC / 10) {}"),
@@ -84,7 +82,7 @@ SPIN = "for (volatile long i = 0; i < 30000000; i++) {}"
             "signal(SIGALRM, ring); ualarm(200000, 0); while (!rung) {}",
         ),
     ],
-    ids=["in memory", "in a register", "in a vector register", "a fine clock", "time", "clock", "an alarm"],
+    ids=["in memory", "in a register", "in a vector register", "clock_gettime", "time", "clock", "an alarm"],
 )
 def test_a_solver_that_counts_or_waits_and_then_finishes_is_never_called_endless(before, body):
     source = ONE_SQUARE.replace("void solver", f"{before}\nvoid solver").replace(
