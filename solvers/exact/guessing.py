@@ -1,9 +1,11 @@
 """Chooses the square to guess when none is sure to be safe."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,9 +18,31 @@ from solvers.exact.engine import Engine, Kernel, Tally, TooLarge
 from solvers.exact.lookahead import NOTHING, Lookahead
 from solvers.exact.regions import enclosed_squares, sealed_regions
 from solvers.exact.survey import Survey
+from solvers.exact.weights import WEIGHTS, Weights
 
-# The share of a looming 50/50's risk that a guess in it, or one that averts it, is credited with.
-_SPARED = 0.7
+
+class Scores(NamedTuple):
+    ahead: Lookahead
+    # What `coin_flips.looming` gives.
+    inside: dict[Square, float]
+    averted: dict[Square, float]
+
+    def of(self, square: Square, weights: Weights, floor: float = 0.0) -> float:
+        """Just some ceiling on the score, if that is below `floor`. Raises TooLarge."""
+        safety: float = self.ahead.safety[square]
+        spared = min(self.inside.get(square, 0) + self.averted.get(square, 0), safety, 1 - safety)
+        factor = (1 + weights.spared * spared / safety) * self.ahead.worth_of_place(square, weights)
+        return factor * self.ahead.survival(square, weights, floor / factor)
+
+    def best(self, weights: Weights, candidates: list[Square] | None = None) -> Square:
+        candidates = candidates or self.ahead.candidates()
+        best, best_score = candidates[0], 0.0
+        with suppress(TooLarge):
+            for square in candidates:
+                score = self.of(square, weights, best_score)
+                if score > best_score + NOTHING:
+                    best, best_score = square, score
+        return best
 
 
 @dataclass(frozen=True)
@@ -30,9 +54,11 @@ class Tactics:
     search_budget: int
     endgame_layouts: int
     look_ahead: bool = True
-    weigh_place: bool = True
     skip_dead: bool = True
     coin_flips: bool = True
+    weights: Weights = WEIGHTS
+    # The fit of the weights looks on through this.
+    choose: Callable[[Scores, Weights], Square] = Scores.best
 
 
 def best_guess(found: Survey, tactics: Tactics) -> Square:
@@ -76,18 +102,8 @@ def _scored(clues: Clues, tally: Tally, engine: Engine, tactics: Tactics) -> Squ
             ahead.living[dead] = False
     if not tactics.look_ahead:
         return safest(clues, np.where(ahead.living, 1 - ahead.safety, np.nan))
-    inside, averted = coin_flips.looming(clues, tally, engine) if tactics.coin_flips else ({}, {})
-    candidates = ahead.candidates()
-    best, best_score = candidates[0], 0.0
-    with suppress(TooLarge):
-        for square in candidates:
-            safety = ahead.safety[square]
-            spared = min(inside.get(square, 0) + averted.get(square, 0), safety, 1 - safety)
-            factor = (1 + _SPARED * spared / safety) * (ahead.worth_of_place(square) if tactics.weigh_place else 1)
-            score = factor * ahead.survival(square, best_score / factor)
-            if score > best_score + NOTHING:
-                best, best_score = square, score
-    return best
+    looming = coin_flips.looming(clues, tally, engine) if tactics.coin_flips else ({}, {})
+    return tactics.choose(Scores(ahead, *looming), tactics.weights)
 
 
 def first_click(position: Position) -> Square:

@@ -1,7 +1,4 @@
-"""Scores a guess by what can follow it.
-
-The weights are a least-squares fit to expert games that were each played out from two rival guesses.
-"""
+"""Scores a guess by what can follow it."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -13,16 +10,13 @@ from backend.field import Square
 from solvers.exact.clues import Clues, Mask
 from solvers.exact.counting import NONE, Floats
 from solvers.exact.engine import Engine, Tally
+from solvers.exact.weights import Weights
 
 # Differences below this are rounding.
 NOTHING = 1e-9
 
 _NEAR_ENOUGH = 0.9
 _SMALL_INTERIOR = 30
-# How much the next guess's risk counts if this one frees no square, or just one. With more, it is too far off.
-_RISK_AFTER_FREEING = (1.0, 0.25)
-_SECOND_SAFEST = 0.15
-_CORNER, _POCKET, _A_FRONTIER_NEIGHBOUR, _AN_INTERIOR_NEIGHBOUR = 0.02, -0.04, -0.004, -0.001
 _POCKET_SIZE = 8
 
 
@@ -50,38 +44,40 @@ class Lookahead:
         """Whether it shows the same count whenever it is safe, and so tells nothing."""
         return all(chance > self.safety[square] - NOTHING for chance, _ in islice(self.outcomes(square), 1))
 
-    def survival(self, square: Square, floor: float) -> float:
+    def survival(self, square: Square, weights: Weights, floor: float) -> float:
         """The chance of surviving this guess and the next. Stops early, with a ceiling, if that is below `floor`."""
         others = np.flatnonzero(self.living)
         others = others[others != square]
         ceiling = float(self.safety[square])
         if ceiling <= floor:
             return ceiling
+        after_freeing = weights.risk_after_none, weights.risk_after_one, weights.risk_after_two
         for chance, after in self.outcomes(square):
-            risks = np.sort(after.box_chances[after.box_of[others]])[:3].tolist()
+            risks = np.sort(after.box_chances[after.box_of[others]])[:4].tolist()
             freed = risks.count(0)
-            if freed < len(_RISK_AFTER_FREEING) and len(risks) >= freed + 2 and risks[freed] < 1:
-                risk = (1 - _SECOND_SAFEST) * risks[freed] + _SECOND_SAFEST * risks[freed + 1]
-                ceiling -= chance * risk * _RISK_AFTER_FREEING[freed]
+            if freed < len(after_freeing) and len(risks) >= freed + 2 and risks[freed] < 1:
+                risk = (1 - weights.second_safest) * risks[freed] + weights.second_safest * risks[freed + 1]
+                ceiling -= chance * (risk * after_freeing[freed] + weights.stuck * (not freed))
             if ceiling <= floor:
                 break
         return ceiling
 
-    def worth_of_place(self, square: Square) -> float:
+    def worth_of_place(self, square: Square, weights: Weights) -> float:
         """A factor for what lies beyond the next guess.
 
         A corner is hard to reach by inference, so it may need a guess anyway. A pocket leads nowhere.
         """
         clues = self._clues
-        worth = 1 + _CORNER * (len(clues.neighbours[square]) == 3)
+        worth = 1 + {3: weights.corner, 5: weights.edge}.get(len(clues.neighbours[square]), 0)
+        worth += weights.interior if self._tally.box_of[square] == NONE else 0
         for near in clues.hidden_around(square):
-            worth += _AN_INTERIOR_NEIGHBOUR if self._tally.box_of[near] == NONE else _A_FRONTIER_NEIGHBOUR
+            worth += weights.an_interior_neighbour if self._tally.box_of[near] == NONE else weights.a_frontier_neighbour
         pocket = [square]
         for reached in pocket:
             pocket += [near for near in clues.hidden_around(reached) if near not in pocket]
             if len(pocket) >= _POCKET_SIZE:
                 return worth
-        return worth + _POCKET
+        return worth + weights.pocket
 
     def candidates(self) -> list[Square]:
         """The living squares that are nearly the safest, the safest first."""

@@ -16,10 +16,11 @@ from harness.support.statistics import wilson_interval
 from solvers.exact.player import TACTICS, moves
 
 TARGET_RATE, TARGET_SPEED = 0.40, 5
+PLACE = "corner", "edge", "interior", "pocket", "a_frontier_neighbour", "an_interior_neighbour"
 # Each technique, and the settings that take it away.
 TECHNIQUES = {
     "looking ahead": {"look_ahead": False},
-    "weighing the place": {"weigh_place": False},
+    "weighing the place": {"weights": TACTICS.weights._replace(**dict.fromkeys(PLACE, 0))},
     "skipping dead squares": {"skip_dead": False},
     "50/50s": {"coin_flips": False},
     "endgame search": {"endgame_layouts": 0},
