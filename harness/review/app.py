@@ -24,6 +24,8 @@ from harness.support.text import MIB, one_line, printable
 
 LARGEST_REQUEST = 32 * MIB
 _LONGEST_NAME = 60
+# The address of a script holds the token, so no later start finds it in a cache.
+_SECONDS_CACHED = 86_400
 _STATIC, _SHARED = Path(__file__).with_name("static"), Path(pages.__file__).with_name("templates")
 _NEED_PLAYING = (kinds.REGRADE, kinds.PICK, kinds.RULES_PICKED)
 # A student's page carries its own script and style, and may reach nothing.
@@ -82,12 +84,12 @@ def _page() -> Response:
 
 @_routes.get("/static/<name>")
 def _static(name: str) -> Response:
-    return send_from_directory(_STATIC, name)
+    return send_from_directory(_STATIC, name, max_age=_SECONDS_CACHED)
 
 
 @_routes.get("/shared/<any('base.css', 'colouring.css'):name>")
 def _shared(name: str) -> Response:
-    return send_from_directory(_SHARED, name)
+    return send_from_directory(_SHARED, name, max_age=_SECONDS_CACHED)
 
 
 @_routes.get("/api/class")

@@ -12,6 +12,9 @@ import { beAt, othersAt } from "./roll.js";
 import { save, saveFor, saves } from "./saving.js";
 import { get } from "./server.js";
 
+// A report plays its replays again, which a case that is only passed on the way down does not need.
+const SECONDS_BEFORE_A_REPORT = 0.3;
+
 export async function openCases(place) {
   const [list, heading, evidence, others] = [
     el("aside.queue", { tabindex: -1 }),
@@ -92,16 +95,21 @@ export async function openCases(place) {
         choices.map((each) => button(each.label, each.key, each.run)),
       ),
     );
-    const frame = student && !pairs && reportFrame(student);
-    // The keys keep working after a click in the report.
-    if (frame)
-      frame.onload = () =>
-        frame.contentWindow.addEventListener("keydown", (event) => event.key === "Escape" && list.focus());
     fill(
       evidence,
-      pairs?.node ?? frame ?? null,
+      pairs?.node ?? null,
       !student && el("p.faint", "If it is a student's, open that student and upload it as a fix."),
     );
+    if (student && !pairs)
+      setTimeout(() => current?.place === wanted.place && showFrame(student), SECONDS_BEFORE_A_REPORT * 1000);
+  }
+
+  function showFrame(student) {
+    const frame = reportFrame(student);
+    // After a click in the report, Escape gives the keys back to the queue.
+    frame.onload = () =>
+      frame.contentWindow.addEventListener("keydown", (event) => event.key === "Escape" && list.focus());
+    fill(evidence, frame);
   }
 
   const index = () => queue.cases.findIndex((each) => each.place === current?.place);

@@ -140,7 +140,7 @@ export async function openStudent(handle, partName) {
 
   async function finishPart() {
     const { part } = desk;
-    const isDue = part.lines.length && part.status !== "done" && (isOpen(part) || part.marks.length);
+    const isDue = isOpen(part) || (part.status !== "done" && part.marks.length);
     const { student } = isDue ? await saveFor(desk.student, "done", { part: part.name }) : desk;
     const next = student.parts.find(isOpen);
     if (next) return show(student, next.name);

@@ -186,6 +186,18 @@ def test_a_malformed_request_is_refused_and_is_no_internal_error(unchanging, pat
     assert 400 <= unchanging.post(path, values).status_code < 500
 
 
+def test_decisions_of_the_app_are_those_that_decide_shows_and_undoes(app):
+    app.do("extend", days="1,5")
+    app.do("adjust", points="\N{MINUS SIGN}2", comment="Late")
+    app.do("rules", rules="original")
+    shown = call("decide", app.folder, 1001)
+    assert all(
+        f"Pat: {each}" in shown for each in ("extended by 1.5 days", "P1-2 -2 points", "graded under the original")
+    )
+    call("decide", app.folder, 1001, "--undo", "--by", "Kim")
+    assert (app.student()["history"][0]["undone_by"], app.student()["total"]) == ("Kim", "48.00 / 70")
+
+
 def test_an_item_costs_once_and_style_stays_within_the_rubric_and_shows_on_its_lines(app):
     app.mark("names", 20, comment="First\nof two")
     app.mark("names", 30, 45)
