@@ -8,10 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 import unicorn
-from unicorn.mips_const import UC_CPU_MIPS32_74KF
+from unicorn.mips_const import UC_CPU_MIPS32_P5600
 from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 
 from asm.layout import PAGE
+from asm.paging import paging_code
 
 # Unicorn passes two more arguments. C lets a callee ignore them, and converting them costs time.
 # The first is not needed either, and a bool is the cheapest thing to make of it.
@@ -44,14 +45,16 @@ class Emulator:
         """Loads `code` at `address`. `shared_bytes` is about how much `share` will be asked for."""
         buffer = min(max(_SMALLEST_BUFFER, _whole_pages(_BUFFER_PER_BYTE_OF_CODE * len(code))), _LARGEST_BUFFER)
         _require_memory(buffer + buffer // 4 + len(code) + shared_bytes + _WORKING_MEMORY)
-        # The translation needs this model's rotr and its floating-point registers.
+        # The translation needs this model's rotr, its floating-point registers, and pages that cannot be executed.
         mode = unicorn.UC_MODE_MIPS32 | unicorn.UC_MODE_LITTLE_ENDIAN
-        self._unicorn = Uc(unicorn.UC_ARCH_MIPS, mode, UC_CPU_MIPS32_74KF)
+        self._unicorn = Uc(unicorn.UC_ARCH_MIPS, mode, UC_CPU_MIPS32_P5600)
         self._unicorn.ctl_set_tcg_buffer_size(buffer)
         self._kept_alive: list[object] = []
         self._lost_exceptions: list[Any] = []
-        self._unicorn.mem_map(address, _whole_pages(len(code)), unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
-        self._unicorn.mem_write(address, code)
+        first_page = address - PAGE
+        self._unicorn.mem_map(first_page, PAGE + _whole_pages(len(code)), unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
+        self._unicorn.mem_write(first_page, paging_code(first_page).ljust(PAGE, b"\0") + code)
+        self.run(first_page)
 
     def share(self, address: int, size: int) -> mmap.mmap:
         """Guest memory that Python reads and writes directly. ACCESS_COPY keeps it private across a fork."""

@@ -24,6 +24,9 @@ _BRANCHES = {"beq": 0x04 << 26, "bne": 0x05 << 26, "bgtz": 0x07 << 26, "bgez": 0
 _SIGN_EXTENDING = {"addu": "addiu", "slt": "slti", "sltu": "sltiu"}
 _ZERO_EXTENDING = {"and": "andi", "or": "ori", "xor": "xori"}
 _JUMP, _FROM_FLOAT, _TO_FLOAT, _WAIT = 0x08000000, 0x44000000, 0x44800000, 0x42000020
+_TO_SYSTEM, _WRITE_TLB_ENTRY = 0x40800000, 0x42000002
+# A jump stays within its own 256 MiB.
+_WITHIN_A_JUMP = 0x0FFF_FFFF
 
 # Unicorn 2.1 crashes on about 375 instructions without a branch, so a run is cut by a branch to the next one.
 _LONGEST_RUN = 128
@@ -98,6 +101,13 @@ class Code:
     def to_float(self, number: int, source: int) -> None:
         self._straight(_TO_FLOAT | source << 16 | number << 11)
 
+    def to_system(self, register: tuple[int, int], source: int) -> None:
+        number, selector = register
+        self._straight(_TO_SYSTEM | source << 16 | number << 11 | selector)
+
+    def write_tlb_entry(self) -> None:
+        self._straight(_WRITE_TLB_ENTRY)
+
     def branch(self, name: str, first: int, second: int, label: Hashable) -> None:
         self._branches.append((len(self._words), label))
         self._transfer(_BRANCHES[name] | first << 21 | second << 16)
@@ -123,7 +133,7 @@ class Code:
     def to_bytes(self) -> bytes:
         words = self._words.copy()
         for index, label in self._jumps:
-            words[index] |= self.address(label) >> 2
+            words[index] |= (self.address(label) & _WITHIN_A_JUMP) >> 2
         for index, label in self._branches:
             distance = self._labels[label] - index - 1
             if distance != signed(distance, 16):

@@ -26,7 +26,8 @@ ANSWERED = REPLIES + 256
 MARKS = 0x1C04_1000
 CALLS = 0x1C44_3000
 TESTS = 0x1D04_5000
-CODE = 0x0D00_9000
+# Nothing else may lie in these 128 MiB, where stores are slow: see paging.py.
+CODE = 0x1000_9000
 # A byte a shadow slot, nonzero where no store may define the word.
 GUARD = 0x1803_F000
 # A load from here is answered by Python: the offset says which `swi` asks, and with what operands.
