@@ -15,6 +15,13 @@ from harness.support.errors import GraderError
 Outcome = TypeVar("Outcome")
 
 _SECONDS_TO_TIDY_UP = 2
+# On Windows the work is killed instead, and its workers end when it does.
+_HAS_SIGNALS = os.name == "posix"
+
+
+def _hold_back_interrupts(held: bool) -> None:
+    if _HAS_SIGNALS:
+        signal.pthread_sigmask(signal.SIG_BLOCK if held else signal.SIG_UNBLOCK, {signal.SIGINT})
 
 
 class Background(Generic[Outcome]):
@@ -30,12 +37,12 @@ class Background(Generic[Outcome]):
         self._reader, writer = context.Pipe(duplex=False)
         self._process = context.Process(target=_serve, args=(self._work, writer))
         # The child takes no Ctrl-C until it has its handler.
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        _hold_back_interrupts(True)
         try:
             self._process.start()
         finally:
             writer.close()
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+            _hold_back_interrupts(False)
         return self
 
     def is_done_within(self, seconds: float) -> bool:
@@ -54,7 +61,7 @@ class Background(Generic[Outcome]):
 
     def __exit__(self, *error: object) -> None:
         try:
-            if self._process.is_alive() and self._process.pid:
+            if _HAS_SIGNALS and self._process.is_alive() and self._process.pid:
                 os.kill(self._process.pid, signal.SIGINT)
                 self._process.join(_SECONDS_TO_TIDY_UP)
         finally:
@@ -79,7 +86,7 @@ def _serve(work: Callable[[], object], writer: Connection) -> None:
     with suppress(KeyboardInterrupt):
         signal.signal(signal.SIGINT, interrupt)
         threading.Thread(target=end_with_parent, daemon=True).start()
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+        _hold_back_interrupts(False)
         try:
             outcome = work()
         except Exception as error:

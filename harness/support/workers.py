@@ -16,6 +16,8 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 _CANNOT_START = "this machine did not let the worker processes start (see ulimit -u and -v, or try --jobs 1)"
+# ProcessPoolExecutor refuses more.
+_MOST_JOBS_ON_WINDOWS = 61
 
 
 def available_cores() -> int:
@@ -49,6 +51,7 @@ def map_in_order(
 
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     others = set(multiprocessing.active_children())
+    jobs = min(jobs, _MOST_JOBS_ON_WINDOWS) if sys.platform == "win32" else jobs
     pool = ProcessPoolExecutor(jobs, context, initializer=_serve_until_parent_ends)
 
     def submit(task: Task) -> Future[Outcome]:
