@@ -1,6 +1,8 @@
 """The phrases that reports of every format share."""
 
 import math
+import os
+import re
 import shlex
 
 from harness.model.reliability import GRADED_TRIALS, Reliability
@@ -12,7 +14,17 @@ _LEAST_SHOWN = 1e-8
 
 
 def as_argument(file: str) -> str:
-    return shlex.quote(f"./{file}" if file.startswith("-") else file)
+    word = f"./{file}" if file.startswith("-") else file
+    return _quoted_for_windows(word) if os.name == "nt" else shlex.quote(word)
+
+
+def _quoted_for_windows(word: str) -> str:
+    """Double quotes serve both cmd and PowerShell. A word that they would expand there gets PowerShell's quotes."""
+    if re.fullmatch(r"[\w.:/-]+", word):
+        return word
+    if re.fullmatch(r"[\w.:/\\ ,()'+=~#@-]*", word):
+        return f'"{word}"'
+    return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'"
 
 
 def figure(value: float | None) -> str:

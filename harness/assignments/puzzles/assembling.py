@@ -1,7 +1,5 @@
 """The report of `msweep asm`: diagnostics, a listing and the static size."""
 
-import shlex
-
 from asm.isa import Program, address_of
 from harness.assignments.puzzles.kind import PuzzleAssembly
 from harness.intake.solvers import find_solver
@@ -12,6 +10,7 @@ from harness.model.rubric import Rubric
 from harness.reports.as_json import FORMAT, diagnostic_json
 from harness.reports.excerpts import diagnostic_lines
 from harness.reports.view import Json
+from harness.reports.wording import as_argument
 from harness.support.errors import InputError
 from harness.support.terminal import Paint
 from harness.support.text import one_line, plural, printable
@@ -38,7 +37,7 @@ def _offer_to_fix(part: Part, rubric: Rubric) -> list[str]:
     remarks = _attempt(Solver(part.name, part.file, part.language, part.source), rubric).assembly().remarks
     if not any(each.fixes or each.misasim_refuses for each in remarks):
         return []
-    return [f"To have such lines rewritten, run: msweep asm --fix {one_line(shlex.quote(part.file))}"]
+    return [f"To have such lines rewritten, run: msweep asm --fix {one_line(as_argument(part.file))}"]
 
 
 def _listing(program: Program) -> list[tuple[int, int, str]]:
