@@ -15,6 +15,16 @@ import { get } from "./server.js";
 // A report plays its replays again, which a case that is only passed on the way down does not need.
 const SECONDS_BEFORE_A_REPORT = 0.3;
 
+// The group may have changed or been settled since the queue was read, and must not block the way past it.
+async function pairsOf({ place, part }) {
+  try {
+    return pairsView(await get(`cases/${place}/pairs`), part);
+  } catch (error) {
+    if (!error.status) throw error;
+    return { node: el("p.advice", `There is no evidence to show: ${error.message}`) };
+  }
+}
+
 export async function openCases(place) {
   const [list, heading, evidence, others] = [
     el("aside.queue", { tabindex: -1 }),
@@ -62,7 +72,7 @@ export async function openCases(place) {
   async function show(wanted, keepsEvidence = false) {
     const student = wanted?.handle ? await get(`students/${wanted.handle}`) : null;
     const isSame = keepsEvidence && wanted?.place === current?.place && student?.version === desk.student?.version;
-    if (!isSame) pairs = wanted?.is_shared ? pairsView(await get(`cases/${wanted.place}/pairs`), wanted.part) : null;
+    if (!isSame) pairs = wanted?.is_shared ? await pairsOf(wanted) : null;
     [current, desk.student, screen.at] = [wanted, student, wanted?.handle];
     beAt(screen.at);
     drawList();
@@ -152,8 +162,8 @@ export async function openCases(place) {
       },
       { keys: ["Enter"], does: "Open the student", run: openStudent },
       { keys: ["r"], does: "Report and replay, larger", run: () => desk.student && showReport(desk.student) },
-      { keys: ["s"], does: "Next match of a similar pair", run: () => pairs?.nextMatch() },
-      { keys: ["t"], does: "Next pair of a group", run: () => pairs?.nextPair() },
+      { keys: ["s"], does: "Next match of a similar pair", run: () => pairs?.nextMatch?.() },
+      { keys: ["t"], does: "Next pair of a group", run: () => pairs?.nextPair?.() },
     ],
   };
   await show(queue.cases.find((each) => each.place === place) ?? queue.cases[0]);

@@ -50,7 +50,7 @@ def choose_case(grader, words):
         if words in grader.text(".heading"):
             return
         grader.press("j")
-    pytest.fail(f"no case says {words}")
+    pytest.fail(f"no case says {words}: {grader.text('.heading, #notice, #trouble, .queue')}")
 
 
 def test_a_grader_does_the_whole_job_by_keys_and_a_kill_of_the_server_loses_nothing(sit_down, served):
