@@ -126,10 +126,11 @@ class Editor:
     def command(self, title):
         self.choose(f">{title}", title)
 
-    def open(self, name):
+    def open(self, name, language="MIPS (msweep)"):
         self.choose(name, name)
         expect(self.page.locator(".editor-group-container.active .tab.active")).to_contain_text(name)
         expect(self.code.locator(f".monaco-editor.focused[data-uri$='{name}']")).to_be_visible()
+        expect(self.language).to_have_text(language)
 
     def go_to(self, line, column=1):
         self.choose(f":{line}:{column}", f"line {line}")

@@ -126,11 +126,12 @@ def test_hover_completion_labels_and_formatting_reach_the_editor(editor):
 
 
 def test_a_file_of_another_assembler_is_left_alone(editor):
-    editor.open("P1-2.asm")
-    expect(editor.language).to_have_text("MIPS (msweep)")
-    editor.open("boot.asm")
-    expect(editor.language).to_have_text("Plain Text")
+    editor.open("boot.asm", "Plain Text")
     expect(editor.score).to_be_hidden()
+    # It was opened first, so it has been looked at once this has its score.
+    editor.open("icon-match.asm")
+    expect(editor.score).to_contain_text("solved")
+    editor.open("boot.asm", "Plain Text")
 
 
 def test_f5_stops_at_a_breakpoint_and_the_field_follows_a_step_back(editor):
@@ -159,7 +160,7 @@ def test_f5_stops_at_a_breakpoint_and_the_field_follows_a_step_back(editor):
     editor.button("Continue").click()
     expect(editor.toolbar).to_be_hidden()
     expect(editor.field.locator(".field .buried")).to_have_count(0)
-    expect(editor.console).to_contain_text("Seed: 1")
+    expect(editor.console).to_contain_text("Solved.")
 
 
 def test_a_failures_link_debugs_its_field_up_to_the_fault(editor):
@@ -210,18 +211,19 @@ def test_a_missing_msweep_is_reported_with_how_to_install_it(editor, home):
     expect(editor.score).to_contain_text("solved")
 
 
-def test_f5_on_the_c_file_starts_the_kits_own_configuration(editor):
+def test_the_c_file_gets_its_own_configuration_even_if_assemblys_is_chosen(editor):
     editor.trust()
-    editor.open("P1-1.c")
+    editor.open("P1-1.c", "C")
     editor.choose("debug Debug assembly", "Debug assembly")
-    # The extension for C is not installed here.
-    expect(editor.dialog).to_contain_text("cppdbg")
+    # It gets no further here, with no Makefile and no extension for C.
+    expect(editor.dialog).to_contain_text("preLaunchTask 'make'")
+    editor.dialog.get_by_role("button", name="Abort").click()
 
 
 def test_closing_the_window_leaves_no_process(editor, home):
     editor.trust()
     editor.open("P1-2.asm")
-    editor.button("Debug (F5)").click()
+    editor.command("msweep: Debug")
     editor.stands_at(line_of("Start:"))
     assert {words.split()[-1] for words in servers_under(home).values()} >= {"lsp", "dap"}
     editor.page.goto("about:blank")

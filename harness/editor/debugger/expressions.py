@@ -66,7 +66,7 @@ def condition(text: str, program: Program) -> Callable[[Machine], bool]:
         label = parser.data_label
         raise InputError(f"{label} is an address, which never changes. For the word there, write {label}[0].")
     if expression.comparison:
-        return expression.comparison
+        return expression.comparison  # type: ignore[return-value]
     return lambda machine: bool(expression.value(machine))
 
 

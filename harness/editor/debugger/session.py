@@ -236,6 +236,9 @@ class Session:
         stepper.go_to(stepper.last_step)
         self._tell("msweep/position", **panel.position())
         self._print(run_text(launch.result))
+        # A console shows the end of a long report, and the verdict is at its start.
+        faults = stepper.trial.faults
+        self._print(f"Failed: {faults[0].kind}.\n" if faults else "Solved.\n", "console")
         self._tell("msweep/reported")
         self._tell("exited", exitCode=launch.result.exit_status)
         self._terminate({})

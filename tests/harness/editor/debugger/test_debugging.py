@@ -155,7 +155,7 @@ def test_running_without_debugging_prints_the_report_of_run(client, saved):
     path = saved(HASTY)
     client.ask("initialize")
     assert client.go("launch", program=str(path), noDebug=True, seed="7") == "terminated"
-    assert client.printed == msweep("run", path, "--seed", 7).stdout
+    assert client.printed == msweep("run", path, "--seed", 7).stdout + "Failed: unnecessary-guess.\n"
 
 
 def test_the_panel_is_told_the_moves_so_far_and_can_ask_for_a_squares_move(client, saved):
