@@ -2,7 +2,7 @@
 
 import struct
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import ne
 
 from asm import faults, layout, watch
@@ -83,7 +83,7 @@ class Machine:
         if self._refusal:
             return self._refusal
         report, translation, end = self._report, self._translation, self.executed + instructions
-        resume = translation.resumes[self.index]
+        resume, self._executed_at_no_budget = translation.resumes[self.index], end - translation.margin
         while True:
             report[layout.BUDGET] = budget = end - self.executed - translation.margin
             report[layout.RESUME] = resume
@@ -128,6 +128,10 @@ class Machine:
     def _results_of(self, number: int, values: list[int]) -> Sequence[int]:
         interrupt = self.interrupts[number]
         return interrupt.words_of(number, interrupt.serve(*values))
+
+    def server_of(self, number: int) -> Callable[..., object]:
+        """What the trap calls for this swi while the guest runs. It must not keep the machine alive."""
+        return self.interrupts[number].serve
 
     def answer_ahead(self, replies: bytes, calls: int) -> None:
         """Lets the guest answer up to this many calls of the `foreseen` interrupt itself, which is much faster.

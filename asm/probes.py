@@ -10,7 +10,7 @@ from typing import NamedTuple
 from asm import layout
 from asm.encoder import ZERO, Code
 from asm.isa import HI_LO, Program, address_of
-from asm.layout import A, B, C, Registers
+from asm.layout import BUDGET_REGISTER, A, B, C, Registers
 
 # Deeper calls are not recorded.
 DEEPEST_CALL = 1 << 18
@@ -59,6 +59,11 @@ class Probes:
         with self._code.unless("beq", C):
             self._code.jump("test")
         self._code.label(("tested", index))
+
+    def before_interrupt(self, refund: int) -> None:
+        """Reports the budget, of which `refund` was charged for instructions that have not run yet."""
+        self._code.immediate("addiu", A, BUDGET_REGISTER, refund)
+        self._code.access("sw", A, layout.REPORT + 4 * layout.BUDGET, ZERO, C)
 
     def at_call(self, index: int, target: int) -> None:
         # A jal to the next instruction is a way to learn an address, not a call.

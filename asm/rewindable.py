@@ -5,10 +5,12 @@ with the interrupts answered from that record, so whoever serves them sees each 
 """
 
 import struct
+import weakref
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, cast
 
 from asm import layout
 from asm.faults import Halt
@@ -78,6 +80,7 @@ class RewindableMachine(Machine):
         super().__init__(program, interrupts, memory_bytes, counting, watching)
         self._stack_offset = stack_offset(program)
         self._calls = memoryview(self._emulator.share(layout.CALLS, self._stack_offset + 4 * DEEPEST_CALL))
+        self._depth_word, self._links = self._calls.cast("I"), self._calls[self._stack_offset :].cast("I")
         self._marks = memoryview(self._emulator.share(layout.MARKS, 8 * self._length)).cast("I")
         self._tests = self._emulator.share(layout.TESTS, _TEST_BYTES)
         self._block_starts = [each.start for each in self._translation.blocks for _ in range(each.start, each.end)]
@@ -169,13 +172,16 @@ class RewindableMachine(Machine):
     @property
     def depth(self) -> int:
         """How many calls are open."""
-        return int.from_bytes(self._calls[:4], "little") // 4
+        return self._depth_word[0] // 4
 
     def calls(self, most: int = DEEPEST_CALL) -> list[int]:
         """The index of the jal of each open call, innermost first."""
-        count = min(most, self.depth)
-        links = struct.unpack_from(f"<{count}I", self._calls, self._stack_offset + 4 * (self.depth - count))
-        return [link // 4 - 1 for link in reversed(links)]
+        return [link // 4 - 1 for link in reversed(array("I", self.links(most)))]
+
+    def links(self, most: int) -> bytes:
+        """Equal whenever `calls` is, and much quicker to get."""
+        depth = self._depth_word[0] // 4
+        return self._links[depth - most if depth > most else 0 : depth].tobytes()
 
     def define(self, address: int, words: Sequence[int], counted: bool = True) -> None:
         super().define(address, words, counted)
@@ -187,6 +193,23 @@ class RewindableMachine(Machine):
         super().protect(address, count)
         if self._is_playing:
             self._protections.setdefault(self.executed + 1, []).append((address, count))
+
+    def server_of(self, number: int) -> Callable[..., object]:
+        return partial(RewindableMachine._quick_result, weakref.ref(self), number)
+
+    @staticmethod
+    def _quick_result(reference: "weakref.ref[RewindableMachine]", number: int, *values: int) -> int:
+        machine = reference()
+        assert machine is not None
+        if machine._is_playing:
+            interrupt = machine.interrupts[number]
+            returned = interrupt.serve(*values)
+            is_word = type(returned) is int and -(1 << 31) <= returned < 1 << 31
+            machine._results.append(cast(int, returned) if is_word else interrupt.words_of(number, returned)[0])
+            if machine.after_interrupt:
+                machine.after_interrupt(machine._executed_at_no_budget - machine._report[layout.BUDGET] + 1)
+        machine._results_given += 1
+        return machine._results[machine._results_given - 1]
 
     def _results_of(self, number: int, values: list[int]) -> Sequence[int]:
         step, given = self.executed + 1, self._results_given

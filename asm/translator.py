@@ -60,8 +60,8 @@ class Translator:
         probing: bool = False,
     ) -> None:
         if probing:
-            # The guest stops for every swi, so that its step is known.
-            interrupts = {number: each._replace(quick=False) for number, each in interrupts.items()}
+            # Python hears of each swi as it runs, so that its step is known.
+            interrupts = {number: each._replace(foreseen=False) for number, each in interrupts.items()}
         self._program = program
         self._length = len(program.instructions)
         self._interrupts = interrupts
@@ -128,6 +128,8 @@ class Translator:
             if self._may_leave_the_code(index):
                 hand_over()
                 return
+            if self._probes and instructions[index].name == "swi":
+                self._probes.before_interrupt(refund=block.end - index)
             if not ends_block(instructions[index]):
                 self._operations.write(index, instructions[index], hand_over, careful=False)
             written |= self._flow.writes[index]
@@ -182,6 +184,8 @@ class Translator:
             stop()
         if self._probes:
             self._probes.before_instruction(index)
+            if instruction.name == "swi":
+                self._probes.before_interrupt(refund=0)
         self._require(self._flow.needs[index], stop)
         if not ends_block(instruction):
             self._operations.write(index, instruction, stop, careful=True)

@@ -13,6 +13,8 @@ from asm.faults import State
 class _Owner(State, Protocol):
     line: int
 
+    def server_of(self, number: int) -> Callable[..., object]: ...
+
 
 # The line of a swi, its `serve`, and the operands' values.
 _Call = tuple[int, Callable[..., object], tuple[int, ...]]
@@ -94,7 +96,7 @@ class Trap:
         for operand in reversed(interrupt.operands):
             packed, position = divmod(packed, 1 << operand.bits)
             values.append(operand.values[position])
-        return instruction.line, interrupt.serve, tuple(reversed(values))
+        return instruction.line, self._machine.server_of(instruction.value), tuple(reversed(values))
 
     def _word_of(self, offset: int, returned: object) -> int:
         number = self._machine.program.instructions[offset >> self._operand_bits + 2].value

@@ -177,13 +177,20 @@ class MipsRunner(NamedTuple):
         # A report that lists every fault lists its callers too. Otherwise only a closer look needs them.
         lists_all = self.attempt.settings.keep is Keep.ALL_FAULTS
         needs_callers = lists_all and any(each.name == "jal" for each in run.machine.program.instructions)
-        for trial in map(run.play, fields):
-            yield self._with_callers(trial) if needs_callers and trial.faults else trial
+        keeps_failing = False
+        for field in fields:
+            # The stepper is slower, but a program that keeps failing would otherwise play each field twice.
+            trial = self._with_callers(field) if keeps_failing else run.play(field)
+            if needs_callers and trial.faults and not keeps_failing:
+                trial = self._judged_again(trial, self._with_callers(field).faults)
+            keeps_failing = needs_callers and not trial.solved
+            yield trial
 
-    def _with_callers(self, trial: Trial) -> Trial:
+    def _with_callers(self, field: Field) -> Trial:
         from harness.mips.explaining import with_callers
 
-        return self._judged_again(trial, tuple(with_callers(_stepper(self.attempt, trial.field))))
+        stepper = _stepper(self.attempt, field)
+        return stepper.trial._replace(faults=tuple(with_callers(stepper)))
 
     def look_closer(self, trial: Trial) -> Trial:
         return self._judged_again(trial, _watched(self.attempt, trial.field, not trial.solved)[0])

@@ -66,13 +66,20 @@ class Stepper:
         self.move_callers: list[tuple[int, ...]] = []
         self.outlined: dict[int, int] = {}
 
+        puzzle = run.puzzle
+        callers_by_links: dict[bytes, tuple[int, ...]] = {}
+
         def note_progress(step: int) -> None:
-            made = len(run.puzzle._move_lines) - len(self.move_steps)
-            self.move_steps += [step] * made
-            self.move_callers += [tuple(self.callers(MOST_CALLERS))] * made
-            run.puzzle._asked.clear()
-            self.outlined.update({each: step for each in run.puzzle._outlined if each not in self.outlined})
-            run.puzzle._outlined.clear()
+            """An endless loop comes here for each of its many moves."""
+            while len(self.move_steps) < len(puzzle._move_lines):
+                if (links := machine.links(MOST_CALLERS)) not in callers_by_links:
+                    callers_by_links[links] = tuple(self.callers(MOST_CALLERS))
+                self.move_steps.append(step)
+                self.move_callers.append(callers_by_links[links])
+            puzzle._asked.clear()
+            if puzzle._outlined:
+                self.outlined.update({each: step for each in puzzle._outlined if each not in self.outlined})
+                puzzle._outlined.clear()
 
         machine.after_interrupt = note_progress
         try:
