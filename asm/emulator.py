@@ -5,7 +5,7 @@ import errno
 import mmap
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import unicorn
 from unicorn.mips_const import UC_CPU_MIPS32_P5600
@@ -68,7 +68,8 @@ class Emulator:
         """A load from this region gets `answer(_, offset)`. `Uc.mmio_map` would put two Python calls before that."""
         callback = _READ_CALLBACK(answer)
         self._kept_alive.append(callback)
-        pointer = ctypes.cast(callback, ctypes.c_void_p)
+        # `ctypes.cast` would make a cycle, and the guest's memory would wait for the collector.
+        pointer = ctypes.c_void_p.from_buffer(cast(Any, callback))
         if status := uclib.uc_mmio_map(self._unicorn._uch, address, _whole_pages(size), pointer, None, None, None):
             raise UcError(status)
 

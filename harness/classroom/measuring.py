@@ -1,6 +1,5 @@
 """Playing the files that count and have no stored measurement. Each student is stored as they finish."""
 
-import gc
 import hashlib
 import json
 import sys
@@ -95,9 +94,6 @@ def _still_holds(known: Measurement, plan: Plan, is_thorough: bool) -> bool:
 
 
 def _play(solver: Solver, plan: Plan) -> Part:
-    # An emulator's megabytes hang on a few objects in a cycle, too few to set off a collection by themselves.
-    if solver.language == "mips":
-        gc.collect()
     outcome = guarded(partial(measure, solver, with_profile=True), plan)
     if isinstance(outcome, Failure):
         return plan.rubric.kind(solver.part).new_part(solver, grader_failure=outcome.cause)
