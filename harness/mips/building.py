@@ -1,8 +1,8 @@
 """Assembling a program for a puzzle."""
 
-from collections.abc import Collection, Hashable
-from functools import lru_cache
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Collection, Hashable
+from functools import lru_cache, wraps
+from typing import Any, NamedTuple, Protocol
 
 from asm.assembler import Assembly, assemble
 from asm.diagnostics import Remark
@@ -10,7 +10,7 @@ from asm.interrupts import Interrupt
 from asm.isa import Program
 from asm.notes import notes_on_source
 from backend.referee import ORIGINAL
-from harness.mips.puzzle import Puzzle, blaming, calls_of
+from harness.mips.puzzle import Call, Puzzle, blaming, calls_of
 from harness.model.faults import Diagnostic, Topic
 from harness.model.plan import Keep, Settings
 
@@ -51,9 +51,21 @@ class Attempt(NamedTuple):
 
 def interrupts_of(puzzle: Puzzle) -> dict[int, Interrupt]:
     return {
-        call.number: Interrupt(call.takes, call.gives, getattr(puzzle, name), call.is_quick, call.is_foreseen)
+        call.number: Interrupt(call.takes, call.gives, _server(puzzle, name, call), call.is_quick, call.is_foreseen)
         for name, call in sorted(calls_of(type(puzzle)).items(), key=lambda item: item[1].number)
     }
+
+
+def _server(puzzle: Puzzle, name: str, call: Call) -> Callable[..., Any]:
+    method: Callable[..., Any] = getattr(puzzle, name)
+
+    @wraps(method)
+    def counted(*values: int) -> Any:
+        puzzle._count_call()
+        return method(*values)
+
+    # A game of moves counts them itself.
+    return method if call.is_quick else counted
 
 
 def unserved_calls(program: Program, interrupts: Collection[int]) -> dict[int, int]:
@@ -63,7 +75,8 @@ def unserved_calls(program: Program, interrupts: Collection[int]) -> dict[int, i
 
 
 def diagnostic_of(remark: Remark) -> Diagnostic:
-    at, topic = remark.at, Topic.MISASIM_REFUSES if remark.misasim_refuses else None
+    at = remark.at
+    topic = Topic.MISASIM_REFUSES if remark.misasim_refuses else Topic.HAS_A_FIX if remark.fixes else None
     return Diagnostic(remark.kind, remark.message, at.line, at.column, len(at.text), remark.tip, topic)
 
 

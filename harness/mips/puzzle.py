@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from inspect import unwrap
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, TypeVar
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from asm.machine import Machine
 
 PUZZLE_ERRORS = (Exception, SystemExit)
+_SEEDS_CHECKED = 4
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -86,6 +88,7 @@ class Puzzle:
     _outlined: list[int]
     # The registers that `register` was asked for.
     _asked: set[int]
+    _calls_served = 0
 
     # What a puzzle defines.
 
@@ -141,6 +144,13 @@ class Puzzle:
         """In an interrupt: stops the program with the fault `bad-interrupt`."""
         raise Refusal(FaultKind.BAD_INTERRUPT, message, tip)
 
+    def _count_call(self) -> None:
+        """An interrupt takes as long as hundreds of instructions, so their limit would end a loop of them late."""
+        self._calls_served += 1
+        if self._calls_served > (most := self._settings.limits.moves):
+            message = f"The program went past the limit of {most:,} interrupts."
+            raise Refusal(FaultKind.STEP_LIMIT, message, "Look for an endless loop here.")
+
     # For a game of moves. These are private.
 
     _moves: Sequence[tuple[int, int, int]] = ()
@@ -174,8 +184,14 @@ def words_of(puzzle: Puzzle, field: int | GivenWords) -> list[int]:
     return list(words)
 
 
+def check_draw(puzzle: type[Puzzle]) -> None:
+    """Unless a seed always gives the same field, students play different ones and no failure can be replayed."""
+    if any(words_of(puzzle(), seed) != words_of(puzzle(), seed) for seed in range(_SEEDS_CHECKED)):
+        raise _BadReturn(puzzle.draw, "the same words for the same seed: take every random number from its argument")
+
+
 def first_line_of(method: Callable[..., Any]) -> int | None:
-    code = getattr(method, "__code__", None)
+    code = getattr(unwrap(method), "__code__", None)
     return code.co_firstlineno if code else None
 
 
@@ -195,6 +211,8 @@ def puzzle_failure(file: str, error: BaseException, line: int | None = None) -> 
         entry = entry.tb_next
     name = "" if isinstance(error, _BadReturn) else f"{type(error).__name__}: "
     detail = " ".join(str(error.msg if isinstance(error, SyntaxError) else error)[:300].split())
+    if isinstance(error, Refusal):
+        name, detail = "", "only an interrupt can refuse a program; verdict returns its message instead"
     return GraderError(f"the puzzle {file}{f', line {line}' if line else ''}: {name}{detail}".removesuffix(": "))
 
 

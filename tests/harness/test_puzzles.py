@@ -224,6 +224,8 @@ def test_an_interrupt_takes_and_gives_several_whole_words(largest):
         ("self.answer = answer", "self.answer = answer // 0", "ZeroDivisionError", "// 0"),
         ("self.answer = answer", "raise SystemExit(0)", "SystemExit", "SystemExit"),
         ("randint(-999, 999)", "random()", "draw must return", "def draw"),
+        ("random.randint", "__import__('random').randint", "the same words for the same seed", "def draw"),
+        ("        return None\n", "        self.refuse('No.')\n", "only an interrupt can refuse", "refuse('No.')"),
         ("        return None\n", "        return True\n", "verdict must return", "def verdict"),
         ("        return None\n", "        return False\n", "verdict must return", "def verdict"),
     ],
@@ -236,6 +238,28 @@ def test_a_broken_puzzle_names_its_line_and_grades_nobody(largest, old, new, cau
     assert (document["score"], part["status"]) == (None, "not-graded")
     assert f"largest.py, line {line}:" in part["message"]
     assert cause in part["message"]
+
+
+def test_no_kit_is_written_for_a_puzzle_that_cannot_draw_a_field(largest):
+    written("largest.py", EXAMPLE.replace("randint(-999, 999)", "random()"))
+    done = msweep("init", "kit", "--puzzle", "largest.py")
+    assert (done.returncode, "draw must return" in done.stderr, Path("kit").exists()) == (3, True, False)
+
+
+def test_what_a_puzzle_prints_stays_out_of_a_platforms_result(largest):
+    written("largest.py", "print('loaded')\n" + EXAMPLE.replace("self.answer = answer", "print('got', answer)"))
+    done = msweep("grade", "HW1.asm", "--puzzle", "largest.py", "--trials", 2, "--format", "gradescope")
+    assert json.loads(done.stdout)["score"] == 0
+    assert re.match(r"loaded\ngot [0-9]+\n", done.stderr)
+
+
+@pytest.mark.parametrize(("moves", "faults"), [(4, []), (3, ["step-limit"])])
+def test_the_limit_on_moves_counts_a_puzzles_interrupts_in_each_trial(largest, moves, faults):
+    written("largest.py", EXAMPLE + "\n    @interrupt(7)\n    def wait(self):\n        pass\n")
+    written("HW1.asm", LARGEST.replace(".text\n", ".text\nswi 7\nswi 7\n"))
+    rubric = written("rubric.toml", f"[limits]\nmoves = {moves}\n")
+    [part] = harness.grade("HW1.asm", puzzle="largest.py", rubric=rubric, trials=2)["parts"]
+    assert [[fault["kind"] for fault in trial["faults"]] for trial in part["trials"]] == [faults] * 2
 
 
 def test_a_missing_puzzle_file_is_the_graders_failure_and_an_unknown_name_a_wrong_call(largest):

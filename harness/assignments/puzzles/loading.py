@@ -5,9 +5,9 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from harness.mips.puzzle import Puzzle, blaming, calls_of
+from harness.mips.puzzle import Puzzle, blaming, calls_of, check_draw
 from harness.model.rubric import names_a_file
 from harness.support.errors import GraderError, InputError
 from harness.support.text import read_text
@@ -83,6 +83,7 @@ def _loaded(source: PuzzleSource) -> type[Puzzle]:
     # dataclasses looks a class's module up by name.
     module = sys.modules["msweep_puzzle"] = ModuleType("msweep_puzzle")
     module.__file__ = source.name
+    vars(module)["print"] = _print_to_stderr
     with blaming(source.name):
         exec(compile(source.text, source.name, "exec", dont_inherit=True), vars(module))
     puzzles = _puzzles_in(module)
@@ -90,7 +91,14 @@ def _loaded(source: PuzzleSource) -> type[Puzzle]:
         raise GraderError(f"the puzzle {source.name} must define one subclass of harness.Puzzle, not {len(puzzles)}")
     if lack := _what_it_lacks(puzzles[0]):
         raise GraderError(f"the puzzle {source.name}, line {_line_of(puzzles[0], source)}: {lack}")
+    with blaming(source.name):
+        check_draw(puzzles[0])
     return puzzles[0]
+
+
+def _print_to_stderr(*values: object, file: Any = None, **options: Any) -> None:
+    """Standard output may be a platform's result, which one stray line would make unreadable."""
+    print(*values, file=file or sys.stderr, **options)
 
 
 def _puzzles_in(module: ModuleType) -> list[type[Puzzle]]:
