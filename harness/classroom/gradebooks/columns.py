@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 from harness.classroom.gradebooks.reading import Gradebook
 from harness.classroom.gradebooks.systems import MOODLE
@@ -20,6 +21,8 @@ class Column(NamedTuple):
     maximum: float | None = None
     # Added by hand, so that the system does not know it.
     is_new: bool = False
+    # Its heading has the system's form only once full-width brackets or digits are read as plain ones.
+    is_retyped: bool = False
 
 
 def find_column(book: Gradebook, assignment: str = "") -> Column:
@@ -32,7 +35,7 @@ def find_column(book: Gradebook, assignment: str = "") -> Column:
     fitting = known or columns
     if wanted:
         # The id decides, as it does for the system, even if the assignment has been given another title.
-        as_heading = book.description.column.fullmatch(assignment.strip())
+        as_heading = book.description.column.fullmatch(normalize("NFKC", assignment).strip())
         wanted_id = (as_heading and as_heading.groupdict().get("id")) or wanted
         fitting = (
             [column for column in columns if wanted == _plain(column.heading)]
@@ -56,7 +59,7 @@ def number_in(cell: str) -> float | None:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(normalize("NFKC", text).casefold().split())
 
 
 def _choices(columns: list[Column]) -> str:
@@ -68,12 +71,16 @@ def _grade_columns(book: Gradebook) -> list[Column]:
     system, columns = book.description, []
     possible = next((row for row in book.table.rows if "points possible" in map(str.lower, row.cells)), None)
     for place, heading in enumerate(book.table.heading.cells):
-        if not heading or place in book.places.values() or system.computed.search(heading):
+        narrow = normalize("NFKC", heading[:1000])[:1000]
+        if not heading or place in book.places.values() or system.computed.search(narrow):
             continue
-        if found := system.column.fullmatch(heading[:1000]):
+        as_exported = system.column.fullmatch(heading[:1000])
+        if found := as_exported or system.column.fullmatch(narrow):
             facts = found.groupdict("")
             maximum = number_in(possible.cell(place) if possible else facts.get("maximum", ""))
-            columns.append(Column(place, heading, facts["title"], facts.get("id", ""), maximum))
+            columns.append(
+                Column(place, heading, facts["title"], facts.get("id", ""), maximum, is_retyped=not as_exported)
+            )
         elif system.takes_new_columns:
             columns.append(Column(place, heading, heading, is_new=True))
     return columns

@@ -68,6 +68,11 @@ def _about_the_file(book: Gradebook, column: Column, out_of: float | None) -> It
         yield f"{column.heading!r} is out of {column.maximum:g} in {site}, but these grades are out of {out_of:g}."
     if column.is_new:
         yield f"The heading {column.heading!r} has no id, so {site} may make a new column of it."
+    if column.is_retyped:
+        yield (
+            f"The heading {column.heading!r} has full-width characters, so {site} may not know it. "
+            "Retype them in the filled gradebook before you upload it."
+        )
     if table.separator and table.heading.line > 1:
         yield f"{file} has lines above its heading. Delete them from the filled gradebook before you upload it."
     if book.system == MOODLE:

@@ -96,6 +96,20 @@ def test_the_only_column_is_taken_unless_another_is_named():
         find_column(book, ASSIGNMENT)
 
 
+@pytest.mark.parametrize("assignment", ["", "Lab", "7", "Lab (7)", "Lab \uff08\uff17\uff09"])
+def test_a_heading_with_full_width_brackets_is_filled_with_a_warning(assignment):
+    heading = "Student,ID,Section,Lab \uff087\uff09\n"
+    book = read_gradebook(f"{heading}Doe,1,A,\n".encode(), "r.csv")
+    data, [warning] = fill_gradebook(book, find_column(book, assignment), {book.people[0]: 5})
+    assert (data.decode(), "full-width" in warning) == (f"{heading}Doe,1,A,5.00\n", True)
+
+
+def test_a_heading_with_full_width_brackets_does_not_leave_another_as_the_only_column():
+    book = read_gradebook("Student,ID,Section,Quiz (6),Lab\uff087\uff09\nDoe,1,A,,\n".encode(), "r.csv")
+    with pytest.raises(InputError, match="does not say which column"):
+        find_column(book)
+
+
 def test_two_columns_of_one_title_need_the_id():
     book = read_gradebook(b"Student,ID,Section,Lab (7),Lab (8)\nDoe,1,A,,\n", "r.csv")
     assert find_column(book, "8").place == 4
