@@ -66,7 +66,9 @@ def _feedback_text(result: Result, feedback: Feedback) -> str:
     for part, points, comment, _ in feedback.adjustments:
         indented = printable(comment).replace("\n", "\n" + " " * 20)
         lines.append(f"  {part or 'total':<8}{f'{points:+.2f}' if points else '':>8}  {indented}".rstrip())
-    return "\n".join([*lines, "", grade_text(result, every_finding=True)])
+    is_the_total = feedback.total == wording.out_of(result.points, result.max_points)
+    report = grade_text(result, every_finding=True, sum_name="Total" if is_the_total else "Before adjustments")
+    return "\n".join([*lines, "", report])
 
 
 def _mark_json(mark: Mark) -> dict[str, object]:

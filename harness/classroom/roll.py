@@ -107,5 +107,6 @@ class Finder:
             else self._alike.get(as_a_spreadsheet_keeps_it(typed), [])
         )
         if len(matches) != 1:
-            raise InputError(f"{'several students have' if matches else 'no student has'} the id {one_line(typed)}")
+            who = "several students have" if matches else "no student has"
+            raise InputError(f"{who} the id {one_line(typed)}; the ids are in the second column of grades.csv")
         return matches[0]

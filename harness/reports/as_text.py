@@ -18,11 +18,11 @@ from harness.support.text import one_line, plural
 _MOST_ERRORS, _MOST_WARNINGS, _MOST_REMARKS = 100, 30, 3
 
 
-def grade_text(result: Result, paint: Paint = plain, every_finding: bool = False) -> str:
+def grade_text(result: Result, paint: Paint = plain, every_finding: bool = False, sum_name: str = "Total") -> str:
     sections = [part_lines(view, paint, every_finding=every_finding) for view in views_of(result)]
     total = wrapped(*deduction_lines(result))
     if total or sections[1:]:
-        total.append(paint(f"Total: {wording.out_of(result.points, result.max_points)}", "bold"))
+        total.append(paint(f"{sum_name}: {wording.out_of(result.points, result.max_points)}", "bold"))
     return _joined([*sections, total + _footer(result, paint)])
 
 
@@ -96,14 +96,13 @@ def _build_lines(view: View, paint: Paint) -> list[str]:
     by_weight = sorted(part.diagnostics, key=lambda each: each.kind == "note")
     shown = errors[:_MOST_ERRORS] or by_weight[:_MOST_REMARKS]
     lines = [line for each in shown for line in diagnostic_lines(part, each, paint)]
-    if not errors:
-        # A warning may cost points, so the others are named too, without their source.
-        in_brief = [each for each in by_weight[_MOST_REMARKS:_MOST_WARNINGS] if each.kind == "warning"]
-        lines += [diagnostic_lines(part, each, paint)[0] for each in in_brief]
-        shown += in_brief
-    if more := len(part.diagnostics) - len(shown):
+    # A warning may cost points or explain an error, so the others are named too, without their source.
+    warnings = [each for each in part.diagnostics if each.kind == "warning"]
+    in_brief = warnings[0 if errors else _MOST_REMARKS : _MOST_WARNINGS]
+    lines += [diagnostic_lines(part, each, paint)[0] for each in in_brief]
+    if more := len(part.diagnostics) - len(shown) - len(in_brief):
         lines.append(f"... and {plural(more, 'more remark')}, which {view.diagnostics_lister()} lists.")
-    return lines
+    return lines + view.help_to_build() if errors else lines
 
 
 def _footer(result: Result, paint: Paint) -> list[str]:

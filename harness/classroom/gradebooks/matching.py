@@ -188,7 +188,7 @@ def _is_test_student(book: Gradebook, student: Submitter) -> bool:
 def _why_unmatched(book: Gradebook, student: Submitter, found: list[Person], lacks_own_key: bool) -> str:
     lines = listed([str(person.line) for person in found])
     if _is_test_student(book, student):
-        return f"this is the test student of {book.file}"
+        return f"this is the test student of {book.file}, which decide --exclude leaves out"
     if student.layout == ANONYMOUS:
         return "the download is anonymous; download it again once the grades are posted"
     if lacks_own_key:

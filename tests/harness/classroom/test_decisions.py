@@ -72,6 +72,21 @@ def test_a_regrade_outlasts_later_downloads_until_it_is_undone():
     assert re.search(r"1\. 20\S+ Pat: .*\(Accepted\)\n  2\. 20\S+ Kim: undid 1 \(Superseded\)", decide(2))
 
 
+def test_feedback_calls_no_sum_the_total_unless_it_is_the_students_grade():
+    start(None, POINTS, "--part", "P1-1", "--part", "P1-2")
+    adjust("id,points\n1,-2\n")
+    adjusted, untouched = ((OUT / f"feedback/{each}.txt").read_text() for each in (1, 2))
+    assert adjusted.startswith("ann (1): 35.40 / 60") and "Total:" not in adjusted
+    assert "Before adjustments: 37.40 / 60" in adjusted and "Total: 0.00 / 60" in untouched
+
+
+def test_the_case_of_canvass_test_student_names_the_decision_that_closes_it():
+    Path("r.csv").write_text('Student,ID,Section,Lab (7)\nAnn,1,A,\n"Student, Test",2,A,\n')
+    assert "the test student of r.csv, which decide --exclude leaves out" in start(None, POINTS, "--roster", "r.csv")
+    decide(2, "--exclude")
+    assert cases() == []
+
+
 def test_each_decision_shows_in_the_exports_and_is_undone_without_a_trace():
     start({"ann_1_11_P1-2.asm": padded(1), "bo_2_12_P1-2.asm": classes.OPENS_TWICE})
     before = outputs(OUT)
@@ -97,7 +112,7 @@ def test_each_decision_shows_in_the_exports_and_is_undone_without_a_trace():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["decide", OUT, 9, "--excuse"], "no student has the id 9"),
+        (["decide", OUT, 9, "--excuse"], "no student has the id 9; the ids are in"),
         (["decide", OUT, 1, "--score", 350], "must be from 0 to 70"),
         (["decide", OUT, 1, "--score", "nan"], "must be from 0 to 70"),
         (["decide", OUT, 1, "--excuse", "--extend", -1], "an extension is more than 0"),
