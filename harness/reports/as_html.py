@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from harness.model.faults import FaultKind
 from harness.model.scores import Result
-from harness.reports import replay_data, wording
+from harness.reports import marks, replay_data, wording
 from harness.reports.excerpts import clipped, quoted_line
 from harness.reports.formulas import score_rows, shown_deductions
 from harness.reports.trials_view import TrialsView
@@ -93,6 +93,8 @@ def _render(template: str, result: Result, views: Sequence[View], **values: Any)
         result=result,
         views=views,
         has_replays=any(view.details and view.details.traces for view in views),
+        has_marks=any(each.marks for each in result.parts),
+        marks=marks,
         drawings=_drawings(views),
         wording=wording,
         replay_data=replay_data,
