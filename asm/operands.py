@@ -175,5 +175,6 @@ class Operands:
         if text in self._addresses:
             return self._addresses[text]
         if spelling.NAME.fullmatch(text) and not text[0].isdigit():
-            raise Mistake(token, f"label {quoted(token)} is not defined", self._source.near_labels.tip(text))
+            tip = self._source.near_labels.tip(text) or "start the line that it stands for with this name and a colon"
+            raise Mistake(token, f"label {quoted(token)} is not defined", tip)
         raise Mistake(token, f"{quoted(token)} is not a number or a label", *value_tip(token))

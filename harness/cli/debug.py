@@ -51,9 +51,9 @@ def command(
     if not debugger:
         check_outputs([page], [name, field, rubric_file, rubric.puzzle.name])
     elif html_path:
-        raise InputError(f"{name} opens in {debugger.name}; for a page, use: msweep run --html")
+        raise InputError(f"{name} opens in {debugger.name}; for a page, use: {_for_a_page(name, field, page)}")
     elif not sys.stdin.isatty():
-        raise InputError(f"{debugger.name} needs a terminal; without one, see the game with msweep run --html")
+        raise InputError(f"{debugger.name} needs a terminal; without one, use: {_for_a_page(name, field, page)}")
 
     played = debugger.solver_to_play if debugger else solver
     result = play_file(played, _one_game(played, plan), rubric_file)
@@ -66,6 +66,13 @@ def command(
     assert isinstance(part, PlayedPart)
     click.echo(one_line(f"Starting {debugger.name}. {name} now runs unconfined, with all your access to this machine."))
     return debugger.open(solver, part, plan.settings)
+
+
+def _for_a_page(name: str, field: str | None, page: Path) -> str:
+    from harness.reports.wording import as_argument
+
+    game = "" if field is None else f" --field {as_argument(field)}"
+    return f"msweep run {as_argument(name)}{game} --html {as_argument(str(page))}"
 
 
 def _one_game(solver: Solver, plan: Plan) -> Plan:

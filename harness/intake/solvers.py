@@ -56,6 +56,18 @@ def _first_in(language: str, file: str, rubric: Rubric) -> Kind:
     raise InputError(f"{file} is {LANGUAGE_NAMES[language]}, and the puzzle {rubric.puzzle.name} is for assembly")
 
 
+def _source_named_like(path: Path) -> Path | None:
+    from asm.near_misses import NearMisses
+
+    try:
+        names = sorted(filter(language_of, os.listdir(path.parent)))
+    except (OSError, ValueError):
+        return None
+    # A link that leads nowhere is listed too.
+    meant = NearMisses(name for name in names if name != path.name).meant_by(path.name)
+    return path.parent / meant if meant else None
+
+
 def find_solver(name: str, rubric: Rubric) -> Solver:
     """An existing file wins over a bundled solver of the same name."""
     path = Path(name)
@@ -64,6 +76,8 @@ def find_solver(name: str, rubric: Rubric) -> Solver:
             return Solver(_first_in("python", name, rubric).name, name, "python", is_bundled_player=True)
         path = catalog.source_paths().get(name, path)
     if not os.path.exists(path):
+        if meant := _source_named_like(path):
+            raise InputError(f"there is no file {name}; did you mean {meant}?")
         bundled = ", ".join([*catalog.player_names(), *catalog.source_paths()])
         others = f"the bundled solvers are {bundled}" if bundled else "this copy of msweep has no bundled solvers"
         raise InputError(f"there is no file {name}, and {others}")

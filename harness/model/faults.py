@@ -88,6 +88,8 @@ class Topic(Word):
     """What a diagnostic is about, if it is repeated beside the score or listed for staff."""
 
     MISASIM_REFUSES = "misasim-refuses"
+    # Its tip gives the code to write instead.
+    HAS_A_FIX = "has-a-fix"
     OWN_HEADER = "own-header"
     WRONG_SEED = "wrong-seed"
     SANITIZERS = "sanitizers"

@@ -49,9 +49,9 @@ def overrun_sentence(overrun: Overrun) -> str:
 
 
 def origin_sentence(origin: Origin) -> str:
-    (last, *earlier), register = origin.writes, origin.register
-    sources = "".join(f", from line {each.line} ({each.text})" for each in earlier)
-    return f"{register.place} = {register.value} was last written by line {last.line} ({last.text}){sources}."
+    # A line in a loop may copy its own result, and is named once.
+    writes = ", from ".join(place for place, _ in groupby(f"line {each.line} ({each.text})" for each in origin.writes))
+    return f"{origin.register.place} = {origin.register.value} was last written by {writes}."
 
 
 def clue_lines(part: Part, clues: Clues, paint: Paint = plain) -> list[str]:

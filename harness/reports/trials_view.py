@@ -9,7 +9,7 @@ from harness.model.faults import Fault
 from harness.model.fields import FieldType
 from harness.model.parts import PlayedPart, Replay, Trial
 from harness.model.reliability import reliability
-from harness.model.rubric import default_limits, default_puzzle
+from harness.model.rubric import Rubric, default_limits, default_puzzle
 from harness.reports import wording
 from harness.reports.excerpts import WIDTH, indented, quoted_line, wrapped
 from harness.reports.view import Headline, Json, View
@@ -24,6 +24,12 @@ _MOST_PRINTED_LINES = 20
 _LAST_STEPS_IN_A_GRADE = 3
 # These limits decide nothing in a single trial.
 _LIMITS_OF_MANY_TRIALS = ("in_a_row", "archive_entries", "archive_mib")
+
+
+def puzzle_option(rubric: Rubric) -> list[str]:
+    """For a printed command, if it needs one."""
+    is_needed = rubric.puzzle.name != default_puzzle() or rubric.puzzle.overrides_the_file
+    return [f"--puzzle {wording.as_argument(rubric.puzzle.name)}"] if is_needed else []
 
 
 class TrialsView(View):
@@ -85,9 +91,7 @@ class TrialsView(View):
     def _replay_options(self) -> str:
         """A rubric that the reader does not have, such as a class's or one from a pipe, is replaced by its limits."""
         rubric, file = self.result.rubric, self.result.rubric_file
-        options = [f"--rules {rubric.rules}"]
-        if rubric.puzzle.name != default_puzzle() or rubric.puzzle.overrides_the_file:
-            options.append(f"--puzzle {wording.as_argument(rubric.puzzle.name)}")
+        options = [f"--rules {rubric.rules}", *puzzle_option(rubric)]
         if file and not file.startswith(("/dev/fd/", "/dev/stdin", "/proc/")):
             return " ".join([*options, f"--rubric {wording.as_argument(file)}"])
         for name, value in rubric.limits._asdict().items():

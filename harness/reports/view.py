@@ -50,6 +50,10 @@ class View:
         """What lists the diagnostics that a terminal's report leaves out."""
         return "--format json"
 
+    def help_to_build(self) -> list[str]:
+        """What follows the errors of a file that does not build."""
+        return []
+
     def failure_lines(self, paint: Paint, one_field: bool) -> list[str]:
         """With `one_field`, they give away no more than one failing field."""
         return []

@@ -21,9 +21,10 @@ GARBAGE = Death(
 )
 STDIN_TIP = "It read stdin, which is empty: a solver learns only from the replies to its moves."
 
+_MEMORY_TIP = "Check array indexes at the field's edges, pointers, and variables or arrays that were given no value."
 _SIGNALS = {
-    "SIGSEGV": ("a bad memory access", "Check array indexes at the field's edges, and pointers."),
-    "SIGBUS": ("a bad memory access", "Check array indexes at the field's edges, and pointers."),
+    "SIGSEGV": ("a bad memory access", _MEMORY_TIP),
+    "SIGBUS": ("a bad memory access", _MEMORY_TIP),
     "SIGFPE": ("a division by zero", "Test the divisor first."),
     "SIGABRT": ("an abort", "An assert may have failed, or an overrun may have damaged the heap or the stack."),
     "SIGILL": ("an illegal instruction", "gcc plants one where it has proved undefined behaviour."),

@@ -50,7 +50,7 @@ _IF_IT_ENDS = (
 
 def debugger(solver: Solver) -> Debugger:
     if not shutil.which("gdb"):
-        raise GraderError("gdb was not found: install it, or see the game with msweep run --html")
+        raise GraderError("gdb was not found: install it, or see the game with msweep run SOLVER --html FILE")
     return Debugger("gdb", solver, _open)
 
 

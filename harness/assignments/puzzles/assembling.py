@@ -2,6 +2,7 @@
 
 from asm.isa import Program, address_of
 from harness.assignments.puzzles.kind import PuzzleAssembly
+from harness.assignments.puzzles.view import offer_to_fix
 from harness.intake.solvers import find_solver
 from harness.mips.building import Attempt, build
 from harness.model.parts import Part, Solver
@@ -10,7 +11,6 @@ from harness.model.rubric import Rubric
 from harness.reports.as_json import FORMAT, diagnostic_json
 from harness.reports.excerpts import diagnostic_lines
 from harness.reports.view import Json
-from harness.reports.wording import as_argument
 from harness.support.errors import InputError
 from harness.support.terminal import Paint
 from harness.support.text import one_line, plural, printable
@@ -23,21 +23,11 @@ def assembly_kind(solver: Solver, rubric: Rubric) -> PuzzleAssembly:
     return kind
 
 
-def _attempt(solver: Solver, rubric: Rubric) -> Attempt:
-    return Attempt(solver.source, assembly_kind(solver, rubric).puzzle, Settings(rubric.rules, rubric.limits))
-
-
 def assemble_file(name: str, rubric: Rubric) -> tuple[Part, Program | None]:
     solver = find_solver(name, rubric)
-    program, diagnostics = build(_attempt(solver, rubric))
+    puzzle = assembly_kind(solver, rubric).puzzle
+    program, diagnostics = build(Attempt(solver.source, puzzle, Settings(rubric.rules, rubric.limits)))
     return Part(*solver, diagnostics=diagnostics), program
-
-
-def _offer_to_fix(part: Part, rubric: Rubric) -> list[str]:
-    remarks = _attempt(Solver(part.name, part.file, part.language, part.source), rubric).assembly().remarks
-    if not any(each.fixes or each.misasim_refuses for each in remarks):
-        return []
-    return [f"To have such lines rewritten, run: msweep asm --fix {one_line(as_argument(part.file))}"]
 
 
 def _listing(program: Program) -> list[tuple[int, int, str]]:
@@ -61,7 +51,7 @@ def assembly_json(part: Part, program: Program | None) -> Json:
 
 def assembly_text(part: Part, program: Program | None, rubric: Rubric, paint: Paint) -> str:
     remarks = [line for each in part.diagnostics for line in diagnostic_lines(part, each, paint)]
-    remarks += _offer_to_fix(part, rubric)
+    remarks += offer_to_fix(part, rubric)
     if program is None:
         errors = sum(each.kind == "error" for each in part.diagnostics)
         return "\n".join(

@@ -111,6 +111,7 @@ def fix_text(report: FixReport, paint: Paint) -> str:
     else:
         basis = "" if solved else ", so dynamic length is not priced"
         lines += ["", f"The new program solves {solved} of {TRIALS} trials{basis}."]
+        lines += ["msweep grade explains the failures."] if solved != TRIALS else []
         lines.append(f"Line numbers are those of the old file, which is kept as {one_line(str(report.original))}.")
         total = _worth(sum(each.points for each in changes))
         summary = f"{file} is rewritten, which {total}{f', with {left}' if fixed.left else ''}."

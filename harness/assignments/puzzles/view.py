@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from asm.register_names import register_names
 from harness.mips.part import AssemblyPart
 from harness.model.faults import Topic
-from harness.model.parts import Replay, Trial
+from harness.model.parts import Part, Replay, Trial
+from harness.model.rubric import Rubric
 from harness.reports import wording
 from harness.reports.excerpts import clipped
-from harness.reports.trials_view import TrialsView
+from harness.reports.trials_view import TrialsView, puzzle_option
 from harness.reports.view import Json
 from harness.support.terminal import Paint
 from harness.support.text import one_line, plural
@@ -24,6 +25,13 @@ if TYPE_CHECKING:
 
 _WORDS_IN_A_ROW, _MOST_WORDS = 6, 120
 _MOST_LISTED_CHARACTERS, _MOST_LISTED_LINES = 150_000, 2000
+
+
+def offer_to_fix(part: Part, rubric: Rubric) -> list[str]:
+    if not any(each.topic in (Topic.HAS_A_FIX, Topic.MISASIM_REFUSES) for each in part.diagnostics):
+        return []
+    command = " ".join(["msweep asm --fix", wording.as_argument(part.file), *puzzle_option(rubric)])
+    return [f"To have such lines rewritten, run: {one_line(command)}"]
 
 
 class AssemblyView(TrialsView):
@@ -43,6 +51,9 @@ class AssemblyView(TrialsView):
 
     def diagnostics_lister(self) -> str:
         return "msweep asm"
+
+    def help_to_build(self) -> list[str]:
+        return offer_to_fix(self.part, self.result.rubric)
 
     def warnings_on_the_file(self) -> list[str]:
         notes = (each for each in self.part.diagnostics if each.topic is Topic.MISASIM_REFUSES and each.kind == "note")

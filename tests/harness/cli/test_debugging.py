@@ -151,9 +151,12 @@ def test_debug_writes_the_replay_page_for_assembly(call, tmp_path):
 
 def test_without_a_terminal_or_gdb_one_line_says_what_to_use(call, monkeypatch):
     monkeypatch.setattr(sys.stdin, "isatty", lambda: False, raising=False)
-    in_python = call("debug", str(FIXTURES / "solvers" / "one_square.py"))
+    shutil.copy(FIXTURES / "solvers" / "one_square.py", "mine.py")
+    in_python = call("debug mine.py --field 0x0000000000000081")
+    advised = "run mine.py --field 0x0000000000000081 --html replay.html"
+    assert call(advised).status == 0
     monkeypatch.setattr(shutil, "which", lambda name: None)
     in_c = call("debug one-square.c")
     assert (in_python.status, in_python.out, in_c.status, in_c.out) == (2, "", 3, "")
-    assert in_python.err == "msweep: pdb needs a terminal; without one, see the game with msweep run --html\n"
-    assert in_c.err == "msweep: gdb was not found: install it, or see the game with msweep run --html\n"
+    assert in_python.err == f"msweep: pdb needs a terminal; without one, use: msweep {advised}\n"
+    assert in_c.err == "msweep: gdb was not found: install it, or see the game with msweep run SOLVER --html FILE\n"
