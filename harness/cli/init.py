@@ -15,6 +15,7 @@ def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzz
     from harness.assignments.registry import read_rubric
     from harness.bundles.kit import kit_files, write_kit
     from harness.model.rubric import FILE_NAME
+    from harness.reports.wording import as_argument
     from harness.support.text import one_line
 
     rubric = read_rubric(rubric_path, puzzle)
@@ -23,4 +24,12 @@ def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzz
         path = one_line(str(folder / name))
         click.echo(f"wrote {path}" if written else f"kept {path}, which was there already")
     # A rubric that is only found may not name code to run.
-    click.echo(f"\n{one_line(kinds[0].first_step(f' --rubric {FILE_NAME}' if rubric.puzzle.is_a_file else ''))}")
+    needed = f" --rubric {FILE_NAME}" if rubric.puzzle.is_a_file else ""
+    step, file = kinds[0].first_step(needed), kinds[0].usual_file
+    # To rename the shell would replace that work.
+    if (folder / file).exists():
+        step = f"{file} is there already. Grade it with: msweep grade {file}{needed}"
+    click.echo()
+    if not folder.samefile("."):
+        click.echo(one_line(f"Go to the kit: cd {as_argument(str(folder))}"))
+    click.echo(one_line(step))

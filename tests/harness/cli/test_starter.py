@@ -2,6 +2,8 @@ import os
 import shutil
 import subprocess
 
+import pytest
+
 from harness.assignments.registry import read_rubric
 from harness.bundles.kit import kit_files
 from harness.intake.submission import is_untouched_shell
@@ -18,14 +20,28 @@ def shell(command, folder):
 
 def test_the_handouts_commands_work_as_printed(tmp_path):
     kit = tmp_path / "my kit"
-    assert msweep("init", kit).returncode == 0
+    assert f"\nGo to the kit: cd '{kit}'\nRename P1-1-shell.c" in msweep("init", kit).stdout
     made = shell("mv P1-1-shell.c P1-1.c && make && ./msweep 0.25 -1 1", kit)
-    assert made.stdout.startswith("gcc -Wall -O3 -c P1-1.c\n(  0,   0) -------")
+    assert made.stdout.startswith("gcc -Wall -O3 -c P1-1.c -o /dev/null\n(  0,   0) -------")
     assert "warning" not in made.stderr
     assert made.returncode == 106
 
     shutil.copy(ROOT / "solvers" / "one-square.c", kit / "P1-1.c")
     assert shell("make -s && ./msweep 0.50 5302 0", kit).stdout == "0\n"
+
+
+def test_make_leaves_no_file_that_is_taken_for_a_solver(tmp_path):
+    msweep("init", tmp_path)
+    assert shell("make", tmp_path).returncode == 0
+    assert "only the starter shells" in msweep("grade", "--trials", 1, cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize(("part", "file"), [("P1-1", "P1-1.c"), ("P1-2", "P1-2.asm"), ("cs50", "minesweeper.py")])
+def test_a_second_init_does_not_say_to_rename_a_shell_over_the_work(tmp_path, part, file):
+    (tmp_path / file).write_text("a week's work")
+    said = msweep("init", "--part", part, cwd=tmp_path).stdout
+    assert said.endswith(f"\n\n{file} is there already. Grade it with: msweep grade {file}\n")
+    assert "Rename" not in said
 
 
 def test_make_check_grades_what_has_been_started(tmp_path):
