@@ -19,8 +19,8 @@ _WHOLE_PACKAGES = ("asm", "backend", "harness")
 _KEPT_IN_SOLVERS = ("__init__.py", "catalog.py")
 # The rest of solvers/exact/ analyses a position for `msweep hint`, and plays no game.
 _EXACT_PLAYER = ("__init__.py", "player.py", "compiled.py")
-# For the exact solver, and for the staff's spreadsheets and downloads.
-_NOT_FOR_STUDENTS = {"numba", "openpyxl", "pyyaml"}
+# Only the exact solver needs it. Every command is in the wheel, so all other libraries are too.
+_NOT_FOR_STUDENTS = {"numba"}
 _FOR_GRADING = {"charset-normalizer", "click", "numpy", "tomli", "unicorn"}
 
 

@@ -20,6 +20,17 @@ from tests.classes import BASELINE, ONE_SQUARE, OPENS_A_MINE, write_tree
 from tests.support import FIXTURES, ROOT, msweep
 
 
+def modules_without(requirements):
+    """Those of msweep's libraries that the requirements do not install."""
+
+    def names(lines):
+        return {re.match(r"[\w-]+", each)[0].lower() for each in lines if "extra ==" not in each}
+
+    left_out = names(metadata.requires("msweep")) - names(requirements)
+    owners = metadata.packages_distributions()
+    return [module for module in owners if left_out & {each.lower() for each in owners[module]}]
+
+
 @pytest.fixture(scope="module")
 def as_student(tmp_path_factory):
     """Runs the unpacked wheel. Without `site`, the msweep under test is out of its reach."""
@@ -27,7 +38,10 @@ def as_student(tmp_path_factory):
     assert msweep("bundle", "student", "--out", folder).returncode == 0
     zipfile.ZipFile(folder / WHEEL_NAME).extractall(folder / "lib")
     paths = [str(folder / "lib"), sysconfig.get_path("purelib")]
-    start = f"import sys; sys.path += {paths}; sys.modules['numba'] = None; from harness.cli import main; main()"
+    (wheel,) = metadata.distributions(path=paths[:1])
+    blocked = dict.fromkeys(modules_without(wheel.requires))
+    assert "numba" in blocked
+    start = f"import sys; sys.path += {paths}; sys.modules.update({blocked}); from harness.cli import main; main()"
     write_tree(folder, {"P1-2.asm": BASELINE, "position.txt": "3x2x2\n1HH\nHHH\n"})
 
     def run(*arguments, stdin=""):
@@ -71,12 +85,7 @@ def test_a_student_can_grade_a_bundled_puzzle(as_student, puzzle):
 
 
 def test_grading_for_a_platform_needs_only_the_libraries_that_a_bundle_installs(tmp_path):
-    def names(requirements):
-        return {re.match(r"[\w-]+", each)[0].lower() for each in requirements if "extra ==" not in each}
-
-    left_out = names(metadata.requires("msweep")) - names(grading_requirements())
-    owners = metadata.packages_distributions()
-    blocked = [module for module in owners if left_out & {each.lower() for each in owners[module]}]
+    blocked = modules_without(grading_requirements())
     assert {"cattrs", "jinja2", "rich"} <= set(blocked)
     others = ["console/apsc143project.c", "arena/minesweeper.py"]
     files = {Path(name).name: (FIXTURES / name).read_text() for name in others}
@@ -92,6 +101,13 @@ def test_a_student_can_grade_and_ask_for_hints(as_student):
     assert as_student("grade", "P1-2.asm", "--trials", "1").returncode == 0
     hint = as_student("hint", "position.txt")
     assert (hint.returncode, hint.stderr) == (0, "")
+
+
+def test_the_wheels_own_libraries_are_enough_to_grade_a_class(as_student, tmp_path):
+    write_tree(tmp_path, {"in/aa/P1-2.asm": OPENS_A_MINE, "in/bb/P1-2.asm": BASELINE})
+    done = as_student("class", tmp_path / "in", "--out", tmp_path / "out", "--trials", "1", "--jobs", "1")
+    assert done.returncode == 0, done.stderr
+    assert list((tmp_path / "out").glob("*.xlsx"))
 
 
 def test_no_bundled_solver_is_there(as_student):
