@@ -70,8 +70,6 @@ def editor(window, home, request):
     yield window
     window.page.screenshot(path=home / f"{request.node.name}.png")
     assert not (home / "ran").exists()
-    if window.page.is_closed():
-        return
     window.keys.press("Escape")
     if window.toolbar.is_visible():
         window.keys.press("Shift+F5")
@@ -171,6 +169,12 @@ def test_a_failures_link_debugs_its_field_up_to_the_fault(editor):
     expect(editor.page.locator(".exception-widget")).to_contain_text("unnecessary-guess")
     editor.stands_at(line_of("swi   568", HASTY))
     expect(editor.field.locator(".field .witness")).to_have_count(1)
+    editor.button("Step Back").click()
+    expect(editor.field.locator(".field .witness")).to_have_count(0)
+    # The warning has the same link, which starts afresh.
+    editor.command("Problems: Focus on Problems View")
+    editor.page.locator(".markers-panel a", has_text="Debug this field").click()
+    expect(editor.field.locator(".field .witness")).to_have_count(1)
 
 
 def test_run_reports_on_another_puzzle_and_draws_its_picture(editor):
@@ -220,12 +224,11 @@ def test_the_c_file_gets_its_own_configuration_even_if_assemblys_is_chosen(edito
     editor.dialog.get_by_role("button", name="Abort").click()
 
 
-def test_closing_the_window_leaves_no_process(editor, home):
-    editor.trust()
-    editor.open("P1-2.asm")
-    editor.command("msweep: Debug")
-    editor.stands_at(line_of("Start:"))
+def test_closing_the_window_leaves_no_process(window, home):
+    window.trust()
+    window.open("P1-2.asm")
+    window.command("msweep: Debug")
+    window.stands_at(line_of("Start:"))
     assert {words.split()[-1] for words in servers_under(home).values()} >= {"lsp", "dap"}
-    editor.page.goto("about:blank")
+    window.page.goto("about:blank")
     wait_for(lambda: not servers_under(home))
-    editor.page.close()
