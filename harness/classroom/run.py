@@ -24,6 +24,7 @@ from harness.classroom.solutions import Found, kept_solutions, known_solutions, 
 from harness.intake.sheets import LARGEST_SHEET
 from harness.model.parts import NOT_GRADED
 from harness.model.rubric import Rubric
+from harness.sandbox.launching import forking_launchers
 from harness.support.errors import InputError
 from harness.support.text import one_line, plural, read_bytes
 
@@ -147,7 +148,8 @@ def _grade(
     with history.reading(folder.path / HISTORY) as entries:
         decisions = in_force(entries.entries())
     jobs = [job._replace(failure=failures.get(job.who.id, "")) for job in updating.jobs_for(course, roll, decisions)]
-    jobs, measured = updating.measured(jobs, request.jobs, is_thorough=True)
+    with forking_launchers():
+        jobs, measured = updating.measured(jobs, request.jobs, is_thorough=True)
 
     state.usual_parts = usual_parts([each.handed_in for each in measured]) or state.usual_parts
     if request.rebaseline or not state.is_pinned:

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
-from harness.sandbox import blame, folders, kernel, protocol
+from harness.sandbox import blame, folders, launching, protocol
 from harness.sandbox.process import CLOCK, CPU, Process
 from harness.sandbox.protocol import Evidence, Setup, Task
 from harness.support.confinement import Confinement
@@ -23,10 +23,6 @@ from harness.support.errors import GraderError
 PROGRAM = "../../program"
 SPAWNER_SOURCE = Path(__file__).with_name("spawner.c")
 
-_PACKAGES = Path(__file__).resolve().parent.parent.parent
-_LAUNCH = (
-    "import sys; sys.path[:1] = []; sys.path.append(sys.argv.pop()); import harness.sandbox.launcher as l; l.serve()"
-)
 _LIBRARIES = ("/lib", "/lib32", "/lib64", "/usr/lib", "/usr/lib32", "/usr/lib64", "/etc/ld.so.cache", "/etc/localtime")
 _ALWAYS_ACTIVE = ("limits", "bare environment", "private folder")
 _MOST_TRIES = 3
@@ -50,8 +46,8 @@ def scratch_path() -> str:
 def _hidden_folders() -> tuple[str, ...]:
     base = sysconfig.get_paths(vars={"base": sys.base_prefix, "platbase": sys.base_exec_prefix})
     paths = (
-        _PACKAGES / "solvers",
-        _PACKAGES / "harness",
+        launching.PACKAGES / "solvers",
+        launching.PACKAGES / "harness",
         base["purelib"],
         base["platlib"],
         sysconfig.get_path("purelib"),
@@ -91,8 +87,9 @@ class Sandbox:
         self._connection, theirs = socket.socketpair()
         self._launcher: subprocess.Popen[bytes] | None = None
         try:
-            with theirs, kernel.fixed_addresses():
-                self._launch(theirs)
+            with theirs:
+                # A Python game is a fork of the launcher, and its addresses must not depend on what ran before.
+                self._launcher = launching.launch(root, theirs, must_be_fresh=bool(python_module))
             # The launcher starts first, because it removes this folder if the grader is killed.
             os.mkdir(root, 0o700)
             os.mkdir(self._writable)
@@ -124,29 +121,6 @@ class Sandbox:
             self.close()
             raise
 
-    def _launch(self, connection: socket.socket) -> None:
-        for_the_loader = {name: os.environ[name] for name in ("LD_LIBRARY_PATH", "PYTHONHOME") if name in os.environ}
-        self._launcher = subprocess.Popen(
-            [
-                sys.executable,
-                "-S",
-                "-X",
-                "utf8",
-                "-c",
-                _LAUNCH,
-                self._root,
-                str(connection.fileno()),
-                str(_PACKAGES),
-            ],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=None if os.environ.get("MSWEEP_DEBUG") else subprocess.DEVNULL,
-            pass_fds=[connection.fileno()],
-            cwd="/",
-            env={"PYTHONHASHSEED": "1", "OPENBLAS_NUM_THREADS": "1", **for_the_loader},
-            start_new_session=True,
-        )
-
     def __enter__(self) -> "Sandbox":
         return self
 
@@ -154,7 +128,7 @@ class Sandbox:
         self.close()
 
     def close(self) -> None:
-        self._connection.close()
+        launching.hang_up(self._connection)
         if self._launcher:
             self._launcher.wait()
         if os.path.exists(self._root):

@@ -1,7 +1,8 @@
 """The process that starts confined ones.
 
-It is a fresh interpreter, so its memory has never held a field, a seed or a rubric. A Python game is a fork of it,
-which spares each game the interpreter's start; any other program replaces such a fork, or is started by the spawner.
+It is a fresh interpreter, or a fork of one, so its memory has never held a field, a seed or a rubric. A Python game is
+a fork of it, which spares each game the interpreter's start; any other program replaces such a fork, or is started by
+the spawner.
 """
 
 import fcntl
@@ -136,10 +137,41 @@ class _Launcher:
             os._exit(1)
 
 
-def serve() -> None:
+def serve() -> NoReturn:
     connection = socket.socket(fileno=int(sys.argv.pop()))
+    _serve(connection, root=sys.argv.pop())
+
+
+def fork_launchers() -> NoReturn:
+    """One for each root and connection that it is sent. It ends after the last of them."""
+    requests = socket.socket(fileno=int(sys.argv.pop()))
+    gc.freeze()
+    with requests, suppress(EOFError, ConnectionError):
+        while True:
+            root, (descriptor,) = receive(requests)
+            with socket.socket(fileno=descriptor) as connection:
+                try:
+                    is_launcher = not os.fork()
+                except OSError as error:
+                    send(connection, str(error))
+                    continue
+                if is_launcher:
+                    requests.close()
+                    os.setsid()
+                    _serve(connection, root)
+            _reap_children(os.WNOHANG)
+    _reap_children(0)
+    os._exit(0)
+
+
+def _reap_children(options: int) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, options)[0]:
+            pass
+
+
+def _serve(connection: socket.socket, root: str) -> NoReturn:
     connection.set_inheritable(False)
-    root = sys.argv.pop()
     # Whatever the grader inherited must not reach a game.
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     for number in (signal.SIGCHLD, signal.SIGINT, signal.SIGPROF, signal.SIGXCPU):

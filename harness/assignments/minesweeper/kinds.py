@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -102,12 +103,15 @@ class HighLevel(Kind):
         return MineFields(densities=self.table.densities)
 
     def measure(self, solver: Solver, plan: Plan) -> PlayedPart:
-        part = self._played(solver, plan)
-        _rerun_if_overwritten(part, plan, self._played)
-        if FaultKind.CRASH in part.failures_by_kind() and solver.language == "c":
-            unoptimised = self._played(solver, _for_the_score(plan), optimised=False)
-            if unoptimised.ran:
-                part.reruns[UNOPTIMISED.name] = unoptimised
+        from harness.sandbox.launching import forking_launchers
+
+        with forking_launchers() if solver.language == "c" else nullcontext():
+            part = self._played(solver, plan)
+            _rerun_if_overwritten(part, plan, self._played)
+            if FaultKind.CRASH in part.failures_by_kind() and solver.language == "c":
+                unoptimised = self._played(solver, _for_the_score(plan), optimised=False)
+                if unoptimised.ran:
+                    part.reruns[UNOPTIMISED.name] = unoptimised
         return part
 
     def _played(self, solver: Solver, plan: Plan, optimised: bool = True) -> PlayedPart:

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from harness.assignments.minesweeper.c import build
 from harness.assignments.registry import read_rubric
 from harness.model.plan import Keep, Settings
 from harness.sandbox.box import PROGRAM, Sandbox
+from harness.sandbox.launching import forking_launchers
 from harness.sandbox.protocol import Task
 from harness.support.errors import GraderError
 from harness.toolchain.compiler import compile_c
@@ -73,6 +75,32 @@ def test_the_spawner_and_a_fork_leave_a_program_in_the_same_state(off, waits, mo
     assert spawned == forked
     assert spawned["descriptors"] == list("01234")
     assert spawned["inside"].startswith("timer 20,")
+
+
+def test_a_forked_launcher_and_a_fresh_one_leave_a_program_in_the_same_state(waits):
+    fresh = surroundings(waits, built_spawner())
+    with forking_launchers():
+        assert [surroundings(waits, built_spawner()) for _ in range(2)] == [fresh, fresh]
+
+
+def children():
+    return {int(pid) for task in Path("/proc/self/task").glob("*/children") for pid in task.read_text().split()}
+
+
+def test_launchers_come_from_one_interpreter_that_ends_with_the_work(waits):
+    before = children()
+    with forking_launchers(), Sandbox(False, waits), Sandbox(False, waits):
+        assert len(children() - before) == 1
+    assert children() <= before
+
+
+def test_a_sandbox_starts_its_own_launcher_when_the_shared_interpreter_is_killed(waits):
+    before = children()
+    with forking_launchers():
+        (interpreter,) = children() - before
+        os.kill(interpreter, signal.SIGKILL)
+        os.waitid(os.P_PID, interpreter, os.WEXITED | os.WNOWAIT)
+        assert surroundings(waits, b"")["inside"].startswith("timer 20,")
 
 
 def complaint_about_a_missing_program(spawner):
