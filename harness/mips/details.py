@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from asm.data_labels import DataLabels
 from asm.isa import Program
 from asm.register_names import register_names
-from harness.mips.building import Attempt
+from harness.mips.building import Attempt, interrupts_of
 from harness.mips.costs import Costs, costs_of
 from harness.mips.part import AssemblyPart
 from harness.mips.run import Run
@@ -25,11 +25,13 @@ class AssemblyDetails(Details):
 def details_of(scored: ScoredPart, attempt: Attempt, steps: int) -> AssemblyDetails:
     part = scored.part
     assert isinstance(part, AssemblyPart)
-    numbers = trials_to_replay(part, scored.score) if steps else []
-    run = Run(attempt, counting=bool(numbers), rewindable=bool(numbers), notes=False)
-    program = run.machine.program
-    traces = {each: trace_instructions(run, part.trials[each].field, steps // len(numbers)) for each in numbers}
+    program, traces = attempt.assembly().program, {}
+    assert program is not None
+    if numbers := trials_to_replay(part, scored.score) if steps else []:
+        run = Run(attempt, counting=True, rewindable=True, notes=False)
+        traces = {each: trace_instructions(run, part.trials[each].field, steps // len(numbers)) for each in numbers}
+    effects = effects_of(program, interrupts_of(attempt.puzzle.load()()))
     labels = [(each.start, each.name) for each in DataLabels(program).extents]
-    code = Code(effects_of(run.machine), labels, program.data_end, register_names(program.lines))
+    code = Code(effects, labels, program.data_end, register_names(program.lines))
     costs = costs_of(program, part.profile) if part.profile and part.profile.trials else None
     return AssemblyDetails(traces, code, program, costs)

@@ -21,7 +21,7 @@ class Narrator:
         self._stepper, self._machine = stepper, stepper.machine
         program = self._machine.program
         self.labels = DataLabels(program)
-        self.effects = effects_of(self._machine)
+        self.effects = effects_of(program, self._machine.interrupts)
         self._names = [*register_names(program.lines), "Hi", "Lo"]
         self._text = cache(lambda line: _instruction_text(program.lines[line - 1]))
 

@@ -1,11 +1,12 @@
 """The trace of an assembly trial, which the stepper plays again under the same translator that graded it."""
 
 from bisect import bisect_right
+from collections.abc import Mapping
 from itertools import compress
 
 from asm.flow import registers_read, registers_written
-from asm.isa import DATA_START, HI_LO
-from asm.machine import Machine
+from asm.interrupts import Interrupt
+from asm.isa import DATA_START, HI_LO, Program
 from harness.mips.run import Run
 from harness.mips.stepper import Stepper
 from harness.model.fields import Field
@@ -22,11 +23,11 @@ _MOST_DEFINED_WORDS, _SMALLEST_BUDGET = 100_000, 16
 _OUTER_CALLS = 20
 
 
-def effects_of(machine: Machine) -> list[Effect]:
+def effects_of(program: Program, interrupts: Mapping[int, Interrupt]) -> list[Effect]:
     effects = []
-    for instruction in machine.program.instructions:
-        written, group = registers_written(instruction, machine.interrupts), instruction.operation.group
-        reads = (_LO,) if instruction.name == "mflo" else registers_read(instruction, machine.interrupts)
+    for instruction in program.instructions:
+        written, group = registers_written(instruction, interrupts), instruction.operation.group
+        reads = (_LO,) if instruction.name == "mflo" else registers_read(instruction, interrupts)
         writes = (_HI, _LO) if HI_LO in written else tuple(filter(None, written))
         access, name = group if group in ("load", "store") else "", instruction.name
         effects.append(
@@ -77,7 +78,7 @@ class _Recorder:
         self._stepper = stepper
         self._machine = stepper.machine
         self._replay = replay
-        self._effects = effects_of(stepper.machine)
+        self._effects = effects_of(stepper.machine.program, stepper.machine.interrupts)
         self._lines = [effect.line for effect in self._effects]
         # In a long loop, hundreds of stretches run the same thousands of lines.
         self._lines_by_what_ran: dict[bytes, list[int]] = {}

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,8 @@ class MineFields(FieldType):
 
     def drawn(self, seed: int, start: int, stop: int) -> Iterator[SquareSet]:
         if stop <= _FEWEST_FOR_NUMPY:
-            yield from (self._one(seed, trial) for trial in range(start, stop))
+            highest = self._highest_keys()
+            yield from (_one_field(seed, trial, self.mines, highest) for trial in range(start, stop))
             return
         for first in range(start, stop, _BATCH):
             yield from self._batch(seed, first, min(first + _BATCH, stop))
@@ -63,13 +65,8 @@ class MineFields(FieldType):
             raise InputError(f"{path} must hold from 1 to {MAX_TRIALS:,} fields, one a line")
         return tuple(fields)
 
-    def _highest_keys(self) -> list[int]:
-        return [math.ceil(density * 2**64) - 1 for density in self.densities]
-
-    def _one(self, seed: int, trial: int) -> SquareSet:
-        keys = [_splitmix(seed, SQUARES * trial + square) for square in range(SQUARES)]
-        highest = sorted(keys)[self.mines - 1] if self.mines else self._highest_keys()[trial % len(self.densities)]
-        return square_set(square for square, key in enumerate(keys) if key <= highest)
+    def _highest_keys(self) -> tuple[int, ...]:
+        return tuple(math.ceil(density * 2**64) - 1 for density in self.densities)
 
     def _batch(self, seed: int, start: int, stop: int) -> list[SquareSet]:
         import numpy as np
@@ -82,6 +79,14 @@ class MineFields(FieldType):
         mined = np.packbits(keys <= highest[:, None], axis=1, bitorder="little")
         fields: list[SquareSet] = mined.view("<u8").ravel().tolist()
         return fields
+
+
+# Everybody in a class plays the same fields, in each of two parts.
+@lru_cache(maxsize=2 * _FEWEST_FOR_NUMPY)
+def _one_field(seed: int, trial: int, mines: int, highest_keys: tuple[int, ...]) -> SquareSet:
+    keys = [_splitmix(seed, SQUARES * trial + square) for square in range(SQUARES)]
+    highest = sorted(keys)[mines - 1] if mines else highest_keys[trial % len(highest_keys)]
+    return square_set(square for square, key in enumerate(keys) if key <= highest)
 
 
 def _splitmix(seed: int, index: Any) -> Any:
