@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from harness.model.faults import LIMIT_FAULTS, Fault, FaultKind
@@ -79,9 +79,10 @@ def _announced(trials: Iterable[Trial], file: str, told_already: int = 0) -> Ite
         yield trial
 
 
-def _play_batch(batch: _Batch) -> list[Trial]:
+def _play_batch(batch: _Batch) -> list[tuple[object, ...]]:
+    """As plain tuples, which are pickled several times as fast."""
     with closing(batch.runner.play(batch.fields)) as trials:
-        return list(_sifted(_announced(trials, batch.announced_as), batch.settings))
+        return list(map(tuple, _sifted(_announced(trials, batch.announced_as), batch.settings)))
 
 
 def _in_parallel(
@@ -89,18 +90,13 @@ def _in_parallel(
 ) -> Generator[Trial, None, None]:
     count = plan.rubric.trials
     size = min(_LARGEST_BATCH, -(-count // jobs))
-    starts = range(0, count, size)
+    starts, fields = range(0, count, size), plan.fields.between(field_type, 0, count)
     batches = (
-        _Batch(
-            runner,
-            plan.settings,
-            list(plan.fields.between(field_type, start, min(start + size, count))),
-            announced_as="" if start else announced_as,
-        )
+        _Batch(runner, plan.settings, list(islice(fields, size)), announced_as="" if start else announced_as)
         for start in starts
     )
     with closing(map_in_order(_play_batch, batches, min(jobs, len(starts)))) as outcomes:
-        yield from _announced(chain.from_iterable(outcomes), announced_as, told_already=size)
+        yield from _announced(map(Trial._make, chain.from_iterable(outcomes)), announced_as, told_already=size)
 
 
 def _look_closer(part: PlayedPart, runner: Runner, plan: Plan) -> None:
