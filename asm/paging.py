@@ -1,7 +1,7 @@
 """Real code that runs once, and tells the guest's processor that only the translation can be executed.
 
-Unicorn checks each store to a page that the processor could execute, in case it changes code, and that makes a store ten
-times as slow. Every address still stands for itself.
+Unicorn checks each store to a page that the processor could execute, in case it changes code, and that makes a store
+ten times as slow. Every address still stands for itself.
 """
 
 from asm import layout

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import mmap
 import shutil
 import subprocess
 import sys
@@ -61,14 +62,18 @@ def test_one_process_grades_more_programs_than_its_address_space_could_hold(tmp_
     assert done.returncode == 0, done.stderr
 
 
-def test_an_emulator_is_freed_without_the_cycle_collector():
-    game = Run(Attempt("swi 567\nswi 567", PuzzleSource("minesweeper"), Settings("handout", read_rubric().limits)))
+@pytest.mark.parametrize("rewindable", [False, True])
+def test_an_emulator_and_its_memory_are_freed_without_the_cycle_collector(rewindable):
+    attempt = Attempt("swi 567\nswi 567", PuzzleSource("minesweeper"), Settings("handout", read_rubric().limits))
+    game = Run(attempt, rewindable=rewindable)
     assert game.play(1).faults[0].kind == "bad-interrupt"
     unicorn = weakref.ref(game.machine._emulator._unicorn)
+    shared = [weakref.ref(each) for each in game.machine._emulator._kept_alive if isinstance(each, mmap.mmap)]
     gc.disable()
     try:
         del game
         assert unicorn() is None
+        assert {each() for each in shared} == {None}
     finally:
         gc.enable()
 

@@ -177,6 +177,17 @@ def test_the_stepper_agrees_with_a_model_that_keeps_every_state(source, breakpoi
             assert (line, values, stepper.callers()) == states[step][:3]
 
 
+def test_each_move_has_the_step_and_callers_that_single_steps_find():
+    source = "swi 567\naddi $2, $0, 0\naddi $3, $0, 0\nL: swi 568\njal M\nj L\nM: add $5, $4, $4\nswi 568\njr $31"
+    stepper, found = stepper_of(attempt_at(source, read_rubric().kind("P1-2").puzzle, limit=2500), FIELD), []
+    while stepper.step < stepper.last_step:
+        if stepper.line in (4, 8):
+            found.append((stepper.step + 1, tuple(stepper.callers())))
+        stepper.step_in()
+    assert list(zip(stepper.move_steps, stepper.move_callers, strict=True)) == found
+    assert found[:2] == [(4, ()), (7, (5,))]
+
+
 def test_the_stepper_stops_at_each_faulty_move_in_both_directions():
     stepper = stepper_of(attempt_at(HASTY, read_rubric().kind("P1-2").puzzle), FIELD)
     faults, met = list(stepper.trial.faults), []
