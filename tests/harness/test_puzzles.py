@@ -218,6 +218,7 @@ def test_an_interrupt_takes_and_gives_several_whole_words(largest):
         ("def verdict(", "def verdikt(", "lacks the method verdict", "class Largest"),
         ("def draw(", "def draws(", "lacks the method draw", "class Largest"),
         ('"static": 14', '"size": 14', "baselines must be", "class Largest"),
+        ("baselines =", "baseline =", "write baselines", "class Largest"),
         ("@interrupt(601,", "@interrupt(600,", "two methods for swi 600", "class Largest"),
         ("takes=[2]", "takes=[32]", "a register is a number from 1 to 31", "takes=[32]"),
         ("takes=[2]", "takes=[2], gives=[3]", "must give", "gives=[3]"),

@@ -124,6 +124,8 @@ def _what_it_lacks(puzzle: type[Puzzle]) -> str:
         return f"{name} lacks the method verdict(self), which returns None or what was wrong"
     if twice := [number for number in numbers if numbers.count(number) > 1]:
         return f"{name} has two methods for swi {twice[0]}"
+    if "baseline" in vars(puzzle) and not baselines:
+        return f"{name} sets baseline, which scores nothing: write baselines"
     if not isinstance(baselines, dict) or not all(
         key in METRICS and type(value) in (int, float) and 1 <= value <= 1e9 for key, value in baselines.items()
     ):
