@@ -30,6 +30,7 @@ OWN_NAMES = (
 )  # fmt: skip
 _CLASS_LOCK, _WRITERS_LOCK = ".lock", ".writing"
 _LONGEST_STEM = 120
+_DEVICE_OF_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)\d) *(\.|$)", re.IGNORECASE)
 
 
 class Unwritable(GraderError):
@@ -39,6 +40,8 @@ class Unwritable(GraderError):
 def stem_of(student_id: str) -> str:
     """The id itself, unless it would make an awkward name for a file."""
     stem = re.sub(r"[^\w .,'()+@-]|^\W", "_", student_id)
+    if os.name == "nt" and _DEVICE_OF_WINDOWS.match(stem):
+        stem = f"_{stem}"
     data = student_id.encode(errors="backslashreplace")
     if stem == student_id and 0 < len(data) <= _LONGEST_STEM:
         return stem
