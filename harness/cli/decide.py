@@ -113,6 +113,9 @@ def report(record: "ClassRecord", student_id: str, verb: str, decisions: "Sequen
     from harness.support.workers import available_cores
 
     click.echo(f"{verb}: {'; '.join(map(kinds.in_words, decisions))}.")
+    # Once a record has been rewritten, this would read the whole class again.
+    is_regrade = verb == "Recorded" and any(each.kind == kinds.REGRADE for each in decisions)
+    standing = _standing(record, student_id) if is_regrade else []
     try:
         overview = record.refresh(available_cores())
     except GraderError as error:
@@ -126,11 +129,10 @@ def report(record: "ClassRecord", student_id: str, verb: str, decisions: "Sequen
     before, now = overview.state.totals.get(student_id), shown_total(grade)
     change = f"{points(before)} -> " if before is not None and points(before) != now else ""
     click.echo(f"{grade.label}: {change}{now}{'' if grade.total is None else f' / {grade.max_points:g}'}")
-    if verb == "Recorded" and any(each.kind == kinds.REGRADE for each in decisions):
-        # Points that were given by hand for the old file would otherwise count twice, unnoticed.
-        for each in _standing(record, student_id):
-            if each.kind in (kinds.ADJUST, kinds.SCORE):
-                click.echo(f"  Still counts: {_in_a_line(each)}")
+    # Points that were given by hand for the old file would otherwise count twice, unnoticed.
+    for each in standing:
+        if each.kind in (kinds.ADJUST, kinds.SCORE):
+            click.echo(f"  Still counts: {_in_a_line(each)}")
     for case in overview.cases_by_student[student_id]:
         click.echo(f"  Still open, {case.kind}: {one_line(case.message)}")
     is_extended = verb != "Undone" and any(each.kind == kinds.EXTEND for each in decisions)

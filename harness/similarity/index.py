@@ -35,6 +35,9 @@ class Index:
         self._is_given = np.isin(keys[is_first], np.concatenate([keys[:0], *(each.keys for each in starters)]))
         self._rarity = np.zeros(0, np.float32)
         self._totals: list[float] = []
+        # By a fingerprint's number: its position in the keys of one program, or -1.
+        self._positions, self._positions_in = np.full(len(self._is_given), -1, np.int32), 0
+        self._positions[self._numbers[0]] = np.arange(sizes[0])
 
     def weigh(self, families: Sequence[Sequence[int]]) -> None:
         """Sets each fingerprint's rarity. A family counts once, so that copies cannot make their own code common."""
@@ -49,35 +52,39 @@ class Index:
 
     def rarities(self, program: int) -> NDArray[np.float32]:
         """From 1 for what at most two families have, down to 0 for what the starter has."""
-        return self._rarity[self._numbers[program]]
+        return self._rarity.take(self._numbers[program])
 
     def weights(self, program: int) -> NDArray[np.float32]:
         return self.fingerprints[program].weights * self.rarities(program)
 
     def partners(self, program: int, among: NDArray[np.bool_], most: int) -> list[int]:
         numbers, weights = self._numbers[program], self.weights(program)
-        starts = self._starts[numbers]
-        counts = self._starts[numbers + 1] - starts
+        starts = self._starts.take(numbers)
+        counts = self._starts.take(numbers + 1) - starts
         chosen = np.flatnonzero((counts > 1) & (weights > 0))
         chosen = chosen[np.argsort(counts[chosen], kind="stable")]
         chosen = chosen[np.cumsum(counts[chosen]) - counts[chosen] < _MOST_VOTES]
         starts, counts = starts[chosen], counts[chosen]
         entries = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-        votes = np.bincount(self._holders[entries], np.repeat(weights[chosen], counts), len(among)) * among
+        votes = np.bincount(self._holders.take(entries), np.repeat(weights[chosen], counts), len(among)) * among
         voted = np.flatnonzero(votes)
         return [int(each) for each in voted[np.argsort(-votes[voted], kind="stable")[:most]]]
 
     def shared(self, first: int, second: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The positions in each program's keys of those that both have."""
-        ours, theirs = self._numbers[first], self._numbers[second]
-        there = np.searchsorted(theirs, ours)
-        here = np.flatnonzero(np.append(theirs, -1)[there] == ours)
-        return here, there[here]
+        # Pairs come in order, so one table serves all of a program's partners.
+        if first != self._positions_in:
+            self._positions[self._numbers[self._positions_in]] = -1
+            self._positions[self._numbers[first]] = np.arange(len(self._numbers[first]))
+            self._positions_in = first
+        here = self._positions.take(self._numbers[second])
+        (there,) = (here >= 0).nonzero()
+        return here.take(there).astype(np.intp), there
 
     def shares(self, first: int, second: int, least_weight: float = _LEAST_WEIGHT) -> tuple[float, float]:
         """How much of each program's weight is also in the other."""
         here, there = self.shared(first, second)
-        rarity = self._rarity[self._numbers[first][here]]
-        ours = float((self.fingerprints[first].weights[here] * rarity).sum())
-        theirs = float((self.fingerprints[second].weights[there] * rarity).sum())
+        rarity = self._rarity.take(self._numbers[first].take(here))
+        ours = float((self.fingerprints[first].weights.take(here) * rarity).sum())
+        theirs = float((self.fingerprints[second].weights.take(there) * rarity).sum())
         return ours / max(self._totals[first], least_weight), theirs / max(self._totals[second], least_weight)

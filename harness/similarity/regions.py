@@ -1,9 +1,11 @@
 """Which lines of one program answer to which lines of the other, and which lines counted for little."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harness.similarity.cohort import Cohort, Measure
 from harness.similarity.index import Index
@@ -24,26 +26,25 @@ class Region(NamedTuple):
     b: tuple[int, int]
 
 
-def _places(index: Index, program: int) -> dict[int, list[int]]:
-    fingerprints, places = index.fingerprints[program], defaultdict(list)
-    for position, line in zip(fingerprints.positions.tolist(), fingerprints.lines.tolist(), strict=True):
-        if line:
-            places[position].append(line)
-    return places
+def _places(index: Index, program: int, wanted: NDArray[np.intp]) -> Iterator[list[int]]:
+    """The lines of each of these fingerprints."""
+    _, _, positions, lines = index.fingerprints[program]
+    positions, listed = positions[lines > 0], lines[lines > 0].tolist()
+    starts, ends = (np.searchsorted(positions, wanted + past).tolist() for past in (0, 1))
+    return map(listed.__getitem__, map(slice, starts, ends))
 
 
 def _matched_lines(index: Index, first: int, second: int) -> list[tuple[int, int]]:
-    ours, theirs, weights = _places(index, first), _places(index, second), index.weights(first).tolist()
-    whole: defaultdict[int, float] = defaultdict(float)
-    for position, lines in ours.items():
-        for line in lines:
-            whole[line] += weights[position]
+    fingerprints, weights = index.fingerprints[first], index.weights(first)
+    whole = np.bincount(fingerprints.lines, weights[fingerprints.positions]).tolist()
+    here, there = index.shared(first, second)
+    shared = zip(weights[here].tolist(), _places(index, first, here), _places(index, second, there), strict=True)
     votes: defaultdict[tuple[int, int], float] = defaultdict(float)
-    for here, there in zip(*(each.tolist() for each in index.shared(first, second)), strict=True):
-        if weights[here] and max(len(ours[here]), len(theirs[there])) <= _MOST_PLACES:
-            for line in ours[here]:
-                for other in theirs[there]:
-                    votes[line, other] += weights[here]
+    for weight, ours, theirs in shared:
+        if weight and len(ours) <= _MOST_PLACES and len(theirs) <= _MOST_PLACES:
+            for line in ours:
+                for other in theirs:
+                    votes[line, other] += weight
 
     def strength(lines: tuple[int, int]) -> float:
         """Among lines that look alike, the one whose neighbours match too wins."""
