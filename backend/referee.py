@@ -107,7 +107,7 @@ class Referee:
         self.stopped_by: Violation | None = None
         self.over = not mines and rules == HANDOUT and not runs_on
         self._marks_left = mines.bit_count()
-        self._listed: set[tuple[str, int, int]] = set()
+        self._listed: set[tuple[str, Square]] = set()
         self._last_action: dict[Square, tuple[int, int]] = {}
         self._moves_seen = 0
 
@@ -167,9 +167,9 @@ class Referee:
     def _second_action(self, command: int, square: Square) -> int:
         bit = _BIT[square]
         is_mine = bool(self.mines & bit)
-        for number in range(self._moves_seen, len(self.moves)):
-            self._last_action[self.moves[number][1]] = (number + 1, self.moves[number][0])
-        self._moves_seen = len(self.moves)
+        for earlier_command, acted_on, _ in self.moves[self._moves_seen :]:
+            self._moves_seen += 1
+            self._last_action[acted_on] = self._moves_seen, earlier_command
         earlier = self._last_action[square]
 
         if command == GUESS and self._can_infer():
@@ -197,9 +197,9 @@ class Referee:
     def _break(
         self, kind: str, command: int, square: Square, stops: bool = True, earlier: tuple[int, int] | None = None
     ) -> None:
-        row, column = divmod(square, SIDE)
-        if not self.over and (kind, row, column) not in self._listed:
-            self._listed.add((kind, row, column))
+        if (kind, square) not in self._listed and not self.over:
+            self._listed.add((kind, square))
+            row, column = divmod(square, SIDE)
             self._list(Violation(kind, self.board, len(self.moves) + 1, command, row, column, earlier), stops)
 
     def _list(self, violation: Violation, stops: bool) -> None:
