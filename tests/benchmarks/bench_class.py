@@ -18,7 +18,7 @@ from tests.classes import ENDLESS_ASM, ENDLESS_C, grades, marked_c, padded, zipp
 from tests.support import MSWEEP
 
 JOBS = 2
-MOST_SECONDS, MOST_MEGABYTES, MOST_RATIO, MOST_GROWTH = 240, 500, 11, 1.25
+MOST_SECONDS, MOST_MEGABYTES, MOST_RATIO, MOST_GROWTH = 105, 500, 11, 1.25
 
 
 class Cost(NamedTuple):
@@ -37,6 +37,12 @@ def download(students, with_c):
         if with_c:
             files[f"{name}_{2 * number + 1}_P1-1.c"] = f"{ENDLESS_C}int mark{number};" if loops else marked_c(number)
     return zipped(files)
+
+
+def check_totals(rows, students, with_c):
+    totals = [float(row["total"]) for row in rows.values()]
+    assert (len(totals), totals.count(0)) == (students, students // 20)
+    assert sum(total > (100 if with_c else 75) for total in totals) == students - students // 20
 
 
 def kilobytes_of_tree(pid):
@@ -70,9 +76,7 @@ def measure(students, trials, with_c):
         folder = Path(name)
         (folder / "download.zip").write_bytes(download(students, with_c))
         cost = timed(folder, trials)
-        totals = [float(row["total"]) for row in grades(folder / "out").values()]
-        assert (len(totals), totals.count(0)) == (students, students // 20)
-        assert sum(total > (100 if with_c else 75) for total in totals) == students - students // 20
+        check_totals(grades(folder / "out"), students, with_c)
         again = f"; a rerun takes {timed(folder, trials).clock:.1f} s" if with_c else ""
     parts = "both parts" if with_c else "assembly"
     print(

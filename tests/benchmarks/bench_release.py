@@ -1,6 +1,7 @@
-"""This code beside the release, in CPU time. It needs git and the repository's history.
+"""This code beside the release: how many times as fast it is, and whether it gives the same scores.
 
 The two take turns, and each figure is the median of the rounds' ratios, so a busy machine slows both alike.
+It needs git and the repository's history.
 """
 
 import argparse
@@ -12,92 +13,182 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+from tests.benchmarks.bench_class import JOBS, check_totals, download
+from tests.classes import grades, write_tree, zipped
+from tests.harness.classroom import test_every_kind
 from tests.support import FIXTURES, MSWEEP, ROOT
 
 RELEASE = "7e62594"
 PACKAGES = ("asm", "backend", "harness", "solvers")
-MOST_RATIO = 1.10
 SWEEP = FIXTURES / "recordings" / "mips" / "sweep.asm"
-ENDLESS, MOST_ENDLESS_RATIO, MOST_ENDLESS_ROUNDS = FIXTURES / "cases" / "c" / "endless.c", 1 / 3, 3
+ENDLESS = FIXTURES / "cases" / "c" / "endless.c"
+ENDLESS_MOVES = "swi 567\naddi $2, $0, 0\naddi $3, $0, 0\nAgain: swi 568\nj Again\n"
 # Both counts are large enough to load numpy, so their difference is trials alone.
 FEW_TRIALS, MANY_TRIALS = 2000, 12_000
+NO_SLOWER = 1 / 1.10
+SCORES = "scores"
+# Other columns hold words, which may be improved.
+SCORE_COLUMNS = ("status", "total", "points", "solved", "static", "dynamic", "storage")
 
 
-def install(folder):
-    """The folders of the release and of the working tree's code, both with their bytecode."""
-    released, current = folder / "released", folder / "current"
-    released.mkdir()
-    archive = subprocess.run(["git", "archive", RELEASE, *PACKAGES], cwd=ROOT, stdout=subprocess.PIPE, check=True)
-    subprocess.run(["tar", "-x"], cwd=released, input=archive.stdout, check=True)
+class Run(NamedTuple):
+    clock: float
+    cpu: float
+    stdout: str
+
+
+class Measure(NamedTuple):
+    title: str
+    # Given the folder of the code.
+    seconds: Callable[[Path], float]
+    least_gain: float
+    rounds: int
+
+
+def install(folder, commit):
+    """The folders of that commit's code and of the working tree's, both with their bytecode."""
+    earlier, current = folder / "earlier", folder / "current"
+    earlier.mkdir()
+    archive = subprocess.run(["git", "archive", commit, *PACKAGES], cwd=ROOT, stdout=subprocess.PIPE, check=True)
+    subprocess.run(["tar", "-x"], cwd=earlier, input=archive.stdout, check=True)
     for package in PACKAGES:
         shutil.copytree(ROOT / package, current / package, ignore=shutil.ignore_patterns("__pycache__"))
     compileall.compile_dir(folder, quiet=1)
-    return released, current
+    return earlier, current
 
 
-def cpu_seconds(code, *arguments):
-    """Of one `msweep grade`. Python imports first from the current folder, whatever is installed."""
-    command = [*MSWEEP, "grade", *map(str, arguments), "--seed", "1"]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, cwd=code, env=os.environ | {"PYTHONPATH": str(code)}, stdout=subprocess.DEVNULL, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+def msweep(code, *arguments):
+    """Python imports first from the current folder, whatever is installed."""
+    command, environment = [*MSWEEP, *map(str, arguments), "--seed", "1"], os.environ | {"PYTHONPATH": str(code)}
+    started, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(command, cwd=code, env=environment, stdout=subprocess.PIPE, text=True)
+    clock, after = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    assert done.returncode in (0, 1) and done.stdout, command
+    return Run(clock, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout)
+
+
+def graded_class(code, files, *options):
+    """The run of `class` on the download.zip among these files, and the rows of its grades.csv."""
+    with TemporaryDirectory() as name:
+        folder = write_tree(Path(name), files)
+        options += ("--rubric", folder / "given.toml") if "given.toml" in files else ()
+        run = msweep(code, "class", folder / "download.zip", "--out", folder / "out", "--jobs", JOBS, *options)
+        return run, grades(folder / "out")
 
 
 def trial_seconds(code):
-    few, many = (cpu_seconds(code, SWEEP, "--trials", count, "--jobs", 1) for count in (FEW_TRIALS, MANY_TRIALS))
-    return (many - few) / (MANY_TRIALS - FEW_TRIALS)
+    few, many = (msweep(code, "grade", SWEEP, "--trials", count, "--jobs", 1) for count in (FEW_TRIALS, MANY_TRIALS))
+    return (many.cpu - few.cpu) / (MANY_TRIALS - FEW_TRIALS)
 
 
-MEASURES = {
-    "an assembly trial": trial_seconds,
-    "grade baseline.asm --trials 1": lambda code: cpu_seconds(code, "baseline.asm", "--trials", 1),
-    "grade baseline.asm": lambda code: cpu_seconds(code, "baseline.asm"),
-}
-
-
-def in_turns(measure, folders, rounds):
-    """A pair of times for each round. Which of the two goes first alternates."""
-    for number in range(rounds):
-        seconds = {code: measure(code) for code in (folders[::-1] if number % 2 else folders)}
-        yield [seconds[code] for code in folders]
+def baseline_seconds(trials, code):
+    return msweep(code, "grade", "baseline.asm", "--trials", trials).cpu
 
 
 def endless_seconds(code):
-    """On the clock, as a student waits for it. The release runs out its limit on two cores at once."""
-    command, started = [*MSWEEP, "grade", str(ENDLESS), "--seed", "1"], time.monotonic()
-    done = subprocess.run(command, cwd=code, env=os.environ | {"PYTHONPATH": str(code)}, capture_output=True, text=True)
-    assert "90 not-run, 10 timeout" in done.stdout
-    return time.monotonic() - started
+    run = msweep(code, "grade", ENDLESS)
+    assert "90 not-run, 10 timeout" in run.stdout
+    return run.clock
 
 
-def misses_on_the_endless_loop(folders, rounds):
-    pairs = list(in_turns(endless_seconds, folders, min(rounds, MOST_ENDLESS_ROUNDS)))
-    times = "".join(f"{statistics.median(side):>10.2f} s" for side in zip(*pairs, strict=True))
-    ratio = statistics.median(now / then for then, now in pairs)
-    missed = ratio > MOST_ENDLESS_RATIO
-    print(f"{'grade endless.c, on the clock':<32}{times}{ratio:>8.2f}{'   TARGET MISSED' * missed}", flush=True)
-    return missed
+def endless_moves_seconds(code):
+    run = msweep(code, "grade", write_tree(code, {"moves.asm": ENDLESS_MOVES}) / "moves.asm")
+    assert "10 step-limit" in run.stdout
+    return run.cpu
+
+
+def class_seconds(students, code):
+    run, rows = graded_class(code, {"download.zip": download(students, with_c=True)})
+    check_totals(rows, students, with_c=True)
+    return run.clock
+
+
+def measures(students):
+    return {
+        "trial": Measure("an assembly trial, CPU", trial_seconds, 1.5, 9),
+        "start": Measure("grade baseline.asm --trials 1, CPU", partial(baseline_seconds, 1), NO_SLOWER, 25),
+        "baseline": Measure("grade baseline.asm, CPU", partial(baseline_seconds, 100), NO_SLOWER, 25),
+        "endless": Measure("grade endless.c, clock", endless_seconds, 3, 3),
+        "moves": Measure("grade endless moves in assembly, CPU", endless_moves_seconds, NO_SLOWER, 3),
+        "class": Measure(f"a class of {students}, clock", partial(class_seconds, students), 2, 1),
+    }
+
+
+def in_turns(seconds_of, folders, rounds):
+    """A pair of times for each round. Which of the two goes first alternates."""
+    for number in range(rounds):
+        seconds = {code: seconds_of(code) for code in (folders[::-1] if number % 2 else folders)}
+        yield [seconds[code] for code in folders]
+
+
+def meets_its_target(measure, folders, rounds):
+    pairs = list(in_turns(measure.seconds, folders, rounds or measure.rounds))
+    medians = map(statistics.median, zip(*pairs, strict=True))
+    times = "".join(f"{each:>10.2f} s" if each >= 1 else f"{1000 * each:>9.3f} ms" for each in medians)
+    gain = statistics.median(then / now for then, now in pairs)
+    met = gain >= measure.least_gain
+    print(f"{measure.title:<38}{times}{gain:>15.2f}{measure.least_gain:>8.2f}{'' if met else '   TARGET MISSED'}")
+    return met
+
+
+def class_with_every_failure():
+    """Every kind of bad submission, and a student for each program among the fixtures that plays Minesweeper."""
+    patterns = ("cases/assembly/*.asm", "cases/c/*.c", "recordings/mips/fault-*.asm", "recordings/mips/sweep*.asm")
+    paths = sorted(path for pattern in patterns for path in FIXTURES.glob(pattern))
+    sources = [(path.stem, path.suffix, path.read_bytes()) for path in paths] + [("moves", ".asm", ENDLESS_MOVES)]
+    files = {
+        f"{stem}_{number}_{number}_{'P1-1' if suffix == '.c' else 'P1-2'}{suffix}": source
+        for number, (stem, suffix, source) in enumerate(sources, 200)
+    }
+    return {"download.zip": zipped(test_every_kind.DOWNLOAD | files), "given.toml": test_every_kind.RUBRIC}
+
+
+def score_in(row, column):
+    """The release left the points of a part that was not handed in blank, and counted them as zero."""
+    return "0.00" if column.endswith("points") and row.get(column) == "" else row.get(column)
+
+
+def gives_the_same_scores(folders):
+    then, now = (graded_class(code, class_with_every_failure(), "--trials", 20)[1] for code in folders)
+    differences = [f"{key} has a row on one side only" for key in sorted(then.keys() ^ now.keys())]
+    cells = [(key, name) for key in then if key in now for name in then[key] if name.endswith(SCORE_COLUMNS)]
+    differences += [
+        f"{now[key]['student']} ({key}), {name}: {then[key][name]!r} is now {now[key].get(name)!r}"
+        for key, name in cells
+        if score_in(then[key], name) != score_in(now[key], name)
+    ]
+    print(f"{len(differences)} differences in the {len(cells):,} scores and counts of a class of {len(now)}")
+    print("".join(f"  {each}\n" for each in differences), end="")
+    return bool(cells) and not differences
 
 
 def main():
+    names = [*measures(0), SCORES]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=15)
-    rounds, missed = parser.parse_args().rounds, False
-    print(f"{'CPU time':<32}{RELEASE:>12}{'now':>12}{'ratio':>8}")
+    parser.add_argument("only", nargs="*", metavar="NAME", help=f"of {', '.join(names)}; by default all")
+    parser.add_argument("--rounds", type=int, help="in place of each measure's own number")
+    parser.add_argument("--students", type=int, default=300, help="in the class that is timed")
+    parser.add_argument("--commit", default=RELEASE, help="to compare with, in place of the release")
+    given = parser.parse_args()
+    if unknown := set(given.only) - set(names):
+        parser.error(f"there is no measure {min(unknown)}: choose from {', '.join(names)}")
+    sys.stdout.reconfigure(line_buffering=True)
+    print(f"{'':<38}{given.commit:>12}{'now':>12}{'times as fast':>15}{'target':>8}")
     with TemporaryDirectory() as folder:
-        folders = install(Path(folder))
-        for name, measure in MEASURES.items():
-            pairs = list(in_turns(measure, folders, rounds))
-            times = "".join(f"{1000 * statistics.median(side):>9.3f} ms" for side in zip(*pairs, strict=True))
-            ratio = statistics.median(now / then for then, now in pairs)
-            missed |= ratio > MOST_RATIO
-            print(f"{name:<32}{times}{ratio:>8.2f}{'   TARGET MISSED' if ratio > MOST_RATIO else ''}", flush=True)
-        missed |= misses_on_the_endless_loop(folders, rounds)
-    return int(missed)
+        folders = install(Path(folder), given.commit)
+        met = [
+            gives_the_same_scores(folders)
+            if name == SCORES
+            else meets_its_target(measures(given.students)[name], folders, given.rounds)
+            for name in given.only or names
+        ]
+    return int(not all(met))
 
 
 if __name__ == "__main__":
