@@ -244,7 +244,7 @@ def test_a_class_and_a_decision_on_windows_give_the_grades_of_linux(twins, jobs)
 def test_a_class_on_windows_grades_a_student_whose_id_names_a_device(twins):
     twins.save("class.zip", zipped({"con/P1-2.asm": BASELINE, "Aux.b/P1-2.asm": OPENS_A_MINE}))
     twins.on_both("class", "class.zip", "--out", "p1", "--seed", 7, "--jobs", 1, env=wine.AS_STAFF)
-    rows = csv.DictReader(twins.written("p1/grades.csv").decode("utf-8-sig").splitlines())
+    rows = csv.DictReader((twins.windows / "p1" / "grades.csv").read_text("utf-8-sig").splitlines())
     assert {row["id"]: row["P1-2 solved"] for row in rows} == {"con": "100", "Aux.b": "0"}
 
 
