@@ -1,11 +1,11 @@
 """The shortest real code for a computation, given which of its operands are registers, numbers and labels."""
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 from asm.isa import OPERATIONS, WORD_MASK, signed
+from asm.values import results
 
 
 class Register(NamedTuple):
@@ -21,19 +21,6 @@ Code = list[Step]
 # These stand for registers that the program does not use, until the code is written out.
 SPARE, OTHER_SPARE = Register(-1), Register(-2)
 
-_RESULTS: dict[str, Callable[[int, int], int]] = {
-    "addu": operator.add,
-    "subu": operator.sub,
-    "and": operator.and_,
-    "or": operator.or_,
-    "xor": operator.xor,
-    "nor": lambda first, second: ~(first | second),
-    "slt": operator.lt,
-    "sltu": lambda first, second: first & WORD_MASK < second & WORD_MASK,
-    "sllv": lambda first, second: first << second % 32,
-    "srlv": lambda first, second: (first & WORD_MASK) >> second % 32,
-    "srav": lambda first, second: first >> second % 32,
-}
 _COMMUTATIVE = ("addu", "and", "or", "xor", "nor")
 # The second operand that leaves the first as it is.
 _NEUTRAL = {"addu": 0, "subu": 0, "and": -1, "or": 0, "xor": 0, "sllv": 0, "srlv": 0, "srav": 0}
@@ -114,7 +101,7 @@ def compute(name: str, result: Register, first: Value, second: Value) -> Code:
     """What the instruction `name` computes from two values of any kind."""
     native = OPERATIONS[name].native
     if isinstance(first, int) and isinstance(second, int):
-        return load(result, signed(_RESULTS[native](first, second)))
+        return load(result, results(native, first, second)[0])
     if native in _COMMUTATIVE and not isinstance(first, Register) and not isinstance(second, int):
         first, second = second, first
     if OPERATIONS[name].group == "shift" and isinstance(second, int):
