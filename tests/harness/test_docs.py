@@ -1,9 +1,11 @@
 import re
 
+import harness
+from tests.harness.public_names import option_names
 from tests.support import ROOT, msweep
 
 
-def test_the_readmes_session_is_real():
+def test_the_readmes_example_is_real():
     command, output = re.search(
         r"```console\n\$ msweep (.*?)\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
     ).groups()
@@ -20,3 +22,14 @@ def test_links_lead_to_files_and_headings():
                 assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings], (
                     page.name
                 )
+
+
+def test_the_page_of_commands_names_every_command_option_and_api_name():
+    page = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    words = {word for name in option_names() for word in name.split()[1:3]}
+    options = {word for word in words if word.startswith("--")}
+    commands = words - options - {"ARGUMENT", "msweep", "P-S-V"}
+    # Only the kit's program and editors give these, and --help hides them.
+    assert options - set(re.findall(r"--[a-z-]+", page)) == {"--kit", "--stdio"}
+    assert commands <= set(re.findall(r"`msweep (\w+)", page))
+    assert set(harness.__all__) <= set(re.findall(r"`(\w+)", page.partition("## Python API")[2]))
