@@ -125,7 +125,9 @@ class ClassRecord:
             if seen is not None and (later := [each for each in entries.entries(set(ids)) if each.number > seen]):
                 what = "this student" if later[-1].student else "this"
                 raise Conflict(f"{later[-1].author} has changed {what} meanwhile")
-            return entries.append([*_undos(entries, undoing), *completed], author)
+            # A sheet's row that is restored takes the place of its old entry, so that the next sheets replace it.
+            old_rows = [each.undone()._replace(from_sheet=True) for each in decisions if each.from_sheet]
+            return entries.append([*_undos(entries, undoing), *old_rows, *completed], author)
 
     def undo(self, decisions: Sequence[Decision], author: str, comment: str = "") -> list[Decision]:
         """Raises Conflict if one of them is no longer in force."""

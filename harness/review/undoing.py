@@ -42,6 +42,5 @@ def take_back(step: int, grader: Grader) -> list[Decision]:
     standing = {each.content: each for each in in_force(own) if each.number >= step and each.author == grader.name}
     if any(each.content not in standing for each in made):
         raise Conflict("that decision has been undone already")
-    again = [each._replace(from_sheet=False) for each in restored]
-    record.decide(again, grader.name, own[-1].number, [standing[each.content] for each in made])
+    record.decide(restored, grader.name, own[-1].number, [standing[each.content] for each in made])
     return made or restored

@@ -271,6 +271,15 @@ def test_a_sheets_row_that_was_undone_in_the_app_does_not_come_back_with_the_sam
     assert grades(app.folder)["1001"]["total"] == "50.00"
 
 
+@pytest.mark.parametrize(("row", "total"), [("1001,,,-5", "45.00"), ("1001,,,-3", "47.00"), ("1002,,,0", "50.00")])
+def test_a_sheets_row_whose_undo_was_taken_back_follows_the_next_sheet(app, row, total):
+    app.adjust("1001,,,-5")
+    removal = app.post("undo", {"numbers": [app.student()["history"][0]["number"]]}).json["step"]
+    assert app.post("take-back", {"step": removal}).status_code == 200
+    app.adjust(row)
+    assert grades(app.folder)["1001"]["total"] == total
+
+
 def test_a_newer_file_keeps_its_marks_reopens_the_review_and_refuses_a_screen_of_the_old_one(app):
     lines = UNCOMMENTED.split("\n")
     moved, changed = (next(n for n, line in enumerate(lines, 1) if word in line) for word in ("567", "568"))
