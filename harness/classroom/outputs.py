@@ -40,7 +40,8 @@ def write_outputs(overview: Overview, graded: Sequence[Graded]) -> str:
     folder.write(names.SUMMARY, text)
     totals = {grade.who.id: grade.total for grade in overview.grades}
     folder.drop_reports(state.totals.keys() - totals.keys())
-    folder.write(names.STATE, stored_text(replace(state, totals=totals)))
+    # Only `pin` may store a baseline that was edited, since it also notes that rubric.toml holds it.
+    folder.write(names.STATE, stored_text(replace(folder.state() or state, totals=totals)))
     return text
 
 

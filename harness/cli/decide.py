@@ -118,7 +118,7 @@ def report(record: "ClassRecord", student_id: str, verb: str, decisions: "Sequen
     standing = _standing(record, student_id) if is_regrade else []
     try:
         overview = record.refresh(available_cores())
-    except GraderError as error:
+    except (GraderError, OSError) as error:
         raise GraderError(
             f"the decision is safe, but the outputs are not up to date; run msweep class --out {record.folder.path}. "
             f"The cause: {error}"

@@ -356,3 +356,23 @@ def test_a_regrade_names_the_points_that_still_count_and_never_picks_among_sever
     with pytest.raises(InputError, match="holds several files for P1-2"):
         call("regrade", OUT, 2, "all.zip")
     assert "Still counts: P1-2 +10 points (For effort)" in call("regrade", OUT, 2, "fix.asm")
+
+
+def test_a_baseline_that_is_edited_and_put_back_around_a_decision_is_as_it_was():
+    start(None, "[p1-2]\ndynamic_baseline = 20000\n")
+    rubric, before = (OUT / "rubric.toml").read_text(), totals()[0]
+    (OUT / "rubric.toml").write_text(rubric.replace("dynamic_baseline = 20000", "dynamic_baseline = 200000"))
+    decide(2, "--score", 1)
+    assert totals()[0] != before
+    (OUT / "rubric.toml").write_text(rubric)
+    run()
+    assert (totals()[0], (OUT / "rubric.toml").read_text()) == (before, rubric)
+
+
+def test_a_decision_after_feedback_was_deleted_is_called_safe_and_class_mends_the_outputs():
+    start()
+    (OUT / "feedback/1.txt").unlink()
+    with pytest.raises(GraderError, match=r"the decision is safe.*run msweep class"):
+        decide(2, "--score", 1)
+    run()
+    assert totals() == ["37.40", "1.00"] and (OUT / "feedback/1.txt").exists()
