@@ -30,6 +30,8 @@ class Overview(NamedTuple):
     grades: Sequence[Grade]
     # The open ones, by kind and then by name.
     cases: Sequence[Case]
+    # The ids that have decisions in force, but are nobody's now, as after a change of roster.
+    lost_ids: Sequence[str] = ()
 
     @property
     def cases_by_student(self) -> dict[str, list[Case]]:
@@ -89,7 +91,8 @@ def overview_of(
     found += (case for case in stray_cases(state) if not is_settled(case, of_nobody, ""))
     kinds, places = list(cases.TITLES), {key: place for place, key in enumerate(by_id)}
     found.sort(key=lambda case: (kinds.index(case.kind), places.get(case.student, 0)))
-    return Overview(course, state, roll, grades, found)
+    lost_ids = {each.student for each in decisions} - {"", *(key for job in jobs for key in job.who.ids)}
+    return Overview(course, state, roll, grades, found, sorted(lost_ids))
 
 
 def stray_cases(state: ClassState) -> list[Case]:

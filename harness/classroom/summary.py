@@ -65,6 +65,11 @@ def remarks_on(overview: Overview) -> Iterator[str]:
         yield f'{CANVAS} would make a new assignment in Canvas. Name yours with --assignment "Title (id)".'
     if waiting := [each.who.id for each in grades if each.status == NOT_GRADED and each.is_adjusted]:
         yield f"Adjustments count only once these are graded: {listed(waiting)}."
+    if overview.lost_ids:
+        yield (
+            f"The decisions about {listed(overview.lost_ids)} apply to nobody, since the class has no such id now. "
+            "If the student has another id, decide again under that."
+        )
     if state.known_origins:
         yield f"Programs are also compared with those of {listed(state.known_origins)}."
     yield from last_search(overview.course.folder).problems

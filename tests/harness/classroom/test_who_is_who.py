@@ -90,3 +90,12 @@ def test_a_feedback_upload_with_nobody_left_in_it_is_removed():
     assert (OUT / "upload/feedback.zip").exists()
     call("decide", OUT, 71, "--exclude")
     assert not (OUT / "upload/feedback.zip").exists()
+
+
+def test_a_decision_about_an_id_that_a_new_roster_lacks_is_named_in_the_summary():
+    write_tree(Path(), {"first.zip": zipped({"alphaann_71_500_P1-2.asm": padded(1)})})
+    start("canvas")
+    call("decide", OUT, 73, "--excuse")
+    assert "apply to nobody" not in (OUT / "summary.txt").read_text()
+    write_roster("canvas", Path("new.csv"), [*ENROLLED[:2], Enrolled("93", "Cy", "Gamma")])
+    assert "The decisions about 73 apply to nobody" in call("class", "--out", OUT, "--roster", "new.csv", "--jobs", 1)
