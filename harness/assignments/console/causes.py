@@ -9,7 +9,6 @@ from backend.field import Field, Square, square_set, squares_in
 from backend.rand import GENERATORS
 from harness.assignments.console.course import after_start, course_of, wrong_cells
 from harness.assignments.console.faults import ConsoleFault
-from harness.assignments.console.program import HostRand
 from harness.assignments.console.reading import Output
 from harness.assignments.console.scripts import Script
 
@@ -54,7 +53,7 @@ def _first_mines(squares: Iterable[Square]) -> Field:
     return Field(square_set(list(dict.fromkeys(squares))[: SETUP.mines]), _SIDE, _SIDE)
 
 
-def _explanations(field: Field, rand: HostRand) -> Iterator[tuple[Cause, Field, _Reading]]:
+def _explanations(field: Field, draws: Sequence[int]) -> Iterator[tuple[Cause, Field, _Reading]]:
     mirrored = _first_mines(mine % _SIDE * _SIDE + mine // _SIDE for mine in squares_in(field.mines))
     message = "The mines are mirrored, because the column was drawn first."
     yield Cause(ConsoleFault.COLUMN_FIRST, message, "Draw row = rand() % 10, then the column."), mirrored, _as_typed
@@ -73,10 +72,10 @@ def _explanations(field: Field, rand: HostRand) -> Iterator[tuple[Cause, Field, 
     message = "Each mine took one rand() % 100."
     yield (
         Cause(ConsoleFault.WRONG_FIELD, message, _HOW_TO_DRAW),
-        _first_mines(draw % (_SIDE * _SIDE) for draw in rand.seeded),
+        _first_mines(draw % (_SIDE * _SIDE) for draw in draws),
         _as_typed,
     )
-    pairs = list(zip(rand.seeded[::2], rand.seeded[1::2], strict=False))
+    pairs = list(zip(draws[::2], draws[1::2], strict=False))
     for least, formula in ((0, "rand() % 9"), (1, "rand() % 9 + 1")):
         squares = ((row % 9 + least) * _SIDE + column % 9 + least for row, column in pairs)
         message = f"The mines are those of {formula}, which leaves out a row and a column."
@@ -112,11 +111,11 @@ def shows_field(field: Field, first_script: Script, output: Output) -> bool:
     return _fits(field, _as_typed, [(first_script, output)])
 
 
-def common_cause(field: Field, rand: HostRand, games: Sequence[tuple[Script, Output]]) -> Cause | None:
+def common_cause(field: Field, draws: Sequence[int], games: Sequence[tuple[Script, Output]]) -> Cause | None:
     """For a program whose seed is right."""
     if shows_field(field, *games[0]) or _evidence(field, _as_typed, games) is not None:
         return None
-    for cause, other, read in _explanations(field, rand):
+    for cause, other, read in _explanations(field, draws):
         if _fits(other, read, games) or _fits(other, read, games[:1]):
             return cause
     return None

@@ -55,7 +55,7 @@ def measure_game(solver: Solver, limits: Limits, require_sandbox: bool) -> Check
         part = CheckedPart(*solver, diagnostics=diagnostics, confinement=confinement)
         if not executable:
             return part
-        code, field = c_code_of(solver.source), drawn_field(SETUP, iter(host_rand().seeded))
+        code, field = c_code_of(solver.source), drawn_field(SETUP, iter(host_rand()))
 
         def games_of(change: Callable[[str], str]) -> _Games | None:
             copy = programs.enter_context(Program(change(solver.source), limits, require_sandbox))

@@ -21,10 +21,8 @@ _DRAWS = 400
 _RAND_PROBE = f"""#include <stdio.h>
 #include <stdlib.h>
 int main(void) {{
-    for (int i = 0; i < 2 * {_DRAWS}; i++) {{
-        if (i == {_DRAWS}) srand({SEED});
-        printf("%d\\n", rand());
-    }}
+    srand({SEED});
+    for (int i = 0; i < {_DRAWS}; i++) printf("%d\\n", rand());
     return 0;
 }}
 """
@@ -32,11 +30,6 @@ _UNBUFFERED = """#include <stdio.h>
 __attribute__((constructor)) static void unbuffer(void) { setvbuf(stdout, NULL, _IONBF, 0); }
 """
 _WINDOWS_ONLY = re.compile(r"\b(conio\.h|windows\.h|scanf_s|printf_s|_?getch)\b", re.IGNORECASE)
-
-
-class HostRand(NamedTuple):
-    unseeded: tuple[int, ...]
-    seeded: tuple[int, ...]
 
 
 class Run(NamedTuple):
@@ -49,20 +42,21 @@ class Run(NamedTuple):
         return bool(self.ending.limit) or self.ending.status < 0
 
 
-def host_rand() -> HostRand:
+def host_rand() -> tuple[int, ...]:
+    """The first values of rand() after the handout's seed."""
     return _rand_of(compiler_identity())
 
 
 @cache
-def _rand_of(compiler: str) -> HostRand:
+def _rand_of(compiler: str) -> tuple[int, ...]:
     """Asks the C library that programs are linked with, which need not be Python's."""
     limits = default_limits()
     program = compile_c({"probe.c": _RAND_PROBE}, ["probe.c"], limits, False).program
     if program:
         with Sandbox(False, program) as sandbox:
             draws = _run(sandbox, game_task(limits)._replace(command=(PROGRAM,)), ()).text.split()
-        if len(draws) == 2 * _DRAWS:
-            return HostRand(tuple(map(int, draws[:_DRAWS])), tuple(map(int, draws[_DRAWS:])))
+        if len(draws) == _DRAWS:
+            return tuple(map(int, draws))
     raise GraderError(f"a program that prints rand() does not work here, built with {compiler}")
 
 

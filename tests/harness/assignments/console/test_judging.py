@@ -15,13 +15,12 @@ from backend.rand import glibc, msvc
 from harness.assignments.console import exact_text, play
 from harness.assignments.console.causes import common_cause
 from harness.assignments.console.course import course_of
-from harness.assignments.console.program import HostRand
 from harness.assignments.console.reading import read_output
 from harness.assignments.console.scripts import scripts_for
 
 FIELD = drawn_field(SETUP, glibc(SEED))
 SCRIPTS = scripts_for(FIELD)
-RAND = HostRand(*(tuple(islice(glibc(seed), 400)) for seed in (1, SEED)))
+RAND = tuple(islice(glibc(SEED), 400))
 GRID = r"(?:(?:\S  ){9}\S\n){10}"
 
 
@@ -115,7 +114,7 @@ def test_any_jumble_of_console_output_fails_both_checks(pieces):
 
 
 MIRRORED = Field(square_set(mine % 10 * 10 + mine // 10 for mine in squares_in(FIELD.mines)), 10, 10)
-ONE_DRAW = Field(square_set(list(dict.fromkeys(draw % 100 for draw in RAND.seeded))[:10]), 10, 10)
+ONE_DRAW = Field(square_set(list(dict.fromkeys(draw % 100 for draw in RAND))[:10]), 10, 10)
 
 
 @pytest.mark.parametrize(
