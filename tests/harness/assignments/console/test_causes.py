@@ -74,7 +74,8 @@ def test_warnings_of_a_console_game_are_shown_and_cost_nothing():
 )
 def test_a_wrongly_seeded_game_is_also_measured_with_seed_2(names, line, cause, with_seed_2):
     result = graded(*names)
-    ((_, part, score, _),) = result.parts
+    (scored,) = result.parts
+    part, score = scored.part, scored.score
     (note,) = [each for each in part.diagnostics if each.topic is Topic.WRONG_SEED]
     assert (score.points, score.reruns) == (10, ((WITH_RIGHT_SEED, with_seed_2),))
     assert (note.kind, note.line) == ("note", line)
