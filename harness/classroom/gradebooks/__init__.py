@@ -6,7 +6,7 @@
     person = matching.people["1234"]                   # person.name, person.section; see also .absent and .problems
     upload = fill_gradebook(book, column, {person: 74.84, other: EXCUSED}, out_of=100)
     upload = feedback_zip([Feedback("1234", "canvas", [HandedIn(downloaded, "P1-2.asm", source)], report, page)])
-    data = xlsx_bytes([["student", "id", "total"], ["García, Ana", "007", 74.84]])
+    data = xlsx_bytes([["student", "id", "total"], ["Fictícia, Ana", "007", 74.84]])
 
 An upload has `data` and `warnings`. The first two calls raise InputError for a bad file or an unknown column, so make
 them before anything is stored.

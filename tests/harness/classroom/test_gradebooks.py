@@ -21,7 +21,7 @@ from tests.rosters import ASSIGNMENT, HEADINGS, SYSTEMS, Enrolled, grades_in, ro
 
 PEOPLE = [
     Enrolled("101", "Jane", "Doe"),
-    Enrolled("102", "Ana María", "García-Øst", "B02"),
+    Enrolled("102", "Ana María", "Fictícia-Øst", "B02"),
     Enrolled("103", "Sean", "O'Made", grade="12.5"),
 ]
 each_system = pytest.mark.parametrize("system", SYSTEMS)
@@ -49,9 +49,9 @@ def lines_matched(book, *students):
 @each_system
 def test_an_export_gives_its_system_and_only_its_real_people(system):
     book = book_of(system)
-    names = ["Jane Doe", "Ana María García-Øst", "Sean O'Made"]
+    names = ["Jane Doe", "Ana María Fictícia-Øst", "Sean O'Made"]
     if system == "canvas":
-        names = ["Doe, Jane", "García-Øst, Ana María", "O'Made, Sean"]
+        names = ["Doe, Jane", "Fictícia-Øst, Ana María", "O'Made, Sean"]
     assert book.system == system
     assert [(each.name, each.section) for each in book.people] == list(zip(names, ["A01", "B02", "A01"], strict=True))
 
@@ -251,7 +251,7 @@ def test_a_systems_own_id_decides_and_a_namesake_gets_nothing(system):
 
 @each_system
 @pytest.mark.parametrize(
-    "name", ["Ana Maria Garcia Ost", "GARCÍA-ØST, Ana María", "garcíaøstanamaría", "garciaostanamaria"]
+    "name", ["Ana Maria Ficticia Ost", "FICTÍCIA-ØST, Ana María", "fictíciaøstanamaría", "ficticiaostanamaria"]
 )
 def test_a_name_matches_whatever_its_accents_order_and_spaces(system, name):
     layout = "canvas" if system == "brightspace" else "brightspace"
@@ -309,9 +309,9 @@ def test_who_handed_in_nothing_gets_a_free_id_of_the_downloads_sort(system, stud
 
 
 def test_the_workbook_keeps_text_as_text_and_numbers_as_numbers():
-    data = xlsx_bytes([["García", "007", "=1+1", "#N/A", "a\x00\x1b\ud800", 74.84, 3, None]])
+    data = xlsx_bytes([["Fictícia", "007", "=1+1", "#N/A", "a\x00\x1b\ud800", 74.84, 3, None]])
     cells = next(openpyxl.load_workbook(io.BytesIO(data)).active.iter_rows(max_col=7))
-    assert [cell.value for cell in cells] == ["García", "007", "=1+1", "#N/A", r"a\x00\x1b\ud800", 74.84, 3]
+    assert [cell.value for cell in cells] == ["Fictícia", "007", "=1+1", "#N/A", r"a\x00\x1b\ud800", 74.84, 3]
     assert "".join(cell.data_type for cell in cells) == "sssssnn"
 
 

@@ -32,20 +32,24 @@ def test_the_class_table_sorts_and_filters(show):  # noqa: F811
 
 
 def test_the_filter_finds_late_missing_and_accents_and_survives_back_with_the_order(tab, tmp_path):  # noqa: F811
-    rows = [row("García", 5, 9.0), row("Garcia Two", 7, 8.0, late=True), row("Nobody", 0, None)]
+    rows = [row("Fictícia", 5, 9.0), row("Ficticia Two", 7, 8.0, late=True), row("Nobody", 0, None)]
     (tmp_path / "feedback").mkdir()
-    (tmp_path / "feedback/Ga,1.html").write_text("feedback")
+    (tmp_path / "feedback/Fi,1.html").write_text("feedback")
     (tmp_path / "index.html").write_text(index_page(overview_with(rows)), encoding="utf-8")
     tab.goto((tmp_path / "index.html").as_uri())
     names = tab.locator("#students tbody tr:visible td:first-child")
-    for text, found in (("late", ["Garcia Two"]), ("missing", ["Nobody"]), ("garcia", ["García", "Garcia Two"])):
+    for text, found in (
+        ("late", ["Ficticia Two"]),
+        ("missing", ["Nobody"]),
+        ("ficticia", ["Fictícia", "Ficticia Two"]),
+    ):
         tab.fill("#filter", text)
         assert names.all_text_contents() == found
     tab.locator("#students th", has_text="dynamic").click()
     names.first.locator("a").click()
     tab.wait_for_url("**/feedback/*")
     tab.go_back()
-    assert (names.all_text_contents(), tab.input_value("#filter")) == (["Garcia Two", "García"], "garcia")
+    assert (names.all_text_contents(), tab.input_value("#filter")) == (["Ficticia Two", "Fictícia"], "ficticia")
 
 
 def test_an_empty_class_has_a_page():

@@ -10,7 +10,7 @@ from asm.assembler import assemble
 from harness.classroom.gradebooks import Feedback, HandedIn, feedback_zip
 from harness.support.text import decode
 
-REPORT = 'García: 3 / 25\n\nline 1: */ /* """ ends in \\\nand in ??/\ncoding: nothing\rx = \x00\x0c(\u2028)\nlast \\'
+REPORT = 'Fictícia: 3 / 25\n\nline 1: */ /* """ ends in \\\nand in ??/\ncoding: nothing\rx = \x00\x0c(\u2028)\nlast \\'
 ASSEMBLY = "main: addi $1, $0, 1  # é\r\n  jr $31"
 
 
@@ -58,7 +58,7 @@ def test_canvas_gives_each_file_to_its_own_student():
 def test_c_with_its_report_builds_without_warnings(ending):
     source = f"int main(void) {{ return 0; }}{ending}".encode()
     data = returned("P1-1.c", source)
-    assert data.startswith(source.rstrip(b"\x1a")) and "// García: 3 / 25".encode() in data
+    assert data.startswith(source.rstrip(b"\x1a")) and "// Fictícia: 3 / 25".encode() in data
     flags = ["-Werror"] * ("open" not in ending)
     subprocess.run(["gcc", "-std=c99", "-Wall", *flags, "-fsyntax-only", "-xc", "-"], input=data, check=True)
 
@@ -72,7 +72,7 @@ def test_python_with_its_report_is_the_same_program(source):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_assembly_with_its_report_keeps_its_bytes_and_builds_in_misasim(encoding):
     data = returned("P1-2.asm", ASSEMBLY.encode(encoding))
-    assert data.startswith(ASSEMBLY.encode(encoding)) and "\r\n# García: 3 / 25\r\n" in data.decode(encoding)
+    assert data.startswith(ASSEMBLY.encode(encoding)) and "\r\n# Fictícia: 3 / 25\r\n" in data.decode(encoding)
     assert assemble(decode(data, "P1-2.asm"), strict=True).program
 
 
@@ -110,7 +110,7 @@ def test_who_cannot_get_feedback_through_canvas_is_listed(name):
 
 @pytest.mark.parametrize("tail", ["/P1-2.asm", "_/src/P1-2.asm", "_P1-2.asm", "_work.zip/P1-2.asm"])
 def test_moodle_gives_the_page_to_its_own_student(tail):
-    paths = ["Ana García_4411_assignsubmission_onlinetext/a.html", f"Ana García_4411_assignsubmission_file{tail}"]
+    paths = ["Ana Fictícia_4411_assignsubmission_onlinetext/a.html", f"Ana Fictícia_4411_assignsubmission_file{tail}"]
     upload = feedback_zip([Feedback("4411", "moodle", [HandedIn(path, "") for path in paths], page="<p>é")])
     got = {as_moodle_reads(name): data for name, data in members(upload.data).items()}
     assert got == {("4411", "assignsubmission_file", "feedback.html"): "<p>é".encode()}

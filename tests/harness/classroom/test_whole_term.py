@@ -29,7 +29,7 @@ due = 2026-10-12T23:59:00Z
 percent_a_day = 10
 """
 ON_TIME = [
-    Person("Ana García", 4101, "agarcia", (Attempt({"P1-2.asm": padded(1)}),)),
+    Person("Ana Fictícia", 4101, "aficticia", (Attempt({"P1-2.asm": padded(1)}),)),
     Person("Bo Beta", 4102, "bbeta", (Attempt({"P1-2.asm": "broken"}),)),
     Person("Cy Gamma", 4103, "cgamma", (Attempt({"P1-2.asm": "also broken"}),)),
     Person("Di Delta", 4104, "ddelta", (Attempt({"P1-2.asm": padded(1)}),)),
@@ -61,7 +61,7 @@ def test_a_whole_term(layout):
     run("--roster", "roster.csv", *([] if system == "moodle" else ["--assignment", ASSIGNMENT]))
     assert "1 total moved" in run("late.zip")
     call("regrade", OUT, cy, "mail/fix.asm", "--comment", "Appeal accepted")
-    call("decide", OUT, di, "--exclude", "--comment", "A copy of the file of Ana García")
+    call("decide", OUT, di, "--exclude", "--comment", "A copy of the file of Ana Fictícia")
     run("--adjust", "style.csv")
     assert "Played 0 files" in (text := run("first.zip")) and "No total moved" in text
 
@@ -81,7 +81,7 @@ def test_a_whole_term(layout):
     assert [rows[each]["style"] for each in ids] == ["4.50", "3.00", "0.00", "", ""]
     assert [rows[each]["status"] for each in ids] == ["graded", "graded", "graded", "excluded", "graded"]
     assert [rows[each]["section"] for each in ids] == ["S1", "S0", "S1", "S0", "S1"]
-    assert {row["out of"] for row in rows.values()} == {"40"} and "García" in rows[ana]["student"]
+    assert {row["out of"] for row in rows.values()} == {"40"} and "Fictícia" in rows[ana]["student"]
     assert grades_in(system, (OUT / "upload/gradebook.csv").read_bytes()) == dict(zip(keys, totals, strict=True))
     assert cases_besides_copies(OUT) == [(ed, "missing"), *[(bo, "late")] * (layout == "canvas")]
     in_workbook = {row[1]: (row[0], row[4]) for row in openpyxl.load_workbook(OUT / "grades.xlsx").active.values}
