@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 EDITOR_TOOLS := .venv/editor
 
-.PHONY: demo test test-editor lint bench lock
+.PHONY: demo test test-editor test-windows lint bench lock
 
 demo: $(READY)
 	$(BIN)/msweep grade baseline.asm
@@ -24,6 +24,11 @@ $(EDITOR_TOOLS)/package-lock.json: tests/editor/package-lock.json | $(EDITOR_TOO
 $(EDITOR_TOOLS)/code-server/bin/code-server: | $(READY)
 	micromamba create -y -q -p $(CURDIR)/$(EDITOR_TOOLS)/code-server -c conda-forge code-server=4.114
 
+# Needs Wine and micromamba.
+test-windows: $(READY)
+	$(BIN)/python -m tests.windows.installing
+	$(BIN)/pytest -q tests/windows/in_wine.py
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -31,7 +36,10 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
-	for benchmark in tests/benchmarks/bench_*.py; do $(BIN)/python -m tests.benchmarks.$$(basename $$benchmark .py) || exit; done
+	$(BIN)/python -m compileall -q asm backend harness solvers
+	@for name in $(basename $(notdir $(wildcard tests/benchmarks/bench_*.py))); do \
+	  echo "== $$name"; $(BIN)/python -m tests.benchmarks.$$name || failed="$$failed $$name"; \
+	done; test -z "$$failed" || { echo "Failed or missed a target:$$failed"; exit 1; }
 
 # Needs uv.
 lock:
