@@ -32,6 +32,8 @@ ENDLESS_MOVES = "swi 567\naddi $2, $0, 0\naddi $3, $0, 0\nAgain: swi 568\nj Agai
 # Both counts are large enough to load numpy, so their difference is trials alone.
 FEW_TRIALS, MANY_TRIALS = 2000, 12_000
 NO_SLOWER = 1 / 1.10
+# The release gave no clues, and finding them takes several more plays of the 100,000 moves.
+WITH_CLUES = 1 / 2
 SCORES = "scores"
 # Other columns hold words, which may be improved.
 SCORE_COLUMNS = ("status", "total", "points", "solved", "static", "dynamic", "storage")
@@ -115,7 +117,7 @@ def measures(students):
         "start": Measure("grade baseline.asm --trials 1, CPU", partial(baseline_seconds, 1), NO_SLOWER, 25),
         "baseline": Measure("grade baseline.asm, CPU", partial(baseline_seconds, 100), NO_SLOWER, 25),
         "endless": Measure("grade endless.c, clock", endless_seconds, 3, 3),
-        "moves": Measure("grade endless moves in assembly, CPU", endless_moves_seconds, NO_SLOWER, 3),
+        "moves": Measure("grade endless moves in assembly, CPU", endless_moves_seconds, WITH_CLUES, 3),
         "class": Measure(f"a class of {students}, clock", partial(class_seconds, students), 2, 1),
     }
 
