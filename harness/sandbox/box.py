@@ -112,6 +112,7 @@ class Sandbox:
                 python_source=python_source,
                 numpy_folder=_numpy_folder() if python_module else "",
                 spawner=f"{root}/spawner" if spawner else "",
+                grader=os.getpid(),
             )
             active, missing = self._ask(tuple(setup))
             self.confinement = Confinement((*_ALWAYS_ACTIVE, *active), tuple(missing))

@@ -26,6 +26,7 @@ from harness.sandbox.watch import Watch, limits_in_words
 
 class _Launcher:
     def __init__(self, setup: Setup) -> None:
+        self._grader = setup.grader
         self._module: ModuleType | None = None
         self._imports: ImportPaths | None = None
         if setup.python_module:
@@ -102,7 +103,7 @@ class _Launcher:
         gate, opener = os.pipe()
         signal.pthread_sigmask(signal.SIG_SETMASK, signal.valid_signals())
         pid = os.fork()
-        watch = Watch(pid, self.layers.for_compiler, tight_limits) if pid else None
+        watch = Watch(pid, self._grader, self.layers.for_compiler, tight_limits) if pid else None
         os.close(opener)
         if not pid:
             os.read(gate, 1)

@@ -34,6 +34,8 @@ class Setup(NamedTuple):
     numpy_folder: str
     # The path of spawner.c as a library, if it has been built.
     spawner: str
+    # The id of the grader's process, which need not be the launcher's parent.
+    grader: int
 
 
 class Task(NamedTuple):

@@ -43,8 +43,9 @@ def _is_exiting(pid: int) -> bool:
 class Watch:
     """Made for a process that has not begun its work. `tight_limits` are those where the host allows too little."""
 
-    def __init__(self, pid: int, for_compiler: bool, tight_limits: Collection[int]) -> None:
+    def __init__(self, pid: int, grader: int, for_compiler: bool, tight_limits: Collection[int]) -> None:
         self._leader = pid
+        self._grader = grader
         self._for_compiler = for_compiler
         self._running = {pid}
         self._killed_themselves: set[int] = set()
@@ -160,7 +161,7 @@ class Watch:
         if who in self._running:
             # No source file makes a compiler call kill, though a wrapper around it may.
             return self._for_compiler and how == ptrace.BY_KILL and number not in _SIGNALS_OF_A_WRITE
-        is_the_graders_timeout = who == os.getppid() and number == signal.SIGPROF
+        is_the_graders_timeout = who == self._grader and number == signal.SIGPROF
         return not is_the_graders_timeout
 
     def _note_sigkill(self, pid: int) -> None:
