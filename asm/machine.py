@@ -3,7 +3,7 @@
 import struct
 from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from operator import ne
+from operator import ge, ne
 
 from asm import faults, layout, watch
 from asm.assembler import MEMORY_BYTES
@@ -217,11 +217,16 @@ class Machine:
             place, length = slice(3 * block.start, 3 * block.end), block.end - block.start
             if now[place] == before[place]:
                 ran += bytes(length)
-            elif _times_through(now[place]) > _times_through(before[place]):
+            elif _went_through(now[place], before[place]):
                 ran += b"\1" * length
             else:
                 ran.extend(map(ne, _executions_in(block, now), _executions_in(block, before)))
         return bytes(ran)
+
+
+def _went_through(now: Sequence[int], before: Sequence[int]) -> bool:
+    """After a rewind, the same executions may stand under other counters, and then some counter has gone down."""
+    return _times_through(now) > _times_through(before) and all(map(ge, now, before))
 
 
 def _times_through(counters_of_block: Sequence[int]) -> int:
