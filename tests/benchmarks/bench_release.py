@@ -142,13 +142,16 @@ def meets_its_target(measure, folders, rounds):
 def class_with_every_failure():
     """Every kind of bad submission, and a student for each program among the fixtures that plays Minesweeper."""
     patterns = ("cases/assembly/*.asm", "cases/c/*.c", "recordings/mips/fault-*.asm", "recordings/mips/sweep*.asm")
+    patterns += ("misbehaving/sleeps.*",)
     paths = sorted(path for pattern in patterns for path in FIXTURES.glob(pattern))
     sources = [(path.stem, path.suffix, path.read_bytes()) for path in paths] + [("moves", ".asm", ENDLESS_MOVES)]
     files = {
-        f"{stem}_{number}_{number}_{'P1-1' if suffix == '.c' else 'P1-2'}{suffix}": source
+        f"{stem}_{number}_{number}_{'P1-2' if suffix == '.asm' else 'P1-1'}{suffix}": source
         for number, (stem, suffix, source) in enumerate(sources, 200)
     }
-    return {"download.zip": zipped(test_every_kind.DOWNLOAD | files), "given.toml": test_every_kind.RUBRIC}
+    # Its last table is that of the limits.
+    rubric = f"{test_every_kind.RUBRIC}clock_seconds = 1\n"
+    return {"download.zip": zipped(test_every_kind.DOWNLOAD | files), "given.toml": rubric}
 
 
 def score_in(row, column):
