@@ -63,15 +63,11 @@ def decode_exactly(data: bytes, name: str) -> Decoded:
 
 def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
     """The text in that encoding is `data` again, less any byte order mark."""
+    from charset_normalizer import from_bytes
+
     for magic, what in _NOT_TEXT:
         if data.startswith(magic):
             raise InputError(f"{name} is {what}, not plain text")
-    # Most files are plain ASCII, and loading the library would be a good part of a short run.
-    if data.isascii() and 0 not in data:
-        return data.decode(), "utf_8"
-
-    from charset_normalizer import from_bytes
-
     # The library expects prose. With any threshold it would reject code and boards for their punctuation, and with
     # samples to judge by it would take a tiny board for Chinese in UTF-16. Only text with zero bytes needs samples.
     encodings, steps, sample = (_ENCODINGS + _UNMARKED_UTF_16, 20, 16) if 0 in data else (_ENCODINGS, 1, 1)
