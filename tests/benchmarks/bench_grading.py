@@ -126,7 +126,7 @@ def main():
         return median(lambda: run(*MSWEEP, *arguments).seconds, 9)
 
     show("grade sweep.asm, against an empty hook", median(times_the_hook), "times", least=60)
-    show("two jobs against one, 100,000 trials", median(gain_of_two_jobs, 3), "times", least=1.8)
+    show("two jobs against one, 100,000 trials", median(gain_of_two_jobs, 7), "times", least=1.8)
     show("grade baseline.asm", seconds("grade", "baseline.asm"), "s", most=0.5)
     show("0.25 1 0", seconds(0.25, 1, 0), "s", most=0.25)
     for file in (SWEEP, SWEEP.with_name("sweep-guesses-early.asm")):
@@ -136,8 +136,10 @@ def main():
         title = f"100 confined games of {Path(name).name}"
         show(f"{title}, two jobs as by default", confined_seconds(name, 2), "s", most=most)
         show(f"{title}, one job", confined_seconds(name, 1), "s")
+    # With no puzzle the loop passes, so it is not played again for clues.
+    once = [*MSWEEP, "grade", "--puzzle", "none", "--trials", 1]
     for name, body in LOOPS.items():
-        show(f"loop on {name}, msweep", millions_a_second(body, 30_000_000, [*MSWEEP, "run"]), "M instructions/s")
+        show(f"loop on {name}, msweep", millions_a_second(body, 30_000_000, once), "M instructions/s")
         if shutil.which("spim"):
             show(f"loop on {name}, spim", millions_a_second(body, 500_000, ["spim", "-file"]), "M instructions/s")
         else:
