@@ -35,6 +35,13 @@ class SharedOddity(NamedTuple):
     usual_spelling: str = ""
 
 
+class _Telling(NamedTuple):
+    """The keys of one program's oddities that are rare enough to tell, and of all its execution counts."""
+
+    by_kind: dict[Kind, set[int]]
+    counts: set[int]
+
+
 class Measure(NamedTuple):
     first: int
     second: int
@@ -121,31 +128,40 @@ class Cohort:
             for spelling in near_spellings(word)
         }
         self._usual_word = cache(self._find_usual_word)
+        self._telling = cache(self._find_telling)
 
     def _find_usual_word(self, rare: str) -> str:
         near = {self._usual_spellings.get(each, rare) for each in near_spellings(rare)}
         return min((word for word in near if word != rare and word[-1] == rare[-1]), default="")
 
+    def _find_telling(self, program: int, most_holders: int) -> _Telling:
+        oddities, by_kind = self.analyses[program].oddities, defaultdict(set)
+        for key, (kind, _, text) in oddities.items():
+            if 0 < self._holders[key] <= most_holders and (kind is not Kind.MISSPELLING or self._usual_word(text)):
+                by_kind[kind].add(key)
+        return _Telling(dict(by_kind), {key for key, each in oddities.items() if each.kind is Kind.EXECUTIONS})
+
+    def _shared_keys(self, first: int, second: int) -> dict[Kind, set[int]]:
+        most = len({self._family_of[first], self._family_of[second]}) + self._family_count // 200
+        ours, theirs = self._telling(first, most), self._telling(second, most)
+        shared = {kind: keys & theirs.by_kind[kind] for kind, keys in ours.by_kind.items() if kind in theirs.by_kind}
+        if len(ours.counts & theirs.counts) < _LEAST_AGREEING_COUNTS * max(len(ours.counts), len(theirs.counts)):
+            shared.pop(Kind.EXECUTIONS, None)
+        return shared
+
     def shared_oddities(self, first: int, second: int) -> list[SharedOddity]:
         """Those that next to nobody else has."""
         ours, theirs = self.analyses[first].oddities, self.analyses[second].oddities
-        most = len({self._family_of[first], self._family_of[second]}) + self._family_count // 200
-        counts = [{key for key, each in side.items() if each.kind is Kind.EXECUTIONS} for side in (ours, theirs)]
-        agreeing = counts[0] & counts[1]
-        by_chance = agreeing if len(agreeing) < _LEAST_AGREEING_COUNTS * max(map(len, counts)) else set()
-        shared = []
-        for key in (ours.keys() & theirs.keys()) - by_chance:
-            if not 0 < self._holders[key] <= most:
-                continue
-            oddity, usual = ours[key], ""
-            if oddity.kind is Kind.MISSPELLING and not (usual := self._usual_word(oddity.text)):
-                continue
-            shared.append(SharedOddity(oddity, theirs[key], usual))
+        shared = [
+            SharedOddity(ours[key], theirs[key], self._usual_word(ours[key].text) if kind is Kind.MISSPELLING else "")
+            for kind, keys in self._shared_keys(first, second).items()
+            for key in keys
+        ]
         return sorted(shared, key=lambda each: (each.first.line, each.first.text, each.first.kind.name))
 
     def _oddity_weight(self, first: int, second: int) -> float:
-        counts = Counter(each.first.kind for each in self.shared_oddities(first, second))
-        weight = math.fsum(min(count * kind.value[0], kind.value[1]) for kind, count in counts.items())
+        shared = self._shared_keys(first, second)
+        weight = math.fsum(min(len(keys) * kind.value[0], kind.value[1]) for kind, keys in shared.items())
         return min(weight, 1.5) * min(1, (self._family_count + 2) / (_FAMILIES_TO_TELL_ODD + 2))
 
     def measures(self) -> Iterator[Measure]:
