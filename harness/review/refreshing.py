@@ -3,6 +3,7 @@
 It happens in a process of its own, which may fork workers and play students' programs, as a threaded server must not.
 """
 
+import os
 import subprocess
 import sys
 import threading
@@ -72,6 +73,9 @@ class Refresher:
 
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        # The graders' keys come first.
+        os.nice(10)
     try:
         ClassRecord(Path(sys.argv[1])).refresh(available_cores())
     except (GraderError, InputError) as error:
