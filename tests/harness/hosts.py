@@ -13,13 +13,25 @@ from tests.support import MSWEEP
 PATIENT = "[limits]\ncpu_seconds = 20\nclock_seconds = 100\ncompiler_seconds = 100\n"
 
 
-def descendants(pid):
-    found = []
+def children(pid):
+    """A process or one of its threads may end at any moment of the reading."""
+    found = set()
     with suppress(OSError):
-        for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-            for child in map(int, listing.read_text().split()):
-                found += [child, *descendants(child)]
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with suppress(OSError):
+                found.update(map(int, Path(f"/proc/{pid}/task/{thread}/children").read_text().split()))
     return found
+
+
+def descendants(pid):
+    return [each for child in sorted(children(pid)) for each in (child, *descendants(child))]
+
+
+def running_name(pid):
+    """The name of a process, or None once it has ended."""
+    with suppress(OSError):
+        name, _, rest = Path(f"/proc/{pid}/stat").read_text().partition("(")[2].rpartition(") ")
+        return None if rest[0] == "Z" else name
 
 
 def is_at_the_gate(pid):

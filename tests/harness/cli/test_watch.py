@@ -7,11 +7,11 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from tests.harness.hosts import descendants, running_name
 from tests.support import MSWEEP, ROOT
 
 BASELINE = (ROOT / "solvers/baseline.asm").read_text()
@@ -73,21 +73,6 @@ def until(condition):
     return found
 
 
-def below(pid):
-    children = []
-    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-        with suppress(OSError):
-            children += listing.read_text().split()
-    return [each for child in children for each in (child, *below(child))]
-
-
-def state(pid):
-    """The name of a process, or None once it has ended."""
-    with suppress(OSError):
-        name, _, rest = Path(f"/proc/{pid}/stat").read_text().partition("(")[2].rpartition(") ")
-        return None if rest[0] == "Z" else name
-
-
 def test_watch_shows_each_change_and_survives_a_broken_or_missing_file(watch):
     save("a.asm", BASELINE)
     watcher = watch("a.asm --trials 5")
@@ -141,8 +126,8 @@ def test_watch_ends_an_endless_game_and_leaves_no_process_or_file(watch, ending)
     save("P1-1.c", "void solver(int mines) { for (volatile unsigned long long count = 0;; count++) {} }")
     watcher = watch("P1-1.c --jobs 2")
     pid = watcher.process.pid
-    until(lambda: [*map(state, below(pid))].count("program") == 2)
-    started = below(pid)
+    until(lambda: [*map(running_name, descendants(pid))].count("program") == 2)
+    started = descendants(pid)
     if ending == "a save":
         save("P1-1.c", "int broken(")
         assert "error" in watcher.text()
@@ -151,7 +136,7 @@ def test_watch_ends_an_endless_game_and_leaves_no_process_or_file(watch, ending)
         assert watcher.process.wait(PATIENCE) == 130
     else:
         watcher.process.kill()
-    until(lambda: not any(map(state, started)))
+    until(lambda: not any(map(running_name, started)))
     until(lambda: not list(watcher.scratch.iterdir()))
 
 

@@ -19,6 +19,7 @@ from harness.toolchain.compiler import compile_c
 from harness.toolchain.prebuilt import built_spawner, prebuilt
 from tests.classes import ONE_SQUARE, marked_c
 from tests.harness.grading_support import graded, output_of, part_of
+from tests.harness.hosts import children
 
 LIMITS = read_rubric().limits
 TASK = Task(20, 60, 64 << 20, 1 << 16, (PROGRAM, "an argument"), (("NAME", "a=b"),))
@@ -83,21 +84,17 @@ def test_a_forked_launcher_and_a_fresh_one_leave_a_program_in_the_same_state(wai
         assert [surroundings(waits, built_spawner()) for _ in range(2)] == [fresh, fresh]
 
 
-def children():
-    return {int(pid) for task in Path("/proc/self/task").glob("*/children") for pid in task.read_text().split()}
-
-
 def test_launchers_come_from_one_interpreter_that_ends_with_the_work(waits):
-    before = children()
+    before = children(os.getpid())
     with forking_launchers(), Sandbox(False, waits), Sandbox(False, waits):
-        assert len(children() - before) == 1
-    assert children() <= before
+        assert len(children(os.getpid()) - before) == 1
+    assert children(os.getpid()) <= before
 
 
 def test_a_sandbox_starts_its_own_launcher_when_the_shared_interpreter_is_killed(waits):
-    before = children()
+    before = children(os.getpid())
     with forking_launchers():
-        (interpreter,) = children() - before
+        (interpreter,) = children(os.getpid()) - before
         os.kill(interpreter, signal.SIGKILL)
         os.waitid(os.P_PID, interpreter, os.WEXITED | os.WNOWAIT)
         assert surroundings(waits, b"")["inside"].startswith("timer 20,")

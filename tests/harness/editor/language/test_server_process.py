@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness.editor.language.editors import BASELINE, ENDLESS, PATIENCE
+from tests.harness.hosts import descendants, running_name
 from tests.support import ROOT
 
 # Like the installed script, and unlike `python -m`, it does not import from the current folder.
@@ -59,18 +60,6 @@ class Wire:
             message = json.loads(self.process.stdout.read(size))
             if key in message and value in (None, message[key]):
                 return message
-
-
-def descendants(pid):
-    children = [int(each) for path in Path(f"/proc/{pid}/task").glob("*/children") for each in path.read_text().split()]
-    return [*children, *(each for child in children for each in descendants(child))]
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 def test_the_server_answers_malformed_requests_outlives_its_worker_and_imports_nothing_of_the_folder(tmp_path):
@@ -132,7 +121,7 @@ def test_no_process_is_left_in_an_endless_run(tmp_path, capfd, ending, status):
             wire.process.kill()
         assert wire.process.wait(PATIENCE) == status
         deadline = time.monotonic() + PATIENCE
-        while any(map(is_running, started)):
+        while any(map(running_name, started)):
             assert time.monotonic() < deadline
             time.sleep(0.01)
     assert capfd.readouterr().err == ""
