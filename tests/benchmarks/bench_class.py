@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.classes import ENDLESS_ASM, ENDLESS_C, grades, marked_c, padded, zipped
+from tests.harness.hosts import descendants
 from tests.support import MSWEEP
 
 JOBS = 2
@@ -47,10 +48,9 @@ def check_totals(rows, students, with_c):
 
 def kilobytes_of_tree(pid):
     total = 0
-    with suppress(OSError, IndexError):
-        total += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
-        for children in Path(f"/proc/{pid}/task").glob("*/children"):
-            total += sum(map(kilobytes_of_tree, children.read_text().split()))
+    for each in (pid, *descendants(pid)):
+        with suppress(OSError, IndexError):
+            total += int(Path(f"/proc/{each}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
     return total
 
 
