@@ -35,6 +35,9 @@ SETTINGS = {
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
+# Playwright's `fill` focuses a box and then types. A debugger that stops between the two takes the focus
+# to the editor, and the text lands in the file. This writes into the box in one step, with no need of the focus.
+WRITE_IN_BOX = "(box, text) => { box.value = text; box.dispatchEvent(new Event('input')); }"
 
 
 def wait_for(find):
@@ -56,6 +59,8 @@ def code_server(home):
     command = [PROGRAMS / "code-server", "--user-data-dir", home / "data", "--extensions-dir", home / "extensions"]
     subprocess.run([*command, "--install-extension", home / "msweep.vsix"], env=env, check=True, capture_output=True)
     quiet = ["--disable-telemetry", "--disable-update-check", "--disable-proxy", "--disable-getting-started-override"]
+    # A closing window does not always get to say so. The server would then keep its extensions running for three hours.
+    command += ["--reconnection-grace-time", "5"]
     log = home / "log"
     with log.open("w") as output:
         command += ["--auth", "none", "--bind-addr", "127.0.0.1:0", *quiet]
@@ -72,10 +77,18 @@ def chromium():
     expect.set_options(timeout=1000 * SECONDS)
     with sync_playwright() as playwright:
         only_this_machine = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
-        browser = playwright.chromium.launch(executable_path="/usr/bin/chromium", args=only_this_machine)
-        page = browser.new_page(viewport={"width": 1400, "height": 860})
-        page.set_default_timeout(1000 * SECONDS)
-        yield page
+        yield playwright.chromium.launch(executable_path="/usr/bin/chromium", args=only_this_machine)
+
+
+@contextmanager
+def window(browser, address, folder):
+    """The folder is not trusted yet. It should be a new one, since the server keeps a folder's unsaved edits."""
+    with browser.new_context(viewport={"width": 1400, "height": 860}) as context:
+        context.set_default_timeout(1000 * SECONDS)
+        editor = Editor(context.new_page())
+        editor.page.goto(f"{address}/?folder={quote(str(folder))}")
+        expect(editor.page.locator(".explorer-item").first).to_be_visible()
+        yield editor
 
 
 def servers_under(home):
@@ -92,7 +105,6 @@ def servers_under(home):
 class Editor:
     def __init__(self, page):
         self.page, self.keys = page, page.keyboard
-        self._is_trusted = False
         self.score = page.locator("[id='msweep.msweep.score']")
         self.language = page.locator("[id='status.editor.mode']")
         self.restricted = page.locator("[id^='status.workspaceTrust']")
@@ -103,21 +115,15 @@ class Editor:
         self.frames = page.locator(".debug-call-stack .stack-frame")
         self.field = page.frame_locator("iframe.webview").frame_locator("#active-frame")
 
-    def open_folder(self, address, folder):
-        self.page.goto(f"{address}/?folder={quote(str(folder))}")
-        expect(self.page.locator(".explorer-item").first).to_be_visible()
-
     def trust(self):
-        if not self._is_trusted:
-            self.restricted.click()
-            self.page.locator(".workspace-trust-editor .monaco-button", has_text=re.compile("^Trust")).first.click()
-            expect(self.restricted).to_be_hidden()
-            self.keys.press("Escape")
-            self._is_trusted = True
+        self.restricted.click()
+        self.page.locator(".workspace-trust-editor .monaco-button", has_text=re.compile("^Trust")).first.click()
+        expect(self.restricted).to_be_hidden()
+        self.keys.press("Escape")
 
     def choose(self, typed, label):
         self.keys.press("F1")
-        self.page.locator(".quick-input-box input").fill(typed)
+        self.page.locator(".quick-input-box input").locator("visible=true").evaluate(WRITE_IN_BOX, typed)
         self.pick(label)
 
     def pick(self, label):

@@ -1,4 +1,4 @@
-"""The extension as a student meets it. The tests share one window, and each leaves no editor open."""
+"""The extension as a student meets it. Each test has its own folder and window, so one failure causes no other."""
 
 import json
 import re
@@ -7,7 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.driving import Editor, chromium, code_server, servers_under, wait_for
+from tests.editor.driving import chromium, code_server, servers_under, wait_for, window
 from tests.harness.reports.pages.samples import BASELINE, HASTY
 from tests.support import FIXTURES, msweep
 
@@ -35,10 +35,10 @@ def home(tmp_path_factory):
     return tmp_path_factory.mktemp("home")
 
 
-@pytest.fixture(scope="module")
-def work(home):
+@pytest.fixture
+def work(home, tmp_path):
     """It holds a kit, another project, and programs that must never be run."""
-    work = home / "my wörk #1"
+    work = tmp_path / "my wörk #1"
     assert msweep("init", work / "kit").returncode == 0
     shutil.move(work / "kit" / ".vscode", work)
     (work / "kit" / "P1-1-shell.c").rename(work / "P1-1.c")
@@ -58,23 +58,23 @@ def work(home):
 
 
 @pytest.fixture(scope="module")
-def window(home, work):
-    with code_server(home) as address, chromium() as page:
-        editor = Editor(page)
-        editor.open_folder(address, work)
-        yield editor
+def address(home):
+    with code_server(home) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
-def editor(window, home, request):
-    yield window
-    window.page.screenshot(path=home / f"{request.node.name}.png")
+def editor(browser, address, work, home, request):
+    with window(browser, address, work) as editor:
+        yield editor
+        editor.page.screenshot(path=home / f"{request.node.name}.png")
     assert not (home / "ran").exists()
-    window.keys.press("Escape")
-    if window.toolbar.is_visible():
-        window.keys.press("Shift+F5")
-        expect(window.toolbar).to_be_hidden()
-    window.command("View: Close All Editors")
 
 
 def test_an_error_is_underlined_and_the_score_follows_each_edit(editor):
@@ -93,11 +93,12 @@ def test_an_error_is_underlined_and_the_score_follows_each_edit(editor):
     expect(editor.code.locator(".squiggly-error")).to_have_count(0)
     expect(editor.score).to_contain_text("(-")
     assert editor.score.inner_text().split("/")[0] != before.split("/")[0]
-    editor.command("File: Revert File")
 
 
 def test_hover_completion_labels_and_formatting_reach_the_editor(editor):
     editor.open("edited.asm")
+    # The score shows that the language server has started. A hover asked for before then stays empty.
+    expect(editor.score).to_contain_text("solved")
     editor.go_to(line_of("jal   Move"), 16)
     editor.command("Show or Focus Hover")
     expect(editor.code.locator(".monaco-hover").first).to_contain_text("Move")
@@ -120,7 +121,6 @@ def test_hover_completion_labels_and_formatting_reach_the_editor(editor):
     editor.keys.press("Tab")
     editor.command("Format Document")
     expect(editor.line("j Retire")).to_contain_text(re.compile(r"j\s\s+Retire"))
-    editor.command("File: Revert File")
 
 
 def test_a_file_of_another_assembler_is_left_alone(editor):
@@ -224,11 +224,11 @@ def test_the_c_file_gets_its_own_configuration_even_if_assemblys_is_chosen(edito
     editor.dialog.get_by_role("button", name="Abort").click()
 
 
-def test_closing_the_window_leaves_no_process(window, home):
-    window.trust()
-    window.open("P1-2.asm")
-    window.command("msweep: Debug")
-    window.stands_at(line_of("Start:"))
+def test_closing_the_window_leaves_no_process(editor, home):
+    editor.trust()
+    editor.open("P1-2.asm")
+    editor.command("msweep: Debug")
+    editor.stands_at(line_of("Start:"))
     assert {words.split()[-1] for words in servers_under(home).values()} >= {"lsp", "dap"}
-    window.page.goto("about:blank")
+    editor.page.goto("about:blank")
     wait_for(lambda: not servers_under(home))
