@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
@@ -79,10 +80,17 @@ def times_the_hook():
     return median(hooked_instruction_seconds, 3) * instructions / done.seconds
 
 
-def gain_of_two_jobs():
-    one, two = (run(*MSWEEP, "grade", SWEEP, "--trials", 100_000, "--seed", 1, "--jobs", jobs) for jobs in (1, 2))
+def grade_sweep(trials, jobs=1):
+    return run(*MSWEEP, "grade", SWEEP, "--trials", trials, "--seed", 1, "--jobs", jobs)
+
+
+def gains_of_two_cores():
+    """Of two jobs, and of two commands with half the trials each, which share nothing and show the machine's limit."""
+    one, two = grade_sweep(100_000), grade_sweep(100_000, jobs=2)
     assert one.stdout == two.stdout
-    return one.seconds / two.seconds
+    with ThreadPoolExecutor(2) as threads:
+        halves = max(half.seconds for half in threads.map(grade_sweep, [50_000] * 2))
+    return one.seconds / two.seconds, one.seconds / halves
 
 
 def confined_seconds(name, jobs):
@@ -126,7 +134,9 @@ def main():
         return median(lambda: run(*MSWEEP, *arguments).seconds, 9)
 
     show("grade sweep.asm, against an empty hook", median(times_the_hook), "times", least=60)
-    show("two jobs against one, 100,000 trials", median(gain_of_two_jobs, 7), "times", least=1.8)
+    jobs, commands = map(statistics.median, zip(*(gains_of_two_cores() for _ in range(7)), strict=True))
+    show("two jobs against one, 100,000 trials", jobs, "times", least=1.8)
+    show("two separate commands against one, the same trials", commands, "times")
     show("grade baseline.asm", seconds("grade", "baseline.asm"), "s", most=0.5)
     show("0.25 1 0", seconds(0.25, 1, 0), "s", most=0.25)
     for file in (SWEEP, SWEEP.with_name("sweep-guesses-early.asm")):
