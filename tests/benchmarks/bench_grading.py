@@ -73,15 +73,15 @@ def hooked_instruction_seconds():
     return (time.perf_counter() - start) / (rounds * (additions + 3))
 
 
+def grade_sweep(trials, *options, jobs=1):
+    return run(*MSWEEP, "grade", SWEEP, "--trials", trials, "--seed", 1, "--jobs", jobs, *options)
+
+
 def times_the_hook():
-    done = run(*MSWEEP, "grade", SWEEP, "--trials", 20_000, "--seed", 1, "--jobs", 1, "--format", "json")
+    done = grade_sweep(20_000, "--format", "json")
     instructions = sum(trial["dynamic"] for trial in json.loads(done.stdout)["parts"][0]["trials"])
     print(f"  {1000 * done.seconds / 20_000:.3f} ms a trial", file=sys.stderr)
     return median(hooked_instruction_seconds, 3) * instructions / done.seconds
-
-
-def grade_sweep(trials, jobs=1):
-    return run(*MSWEEP, "grade", SWEEP, "--trials", trials, "--seed", 1, "--jobs", jobs)
 
 
 def gains_of_two_cores():
