@@ -1,4 +1,4 @@
-"""The extension as a student meets it. Each test has its own folder and window, so one failure causes no other."""
+"""The extension as a student meets it. The tests share a server, and each has its own folder and window."""
 
 import json
 import re
@@ -175,6 +175,9 @@ def test_a_failures_link_debugs_its_field_up_to_the_fault(editor):
     editor.command("Problems: Focus on Problems View")
     editor.page.locator(".markers-panel a", has_text="Debug this field").click()
     expect(editor.field.locator(".field .witness")).to_have_count(1)
+    expect(editor.toolbar).to_be_visible()
+    editor.keys.press("Shift+F5")
+    expect(editor.toolbar).to_be_hidden()
 
 
 def test_run_reports_on_another_puzzle_and_draws_its_picture(editor):
@@ -208,6 +211,7 @@ def test_a_teachers_puzzle_is_played_only_once_its_rubric_is_chosen(editor, work
 
 def test_a_missing_msweep_is_reported_with_how_to_install_it(editor, home):
     editor.open("P1-2.asm")
+    expect(editor.score).to_contain_text("solved")
     settings = home / "data" / "Machine" / "settings.json"
     settings.write_text(json.dumps({"msweep.path": str(home / "nowhere")}))
     expect(editor.page.locator(".notification-toast", has_text="nowhere")).to_contain_text("pip install")
