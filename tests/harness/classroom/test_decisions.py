@@ -179,6 +179,19 @@ def test_a_sheet_picks_an_earlier_attempt_which_is_then_on_time_and_an_extension
     assert totals() == ["29.76"]
 
 
+@pytest.mark.parametrize(
+    ("name", "rule", "warns"),
+    [
+        ("ann_1_11_P1-2.asm", "", False),
+        ("ann_LATE_1_11_P1-2.asm", "", True),
+        ("ann_1_11_P1-2.asm", "[late]\ndue = 2026-10-12T23:59:00Z\npercent_a_day = 10\n", True),
+        ("ann/P1-2.asm", "[late]\ndue = 2026-10-12T23:59:00Z\npercent_a_day = 10\n", False),
+    ],
+)
+def test_canvass_own_late_policy_is_warned_of_where_it_could_deduct(name, rule, warns):
+    assert ("late policy in Canvas" in start({name: padded(1)}, POINTS + rule)) == warns
+
+
 def test_the_cap_comes_before_a_penalty_and_after_a_bonus():
     start({"ann_1_11_P1-2.asm": padded(1), "bo_2_12_P1-2.asm": padded(2)}, "cap = 30\n" + POINTS)
     adjust("id,points\n1,-5\n2,5")
