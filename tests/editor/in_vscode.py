@@ -116,7 +116,9 @@ def test_hover_completion_labels_and_formatting_reach_the_editor(editor):
     editor.choose("@Reco", "Record")
     editor.has_cursor_on(line_of("Record:"))
     editor.keys.press("End")
-    editor.keys.type("\nj Ret")
+    # If a second word is typed before the first one's suggestions arrive, VS Code reuses those and asks for no more.
+    editor.keys.insert_text("\nj ")
+    editor.keys.type("Ret")
     expect(editor.page.locator(".suggest-widget .focused")).to_contain_text("Retire")
     editor.keys.press("Tab")
     editor.command("Format Document")
