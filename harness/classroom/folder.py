@@ -84,6 +84,9 @@ class ClassFolder(NamedTuple):
         """Writers wait for their turn, but a second `class` is refused. Decisions are recorded without a turn."""
         try:
             self.path.mkdir(0o700, parents=True, exist_ok=True)
+            # Mode 770 is how staff share a folder. Any other access is an accident of how it was made or copied.
+            if os.name == "posix" and self.path.stat().st_mode & 0o077 not in (0, 0o070):
+                self.path.chmod(0o700)
         except OSError as error:
             raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
         with ExitStack() as stack:

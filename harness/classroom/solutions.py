@@ -9,7 +9,7 @@ from typing import NamedTuple
 from harness.classroom.attempts import TrialStore, with_downloads
 from harness.classroom.choosing import newest_files
 from harness.classroom.course import Course, Identity, identity_of
-from harness.classroom.folder import FILES, STATE, ClassFolder
+from harness.classroom.folder import FILES, ClassFolder
 from harness.classroom.records import StudentRecord
 from harness.classroom.stored import load_stored, stored_text
 from harness.intake import holds_files
@@ -20,7 +20,7 @@ from harness.intake.submission import AMBIGUOUS, listed
 from harness.model.parts import Solver
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError
-from harness.support.files import is_same
+from harness.support.files import is_results_folder, is_same
 from harness.support.languages import language_of
 from harness.support.text import read_bytes
 
@@ -45,10 +45,6 @@ class Found(NamedTuple):
     solutions: list[Solution]
     # Sentences on what was passed over.
     remarks: list[str]
-
-
-def is_results_folder(path: Path) -> bool:
-    return (path / STATE).is_file()
 
 
 def handed_in(paths: Sequence[Path], rubric: Rubric, layout: str = "", parts: tuple[str, ...] = ()) -> Found:

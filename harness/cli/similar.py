@@ -6,7 +6,7 @@ import click
 from harness.cli import options
 from harness.cli.output import deliver
 from harness.support.errors import InputError
-from harness.support.files import check_output_folder, check_outputs, is_inside, write_output
+from harness.support.files import check_output_folder, check_outputs, is_inside, is_results_folder, write_output
 from harness.support.text import one_line, plural
 
 
@@ -43,7 +43,6 @@ def command(
     import json
 
     from harness.classroom import similar_request
-    from harness.classroom.solutions import is_results_folder
     from harness.similarity import comparison_json, comparison_text, evidence_page
     from harness.support.workers import available_cores
 

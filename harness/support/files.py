@@ -1,4 +1,4 @@
-"""Files that msweep writes: whole or not at all, and never over an input or source code."""
+"""Files that msweep writes: whole or not at all, and never over an input, source code or a class's record."""
 
 import os
 import stat
@@ -9,6 +9,8 @@ from pathlib import Path
 from harness.support.errors import InputError
 
 _STDOUT = 1
+# A folder that holds class.json and one of these is a class's results folder.
+_SIGNS_OF_A_CLASS = ("measurements", "files")
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
@@ -34,6 +36,9 @@ def check_output_folder(folder: Path, own: Iterable[str] = (), inputs: Iterable[
     """For a folder that is made if need be. `own` names the files and folders in it that will be written."""
     from harness.support.source_signs import has_source_name
 
+    # A class writes its own folder, and nothing else writes in one.
+    if results := _results_folder_around(folder if own else folder / "file"):
+        raise InputError(f"cannot write to {folder}: {results} is the record of a class; choose a folder outside it")
     if not os.path.isdir(folder):
         if os.path.lexists(folder):
             raise InputError(f"{folder} is a file, and --out must name a folder")
@@ -59,6 +64,8 @@ def _objection(output: Path, inputs: list[Path]) -> str:
         return "it is a folder, not a file"
     if found and not stat.S_ISREG(found.st_mode):
         return ""
+    if target.suffix.lower() not in (".html", ".png") and (results := _results_folder_around(target)):
+        return f"{results} is the record of a class; choose a name outside it"
     if any(is_same(output, each) for each in inputs):
         return "it is the file being read; choose another name"
     if has_source_name(output) or has_source_name(target):
@@ -73,6 +80,14 @@ def _objection(output: Path, inputs: list[Path]) -> str:
     if not target.parent.is_dir():
         return f"there is no folder {target.parent if output.is_symlink() else output.parent}"
     return "" if os.access(target.parent, os.W_OK) else "Permission denied"
+
+
+def is_results_folder(path: Path) -> bool:
+    return os.path.isfile(path / "class.json") and any(os.path.isdir(path / name) for name in _SIGNS_OF_A_CLASS)
+
+
+def _results_folder_around(path: Path) -> Path | None:
+    return next(filter(is_results_folder, Path(os.path.realpath(path)).parents), None)
 
 
 def is_same(first: Path, second: Path) -> bool:
