@@ -9,6 +9,7 @@ from harness.classroom.history import Decision
 from harness.classroom.records import FIRST_FORMAT, ClassState, StudentRecord
 from harness.intake.downloads import FOLDER_NAME
 from harness.model.rubric import Rubric
+from harness.support.confinement import OthersCode
 from harness.support.text import one_line
 
 
@@ -21,7 +22,7 @@ class Course(NamedTuple):
     named_parts: tuple[str, ...]
     # Those that everybody is expected to hand in.
     parts: tuple[str, ...]
-    require_sandbox: bool = False
+    demand: OthersCode = OthersCode()
 
     @property
     def max_points(self) -> float:
@@ -32,7 +33,8 @@ class Course(NamedTuple):
 def course_of(folder: ClassFolder, rubric: Rubric, state: ClassState) -> Course:
     usual = [kind.name for kind in rubric.kinds if kind.name in state.usual_parts]
     parts = tuple(kind.name for kind in rubric.parts_named(state.parts or usual))
-    return Course(folder, rubric, parts if state.parts else (), parts, state.require_sandbox)
+    demand = OthersCode(state.unconfined, (str(folder.path),), state.require_sandbox)
+    return Course(folder, rubric, parts if state.parts else (), parts, demand)
 
 
 def usual_parts(handed_in: Sequence[Collection[str]]) -> list[str]:

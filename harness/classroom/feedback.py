@@ -15,6 +15,7 @@ from harness.reports.as_html import Adjustment, Feedback, grade_page
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
 from harness.reports.marks import told
+from harness.reports.withholding import without_layers
 from harness.style.findings import with_findings
 from harness.support.text import printable
 
@@ -39,7 +40,7 @@ def as_shown(grade: Grade, result: Result) -> tuple[Result, Feedback]:
     lines = [Adjustment(line.part, line.shown, line.comment, _title(line)) for line in grade.lines]
     total = EXCUSED if grade.status == EXCUSED else wording.out_of(grade.total, grade.max_points)
     late = [name for name, part in grade.parts.items() if part.late]
-    return replace(result, parts=parts), Feedback(grade.label, late, lines, total)
+    return without_layers(replace(result, parts=parts)), Feedback(grade.label, late, lines, total)
 
 
 def _title(line: Line) -> str:

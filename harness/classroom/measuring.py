@@ -65,7 +65,7 @@ def up_to_date(
     With `unplayed` nothing is played, and what needed playing is not graded for that reason.
     """
     course = job.course
-    plan = Plan(rubric_for(job.decisions, course.rubric), require_sandbox=course.require_sandbox)
+    plan = Plan(rubric_for(job.decisions, course.rubric), require_sandbox=course.demand)
     newest = newest_files(record, course, course.folder)
     found = with_decisions(newest, record, course, job.decisions)
     earlier = {each.digest: each for each in record.measurements}
@@ -89,7 +89,7 @@ def up_to_date(
 
 def _still_holds(known: Measurement, plan: Plan, is_thorough: bool) -> bool:
     part = known.part
-    was_lax = plan.require_sandbox and part.confinement is not None and part.confinement.missing
+    was_lax = part.confinement and part.confinement.refusal(plan.require_sandbox)
     return not (part.grader_failure or was_lax or (is_thorough and known.tools != _tools(part.language)))
 
 

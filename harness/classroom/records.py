@@ -118,6 +118,7 @@ class ClassState:
     # What the summary says of the remembered sheets.
     sheet_remarks: list[str] = field(default_factory=list)
     require_sandbox: bool = False
+    unconfined: bool = False
     # The solutions that --against gave: their name among the folder's files, and where they came from.
     known_digest: str = ""
     known_origins: list[str] = field(default_factory=list)

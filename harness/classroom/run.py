@@ -43,7 +43,10 @@ class Request(NamedTuple):
     against: Sequence[Path] | None = None
     layout: str = ""
     rebaseline: bool = False
+    # Any of these three replaces the remembered one.
     require_sandbox: bool = False
+    unconfined: bool = False
+    confined: bool = False
     jobs: int = 1
     author: str = ""
 
@@ -94,6 +97,8 @@ def grade_class(request: Request) -> Outcome:
         overview, text, played = _grade(request, course_of(folder, rubric, state), state, roll, failures)
     news = [f"Played {plural(played, 'file')}; the seed and all results are in {one_line(str(request.out))}."]
     news += map(one_line, known.remarks)
+    if state.unconfined and not request.unconfined:
+        news.append("This class was graded with --unconfined, which holds until you give --confined.")
     if was_migrated:
         news.append(f"The folder has a new format now. A copy of what it held is in {COPY}/.")
     if state.totals:
@@ -111,7 +116,8 @@ def _take_options(request: Request, rubric: Rubric, state: ClassState) -> None:
             )
         state.parts = parts
     state.assignment = request.assignment or state.assignment
-    state.require_sandbox = request.require_sandbox
+    if request.require_sandbox or request.unconfined or request.confined:
+        state.require_sandbox, state.unconfined = request.require_sandbox, request.unconfined
     tables.check_assignment(state.assignment or tables.DEFAULT_ASSIGNMENT)
 
 
@@ -147,6 +153,9 @@ def _grade(
     folder = course.folder
     with history.reading(folder.path / HISTORY) as entries:
         decisions = in_force(entries.entries())
+    inputs = (*request.downloads, *(request.against or ()), request.roster, request.overrides[0])
+    private = (*course.demand.private, *(str(path) for path in inputs if path))
+    course = course._replace(demand=course.demand._replace(private=private))
     jobs = [job._replace(failure=failures.get(job.who.id, "")) for job in updating.jobs_for(course, roll, decisions)]
     with forking_launchers():
         jobs, measured = updating.measured(jobs, request.jobs, is_thorough=True)

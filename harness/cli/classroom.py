@@ -30,6 +30,8 @@ from harness.support.files import check_output_folder, is_inside, is_same
 @options.puzzle
 @options.jobs
 @options.require_sandbox
+@options.unconfined
+@click.option("--confined", is_flag=True, help="Drops a remembered --unconfined or --require-sandbox.")
 @author_option
 def command(
     downloads: tuple[Path, ...],
@@ -50,6 +52,8 @@ def command(
     puzzle: str | None,
     jobs: int | None,
     require_sandbox: bool,
+    unconfined: bool,
+    confined: bool,
     author: str,
 ) -> int:
     """Grade a whole class.
@@ -67,6 +71,8 @@ def command(
         raise InputError("give --adjust or --no-adjust, not both")
     if against and no_against:
         raise InputError("give --against or --no-against, not both")
+    if require_sandbox + unconfined + confined > 1:
+        raise InputError("give only one of --require-sandbox, --unconfined and --confined")
     _check_out(out, downloads, [roster, *sheets, *against], rubric_path)
     # A variable left over in a shell must not move published grades.
     if click.get_current_context().get_parameter_source("rules") is ParameterSource.ENVIRONMENT:
@@ -78,6 +84,8 @@ def command(
         layout=layout.lower(),
         rebaseline=rebaseline,
         require_sandbox=require_sandbox,
+        unconfined=unconfined,
+        confined=confined,
         jobs=jobs or available_cores(),
         author=author,
     )

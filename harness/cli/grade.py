@@ -24,6 +24,7 @@ from harness.cli.output import deliver
 @click.option("--profile", is_flag=True, help="Lists assembly with the executions of each line.")
 @click.option("--watch", is_flag=True, help="Grades again at each save, on the same fields, and shows the change.")
 @options.require_sandbox
+@click.option("--others-code", is_flag=True, hidden=True)
 def command(watch: bool, visibility: str | None, **given: Any) -> int:
     """Score one student's files.
 

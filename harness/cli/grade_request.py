@@ -4,12 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import click
+
 from harness.cli import options, platform_options
 from harness.model.plan import Keep, Plan, make_plan
 from harness.model.scores import Result
+from harness.support.confinement import REFUSAL, Demand, OthersCode
 from harness.support.files import check_outputs
 
 PLATFORM_FORMATS = (*platform_options.PLATFORMS, "junit")
+# Some platforms show stderr to students, so this names no layer.
+_FOR_STAFF = (
+    "msweep: for staff: this machine cannot confine students' C and Python as the bundle asks, so they were not "
+    "graded. Use another host (see docs/security.md), or accept the risk and make the bundle with --unconfined."
+)
 
 
 class Request(NamedTuple):
@@ -28,6 +36,8 @@ class Request(NamedTuple):
     html_path: Path | None
     profile: bool
     require_sandbox: bool
+    # A bundle's call: the files are not the user's own.
+    others_code: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -49,13 +59,19 @@ class Request(NamedTuple):
             # A platform's container often sees more cores than it may use.
             jobs=self.jobs or (1 if self.is_for_platform else None),
             keep=Keep.ALL_FAULTS if self.form == "json" else Keep.SHOWN_FAULTS,
-            require_sandbox=self.require_sandbox,
+            require_sandbox=self._demand(rubric_file),
             show_progress=True,
         )
         if self.is_for_platform:
             # A platform's students have neither the rubric's file nor our paths, so no replay command may name them.
             return plan._replace(rubric=plan.rubric.with_puzzle_beside()), ""
         return plan, rubric_file
+
+    def _demand(self, rubric_file: str) -> Demand:
+        if not self.others_code:
+            return self.require_sandbox
+        private = (*self.names, rubric_file, self.fields_path, self.puzzle)
+        return OthersCode(private=tuple(str(path) for path in private if path), every_layer=self.require_sandbox)
 
     def graded(self, plan: Plan, rubric_file: str) -> Result:
         from harness.entry import grade_files
@@ -71,8 +87,11 @@ class Request(NamedTuple):
     def report(self, result: Result) -> Iterator[str]:
         if self.is_for_platform:
             from harness.reports.platforms import platform_text
+            from harness.reports.withholding import without_layers
 
-            yield platform_text(self.form, result, self.visibility)
+            if any(each.part.grader_failure.startswith(REFUSAL) for each in result.parts):
+                click.echo(_FOR_STAFF, err=True)
+            yield platform_text(self.form, without_layers(result), self.visibility)
         elif self.form == "json":
             from harness.reports.as_json import json_chunks
 

@@ -35,6 +35,9 @@ against = click.option(
 require_sandbox = click.option(
     "--require-sandbox", is_flag=True, help="Refuse to run code if a sandbox layer is missing."
 )
+unconfined = click.option(
+    "--unconfined", is_flag=True, help="Runs students' C and Python even on a host that cannot confine it."
+)
 text_or_json = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from harness.model.fields import Field, FieldSource, fresh_seed
 from harness.model.rubric import Limits, Rubric
+from harness.support.confinement import Demand
 from harness.support.errors import InputError
 
 
@@ -22,7 +23,7 @@ class Settings(NamedTuple):
     rules: str
     limits: Limits
     keep: Keep = Keep.ALL_FAULTS
-    require_sandbox: bool = False
+    require_sandbox: Demand = False
 
 
 class Plan(NamedTuple):
@@ -34,7 +35,7 @@ class Plan(NamedTuple):
     # None lets each part choose.
     jobs: int | None = 1
     keep: Keep = Keep.ALL_FAULTS
-    require_sandbox: bool = False
+    require_sandbox: Demand = False
     show_progress: bool = False
     # False if no failure will be shown, which spares the builds and replays that explain them.
     explains: bool = True

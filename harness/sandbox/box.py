@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from harness.sandbox import blame, folders, launching, protocol
 from harness.sandbox.process import CLOCK, CPU, Process
 from harness.sandbox.protocol import Evidence, Setup, Task
-from harness.support.confinement import Confinement
+from harness.support.confinement import USER, Confinement, Demand, OthersCode
 from harness.support.errors import GraderError
 
 # A path from any working folder to the sandbox's program, which works even if the folders above are closed.
@@ -43,7 +43,7 @@ def scratch_path() -> str:
     return os.path.join(os.path.realpath(tempfile.gettempdir()), f"msweep-{os.urandom(8).hex()}")
 
 
-def _hidden_folders() -> tuple[str, ...]:
+def _hidden_paths(demand: Demand) -> tuple[str, ...]:
     base = sysconfig.get_paths(vars={"base": sys.base_prefix, "platbase": sys.base_exec_prefix})
     paths = (
         launching.PACKAGES / "solvers",
@@ -51,6 +51,7 @@ def _hidden_folders() -> tuple[str, ...]:
         base["purelib"],
         base["platlib"],
         sysconfig.get_path("purelib"),
+        *(demand.private if isinstance(demand, OthersCode) else ()),
     )
     return tuple({os.path.realpath(path) for path in paths})
 
@@ -64,13 +65,13 @@ class Sandbox:
     """Starts confined processes, one at a time. Use it in a `with`, and do not fork while it is open.
 
     It runs `program` (as PROGRAM), or a compiler that may read `compiler_paths`, or else `python_module` for a solver
-    whose text is `python_source`. With `required`, a missing layer is a GraderError. `spawner`, which is SPAWNER_SOURCE
-    built as a library, makes `program` start sooner.
+    whose text is `python_source`. It is a GraderError if the layers do not meet `demand`. `spawner`, which is
+    SPAWNER_SOURCE built as a library, makes `program` start sooner.
     """
 
     def __init__(
         self,
-        required: bool,
+        demand: Demand,
         program: bytes = b"",
         compiler_paths: Sequence[str] = (),
         python_module: str = "",
@@ -105,8 +106,8 @@ class Sandbox:
                 root,
                 self._writable,
                 readable=(*_LIBRARIES, *compiler_paths),
-                hidden=_hidden_folders(),
-                switched_off=(*switched_off, *([protocol.USER] if same_user else [])),
+                hidden=_hidden_paths(demand),
+                switched_off=(*switched_off, *([USER] if same_user else [])),
                 for_compiler=self._for_compiler,
                 python_module=python_module,
                 python_source=python_source,
@@ -116,8 +117,8 @@ class Sandbox:
             )
             active, missing = self._ask(tuple(setup))
             self.confinement = Confinement((*_ALWAYS_ACTIVE, *active), tuple(missing))
-            if missing and required:
-                raise GraderError(f"--require-sandbox was given, and the sandbox here lacks: {', '.join(missing)}")
+            if refusal := self.confinement.refusal(demand):
+                raise GraderError(refusal)
         except BaseException:
             self.close()
             raise

@@ -10,7 +10,8 @@ from contextlib import suppress
 from functools import partial
 
 from harness.sandbox import kernel, landlock, seccomp
-from harness.sandbox.protocol import LANDLOCK, SECCOMP, USER, Setup, Task
+from harness.sandbox.protocol import Setup, Task
+from harness.support.confinement import LANDLOCK, SECCOMP, USER
 
 _LINUX = sys.platform == "linux"
 # A number that no account has and no other sandbox uses. Some containers allow only the usual 65,536.

@@ -6,8 +6,6 @@ import socket
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-USER, LANDLOCK, SECCOMP = "user", "landlock", "seccomp"
-
 # A confined process has these besides stdin, stdout and stderr.
 CHANNEL_OUT, CHANNEL_IN = 3, 4
 DESCRIPTORS = 5
