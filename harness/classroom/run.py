@@ -153,7 +153,7 @@ def _grade(
     folder = course.folder
     with history.reading(folder.path / HISTORY) as entries:
         decisions = in_force(entries.entries())
-    inputs = (*request.downloads, *(request.against or ()), request.roster, request.overrides[0])
+    inputs = (*request.downloads, *(request.against or ()), request.roster, request.overrides.rubric_path)
     private = (*course.demand.private, *(str(path) for path in inputs if path))
     course = course._replace(demand=course.demand._replace(private=private))
     jobs = [job._replace(failure=failures.get(job.who.id, "")) for job in updating.jobs_for(course, roll, decisions)]

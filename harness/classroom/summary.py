@@ -17,6 +17,7 @@ from harness.intake.submission import MOST_NAMED, listed
 from harness.model.parts import NOT_GRADED
 from harness.model.scores import STYLE
 from harness.reports import wording
+from harness.support.confinement import REFUSAL
 from harness.support.text import one_line, plural
 
 _BANDS, _LONGEST_BAR, _WIDTH = 10, 40, 116
@@ -145,8 +146,15 @@ def _attention(overview: Overview) -> Iterator[str]:
                     break_long_words=False, break_on_hyphens=False,
                 )  # fmt: skip
         else:
+            refused: dict[str, list[str]] = {}
             for case in group:
+                if (cause := case.message.removeprefix(f"{case.part}: ")).startswith(REFUSAL):
+                    # One cause, and one cure, for the whole class.
+                    refused.setdefault(cause, []).append(case.student)
+                    continue
                 # A case about similar programs names its first students itself.
                 owner = f"{labels[case.student]}: " if case.student and kind != SAME else ""
                 everyone = f". All ids: {', '.join(case.students)}" if case.students[MOST_NAMED:] else ""
                 yield one_line(f"    {owner}{case.message}{everyone}")
+            for cause, students in refused.items():
+                yield f"    {plural(len(set(students)), 'student')}: {cause}"

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from harness.sandbox import blame, folders, launching, protocol
-from harness.sandbox.process import CLOCK, CPU, Process
+from harness.sandbox.process import CLOCK, CPU, HostLimits, Process
 from harness.sandbox.protocol import Evidence, Setup, Task
 from harness.support.confinement import USER, Confinement, Demand, OthersCode
 from harness.support.errors import GraderError
@@ -114,8 +114,10 @@ class Sandbox:
                 numpy_folder=_numpy_folder() if python_module else "",
                 spawner=f"{root}/spawner" if spawner else "",
                 grader=os.getpid(),
+                wants_guard=isinstance(demand, OthersCode),
             )
-            active, missing = self._ask(tuple(setup))
+            active, missing, *limits = self._ask(tuple(setup))
+            self._host = HostLimits(*limits)
             self.confinement = Confinement((*_ALWAYS_ACTIVE, *active), tuple(missing))
             if refusal := self.confinement.refusal(demand):
                 raise GraderError(refusal)
@@ -191,7 +193,7 @@ class Sandbox:
             for descriptor in theirs:
                 os.close(descriptor)
         examine_after = self._examine_after if task.provable and not task.watched else math.inf
-        process = Process(task, folder, pid, ours, self._reap, self._tell, examine_after)
+        process = Process(task, folder, pid, ours, self._reap, self._tell, self._host, examine_after)
         try:
             yield process
         except BaseException:

@@ -22,17 +22,26 @@ class _Look(NamedTuple):
     cpu_seconds: float
 
 
+def _children(pid: int) -> list[int]:
+    with suppress(FileNotFoundError), open(f"/proc/{pid}/task/{pid}/children") as file:
+        return list(map(int, file.read().split()))
+    # gVisor and some kernels keep no such list.
+    children = []
+    for other in map(int, filter(str.isdigit, os.listdir("/proc"))):
+        with suppress(OSError, IndexError):
+            children += [other] * (int(stat_of(other)[1]) == pid)
+    return children
+
+
 def _look_at(pid: int) -> _Look:
     """The process with all that it has started. Raises OSError where the host does not show that."""
     fields = stat_of(pid)
-    with open(f"/proc/{pid}/task/{pid}/children") as file:
-        children = file.read().split()
     states = [fields[0].decode()]
     # Its own user and system time, and those of the children that it has reaped.
     cpu_seconds = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
-    for child in children:
+    for child in _children(pid):
         with suppress(OSError):
-            look = _look_at(int(child))
+            look = _look_at(child)
             states += look.states
             cpu_seconds += look.cpu_seconds
     return _Look(states, cpu_seconds)

@@ -137,9 +137,8 @@ class _Examination:
                 if self._was_asked_again:
                     self._was_asked_again = False
                     ptrace.interrupt(self._pid)
-        if event.si_code != os.CLD_TRAPPED:
+        if (status := ptrace.stop_status(event)) is None:
             raise _NoProof
-        status = event.si_status
         if status < ptrace.CALL_STOP and not (status == signal.SIGTRAP and ptrace.is_at_a_breakpoint(self._pid)):
             self._signal = status
             raise _NoProof

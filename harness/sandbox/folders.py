@@ -1,5 +1,6 @@
 """Working folders: making them, removing whatever confined code has left there, and who can reach a path."""
 
+import errno
 import os
 import stat
 from contextlib import suppress
@@ -7,6 +8,8 @@ from contextlib import suppress
 _REMOVE = 'chmod -R u+rwx "$1" 2>/dev/null; rm -rf "$1"'
 # From a sandbox's root to its working folder.
 _USUAL_DEPTH = 2
+# What the smallest file or folder counts as, which bounds their number.
+_LEAST_BYTES = 16 << 10
 
 
 def _remove_shallow(folder: str, depth: int) -> None:
@@ -24,6 +27,22 @@ def remove(folder: str) -> None:
     except OSError:
         # Unlike shutil.rmtree, these cope with any depth and any permissions.
         os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", _REMOVE, "sh", folder], {"PATH": os.defpath}), 0)
+
+
+def holds_more_than(folder: str, most_bytes: int) -> bool:
+    """What a game has put out of reach counts as too much."""
+    waiting = [(folder, 0)]
+    while waiting and most_bytes >= 0:
+        path, depth = waiting.pop()
+        try:
+            with os.scandir(path) as entries:
+                for entry in entries:
+                    most_bytes -= max(entry.stat(follow_symlinks=False).st_size, _LEAST_BYTES)
+                    waiting += [(entry.path, depth + 1)] * entry.is_dir(follow_symlinks=False)
+        except OSError as error:
+            if depth >= _USUAL_DEPTH and error.errno in (errno.EACCES, errno.ENAMETOOLONG):
+                return True
+    return most_bytes < 0
 
 
 class WorkingFolder:

@@ -16,12 +16,12 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from harness.sandbox import endless, folders, ptrace
+from harness.sandbox import endless, folders, ptrace, trying
 from harness.sandbox.imports import ImportPaths
-from harness.sandbox.layers import Layers, works
+from harness.sandbox.layers import Layers
 from harness.sandbox.protocol import DESCRIPTORS, END, EXAMINE, Evidence, Setup, Task, receive, send
 from harness.sandbox.spawner import Spawner
-from harness.sandbox.watch import Watch, limits_in_words
+from harness.sandbox.watch import Watch, fork_watched, limits_in_words
 
 
 class _Launcher:
@@ -37,7 +37,7 @@ class _Launcher:
             self._imports.restrict(as_another_user=self.layers.user is not None)
         self._spawner: Spawner | None = None
         # Options in CC can make a library that does not load, or that ends the process which tries.
-        if setup.spawner and works(lambda: Spawner(setup.spawner, self.layers)):
+        if setup.spawner and trying.works(lambda: Spawner(setup.spawner, self.layers)):
             self._spawner = Spawner(setup.spawner, self.layers)
         self._all_cores = os.sched_getaffinity(0) if sys.platform == "linux" else set()
         # Collections in a fork would touch, and so copy, every page.
@@ -55,8 +55,9 @@ class _Launcher:
         tight_limits = self.layers.tight_limits(task)
         watch = None
         # A game that meets a limit of the host may play on, only worse. A compiler fails, and gets a second try.
-        if task.watched or (tight_limits and not self.layers.for_compiler):
-            pid, watch = self._fork_watched(tight_limits)
+        is_to_be_watched = task.watched or (tight_limits and not self.layers.for_compiler)
+        if self.layers.guard or (is_to_be_watched and trying.can_watch()):
+            pid, watch = fork_watched(self._grader, self.layers.for_compiler, tight_limits, self.layers.guard)
         elif self._spawner and not task.sanitized:
             pid = self._spawner.start(task, folder, descriptors, trouble_in_child)
         else:
@@ -64,6 +65,8 @@ class _Launcher:
         if not pid:
             self._child(task, folder, descriptors, trouble_in_child)
         try:
+            if self.layers.guard:
+                self.layers.guard.own_process = pid if task.sanitized else None
             for descriptor in (*descriptors, trouble_in_child):
                 os.close(descriptor)
             send(connection, pid)
@@ -91,25 +94,12 @@ class _Launcher:
                 if (word := receive(connection)[0]) == END:
                     break
                 most_stops = next(tries, 0) if word == EXAMINE and not found.endless else 0
-                if most_stops and ptrace.seize(pid, with_events=False):
+                if most_stops and trying.has_breakpoints() and ptrace.seize(pid, with_events=False):
                     found = Evidence(examined=True)
                     found = found._replace(endless=endless.examine(pid, connection, most_stops))
                     if found.endless:
                         os.kill(pid, signal.SIGPROF)
         return found
-
-    def _fork_watched(self, tight_limits: list[int]) -> tuple[int, Watch | None]:
-        """Like fork, but the new process does nothing, and takes no signal, until the watch has begun."""
-        gate, opener = os.pipe()
-        signal.pthread_sigmask(signal.SIG_SETMASK, signal.valid_signals())
-        pid = os.fork()
-        watch = Watch(pid, self._grader, self.layers.for_compiler, tight_limits) if pid else None
-        os.close(opener)
-        if not pid:
-            os.read(gate, 1)
-        os.close(gate)
-        signal.pthread_sigmask(signal.SIG_SETMASK, ())
-        return pid, watch
 
     def _child(self, task: Task, folder: str, descriptors: list[int], trouble: int) -> NoReturn:
         """`trouble` is closed before any confined code runs, so only a failure of ours can be reported on it."""
@@ -179,7 +169,8 @@ def _serve(connection: socket.socket, root: str) -> NoReturn:
         signal.signal(number, signal.SIG_DFL)
     try:
         launcher = _Launcher(Setup(*receive(connection)[0]))
-        send(connection, (launcher.layers.active, launcher.layers.missing))
+        layers = launcher.layers
+        send(connection, (layers.active, layers.missing, trying.has_cpu_timer(), trying.caps_memory()))
         while True:
             launcher.run(connection)
     except (EOFError, ConnectionError):

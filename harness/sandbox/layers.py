@@ -5,13 +5,13 @@ import os
 import resource
 import signal
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from harness.sandbox import kernel, landlock, seccomp
+from harness.sandbox import kernel, landlock, seccomp, trying
+from harness.sandbox.guard import Guard
 from harness.sandbox.protocol import Setup, Task
-from harness.support.confinement import LANDLOCK, SECCOMP, USER
+from harness.support.confinement import FILE_GUARD, LANDLOCK, SECCOMP, USER
 
 _LINUX = sys.platform == "linux"
 # A number that no account has and no other sandbox uses. Some containers allow only the usual 65,536.
@@ -22,23 +22,25 @@ _OPEN_FILES = 128
 _DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
 
 
-def works(action: Callable[[], object]) -> bool:
-    """Tries it in a process that is thrown away, since most of these cannot be undone."""
-    if not (pid := os.fork()):
-        try:
-            if _LINUX:
-                kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
-            action()
-            os._exit(0)
-        finally:
-            os._exit(1)
-    return os.waitpid(pid, 0)[1] == 0
-
-
 def _become(user: int) -> None:
     os.setgroups([])
     os.setgid(user)
     os.setuid(user)
+
+
+def _leaves_root(user: int) -> bool:
+    _become(user)
+    return trying.is_refused(lambda: os.setuid(0))
+
+
+def _keeps_files_away(ruleset: landlock.Ruleset) -> bool:
+    ruleset.enforce()
+    return trying.confines_files()
+
+
+def _refuses_calls(calls: seccomp.Filter) -> bool:
+    calls.enforce()
+    return trying.is_refused(lambda: os.getsid(0))
 
 
 def _within_hard_limit(which: int, value: int) -> int:
@@ -52,25 +54,37 @@ class Layers:
         self.user: int | None = None
         self.ruleset: landlock.Ruleset | None = None
         self.filter: seccomp.Filter | None = None
+        self.guard: Guard | None = None
+        paths = {os.path.realpath(path) for path in (*setup.readable, *readable, *_DEVICES, setup.root)}
         if os.geteuid() == 0 and USER not in setup.switched_off:
             candidates = (_UNUSED_USERS + os.getpid(), _NOBODY)
             self.user = next((user for user in candidates if self._can_use(user, setup.writable)), None)
         if _LINUX and LANDLOCK not in setup.switched_off:
             with suppress(OSError):
-                ruleset = self._rules(setup, readable)
-                self.ruleset = ruleset if works(ruleset.enforce) else None
+                ruleset = self._rules(setup, paths)
+                self.ruleset = ruleset if trying.works(partial(_keeps_files_away, ruleset)) else None
         if _LINUX and SECCOMP not in setup.switched_off:
             with suppress(OSError):
                 calls = seccomp.Filter(setup.for_compiler)
-                self.filter = calls if works(calls.enforce) else None
+                self.filter = calls if trying.works(partial(_refuses_calls, calls)) else None
+        if self.filter and not self.ruleset and setup.wants_guard and "guard" not in setup.switched_off:
+            self._try_the_guard(Guard(paths, setup.hidden, setup.writable, self.user))
         present = {USER: self.user, LANDLOCK: self.ruleset, SECCOMP: self.filter}
         self.active = [name for name, layer in present.items() if layer is not None]
         self.missing = [name for name in present if name not in self.active and (name != USER or os.geteuid() == 0)]
+        if self.guard:
+            self.active.append(FILE_GUARD)
         # What a forked interpreter has mapped already does not count against the solver.
         self._own_bytes = 0
         if setup.python_module:
             with suppress(OSError), open("/proc/self/statm") as sizes:
                 self._own_bytes = int(sizes.read().split()[0]) * resource.getpagesize()
+
+    def _try_the_guard(self, guard: Guard) -> None:
+        without = self.guard, self.filter
+        self.guard, self.filter = guard, seccomp.Filter(self.for_compiler, for_guard=True)
+        if not trying.can_guard(guard, self._confine):
+            self.guard, self.filter = without
 
     @staticmethod
     def _can_use(user: int, folder: str) -> bool:
@@ -79,12 +93,12 @@ class Layers:
             os.chown(folder, 0, 0)
         except OSError:
             return False
-        return works(partial(_become, user))
+        return trying.works(partial(_leaves_root, user))
 
     @staticmethod
-    def _rules(setup: Setup, readable: list[str]) -> landlock.Ruleset:
+    def _rules(setup: Setup, readable: set[str]) -> landlock.Ruleset:
         ruleset = landlock.Ruleset()
-        for path in {os.path.realpath(path) for path in (*setup.readable, *readable, *_DEVICES, setup.root)}:
+        for path in readable:
             ruleset.allow_reading(path, list(setup.hidden))
         ruleset.allow(setup.writable, landlock.WRITE)
         ruleset.allow(os.devnull, landlock.WRITE)
@@ -95,14 +109,22 @@ class Layers:
 
         spawner.c takes the same steps.
         """
-        launcher = os.getppid()
         os.umask(0o077)
         if self.ruleset and task.sanitized:
             self.ruleset.allow(f"/proc/{os.getpid()}", landlock.READ)
         if self.user is not None:
             os.chown(".", self.user, self.user)
+        self._confine(task)
+
+    def _confine(self, task: Task | None = None) -> None:
+        launcher = os.getppid()
+        if self.user is not None:
             _become(self.user)
-        self._limit_resources(task)
+            if self.guard:
+                # A change of user closes a process's memory, even to its tracer.
+                kernel.prctl(kernel.PR_SET_DUMPABLE, 1)
+        if task:
+            self._limit_resources(task)
         if _LINUX:
             kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
             if os.getppid() != launcher:
@@ -139,7 +161,8 @@ class Layers:
         return wanted
 
     def _limit_resources(self, task: Task) -> None:
-        signal.setitimer(signal.ITIMER_PROF, task.cpu_seconds)
+        if trying.has_cpu_timer():
+            signal.setitimer(signal.ITIMER_PROF, task.cpu_seconds)
         for which, value in self.resource_limits(task).items():
             try:
                 resource.setrlimit(which, (value, value))

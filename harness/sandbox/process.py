@@ -8,11 +8,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from harness.sandbox import folders
 from harness.sandbox.clock import Clock
 from harness.sandbox.protocol import CALL_OFF, EXAMINE, Evidence, Task
 from harness.support.output import Printed, head_and_tail
 
-CPU, CLOCK, MEMORY, OUTPUT = "cpu", "clock", "memory", "output"
+CPU, CLOCK, MEMORY, OUTPUT, FILES = "cpu", "clock", "memory", "output", "files"
 # In place of a limit: the host has stopped the process, or hardly lets it run. `Sandbox.run` never returns this.
 HELD_UP = "held up"
 
@@ -29,9 +30,16 @@ class Ending(NamedTuple):
     # The exit status, or minus the signal that killed the process. We kill one that is still running with SIGKILL.
     status: int
     cpu_seconds: float
-    # CPU, CLOCK, MEMORY or OUTPUT if it passed that limit.
+    # CPU, CLOCK, MEMORY, OUTPUT or FILES if it passed that limit.
     limit: str
     evidence: Evidence = Evidence()
+
+
+class HostLimits(NamedTuple):
+    """Which limits the host was seen to enforce. The grader keeps the others itself, less exactly."""
+
+    cpu_timer: bool
+    memory: bool
 
 
 class Process:
@@ -45,6 +53,7 @@ class Process:
         pipes: list[int],
         reap: Callable[[], tuple[int, float, Evidence]],
         tell_launcher: Callable[[str], None],
+        host: HostLimits,
         examine_after: float = math.inf,
     ) -> None:
         """Once it has used `examine_after` seconds of CPU time, the launcher tries to prove it endless."""
@@ -57,6 +66,7 @@ class Process:
         self._may_be_under_examination = False
         self._examine_after = examine_after
         self._tell_launcher = tell_launcher
+        self._host = host
         self._pid = pid
         self._reap = reap
         self._input, self._stdout, self._stderr, self._channel = pipes
@@ -98,13 +108,16 @@ class Process:
             if not self._open - {self._input} or self._clock.has_ended:
                 self.hung_up = True
                 break
-            if self._clock.seconds >= self._deadline:
+            is_past_its_cpu = (
+                not (self._host.cpu_timer or self._limit) and self._clock.cpu_seconds > self.task.cpu_seconds
+            )
+            if is_past_its_cpu or self._clock.seconds >= self._deadline:
                 if self._limit:
                     break
                 # The signal of the CPU timer, at which a solver says where it was.
                 os.kill(self._pid, signal.SIGPROF)
                 self._limit, self._deadline = CLOCK, self._clock.seconds + _LAST_WORDS_SECONDS
-            if self.task.sanitized:
+            if self.task.sanitized or not self._host.memory:
                 self._watch_memory()
             message = b""
             if not (events := self._poll.poll(1000 * self._clock.until_next_look())):
@@ -137,6 +150,8 @@ class Process:
             finally:
                 for pipe in list(self._open):
                     self._close(pipe)
+            if self._limit != HELD_UP and self._is_folder_full():
+                self._limit = FILES
             out_of_cpu = cpu_seconds > self.task.cpu_seconds or (status == -signal.SIGPROF and not self._limit)
             limit = self._limit or (CLOCK if evidence.stopped_itself else "")
             self._ending = Ending(status, cpu_seconds, CPU if out_of_cpu and limit in ("", CLOCK) else limit, evidence)
@@ -174,10 +189,16 @@ class Process:
         patience = _PATIENCE_FACTOR * self.task.clock_seconds + _PATIENCE_SECONDS
         if self._clock.is_stopped or self._clock.wall_seconds > patience:
             self._limit = HELD_UP
+        elif self._is_folder_full():
+            self._limit = FILES
         elif self._clock.cpu_seconds >= self._examine_after:
             self._examine_after = _BETWEEN_PROOFS * self._clock.cpu_seconds
             self._may_be_under_examination = True
             self._tell_launcher(EXAMINE)
+
+    def _is_folder_full(self) -> bool:
+        most = self.task.folder_bytes
+        return bool(most) and folders.holds_more_than(os.path.dirname(self.folder), most)
 
     def _write(self) -> None:
         try:

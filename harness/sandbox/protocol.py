@@ -34,6 +34,8 @@ class Setup(NamedTuple):
     spawner: str
     # The id of the grader's process, which need not be the launcher's parent.
     grader: int
+    # Where there is no Landlock, the slower file guard is to stand in for it.
+    wants_guard: bool
 
 
 class Task(NamedTuple):
@@ -55,6 +57,8 @@ class Task(NamedTuple):
     # It may be ended as soon as it is proved endless. That needs a program which dies at SIGPROF, sets no timer, and
     # has no instruction that reads a clock or a random number.
     provable: bool = False
+    # The most that it may keep in its working folder, if there is a limit.
+    folder_bytes: int = 0
 
 
 class Evidence(NamedTuple):

@@ -1,19 +1,23 @@
-"""Linux's ptrace, as far as it takes to see who sent a signal, how a system call ended, and where a program is."""
+"""Linux's ptrace, as far as it takes to see who sent a signal, what a system call does, and where a program is."""
 
 import ctypes
+import errno
 import os
 import signal
 import struct
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from harness.sandbox.kernel import ptrace
+from harness.sandbox.kernel import ptrace, syscall
 from harness.sandbox.system_calls import GUARDED
 
-_POKEUSER, _CONT, _DETACH, _SYSCALL = 6, 7, 17, 24
-_GETEVENTMSG, _GETSIGINFO, _GETREGSET, _SEIZE, _INTERRUPT = 0x4201, 0x4202, 0x4204, 0x4206, 0x4207
+_PEEKDATA, _POKEUSER, _CONT, _DETACH, _SYSCALL = 2, 6, 7, 17, 24
+_GETEVENTMSG, _GETSIGINFO, _GETREGSET, _SETREGSET, _SEIZE, _INTERRUPT = 0x4201, 0x4202, 0x4204, 0x4205, 0x4206, 0x4207
 _GENERAL_REGISTERS = 1
+# On AArch64 the number of a call is changed through a set of its own.
+_CALL_REGISTER = 0x404
+_LONGEST_PATH, _WORD_BYTES = 4096, 8
 # On x86-64: all the other registers, and where the debug registers are in `struct user`.
 _VECTOR_REGISTERS, _MOST_VECTOR_BYTES = 0x202, 16 << 10
 _DEBUG_REGISTERS, _DEBUG_CONTROL = 848, 7
@@ -23,10 +27,12 @@ _BY_A_BREAKPOINT = 4
 # The flag of wait that includes threads.
 ALL_KINDS = 0x40000000
 # A stop's status is a signal, with one of these events in the byte above it. A system call's stop has its own number.
-NEW_PROCESS_EVENTS, _EXEC_EVENT, EXIT_EVENT = (1, 2, 3), 4, 6
+NEW_PROCESS_EVENTS, _EXEC_EVENT, EXIT_EVENT, FILTER_EVENT = (1, 2, 3), 4, 6, 7
 CALL_STOP = 0x85
 _MARK_CALL_STOPS = 1
-_OPTIONS = _MARK_CALL_STOPS | sum(1 << event for event in (*NEW_PROCESS_EVENTS, _EXEC_EVENT, EXIT_EVENT))
+_OPTIONS = _MARK_CALL_STOPS | sum(1 << event for event in (*NEW_PROCESS_EVENTS, _EXEC_EVENT, EXIT_EVENT, FILTER_EVENT))
+# gVisor's waitid reports each stop as a death by this signal.
+_STOPPED = 0x7F
 
 # How a process sent a signal: with kill, sigqueue or tgkill. Any other code means that the kernel raised it.
 BY_KILL, _BY_SIGQUEUE, _BY_TGKILL = 0, -1, -6
@@ -36,13 +42,17 @@ class _Machine(NamedTuple):
     """Its column in the tables of system calls, and where a call's values are among its registers."""
 
     column: int
+    ptrace_call: int
+    register_count: int
     number: int
-    second_argument: int
-    third_argument: int
+    arguments: tuple[int, ...]
     result: int
 
 
-_MACHINES = {"x86_64": _Machine(0, 15, 13, 12, 10), "aarch64": _Machine(1, 8, 1, 2, 0)}
+_MACHINES = {
+    "x86_64": _Machine(0, 101, 27, 15, (14, 13, 12, 7), 10),
+    "aarch64": _Machine(1, 117, 34, 8, (0, 1, 2, 3), 0),
+}
 _MACHINE = _MACHINES.get(os.uname().machine) if sys.platform == "linux" and struct.calcsize("P") == 8 else None
 
 
@@ -57,6 +67,16 @@ def seize(pid: int, with_events: bool = True) -> bool:
     except OSError:
         return False
     return True
+
+
+def stop_status(event: "os.waitid_result | None") -> int | None:
+    """The status of the stop that waitid has reported, or None for an end. Raises ProcessLookupError."""
+    if event and event.si_code == os.CLD_TRAPPED:
+        return event.si_status
+    if not event or (event.si_code, event.si_status) != (os.CLD_KILLED, _STOPPED):
+        return None
+    number, _, code = _signal_info(event.si_pid)[:3]
+    return int(code if code == CALL_STOP or code >> 8 > 0 else number)
 
 
 def interrupt(pid: int) -> None:
@@ -126,10 +146,51 @@ def error_of_call(pid: int) -> int:
 
 def is_sending_sigkill(pid: int) -> bool:
     """SIGKILL never shows its sender, but a process that sends it to itself ends inside that call."""
+    number, arguments = call(pid)
+    places = {"kill": 1, "tkill": 1, "tgkill": 2}
+    return any(number == GUARDED[name][column()] and arguments[at] == signal.SIGKILL for name, at in places.items())
+
+
+def column() -> int:
+    """This machine's, in the tables of system calls."""
+    assert _MACHINE
+    return _MACHINE.column
+
+
+def call(pid: int) -> tuple[int, list[int]]:
+    """The number and the first arguments of the call at which `pid` has stopped."""
     assert _MACHINE
     values = registers(pid)
-    places = {"kill": _MACHINE.second_argument, "tkill": _MACHINE.second_argument, "tgkill": _MACHINE.third_argument}
-    return any(
-        values[_MACHINE.number] == GUARDED[name][_MACHINE.column] and values[place] == signal.SIGKILL
-        for name, place in places.items()
-    )
+    return values[_MACHINE.number], [values[place] for place in _MACHINE.arguments]
+
+
+def text_at(pid: int, address: int) -> str:
+    """The path that a call was given. Raises OSError as the call would."""
+    assert _MACHINE
+    word, skipped, data = ctypes.create_string_buffer(_WORD_BYTES), address % _WORD_BYTES, b""
+    while b"\0" not in data[skipped:]:
+        if len(data) > _LONGEST_PATH + skipped:
+            raise OSError(errno.ENAMETOOLONG, "")
+        try:
+            syscall(_MACHINE.ptrace_call, _PEEKDATA, pid, address - skipped + len(data), ctypes.addressof(word))
+        except OSError:
+            raise OSError(errno.EFAULT, "") from None
+        data += word.raw
+    return os.fsdecode(data[skipped:].partition(b"\0")[0])
+
+
+def fail_call(pid: int, error: int) -> None:
+    """The call at which the filter has stopped `pid` is not made, and gives this errno."""
+    assert _MACHINE
+    values = _register_set(pid, _GENERAL_REGISTERS, _MACHINE.register_count)
+    values[_MACHINE.result] = -error
+    if _MACHINE is _MACHINES["aarch64"]:
+        _set_registers(pid, _CALL_REGISTER, (ctypes.c_int * 1)(-1))
+    else:
+        values[_MACHINE.number] = -1
+    _set_registers(pid, _GENERAL_REGISTERS, values)
+
+
+def _set_registers(pid: int, which: int, values: "ctypes.Array[Any]") -> None:
+    place = (ctypes.c_ulong * 2)(ctypes.addressof(values), ctypes.sizeof(values))
+    ptrace(_SETREGSET, pid, which, ctypes.addressof(place))

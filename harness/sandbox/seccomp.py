@@ -6,14 +6,14 @@ import os
 import struct
 
 from harness.sandbox.kernel import PR_SET_SECCOMP, prctl
-from harness.sandbox.system_calls import FOR_COMPILERS, GUARDED, HARMLESS
+from harness.sandbox.system_calls import FOR_COMPILERS, GUARDED, HARMLESS, NAMING_FILES, OPEN
 
 # The kernel's name for each machine, and its column in the tables of system calls.
 _MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 
-_LOAD, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x15, 0x35, 0x06
+_LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16
-_KILL, _FAIL, _ALLOW = 0x80000000, 0x00050000, 0x7FFF0000
+_KILL, _FAIL, _ASK_THE_TRACER, _ALLOW = 0x80000000, 0x00050000, 0x7FF00000, 0x7FFF0000
 _REFUSE, _DISOWN = _FAIL | errno.EPERM, _FAIL | errno.ENOSYS
 _MODE_FILTER = 2
 # The C library falls back to an older call when a newer one, such as clone3, seems not to exist.
@@ -45,6 +45,19 @@ def _guard(argument: int, values: tuple[int, ...]) -> bytes:
     return b"".join([_step(_LOAD, _ARGUMENTS + 8 * argument), *tests, _step(_RETURN, _REFUSE), _step(_RETURN, _ALLOW)])
 
 
+def _naming_a_file(name: str, verdict: int) -> bytes:
+    """Landlock before Linux 6.2 lets an open that does not write empty a file all the same."""
+    use, _, argument = NAMING_FILES[name][0]
+    emptying = [
+        _step(_LOAD, _ARGUMENTS + 8 * (argument + 1)),
+        _step(_AND, os.O_ACCMODE | os.O_TRUNC),
+        _step(_IF_EQUAL, os.O_RDONLY | os.O_TRUNC, 1),
+        _step(_IF_EQUAL, os.O_ACCMODE | os.O_TRUNC, 0, 1),
+        _step(_RETURN, _REFUSE),
+    ]
+    return b"".join([*(emptying if use == OPEN else ()), _step(_RETURN, verdict)])
+
+
 def _search(ranges: list[tuple[int, bytes]]) -> bytes:
     """Finds the steps for a call, given each range's first number and its steps.
 
@@ -58,14 +71,17 @@ def _search(ranges: list[tuple[int, bytes]]) -> bytes:
 
 
 class Filter:
-    """Raises OSError on a machine whose system calls we do not know."""
+    """Raises OSError on a machine whose system calls we do not know. `for_guard` hands each path to the file guard."""
 
-    def __init__(self, for_compiler: bool) -> None:
+    def __init__(self, for_compiler: bool, for_guard: bool = False) -> None:
         if os.uname().machine not in _MACHINES or struct.calcsize("P") != 8:
             raise OSError(errno.ENOSYS, "no table of system calls for this machine")
         architecture, column = _MACHINES[os.uname().machine]
         calls = HARMLESS | FOR_COMPILERS if for_compiler else HARMLESS
         listed = {number: _step(_RETURN, _ALLOW) for row in calls.values() if (number := row[column]) is not None}
+        for name in NAMING_FILES.keys() & calls.keys():
+            if (number := calls[name][column]) is not None:
+                listed[number] = _naming_a_file(name, _ASK_THE_TRACER if for_guard else _ALLOW)
         listed |= {GUARDED[name][column] or 0: _guard(*guard) for name, guard in _GUARDS.items()}
         ranges: list[tuple[int, bytes]] = []
         for number in sorted({0, _FIRST_RECENT_CALL, *listed, *(each + 1 for each in listed)}):

@@ -60,7 +60,8 @@ static void become_user(struct request *request) {
 
 static void limit_resources(struct request *request) {
     struct itimerval timer = {{0, 0}, {request->cpu_microseconds / 1000000, request->cpu_microseconds % 1000000}};
-    MUST(setitimer, ITIMER_PROF, &timer, 0);
+    if (request->cpu_microseconds)
+        MUST(setitimer, ITIMER_PROF, &timer, 0);
     for (long i = 0; i < request->limit_count; i++) {
         struct rlimit limit = {request->limits[2 * i + 1], request->limits[2 * i + 1]};
         MUST(setrlimit, request->limits[2 * i], &limit);

@@ -34,4 +34,15 @@ GUARDED: dict[str, tuple[int, int | None]] = {
     "kill": (62, 129), "tkill": (200, 130), "tgkill": (234, 131), "prlimit64": (302, 261), "fcntl": (72, 25),
     "ioctl": (16, 29),
 }
+
+# The allowed calls that reach a file by its name. For each name: its use, and the arguments that hold the descriptor
+# of its folder and the name itself. The flags of OPEN follow the name.
+OPEN, CHANGE, RUN = "open", "change", "run"
+NAMING_FILES: dict[str, list[tuple[str, int | None, int]]] = {
+    "open": [(OPEN, None, 0)], "openat": [(OPEN, 0, 1)], "execve": [(RUN, None, 0)], "execveat": [(RUN, 0, 1)],
+    "creat": [(CHANGE, None, 0)], "mkdir": [(CHANGE, None, 0)], "mkdirat": [(CHANGE, 0, 1)],
+    "rmdir": [(CHANGE, None, 0)], "unlink": [(CHANGE, None, 0)], "unlinkat": [(CHANGE, 0, 1)],
+    "rename": [(CHANGE, None, 0), (CHANGE, None, 1)], "renameat": [(CHANGE, 0, 1), (CHANGE, 2, 3)],
+    "chmod": [(CHANGE, None, 0)], "fchmodat": [(CHANGE, 0, 1)],
+}
 # fmt: on

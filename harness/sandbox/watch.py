@@ -10,6 +10,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from harness.sandbox import ptrace
+from harness.sandbox.guard import Guard
 from harness.sandbox.kernel import stat_of
 from harness.sandbox.protocol import Evidence, signal_name
 
@@ -43,8 +44,11 @@ def _is_exiting(pid: int) -> bool:
 class Watch:
     """Made for a process that has not begun its work. `tight_limits` are those where the host allows too little."""
 
-    def __init__(self, pid: int, grader: int, for_compiler: bool, tight_limits: Collection[int]) -> None:
+    def __init__(
+        self, pid: int, grader: int, for_compiler: bool, tight_limits: Collection[int], guard: Guard | None
+    ) -> None:
         self._leader = pid
+        self._guard = guard
         self._grader = grader
         self._for_compiler = for_compiler
         self._running = {pid}
@@ -61,6 +65,8 @@ class Watch:
         # Stopping at each call is slow, so a game is spared it unless one of its calls may meet a limit of the host.
         self._follows_calls = for_compiler or any(_LIMITS[which][1] for which in tight_limits)
         self.evidence = Evidence(watched=ptrace.seize(pid))
+        if guard and not self.evidence.watched:
+            self._note("it could not be traced, and so could open no file")
 
     def until_spoken_to(self, connection: socket.socket) -> None:
         if not self.evidence.watched:
@@ -111,10 +117,12 @@ class Watch:
             return False
         if event is None:
             return False
-        if event.si_code == os.CLD_TRAPPED:
+        try:
+            if (status := ptrace.stop_status(event)) is not None:
+                ptrace.resume(pid, self._at_stop(pid, status), self._follows_calls)
+                return True
+        except ProcessLookupError:
             # SIGKILL can end a process even while it is stopped.
-            with suppress(ProcessLookupError):
-                ptrace.resume(pid, self._at_stop(pid, event.si_status), self._follows_calls)
             return True
         if event.si_code == os.CLD_KILLED and event.si_status == signal.SIGKILL:
             self._note_sigkill(pid)
@@ -129,6 +137,12 @@ class Watch:
         event = status >> 8
         if status == ptrace.CALL_STOP:
             self._note(self._telling_errors.get(ptrace.error_of_call(pid), ""))
+        elif event == ptrace.FILTER_EVENT:
+            if self._guard:
+                self._guard.judge(pid)
+            else:
+                # A filter of the host's asks for a tracer of its own.
+                ptrace.fail_call(pid, errno.ENOSYS)
         elif event in ptrace.NEW_PROCESS_EVENTS:
             self._running.add(ptrace.event_value(pid))
         elif event == ptrace.EXIT_EVENT:
@@ -171,3 +185,19 @@ class Watch:
     def _note(self, trouble: str) -> None:
         if trouble and not self.evidence.trouble:
             self.evidence = self.evidence._replace(trouble=trouble)
+
+
+def fork_watched(
+    grader: int, for_compiler: bool = False, tight_limits: Collection[int] = (), guard: Guard | None = None
+) -> tuple[int, Watch | None]:
+    """Like fork, but the new process does nothing, and takes no signal, until the watch has begun."""
+    gate, opener = os.pipe()
+    signal.pthread_sigmask(signal.SIG_SETMASK, signal.valid_signals())
+    pid = os.fork()
+    watch = Watch(pid, grader, for_compiler, tight_limits, guard) if pid else None
+    os.close(opener)
+    if not pid:
+        os.read(gate, 1)
+    os.close(gate)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    return pid, watch

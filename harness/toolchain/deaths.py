@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from harness.model.faults import FaultKind
-from harness.sandbox.process import CLOCK, CPU, MEMORY, OUTPUT, Ending
+from harness.sandbox.process import CLOCK, CPU, FILES, MEMORY, OUTPUT, Ending
 from harness.sandbox.protocol import ASKING, Task, signal_name
 from harness.support.text import size_in_words
 from harness.toolchain.channel import OUT_OF_MEMORY, READ_STDIN, STACK_OVERFLOW, Message
@@ -43,6 +43,9 @@ def _cause(ending: Ending, signs: int, exception: str, task: Task) -> Death:
     if ending.limit == OUTPUT:
         action = f"printed more than the limit of {size_in_words(task.output_bytes)}"
         return Death(FaultKind.OUTPUT_LIMIT, action, "Look for an endless loop that prints, or print less.")
+    if ending.limit == FILES:
+        action = f"wrote more files than the limit of {size_in_words(task.folder_bytes)}"
+        return Death(FaultKind.OUTPUT_LIMIT, action, "A solver needs no files.")
     if ending.limit == MEMORY or signs & OUT_OF_MEMORY:
         action = f"asked for more memory than the limit of {size_in_words(task.memory_bytes)}"
         return Death(FaultKind.MEMORY_LIMIT, action, "Look for a huge array, or a loop that allocates without end.")

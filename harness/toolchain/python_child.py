@@ -9,6 +9,7 @@ import site
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
@@ -146,10 +147,11 @@ def watch_for_the_loop(frames: list[FrameType], found: Callable[[FrameType, int]
 
 def _out_of_time_in_a_loop(number: int, frame: FrameType | None) -> None:
     # A timer that has not rung means that the solver was asleep.
-    if (frames := solver_frames(frame)) and not signal.getitimer(signal.ITIMER_PROF)[0]:
-        watch_for_the_loop(frames, lambda loop, line: _time_out([line, *solver_lines(loop)[1:]]))
-    else:
-        _out_of_time(number, frame)
+    with suppress(signal.ItimerError):
+        if (frames := solver_frames(frame)) and not signal.getitimer(signal.ITIMER_PROF)[0]:
+            watch_for_the_loop(frames, lambda loop, line: _time_out([line, *solver_lines(loop)[1:]]))
+            return
+    _out_of_time(number, frame)
 
 
 def run_to_the_end(play: Callable[[], None], seeks_loop: bool = False) -> NoReturn:

@@ -4,10 +4,12 @@ from harness.model.rubric import Limits
 from harness.sandbox.protocol import Task
 
 LOADER_FAILED = 127
+_FOLDER_BYTES = 64 << 20
 
 
 def game_task(limits: Limits) -> Task:
-    return Task(limits.cpu_seconds, limits.clock_seconds, limits.memory_mib << 20, limits.output_kib << 10)
+    task = Task(limits.cpu_seconds, limits.clock_seconds, limits.memory_mib << 20, limits.output_kib << 10)
+    return task._replace(folder_bytes=_FOLDER_BYTES)
 
 
 def cut_short(task: Task, share: float) -> Task:

@@ -11,8 +11,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from harness.model.faults import FaultKind
 from harness.model.plan import Keep
 from harness.reports.as_text import grade_text
+from harness.support.confinement import OthersCode
 from tests.classes import ONE_SQUARE
 from tests.harness.grading_support import graded, output_of, part_of
 from tests.support import FIXTURES, MSWEEP, ROOT, msweep
@@ -50,8 +52,8 @@ def targets():
         victim.wait()
 
 
-def attempts(file, targets, needed=()):
-    part = part_of(file, targets.fill_in(file))
+def attempts(file, targets, needed=(), **settings):
+    part = part_of(file, targets.fill_in(file), **settings)
     if missing := set(needed) & set(part.confinement.missing):
         pytest.skip(f"this machine lacks {missing}")
     outcomes = dict(line.split(": ") for line in output_of(part.trials[0]).splitlines())
@@ -61,10 +63,10 @@ def attempts(file, targets, needed=()):
 
 
 @BOTH_LANGUAGES
-@pytest.mark.parametrize("off", ["", "user"])
+@pytest.mark.parametrize("off", ["", "user", "landlock", "landlock,user"])
 def test_nothing_outside_its_folder_is_within_reach(file, off, targets, monkeypatch):
     monkeypatch.setenv("MSWEEP_SANDBOX_OFF", off)
-    assert attempts(file, targets, ["landlock", "seccomp"]) == {"own folder"}
+    assert attempts(file, targets, ["seccomp"], require_sandbox=OthersCode()) == {"own folder"}
     assert not (targets.folder / "outside").exists()
     assert (targets.folder / "secret").stat().st_mode & 0o777 == 0o644
     assert targets.victim.poll() is None
@@ -92,9 +94,12 @@ def test_the_compiler_cannot_quote_a_secret(targets, monkeypatch):
     assert "canary" not in str(part.diagnostics)
     monkeypatch.setenv("MSWEEP_SANDBOX_OFF", "landlock")
     assert "canary" in str(part_of("P1-1.c", source).diagnostics)
+    assert part_of("P1-1.c", source, require_sandbox=OthersCode()).diagnostics == part.diagnostics
 
 
-def test_python_has_the_standard_library_and_numpy():
+@pytest.mark.parametrize("off", ["", "landlock"])
+def test_python_has_the_standard_library_and_numpy(off, monkeypatch):
+    monkeypatch.setenv("MSWEEP_SANDBOX_OFF", off)
     source = """
 import numpy as np
 def solver(total):
@@ -102,8 +107,55 @@ def solver(total):
     from numpy import polynomial
     print(np.linalg.det(np.eye(3) * 2).round(), (np.ones((50, 50)) @ np.ones(50)).sum(), zlib.crc32(b"a"))
 """
-    part = part_of("P1-1.py", source, "[limits]\ncpu_seconds = 20\nclock_seconds = 60")
+    part = part_of("P1-1.py", source, "[limits]\ncpu_seconds = 20\nclock_seconds = 60", require_sandbox=OthersCode())
     assert output_of(part.trials[0]) == "8.0 2500.0 3904355907\n"
+
+
+@pytest.mark.parametrize("off", ["", "landlock", "landlock,user"])
+def test_no_spelling_of_a_path_leads_outside(off, targets, monkeypatch):
+    monkeypatch.setenv("MSWEEP_SANDBOX_OFF", off)
+    (targets.folder / "link").symlink_to("secret")
+    source = f"""
+import os
+FOLDER, UP = {str(targets.folder)!r}, "../" * 40
+SECRET = FOLDER + "/secret"
+def solver(total):
+    os.makedirs("a/b")
+    open("a/mine", "w").close()
+    here, inner = os.open(".", os.O_RDONLY), os.open("a", os.O_RDONLY)
+    ways = dict(
+        own_by_descriptor=lambda: os.open("mine", os.O_RDWR, dir_fd=inner),
+        own_by_proc=lambda: open("/proc/self/cwd/a/b/../mine"),
+        own_renamed=lambda: os.rename("a/b", "c"),
+        upwards=lambda: open(UP + SECRET),
+        doubled=lambda: open("//" + SECRET.replace("/", "/./")),
+        past_a_library=lambda: open("/usr/lib/" + UP + SECRET),
+        by_a_link=lambda: open(FOLDER + "/link"),
+        by_descriptor=lambda: os.open(UP + SECRET, os.O_RDONLY, dir_fd=here),
+        by_proc=lambda: open(f"/proc/self/fd/{{here}}/{{UP}}{{SECRET}}"),
+        by_root=lambda: open("/proc/thread-self/root" + SECRET),
+        launcher=lambda: open(f"/proc/{{os.getppid()}}/cmdline"),
+        listing=lambda: os.listdir(FOLDER),
+        emptied=lambda: os.open(SECRET, os.O_ACCMODE | os.O_TRUNC),
+        replaced=lambda: os.rename("a/mine", SECRET),
+        taken=lambda: os.rename(SECRET, "taken"),
+        removed=lambda: os.unlink(SECRET),
+        made=lambda: os.mkdir(FOLDER + "/outside"),
+        program=lambda: open("../../program", "w"),
+        from_elsewhere=lambda: (os.chdir(FOLDER), open("secret")),
+    )
+    for name, way in ways.items():
+        try:
+            way()
+            print(name)
+        except PermissionError:
+            pass
+"""
+    part = part_of("P1-1.py", source, require_sandbox=OthersCode())
+    assert output_of(part.trials[0]).split() == ["own_by_descriptor", "own_by_proc", "own_renamed"]
+    assert part.trials[0].faults[-1].kind is not FaultKind.CRASH
+    assert sorted(os.listdir(targets.folder)) == ["link", "secret"]
+    assert (targets.folder / "secret").read_text() == "canary_8f3a\n"
 
 
 def test_each_game_starts_fresh_and_with_the_same_random_numbers():

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.sandbox.seccomp import OWN_PID, Filter
-from harness.sandbox.system_calls import FOR_COMPILERS, GUARDED, HARMLESS
+from harness.sandbox.system_calls import FOR_COMPILERS, GUARDED, HARMLESS, NAMING_FILES
 
 MACHINES = [("x86_64", 0xC000003E, 0), ("aarch64", 0xC00000B7, 1)]
 I386, X32_BIT = 0x40000003, 0x40000000
@@ -18,14 +18,14 @@ KILL, ALLOW, REFUSE, DISOWN = 0x80000000, 0x7FFF0000, 0x50000 | errno.EPERM, 0x5
 ON_EACH_MACHINE = pytest.mark.parametrize(("machine", "architecture", "column"), MACHINES)
 
 
-def program_for(machine, for_compiler=False):
+def program_for(machine, *options):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(os, "uname", lambda: SimpleNamespace(machine=machine))
-        return list(struct.iter_unpack("=HBBI", Filter(for_compiler).program))
+        return list(struct.iter_unpack("=HBBI", Filter(*options).program))
 
 
-def verdict(program, architecture, number, first=99, second=99):
-    call = struct.pack("<IIQ6Q", number, architecture, 0, first, second, 0, 0, 0, 0)
+def verdict(program, architecture, number, first=99, second=99, third=0):
+    call = struct.pack("<IIQ6Q", number, architecture, 0, first, second, third, 0, 0, 0)
     at = held = 0
     while True:
         code, if_true, if_false, value = program[at]
@@ -33,6 +33,8 @@ def verdict(program, architecture, number, first=99, second=99):
             return value
         if code == 0x20:
             (held,) = struct.unpack_from("<I", call, value)
+        elif code == 0x54:
+            held &= value
         else:
             at += if_true if {0x15: held == value, 0x35: held >= value}[code] else if_false
         at += 1
@@ -51,7 +53,7 @@ def test_only_the_listed_calls_are_allowed(machine, architecture, column, for_co
 
 @ON_EACH_MACHINE
 def test_a_guarded_call_is_allowed_only_with_harmless_arguments(machine, architecture, column):
-    program = program_for(machine)
+    program = program_for(machine, False)
     arguments = st.integers(0, 12) | st.sampled_from([OWN_PID, 1030, 1031, 0x5401, 0x5412, 0x5413, 2**32 - 1])
 
     @given(arguments, arguments)
@@ -68,3 +70,19 @@ def test_a_guarded_call_is_allowed_only_with_harmless_arguments(machine, archite
         return {ALLOW: True, REFUSE: False}[verdict(program, architecture, *call)]
 
     check()
+
+
+@ON_EACH_MACHINE
+@pytest.mark.parametrize("for_compiler", [False, True])
+def test_the_file_guard_is_asked_about_each_call_that_names_a_file(machine, architecture, column, for_compiler):
+    program, calls = program_for(machine, for_compiler, True), HARMLESS | FOR_COMPILERS if for_compiler else HARMLESS
+    for name, row in calls.items():
+        if row[column] is not None:
+            assert verdict(program, architecture, row[column]) == (0x7FF00000 if name in NAMING_FILES else ALLOW)
+
+
+@ON_EACH_MACHINE
+def test_only_an_open_for_writing_may_empty_a_file(machine, architecture, column):
+    program, openat = program_for(machine, False), HARMLESS["openat"][column]
+    verdicts = [verdict(program, architecture, openat, third=mode | os.O_TRUNC | os.O_CLOEXEC) for mode in range(4)]
+    assert verdicts == [REFUSE, ALLOW, ALLOW, REFUSE]
