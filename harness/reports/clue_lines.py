@@ -54,6 +54,13 @@ def origin_sentence(origin: Origin) -> str:
     return f"{origin.register.place} = {origin.register.value} was last written by {writes}."
 
 
+def leads(clues: Clues | None) -> list[tuple[str, Executed]]:
+    """Each clue as a sentence, with the instruction that it speaks of."""
+    clues = clues or Clues()
+    overruns = [(overrun_sentence(each), each.store) for each in clues.overruns]
+    return overruns + [(origin_sentence(each), each.writes[0]) for each in clues.origins]
+
+
 def clue_lines(part: Part, clues: Clues, paint: Paint = plain) -> list[str]:
     lines = []
     for overrun in clues.overruns:

@@ -9,11 +9,10 @@ import zlib
 from itertools import pairwise
 
 from asm.isa import REGISTER_NAMES, TEXT_START
-from harness.model.clues import Clues
 from harness.model.faults import Fault
 from harness.model.parts import Part, Trial
 from harness.model.traces import Effect, Trace, Window
-from harness.reports.clue_lines import origin_sentence, overrun_sentence
+from harness.reports.clue_lines import leads
 from harness.reports.excerpts import clipped
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import Json
@@ -113,9 +112,5 @@ def _window(window: Window, previous: Window | None) -> Json:
 def _fault(fault: Fault, step: int | None) -> Json:
     names = ("kind", "move", "square", "line", "witness", "settled", "callers")
     shown = {name: getattr(fault, name) for name in names}
-    clues = fault.clues or Clues()
-    # Each with the step that it speaks of.
-    leads = [(overrun_sentence(each), each.store.step) for each in clues.overruns]
-    leads += [(origin_sentence(each), each.writes[0].step) for each in clues.origins]
-    leads = [(printable(sentence), at) for sentence, at in leads]
-    return {**shown, "message": printable(fault.text), "step": step, "clues": leads}
+    clues = [(printable(sentence), executed.step) for sentence, executed in leads(fault.clues)]
+    return {**shown, "message": printable(fault.text), "step": step, "clues": clues}

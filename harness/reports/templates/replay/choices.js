@@ -37,7 +37,7 @@ class Choices {
 
   changed() {
     const breakpoints = [...this.breakpoints].map((line) => [line, lineText(this.source[line - 1])]);
-    const watches = this.watches.map((watch) => [this.names.of(watch), watch.byte !== null]);
+    const watches = this.watches.map((watch) => [this.names.ofWatch(watch), watch.byte !== null]);
     try {
       localStorage.setItem(this.key, JSON.stringify({ breakpoints, watches, label: this.label, shapes: [...this.shapes] }));
     } catch {
@@ -53,6 +53,11 @@ class Choices {
 
   isWatched(watch) {
     return this.watches.some((each) => isSamePlace(each, watch));
+  }
+
+  /** Whether a place is watched, by itself or with its label. */
+  covers(watch) {
+    return this.isWatched(watch) || this.watches.some(({ place, words }) => words && watch.place >= place && watch.place < place + 4 * words);
   }
 
   toggleWatch(watch) {

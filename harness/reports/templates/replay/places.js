@@ -1,8 +1,11 @@
 // The names of registers and memory. What can be watched is a place, with `byte` from 0 to 3, or null for all of it.
+// A watch on a whole label also has `words`, their number.
 
-const isSamePlace = (first, second) => first.place === second.place && first.byte === second.byte;
+const MOST_WATCHED_WORDS = 1024;
+const isSamePlace = (first, second) => first.place === second.place && first.byte === second.byte && first.words === second.words;
 const wholePlace = (place) => ({ place, byte: null });
 const bytePlace = (address) => ({ place: wordOf(address), byte: address % 4 });
+const placesOf = (watch) => (watch.words ? Array.from({ length: watch.words }, (_, index) => wholePlace(watch.place + 4 * index)) : [watch]);
 
 class PlaceNames {
   constructor({ ownNames, registerNames, labels, dataEnd }) {
@@ -23,14 +26,35 @@ class PlaceNames {
     return label ? `${label.name}${address > label.start ? `+${address - label.start}` : ""}` : String(address);
   }
 
+  /** As `of`, but the first word or byte of a label is told apart from the whole. */
+  ofWatch(watch) {
+    const label = this.labelOver(watch.place), name = this.of(watch);
+    return name === label?.name && !watch.words && (watch.byte !== null || label.end - label.start > 4) ? `${name}+0` : name;
+  }
+
   /** With the address before a label. */
   inFull(watch) {
     return this.labelOver(watch.place) ? `${watch.place + (watch.byte ?? 0)} ${this.of(watch)}` : this.of(watch);
   }
 
-  /** The place that a text names, if any. An address is a byte's if it is no word's, or if `isInBytes` its label. */
+  /** The watch that a text names, if any. Label, Label[3], *5008 and byte(5009) mean what they do in the debugger. */
   parse(text, isInBytes) {
-    const typed = text.replace(/\s+/g, ""), [, base, offset = "+0"] = /^(.+?)([+-](?:\d+|0x[\da-f]+))?$/i.exec(typed) ?? [];
+    const typed = text.replace(/\s+/g, ""), label = this.labels.find(({ name }) => name === typed);
+    if (label) {
+      const words = ((this.labelOver(label.start) ?? label).end - label.start) / 4;
+      return words > 1 ? { ...wholePlace(label.start), words } : wholePlace(label.start);
+    }
+    const [, array, sign, index] = /^(\w+)\[(-?)(\d+|0x[\da-f]+)\]$/i.exec(typed) ?? [];
+    const word = array ? `${array}${sign || "+"}${4 * Number(index)}` : /^\*\(?([^()]+)\)?$/.exec(typed)?.[1];
+    const byte = /^s?byte\((.+)\)$/.exec(typed)?.[1];
+    if (!word && !byte) return this.placeNamed(typed, isInBytes);
+    const found = this.placeNamed(word ?? byte, () => true);
+    return found?.place >= 0 ? (word ? wholePlace(found.place) : found) : undefined;
+  }
+
+  /** A register or an address. An address is a byte's if it is no word's, or if `isInBytes` its label. */
+  placeNamed(typed, isInBytes) {
+    const [, base, offset = "+0"] = /^(.+?)([+-](?:\d+|0x[\da-f]+))?$/i.exec(typed) ?? [];
     const start = this.labels.find((label) => label.name === base)?.start ?? (/^(\d+|0x[\da-f]+)$/i.test(base) ? Number(base) : null);
     if (start === null) {
       const lower = typed.toLowerCase(), isMeant = (name) => [lower, `$${lower}`].includes(name.toLowerCase());

@@ -130,7 +130,8 @@ class Player {
   /** Whether the text named a place. */
   watchTyped(text) {
     const watch = this.names.parse(text, (label) => this.choices.shapes.get(label)?.unit === "bytes");
-    if (!watch) this.find(".watch").setCustomValidity("Name a register, a label of the data or an address, as in $5, Label+8 or 5000.");
+    if (!watch) this.find(".watch").setCustomValidity("Name a register, a label of the data or an address, as in $5, Label, Label[2], Label+8 or 5000.");
+    else if (watch.words > MOST_WATCHED_WORDS) this.find(".watch").setCustomValidity(`That label has more than ${figure(MOST_WATCHED_WORDS)} words. Choose one of them.`);
     else if (!this.choices.isWatched(watch)) this.choices.toggleWatch(watch);
     return this.find(".watch").reportValidity();
   }
@@ -233,9 +234,11 @@ class Player {
   /** The watched writes of this step, and what comes next. */
   stopInWords() {
     const { timeline, step, choices } = this, stretch = timeline.stretchAt(step), next = timeline.nextLineAt(step);
-    const sentences = choices.watches.flatMap((watch) => {
-      const { value, changed } = stretch.read(watch.place, step, watch.byte);
-      return changed ? [`Watchpoint: ${this.names.of(watch)} went from ${stretch.read(watch.place, step - 1, watch.byte).value ?? "undefined"} to ${value}.`] : [];
+    // Of a whole label, one written word is named.
+    const written = choices.watches.flatMap((watch) => placesOf(watch).find(({ place, byte }) => stretch.read(place, step, byte).changed) ?? []);
+    const sentences = written.map((watch) => {
+      const [before, after] = [step - 1, step].map((at) => stretch.read(watch.place, at, watch.byte).value);
+      return `Watchpoint: ${this.names.of(watch)} went from ${before ?? "undefined"} to ${after}.`;
     });
     if (choices.breakpoints.has(next)) sentences.push(`Breakpoint: line ${next} ${timeline.program ? "runs next" : "makes the next move"}.`);
     else if (next && timeline.program) sentences.push(`Line ${next} runs next.`);
@@ -246,7 +249,8 @@ class Player {
     const sentences = [`Steps ${figure(gap.first)} to ${figure(gap.step)} are left out.`];
     for (const line of gap.linesAmong(this.choices.breakpoints)) sentences.push(`Line ${line} ran in that stretch.`);
     for (const watch of this.choices.watches) {
-      const write = gap.writeOf(watch, this.timeline.program.effects);
+      const writes = placesOf(watch).map((place) => gap.writeOf(place, this.timeline.program.effects));
+      const write = writes.find((each) => each === "was written") ?? writes.find(Boolean);
       if (write) sentences.push(`${this.names.of(watch)} ${write} in that stretch.`);
     }
     if (gap.moves > 1) sentences.push(`Moves ${figure(gap.firstMove)} to ${figure(gap.lastMove)} were made in it.`);

@@ -6,7 +6,7 @@ const BASES = {
   // In the order of their addresses, which is the least significant first.
   bytes: (value) => [0, 8, 16, 24].map((shift) => String((value >>> shift) & 255).padStart(3)).join(" "),
 };
-const DEFINED_FROM_THE_START = [0, 29, 31];
+const DEFINED_FROM_THE_START = [0, 29, 31], PREVIEWED_WORDS = 8;
 
 class StateView {
   constructor(box, timeline, names, choices, goToWrite) {
@@ -41,10 +41,12 @@ class StateView {
   }
 
   fill(view) {
-    const { place, byte } = view.watch, { value, changed } = this.stretch.read(place, this.step, byte);
-    const read = this.uses.reads.includes(place) && (place < 0 || overlap(byte, this.uses.byte));
-    const looks = looksOf({ place: true, changed, read, undefined: !Number.isInteger(value), watched: !view.isListed && this.choices.isWatched(view.watch) });
-    const text = this.inWords(value, view);
+    const places = placesOf(view.watch), held = places.map(({ place, byte }) => this.stretch.read(place, this.step, byte));
+    const { value } = held[0], changed = held.some((each) => each.changed);
+    const read = places.some(({ place, byte }) => this.uses.reads.includes(place) && (place < 0 || overlap(byte, this.uses.byte)));
+    const looks = looksOf({ place: true, changed, read, undefined: !held.some((each) => Number.isInteger(each.value)), watched: !view.isListed && this.choices.covers(view.watch) });
+    const texts = held.slice(0, PREVIEWED_WORDS).map((each) => this.inWords(each.value, view));
+    const text = view.watch.words ? `[${texts.join(", ")}${held.length > texts.length ? ", …" : ""}]` : texts[0];
     // A grid has thousands of cells, and the browser lays out again each one that is touched.
     if (view.className === looks && view.lastChild.textContent === text) return view;
     view.className = looks;
@@ -61,7 +63,7 @@ class StateView {
     const list = this.box.querySelector(".watches"), { watches } = this.choices;
     if (watches !== this.listed) {
       const row = (watch) => {
-        const name = element("span", "name", `✕ ${watch.byte === null ? "" : "byte "}${this.names.of(watch)}`);
+        const name = element("span", "name", `✕ ${watch.byte === null ? "" : "byte "}${this.names.ofWatch(watch)}`);
         const view = button("", () => this.choices.toggleWatch(watch), name, element("span", "value"));
         return Object.assign(view, { watch, isListed: true, title: "Remove this watchpoint" });
       };

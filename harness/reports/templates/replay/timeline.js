@@ -147,9 +147,10 @@ class Timeline {
 
   /** The steps just before one of the lines runs, and those that write a watched place. */
   stepsToStopAt(lines, watches) {
+    const places = watches.flatMap(placesOf);
     const before = lines.size ? this.kept.filter((step) => step <= this.game.steps && lines.has(this.nextLineAt(step))) : [];
-    const writes = watches.flatMap((watch) => this.stretches.flatMap((stretch) => stretch.writesOf(watch)));
-    const hides = (gap) => gap.linesAmong(lines).length || watches.some((watch) => gap.writeOf(watch, this.program.effects));
+    const writes = places.flatMap((watch) => this.stretches.flatMap((stretch) => stretch.writesOf(watch)));
+    const hides = (gap) => gap.linesAmong(lines).length || places.some((watch) => gap.writeOf(watch, this.program.effects));
     return this.withGaps(before.concat(writes), hides);
   }
 

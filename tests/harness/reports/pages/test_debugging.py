@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from harness.mips.places import Breakpoint, Byte, Register
-from harness.mips.stepper import Stepper
+from harness.mips.places import Breakpoint, Byte, Register, Word
+from harness.mips.stepper import Reason, Stepper
 from tests.harness.reports.pages.browsing import current_line, next_line, press, set_breakpoint, step
 from tests.harness.reports.pages.samples import FIELD, LATE_FLAG_THEN_ENDLESS, played, run_of, run_page
 from tests.support import FIXTURES
@@ -79,6 +79,44 @@ def test_a_watchpoint_says_what_changed_and_bad_input_says_what_is_wanted(show, 
     page.click("[data-place='5012']", modifiers=["Shift"])
     press(page, "b")
     assert (current_line(page), "Total went from -1 to 0" in page.text_content(".status")) == (8, True)
+
+
+@pytest.mark.parametrize(
+    ("typed", "listed", "places"),
+    [
+        ("Board", "Board", [Word(5000), Word(5004), Word(5008)]),
+        ("Board[0]", "Board+0", [Word(5000)]),
+        ("Board[3]", "Total", [Word(5012)]),
+        ("*5004", "Board+4", [Word(5004)]),
+        ("byte(Board)", "byte Board+0", [Byte(5000)]),
+    ],
+)
+def test_a_watch_means_what_it_does_in_the_debugger_and_is_kept(show, recursive, typed, listed, places):
+    result, html = recursive
+    stepper = Stepper(run_of(result, rewindable=True), 1)
+    stepper.watchpoints = places
+    page = show(html)
+    page.select_option(".label", "Board")
+    enter(page, ".watch", typed)
+    page = show(html)
+    assert page.locator(".watches .name").all_text_contents() == [f"✕ {listed}"]
+    while stepper.resume() is Reason.WATCHPOINT:
+        press(page, "b")
+        assert step(page) == stepper.step and "Watchpoint: " in page.text_content(".status")
+    press(page, "b")
+    assert "There is no later breakpoint" in page.text_content(".status")
+
+
+def test_the_status_stays_in_view_on_a_laptop_that_is_scrolled_to_memory(show):
+    source = (FIXTURES / "cases/assembly/overrun.asm").read_text(encoding="utf-8")
+    page = show(run_page(played(source, field=0x228C840413B08100)), width=1366, height=657)
+    page.eval_on_selector(".memory", "box => box.scrollIntoView({ block: 'end' })")
+    is_uncovered = """box => {
+        const { left, top, bottom } = box.getBoundingClientRect();
+        return [top + 4, bottom - 4].every(y => box.contains(document.elementFromPoint(left + 20, y)));
+    }"""
+    assert page.evaluate("scrollY") > 0
+    assert [page.eval_on_selector(each, is_uncovered) for each in (".status", ".memory")] == [True, True]
 
 
 def test_a_label_is_shown_in_rows_of_bytes_or_words(show, recursive):
