@@ -3,6 +3,7 @@
 
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
+const Module = require("node:module");
 const os = require("node:os");
 const path = require("node:path");
 const { after, afterEach, beforeEach, test } = require("node:test");
@@ -69,6 +70,34 @@ test("conditions, variables and data breakpoints work together", async () => {
 test("a fault stops with its explanation", async () => {
   await stops(launch({ program: saved("addi $1, $0, 1\r\ndiv $1, $0\r\n") }), "exception", 2);
   assert.equal((await client.exceptionInfoRequest(thread)).body.exceptionId, "divide-by-zero");
+});
+
+/** What the extension asks the adapter for when the pointer is on a line's last operand. VS Code is a stand-in here. */
+function hoveredIn(text) {
+  let provider;
+  const idle = new Proxy({}, { get: () => () => {} });
+  const languages = { registerEvaluatableExpressionProvider: (_, given) => (provider = given) };
+  const EvaluatableExpression = function (_, expression) { this.expression = expression; };
+  const vscode = { commands: idle, debug: idle, window: idle, workspace: idle, languages, EvaluatableExpression };
+  const load = Module._load, file = path.join(ROOT, "harness", "editor", "vscode", "extension", "debugging.js");
+  Module._load = (name, ...rest) => ({ vscode, "./facts.json": {} })[name] ?? load(name, ...rest);
+  delete require.cache[file];
+  require(file).serveDebugging();
+  Module._load = load;
+  const getWordRangeAtPosition = (_, word) => text.match(new RegExp(word, "g")).at(-1);
+  return provider.provideEvaluatableExpression({ getWordRangeAtPosition, getText: String, lineAt: () => ({ text }) }).expression;
+}
+
+test("a hover on a load's operand shows what it loads", async () => {
+  const loads = ["lb $2, LB($0)", "L: LB $2, 1($5)", "lbu $2, LB($0)", "lw $2, LB($0)", "sb: lw $2, ($5)", "lb $2, LB ( $0 )"];
+  const text = `.data\nLB: .word 0xFEFF\n.text\naddi $5, $0, LB\n${loads.join("\n")}\njr $31\n`;
+  await stops(launch({ program: saved(text), puzzle: "none", stopOnEntry: true }), "entry", 4);
+  await stops(() => client.nextRequest(thread), "step", 5);
+  for (const [index, line] of loads.entries()) {
+    const shown = await value(hoveredIn(line));
+    await stops(() => client.nextRequest(thread), "step", 6 + index);
+    assert.equal(shown, await value("$2"), line);
+  }
 });
 
 test("an endless loop can be paused", async () => {

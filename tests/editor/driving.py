@@ -51,7 +51,7 @@ def wait_for(find):
 @contextmanager
 def code_server(home):
     """Yields its address. All that it writes is under `home`."""
-    assert msweep("bundle", "vscode", "--out", home / "msweep.vsix").returncode == 0
+    assert msweep("bundle", "vscode", "--out", home / "msweep.vsix", env={"HOME": str(home)}).returncode == 0
     for scope, settings in {"User": SETTINGS, "Machine": {}}.items():
         (home / "data" / scope).mkdir(parents=True)
         (home / "data" / scope / "settings.json").write_text(json.dumps(settings))

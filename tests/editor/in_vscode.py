@@ -125,6 +125,18 @@ def test_hover_completion_labels_and_formatting_reach_the_editor(editor):
     expect(editor.line("j Retire")).to_contain_text(re.compile(r"j\s\s+Retire"))
 
 
+def test_enter_after_a_label_that_is_yet_to_be_written_starts_a_new_line(editor):
+    editor.open("edited.asm")
+    expect(editor.score).to_contain_text("solved")
+    editor.go_to(line_of("Record:"))
+    editor.keys.press("End")
+    editor.keys.insert_text("\nj ")
+    editor.keys.type("Ret")
+    expect(editor.page.locator(".suggest-widget .focused")).to_contain_text("Retire")
+    editor.keys.press("Enter")
+    editor.has_cursor_on(line_of("Record:") + 2)
+
+
 def test_a_file_of_another_assembler_is_left_alone(editor):
     editor.open("boot.asm", "Plain Text")
     expect(editor.score).to_be_hidden()
@@ -180,6 +192,29 @@ def test_a_failures_link_debugs_its_field_up_to_the_fault(editor):
     expect(editor.toolbar).to_be_visible()
     editor.keys.press("Shift+F5")
     expect(editor.toolbar).to_be_hidden()
+
+
+def test_restart_and_f5_in_the_field_panel_keep_the_failing_field(editor):
+    editor.trust()
+    editor.open("hasty.asm")
+    editor.go_to(line_of("swi   568", HASTY))
+    editor.code.locator(".codelens-decoration a", has_text="Debug this field").click()
+    fault = editor.page.locator(".exception-widget")
+    expect(fault).to_contain_text("unnecessary-guess")
+    editor.button("Step Back").click()
+    expect(fault).to_be_hidden()
+    # Without its own launch it would stop at the first instruction, on the first field.
+    editor.button("Restart").click()
+    expect(fault).to_contain_text("unnecessary-guess")
+    editor.button("Stop").click()
+    expect(editor.toolbar).to_be_hidden()
+
+    editor.page.locator(".tab", has_text="Field").click()
+    expect(editor.page.locator(".editor-group-container.active .tab.active")).to_contain_text("Field")
+    editor.keys.press("F5")
+    editor.stands_at(line_of("Start:", HASTY))
+    editor.button("Continue").click()
+    expect(fault).to_contain_text("unnecessary-guess")
 
 
 def test_run_reports_on_another_puzzle_and_draws_its_picture(editor):

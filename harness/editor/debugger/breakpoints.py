@@ -10,6 +10,7 @@ from asm.isa import Program
 from asm.machine import Machine
 from harness.editor.debugger.expressions import condition
 from harness.editor.debugger.launching import program_at
+from harness.editor.debugger.logpoints import Logpoint, message_of
 from harness.editor.debugger.protocol import Client, optional, required
 from harness.editor.debugger.variables import places_named
 from harness.mips.places import Breakpoint, Place
@@ -18,11 +19,15 @@ from harness.reports.view import Json
 from harness.support.errors import GraderError, InputError
 from harness.support.files import is_same
 
+_TEXTS = ("condition", "hitCondition", "logMessage")
+
 
 class _Wanted(NamedTuple):
     id: int
     line: int
     condition: str
+    hit_count: str
+    log_message: str
 
 
 class Breakpoints:
@@ -34,6 +39,7 @@ class Breakpoints:
         self._early: dict[Path, list[_Wanted]] = {}
         self._launched: tuple[Path, Stepper] | None = None
         self._set: dict[int, Breakpoint] = {}
+        self.logpoints: list[Logpoint] = []
 
     def attach(self, path: Path, stepper: Stepper) -> list[Json]:
         """What has become of those that came before the launch."""
@@ -42,8 +48,8 @@ class Breakpoints:
 
     def set_lines(self, path: Path, asked: Sequence[Any]) -> list[Json]:
         lines = [self._client.own_line(required(each, "line", int)) for each in asked]
-        conditions = [optional(each, "condition", "").strip() for each in asked]
-        wanted = list(map(_Wanted, self._ids, lines, conditions))
+        texts = ([optional(each, name, "").strip() for each in asked] for name in _TEXTS)
+        wanted = list(map(_Wanted, self._ids, lines, *texts))
         if self._launched:
             return self._place(path, wanted)
         self._early[path] = wanted
@@ -58,7 +64,7 @@ class Breakpoints:
         watched: list[Place] = []
         for each in asked:
             try:
-                if optional(each, "condition", "") or optional(each, "accessType", "write") != "write":
+                if any(optional(each, name, "") for name in _TEXTS) or optional(each, "accessType", "write") != "write":
                     raise InputError("A data breakpoint stops at every write, and takes no condition.")
                 watched += places_named(required(each, "dataId", str), stepper.machine.program)
                 answers.append({"id": next(self._ids), "verified": True})
@@ -77,21 +83,26 @@ class Breakpoints:
         program_path, stepper = self._launched
         if not is_same(path, program_path):
             return _refused(wanted, f"The program being debugged is {program_path.name}.")
-        answers, self._set = self._resolved(wanted, stepper.machine.program)
+        answers, resolved = self._resolved(wanted, stepper.machine.program)
+        self._set = {key: each for key, each in resolved.items() if isinstance(each, Breakpoint)}
+        self.logpoints = [each for each in resolved.values() if isinstance(each, Logpoint)]
         stepper.breakpoints = list(self._set.values())
         return answers
 
-    def _resolved(self, wanted: list[_Wanted], program: Program) -> tuple[list[Json], dict[int, Breakpoint]]:
+    def _resolved(self, wanted: list[_Wanted], program: Program) -> tuple[list[Json], dict[int, Breakpoint | Logpoint]]:
         """One on a comment or a lone label moves down to the next instruction."""
         lines = [each.line for each in program.instructions]
         answers: list[Json] = []
-        resolved = {}
+        resolved: dict[int, Breakpoint | Logpoint] = {}
         for each in wanted:
             try:
                 if (index := bisect_left(lines, each.line)) == len(lines):
                     raise InputError("There is no instruction on this line or after it.")
+                if each.hit_count:
+                    raise InputError("A breakpoint takes no hit count. Give it a condition, such as $5 == 7.")
                 test: Callable[[Machine], bool] | None = condition(each.condition, program) if each.condition else None
-                resolved[each.id] = Breakpoint(lines[index], test)
+                at = Breakpoint(lines[index], test)
+                resolved[each.id] = Logpoint(at, message_of(each.log_message, program)) if each.log_message else at
                 answers.append({"id": each.id, "verified": True, "line": self._client.line(lines[index])})
             except InputError as error:
                 answers += _refused([each], str(error))

@@ -200,6 +200,8 @@ class _Parser:
         self.reads_the_machine = True
         if token == "byte" and self._takes("("):
             return _in_memory(self._up_to(")"), Byte)
+        if token == "sbyte" and self._takes("("):
+            return _computed(signed, _in_memory(self._up_to(")"), Byte), _constant(8))
         return self._register(token)
 
     def _register(self, token: str) -> Expression:

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from harness.editor.debugger.breakpoints import Breakpoints
 from harness.editor.debugger.launching import Launch, launched
+from harness.editor.debugger.logpoints import logged
 from harness.editor.debugger.panel import Panel
 from harness.editor.debugger.protocol import Client, Connection, Request, optional, path_of, required
 from harness.editor.debugger.variables import Variables, places_named
-from harness.editor.debugger.walk import MOTIONS, Motion, Walk, explanation
+from harness.editor.debugger.walk import MOTIONS, Motion, Walk
 from harness.mips.stepper import Stepper
 from harness.reports.as_text import run_text
 from harness.reports.view import Json
@@ -29,6 +30,7 @@ _CAPABILITIES = (
     "supportsDelayedStackTraceLoading",
     "supportsEvaluateForHovers",
     "supportsExceptionInfoRequest",
+    "supportsLogPoints",
     "supportsStepBack",
     "supportsValueFormattingOptions",
 )
@@ -59,6 +61,8 @@ class Session:
         self._motion: Callable[[], Json | None] | None = None
         # Where a pause leaves it.
         self._reached = 0
+        # The first step whose logpoints the motion prints. None if it is a jump, which prints none.
+        self._logs_from: int | None = None
         self._events: list[tuple[str, Json]] = []
         self._handlers: dict[str, Callable[[Any], Json | None]] = {
             "initialize": self._initialize,
@@ -144,7 +148,7 @@ class Session:
             place = f"Line {first.line}: " if first.line else ""
             raise InputError(f"{launch.path.name} does not build. {place}{first.message}")
         stepper = launch.stepper()
-        walk, panel = Walk(stepper, self._breakpoints), Panel(view, stepper)
+        walk, panel = Walk(stepper, self._breakpoints, view.part.trials[0].faults), Panel(view, stepper)
         self._tell("msweep/page", **panel.page())
         self._launched = _Debugged(launch, stepper, walk, Variables(stepper), panel)
         for each in self._breakpoints.attach(launch.path, stepper):
@@ -181,19 +185,25 @@ class Session:
     # Moving.
 
     def _move(self, motion: Motion, _: Any) -> None:
-        self._motion, self._beginning = partial(self._debugged.walk.move, motion), None
+        _, stepper, walk, _, _ = self._debugged
+        self._motion, self._beginning, self._logs_from = partial(walk.move, motion), None, stepper.step + 1
+        if motion is MOTIONS["stepOut"] and not stepper.machine.depth:
+            self._print("No call is open, so there is none to step out of.\n", "important")
+            self._motion = walk.stay
 
     def _go_to(self, arguments: Any) -> None:
         """A step, or the next move on a square."""
         square = optional(arguments, "square", -1)
         step = required(arguments, "step", int) if square < 0 else self._debugged.panel.step_of_move_on(square)
         if step is not None:
-            self._motion = partial(self._debugged.walk.jump, step)
+            self._motion, self._logs_from = partial(self._debugged.walk.jump, step), None
 
     def _pause(self, _: Any) -> None:
         if self._motion:
             self._motion = None
             self._debugged.stepper.go_to(self._reached)
+            self._debugged.stepper.while_searching = lambda: None
+            self._log()
             self._stopped(self._debugged.walk.stop("pause"))
 
     def _terminate(self, _: Any) -> None:
@@ -204,10 +214,11 @@ class Session:
         """An interrupted motion starts again after the request, which may have changed the breakpoints."""
         if self._beginning and self._is_configured:
             self._motion, self._beginning, self._reached = self._beginning, None, 0
+            self._logs_from = 0
         if not self._motion:
             return
         stepper, deadline = self._debugged.stepper, time.monotonic() + _PATIENCE
-        origin = stepper.step
+        origin, shown_faults = stepper.step, self._debugged.walk.shown_faults
 
         def give_way() -> None:
             if not self._requests.empty() and time.monotonic() > deadline:
@@ -216,16 +227,24 @@ class Session:
         stepper.while_searching = give_way
         try:
             stop = self._motion()
+            self._log()
         except _Interrupted:
             # A search backward jumps about, so only one forward has got anywhere.
             self._reached = max(origin, stepper.step)
             stepper.go_to(origin)
+            self._debugged.walk.shown_faults = shown_faults
             return
         self._motion = None
         if stop:
             self._stopped(stop)
         else:
             self._finish()
+
+    def _log(self) -> None:
+        if self._logs_from is None:
+            return
+        if messages := logged(self._debugged.stepper, self._breakpoints.logpoints, self._logs_from):
+            self._print("".join(f"{each}\n" for each in messages))
 
     def _stopped(self, stop: Json) -> None:
         self._tell("msweep/position", **self._debugged.panel.position())
@@ -278,7 +297,8 @@ class Session:
     def _exception_info(self, _: Any) -> Json:
         if not (faults := self._debugged.walk.shown_faults):
             raise InputError("the program has not stopped at a fault")
-        return {"exceptionId": str(faults[0].kind), "description": explanation(faults), "breakMode": "always"}
+        description = self._debugged.walk.explanation(faults)
+        return {"exceptionId": str(faults[0].kind), "description": description, "breakMode": "always"}
 
 
 def _reason(error: Exception) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from asm.isa import HI_LO, REGISTER_NAMES, STACK_POINTER, STACK_TOP, WORD_MASK, Program
+from asm.machine import Machine
 from harness.editor.debugger.expressions import parse
 from harness.mips.places import Byte, Place, Word
 from harness.mips.stepper import Stepper
@@ -35,6 +36,26 @@ def places_named(text: str, program: Program) -> Sequence[Place]:
     if place := parse(text, program).place:
         return [place]
     raise InputError("Only a register, a data label or a word at a fixed address can have a data breakpoint.")
+
+
+def watch_text(text: str, program: Program) -> Callable[[Machine], str]:
+    """How a watch reads at each step. Raises InputError."""
+    text, is_hex = _without_base(text, False)
+    if (addresses := _labelled_words(program).get(text)) is not None:
+        return lambda machine: _preview(machine, addresses, is_hex)
+    value = parse(text, program).value
+    return lambda machine: _shown(value(machine), is_hex)
+
+
+def _without_base(text: str, is_hex: bool) -> tuple[str, bool]:
+    """`,x` or `,d` at the end chooses the base."""
+    chosen = _WITH_BASE.fullmatch(text)
+    return (chosen[1].strip(), chosen[2] != "d") if chosen else (text.strip(), is_hex)
+
+
+def _preview(machine: Machine, addresses: range, is_hex: bool) -> str:
+    first = [_shown(machine.word(each), is_hex) for each in addresses[:_PREVIEWED_WORDS]]
+    return first[0] if len(addresses) == 1 else f"[{', '.join(first + ['…'] * (len(addresses) > len(first)))}]"
 
 
 class _Rows(NamedTuple):
@@ -83,9 +104,8 @@ class Variables:
         return self._expressions.get((reference, name)) or name
 
     def evaluate(self, text: str, is_hex: bool) -> Json:
-        """A data label alone stands for its words. `,x` or `,d` at the end chooses the base."""
-        chosen = _WITH_BASE.fullmatch(text)
-        text, is_hex = (chosen[1].strip(), chosen[2] != "d") if chosen else (text.strip(), is_hex)
+        """A data label alone stands for its words."""
+        text, is_hex = _without_base(text, is_hex)
         if text in self._labels:
             found = self._label(text, is_hex)
             return {**found, "result": found["value"]}
@@ -143,9 +163,8 @@ class Variables:
         def row(index: int, is_hex: bool) -> Json:
             return self._word(f"[{index}]", f"{label}[{index}]", addresses[index], is_hex)
 
-        first = [_shown(self._machine.word(each), is_hex) for each in addresses[:_PREVIEWED_WORDS]]
-        preview = ", ".join(first + ["…"] * (len(addresses) > len(first)))
-        found = _variable(label, f"[{preview}]", label, f"{plural(len(addresses), 'word')} at {addresses.start}")
+        preview = _preview(self._machine, addresses, is_hex)
+        found = _variable(label, preview, label, f"{plural(len(addresses), 'word')} at {addresses.start}")
         return found | self._paged(("label", label), partial(_Rows, range(len(addresses)), row), len(addresses))
 
     def _word(self, name: str, expression: str, address: int, is_hex: bool) -> Json:

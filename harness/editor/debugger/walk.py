@@ -1,12 +1,13 @@
 """One launched trial as a debugger shows it: where it stands, why it stopped, and its calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from asm.isa import TEXT_START
 from harness.editor.debugger.breakpoints import Breakpoints
 from harness.mips.stepper import Reason, Stepper
 from harness.model.faults import Fault
+from harness.reports.clue_lines import leads
 from harness.reports.view import Json
 from harness.support.text import printable
 
@@ -32,8 +33,10 @@ MOTIONS = {
 class Walk:
     """The stepper stands after a move that was at fault. While that fault is on show, so is the move's line."""
 
-    def __init__(self, stepper: Stepper, breakpoints: Breakpoints) -> None:
+    def __init__(self, stepper: Stepper, breakpoints: Breakpoints, reported: Sequence[Fault]) -> None:
+        """`reported` are the trial's faults as its report has them, with their clues."""
         self.stepper, self._breakpoints = stepper, breakpoints
+        self._clues = {(fault.kind, fault.move): fault.clues for fault in reported if fault.clues}
         self.shown_faults: list[Fault] = []
         labels = stepper.machine.program.code_labels
         self._routines = {address: label for label, address in reversed(labels.items())}
@@ -52,10 +55,14 @@ class Walk:
         if motion.is_forward and self.shown_faults and (self._is_at_breakpoint() or motion.is_short):
             return self._stop_for(Reason.BREAKPOINT if self._is_at_breakpoint() else Reason.STEP)
         reason = motion.go(stepper)
-        if reason is Reason.END and not motion.is_short:
+        if reason is Reason.END and motion is MOTIONS["continue"]:
             return None
         is_passing = reason is Reason.FAULT and motion.is_short and not motion.is_forward
         return self._stop_for(Reason.STEP if is_passing else reason)
+
+    def stay(self) -> Json:
+        """The stop for a motion that cannot be made."""
+        return self._stop_for(Reason.FAULT) if self.shown_faults else self.stop("step")
 
     def jump(self, step: int) -> Json:
         self.stepper.go_to(step)
@@ -71,7 +78,7 @@ class Walk:
     def _stop_for(self, reason: Reason) -> Json:
         if reason is Reason.FAULT:
             faults = self.stepper.faults
-            return self.stop("exception", description=f"Fault: {faults[0].kind}", text=explanation(faults))
+            return self.stop("exception", description=f"Fault: {faults[0].kind}", text=self.explanation(faults))
         if reason is Reason.BREAKPOINT:
             return self.stop("breakpoint", hitBreakpointIds=self._breakpoints.hit(self.stepper))
         if reason is Reason.END:
@@ -91,6 +98,8 @@ class Walk:
 
         return list(map(frame, range(machine.depth + 1)[start : start + count])), machine.depth + 1
 
-
-def explanation(faults: list[Fault]) -> str:
-    return printable("\n".join(fault.text for fault in faults))
+    def explanation(self, faults: list[Fault]) -> str:
+        lines = []
+        for fault in faults:
+            lines += [fault.text, *(sentence for sentence, _ in leads(self._clues.get((fault.kind, fault.move))))]
+        return printable("\n".join(lines))

@@ -7,7 +7,7 @@ from itertools import takewhile
 from lsprotocol import types
 
 from asm.diagnostics import Fix, Remark
-from asm.fixing.draft import indent_to
+from asm.fixing.draft import Row, indent_to
 from asm.fixing.fix import Fixed, fix_source
 from asm.isa import DIRECTIVES, OPERATIONS
 from asm.near_misses import NearMisses
@@ -17,13 +17,14 @@ from harness.editor.language.checking import Checked
 from harness.editor.language.document import Document
 from harness.editor.language.labels import definitions, is_label_name
 from harness.editor.language.live import Live
+from harness.editor.language.one_fix import is_safe, with_targets_kept
 from harness.mips.building import diagnostic_of
 from harness.support.text import one_line, plural
 
 QUICK_FIX, FIX_ALL = types.CodeActionKind.QuickFix.value, f"{types.CodeActionKind.SourceFixAll.value}.msweep"
 # The server's own command. It shows what to check after a rewriting.
 TELL = "msweep.tell"
-_MOST_QUICK_FIXES, _MOST_CAUTIONS = 20, 5
+_MOST_QUICK_FIXES, _MOST_GUESSES, _MOST_CAUTIONS = 20, 3, 5
 # In characters. Rewriting a longer file would hold up its diagnostics for seconds.
 _LONGEST_REWRITTEN = 50_000
 
@@ -42,39 +43,44 @@ def fixes(checked: Checked, params: types.CodeActionParams) -> list[types.CodeAc
     ]
     if not is_wanted(QUICK_FIX, params):
         return list(_rewritings(checked, FIX_ALL)) if is_wanted(FIX_ALL, params) else []
-    actions = [action for remark in here[:_MOST_QUICK_FIXES] if (action := _from_tip(checked, remark))]
+    actions = [action for remark in here[:_MOST_QUICK_FIXES] for action in _from_tip(checked, remark)]
     if any(remark.kind == "error" or remark.misasim_refuses or remark.fixes for remark in here):
         actions += _rewritings(checked, QUICK_FIX)
     return actions
 
 
-def _from_tip(checked: Checked, remark: Remark) -> types.CodeAction | None:
+def _from_tip(checked: Checked, remark: Remark) -> Iterator[types.CodeAction]:
     document = checked.document
-    found = remark.fixes or _for_a_slip(document, remark)
-    if not found:
-        return None
-    title = f"Write {'; '.join(found[0].code.splitlines())}" if found[0].code else "Delete this instruction"
-    return types.CodeAction(
-        one_line(title) + (f", and fix {len(found) - 1:,} more like it" if found[1:] else ""),
-        QUICK_FIX,
-        [checked.shown(diagnostic_of(remark))],
-        is_preferred=True,
-        edit=types.WorkspaceEdit({document.uri: [_edit(document, fix) for fix in found]}),
-    )
+    if remark.fixes:
+        whole = next(iter(_fixed(checked).values()), None)
+        choices = [[fix for fix in remark.fixes if is_safe(checked, fix, whole)]]
+    else:
+        choices = [[fix] for fix in _for_a_slip(document, remark)]
+    for found in filter(None, choices):
+        title = f"Write {'; '.join(found[0].code.splitlines())}" if found[0].code else "Delete this instruction"
+        rows = with_targets_kept(checked.source, found)
+        edits = [_replacement(document, rows)] if rows else [_edit(document, fix) for fix in found]
+        yield types.CodeAction(
+            one_line(title) + (f", and fix {len(found) - 1:,} more like it" if found[1:] else ""),
+            QUICK_FIX,
+            [checked.shown(diagnostic_of(remark))],
+            is_preferred=found is choices[0],
+            edit=types.WorkspaceEdit({document.uri: edits}),
+        )
 
 
-def _for_a_slip(document: Document, remark: Remark) -> tuple[Fix, ...]:
-    """A missing colon or a misspelt name. These are guesses, which is why `--fix` does not make them."""
+def _for_a_slip(document: Document, remark: Remark) -> list[Fix]:
+    """Choices for a missing colon or a misspelt name. These are guesses, which is why `--fix` does not make them."""
     at, statement = remark.at, document.statements.get(remark.at.line)
     if remark.kind != "error" or not statement or at in statement.labels:
-        return ()
+        return []
     opcodes = [*OPERATIONS, *DIRECTIVES]
     starts_statement = statement.operands and statement.operands[0].text.lower() in opcodes
     if at == statement.opcode and starts_statement and is_label_name(at.text) and at.text.lower() not in opcodes:
-        return (Fix(at, f"{at.text}:"),)
+        return [Fix(at, f"{at.text}:")]
     names = NearMisses(opcodes if at == statement.opcode else definitions(document))
-    meant = names.meant_by(at.text)
-    return (Fix(at, meant),) if meant and remark.tip == names.tip(at.text) else ()
+    meant = names.nearest(at.text)[:_MOST_GUESSES] if remark.tip == names.tip(at.text) else []
+    return [Fix(at, name) for name in meant]
 
 
 def _edit(document: Document, fix: Fix) -> types.TextEdit:
@@ -95,12 +101,13 @@ def _fixed(checked: Checked) -> dict[str, Fixed]:
     versions = {"": fix()}
     # `--fix` plays both to choose. Nothing is played in the server, so here the student chooses.
     if ".space" in checked.source.lower() and (zeroed := fix(zero_space=True)).rows != versions[""].rows:
-        versions = {", with .space left undefined": versions[""], ", with .space filled with zeros": zeroed}
-    return {ending: fixed for ending, fixed in versions.items() if fixed.changes}
+        versions = {", with .space filled with zeros": zeroed, ", with .space left undefined": versions[""]}
+    return versions
 
 
 def _rewritings(checked: Checked, kind: str) -> Iterator[types.CodeAction]:
-    document, versions = checked.document, _fixed(checked)
+    document = checked.document
+    versions = {ending: fixed for ending, fixed in _fixed(checked).items() if fixed.changes}
     # An editor may apply every fixAll action on saving, so that kind offers no choice.
     for ending, fixed in versions.items() if kind == QUICK_FIX or len(versions) == 1 else ():
         cautions = [f"Line {each.line}: {each.caution}" for each in fixed.changes if each.caution]
@@ -108,15 +115,15 @@ def _rewritings(checked: Checked, kind: str) -> Iterator[types.CodeAction]:
         yield types.CodeAction(
             f"Rewrite the file in MiSaSiM's own language{ending} ({plural(len(fixed.changes), 'change')})",
             kind,
-            edit=types.WorkspaceEdit({document.uri: [_replacement(document, fixed)]}),
+            edit=types.WorkspaceEdit({document.uri: [_replacement(document, fixed.rows)]}),
             command=types.Command("What to check", TELL, arguments=[told]) if cautions else None,
         )
 
 
-def _replacement(document: Document, fixed: Fixed) -> types.TextEdit:
+def _replacement(document: Document, rows: list[Row]) -> types.TextEdit:
     """From the first line that differs. A row that has not changed is put back as it was typed."""
     old, looks = document.typed_lines, document.lines
-    new = [old[origin - 1] if origin and looks[origin - 1] == text else text for origin, text in fixed.rows]
+    new = [old[origin - 1] if origin and looks[origin - 1] == text else text for origin, text in rows]
     new += [""] * (not old[-1])
     same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old[:-1], new[:-1], strict=False)))
     whole = types.Range(types.Position(same, 0), document.end_of(len(old)))

@@ -8,6 +8,7 @@ from lsprotocol import types
 
 from harness.editor.language.checking import SOURCE, Checked
 from harness.editor.language.playing import FirstFailure, LineCost, Played
+from harness.reports.clue_lines import leads
 from harness.reports.wording import points, signed
 from harness.support.text import one_line, plural, printable
 
@@ -22,7 +23,7 @@ class Live(NamedTuple):
 
     checked: Checked
     played: Played | None = None
-    # In points, since the last version that was played under the same rubric.
+    # In points, since the last version that was saved or solved every trial, under the same rubric.
     change: float | None = None
     # Why the grader could not play a program that builds.
     grader_failure: str = ""
@@ -85,22 +86,26 @@ class Live(NamedTuple):
             return None
         fault, field, trials = self.failure
         often = f" in {trials} of {plural(self.played.trials, 'trial')}, first" if self.played else ""
+        clues = leads(fault.clues)
         lines = [
             f"{fault.kind}: {fault.message}",
             *([f"tip: {fault.tip}"] if fault.tip else []),
+            *(sentence for sentence, _ in clues),
             f"It happens{often} with --field {field}",
         ]
         document = self.checked.document
-        calls = [
-            types.DiagnosticRelatedInformation(types.Location(document.uri, self.checked.code_on(line)), "called here")
-            for line in dict.fromkeys(fault.callers)
+        places = [(line, "called here") for line in fault.callers]
+        places += [(executed.line, "an earlier write that led to it") for _, executed in clues]
+        related = [
+            types.DiagnosticRelatedInformation(types.Location(document.uri, self.checked.code_on(line)), words)
+            for line, words in dict.fromkeys(places)
         ]
         return types.Diagnostic(
             self.checked.code_on(fault.line or 1),
             printable("\n".join(lines)),
             types.DiagnosticSeverity.Warning,
             source=SOURCE,
-            related_information=calls or None,
+            related_information=related or None,
         )
 
     def debug_command(self) -> types.Command | None:

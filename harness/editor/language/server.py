@@ -61,6 +61,7 @@ _FEATURES: dict[str, tuple[Callable[[Checked, Any], object], object]] = {
 class _Version:
     document: Document
     choices: Choices
+    is_saved: bool = False
 
     @cached_property
     def checked(self) -> Checked:
@@ -77,8 +78,12 @@ class _OpenFile:
     following: "asyncio.Task[None] | None" = None
     # None from a change until there is news of the new text.
     live: Live | None = None
-    # The last points, and the rubric under which they were earned.
+    # The points that a change is counted from, and the rubric under which they were earned.
     earned: tuple[float, Rubric | None] | None = None
+
+    def count_from(self, live: Live) -> None:
+        if live.played:
+            self.earned = live.played.score.points or 0, live.checked.rubric
 
 
 class _Server(LanguageServer):
@@ -97,6 +102,7 @@ class _Server(LanguageServer):
         self._handle(types.INITIALIZED, self._start_watching)
         self._handle(types.TEXT_DOCUMENT_DID_OPEN, self._opened)
         self._handle(types.TEXT_DOCUMENT_DID_CHANGE, self._changed)
+        self._handle(types.TEXT_DOCUMENT_DID_SAVE, self._saved)
         self._handle(types.TEXT_DOCUMENT_DID_CLOSE, self._closed)
         self._handle(types.TEXT_DOCUMENT_INLAY_HINT, self._hints)
         self._handle(types.TEXT_DOCUMENT_CODE_LENS, self._lenses)
@@ -153,6 +159,12 @@ class _Server(LanguageServer):
             )
             self._follow(file, _SECONDS_OF_PAUSE)
 
+    def _saved(self, params: types.DidSaveTextDocumentParams) -> None:
+        if file := self._files.get(params.text_document.uri):
+            file.version.is_saved = True
+            if file.live:
+                file.count_from(file.live)
+
     def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
         self._forget(params.text_document.uri)
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(params.text_document.uri, []))
@@ -179,8 +191,10 @@ class _Server(LanguageServer):
             return await self._show(file, Live(checked, grader_failure=str(error)))
         points, before = played.score.points or 0, file.earned
         change = round(points - before[0], 9) + 0.0 if before and before[1] == checked.rubric else None
-        await self._show(file, Live(checked, played, change))
-        file.earned = points, checked.rubric
+        await self._show(file, live := Live(checked, played, change))
+        # Half-typed text often builds and fails, and a change counted from it would say nothing.
+        if change is None or file.version.is_saved or played.solved == played.trials:
+            file.count_from(live)
 
     async def _play(self, file: _OpenFile, checked: Checked, rubric: Rubric) -> Played:
         """An endless loop can take many seconds to reach the rubric's limits, so it is pointed out before that."""

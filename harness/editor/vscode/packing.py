@@ -1,6 +1,7 @@
 """The .vsix, which is a zip. It needs no source tree, npm or network."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -60,7 +61,10 @@ def extension() -> bytes:
 def _facts() -> Json:
     """What the extension must know before it has found msweep."""
     calls = (call for name in BUNDLED for call in calls_of(PuzzleSource(name).load()).values())
-    return {"interrupts": sorted({call.number for call in calls}), "rubricFile": FILE_NAME, "python": sys.executable}
+    # The extension may be handed to a class, so the path leaves out the name of its packer's home folder.
+    python, home = Path(sys.executable), os.path.expanduser("~")
+    shown = str("~" / python.relative_to(home) if python.is_relative_to(home) else python)
+    return {"interrupts": sorted({call.number for call in calls}), "rubricFile": FILE_NAME, "python": shown}
 
 
 def _grammar() -> Json:

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -19,7 +20,7 @@ def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("student")
     (folder / "wheel.zip").write_bytes(student_wheel())
     zipfile.ZipFile(folder / "wheel.zip").extractall(folder)
-    subprocess.run([sys.executable, "-m", "harness", "bundle", "vscode", "--out", "out"], cwd=folder, check=True)
+    subprocess.run([sys.executable, "-m", "harness", "extension", "--out", "out"], cwd=folder, check=True)
     with zipfile.ZipFile(folder / "out" / EXTENSION_NAME) as archive:
         return {name: archive.read(name).decode() for name in archive.namelist()}
 
@@ -41,6 +42,13 @@ def test_the_extension_claims_no_ending_and_takes_no_setting_from_a_workspace(fi
     assert set(contributes["languages"][0]) == {"id", "aliases", "configuration"}
     assert {each["scope"] for each in contributes["configuration"]["properties"].values()} == {"machine"}
     assert {542, 567, 568} < set(json.loads(files["extension/facts.json"])["interrupts"])
+
+
+def test_the_extension_does_not_name_its_packers_home(tmp_path):
+    home = Path(sys.executable).parents[1]
+    msweep("bundle", "vscode", "--out", tmp_path, env={"HOME": str(home)})
+    with zipfile.ZipFile(tmp_path / EXTENSION_NAME) as archive:
+        assert json.loads(archive.read("extension/facts.json"))["python"] == f"~/bin/{Path(sys.executable).name}"
 
 
 def test_bundle_vscode_replaces_only_an_earlier_extension(tmp_path):

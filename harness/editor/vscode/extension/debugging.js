@@ -1,30 +1,36 @@
 // Run and Debug with no configuration, and the panel that shows the adapter's page.
 "use strict";
 
+const path = require("node:path");
 const vscode = require("vscode");
-const { LANGUAGE } = require("./features");
+const { LANGUAGE, editedDocument } = require("./features");
 const { findMsweep } = require("./finding");
 
 const { Uri, commands, debug, languages, window, workspace } = vscode;
 const TYPE = "msweep";
 const USUAL = { type: TYPE, request: "launch", name: "Debug assembly" };
 // An address such as Table($1) or -4($29), or else one register or label.
-const OPERAND = /-?\w+\(\$\w+\)|\$?\w+/;
-const BYTE_ACCESS = /^[^#]*\b(lbu?|sb)\b/i;
+const OPERAND = /(?:-?\w+ *)?\( *\$\w+ *\)|\$?\w+/;
+const OPCODE = /^(?:[^#]*:)?[\s,]*(\w*)/;
+// How the adapter's expressions read what an opcode moves, where that is not a word.
+const READERS = new Map([["lb", "sbyte"], ["lbu", "byte"], ["sb", "byte"]]);
 
 const configured = (folder) => workspace.getConfiguration("launch", folder).get("configurations", []);
-const editedDocument = () => (window.activeTextEditor ?? window.visibleTextEditors[0])?.document;
 
 /** `given` is a failure's link, the URI of an editor whose button was pressed, or nothing. */
-async function start(given, noDebug) {
-  const uri = given instanceof Uri ? given : given?.program ? Uri.file(given.program) : editedDocument()?.uri;
+async function start(given, noDebug, fieldPanel) {
+  const again = given ? undefined : fieldPanel.launchInFocus(), program = (given ?? again)?.program;
+  const uri = given instanceof Uri ? given : program ? Uri.file(program) : editedDocument()?.uri;
   // An untitled file gets its name here.
   const saved = uri?.scheme === "untitled" ? await workspace.save(uri) : uri;
   if (!saved) return;
-  const folder = workspace.getWorkspaceFolder(saved), { program, field, seed, puzzle } = given ?? {};
-  const wanted = program ? { field, seed, puzzle, stopOnEntry: false } : configured(folder).find(({ type }) => type === TYPE);
+  const folder = workspace.getWorkspaceFolder(saved), { field, seed, puzzle } = given ?? again ?? {};
+  const usual = configured(folder).find(({ type }) => type === TYPE);
+  const wanted = again ? { ...usual, field, seed, puzzle } : program ? { field, seed, puzzle, stopOnEntry: false } : usual;
+  // Restart replaces a session's configuration with the one of the same name in launch.json, so this has its own name.
+  const name = `msweep: ${path.basename(saved.fsPath)}${wanted?.field ? ` on ${wanted.field}` : ""}`;
   if (debug.activeDebugSession?.type === TYPE) await debug.stopDebugging(debug.activeDebugSession);
-  await debug.startDebugging(folder, { ...USUAL, ...wanted, program: saved.fsPath }, { noDebug });
+  await debug.startDebugging(folder, { ...USUAL, ...wanted, name, program: saved.fsPath }, { noDebug });
 }
 
 function configurations(trustedRubric) {
@@ -67,6 +73,11 @@ class FieldPanel {
     }
   }
 
+  /** The configuration whose field is on show, while the panel is the active editor. */
+  launchInFocus() {
+    return this.panel?.active ? this.session.configuration : undefined;
+  }
+
   show() {
     if (!this.html) return;
     if (!this.panel) {
@@ -93,8 +104,10 @@ async function createDebugAdapterDescriptor() {
 function provideEvaluatableExpression(document, position) {
   const range = document.getWordRangeAtPosition(position, OPERAND);
   if (!range) return undefined;
-  const operand = document.getText(range), movesByte = BYTE_ACCESS.test(document.lineAt(position).text);
-  return new vscode.EvaluatableExpression(range, movesByte && operand.includes("(") ? `byte(${operand.replace("(", "+")}` : operand);
+  const operand = document.getText(range), [offset, base] = operand.split(/[()]/);
+  if (!base) return new vscode.EvaluatableExpression(range, operand);
+  const reader = READERS.get(OPCODE.exec(document.lineAt(position).text)[1].toLowerCase());
+  return new vscode.EvaluatableExpression(range, reader ? `${reader}(${offset || 0}+${base})` : `${offset || 0}(${base})`);
 }
 
 /** The debugger goes on with the text that it was started on, whose lines may no longer be those on the screen. */
@@ -120,8 +133,8 @@ exports.serveDebugging = (trustedRubric) => {
     debug.registerDebugAdapterDescriptorFactory(TYPE, { createDebugAdapterDescriptor }),
     debug.onDidReceiveDebugSessionCustomEvent((event) => field.follow(event)),
     languages.registerEvaluatableExpressionProvider(LANGUAGE, { provideEvaluatableExpression }),
-    commands.registerCommand("msweep.run", (given) => start(given, true)),
-    commands.registerCommand("msweep.debug", (given) => start(given, false)),
+    commands.registerCommand("msweep.run", (given) => start(given, true, field)),
+    commands.registerCommand("msweep.debug", (given) => start(given, false, field)),
     commands.registerCommand("msweep.showField", () => field.show()),
     commands.registerCommand("msweep.toggleHex", () => debug.activeDebugSession?.customRequest("msweep/toggleHex")),
   ];

@@ -98,14 +98,25 @@ function providers(client, served) {
   ];
 }
 
+/** With the focus in the Field panel no text editor is active, and the assembly beside it is meant. */
+function editedDocument() {
+  const visible = window.visibleTextEditors;
+  return (window.activeTextEditor ?? visible.find(({ document }) => document.languageId === LANGUAGE) ?? visible[0])?.document;
+}
+
 function followDocuments(client) {
   const tell = (method, paramsOf) => (document) => {
     if (document.languageId === LANGUAGE) client.notify(`textDocument/${method}`, paramsOf(document, { ...named(document), version: document.version }));
   };
   const opened = tell("didOpen", (document, id) => ({ textDocument: { ...id, languageId: LANGUAGE, text: document.getText() } }));
   const changed = tell("didChange", (document, id) => ({ textDocument: id, contentChanges: [{ text: document.getText() }] }));
+  const saved = tell("didSave", (document) => ({ textDocument: named(document) }));
+  // Auto Save also saves half-typed text, which the score's change should not be counted from.
+  const reasons = new WeakMap();
   workspace.textDocuments.forEach(opened);
   return [
+    workspace.onWillSaveTextDocument(({ document, reason }) => reasons.set(document, reason)),
+    workspace.onDidSaveTextDocument((document) => reasons.get(document) === vscode.TextDocumentSaveReason.Manual && saved(document)),
     workspace.onDidOpenTextDocument(opened),
     workspace.onDidChangeTextDocument(({ document, contentChanges }) => contentChanges.length && changed(document)),
     workspace.onDidCloseTextDocument(tell("didClose", (document) => ({ textDocument: named(document) }))),
@@ -122,4 +133,4 @@ async function serveFeatures(client) {
   return [marks, ...followDocuments(client), ...providers(client, hello.capabilities)];
 }
 
-module.exports = { LANGUAGE, serveFeatures };
+module.exports = { LANGUAGE, editedDocument, serveFeatures };

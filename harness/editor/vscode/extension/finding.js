@@ -12,7 +12,8 @@ const facts = require("./facts.json");
 // Python imports from its current folder first, so that is ours.
 const OPTIONS = { cwd: __dirname, windowsHide: true };
 const PATIENCE_MS = 30000;
-const chosenPath = () => workspace.getConfiguration("msweep").get("path").replace(/^~(?=[\\/])/, os.homedir());
+const withHome = (file) => file.replace(/^~(?=[\\/])/, () => os.homedir());
+const chosenPath = () => withHome(workspace.getConfiguration("msweep").get("path"));
 
 /** It does not follow links, since that fails for the Python of the Microsoft Store. */
 function statusOf(file) {
@@ -31,7 +32,8 @@ function onPath(name) {
 
 /** The extension may have been packed on another machine, and here that path may be another user's. */
 function packersPython() {
-  return [0, process.getuid?.() ?? 0].includes(statusOf(facts.python)?.uid) ? [facts.python] : [];
+  const python = withHome(facts.python);
+  return [0, process.getuid?.() ?? 0].includes(statusOf(python)?.uid) ? [python] : [];
 }
 
 function candidates() {

@@ -2,7 +2,7 @@
 "use strict";
 
 const { MarkdownString, StatusBarAlignment, ThemeColor, window } = require("vscode");
-const { LANGUAGE } = require("./features");
+const { LANGUAGE, editedDocument } = require("./features");
 
 const LINKS = { "msweep.run": "Run", "msweep.debug": "Debug", "msweep.chooseRubric": "Choose a rubric to trust" };
 
@@ -19,8 +19,7 @@ exports.showScores = (client) => {
   Object.assign(item, { name: "msweep's score", command: "workbench.actions.view.problems" });
 
   function show() {
-    // With the focus in the field's panel, no text editor is active.
-    const document = (window.activeTextEditor ?? window.visibleTextEditors[0])?.document;
+    const document = editedDocument();
     const score = document?.languageId === LANGUAGE && scores.get(document.uri.toString());
     if (!score) return item.hide();
     const isSolved = score.state === "scored" && score.solved === score.trials;

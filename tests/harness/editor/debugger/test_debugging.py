@@ -126,7 +126,7 @@ def test_a_fault_stops_on_its_line_with_the_explanation_of_run(client, saved):
     assert (client.start(path), client.line) == ("exception", 9)
     (fault,) = json.loads(msweep("run", path, "--format", "json").stdout)["parts"][0]["trials"][0]["faults"]
     info = client.ask("exceptionInfo")
-    assert (info["exceptionId"], info["description"]) == (fault["kind"], fault["message"])
+    assert (info["exceptionId"], info["description"].split("\n")[0]) == (fault["kind"], fault["message"])
     assert (client.go("stepBack"), client.line, client.go("next")) == ("step", 8, "exception")
     assert (client.go("continue"), client.told("exited")) == ("terminated", [{"exitCode": 1}])
 
@@ -149,6 +149,64 @@ def test_stepping_over_the_return_waits_so_that_one_can_still_go_back(client, sa
     client.start(saved(CALLS), [14], puzzle="none")
     assert [client.go(each) for each in ("next", "stepBack", "next", "next")][::2] == ["step", "step"]
     assert client.told("exited") == [{"exitCode": 0}]
+
+
+def test_stepping_out_of_no_call_says_so_and_stays(client, saved):
+    client.start(saved(CALLS), [10], puzzle="none")
+    client.break_at()
+    assert (client.go("stepOut"), client.line) == ("step", 10)
+    assert "No call is open" in client.printed
+
+
+def test_stepping_out_of_a_call_that_ends_the_program_waits_at_the_end(client, saved):
+    client.start(saved("add $20, $31, $0\njal Last\njr $20\nLast: jr $20\n"), [4], puzzle="none")
+    assert (client.go("stepOut"), client.go("reverseContinue")) == ("step", "breakpoint")
+
+
+def set_breakpoints(client, *breakpoints):
+    return client.ask("setBreakpoints", source={"path": str(client.path)}, breakpoints=breakpoints)["breakpoints"]
+
+
+def test_a_logpoint_prints_on_the_way_forward_and_never_stops(client, saved):
+    client.path = saved(CALLS)
+    assert client.ask("initialize").get("supportsLogPoints")
+    client.ask("launch", program=str(client.path), puzzle="none")
+    set_breakpoints(
+        client,
+        {"line": 6, "logMessage": "> start {Table} {$5}"},
+        {"line": 10, "logMessage": "> round {$5}: {Sum} {Sum[0], x}", "condition": "$5 != 1"},
+        {"line": 13},
+        {"line": 14, "logMessage": "> {"},
+    )
+    walk = [client.go(each) for each in ("configurationDone", "next", "stepBack", "continue")]
+    assert walk == ["breakpoint", "step", "breakpoint", "terminated"]
+    assert re.findall("^> (.*)", client.printed, re.MULTILINE) == [
+        "start [3, -1, 1027] undefined",
+        "round 0: 10 0x0000000a",
+        "round 2: 30 0x0000001e",
+        "{",
+        "{",
+    ]
+
+
+def test_a_logpoint_in_an_endless_loop_prints_only_so_much(client, saved):
+    client.start(saved("Loop: j Loop\n"), stopOnEntry=True, puzzle="none")
+    set_breakpoints(client, {"line": 1, "logMessage": "again"})
+    assert client.go("continue") == "exception"
+    assert client.printed.count("again\n") == 1000 and "are left out" in client.printed
+
+
+def test_a_breakpoint_that_cannot_do_as_asked_says_so_and_does_not_stop(client, saved):
+    client.start(saved(CALLS), stopOnEntry=True, puzzle="none")
+    counted, logging = set_breakpoints(client, {"line": 9, "hitCondition": "3"}, {"line": 10, "logMessage": "{Sun}"})
+    assert client.go("continue") == "terminated"
+    assert "no hit count" in counted["message"] and "no label Sun" in logging["message"]
+
+
+def test_a_fault_comes_with_the_store_that_overran(client):
+    assert client.start(FIXTURES / "cases/assembly/overrun.asm", field="0x228c840413b08100") == "exception"
+    for said in (client.ask("exceptionInfo")["description"], client.told("stopped")[-1]["text"]):
+        assert "line 12 stored past the end of Board" in said and "was last written by line" in said
 
 
 def test_running_without_debugging_prints_the_report_of_run(client, saved):

@@ -97,6 +97,10 @@ class File:
         )
         return self
 
+    def save(self):
+        self.client.text_document_did_save(types.DidSaveTextDocumentParams(self.id))
+        return self
+
     def close(self):
         self.client.text_document_did_close(types.DidCloseTextDocumentParams(self.id))
 

@@ -126,6 +126,25 @@ async def test_the_change_of_score_outlasts_a_typo_and_equals_the_cost_of_the_ne
     assert hints[str(file.at("$5, $0, Blank|"))] == "23x, 0.16 pt"
 
 
+async def test_the_change_of_score_is_counted_from_the_last_saved_or_solving_version(editor):
+    file = editor.open(BASELINE)
+    solving = await file.score()
+    half_typed = await file.change(GUESSES_TWICE).score()
+    assert half_typed.change == pytest.approx(-solving.points)
+    longer = await file.change(BASELINE.replace("Blank:", "addi $5, $5, 0\nBlank:", 1)).score()
+    assert longer.change == pytest.approx(longer.points - solving.points)
+    assert (await file.change(BASELINE).score()).change == pytest.approx(-longer.change)
+    await file.change(GUESSES_TWICE).save().score()
+    assert (await file.change(BASELINE).score()).change == pytest.approx(solving.points)
+
+
+async def test_a_failure_has_its_clues_and_leads_to_the_store_that_overran(editor):
+    file = editor.open((FIXTURES / "cases/assembly/overrun.asm").read_text(encoding="utf-8"))
+    (failure,) = [each for each in await file.diagnostics() if each.severity == WARNING]
+    assert "line 12 stored past the end of Board" in failure.message
+    assert 11 in [each.location.range.start.line for each in failure.related_information]
+
+
 async def test_the_first_failure_is_on_its_line_with_a_link_to_a_field_that_shows_it(editor, tmp_path):
     path = tmp_path / "100% é #1.asm"
     path.write_text(GUESSES_TWICE)
@@ -360,12 +379,66 @@ async def test_formatting_changes_no_program_and_settles_at_once(editor):
         ("add $t0, $0, $0\r\n|add $t1, $t0, $0", "add $8, $0, $0\r\nadd $9, $8, $0"),
         ("Loop: j |Lopo", "Loop: j Loop"),
         ("|adid $1, $0, 1", "addi $1, $0, 1"),
+        ("|adi $1, $0, 1", "addi $1, $0, 1"),
+        ("|ad $1, $0, $0", "add $1, $0, $0"),
         ("|Loop addi $1, $0, 1", "Loop: addi $1, $0, 1"),
     ],
 )
 async def test_a_tip_is_a_quick_fix(editor, line, mended):
     file = editor.open(line.replace("|", "") + "\r\njr $31\r\n")
     assert file.after((await file.actions(line))[0].edit) == mended + "\r\njr $31\r\n"
+
+
+async def test_names_that_are_equally_near_are_all_offered(editor):
+    actions = await editor.open("adi $1, $0, 1\njr $31\n").actions("|adi")
+    assert [(each.title, each.is_preferred) for each in actions] == [("Write addi", True), ("Write andi", False)]
+
+
+def reached(source):
+    """For each branch or jump, the immediate of the instruction that it goes to."""
+    program = assemble(source).program
+    targets = map(program.target_of, range(len(program.instructions)))
+    return [program.instructions[each].value for each in targets if each is not None]
+
+
+@pytest.mark.parametrize("statement", ["lw $8, $9+$10", "move $8, $8", "blt $8, $9, 0"])
+async def test_a_quick_fix_keeps_each_numeric_branch_and_jump_on_its_instruction(editor, statement):
+    for place in range(5):
+        for first in range(5):
+            lines = [f"addi $1, $0, {100 + number}" for number in range(6)]
+            lines.insert(place, "HERE")
+            target = (first + 3) % 7
+            if target == place or ("blt" in statement and place == first - 1):
+                continue
+            value = int(lines[target][-3:])
+            # Both go in before `first`, and push down what follows.
+            target += 2 * (target >= first)
+            lines[first:first] = [f"beq $1, $0, {target - first - 1}", f"j {1000 + 4 * target}"]
+            file = editor.open("\r\n".join([*lines, "jr $31", ""]).replace("HERE", statement))
+            expected = [value, value]
+            if "blt" in statement:
+                expected.insert(0 if place < first else 2, 100 + place)
+            assert reached(file.after((await file.actions(f"|{statement}"))[0].edit).replace("\r", "")) == expected
+            file.close()
+
+
+async def test_a_branch_back_that_grows_still_reaches_its_instruction(editor):
+    file = editor.open("addi $8, $0, 100\naddi $8, $8, 101\nblt $8, 500, -2\njr $31\n")
+    assert reached(file.after((await file.actions("|blt"))[0].edit)) == [101]
+
+
+@pytest.mark.parametrize("typo", ["", "oops\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "addi $8, $0, 1016\njr $8\n|blt $8, 7, End\naddi $9, $0, 1\nEnd: jr $31\n",
+        "addi $8, $0, 1016\njr $8\n|move $8, $8\naddi $9, $0, 1\njr $31\n",
+        "addi $8, $0, 3\nmult $8, $8\n|mul $9, $8, 4\nmflo $10\njr $31\n",
+    ],
+)
+async def test_no_quick_fix_moves_a_computed_target_or_changes_what_lo_holds(editor, text, typo):
+    file = editor.open(text.replace("|", "") + typo)
+    assert [each.title for each in await file.actions(text) if not each.title.startswith("Rewrite")] == []
 
 
 async def test_the_quick_fix_of_the_whole_file_is_what_asm_fix_writes(editor, tmp_path):
@@ -387,7 +460,7 @@ async def test_a_rewriting_says_what_to_check(editor):
 
 async def test_the_student_chooses_whether_space_is_zeroed(editor):
     file = editor.open(".data\nA: .space 8\n.text\nlw $2, A($0)\njr $31\n")
-    undefined, zeroed = (file.after(each.edit) for each in (await file.actions("|.space"))[1:])
+    zeroed, undefined = (file.after(each.edit) for each in await file.actions("|.space"))
     assert ".alloc 2" in undefined and ".word 0, 0" in zeroed
     assert not await file.actions("|.space", ["source.fixAll"])
 
