@@ -12,6 +12,7 @@ from harness.cli import options
 @options.puzzle
 def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzzle: str | None) -> None:
     """Write a starter kit. Nothing is overwritten."""
+    from harness.assignments.puzzles.handout import handout_of
     from harness.assignments.registry import read_rubric
     from harness.bundles.kit import kit_files, write_kit
     from harness.model.rubric import FILE_NAME
@@ -20,9 +21,22 @@ def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzz
 
     rubric = read_rubric(rubric_path, puzzle)
     kinds = rubric.parts_named(parts)
+    sentences: list[str] = []
+    if rubric.puzzle.is_a_file:
+        text, sentences = handout_of(rubric.puzzle)
+        rubric = rubric._replace(puzzle=rubric.puzzle._replace(text=text))
+    elif rubric.puzzle.text:
+        sentences = [
+            "The kit needs the puzzle's package, which students can read whole. Name its file to give them less."
+        ]
     for name, written in write_kit(folder, kit_files(rubric, kinds)).items():
         path = one_line(str(folder / name))
         click.echo(f"wrote {path}" if written else f"kept {path}, which was there already")
+    copy = folder / rubric.puzzle.file_name
+    if rubric.puzzle.is_a_file and not (copy.is_file() and copy.read_bytes() == rubric.puzzle.text.encode()):
+        sentences = [f"Warning: {one_line(str(copy))} is not the students' copy. Make the kit in a new folder."]
+    for sentence in sentences:
+        click.echo(sentence)
     # A rubric that is only found may not name code to run.
     needed = f" --rubric {FILE_NAME}" if rubric.puzzle.is_a_file else ""
     step, file = kinds[0].first_step(needed), kinds[0].usual_file

@@ -100,6 +100,10 @@ class Puzzle:
         """Once the program has returned: what was wrong, or None if the trial is solved."""
         raise NotImplementedError
 
+    def explain_failure(self) -> str | None:
+        """More words after a verdict's message. Students' copies lack it, and all that only it uses."""
+        return None
+
     def start(self) -> None:
         """Runs before each trial, to set up attributes."""
 
@@ -166,7 +170,12 @@ class Puzzle:
         message = self.verdict()
         if message is not None and not (isinstance(message, str) and message):
             raise _BadReturn(self.verdict, f"None for a solved trial, or else a message, not {message!r}")
-        return [Fault(FaultKind.WRONG_ANSWER, message)] if message else []
+        if not message:
+            return []
+        more = self.explain_failure()
+        if not isinstance(more, str | None):
+            raise _BadReturn(self.explain_failure, f"None or a message, not {more!r}")
+        return [Fault(FaultKind.WRONG_ANSWER, f"{message} {more}" if more else message)]
 
 
 def calls_of(puzzle: type[Puzzle]) -> dict[str, Call]:
