@@ -1,6 +1,8 @@
 """The one way from names to a result, for the commands and the Python API alike."""
 
+import os
 from collections.abc import Iterable, Sequence
+from contextlib import redirect_stderr
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from harness.intake.solvers import find_solver
 from harness.model.fields import Field
 from harness.model.parts import Part, Solver, part_name
 from harness.model.plan import Keep, Plan
+from harness.model.practice import PractisedResult, practice_plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Result
 from harness.style.findings import with_findings
@@ -30,8 +33,12 @@ def grade_files(
     expected: Sequence[str] = (),
     for_platform: bool = False,
     with_profile: bool = False,
+    with_practice: bool = False,
 ) -> Result:
-    """One student's files, folders and archives. An expected part that is missing scores zero."""
+    """One student's files, folders and archives. An expected part that is missing scores zero.
+
+    `with_practice` is for a platform that must keep the plan's fields secret.
+    """
     rubric = plan.rubric
     if not (for_platform or expected or any(map(holds_files, names))):
         # Nothing has to be searched for, so the readers of archives, which are slow to load, stay out.
@@ -41,9 +48,22 @@ def grade_files(
     from harness.intake.submission import add_notes
 
     entries, notes = gather(names, rubric, expected, for_platform)
-    result = _graded(entries, plan, rubric_file, with_profile)
+    # Practice comes first, so that a program has seen no secret field when it does what its author will be shown.
+    first_plan = practice_plan(plan) if with_practice else plan
+    result = _graded(entries, first_plan, rubric_file, with_profile and not with_practice)
     add_notes([each.part for each in result.parts], notes)
-    return with_findings(result)
+    result = with_findings(result)
+    return _on_secret_fields(result, plan, with_profile) if with_practice and result.has_fields else result
+
+
+def _on_secret_fields(practice: Result, plan: Plan, with_profile: bool) -> PractisedResult:
+    entries = [
+        each.part.solver if each.kind.field_type and each.part.has_program else each.part for each in practice.parts
+    ]
+    # A puzzle may print its field, and Autolab shows students stderr.
+    with open(os.devnull, "w", encoding="utf-8") as nowhere, redirect_stderr(nowhere):
+        result = _graded(entries, plan, practice.rubric_file, with_profile)
+    return PractisedResult(result.rubric, result.parts, result.rubric_file, practice=practice)
 
 
 def play_file(solver: Solver, plan: Plan, rubric_file: str = "") -> Result:

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from harness.model.late import Lateness, LateRule, lateness
-from harness.support.errors import InputError
+from harness.support.errors import GraderError, InputError
 from harness.support.text import MIB, read_text
 
 # It holds the results of an earlier submission too.
@@ -23,7 +23,7 @@ def lateness_in(path: Path, rule: LateRule) -> Lateness | None:
         due_times = [_time(each["due_date"]) for each in assignments if each.get("due_date")]
         return lateness(rule._replace(due=max(map(rule.local, [rule.due, *due_times]))), submitted)
     except (InputError, ValueError, KeyError, TypeError, AttributeError, OverflowError):
-        return Lateness(sentence=f"The late rule was not applied, since the times in {path.name} cannot be read.")
+        raise GraderError(f"the late rule needs the times in {path}, which cannot be read") from None
 
 
 def _time(text: str) -> datetime:

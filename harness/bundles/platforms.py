@@ -10,12 +10,14 @@ from collections.abc import Callable
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from harness.assignments.puzzles.handout import handout_of
 from harness.bundles.packing import PUBLIC, SCRIPT, SECRET, Packed, as_tar, as_zip
 from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
 from harness.grading.scoring import score_parts
 from harness.model.kind import Kind
 from harness.model.late import LateRule
 from harness.model.parts import Solver
+from harness.model.practice import practice_rubric
 from harness.model.rubric import Rubric, rubric_text
 from harness.model.scores import Result
 from harness.reports.platforms import platform_text
@@ -38,9 +40,14 @@ class Order(NamedTuple):
     platform: str
     rubric: Rubric
     kinds: tuple[Kind, ...]
-    visibility: str = "visible"
+    visibility: str = ""
     require_sandbox: bool = False
     image: str = ""
+    unconfined: bool = False
+
+    @property
+    def has_secret(self) -> bool:
+        return self.platform != "github"
 
     @property
     def parts(self) -> list[str]:
@@ -49,7 +56,9 @@ class Order(NamedTuple):
     @property
     def seconds_needed(self) -> int:
         """For a program that loops for ever in any share of its games."""
-        each = (kind.seconds_needed(self.rubric) for kind in self.kinds)
+        each = [kind.seconds_needed(self.rubric) for kind in self.kinds]
+        if self.has_secret:
+            each += [kind.seconds_needed(practice_rubric(self.rubric)) for kind in self.kinds if kind.field_type]
         return max(_USUAL_SECONDS, 60 * math.ceil(2 + _SLOWDOWN * sum(each) / 60))
 
     @property
@@ -69,15 +78,22 @@ def make_bundle(order: Order) -> Bundle:
     late = rubric.late if order.platform == "gradescope" else LateRule()
     # The platform has neither the teacher's folders nor an installed puzzle, so its code goes along as a file.
     shipped = puzzle._replace(name=puzzle.file_name) if puzzle.text else puzzle
+    name = one_line(shipped.name)
+    on_puzzle = [f"Students cannot read the bundle's {name}. Replays need the copy that msweep init --puzzle makes."]
+    if puzzle.text and not order.has_secret:
+        text, on_puzzle = handout_of(puzzle)
+        shipped = shipped._replace(text=text)
     bundle = _MAKERS[order.platform](order._replace(rubric=rubric._replace(late=late, puzzle=shipped)))
     if late != rubric.late and rubric.late.due:
         bundle.steps.append("The rubric's late rule is left out: this bundle is not told when work was handed in.")
     if puzzle.text:
-        name = one_line(shipped.name)
+        bundle.steps.extend(on_puzzle)
+    if order.has_secret and any({"c", "python"} & set(kind.allowed_languages) for kind in order.kinds):
         bundle.steps.append(
-            f"Students can read the puzzle, {name}, since it is in their repository."
-            if order.platform == "github"
-            else f"Students cannot read the bundle's {name}. Their replay commands name it, so hand out a copy."
+            "Warning: with --unconfined, C and Python may be able to read the seed and write their own result."
+            if order.unconfined
+            else "C and Python are not graded on a host that cannot keep them from the seed and the result, so submit "
+            "a solver first. To run them there all the same, make the bundle with --unconfined."
         )
     if order.seconds < order.seconds_needed:
         bundle.steps.append(
@@ -120,7 +136,8 @@ def _points_step(order: Order, ours: str, style: str) -> str:
 
 def _grader(order: Order, folder: str = "") -> list[Packed]:
     options = [f"--format {order.platform}", *(f"--part {part}" for part in order.parts)]
-    options += [f"--visibility {order.visibility}"] if order.platform == "gradescope" else []
+    options += [f"--visibility {order.visibility}"] if order.visibility else []
+    options += ["--others-code"] if order.has_secret and not order.unconfined else []
     options += ["--require-sandbox"] if order.require_sandbox else []
     puzzle = order.rubric.puzzle
     # A rubric that comes through a pipe has no folder in which to find its puzzle.
@@ -147,6 +164,8 @@ def _gradescope(order: Order) -> Bundle:
         _points_step(order, "the autograder's points", "a question that is graded by hand"),
         "For a leaderboard, switch it on in the assignment's settings.",
     ]
+    if not order.visibility and any(kind.field_type for kind in order.kinds):
+        steps.append("Students see a report on practice fields at once, and their score after the due date.")
     if due := order.rubric.late.due:
         steps.append(
             f"Set the due date to {order.rubric.late.local(due):%Y-%m-%d %H:%M %Z}, and allow late submissions. "
@@ -242,12 +261,15 @@ _MAKERS: dict[str, Callable[[Order], Bundle]] = {
 }
 
 
+def target_of(platform: str, out: Path) -> Path:
+    """The bundle's zip or folder. Gradescope takes only a zip."""
+    return out / "autograder.zip" if platform == "gradescope" and out.suffix.lower() != ".zip" else out
+
+
 def placed(platform: str, files: list[Packed], out: Path) -> tuple[Path, list[Packed]]:
-    """The folder to write to, and what goes in it. Gradescope takes only a zip."""
-    if out.suffix.lower() == ".zip":
-        out, name = out.parent, out.name
-    elif platform == "gradescope":
-        name = "autograder.zip"
-    else:
-        return out, files
-    return out, [Packed(name, as_zip(files), SECRET if any(file.mode == SECRET for file in files) else PUBLIC)]
+    """The folder to write to, and what goes in it."""
+    target = target_of(platform, out)
+    if target.suffix.lower() != ".zip":
+        return target, files
+    mode = SECRET if any(file.mode == SECRET for file in files) else PUBLIC
+    return target.parent, [Packed(target.name, as_zip(files), mode)]

@@ -1,4 +1,4 @@
-"""A wheel of the installed msweep without the answers. It needs no source tree, build tool or network."""
+"""A wheel of the installed msweep with only what students use. It needs no source tree, build tool or network."""
 
 import hashlib
 import re
@@ -14,14 +14,26 @@ from harness.support.version import VERSION
 WHEEL_NAME = f"msweep-{VERSION}-py3-none-any.whl"
 
 _ROOT = Path(__file__).parent.parent.parent
-_WHOLE_PACKAGES = ("asm", "backend", "harness")
-# All else in solvers/ stays out, so a new solver is never handed out by oversight.
-_KEPT_IN_SOLVERS = ("__init__.py", "catalog.py")
-# The rest of solvers/exact/ analyses a position for `msweep hint`, and plays no game.
-_EXACT_PLAYER = ("__init__.py", "player.py", "compiled.py")
-# Only the exact solver needs it. Every command is in the wheel, so all other libraries are too.
-_NOT_FOR_STUDENTS = {"numba"}
+_COMMANDS = "run debug grade compare assemble init course play arena extension lsp dap"
+_COMMANDS_HELPERS = "__init__ options board_options platform_options output grade_request watching"
+_WHOLE_FOLDERS = "assignments editor grading mips model reports sandbox style support toolchain ordinary/arena"
+# Only what is named goes in, so a new solver, command or tool for staff is never handed out by oversight.
+_SHIPPED = (
+    "asm/**/*",
+    "backend/**/*",
+    "solvers/__init__.py",
+    "solvers/catalog.py",
+    *(f"harness/{name}.py" for name in ("__init__", "__main__", "api", "entry")),
+    *(f"harness/{folder}/**/*" for folder in _WHOLE_FOLDERS.split()),
+    *(f"harness/cli/{name}.py" for name in f"{_COMMANDS} {_COMMANDS_HELPERS}".split()),
+    *(f"harness/bundles/{name}.py" for name in ("__init__", "kit", "packing", "gradescope_metadata")),
+    *(f"harness/ordinary/{name}.py" for name in ("__init__", "boards")),
+    "harness/intake/*.py",
+)
+# These read a class's roster.
+_LEFT_OUT = ("harness/intake/sheets.py", "harness/intake/workbooks.py")
 _FOR_GRADING = {"charset-normalizer", "click", "numpy", "tomli", "unicorn"}
+_FOR_STUDENTS = {*_FOR_GRADING, "jinja2", "pygls", "pygments", "rich", "tzdata"}
 
 
 def student_wheel() -> bytes:
@@ -33,11 +45,7 @@ def student_wheel() -> bytes:
         f"Version: {VERSION}",
         f"Summary: {fields['Summary']} (the copy for students)",
         f"Requires-Python: {fields['Requires-Python']}",
-        *(
-            f"Requires-Dist: {requirement}"
-            for requirement in _requirements()
-            if _name(requirement) not in _NOT_FOR_STUDENTS
-        ),
+        *(f"Requires-Dist: {requirement}" for requirement in _requirements() if _name(requirement) in _FOR_STUDENTS),
     ]
     files = [
         *(Packed(path.relative_to(_ROOT).as_posix(), path.read_bytes()) for path in _shipped_paths()),
@@ -55,12 +63,10 @@ def grading_requirements() -> list[str]:
 
 
 def _shipped_paths() -> Iterator[Path]:
-    for package in _WHOLE_PACKAGES:
-        for path in sorted((_ROOT / package).rglob("*")):
-            if path.is_file() and "__pycache__" not in path.relative_to(_ROOT).parts and not path.name.startswith("."):
-                yield path
-    yield from (_ROOT / "solvers" / name for name in _KEPT_IN_SOLVERS)
-    yield from (path for path in sorted(_ROOT.glob("solvers/exact/*.py")) if path.name not in _EXACT_PLAYER)
+    for path in sorted({path for pattern in _SHIPPED for path in _ROOT.glob(pattern)}):
+        name = path.relative_to(_ROOT).as_posix()
+        if path.is_file() and "__pycache__" not in name and not path.name.startswith(".") and name not in _LEFT_OUT:
+            yield path
 
 
 def _metadata() -> metadata.PackageMetadata:

@@ -7,6 +7,7 @@ import re
 import shlex
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
@@ -33,6 +34,7 @@ _MODULES = {
     "play": "play",
     "arena": "arena",
     "hint": "hint",
+    "extension": "extension",
     "lsp": "lsp",
     "dap": "dap",
 }
@@ -43,12 +45,17 @@ def _load(module: str) -> click.Command:
     return command
 
 
+def _has(name: str) -> bool:
+    """The students' wheel lacks the modules of some commands."""
+    return find_spec(f"harness.cli.{_MODULES[name]}") is not None
+
+
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(filter(_has, _MODULES))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(_MODULES[cmd_name]) if cmd_name in _MODULES else None
+        return _load(_MODULES[cmd_name]) if cmd_name in _MODULES and _has(cmd_name) else None
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -75,8 +82,15 @@ def _refuse_options_before_command(arguments: list[str]) -> None:
             raise InputError(one_line(f"options go after the command's name, as in: {mended}"))
 
 
+def _refuse_missing_command(arguments: list[str]) -> None:
+    if arguments and arguments[0] in _MODULES and not _has(arguments[0]):
+        instead = " For VS Code, run: msweep extension --out msweep.vsix" if "vscode" in arguments else ""
+        raise InputError(f"{arguments[0]} is for staff, and this is the students' copy of msweep.{instead}")
+
+
 def _invoke(arguments: list[str]) -> int:
     _refuse_options_before_command(arguments)
+    _refuse_missing_command(arguments)
     command = _load("course") if _is_course_call(arguments) else _group
     if "_MSWEEP_COMPLETE" in os.environ:
         command.main(arguments, prog_name="msweep")

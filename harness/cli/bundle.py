@@ -4,6 +4,7 @@ import click
 from click.core import ParameterSource
 
 from harness.cli import options, platform_options
+from harness.cli.extension import write_extension
 from harness.model.rubric import default_puzzle
 from harness.support.text import one_line
 
@@ -20,6 +21,7 @@ from harness.support.text import one_line
 @platform_options.visibility
 @click.option("--image", default="", metavar="NAME", help="PrairieLearn's image, built from the bundle's Dockerfile.")
 @options.require_sandbox
+@options.unconfined
 def command(
     platform: str,
     out: Path,
@@ -32,30 +34,37 @@ def command(
     visibility: str | None,
     image: str,
     require_sandbox: bool,
+    unconfined: bool,
 ) -> int:
     """Write a ready autograder for a platform.
 
     It expects the assignment's usual parts unless --part says otherwise. `student` writes the wheel to hand to
-    students, which holds no solver. `vscode` writes the extension for VS Code.
+    students, which holds no solver and no command for staff. `vscode` writes the extension for VS Code.
     """
     if platform == "student":
         return _write_wheel(out)
     if platform == "vscode":
-        return _write_extension(out)
+        _refuse_options("the extension")
+        return write_extension(out)
 
+    from harness.bundles.earlier import earlier_seed
     from harness.bundles.packing import write_files
-    from harness.bundles.platforms import Order, make_bundle, placed
+    from harness.bundles.platforms import Order, make_bundle, placed, target_of
     from harness.model.plan import make_plan
 
     visibility = platform_options.check_visibility(visibility, platform)
     if image and platform != "prairielearn":
         raise click.UsageError("--image is for prairielearn alone")
+    if unconfined and require_sandbox:
+        raise click.UsageError("give --unconfined or --require-sandbox, not both")
     given, rubric_file = options.local_rubric(rubric_path, puzzle)
-    rubric = make_plan(given, rules, trials, seed).rubric
+    is_open = seed is None and given.seed is None and platform in platform_options.WITH_A_SECRET
+    kept = earlier_seed(platform, target_of(platform, out)) if is_open else None
+    rubric = make_plan(given, rules, trials, seed if kept is None else kept).rubric
     if platform == "github":
         # The rubric may be the one that grades the class.
         rubric = rubric._replace(seed=seed)
-    order = Order(platform, rubric, rubric.parts_named(parts), visibility, require_sandbox, image)
+    order = Order(platform, rubric, rubric.parts_named(parts), visibility, require_sandbox, image, unconfined)
     files, steps = make_bundle(order)
     folder, files = placed(platform, files, out)
     write_files(folder, files, [rubric_file, rubric.puzzle.name])
@@ -66,8 +75,8 @@ def command(
     if rubric_file:
         click.echo(f"Rubric: {one_line(rubric_file)}.")
     if platform != "github":
-        is_new = seed is None and given.seed is None
-        steps.append(f"Keep it from students: its rubric.toml holds {'a newly drawn' if is_new else 'the'} seed.")
+        which = "the earlier bundle's" if kept is not None else "a newly drawn" if is_open else "the"
+        steps.append(f"Keep it from students: its rubric.toml holds {which} seed.")
     click.echo("\n".join(f"- {step}" for step in steps))
     return 0
 
@@ -77,23 +86,6 @@ def _refuse_options(bundle: str) -> None:
     for option in context.command.params[2:]:
         if context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE:
             raise click.UsageError(f"{bundle} takes no {option.opts[0]}")
-
-
-def _write_extension(out: Path) -> int:
-    from harness.bundles.packing import Packed, write_files
-    from harness.editor.vscode.packing import EXTENSION_NAME, extension
-    from harness.reports.wording import as_argument
-
-    _refuse_options("the extension")
-    if out.suffix.lower() == ".zip":
-        raise click.UsageError("VS Code installs only a file whose name ends in .vsix")
-    path = out if out.suffix.lower() == ".vsix" else out / EXTENSION_NAME
-    write_files(path.parent, [Packed(path.name, extension())])
-    click.echo(
-        f"Wrote {one_line(str(path))}. Install it with: code --install-extension {one_line(as_argument(str(path)))}"
-    )
-    click.echo('Or in VS Code, run the command "Extensions: Install from VSIX".')
-    return 0
 
 
 def _write_wheel(out: Path) -> int:

@@ -1,6 +1,7 @@
 """What `grade` was asked for, and the steps from there to its report. `--watch` takes them again at each save."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import click
 
 from harness.cli import options, platform_options
 from harness.model.plan import Keep, Plan, make_plan
+from harness.model.practice import PractisedResult
 from harness.model.scores import Result
 from harness.support.confinement import REFUSAL, Demand, OthersCode
 from harness.support.files import check_outputs
@@ -77,7 +79,8 @@ class Request(NamedTuple):
         from harness.entry import grade_files
 
         with_profile = self.profile or bool(self.html_path)
-        result = grade_files(self.names, plan, rubric_file, self.parts, self.is_for_platform, with_profile)
+        has_secret = self.form in platform_options.WITH_A_SECRET
+        result = grade_files(self.names, plan, rubric_file, self.parts, self.is_for_platform, with_profile, has_secret)
         if self.submission_metadata:
             from harness.bundles.gradescope_metadata import lateness_in
 
@@ -91,6 +94,8 @@ class Request(NamedTuple):
 
             if any(each.part.grader_failure.startswith(REFUSAL) for each in result.parts):
                 click.echo(_FOR_STAFF, err=True)
+            if isinstance(result, PractisedResult):
+                result = replace(result, practice=without_layers(result.practice))
             yield platform_text(self.form, without_layers(result), self.visibility)
         elif self.form == "json":
             from harness.reports.as_json import json_chunks

@@ -4,12 +4,14 @@ from pathlib import Path
 
 import click
 
-PLATFORMS = ("gradescope", "autolab", "prairielearn", "github")
+# GitHub's bundle runs in the student's repository.
+WITH_A_SECRET = ("gradescope", "autolab", "prairielearn")
+PLATFORMS = (*WITH_A_SECRET, "github")
 
 visibility = click.option(
     "--visibility",
     type=click.Choice(["visible", "after_due_date", "after_published", "hidden"]),
-    help="When Gradescope shows students their results. Default: visible.",
+    help="When Gradescope shows students their results. Default: practice at once, the score after the due date.",
 )
 submission_metadata = click.option(
     "--submission-metadata",
@@ -22,4 +24,4 @@ submission_metadata = click.option(
 def check_visibility(visibility: str | None, platform: str) -> str:
     if visibility and platform != "gradescope":
         raise click.UsageError("--visibility is for gradescope alone")
-    return visibility or "visible"
+    return visibility or ""

@@ -94,7 +94,7 @@ def _hint(position: Position) -> str:
     try:
         from harness.ordinary.hints.advice import hint_in_words
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] != "solvers":
+        if not (error.name or "").startswith(("solvers", "harness.ordinary.hints")):
             raise
         return "This copy of msweep has no solver to give hints."
     return hint_in_words(position)

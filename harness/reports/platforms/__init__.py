@@ -6,8 +6,8 @@ from harness.model.scores import Result
 from harness.reports.platforms import autolab, github, gradescope, junit, prairielearn
 
 
-def platform_text(platform: str, result: Result, visibility: str = "visible") -> str:
-    """`visibility` is for Gradescope alone."""
+def platform_text(platform: str, result: Result, visibility: str = "") -> str:
+    """`visibility` is for Gradescope alone, and is empty unless staff chose one."""
     formats: dict[str, Callable[[Result], str]] = {
         "gradescope": lambda result: gradescope.report(result, visibility),
         "autolab": autolab.report,

@@ -6,32 +6,48 @@ from typing import Any
 from harness.model.parts import GRADED, NOT_GRADED
 from harness.model.scores import Result
 from harness.reports.platforms.sections import (
+    Section,
     deduction_sections,
     headline,
+    practice_sections,
     ranked_rows,
     ranked_value,
     rounded,
-    sections,
+    score_sections,
     without_style,
 )
 
 
-def report(result: Result, visibility: str) -> str:
+def report(result: Result, chosen_visibility: str) -> str:
+    """Unless staff chose one visibility for all, practice is shown at once and a secret score after the due date."""
     result = without_style(result)
     # Gradescope adds up whatever scores it finds, so an incomplete grading carries none.
-    is_graded = result.points is not None
-    tests = [
-        {
+    is_graded, practice = result.points is not None, practice_sections(result)
+    visibility = chosen_visibility or ("after_due_date" if practice else "visible")
+
+    def test(section: Section, shown: str) -> dict[str, Any]:
+        return {
             "name": section.name,
             **({"score": section.points, "max_score": section.max_points} if is_graded else {}),
             "status": "passed" if section.passed else "failed",
             "output": section.text,
-            "visibility": visibility,
+            "visibility": shown,
         }
-        for section in (*sections(result), *deduction_sections(result))
+
+    at_once = chosen_visibility or "visible"
+    secret = {each.name for each in practice}
+    tests = [
+        *(
+            test(each, visibility if each.name in secret else at_once)
+            for each in score_sections(result, with_figures=visibility != "visible")
+        ),
+        *(test(each, visibility) for each in deduction_sections(result)),
+        *(test(each._replace(name=f"{each.name}, practice", points=0, max_points=0), at_once) for each in practice),
     ]
     # The top-level output is not known to obey the visibility, so it gives no total away.
     output = headline(result) if visibility == "visible" or not is_graded else "Your submission was graded."
+    if is_graded and visibility != at_once:
+        output += " Its score is shown after the due date."
     document: dict[str, Any] = {
         **({"score": rounded(result.points)} if is_graded else {}),
         "output": output,

@@ -4,14 +4,17 @@ import json
 from dataclasses import replace
 from typing import NamedTuple
 
+from harness.model.practice import PractisedResult
 from harness.model.scores import STYLE, Category, Result, ScoredPart
 from harness.reports import wording
 from harness.reports.as_text import part_lines
 from harness.reports.formulas import deduction_lines, shown_deductions
 from harness.reports.view import View, views_of
-from harness.support.text import one_line, printable
+from harness.support.text import one_line, plural, printable
 
 NOT_GRADED_MESSAGE = "Not graded: the grader failed, so this is not a zero. Submit again, or tell the course staff."
+
+_SECRET = "The fields that grade stay secret."
 
 # In bytes once escaped for JSON. GitHub is the tightest: all parts, in base64, must fit a variable of 128 KiB.
 _LARGEST_TEXT = 16_000
@@ -31,18 +34,59 @@ class Section(NamedTuple):
 
 
 def sections(result: Result) -> list[Section]:
+    """One for each part. Of secret fields they give the verdict, and the rest of the text is from practice."""
+    practice = {each.name: each for each in practice_sections(result)}
     return [
-        Section(
-            view.part.name,
-            one_line(view.part.file)[-_LONGEST_LINE:],
-            rounded(view.score.points),
-            view.score.max_points,
-            view.part.passed,
-            _verdict(view),
-            _text(view),
-        )
+        _section(view, f"{_secret_text(view)}\n\n{practice[view.part.name].text}")
+        if _is_secret(view)
+        else _section(view, _text(view))
         for view in views_of(result)
     ]
+
+
+def score_sections(result: Result, with_figures: bool) -> list[Section]:
+    """For a platform that shows practice apart. A program can spell out a field in its figures."""
+    return [
+        _section(view, _secret_text(view, with_figures) if _is_secret(view) else _text(view))
+        for view in views_of(result)
+    ]
+
+
+def practice_sections(result: Result) -> list[Section]:
+    if not isinstance(result, PractisedResult):
+        return []
+    title = f"On {plural(result.practice.rubric.trials, 'practice field')}, whose points do not count:"
+    return [_section(view, f"{title}\n{_text(view)}") for view in views_of(result.practice) if _was_played(view)]
+
+
+def _section(view: View, text: str) -> Section:
+    part, score = view.part, view.score
+    file = one_line(part.file)[-_LONGEST_LINE:]
+    return Section(part.name, file, rounded(score.points), score.max_points, part.passed, _verdict(view), text)
+
+
+def _is_secret(view: View) -> bool:
+    return isinstance(view.result, PractisedResult) and _was_played(view)
+
+
+def _was_played(view: View) -> bool:
+    return bool(view.kind.field_type) and view.part.has_program
+
+
+def _secret_text(view: View, with_figures: bool = False) -> str:
+    """It quotes nothing that a program or a puzzle has said, since that can spell out a field."""
+    if view.score.points is None:
+        return f"{view.part.name}: {NOT_GRADED_MESSAGE}"
+    lines = [f"{view.part.name}: {_verdict(view)}. {_SECRET}"]
+    if view.score.zeroed_by:
+        lines.append(f"The fault {view.score.zeroed_by} zeroes the part.")
+    if view.part.solved and not view.part.passed:
+        lines.append("To find rare failures, run msweep grade with --trials 20000.")
+    for row in view.score.categories if with_figures and view.part.ran else ():
+        value, baseline = wording.measured(row)
+        figures = [value, f"baseline {baseline}" if baseline else "", f"{wording.points(row.points)} points"]
+        lines.append(f"  {row.title}: {', '.join(filter(None, figures))}")
+    return "\n".join(lines)
 
 
 def rounded(value: float | None) -> float | None:
@@ -83,12 +127,15 @@ def without_style(result: Result) -> Result:
         style = sum(row.max_points for row in score.categories if row.key == STYLE)
         return scored._replace(score=score._replace(categories=rows, max_points=round(score.max_points - style, 9)))
 
+    if isinstance(result, PractisedResult):
+        result = replace(result, practice=without_style(result.practice))
     return replace(result, parts=list(map(stripped, result.parts)))
 
 
 def ranked_rows(result: Result) -> list[Category]:
-    """The figures that have a baseline, of each part that passed."""
-    passed = (each for each in result.parts if each.part.passed)
+    """The figures that have a baseline, of each part that passed. Students see them, so they are from practice."""
+    shown = result.practice if isinstance(result, PractisedResult) else result
+    passed = (each for each in shown.parts if each.part.passed)
     return [row for each in passed for row in each.score.categories if row.key in each.kind.baselines]
 
 

@@ -8,26 +8,23 @@ import shlex
 import shutil
 import stat
 import subprocess
-import sys
 import tarfile
 import textwrap
-import zipfile
 from glob import glob
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from harness.assignments.registry import PART_NAMES, parse_rubric, read_rubric
 from harness.bundles.gradescope_metadata import lateness_in
 from harness.bundles.platforms import Order
-from harness.cli.bundle import command as bundle_command
 from harness.grading.measuring import measure
 from harness.grading.scoring import score_parts
 from harness.intake.solvers import solver_from_text
 from harness.model.plan import make_plan
 from tests import platform_contracts as contracts
 from tests.classes import BASELINE, ONE_SQUARE, PDF, read_tree, write_tree, zipped
+from tests.harness.bundles.hosting import bundle, enter, gradescope_root
 from tests.support import FIXTURES, ROOT
 
 SEED = 8_675_309_123
@@ -38,20 +35,6 @@ MEDIAN = (ROOT / "harness/assignments/puzzles/median.py").read_text()
 
 def metadata(created, due="2026-10-12T20:59:00.000000-07:00", **more):
     return json.dumps({"created_at": created, "assignment": {"due_date": due, "late_due_date": None}, **more})
-
-
-def bundle(*arguments):
-    done = CliRunner().invoke(bundle_command, list(map(str, arguments)), catch_exceptions=False)
-    assert done.exit_code == 0, done.output
-    return done.output
-
-
-def enter(command, cwd, python=sys.executable, **variables):
-    """The platform's python3 has the libraries, and pip may fetch nothing."""
-    path = f"{Path(python).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = {"PATH": path, "PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": os.devnull, **variables}
-    merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    return subprocess.run(command, cwd=cwd, env=environment, text=True, check=True, timeout=170, **merged).stdout
 
 
 @pytest.fixture(scope="module")
@@ -77,15 +60,6 @@ def python_3_10():
                 return found.stdout.strip()
     give_up = pytest.fail if os.environ.get("CI") else pytest.skip
     give_up(f"needs a Python 3.10 with {libraries}: on PATH, in pyenv or as .venv/py310")
-
-
-def gradescope_root(root, files, *options):
-    bundle("gradescope", "--out", root / "upload.zip", *options)
-    zipfile.ZipFile(root / "upload.zip").extractall(root / "source")
-    (root / "upload.zip").unlink()
-    shutil.copy(root / "source/run_autograder", root)
-    (root / "run_autograder").chmod(0o755)
-    write_tree(root / "submission", files)
 
 
 def test_gradescope_under_python_3_10(tmp_path, python_3_10, baseline_points):
@@ -179,10 +153,11 @@ def test_gradescopes_lateness_counts_from_the_later_due_time(tmp_path, text, per
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"created_at": 5}', '{"created_at": "soon"}'])
-def test_metadata_that_cannot_be_read_costs_nothing_and_is_mentioned(tmp_path, text):
-    write_tree(tmp_path, {"metadata.json": text})
-    late = lateness_in(tmp_path / "metadata.json", parse_rubric(LATE).late)
-    assert late.percent == 0 and "was not applied" in late.sentence
+def test_work_whose_lateness_cannot_be_read_is_not_graded(tmp_path, text):
+    write_tree(tmp_path, {"submission_metadata.json": text, "late.toml": LATE})
+    gradescope_root(tmp_path, {"P1-2.asm": BASELINE}, *FIXED, "--rubric", tmp_path / "late.toml")
+    assert "the late rule needs the times in" in enter(["./run_autograder"], tmp_path)
+    assert contracts.gradescope((tmp_path / "results/results.json").read_text()) is None
 
 
 def test_only_gradescopes_bundle_has_the_late_rule_and_it_asks_for_the_zones(tmp_path):
@@ -272,7 +247,7 @@ def test_autolab_gives_a_right_answer_to_a_puzzle_file_its_points(tmp_path):
 
 def test_github_says_that_students_can_read_the_puzzle(tmp_path):
     write_tree(tmp_path, {"mine.py": MEDIAN})
-    assert "Students can read the puzzle" in bundle(
+    assert "Students can read draw, give_numbers, verdict, picture in mine.py" in bundle(
         "github", "--out", tmp_path / "made", "--puzzle", tmp_path / "mine.py"
     )
     assert (tmp_path / "made/.github/msweep/mine.py").read_text() == MEDIAN

@@ -1,3 +1,4 @@
+import ast
 import base64
 import csv
 import hashlib
@@ -18,6 +19,10 @@ from solvers import catalog
 from tests import platform_contracts as contracts
 from tests.classes import BASELINE, ONE_SQUARE, OPENS_A_MINE, write_tree
 from tests.support import FIXTURES, ROOT, msweep
+
+FOR_STAFF = tuple(
+    f"harness/{name}/" for name in ("classroom", "review", "similarity", "ordinary/hints", "bundles/templates")
+)
 
 
 def modules_without(requirements):
@@ -42,7 +47,7 @@ def as_student(tmp_path_factory):
     blocked = dict.fromkeys(modules_without(wheel.requires))
     assert "numba" in blocked
     start = f"import sys; sys.path += {paths}; sys.modules.update({blocked}); from harness.cli import main; main()"
-    write_tree(folder, {"P1-2.asm": BASELINE, "position.txt": "3x2x2\n1HH\nHHH\n"})
+    write_tree(folder, {"P1-2.asm": BASELINE})
 
     def run(*arguments, stdin=""):
         command = [sys.executable, "-I", "-S", "-c", start, *arguments]
@@ -59,7 +64,7 @@ def test_the_wheel_is_whole_and_holds_no_answer():
     digests = {name: base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode() for name, data in files.items()}
     assert listed == {name: f"sha256={digest.rstrip('=')}" for name, digest in digests.items()}
     assert not {BASELINE.encode(), ONE_SQUARE.encode()} & set(files.values())
-    in_solvers = {name for name in files if name.startswith("solvers/") and not name.startswith("solvers/exact/")}
+    in_solvers = {name for name in files if name.startswith("solvers/")}
     assert in_solvers == {"solvers/__init__.py", "solvers/catalog.py"}
     assert not any(b"-> Iterator[Move]" in data for name, data in files.items() if name.startswith("solvers/"))
     assert b"numba" not in files[record.replace("RECORD", "METADATA")]
@@ -70,7 +75,8 @@ def test_the_wheel_holds_every_table_and_template_and_no_answer_to_a_puzzle():
     needed = [
         path for ending in ("toml", "html", "css", "js", "in", "h") for path in ROOT.glob(f"harness/**/*.{ending}")
     ]
-    assert needed and {path.relative_to(ROOT).as_posix() for path in needed} <= set(wheel.namelist())
+    left_out = {path.relative_to(ROOT).as_posix() for path in needed} - set(wheel.namelist())
+    assert needed and not [name for name in left_out if not name.startswith(FOR_STAFF)]
     assert not [name for name in wheel.namelist() if name.endswith((".asm", ".s"))]
     everything = b"".join(map(wheel.read, wheel.namelist()))
     answers = [*FIXTURES.glob("recordings/puzzles/*.asm"), FIXTURES / "arena/minesweeper.py"]
@@ -97,17 +103,48 @@ def test_grading_for_a_platform_needs_only_the_libraries_that_a_bundle_installs(
     assert contracts.gradescope(done.stdout) > 0 and "no file was submitted" not in done.stdout
 
 
-def test_a_student_can_grade_and_ask_for_hints(as_student):
-    assert as_student("grade", "P1-2.asm", "--trials", "1").returncode == 0
-    hint = as_student("hint", "position.txt")
-    assert (hint.returncode, hint.stderr) == (0, "")
+def test_help_lists_the_students_commands_and_no_other(as_student):
+    listed = re.findall(r"^  (\w+) ", as_student("--help").stdout.partition("Commands:")[2], re.MULTILINE)
+    assert listed == ["run", "debug", "grade", "compare", "asm", "init", "play", "arena", "extension", "lsp", "dap"]
 
 
-def test_the_wheels_own_libraries_are_enough_to_grade_a_class(as_student, tmp_path):
-    write_tree(tmp_path, {"in/aa/P1-2.asm": OPENS_A_MINE, "in/bb/P1-2.asm": BASELINE})
-    done = as_student("class", tmp_path / "in", "--out", tmp_path / "out", "--trials", "1", "--jobs", "1")
-    assert done.returncode == 0, done.stderr
-    assert list((tmp_path / "out").glob("*.xlsx"))
+@pytest.mark.parametrize("name", ["similar", "class", "review", "regrade", "decide", "bundle", "hint"])
+def test_a_command_for_staff_gets_one_line(as_student, name):
+    done = as_student(name, "--help")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr == f"msweep: {name} is for staff, and this is the students' copy of msweep.\n"
+
+
+def test_a_student_can_make_a_kit_and_the_extension_and_play_without_hints(as_student):
+    assert "msweep extension --out" in as_student("bundle", "vscode", "--out", "a.vsix").stderr
+    for arguments in (("extension", "--out", "a.vsix"), ("init", "kit"), ("grade", "P1-2.asm", "--trials", "1")):
+        assert as_student(*arguments).returncode == 0
+    assert "no solver to give hints" in as_student("play", "--seed", "2", stdin="h\n").stdout
+
+
+def imports_in(code):
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (node.module, *(f"{node.module}.{each.name}" for each in node.names))
+
+
+def test_the_wheel_has_just_the_modules_and_libraries_that_its_code_needs():
+    wheel = zipfile.ZipFile(io.BytesIO(student_wheel()))
+    names = set(wheel.namelist())
+    assert not [name for name in names if name.startswith((*FOR_STAFF, "harness/intake/downloads/"))]
+    imported = {module for name in names if name.endswith(".py") for module in imports_in(wheel.read(name))}
+    files = {f"{module.replace('.', '/')}{ending}" for module in imported for ending in (".py", "/__init__.py")}
+    # `play` does without its hints.
+    assert {name for name in files - names if (ROOT / name).exists()} == {"harness/ordinary/hints/advice.py"}
+
+    (info,) = (name for name in names if name.endswith("/METADATA"))
+    required = set(re.findall(r"Requires-Dist: ([\w-]+)", wheel.read(info).decode().replace("-n", "_n")))
+    libraries = {module.partition(".")[0] for module in imported} - sys.stdlib_module_names - {"tomllib"}
+    # lsprotocol comes with pygls, and zoneinfo loads tzdata.
+    ours = {"asm", "backend", "harness", "solvers"}
+    assert required - {"tzdata"} == libraries - ours - {"lsprotocol"}
 
 
 def test_no_bundled_solver_is_there(as_student):

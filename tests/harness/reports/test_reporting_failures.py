@@ -29,7 +29,7 @@ def test_a_trial_that_failed_under_a_custom_limit_fails_again_in_its_replay(in_t
     Path("my rubric.toml").write_text(TIGHT_RUBRIC)
     report = msweep("grade", "P1-2.asm", "--rubric", "my rubric.toml", "--format", form).stdout
     if form == "gradescope":
-        report = json.loads(report)["tests"][0]["output"]
+        report = json.loads(report)["tests"][-1]["output"]
         assert "987654321" not in report
         Path("my rubric.toml").unlink()
     [command] = [line.partition("Replay: ")[2] for line in report.splitlines() if "Replay: " in line]
