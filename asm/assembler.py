@@ -45,7 +45,7 @@ def assemble(
     memory_bytes: int = MEMORY_BYTES,
     most_errors: int | None = MOST_ERRORS,
 ) -> Assembly:
-    """`source` has LF line ends. With `strict`, it builds only if MiSaSiM builds it."""
+    """`source` has LF line ends. With `strict`, it builds only if MiSaSiM builds it, and computes as it does."""
     remarks = Remarks(most_errors)
     try:
         program = _Assembler(Source(source), remarks, strict, max_instructions, memory_bytes).run()

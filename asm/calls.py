@@ -14,7 +14,7 @@ _ON_THE_STACK = (
 )
 
 
-def _next_in_routine(program: Program, index: int) -> list[int]:
+def next_in_routine(program: Program, index: int) -> list[int]:
     """Steps over a call, and ends at a return."""
     instruction = program.instructions[index]
     following = [index + 1] if instruction.name not in ("j", "jr") and index + 1 < len(program.instructions) else []
@@ -22,7 +22,7 @@ def _next_in_routine(program: Program, index: int) -> list[int]:
     return following if target is None else [*following, target]
 
 
-def _callees(program: Program, indexes: Iterable[int]) -> set[int]:
+def callees(program: Program, indexes: Iterable[int]) -> set[int]:
     calls = (program.instructions[index] for index in indexes if program.instructions[index].name == "jal")
     return {target for call in calls if (target := program.index_at(call.value)) is not None}
 
@@ -32,7 +32,7 @@ def may_lose_return_address(program: Program) -> bool:
     instructions = program.instructions
     after_calls = reached(
         (index for index, each in enumerate(instructions) if each.name == "jal"),
-        lambda index: () if instructions[index].destination == LINK else _next_in_routine(program, index),
+        lambda index: () if instructions[index].destination == LINK else next_in_routine(program, index),
     )
     return any(instructions[index].name == "jr" and instructions[index].sources == (LINK,) for index in after_calls)
 
@@ -51,14 +51,14 @@ def stray_return_tip(program: Program, interrupts: Mapping[int, Interrupt], stra
     everything = range(len(instructions))
     before: defaultdict[int, list[int]] = defaultdict(list)
     for index in everything:
-        for following in _next_in_routine(program, index):
+        for following in next_in_routine(program, index):
             before[following].append(index)
-    entries = reached([stray.jr], before.__getitem__) & {0, *_callees(program, everything)}
+    entries = reached([stray.jr], before.__getitem__) & {0, *callees(program, everything)}
     if len(entries) != 1:
         return _ON_THE_STACK
     (entry,) = entries
-    inside = reached([entry], lambda index: [*_next_in_routine(program, index), *_callees(program, [index])])
-    if before[entry] or entry in _callees(program, inside):
+    inside = reached([entry], lambda index: [*next_in_routine(program, index), *callees(program, [index])])
+    if before[entry] or entry in callees(program, inside):
         return _ON_THE_STACK
 
     written = [number for each in instructions for number in registers_written(each, interrupts)]

@@ -4,7 +4,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from asm.isa import WORD_MASK, signed
-from asm.shortest import SPARE, Code, Register, Value, compute, exponent, into_registers, load, shortest, step
+from asm.shortest import (
+    OTHER_SPARE,
+    SPARE,
+    Code,
+    Register,
+    Value,
+    compute,
+    exponent,
+    in_register,
+    into_registers,
+    load,
+    shortest,
+    step,
+)
 
 RELATIONS = ("eq", "ne", "lt", "gt", "le", "ge", "ltu", "gtu", "leu", "geu")
 _SIGN_BIT = -(2**31)
@@ -47,11 +60,12 @@ def _known(condition: Condition) -> bool | None:
 def _restated(condition: Condition) -> Iterator[Condition]:
     test, first, second, wanted = condition
     if test == "eq":
-        for order, (least, greatest) in _ENDS.items():
-            if second == least:
-                yield Condition(order, first, least + 1, wanted)
-            if second == greatest:
-                yield Condition(order, first, greatest, not wanted)
+        # Never as sltu, which MiSaSiM computes otherwise.
+        least, greatest = _ENDS["slt"]
+        if second == least:
+            yield Condition("slt", first, least + 1, wanted)
+        if second == greatest:
+            yield Condition("slt", first, greatest, not wanted)
     elif isinstance(first, int):
         yield Condition(test, second, signed(first + 1), not wanted)
     elif isinstance(second, int):
@@ -75,14 +89,44 @@ def _equivalents(condition: Condition) -> list[Condition]:
 def set_if(result: Register, condition: Condition) -> Code:
     if (holds := _known(condition)) is not None:
         return load(result, int(holds))
-    options = []
+    options: list[Code] = []
     for test, first, second, wanted in _equivalents(condition):
         if test == "eq":
-            code, inverted = compute("xor", result, first, second) + step("sltu", result, 0, result), wanted
-        else:
-            code, inverted = compute(test, result, first, second), not wanted
-        options.append(code + step("xori", result, result, 1) if inverted else code)
+            options += _set_on_equality(result, first, second, wanted)
+            continue
+        if test == "sltu" and isinstance(first, Register) and (bits := exponent(second)):
+            test_of_zero = step("slti", result, result, 1) if wanted else step("slt", result, 0, result)
+            options.append(step("srl", result, first, bits) + test_of_zero)
+        options.append(compute(test, result, first, second) + ([] if wanted else step("xori", result, result, 1)))
     return shortest(options)
+
+
+def _set_on_equality(result: Register, first: Value, second: Value, wanted: bool) -> Iterator[Code]:
+    """Without sltu."""
+    if not wanted and in_register(first) and in_register(second):
+        yield step("slt", SPARE, first, second) + step("slt", result, second, first) + step("or", result, result, SPARE)
+    is_ready = second == 0 and in_register(first)
+    code, difference = ([], first) if is_ready else (compute("xor", result, first, second), result)
+    # Zero is the one number that is below 1 but not below 0, and that is neither below 0 nor above it.
+    other = step("slti", result, difference, 1) if wanted else step("slt", result, 0, difference)
+    yield code + step("slt", SPARE, difference, 0) + other + step("xor", result, result, SPARE)
+
+
+def without_sltu(code: Code) -> Code:
+    """For MiSaSiM, whose sltu is signed. With their sign bits flipped, words are in unsigned order under slt."""
+    signed_code: Code = []
+    for name, operands in code:
+        if name == "sltu":
+            result, first, second = operands
+            holders = dict.fromkeys((result, SPARE, OTHER_SPARE))
+            left = next(each for each in holders if each != second)
+            right = next(each for each in holders if each != left)
+            signed_code += step("xori", left, first, _SIGN_BIT) + step("xori", right, second, _SIGN_BIT)
+            name, operands = "slt", (result, left, right)
+        elif name in ("beq", "bne") and isinstance(target := operands[2], int) and target < 0:
+            operands = (*operands[:2], target - (len(signed_code) + 1 - len(code)))
+        signed_code += step(name, *operands)
+    return signed_code
 
 
 def _branches(condition: Condition, target: Value) -> Iterator[Code]:

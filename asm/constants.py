@@ -76,7 +76,8 @@ def _result(program: Program, instruction: Instruction, known: Known, data: Mapp
         return data.get(address)
     if name in ("mfhi", "mflo") and known.last_product:
         index, first, second = known.last_product
-        return values.moved_results(name, program.instructions[index].name, first, second)[0] if second else None
+        source = program.instructions[index].operation.native
+        return values.moved_results(name, source, first, second)[0] if second else None
     operands = known.operands(instruction) if values.computes(native) else None
     return values.results(native, *operands)[0] if operands else None
 

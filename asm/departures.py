@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from asm import values
 from asm.constants import Known
-from asm.isa import Program, signed
+from asm.isa import Program
 from asm.watch import Sighting
 
-_SIGNS = {"addu": "+", "subu": "-", "sllv": "<<", "mult": "*", "multu": "*", "div": "/", "divu": "/"}
+_SIGNS = {"addu": "+", "subu": "-", "sllv": "<<", "mul": "*", "mult": "*", "multu": "*", "div": "/", "divu": "/"}
 _SIGNED_TIP = "if they are meant as signed, write {}, which is the same on both"
 _WRAP_TIP = "to get the same on both, keep values from -2147483648 to 2147483647"
 
@@ -18,14 +18,22 @@ class Departure(NamedTuple):
     message: str
     tip: str
 
+    @property
+    def is_lifted_by_original_rules(self) -> bool:
+        """A value that does not fit 32 bits wraps under any rules."""
+        return self.kind != "wrap"
+
+
+def may_compute_otherwise(program: Program) -> bool:
+    """Whether it has an instruction that can give another value under the original rules."""
+    natives = {each.operation.native for each in program.instructions}
+    return bool(natives & {"sltu", "divu"} or ("mfhi" in natives and natives & {"mult", "multu"}))
+
 
 def departure_in_source(program: Program, index: int, known: Known) -> Departure | None:
     instruction = program.instructions[index]
     if instruction.name in ("mfhi", "mflo"):
         return departure_at(program, Sighting(index, *known.last_product)) if known.last_product else None
-    if instruction.name == "lui" and (theirs := instruction.value << 16) != signed(theirs):
-        message = f"lui gives {signed(theirs)} here, but {theirs} in MiSaSiM 2.31, which does not wrap at 32 bits"
-        return Departure("wrap", message, _WRAP_TIP)
     operands = known.operands(instruction) if values.computes(instruction.operation.native) else None
     return departure_at(program, Sighting(index, index, *operands)) if operands else None
 
@@ -37,7 +45,7 @@ def departure_at(program: Program, sighting: Sighting) -> Departure | None:
     if reader is source:
         ours, theirs = values.results(native, first, second)
     elif second:
-        ours, theirs = values.moved_results(reader.name, source.name, first, second)
+        ours, theirs = values.moved_results(reader.name, native, first, second)
     else:
         return None
     if ours == theirs:

@@ -140,6 +140,12 @@ OPERATIONS = {row.name: row for row in (
 )}
 # fmt: on
 
+# What MiSaSiM 2.31 computes: it has no unsigned numbers, and `mul` keeps a product's lower word and leaves Hi 0.
+_IN_MISASIM = {"sltu": "slt", "divu": "div", "mult": "mul", "multu": "mul"}
+ORIGINAL_OPERATIONS = {
+    name: row._replace(native=_IN_MISASIM.get(row.native, row.native)) for name, row in OPERATIONS.items()
+}
+
 # The form and the help of each.
 DIRECTIVES = {
     ".data": (".data", f"What follows is data. The first word is at address {DATA_START}."),

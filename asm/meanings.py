@@ -15,6 +15,7 @@ from asm.shortest import (
     access,
     compute,
     divide,
+    divide_toward_zero,
     gathered,
     into_hi_lo,
     load,
@@ -22,6 +23,9 @@ from asm.shortest import (
     shortest,
     step,
 )
+
+# How the opcodes start whose code may change Hi and Lo.
+MAY_SET_HI_LO = ("mul", "div", "rem", "mod")
 
 
 class NoCode(Exception):
@@ -63,11 +67,13 @@ def _call(target: Value) -> Code:
 def _divide(name: str, take: str, result: Register, first: Value, second: Value) -> Code:
     if second == 0:
         raise NoCode("this divides by zero")
+    if name == "div":
+        return divide_toward_zero(take, result, first, second)
     options = [divide(name, take, result, first, second)]
     # An unsigned result that can only be 0 or 1 is a comparison.
-    if name == "divu" and first == 1:
+    if first == 1:
         options.append(_set("leu" if take == "mflo" else "gtu", result, second, 1))
-    if (name, take) == ("divu", "mflo") and isinstance(second, int) and second < 0:
+    if take == "mflo" and isinstance(second, int) and second < 0:
         options.append(_set("geu", result, first, second))
     return shortest(options)
 
@@ -82,6 +88,11 @@ def _rotate(shift: str, back: str, result: Register, value: Value, amount: Value
     else:
         return load(result, value)
     return wrapped + compute(shift, result, value, amount) + step("or", result, result, SPARE)
+
+
+def _move_unless(relation: str, result: Register, value: Value, condition: Value) -> Code:
+    move = load(result, value)
+    return _branch(relation, condition, 0, len(move)) + move if move else []
 
 
 def _load_address(result: Register, address: list[Value]) -> Code:
@@ -115,6 +126,8 @@ _BORROWED = {
     "li": Meaning("di", load),
     "la": Meaning("dm", _load_address),
     "move mov": Meaning("ds", load),
+    "movn": Meaning("dss", partial(_move_unless, "eq")),
+    "movz": Meaning("dss", partial(_move_unless, "ne")),
     "clear": Meaning("d", lambda result: load(result, 0)),
     "inc": Meaning("d", lambda result: compute("add", result, result, 1)),
     "dec": Meaning("d", lambda result: compute("add", result, result, -1)),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from asm import spelling
 from asm.diagnostics import Mistake, Remark, Remarks, Tip, Token, quoted, write_instead
 from asm.dialect import Dialect
-from asm.isa import OPERATIONS, WORD_MASK, Instruction, Operation, address_of, signed
+from asm.isa import OPERATIONS, ORIGINAL_OPERATIONS, WORD_MASK, Instruction, Operation, address_of, signed
 from asm.source import Source
 from asm.tips import Tips, operands_tip, stray_character_tip, value_tip
 
@@ -42,7 +42,7 @@ class Operands:
         return value or 0
 
     def instruction(self, index: int, opcode: Token, operands: list[Token]) -> Instruction:
-        operation = OPERATIONS[opcode.text.lower()]
+        operation = (ORIGINAL_OPERATIONS if self._dialect.strict else OPERATIONS)[opcode.text.lower()]
         name, wanted = operation.name, len(operation.operands)
         destination, sources, value = None, [], 0
         mistakes = []

@@ -67,13 +67,15 @@ class Operations:
         self._registers.keep(destination)
 
     def _multiply_or_divide(self, instruction: Instruction, escape: Escape) -> None:
-        code = self._code
+        code, native = self._code, instruction.operation.native
         first, second = map(self._registers.read, instruction.sources, (A, B))
-        if instruction.name in ("div", "divu"):
+        if native in ("div", "divu"):
             with code.unless("bne", second):
                 escape()
-        code.compute(instruction.operation.native, ZERO, first, second)
-        if instruction.name == "div":
+        code.compute("mult" if native == "mul" else native, ZERO, first, second)
+        if native == "mul":
+            code.compute("mthi", first=ZERO)
+        elif native == "div":
             # Round down instead of toward zero: A is -1 if a remainder is left and its sign is not the divisor's.
             code.compute("mfhi", C)
             code.compute("xor", A, C, second)

@@ -1,14 +1,15 @@
 """A statement that does not assemble, read for what it was meant to do and written as real code."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from asm import spelling
+from asm.comparisons import without_sltu
 from asm.diagnostics import Fix, Tip, Token, quoted
 from asm.isa import OPERATIONS, signed
-from asm.meanings import MEANINGS, Meaning, NoCode
+from asm.meanings import MAY_SET_HI_LO, MEANINGS, Meaning, NoCode
 from asm.parser import span, without_comment
-from asm.shortest import Code, Register, Step, Value, fits, spares_in, step
+from asm.shortest import Code, Register, Step, Value, divide, fits, spares_in, step
 from asm.source import Source
 
 _MOST_TERMS = 3
@@ -21,16 +22,16 @@ class Rewritten(NamedTuple):
     causes: list[str]
 
 
-def meant_by(opcode: Token, operands: list[Token], source: Source) -> Rewritten:
+def meant_by(opcode: Token, operands: list[Token], source: Source, strict: bool) -> Rewritten:
     """Raises NoCode if the meaning is not clear. The code's spare registers are still to be chosen."""
-    return _Reading(opcode, source).rewritten(operands)
+    return _Reading(opcode, source, strict).rewritten(operands)
 
 
 def rewrite(opcode: Token, operands: list[Token], source: Source, strict: bool, labelled: bool) -> Tip:
     """The tip is empty if the statement's meaning is not clear."""
     line = source.lines[opcode.line - 1]
     try:
-        code, causes = meant_by(opcode, operands, source)
+        code, causes = meant_by(opcode, operands, source, strict)
     except NoCode as reason:
         return Tip(str(reason))
     statement = span(line, opcode, (operands or [opcode])[-1])
@@ -52,6 +53,11 @@ def rewrite(opcode: Token, operands: list[Token], source: Source, strict: bool, 
         names = " and ".join(name for name, _ in code)
         return Tip(f"this takes {names} with a spare register, and the program leaves none unused")
     causes += [f"the program does not use ${register.number}" for register in spares.values()]
+    sets_hi_lo = opcode.text.lower().startswith(MAY_SET_HI_LO) and not OPERATIONS[code[-1][0]].also_writes
+    if sets_hi_lo and source.opcodes & {"mfhi", "mflo"}:
+        causes.append("after it, no mfhi or mflo may rely on Hi and Lo")
+    if len(code) > 1 and source.has_numeric_branch:
+        causes.append("a branch by a number that leads across this line must count the new instructions too")
     lines = [written(each, spares) for each in code]
     aside = f"  ({'; '.join(dict.fromkeys(causes))})" if causes else ""
     return Tip(f"write: {'  then  '.join(lines)}{aside}", (Fix(statement, "\n".join(lines)),))
@@ -75,7 +81,8 @@ def written(instruction: Step, spares: dict[Register, Register]) -> str:
 
 
 class _Reading:
-    def __init__(self, opcode: Token, source: Source) -> None:
+    def __init__(self, opcode: Token, source: Source, strict: bool) -> None:
+        self._strict = strict
         self._opcode = opcode
         self._name = opcode.text.lower()
         self._source = source
@@ -100,9 +107,16 @@ class _Reading:
             values[2] = signed(int(texts[2], 16), 16)
         if name == "jr" and values and isinstance(values[0], str):
             self._causes.append("jr goes to a register, and j to a label")
-        if name in ("rem", "mod", "div", "divi") and letters == "dss":
-            self._causes.append("division rounds down on this machine")
         code = meaning.code(*values, *address)
+        if name in ("rem", "mod", "div", "divi") and letters == "dss":
+            plain = divide("div", "mflo" if "div" in name else "mfhi", cast(Register, values[0]), *values[1:])
+            if len(plain) < len(code):
+                shorter = ", ".join(each for each, _ in plain)
+                self._causes.append(f"it rounds toward zero as in MARS; if no operand is negative, {shorter} will do")
+        if self._strict:
+            if letters == "dss" and any(each == "divu" for each, _ in code):
+                raise NoCode("MiSaSiM has no unsigned division: if neither operand is negative, use div")
+            code = without_sltu(code)
         # What was written stays, if only its spelling was wrong.
         if code and name in OPERATIONS and letters in ("dss", "dsi", "di") and fits(name, values):
             code = code if name == "lui" and isinstance(values[1], str) else step(name, *values)

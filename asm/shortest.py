@@ -161,7 +161,7 @@ def multiply(result: Register, first: Value, second: Value) -> Code:
 
 
 def divide(name: str, take: str, result: Register, first: Value, second: Value) -> Code:
-    """`name` is div or divu, and `take` is mflo for the quotient or mfhi for the remainder. The divisor is not 0."""
+    """As this machine divides. `name` is div or divu, and `take` is mflo for a quotient or mfhi for a remainder."""
     wants_quotient = take == "mflo"
     if first == 0:
         return load(result, 0)
@@ -172,17 +172,44 @@ def divide(name: str, take: str, result: Register, first: Value, second: Value) 
             return load(result, signed((first & mask) // divisor if wants_quotient else (first & mask) % divisor))
         if divisor == -1 or (divisor == 1 and not wants_quotient):
             return multiply(result, first, -1 if wants_quotient else 0)
-        if divisor == -2 and isinstance(first, Register):
-            if not wants_quotient:
-                return step("andi", result, first, 1) + step("sub", result, 0, result)
-            half = SPARE if result == first else result
-            return step("sra", half, first, 1) + step("sub", result, half, first)
         # div rounds down, so a shift and a mask are right for negative numbers too.
         if divisor > 0 and (bits := exponent(divisor)) is not None:
             if wants_quotient:
                 return compute("sra" if name == "div" else "srl", result, first, bits)
             return compute("and", result, first, divisor - 1)
     return into_hi_lo(name, first, second, result) + step(take, result)
+
+
+def divide_toward_zero(take: str, result: Register, first: Value, second: Value) -> Code:
+    """The signed division of other assemblers, where this machine's div rounds down."""
+    wants_quotient = take == "mflo"
+    if first == 0 or second in (1, -1):
+        return divide("div", take, result, first, second)
+    if isinstance(first, int) and isinstance(second, int):
+        quotient = abs(first) // abs(second) * (-1 if (first < 0) != (second < 0) else 1)
+        return load(result, signed(quotient if wants_quotient else first - quotient * second))
+    if isinstance(first, Register) and isinstance(second, int):
+        # A negative number rounds up if one less than the divisor is added first.
+        size, bits = abs(second), exponent(abs(second))
+        bias = result if wants_quotient and result != first else SPARE
+        code = step("srl", bias, first, 31) if size == 2 else step("sra", bias, first, 31)
+        code += (step("andi", bias, bias, size - 1) if size > 2 else []) + step("add", result, first, bias)
+        if bits:
+            code += step("sra", result, result, bits) if wants_quotient else step("andi", result, result, size - 1)
+        else:
+            divisor = SPARE if wants_quotient else OTHER_SPARE
+            code += load(divisor, size) + step("div", result, divisor) + step(take, result)
+        if wants_quotient:
+            return code + (step("sub", result, 0, result) if second < 0 else [])
+        return code + step("sub", result, result, SPARE)
+    # The spare's sign bit is set if div rounded away from zero: a remainder is left, and the quotient is negative.
+    other = result if wants_quotient else OTHER_SPARE
+    code = into_hi_lo("div", first, second, result) + step("mfhi", SPARE) + step("sub", other, 0, SPARE)
+    code += step("or", SPARE, SPARE, other) + step("mflo", other) + step("and", SPARE, SPARE, other)
+    code += step("sra", SPARE, SPARE, 31)
+    if not wants_quotient:
+        code += compute("and", SPARE, SPARE, second) + step("mfhi", result)
+    return code + step("sub", result, result, SPARE)
 
 
 def absolute(result: Register, value: Value) -> Code:

@@ -30,6 +30,15 @@ class Source:
         return NearMisses(self.label_lines)
 
     @cached_property
+    def has_numeric_branch(self) -> bool:
+        branches = (each for each in parse(self.lines) if each.opcode and each.opcode.text[0] in "bB")
+        return any(number(token.text) is not None for each in branches for token in each.operands[-1:])
+
+    @cached_property
+    def opcodes(self) -> set[str]:
+        return {each.opcode.text.lower() for each in parse(set(self.lines)) if each.opcode}
+
+    @cached_property
     def _words(self) -> set[str]:
         return {word for line in set(self.lines) for word in _WORD.findall(without_comment(line))}
 

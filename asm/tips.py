@@ -13,14 +13,15 @@ from asm.near_misses import NearMisses
 from asm.parser import span
 from asm.source import Source
 
+_NO_GLOBALS = "delete it: the program starts at its first instruction, which must be j main if main is further down"
 _ADVICE = {
     "nop": "delete it: this machine has no delay slots (to pad a jump table, write: beq $0, $0, 0)",
     "syscall": "the library is called with swi and a routine's number, and a program ends with jr $31",
     "lh": "use lb, lbu or lw: there are no half words",
     "lhu": "use lb, lbu or lw: there are no half words",
     "sh": "use sb or sw: there are no half words",
-    ".globl": "delete it: the program starts at its first instruction",
-    ".global": "delete it: the program starts at its first instruction",
+    ".globl": _NO_GLOBALS,
+    ".global": _NO_GLOBALS,
     ".align": "delete it: all data is word-aligned",
     ".space": "use .alloc, which counts words and not bytes",
     ".byte": "pack four bytes into a .word, the first one lowest",
@@ -114,5 +115,7 @@ class Tips:
         if size and size > 0:
             code = f".alloc {(size + 3) // 4}"
             statement = span(self._source.lines[directive.line - 1], directive, operands[0])
+            if self._source.opcodes & {"lw", "lb", "lbu", "sb"}:
+                return Tip(f"{code} will do if each word is stored before it is read; msweep asm --fix writes zeros")
             return Tip(f"write: {code}  (.alloc counts words, and leaves them undefined)", (Fix(statement, code),))
         return Tip(_ADVICE.get(name) or NearMisses(DIRECTIVES).tip(name))

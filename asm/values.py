@@ -32,10 +32,10 @@ def results(native: str, first: int, second: int) -> tuple[int, int]:
 
 
 def moved_results(reader: str, source: str, first: int, second: int) -> tuple[int, int]:
-    """What mfhi or mflo gives after a multiplication or division: ours, and MiSaSiM's."""
+    """What mfhi or mflo gives after the `Operation.native` named `source`: ours, and MiSaSiM's."""
     left, right = (first & WORD_MASK, second & WORD_MASK) if source.endswith("u") else (first, second)
-    if source.startswith("mult"):
-        ours, theirs = (left * right, left * right >> 32), (first * second, 0)
+    if source.startswith("mul"):
+        ours, theirs = (left * right, 0 if source == "mul" else left * right >> 32), (first * second, 0)
     else:
         ours, theirs = divmod(left, right), divmod(first, second)
     return signed(ours[reader == "mfhi"]), theirs[reader == "mfhi"]

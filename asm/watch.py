@@ -156,7 +156,7 @@ class Watch:
 
     def _test_hi_and_lo(self, instruction: Instruction) -> None:
         """Leaves the bits in A."""
-        code, name = self._code, instruction.name
+        code, name = self._code, instruction.operation.native
         first, second = self._operands(instruction)
         if name == "divu":
             code.compute("or", A, first, second)
@@ -169,8 +169,11 @@ class Watch:
             code.immediate("sltiu", A, A, 1)
         else:
             # Hi and Lo are free to use, since the instruction itself writes them next.
-            code.compute(name, ZERO, first, second)
-            code.compute("mfhi", C)
+            if name == "mul":
+                code.constant(C, 0)
+            else:
+                code.compute(name, ZERO, first, second)
+                code.compute("mfhi", C)
             code.compute("mult", ZERO, first, second)
             code.compute("mflo", A)
             code.shift("sra", A, A, 31)

@@ -4,7 +4,7 @@ import re
 
 from asm import spelling
 from asm.diagnostics import Fix, Token
-from asm.fixing.draft import Draft, is_code, opcode_of, words_replaced
+from asm.fixing.draft import Draft, Left, opcode_of, words_replaced
 from asm.isa import signed
 from asm.parser import Statement, without_comment
 
@@ -16,6 +16,7 @@ _WORDS_ON_A_LINE = 8
 # Definitions that use each other can double in length at each step, and a short count can ask for any number of words.
 _LONGEST_DEFINITION = 200
 _MOST_WORDS_WRITTEN_OUT = 16_384
+_CHEAPER = "if each word is stored before it is read, .alloc will do, and costs only the words that are used"
 _UNDEFINED = ".alloc leaves its words undefined, where .space makes them zero: store a word before reading it"
 
 
@@ -41,21 +42,6 @@ def replace_named_constants(draft: Draft) -> None:
     draft.apply(fixes)
 
 
-def starts_at_main(draft: Draft) -> bool:
-    """Whether routines stand above a global `main` that nothing leads to. SPIM would start there."""
-    statements = draft.statements()
-    naming = {opcode_of(each) for each in statements if any(token.text == "main" for token in each.operands)}
-    previous = ""
-    for each in statements:
-        if any(label.text == "main" for label in each.labels):
-            return (
-                previous in ("jr", "j", "b") and bool(naming & {".globl", ".global"}) and not naming & {"j", "jal", "b"}
-            )
-        if is_code(each) and opcode_of(each) != "nop":
-            previous = opcode_of(each)
-    return False
-
-
 def drop_idle_directives(draft: Draft) -> None:
     fixes = []
     for statement in draft.statements():
@@ -70,14 +56,15 @@ def drop_idle_directives(draft: Draft) -> None:
             )
         elif name == ".set" and texts == ["noreorder"]:
             draft.leave(statement.operands[0], "there are no delay slots: move each slot's instruction above its jump")
+        elif name == ".align" and (number or 0) > 2:
+            draft.leave(statement.operands[0], "data is aligned to words only: if that will do, write .align 2")
         elif (
             name in (".globl", ".global", ".ent", ".end")
             or (name == ".set" and texts in (["at"], ["noat"], ["reorder"]))
-            or (name == ".align" and (number or 0) >= 2)
+            or (name == ".align" and number == 2)
         ):
             fixes.append(Fix(draft.whole(statement), ""))
-            caution = "data is aligned to words only" if name == ".align" and number != 2 else ""
-            draft.record(fixes[-1].at, f"{name} is deleted", caution)
+            draft.record(fixes[-1].at, f"{name} is deleted")
     draft.apply(fixes)
 
 
@@ -95,9 +82,13 @@ class _Data:
         # Bytes run on from line to line until a label. Each statement of the run is kept with its first byte's place.
         self._bytes = bytearray()
         self._run: list[tuple[Token, int]] = []
+        # How many bytes of its last word the finished data fills, and the labels that wait for a statement.
+        self._past_a_word = 0
+        self._labels: list[Token] = []
+        self._in_data = False
 
     def rewrite(self) -> None:
-        draft, directive, ends_inside_a_word = self._draft, "", False
+        draft, directive = self._draft, ""
         for statement in draft.statements():
             name = opcode_of(statement)
             goes_on = directive in _BYTES_OF_A_VALUE and statement.opcode and _value(statement.opcode.text) is not None
@@ -105,21 +96,37 @@ class _Data:
             is_packed = directive in (".byte", ".half", *_STRINGS)
             if statement.labels or not is_packed:
                 self._end_run()
-            ends_inside_a_word &= not statement.labels
+            self._labels += statement.labels
             if not statement.opcode:
                 continue
+            self._check_place(statement.opcode, directive)
             values = [statement.opcode, *statement.operands] if goes_on else statement.operands
-            if is_packed and ends_inside_a_word:
-                draft.leave(statement.opcode, "it starts inside the last word of a .space: give it a label")
-            elif directive in _STRINGS:
+            if directive in _STRINGS:
                 self._string(statement.opcode, statement.operands)
             elif is_packed:
                 self._small_values(draft.whole(statement), values, _BYTES_OF_A_VALUE[directive])
             elif directive == ".word" and (goes_on or any(":" in each.text for each in values)):
                 self._plain_words(draft.whole(statement), values)
-            ends_inside_a_word = directive == ".space" and self._space(statement) % 4 > 0
+            elif directive == ".space":
+                self._past_a_word = self._space(statement) % 4
         self._end_run()
+        self._check_place(None, ".text")
         draft.apply(self._fixes)
+
+    def _check_place(self, at: Token | None, directive: str) -> None:
+        """What starts inside a word would move to the next one, away from the data before it."""
+        labels, self._labels = self._labels, []
+        if directive in (".word", ".align", ".alloc") or (directive == ".half" and self._past_a_word == 3):
+            self._past_a_word = 0
+        elif directive in (".text", ".data"):
+            at = next((each for each in labels if self._in_data), None)
+            self._in_data = directive == ".data"
+        elif directive not in (".byte", ".half", ".space", *_STRINGS):
+            at = None
+        if at and self._past_a_word:
+            reason = "data here starts at a word: if no address is counted across this place, put .align 2 above it"
+            self._draft.obstacles.append(Left(self._draft.origin(at), "this starts inside a word", reason))
+            self._past_a_word = 0
 
     def _space(self, statement: Statement) -> int:
         size = spelling.number(statement.operands[0].text) if len(statement.operands) == 1 else None
@@ -128,8 +135,10 @@ class _Data:
         at, words = self._draft.whole(statement), (size + 3) // 4
         if self._zero_space and 0 < words <= self._words_left:
             self._words_left -= words
-            self._write_words(at, ["0"] * words, ".space becomes words of zero, since the program needs them defined")
+            self._write_words(at, ["0"] * words, ".space becomes words of zero", _CHEAPER)
             self._draft.changes[-1] = self._draft.changes[-1]._replace(new_words=words)
+        elif self._zero_space and words:
+            self._draft.leave(at, f"that is too many zeros to write out: write .alloc {words}, and fill it in a loop")
         else:
             self._fixes.append(Fix(at, f".alloc {words}"))
             self._draft.record(at, ".space becomes .alloc", _UNDEFINED)
@@ -179,10 +188,11 @@ class _Data:
     def _end_run(self) -> None:
         """A word goes on the line of its first byte."""
         starts = [-(-start // 4) * 4 for _, start in self._run] + [len(self._bytes)]
-        caution = "the last word is filled up with zeros, so the next label moves" if len(self._bytes) % 4 else ""
+        if self._run:
+            self._past_a_word = len(self._bytes) % 4
         for (at, _), start, end in zip(self._run, starts, starts[1:], strict=False):
             words = [signed(int.from_bytes(self._bytes[each : each + 4], "little")) for each in range(start, end, 4)]
-            self._write_words(at, list(map(str, words)), "bytes are packed into words, the first one lowest", caution)
+            self._write_words(at, list(map(str, words)), "bytes are packed into words, the first one lowest")
         self._bytes, self._run = bytearray(), []
 
     def _write_words(self, at: Token, texts: list[str], what: str, caution: str = "") -> None:

@@ -29,6 +29,14 @@ class Change(NamedTuple):
     caution: str = ""
 
 
+class Left(NamedTuple):
+    """Something that the author still has to see to, at its line of the original."""
+
+    line: int
+    message: str
+    reason: str
+
+
 def opcode_of(statement: Statement) -> str:
     return statement.opcode.text.lower() if statement.opcode else ""
 
@@ -58,6 +66,9 @@ class Draft:
         self.changes: list[Change] = []
         # Why a line of the original was left as it was.
         self.reasons: dict[int, str] = {}
+        # What no error would show: lines that may act otherwise than in MARS, and what forbids any rewriting.
+        self.doubts: list[Left] = []
+        self.obstacles: list[Left] = []
 
     @classmethod
     def of(cls, lines: Iterable[str]) -> "Draft":

@@ -6,20 +6,12 @@ from typing import NamedTuple
 from asm.assembler import MAX_INSTRUCTIONS, MEMORY_BYTES, assemble
 from asm.diagnostics import Remark
 from asm.fixing import directives, labels
-from asm.fixing.draft import Change, Draft, Row
-from asm.fixing.statements import replace_statements
+from asm.fixing.draft import Change, Draft, Left, Row
+from asm.fixing.statements import Terms, replace_statements
 from asm.fixing.targets import label_jump_targets
 from asm.graph import Surroundings
 from asm.notes import notes_on_source
 from asm.source import Source
-
-
-class Left(NamedTuple):
-    """Something that the author still has to see to, at its line of the original."""
-
-    line: int
-    message: str
-    reason: str
 
 
 class Fixed(NamedTuple):
@@ -54,13 +46,13 @@ def fix_source(
     lines = Source(source).lines
     draft = Draft.of(lines)
     directives.replace_named_constants(draft)
-    start = ["j main"] if directives.starts_at_main(draft) else []
     directives.rewrite_data(draft, zero_space)
     directives.drop_idle_directives(draft)
     labels.respell_labels(draft)
     label_jump_targets(draft)
     _respell(draft, build(draft.text).remarks, only_data=True)
-    failed = replace_statements(draft, build, surroundings, start, keep_places) or draft
+    terms = Terms(surroundings, strict, keep_places, not build(source).program, not build(source, True).program)
+    failed = replace_statements(draft, build, terms) or draft
     program, remarks = build(failed.text)
     if program:
         labels.join_labels(draft, program)
@@ -73,9 +65,10 @@ def fix_source(
     else:
         remarks = [each for each in remarks if each.kind == "error"]
     left = [_left(each, failed.rows, draft.reasons) for each in remarks]
-    if program is None:
-        return Fixed(Draft.of(lines).rows, [], sorted(left), False)
-    return Fixed(draft.rows, sorted(dict.fromkeys(draft.changes), key=lambda each: each.line), sorted(left), True)
+    if program is None or draft.obstacles:
+        return Fixed(Draft.of(lines).rows, [], sorted(left + draft.obstacles), False)
+    changes = sorted(dict.fromkeys(draft.changes), key=lambda each: each.line)
+    return Fixed(draft.rows, changes, sorted(left + draft.doubts), True)
 
 
 def _respell(draft: Draft, remarks: list[Remark], only_data: bool = False) -> bool:

@@ -8,13 +8,14 @@ from asm import spelling
 from asm.assembler import Assembly
 from asm.computed_jumps import computed_jump
 from asm.diagnostics import Fix, Token
-from asm.fixing.draft import Change, Draft, is_code, opcode_of
+from asm.fixing.draft import Change, Draft, Left, is_code, opcode_of
 from asm.fixing.exits import asks_for_exit, level_exits
+from asm.fixing.opening import early_reads, is_reached_from_the_top, main_below
 from asm.fixing.targets import aim_branches, branch_targets
 from asm.flow import register_set
 from asm.graph import Graph, Surroundings, members
 from asm.isa import HI_LO, LINK, OPERATIONS, STACK_POINTER, STACK_TOP
-from asm.meanings import NoCode
+from asm.meanings import MAY_SET_HI_LO, NoCode
 from asm.parser import Statement
 from asm.rewriting import meant_by, written
 from asm.shortest import Code, Register, load, spares_in, step
@@ -23,7 +24,15 @@ from asm.source import Source
 _NOTHING = step("beq", 0, 0, 0)
 # Stands for the return until its register is chosen. The graph takes it for the end of the program.
 _EXIT = step("jr", 0)
-_MAY_SET_HI_LO = ("mul", "div", "rem", "mod")
+
+
+class Terms(NamedTuple):
+    surroundings: Surroundings
+    strict: bool
+    keep_places: bool
+    # Whether the source does not build here, so that it means what it does in MARS; and whether MiSaSiM refuses it.
+    is_foreign: bool
+    misasim_refuses: bool
 
 
 class _Replacement(NamedTuple):
@@ -37,33 +46,52 @@ class _Unsafe(Exception):
     """Its argument says why."""
 
 
-def replace_statements(
-    draft: Draft, build: Callable[[str], Assembly], surroundings: Surroundings, start: list[str], keep_places: bool
-) -> Draft | None:
-    """`start` is code for the very top. If the flow cannot be had, this returns the trial that did not build."""
+def replace_statements(draft: Draft, build: Callable[[str], Assembly], terms: Terms) -> Draft | None:
+    """If the flow cannot be had, this returns the trial that did not build."""
     targets = branch_targets(draft)
-    replacements = _replacements(draft, build, set(targets.values()))
-    if not replacements and not start:
+    replacements = _replacements(draft, build, set(targets.values()), terms)
+    if not replacements and not terms.misasim_refuses:
         return None
-    trial = Draft(draft.rows)
-    trial.apply(Fix(each.at, _stand_in(each.code)) for each in replacements)
-    if start:
-        trial.begin_with(start)
-    aim_branches(trial, targets)
-    program = build(trial.text).program
-    if program is None:
+
+    def tried(start: list[str]) -> tuple[Draft, Graph | None]:
+        trial = Draft(draft.rows)
+        trial.apply(Fix(each.at, _stand_in(each.code)) for each in replacements)
+        if start:
+            trial.begin_with(start)
+        aim_branches(trial, targets)
+        program = build(trial.text).program
+        return trial, Graph(program, terms.surroundings) if program else None
+
+    trial, graph = tried([])
+    if start := _jump_to_main(draft, trial, graph, terms) if graph else []:
+        trial, graph = tried(start)
+    if graph is None:
         return trial
-    chooser = _Chooser(draft, trial, Graph(program, surroundings), keep_places)
+    chooser = _Chooser(draft, trial, graph, terms)
     draft.apply([fix for each in replacements if (fix := chooser.fix_for(each))])
+    chooser.clear_registers()
     if opening := chooser.opening + start:
         draft.begin_with(opening)
-    if start:
-        caution = (
-            chooser.computed_jump and f"the code moves down: check what the jr on line {chooser.computed_jump} aims at"
-        )
-        draft.changes.append(Change(0, "the program starts with a jump to main", 1, caution=caution or ""))
+    if start and chooser.computed_jump:
+        reason = "a jump to main would move what it may aim at: move main to the top, and aim the jr again"
+        draft.obstacles.append(Left(chooser.computed_jump, "this jr goes to a computed address", reason))
     aim_branches(draft, targets)
     return None
+
+
+def _jump_to_main(draft: Draft, trial: Draft, graph: Graph, terms: Terms) -> list[str]:
+    """A `main` that nothing leads to is where the program starts. Where the top leads to it, the tools disagree."""
+    main = main_below(graph.program)
+    if main is None or not terms.misasim_refuses:
+        return []
+    if not is_reached_from_the_top(graph, main):
+        draft.changes.append(Change(0, "the program starts with a jump to main", 1))
+        return ["j main"]
+    if terms.is_foreign:
+        line = trial.rows[graph.program.instructions[main].line - 1].origin
+        message = "the program starts at its first instruction, as in MARS, where SPIM starts at main"
+        draft.doubts.append(Left(line, message, "to start here, put j main at the top"))
+    return []
 
 
 def _text(code: Code, spares: list[int]) -> str:
@@ -79,7 +107,9 @@ def _stand_in(code: Code) -> str:
     return _text(code or _NOTHING, [0, 0])
 
 
-def _replacements(draft: Draft, build: Callable[[str], Assembly], branched_to: set[int]) -> list[_Replacement]:
+def _replacements(
+    draft: Draft, build: Callable[[str], Assembly], branched_to: set[int], terms: Terms
+) -> list[_Replacement]:
     source = Source(draft.text)
     wrong = {remark.at.line for remark in build(draft.text).remarks if remark.kind == "error"}
     found: list[_Replacement] = []
@@ -91,6 +121,8 @@ def _replacements(draft: Draft, build: Callable[[str], Assembly], branched_to: s
         name, at, texts = opcode_of(each), draft.whole(each), [token.text for token in each.operands]
         if _is_cut(name, texts):
             draft.leave(at, "MARS takes it whole: if that is meant, load it with li, use the register, and fix again")
+        if terms.is_foreign and (difference := _unlike_mars(name, len(texts), terms.strict)):
+            draft.doubts.append(Left(draft.origin(at), difference, "it is the same if no operand is negative"))
         if name == "syscall" and not texts:
             if before and asks_for_exit(before) and not each.labels and draft.origin(at) not in branched_to:
                 request = draft.whole(before)
@@ -103,14 +135,24 @@ def _replacements(draft: Draft, build: Callable[[str], Assembly], branched_to: s
             found.append(_Replacement(at, "nop", []))
         elif at.line in wrong or _is_extension(each, source):
             try:
-                code, causes = meant_by(each.opcode, each.operands, source)
-            except NoCode:
+                code, causes = meant_by(each.opcode, each.operands, source, terms.strict)
+            except NoCode as reason:
+                draft.leave(at, str(reason))
                 continue
             if name.startswith("b") and texts[1:] and all(spelling.register_meant(text) is None for text in texts):
                 draft.leave(at, "it compares no register: a register starts with $")
             else:
                 found.append(_Replacement(at, name, code, "; ".join(dict.fromkeys(causes))))
     return found
+
+
+def _unlike_mars(name: str, operands: int, strict: bool) -> str:
+    """Of a real instruction, which stays as it is."""
+    if (name, operands) == ("div", 2):
+        return "div rounds down here, and toward zero in MARS"
+    if strict and (name, operands) in (("divu", 2), ("sltu", 3)):
+        return f"{name} is signed in MiSaSiM, and unsigned in MARS"
+    return ""
 
 
 def _is_nop(name: str, texts: list[str]) -> bool:
@@ -139,8 +181,8 @@ def _is_extension(statement: Statement, source: Source) -> bool:
 class _Chooser:
     """Decides each replacement from the flow of the trial."""
 
-    def __init__(self, draft: Draft, trial: Draft, graph: Graph, keep_places: bool) -> None:
-        self._draft, self._graph, self._keep_places = draft, graph, keep_places
+    def __init__(self, draft: Draft, trial: Draft, graph: Graph, terms: Terms) -> None:
+        self._draft, self._trial, self._graph, self._terms = draft, trial, graph, terms
         self._places: dict[int, list[int]] = {}
         for index, each in enumerate(graph.program.instructions):
             self._places.setdefault(trial.rows[each.line - 1].origin, []).append(index)
@@ -158,11 +200,11 @@ class _Chooser:
         try:
             is_for_hi_lo = bool(code) and OPERATIONS[code[-1][0]].also_writes == HI_LO
             hi_lo_is_live = self._graph.live_after[places[-1]] & register_set([HI_LO])
-            if hi_lo_is_live and name.startswith(_MAY_SET_HI_LO) and not is_for_hi_lo:
+            if hi_lo_is_live and name.startswith(MAY_SET_HI_LO) and not is_for_hi_lo:
                 raise _Unsafe("a later mfhi or mflo may read what it leaves: write the mult or div yourself")
             if code is _EXIT:
                 code = self._return(places[0])
-            elif not code and (self.computed_jump or self._keep_places):
+            elif not code and (self.computed_jump or self._terms.keep_places):
                 code = _NOTHING
             if len(code) > 1:
                 self._check_room()
@@ -183,6 +225,27 @@ class _Chooser:
         caution = "; ".join(filter(None, [caution, *doubts]))
         self._draft.changes.append(Change(origin, what, len(code) - 1, tuple(self._taken[taken:]), caution=caution))
         return Fix(at, text)
+
+    def clear_registers(self) -> None:
+        """Gives the zero that it has in MARS to each register that may be read first.
+
+        A program that builds here was written for this machine, so it gets that only for a register that it saves.
+        """
+        graph, first_lines = self._graph, dict[int, int]()
+        for index, register in early_reads(graph, self._terms.surroundings.interrupts):
+            each = graph.program.instructions[index]
+            if self._terms.is_foreign or (each.name, each.sources) == ("sw", (register, STACK_POINTER)):
+                first_lines.setdefault(register, self._trial.rows[each.line - 1].origin)
+        for register, line in first_lines.items():
+            name = "Hi or Lo" if register == HI_LO else f"${register}"
+            if self.computed_jump:
+                reason = "registers do not start at zero here: if the line needs that, set it first"
+                self._draft.doubts.append(Left(line, f"{name} may be read before it is written", reason))
+                continue
+            self.opening.append(_text(step("mult", 0, 0) if register == HI_LO else load(Register(register), 0), []))
+            is_new = not graph.written & register_set([register]) and register != HI_LO
+            what = f"{name} starts at zero as in MARS, since line {line} may read it first"
+            self._draft.changes.append(Change(0, what, 1, (register,) * is_new))
 
     def _check_room(self) -> None:
         if self.computed_jump:

@@ -21,6 +21,8 @@ class Profile(NamedTuple):
 class AssemblyPart(PlayedPart):
     static: int | None = None
     profile: Profile | None = None
+    # Whether its rerun under the original rules solves more trials because MiSaSiM's arithmetic differs.
+    fails_by_arithmetic: bool = False
 
     @property
     def executions(self) -> list[int]:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from asm.calls import may_lose_return_address, stray_return_cause, stray_return_tip
+from asm.departures import departure_at
 from asm.faults import Halt, out_of_steps
 from asm.isa import LINK
 from asm.machine import Machine
@@ -202,6 +203,13 @@ class MipsRunner(NamedTuple):
                 "take every random number from the argument of draw, and keep no state in the class"
             )
         return trial._replace(faults=faults)
+
+    def computes_otherwise(self, field: Field) -> bool:
+        """Whether the original rules would give some instruction of this trial another value."""
+        run = translated(self.attempt.keeping(Keep.WHOLE_TRIALS))
+        run.play(field)
+        found = (departure_at(run.machine.program, each) for each in run.machine.sightings())
+        return any(each and each.is_lifted_by_original_rules for each in found)
 
     def notes_on(self, trials: Sequence[Trial]) -> list[Diagnostic]:
         """One for each place, from the first trial that has one there."""

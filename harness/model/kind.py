@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from harness.model.faults import Diagnostic
 from harness.model.fields import FieldType
 from harness.model.parts import Part, PlayedPart, Solver, Trial
-from harness.model.plan import Plan, Settings
+from harness.model.plan import Keep, Plan, Settings
 from harness.model.rubric import Rubric
 from harness.model.style import USUAL_SHARES, Finding, StyleItem, StyleShares
 from harness.model.tables import Toml, parse_toml
@@ -31,6 +31,11 @@ class Rerun(NamedTuple):
     # For a single trial that the rerun solves.
     sentence_if_solved: str = ""
     matters_if_lower: bool = False
+
+
+def for_the_score(plan: Plan) -> Plan:
+    """The plan of a rerun, of which no trial is shown."""
+    return plan._replace(keep=Keep.SHOWN_FAULTS, explains=False)
 
 
 class Debugger(NamedTuple):
@@ -190,6 +195,10 @@ class Kind(ABC):
             return self.listed_style_items
         most = self.table.style_points
         return tuple(StyleItem(key, title, round(most * share, 2)) for key, (title, share) in self.style_shares.items())
+
+    def expects_header(self, source: str) -> bool:
+        """False if the file comes from a starter that has no header comment."""
+        return True
 
     def style_findings(self, source: str) -> Iterable[Finding]:
         """Besides those that every file in its language gets."""

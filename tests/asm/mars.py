@@ -1,6 +1,7 @@
 """Random programs as they are written for MARS, and what they mean there. None of it uses msweep's own meanings."""
 
 import operator
+from fractions import Fraction
 from random import Random
 
 from tests.asm.reference import unsigned, wrap
@@ -15,6 +16,12 @@ RELATIONS = {"eq": operator.eq, "ne": operator.ne}
 for _name in ("lt", "gt", "le", "ge"):
     RELATIONS[_name] = getattr(operator, _name)
     RELATIONS[f"{_name}u"] = lambda a, b, holds=RELATIONS[_name]: holds(unsigned(a), unsigned(b))
+
+
+def toward_zero(a, b):
+    return int(Fraction(a, b))
+
+
 UNARY = {"move": lambda a: a, "neg": operator.neg, "not": operator.invert, "abs": abs}
 BINARY = {
     "addu": operator.add,
@@ -29,23 +36,28 @@ BINARY = {
 } | {f"s{name}": holds for name, holds in RELATIONS.items()}
 # These take a positive constant.
 DIVIDING = {"divu": lambda a, b: unsigned(a) // b, "remu": lambda a, b: unsigned(a) % b, "sltiu": RELATIONS["ltu"]}
+DIVIDING |= {"div": toward_zero, "rem": lambda a, b: a - b * toward_zero(a, b)}
 
 
 class MarsProgram:
     """It always ends, and leaves its results in the words of `cells`."""
 
-    def __init__(self, seed, statements=14):
+    def __init__(self, seed, statements=14, without=()):
+        self._binary, self._dividing = ([name for name in each if name not in without] for each in (BINARY, DIVIDING))
         self._random = Random(seed)
         self._labels = 0
         self._routines = []
         self.cells = [self._random.choice(NUMBERS) for _ in range(CELLS)]
         self.bytes = [self._random.randrange(128) for _ in range(self._random.randint(1, 6))]
         self._named = {f"LIMIT_{place}": self._random.choice(NUMBERS) for place in range(2)}
-        self.code = [(":", "main"), *(("li", each, self._random.choice(NUMBERS)) for each in REGISTERS)]
+        # The other registers start at zero.
+        given = self._random.sample(REGISTERS, self._random.choice((4, len(REGISTERS))))
+        self.code = [(":", "main"), *(("li", each, self._random.choice(NUMBERS)) for each in given)]
         self.code += self._block(statements, COUNTERS, may_call=True)
         # The others are dead at the end, so that they can serve as scratch.
         self.code += [("sw", each, place) for place, each in enumerate(self._random.sample(REGISTERS, 3))]
-        self.code += [("li", "$v0", 10), ("syscall",), *self._routines]
+        self.code += [("li", "$v0", 10), ("syscall",)]
+        self.code = self._random.choice((self.code + self._routines, self._routines + self.code))
 
     def _label(self):
         self._labels += 1
@@ -82,10 +94,12 @@ class MarsProgram:
         if kind == "memory":
             name = choice(("lw", "sw", "sw", "lb"))
             return [(name, register(), self._random.randrange(len(self.bytes) if name == "lb" else CELLS))]
-        binary = (choice(list(BINARY)), register(), register(), self._operand())
-        dividing = (choice(list(DIVIDING)), register(), register(), choice((1, 3, 8, 10)))
+        binary = (choice(self._binary), register(), register(), self._operand())
+        dividing = (choice(self._dividing), register(), register(), choice((1, 3, 8, 10)))
         unary = (choice(list(UNARY)), register(), register())
-        return [choice((binary, binary, binary, dividing, unary, ("li", register(), choice(NUMBERS)), ("nop",)))]
+        move = (choice(("movn", "movz")), register(), *self._random.sample(REGISTERS, 2))
+        constant = ("li", register(), choice(NUMBERS))
+        return [choice((binary, binary, binary, dividing, dividing, unary, move, constant, ("nop",)))]
 
     def _spelt(self, value):
         if isinstance(value, str):
@@ -103,7 +117,7 @@ class MarsProgram:
             "\t.align 2",
             f"text:\t.byte {', '.join(map(str, self.bytes))}",
         ]
-        code = [".text", "\t.globl main"]
+        code = [".text", *self._random.choice(([], ["\t.globl main"]))]
         for number, (name, *operands) in enumerate(self.code):
             if name in ("lw", "sw", "lb"):
                 label, offset = ("text", operands[1]) if name == "lb" else ("the_cells", 4 * operands[1])
@@ -114,8 +128,9 @@ class MarsProgram:
         return "\n".join([*named, *self._random.choice((data + code, code + data))]) + "\n"
 
     def final_cells(self):
-        cells, registers, place = list(self.cells), {"$zero": 0}, 0
+        cells, registers = list(self.cells), dict.fromkeys(("$zero", *REGISTERS), 0)
         places = {each[1]: place for place, each in enumerate(self.code) if each[0] == ":"}
+        place = places["main"]
         while self.code[place] != ("syscall",):
             name, *operands = self.code[place]
             values = [registers.get(each, each) for each in operands]
@@ -128,6 +143,8 @@ class MarsProgram:
             elif name[0] == "b":
                 first, second = [*values[:-1], 0][:2]
                 place = places[operands[-1]] if RELATIONS[name[1:].removesuffix("z")](first, second) else place
+            elif name in ("movn", "movz"):
+                registers[operands[0]] = values[bool(values[2]) == (name == "movn")]
             elif name == "sw":
                 cells[values[1]] = values[0]
             elif name in ("lw", "lb"):

@@ -31,13 +31,17 @@ COMPUTE = {
     for name in names.split()
 }
 
+# MiSaSiM 2.31 has no unsigned numbers.
+COMPUTE_ORIGINALLY = COMPUTE | dict.fromkeys(["sltu", "sltiu"], COMPUTE["slt"])
+
 
 class Stop(Exception):
     """Its argument is the kind of fault, or "" for a proper return."""
 
 
 class Reference:
-    def __init__(self, program, interrupts, memory_bytes=1 << 20):
+    def __init__(self, program, interrupts, memory_bytes=1 << 20, original=False):
+        self.original = original
         self.program = program
         self.interrupts = interrupts
         self.memory_bytes = memory_bytes
@@ -103,11 +107,13 @@ class Reference:
         target = following = 1004 + 4 * self.index
         if name in COMPUTE or name == "lui":
             operands = [*values, instruction.value][:2]
-            result = instruction.value << 16 if name == "lui" else COMPUTE[name](*operands)
+            table = COMPUTE_ORIGINALLY if self.original else COMPUTE
+            result = instruction.value << 16 if name == "lui" else table[name](*operands)
             self.observe(instruction, operands, result)
             self.write(instruction.destination, result)
         elif name in ("mult", "multu", "div", "divu"):
-            self.multiply_or_divide(instruction, *(map(unsigned, values) if name[-1] == "u" else values))
+            is_unsigned = name[-1] == "u" and not self.original
+            self.multiply_or_divide(instruction, *(map(unsigned, values) if is_unsigned else values))
         elif name in ("mfhi", "mflo"):
             self.write(instruction.destination, self.read(HI if name == "mfhi" else LO))
         elif name in ("lw", "lb", "lbu", "sw", "sb"):
@@ -130,7 +136,7 @@ class Reference:
 
     def multiply_or_divide(self, instruction, first, second):
         if instruction.name.startswith("mult"):
-            low, high = first * second, first * second >> 32
+            low, high = first * second, 0 if self.original else first * second >> 32
         elif second == 0:
             raise Stop("divide-by-zero")
         else:

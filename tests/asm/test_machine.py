@@ -1,3 +1,4 @@
+import re
 from random import Random
 from types import SimpleNamespace
 
@@ -48,8 +49,8 @@ EDGES = [0, 1, -1, 2, 3, 31, 32, 63, 64, 255, -128, 32767, -32768, 65535, 65536,
 COMPUTING = [name for name, row in OPERATIONS.items() if set(row.operands) <= set("dsi") and name not in ("jr", "swi")]
 
 
-def program_of(source):
-    program, remarks = assemble(source)
+def program_of(source, original=False):
+    program, remarks = assemble(source, original)
     assert program, remarks
     return program
 
@@ -140,6 +141,22 @@ def test_unicorn_agrees_with_the_reference(rng, counting, watching):
                 break
 
 
+def in_misasims_language(source):
+    """It has no sltiu, and no label as an immediate above its definition."""
+    return re.sub(r"(addi \$\d+, \$0,) L\d+", r"\1 1016", source).replace("sltiu", "slti")
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_unicorn_agrees_with_the_reference_under_the_original_rules(seed):
+    source = re.sub(r"\b(j|jal) -?\d+", r"\1 L0", in_misasims_language(random_source(Random(seed))))
+    watching = ~Watching.NOTHING if seed % 2 else Watching.NOTHING
+    machine = served(Machine, program_of(source, original=True), watching=watching)
+    reference = served(Reference, program_of(source), original=True)
+    halt = machine.advance(1500)
+    assert (halt and halt.kind) == reference.run(1500)
+    assert_same_state(machine, reference)
+
+
 def test_random_programs_reach_every_ending():
     endings = {served(Reference, program_of(random_source(Random(seed)))).run(600) for seed in range(300)}
     faults = "undefined-register undefined-memory unaligned bad-address divide-by-zero write-to-zero bad-jump"
@@ -147,13 +164,14 @@ def test_random_programs_reach_every_ending():
 
 
 @pytest.mark.parametrize("name", ["div", "divu", "mult", "multu"])
-def test_hi_and_lo_are_right_for_extreme_operands(name):
+@pytest.mark.parametrize("original", [False, True])
+def test_hi_and_lo_are_right_for_extreme_operands(name, original):
     lines = []
     for slot, (first, second) in enumerate((a, b) for a in EDGES for b in [*EDGES[1:], -7]):
         lines += [f"ori $1, $0, {first}", f"ori $2, $0, {second}", f"{name} $1, $2", "mfhi $3", "mflo $4"]
         lines += [f"sw $3, {8 * slot}($0)", f"sw $4, {8 * slot + 4}($0)"]
-    program = program_of("\n".join([*lines, "jr $31"]))
-    machine, reference = Machine(program, {}), Reference(program, {})
+    program = program_of("\n".join([*lines, "jr $31"]), original)
+    machine, reference = Machine(program, {}), Reference(program, {}, original=original)
     assert machine.advance(10_000).kind == reference.run(10_000) == ""
     assert_same_state(machine, reference)
 

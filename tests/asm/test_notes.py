@@ -113,6 +113,10 @@ def test_a_value_that_misasim_computes_otherwise_is_noted_from_the_source_and_on
     assert harness.play(file)["parts"][0]["diagnostics"] == assembled["diagnostics"]
 
 
+def test_lui_wraps_in_misasim_too_and_gets_no_note(saved):
+    assert harness.assemble(saved("lui $9, 0x8001; lui $10, 65535; jr $31"))["diagnostics"] == []
+
+
 SORT = """.data
 A:    .word 5, -3, 9, -7
 .text
@@ -150,7 +154,8 @@ def in_misasim(name, a, b):
 
 
 @pytest.mark.parametrize("name", ["add", "sub", "sllv", "sltu", "mult", "multu", "div", "divu"])
-def test_a_run_notes_exactly_the_values_that_differ(name):
+@pytest.mark.parametrize("original", [False, True])
+def test_a_run_notes_exactly_the_values_that_differ(name, original):
     rng = Random(name)
     pairs = [[rng.choice([rng.choice(EDGES), rng.randint(-(2**31), 2**31 - 1)]) for _ in "ab"] for _ in range(50)]
     # With every register in use, some operands live in floating-point registers.
@@ -169,10 +174,12 @@ def test_a_run_notes_exactly_the_values_that_differ(name):
         for reader, theirs in zip(readers, in_misasim(name, a, b), strict=True):
             expected[len(lines)] = theirs
             lines += [reader, f"sw $30, {4 * len(lines)}($0)"]
-    program = program_of("\n".join([*lines, "jr $31"]))
-    machine, reference = Machine(program, {}, watching=Watching.VALUES), Reference(program, {})
+    program = program_of("\n".join([*lines, "jr $31"]), original)
+    machine, reference = Machine(program, {}, watching=Watching.VALUES), Reference(program, {}, original=original)
     assert machine.advance(10_000).kind == reference.run(10_000) == ""
     noted = {each.reader: found.message for each in machine.sightings() if (found := departure_at(program, each))}
     differing = {index for index, theirs in expected.items() if theirs != reference.memory[4 * index]}
-    assert set(noted) == differing != set()
+    assert set(noted) == differing
+    assert bool(differing) != (original and name == "sltu")
+    assert not original or all(not -(2**31) <= expected[index] < 2**31 for index in differing)
     assert all(f"gives {machine.word(4 * at)} here, but {expected[at]} " in noted[at] for at in noted)

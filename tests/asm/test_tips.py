@@ -13,6 +13,7 @@ from asm.isa import OPERATIONS, REGISTER_NAMES
 from asm.machine import Machine
 from asm.meanings import MEANINGS
 from tests.asm.fixing import fixed
+from tests.asm.mars import DIVIDING
 from tests.asm.reference import COMPUTE, Reference, unsigned, wrap
 
 ROOT = Path(__file__).parents[2]
@@ -27,7 +28,7 @@ RELATIONS |= {
 BINARY = COMPUTE | {f"s{name}": holds for name, holds in RELATIONS.items()}
 BINARY |= dict.fromkeys(["mul", "mulu", "muli", "mult", "multu"], operator.mul)
 BINARY |= {"subi": operator.sub, "subiu": operator.sub, "nori": COMPUTE["nor"]}
-DIVISIONS = {"div": operator.floordiv, "divi": operator.floordiv, "rem": operator.mod, "mod": operator.mod}
+DIVISIONS = dict.fromkeys(["div", "divi"], DIVIDING["div"]) | dict.fromkeys(["rem", "mod"], DIVIDING["rem"])
 DIVISIONS |= {"divu": lambda a, b: unsigned(a) // unsigned(b), "remu": lambda a, b: unsigned(a) % unsigned(b)}
 BINARY |= DIVISIONS
 UNARY = dict.fromkeys(["li", "la", "move", "mov"], operator.pos) | dict.fromkeys(["neg", "negu"], operator.neg)
@@ -65,7 +66,7 @@ def around(statement):
 
 def offered(statement):
     """The lines of code in the tip, which are also those of its fix."""
-    [remark] = assemble(around(statement), strict=True).remarks
+    [remark] = assemble(around(statement)).remarks
     [fix] = remark.fixes
     assert fix.code.replace("\n", "  then  ") in remark.tip
     return fix.code.splitlines()
@@ -74,18 +75,21 @@ def offered(statement):
 def mended(statement):
     """None if no tip rewrites the statement."""
     source = around(statement)
-    remarks = assemble(source, strict=True).remarks
+    strict = not statement.startswith(("divu", "remu"))
+    remarks = assemble(source, strict).remarks
     if not any(fix.at.column == 1 for remark in remarks for fix in remark.fixes):
         return None
-    program, left = assemble(fixed(source, remarks), strict=True)
+    program, left = assemble(fixed(source, remarks), strict)
     assert program and not left
     return program
 
 
 def run(program, registers):
-    machine = Reference(program, {})
+    machine = Reference(
+        program, {}, original=all(each.operation.native not in ("sltu", "divu") for each in program.instructions)
+    )
     machine.registers |= registers
-    assert machine.run(10) == ""
+    assert machine.run(20) == ""
     return machine
 
 
@@ -209,7 +213,9 @@ def test_a_tip_of_several_instructions_is_never_one_that_a_single_instruction_co
         ("mul $8, $9, 11", "addi $8, $0, 11; mult $9, $8; mflo $8"),
         ("mult $9, 8", "addi $23, $0, 8; mult $9, $23"),
         ("sub $8, 5, $8", "sub $8, $0, $8; addi $8, $8, 5"),
-        ("seq $8, $9, 0", "addi $8, $0, 1; sltu $8, $9, $8"),
+        ("seq $8, $9, 0", "slt $23, $9, $0; slti $8, $9, 1; xor $8, $8, $23"),
+        ("sltiu $8, $9, 8", "srl $8, $9, 3; slti $8, $8, 1"),
+        ("movn $8, $9, $24", "beq $24, $0, 1; add $8, $9, $0"),
         ("bltu $8, 64, There", "srl $23, $8, 6; beq $23, $0, There"),
         ("bgtu $8, 0, There", "bne $8, $0, There"),
         ("beq $8, 0, There", "beq $8, $0, There"),
@@ -248,6 +254,7 @@ def test_a_tip_offers_the_shortest_code(statement, code):
         ("li $8, 99999999999", "does not fit"),
         ("li $8", "li takes a register for the result, then a number"),
         ("rem $8, $9, 0", "divides by zero"),
+        ("divu $8, $9, 3", "no unsigned division"),
         ("blt $8, $9, Ther", "did you mean 'There'"),
         ("blt $8, $9, $24", "goes to a label"),
         ("add $8, $9, #5", "# starts a comment"),
@@ -278,6 +285,26 @@ def test_whatever_the_operands_the_code_in_a_tip_assembles(name, operands):
         assert not any("write: " in remark.tip for remark in remarks_of(statement))
 
 
+@pytest.mark.parametrize("name", ["div", "rem"])
+@pytest.mark.parametrize("operands", ["$9, $24", "$8, $9", "$9, $8"])
+def test_a_tip_for_a_division_of_registers_rounds_toward_zero(name, operands):
+    program = mended(f"{name} $8, {operands}")
+    for values in product(EDGES, filter(None, EDGES)):
+        state = dict(zip((int(each[1:]) for each in operands.split(", ")), values, strict=True))
+        assert run(program, state).registers[8] == wrap(BINARY[name](*values))
+
+
+def test_a_longer_unsigned_branch_back_by_a_number_still_reaches_its_statement():
+    source = "addi $8, $0, 0\naddi $9, $0, -2\naddi $8, $8, -1\nbgeu $8, $9, -2\njr $31\n"
+    program = assemble(fixed(source, assemble(source, strict=True).remarks), strict=True).program
+    assert run(program, {}).registers[8] == -3
+
+
+def test_space_becomes_alloc_by_a_quick_fix_only_where_nothing_could_read_its_zeros():
+    [remark] = assemble(".data\nA: .space 8\n.text\nlw $8, A($0)\njr $31\n").remarks
+    assert not remark.fixes and "stored before it is read" in remark.tip
+
+
 def test_a_spare_register_is_one_that_the_program_never_names():
     def tip(unused):
         uses = "".join(f"jr ${REGISTER_NAMES[number]}\n" for number in range(5, 32) if number not in unused)
@@ -292,7 +319,7 @@ def test_a_file_of_common_mistakes_builds_once_every_tip_is_applied():
     remarks = assemble(source).remarks
     assert [each.at.line for each in remarks] == list(range(1, 20))
     program, left = assemble(fixed(source, remarks), strict=True)
-    assert (len(program.instructions), left) == (27, [])
+    assert (len(program.instructions), left) == (37, [])
 
 
 def test_mended_code_runs_on_the_real_machine():

@@ -1,7 +1,6 @@
 """The project's two parts."""
 
 import re
-from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
@@ -10,15 +9,14 @@ from typing import Annotated, Any
 
 from backend.referee import HANDOUT, ORIGINAL
 from harness.assignments.minesweeper.fields import MineFields
-from harness.assignments.puzzles.kind import PuzzleAssembly
+from harness.assignments.puzzles.kind import PuzzleAssembly, under_original_rules
 from harness.assignments.puzzles.loading import PuzzleSource
 from harness.assignments.puzzles.table import ZERO_PART, AssemblyTable, Consequence
-from harness.mips.part import AssemblyPart
 from harness.model.faults import FaultKind
 from harness.model.fields import FieldType
-from harness.model.kind import Debugger, Kind, Rerun
-from harness.model.parts import Part, PlayedPart, Solver
-from harness.model.plan import Keep, Plan
+from harness.model.kind import Debugger, Kind, Rerun, for_the_score
+from harness.model.parts import PlayedPart, Solver
+from harness.model.plan import Plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Category, Score, ScoredPart, exactly, share_of, summed
 from harness.model.tables import Allowed, Points, number, whole
@@ -31,12 +29,7 @@ _DENSITIES = Allowed(
     lambda value: type(value) is tuple and bool(value) and all(type(each) is float and 0 < each < 1 for each in value),
 )
 
-UNDER_ORIGINAL_RULES = Rerun(
-    "original",
-    "under the original rules",
-    "Under --rules original, which allows some repeated moves, it scores {}.",
-    "Under --rules original, which allows some repeated moves, it is solved.",
-)
+UNDER_ORIGINAL_RULES = under_original_rules("allows some repeated moves")
 UNOPTIMISED = Rerun(
     "O0",
     "at -O0",
@@ -49,16 +42,6 @@ UNOPTIMISED = Rerun(
 @cache
 def _text_of(name: str) -> str:
     return (_HERE / name).read_text(encoding="utf-8")
-
-
-def _for_the_score(plan: Plan) -> Plan:
-    return plan._replace(keep=Keep.SHOWN_FAULTS, explains=False)
-
-
-def _rerun_if_overwritten(part: PlayedPart, plan: Plan, play: Callable[[Solver, Plan], Part]) -> None:
-    if FaultKind.OVERWRITE in part.failures_by_kind() and plan.rubric.rules == HANDOUT:
-        lenient = plan._replace(rubric=plan.rubric._replace(rules=ORIGINAL))
-        part.reruns[UNDER_ORIGINAL_RULES.name] = play(part.solver, _for_the_score(lenient))
 
 
 @dataclass(frozen=True)
@@ -107,9 +90,11 @@ class HighLevel(Kind):
 
         with forking_launchers() if solver.language == "c" else nullcontext():
             part = self._played(solver, plan)
-            _rerun_if_overwritten(part, plan, self._played)
+            if FaultKind.OVERWRITE in part.failures_by_kind() and plan.rubric.rules == HANDOUT:
+                lenient = plan._replace(rubric=plan.rubric._replace(rules=ORIGINAL))
+                part.reruns[UNDER_ORIGINAL_RULES.name] = self._played(solver, for_the_score(lenient))
             if FaultKind.CRASH in part.failures_by_kind() and solver.language == "c":
-                unoptimised = self._played(solver, _for_the_score(plan), optimised=False)
+                unoptimised = self._played(solver, for_the_score(plan), optimised=False)
                 if unoptimised.ran:
                     part.reruns[UNOPTIMISED.name] = unoptimised
         return part
@@ -121,6 +106,10 @@ class HighLevel(Kind):
 
         runner, diagnostics, confinement = build_solver(solver, plan.settings, optimised)
         part = PlayedPart(*solver, diagnostics=diagnostics, confinement=confinement)
+        if solver.language == "c":
+            from harness.toolchain.compiler import compiler_name
+
+            part.compiler = compiler_name()
         if runner:
             play_trials(part, runner, self.field_type, plan)
             part.diagnostics += [*runner.notes, *notes_on_discarded_files(part.trials)]
@@ -183,7 +172,7 @@ class MinesweeperAssembly(PuzzleAssembly):
     puzzle: PuzzleSource = _MINESWEEPER
 
     table_type = MinesweeperTable
-    reruns = (UNDER_ORIGINAL_RULES,)
+    reruns = (under_original_rules("computes as MiSaSiM does and allows some repeated moves"),)
 
     def table_text(self) -> str:
         return super().table_text() + _text_of("assembly.toml")
@@ -191,11 +180,6 @@ class MinesweeperAssembly(PuzzleAssembly):
     @property
     def field_type(self) -> FieldType:
         return MineFields(mines=self.table.mines)
-
-    def measure(self, solver: Solver, plan: Plan) -> AssemblyPart:
-        part = super().measure(solver, plan)
-        _rerun_if_overwritten(part, plan, super().measure)
-        return part
 
     def depends_on(self) -> list[object]:
         return [self.table.mines]

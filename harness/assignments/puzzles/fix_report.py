@@ -44,14 +44,14 @@ def fix_file(name: str, rubric: Rubric) -> FixReport:
 
 
 def fix_json(report: FixReport) -> Json:
-    fixed, changes, solved = report.outcome
+    fixed, changes, solved, is_judged = report.outcome
     return {
         "format": FORMAT,
         "file": report.file,
         "builds": fixed.builds,
         "original": report.original and str(report.original),
-        "trials": 0 if solved is None else TRIALS,
-        "solved": solved,
+        "trials": TRIALS if is_judged else 0,
+        "solved": solved if is_judged else None,
         "points": sum(each.points for each in changes),
         "changes": [
             {
@@ -89,7 +89,7 @@ def _cost(priced: Priced) -> str:
 
 
 def fix_text(report: FixReport, paint: Paint) -> str:
-    (fixed, changes, solved), file = report.outcome, one_line(report.file)
+    (fixed, changes, solved, is_judged), file = report.outcome, one_line(report.file)
     groups: dict[tuple[str, str, str], list[int]] = {}
     for each in changes:
         groups.setdefault((each.change.what, _cost(each), each.change.caution), []).append(each.change.line)
@@ -105,12 +105,16 @@ def fix_text(report: FixReport, paint: Paint) -> str:
         lines.append(f"... and {len(unlisted):,} more")
     left = f"{plural(len(fixed.left), 'thing')} left for you"
     if not fixed.builds:
-        summary = f"{file} is unchanged, since it would still not build: {left}."
+        summary = f"{file} is unchanged, since it cannot all be rewritten: {left}."
     elif not report.original:
         summary = f"{file} is unchanged: {left if fixed.left else 'there is nothing to fix'}."
     else:
         basis = "" if solved else ", so dynamic length is not priced"
-        lines += ["", f"The new program solves {solved} of {TRIALS} trials{basis}."]
+        if is_judged:
+            lines += ["", f"The new program solves {solved} of {TRIALS} trials{basis}."]
+        else:
+            ending = "returns without a fault" if solved else "ends in a fault"
+            lines += ["", f"The new program {ending}{basis}. There is no puzzle, so its results were not checked."]
         lines += ["msweep grade explains the failures."] if solved != TRIALS else []
         lines.append(f"Line numbers are those of the old file, which is kept as {one_line(str(report.original))}.")
         total = _worth(sum(each.points for each in changes))

@@ -9,6 +9,7 @@ from asm.fixing.fix import Fixed, fix_source
 from backend.referee import ORIGINAL
 from harness.assignments.puzzles.advice import unit_prices
 from harness.assignments.puzzles.kind import PuzzleAssembly
+from harness.assignments.puzzles.loading import PLAIN
 from harness.assignments.puzzles.surroundings import surroundings_of
 from harness.mips.building import Attempt
 from harness.mips.part import AssemblyPart
@@ -35,6 +36,8 @@ class Outcome(NamedTuple):
     changes: list[Priced]
     # Of the rewritten program. None if it was not played.
     solved: int | None = None
+    # False without a puzzle, where a trial passes whatever it computes.
+    is_judged: bool = False
 
 
 def fix_and_price(solver: Solver, kind: PuzzleAssembly, rubric: Rubric) -> Outcome:
@@ -53,28 +56,43 @@ def fix_and_price(solver: Solver, kind: PuzzleAssembly, rubric: Rubric) -> Outco
     plan = make_plan(rubric, trials=TRIALS, seed=_SEED if rubric.seed is None else rubric.seed)
 
     def played(version: Fixed) -> AssemblyPart:
-        return kind.measure(solver._replace(source=version.source), plan)
+        return kind.played(solver._replace(source=version.source), plan)
 
-    part, zero_space = played(fixed), False
-    if undefined := _undefined_reads(part):
-        zeroed = fix(zero_space=True)
-        if zeroed.builds and zeroed.rows != fixed.rows and _undefined_reads(again := played(zeroed)) < undefined:
-            fixed, part, zero_space = zeroed, again, True
+    part, zero_space, zeros_paid = played(fixed), False, 1.0
+    if _may_need_zeros(part, kind, plan) and (zeroed := fix(zero_space=True)).rows != fixed.rows:
+        if not zeroed.builds:
+            return Outcome(zeroed, [])
+        fixed, undefined, part, zero_space = zeroed, part, played(zeroed), True
+        zeros_paid = _share_of_zeros_paid(fixed, undefined, part)
     counted, solved = fixed, part.solved
     if solved and any(each.instructions < 0 for each in fixed.changes):
         counted = fix(zero_space=zero_space, keep_places=True)
         part = played(counted)
-    return Outcome(fixed, _priced(fixed.changes, counted, part, kind, plan), solved)
+    priced = _priced(fixed.changes, counted, part, kind, plan, zeros_paid)
+    return Outcome(fixed, priced, solved, is_judged=kind.puzzle.name != PLAIN)
 
 
-def _undefined_reads(part: AssemblyPart) -> int:
-    return sum(any(fault.kind is FaultKind.UNDEFINED_MEMORY for fault in trial.faults) for trial in part.trials)
+def _may_need_zeros(part: AssemblyPart, kind: PuzzleAssembly, plan: Plan) -> bool:
+    """Trials show that `.space` can stay undefined only for a program without input, which always runs alike."""
+    program = Attempt(part.source, kind.puzzle, plan.settings).assembly().program
+    instructions = program.instructions if program else ()
+    reads_memory = any("m" in each.operation.operands and each.name != "sw" for each in instructions)
+    has_input = any(each.name == "swi" for each in instructions)
+    return (reads_memory and has_input) or FaultKind.UNDEFINED_MEMORY in part.failures_by_kind()
+
+
+def _share_of_zeros_paid(fixed: Fixed, undefined: AssemblyPart, zeroed: AssemblyPart) -> float:
+    """A word that the program stores anyway costs nothing more."""
+    if not (undefined.passed and zeroed.passed):
+        return 1
+    added = sum(new.storage - old.storage for old, new in zip(undefined.trials, zeroed.trials, strict=True))
+    return added / TRIALS / sum(each.new_words for each in fixed.changes)
 
 
 def _priced(
-    changes: list[Change], counted: Fixed, part: AssemblyPart, kind: PuzzleAssembly, plan: Plan
+    changes: list[Change], counted: Fixed, part: AssemblyPart, kind: PuzzleAssembly, plan: Plan, zeros_paid: float
 ) -> list[Priced]:
-    """No replacement branches before its last instruction, so all of its instructions run equally often."""
+    """The instructions that a replacement adds run as often as its last one."""
     if part.solved:
         kind.add_profile(part, plan)
     profile, program = part.profile, Attempt(part.source, kind.puzzle, plan.settings).assembly().program
@@ -86,6 +104,6 @@ def _priced(
     for each in changes:
         dynamic = each.instructions * runs[each.line] if profile or not each.instructions else None
         shares = (profile.registers.get(number, 0) / profile.trials if profile else 1 for number in each.new_registers)
-        storage = each.new_words + sum(shares)
+        storage = each.new_words * zeros_paid + sum(shares)
         priced.append(Priced(each, dynamic, storage, 0 - prices.added(each.instructions, dynamic or 0, storage)))
     return priced

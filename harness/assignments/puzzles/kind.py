@@ -6,13 +6,15 @@ from functools import cache
 from pathlib import Path, PurePath
 from typing import Any, ClassVar
 
+from backend.referee import HANDOUT, ORIGINAL
 from harness.assignments.puzzles.loading import METRICS, PLAIN, PuzzleSource
 from harness.assignments.puzzles.scoring import points_at, score_assembly
 from harness.assignments.puzzles.table import AssemblyTable
 from harness.mips.part import AssemblyPart
 from harness.mips.puzzle import Puzzle, calls_of
+from harness.model.faults import FaultKind
 from harness.model.fields import FieldType
-from harness.model.kind import Kind, Race
+from harness.model.kind import Kind, Race, Rerun, for_the_score
 from harness.model.parts import Solver
 from harness.model.plan import Keep, Plan, Settings
 from harness.model.rubric import Rubric
@@ -23,6 +25,12 @@ from harness.support.errors import GraderError
 _PLAIN = PuzzleSource(PLAIN)
 # On a slow machine, such as a platform's.
 _INSTRUCTIONS_A_SECOND = 20_000_000
+
+
+def under_original_rules(difference: str) -> Rerun:
+    """`difference` follows "which", as in "allows some repeated moves"."""
+    opening = f"Under --rules original, which {difference}, it"
+    return Rerun(ORIGINAL, "under the original rules", f"{opening} scores {{}}.", f"{opening} is solved.")
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,7 @@ class PuzzleAssembly(Kind):
     columns = ("solved", *METRICS)
     means = ("dynamic", "storage")
     trials_to_compare = 2000
+    reruns: ClassVar[tuple[Rerun, ...]] = (under_original_rules("computes as MiSaSiM does"),)
 
     @property
     def _facts(self) -> type[Puzzle]:
@@ -83,6 +92,33 @@ class PuzzleAssembly(Kind):
         return WordFields(self.puzzle)
 
     def measure(self, solver: Solver, plan: Plan) -> AssemblyPart:
+        part = self.played(solver, plan)
+        if part.ran and not part.passed and plan.rubric.rules == HANDOUT:
+            self._rerun_under_original_rules(part, plan)
+        return part
+
+    def _rerun_under_original_rules(self, part: AssemblyPart, plan: Plan) -> None:
+        from asm.departures import may_compute_otherwise
+        from harness.mips.building import Attempt
+        from harness.mips.run import MipsRunner
+
+        attempt = Attempt(part.source, self.puzzle, plan.settings)
+        program = attempt.assembly().program
+        may_differ = program is not None and may_compute_otherwise(program)
+        overwrites = FaultKind.OVERWRITE in part.failures_by_kind()
+        if not (may_differ or overwrites):
+            return
+        rerun = self.played(part.solver, for_the_score(plan._replace(rubric=plan.rubric._replace(rules=ORIGINAL))))
+        if may_differ and rerun.solved > part.solved:
+            pairs = zip(part.trials, rerun.trials, strict=False)
+            mended = (here.field for here, there in pairs if there.solved and not here.solved)
+            # Besides the arithmetic, only the rule on overwrites can change a verdict.
+            part.fails_by_arithmetic = not overwrites or any(map(MipsRunner(attempt).computes_otherwise, mended))
+        if overwrites or part.fails_by_arithmetic:
+            part.reruns[ORIGINAL] = rerun
+
+    def played(self, solver: Solver, plan: Plan) -> AssemblyPart:
+        """With no rerun."""
         from harness.grading.trials import play_trials
         from harness.mips.building import Attempt, build
         from harness.mips.run import MipsRunner

@@ -8,6 +8,7 @@ import pytest
 from tests.support import FIXTURES
 
 NAMED = FIXTURES / "cases/assembly/named-registers.asm"
+MEDIAN = FIXTURES / "recordings/puzzles/median.asm"
 MARS = "# Déjà vu\nmain:\n\tli $t0, 'A'\t# café\n\tjr $ra\n"
 FIXED = "# Déjà vu\nmain:\taddi $8, $0, 65\t# café\n\tjr $31\n"
 FIX = "asm --fix a.asm --puzzle none"
@@ -82,8 +83,24 @@ def test_fix_changes_nothing_if_the_result_would_not_build(call):
 @pytest.mark.parametrize(("use", "data"), [("lw", ".word 0, 0"), ("sw", ".alloc 2")])
 def test_fix_makes_space_zero_only_for_a_program_that_reads_it_first(call, use, data):
     Path("a.asm").write_text(f".data\nA: .space 8\n.text\nli $t0, 1\n{use} $t0, A\njr $ra\n")
-    assert "solves 20 of 20" in call(FIX).out
+    assert "returns without a fault" in call(FIX).out
     assert f"A: {data}\n" in Path("a.asm").read_text()
+
+
+def test_fix_makes_space_zero_where_a_rare_trial_might_read_it_and_prices_only_what_that_adds(call):
+    source = ".data\nList: .space 400\nSpare: .space 8\n" + MEDIAN.read_text().partition(".alloc 100\n")[2]
+    Path("a.asm").write_text(source)
+    report = json.loads(call("asm --fix a.asm --puzzle median --format json").out)
+    assert "Spare: .word 0, 0\n" in Path("a.asm").read_text()
+    assert (report["solved"], sum(each["storage"] for each in report["changes"])) == (20, pytest.approx(2))
+
+
+def test_fix_claims_no_solved_trial_where_nothing_is_checked(call):
+    Path("a.asm").write_text(MARS)
+    out = call(FIX).out
+    assert ("solves" in out, "results were not checked" in out) == (False, True)
+    Path("a.asm").write_text(MARS)
+    assert json.loads(call(f"{FIX} --format json").out)["solved"] is None
 
 
 @pytest.mark.parametrize(
