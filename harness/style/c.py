@@ -21,10 +21,15 @@ _JUMP = re.compile(r"(?:return\b[^;{}]*|break\s*|continue\s*);")
 
 
 class _Block:
-    def __init__(self, opener: Line | None) -> None:
-        # The first line of the statement that opens it, and those of its own statements.
-        self.opener = opener
+    def __init__(self, opener: Line | None, brace: Line | None) -> None:
+        # The first line of the statement that opens it, that of its brace, and those of its own statements.
+        self.opener, self.brace = opener, brace
         self.statements: list[Line] = []
+
+    @property
+    def aligned(self) -> list[Line]:
+        """A label, or a statement behind a comment, may stand anywhere."""
+        return [line for line in self.statements if not (_LABEL.match(line.code) or line.text.lstrip()[0] in "/*")]
 
 
 def lines_of(source: str) -> list[Line]:
@@ -102,7 +107,7 @@ def _functions(code: list[Line]) -> list[Function]:
 
 def _blocks(code: list[Line]) -> list[_Block]:
     """Empty if the braces do not match, since the depth of a line is then unknown."""
-    stack, closed = [_Block(None)], []
+    stack, closed = [_Block(None, None)], []
     parentheses, last, start = 0, ";", None
     for line in code:
         if last in ";{}" and not parentheses and not re.match(r"[{},;]|else\b", line.code):
@@ -111,7 +116,7 @@ def _blocks(code: list[Line]) -> list[_Block]:
         for character in re.findall(r"[(){}]", line.code):
             parentheses = max(0, parentheses + (character == "(") - (character == ")"))
             if character == "{":
-                stack.append(_Block(start))
+                stack.append(_Block(start, line))
             elif character == "}":
                 if len(stack) == 1:
                     return []
@@ -130,12 +135,21 @@ def _misaligned(blocks: list[_Block], tab: int) -> list[int]:
             measured[line.number] = line.indent(tab)
         return measured[line.number]
 
-    for block in blocks:
-        lines = [line for line in block.statements if not (_LABEL.match(line.code) or line.text.lstrip()[0] in "/*")]
-        if lines and block.opener:
-            usual = Counter(map(indent, lines)).most_common(1)[0][0]
-            is_flat = usual == indent(block.opener)
-            numbers += [line.number for line in lines if is_flat or indent(line) != usual]
+    # Outer blocks come first, so that a block is held to where its opener belongs, and not to where that strayed.
+    nested = [(block, block.opener, lines) for block in reversed(blocks) if block.opener and (lines := block.aligned)]
+    steps = Counter(
+        step for _, opener, lines in nested for line in lines if (step := indent(line) - indent(opener)) > 0
+    )
+    step, belongs = max(steps, key=steps.__getitem__, default=0), dict[int, int]()
+    for block, opener, lines in nested:
+        counts, outer = Counter(map(indent, lines)), belongs.get(opener.number, indent(opener))
+        # A case, or a loop without braces around this one, may rightly add a step.
+        is_plain = len(lines) == len(block.statements) and indent(block.brace or opener) == indent(opener)
+        usual = max(counts, key=lambda each: (each > outer, is_plain and each == outer + step, counts[each]))
+        # The body of a stray opener that keeps in step with it is no second fault.
+        is_flat = usual <= min(outer, indent(opener))
+        numbers += [line.number for line in lines if is_flat or indent(line) != usual]
+        belongs.update((line.number, usual) for line in lines)
     return numbers
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from harness.model.kind import Kind
 from harness.model.parts import Part
 from harness.model.scores import Result, ScoredPart
-from harness.model.style import Finding
+from harness.model.style import HEADER, Finding
 from harness.style.checks import all_findings
 from harness.style.outline import Outline
 from harness.support.languages import language_of
@@ -28,7 +28,8 @@ def part_findings(kind: Kind, part: Part) -> tuple[Finding, ...]:
     if not part.source.strip():
         return ()
     starters = [text for name, text in kind.starter_files().items() if language_of(name) == part.language]
-    return _in_order([*source_findings(part.source, part.language, starters), *kind.style_findings(part.source)])
+    found = [*source_findings(part.source, part.language, starters), *kind.style_findings(part.source)]
+    return _in_order(each for each in found if each.item != HEADER or kind.expects_header(part.source))
 
 
 def source_findings(source: str, language: str, starters: Iterable[str] = ()) -> tuple[Finding, ...]:

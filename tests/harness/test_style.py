@@ -17,6 +17,7 @@ from tests.support import FIXTURES, ROOT
 RUBRIC = parse_rubric("")
 PARTS = {"mips": "P1-2", "c": "P1-1", "python": "P1-1"}
 CONSOLE = (FIXTURES / "console" / "apsc143project.c").read_text()
+RIGHT_LINE = (FIXTURES / "cases" / "c" / "style-right-line.c").read_text()
 UNTIDY = (FIXTURES / "similarity" / "development" / "asm" / "s08.asm").read_text()
 
 
@@ -53,6 +54,14 @@ FOUND = {
     "bare functions": ("c", c_function("f", 8) + c_function("g", 8), "function-comments", [(1, 1), (12, 12)]),
     "explained functions": ("c", c_function("f", 8, "// Adds.\n") + c_function("g", 8), "function-comments", []),
     "ragged C": ("c", "f() {\n" + " a;\n b;\n   c;\n" * 3 + "}\n", "indentation", [(4, 4), (7, 7), (10, 10)]),
+    "a right line among stray ones": ("c", RIGHT_LINE, "indentation", [(11, 13)]),
+    "most lines too far in": (
+        "c", c_function("g", 8) + "f() {\n    a;\n" + "      b;\n" * 3 + "}\n", "indentation", [(14, 16)]
+    ),
+    "a right body under a stray if": (
+        "c", "f() {\n" + "  a;\n  a;\n    if (a) {\n    b;\n    }\n" * 3 + "}\n", "indentation",
+        [(4, 4), (9, 9), (14, 14)],
+    ),
     "tabs among spaces": ("c", "void f() {\n" + "    a();\n\tb();\n" * 4 + "}\n", "indentation", []),
     "a long line": ("python", "x = 1\ny = " + "1 + " * 40 + "1\n", "long-lines", [(2, 2)]),
     "a long function": ("c", c_function("solver", 90), "long-functions", [(1, 93)]),
@@ -74,6 +83,12 @@ FOUND = {
 def test_style_findings_stand_on_the_lines_that_show_them(name):
     language, source, item, expected = FOUND[name]
     assert places(source, language, item) == expected
+
+
+def test_a_cs50_file_from_the_courses_own_starter_needs_no_header():
+    rest = "class Sentence:\n    pass\n"
+    assert not findings(f"import random\n\n\nclass Minesweeper():\n    pass\n{rest}", "python", "cs50")
+    assert places(rest, "python", "header", "cs50")
 
 
 def test_the_comments_of_the_starter_earn_no_credit_for_style():

@@ -22,7 +22,6 @@ class Requirement(NamedTuple):
     name: str
     judge: judges.Judge
     scripts: Sequence[Script]
-    tip: str = ""
     # These only show a failure more simply. They cannot decide it, since another fault would fail them too.
     smaller: Sequence[Script] = ()
     # Whether every call is judged, and a failure is shrunk by leaving calls out.
@@ -108,7 +107,6 @@ REQUIREMENTS = (
         judges.returns_a_set,
         [sentence(2, 1).then(_KNOWN_MINES), sentence(2, 1).then(_KNOWN_SAFES)]
         + [script for method in (_KNOWN_MINES, _KNOWN_SAFES) for script in [*_asked(method)][:2]],
-        "When no cell is known, the set is empty.",
     ),
     Requirement(SENTENCE, "Sentence.mark_mine", judges.marked_sentence, [*_marked(MARK_MINE)]),
     Requirement(SENTENCE, "Sentence.mark_safe", judges.marked_sentence, [*_marked(MARK_SAFE)]),
@@ -120,7 +118,6 @@ REQUIREMENTS = (
         "a move adds a sentence",
         judges.new_sentence,
         _positions("*../.a./... ***/.a./... ***/*a*/**. ...../.*.../..a../...*./....."),
-        "A cell has eight neighbours, and is not one of them.",
         smaller=_positions("*a. a*/.."),
     ),
     Requirement(
@@ -128,7 +125,6 @@ REQUIREMENTS = (
         "edges and corners",
         judges.new_sentence,
         [*_on_the_rim()],
-        "Rows run from 0 to height - 1, and columns from 0 to width - 1.",
     ),
     Requirement(
         KNOWLEDGE,
@@ -163,21 +159,18 @@ REQUIREMENTS = (
         "a move settles an earlier sentence",
         judges.conclusions,
         _positions("!ab ba! !ab+ !!!/!a!/!!b"),
-        "The cell that was played is safe, which the earlier sentences must learn.",
     ),
     Requirement(
         INFERENCE,
         "the subset rule",
         judges.conclusions_or_their_sentence,
         _positions("*.+/ab+ *.+/ba+ *.!/ab! *.!/ba! *a/.b/++ *b/.a/++ !!/*a/.b !!/*b/.a"),
-        "The new sentence may be the smaller of the two, or the larger.",
     ),
     Requirement(
         INFERENCE,
         "marking repeats until nothing changes",
         judges.conclusions,
         _positions(*_chains()),
-        "Each cell that is marked may settle another sentence, even one that was looked at already.",
     ),
     Requirement(
         INFERENCE,
@@ -187,7 +180,6 @@ REQUIREMENTS = (
             "*.+/ab+ !+!/abc !+!/bac !+!/acb !!*!/ca.b !*.*/b.ac *.*b/ac.+ +..*/c*ba ab*c/.*.!",
             "*../c.+/b*a *cb/..*/.!a .c++/a*d./++b. a+++./.*e.c/d+b*. c!e*./.*a.d/b+++.",
         ),
-        "A sentence that is new or has shrunk may settle cells, or be part of any other sentence.",
     ),
     Requirement(INFERENCE, "whole games", judges.true_and_complete, [*_games()], plays_games=True),
     Requirement(MOVES, _SAFE_MOVE, judges.safe_move, _moves(_SAFE_MOVE, ". S a .S a. a* aS/*. abc/de. a.b/*cS SMS")),

@@ -5,7 +5,9 @@ import operator
 import os
 import reprlib
 import time
-from collections.abc import Iterable, Set
+from collections import deque
+from collections.abc import Iterable, Iterator, Set
+from itertools import islice
 from typing import Any
 
 from harness.toolchain import channel
@@ -62,13 +64,18 @@ def _state(subject: Any, class_name: str) -> dict[str, Any]:
 
 
 def _answer(value: Any) -> dict[str, Any]:
-    is_collection = isinstance(value, Set | list) or (isinstance(value, tuple) and isinstance(_cell(value), str))
+    """What is no set fails one check for that, and is read for its cells as kindly as can be."""
+    cells = [value]
+    if value is None or (isinstance(value, int | str) and not value):
+        cells = []
+    elif isinstance(value, Set | list | tuple | dict | deque | Iterator) and isinstance(_cell(value), str):
+        cells = list(islice(value, _MOST_CELLS))
     return {
         "text": reprlib.repr(value),
         "is_none": value is None,
         "is_set": isinstance(value, Set),
         "cell": _cell(value),
-        "cells": _cells(value if is_collection else () if value is None else [value]),
+        "cells": _cells(cells),
     }
 
 

@@ -1,5 +1,6 @@
 """Putting a student's file through the checks."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,12 +14,15 @@ from harness.model.parts import Check, CheckedPart, Solver
 from harness.model.rubric import Limits
 from harness.sandbox.box import Sandbox
 from harness.sandbox.protocol import Task
+from harness.support.confinement import Demand
 from harness.toolchain.python import compile_python
 from harness.toolchain.tasks import game_task
 
 # Once a file has run out of time, its other small positions get this share of the limit, so that grading stays quick.
 _SHARE_AFTER_A_LOOP = 0.2
 _LONGEST_SIDE = 600
+_IMPORT = re.compile(r"\s*(?:import|from)\b")
+_DEFINITION = re.compile(r"\s*(?:(?:class|def)\b|@)")
 
 
 class _Failure(NamedTuple):
@@ -31,7 +35,7 @@ class _Failure(NamedTuple):
         return self.cause.kind if isinstance(self.cause, Stop) else FaultKind.WRONG_ANSWER
 
 
-def measure_project(solver: Solver, limits: Limits, require_sandbox: bool) -> CheckedPart:
+def measure_project(solver: Solver, limits: Limits, require_sandbox: Demand) -> CheckedPart:
     with Sandbox(require_sandbox, python_module=child.__name__, python_source=solver.source) as sandbox:
         part = CheckedPart(*solver, confinement=sandbox.confinement)
         code = compile_python(sandbox, solver.source, limits)
@@ -41,7 +45,7 @@ def measure_project(solver: Solver, limits: Limits, require_sandbox: bool) -> Ch
         game = game_task(limits)
         _, stop, seconds_to_load = load_only(sandbox, game, code)
         if stop:
-            tip = 'Code that plays or tests belongs under: if __name__ == "__main__":'
+            tip = _tip_on_loading(stop, solver.source)
             part.diagnostics.append(Diagnostic("error", f"importing the file {stop.action}", stop.line, tip=tip))
             return part
         task, short_seconds = game, game.cpu_seconds * _SHARE_AFTER_A_LOOP
@@ -52,6 +56,17 @@ def measure_project(solver: Solver, limits: Limits, require_sandbox: bool) -> Ch
             if check.kind == FaultKind.TIMEOUT and seconds_to_load < short_seconds / 2:
                 task = game._replace(cpu_seconds=short_seconds)
     return part
+
+
+def _tip_on_loading(stop: Stop, source: str) -> str:
+    """By the top-level statement that was running."""
+    line = stop.callers[-1] if stop.callers else stop.line
+    statement = "".join(source.split("\n")[line - 1 : line]) if line else ""
+    if _IMPORT.match(statement):
+        return "Remove this import, or move it to the file that needs it, such as runner.py."
+    if _DEFINITION.match(statement) or (stop.action.startswith("raised NameError") and not stop.callers):
+        return ""
+    return 'Code that plays or tests belongs under: if __name__ == "__main__":' if statement else ""
 
 
 class _Checker(NamedTuple):
@@ -73,10 +88,10 @@ class _Checker(NamedTuple):
         if isinstance(cause, Stop):
             message = f"{script.calls[-1].name} {cause.action}{f', at line {cause.line}' if cause.line else ''}."
             return check._replace(message=message, tip=cause.tip, line=cause.line)
-        message, expected, got = (
+        message, expected, got, tip = (
             text if len(text) <= _LONGEST_SIDE else f"{text[:_LONGEST_SIDE]}..." for text in cause
         )
-        return check._replace(message=message, tip=requirement.tip, expected=expected, printed=got)
+        return check._replace(message=message, tip=tip, expected=expected, printed=got)
 
     def _smallest(self, failure: _Failure) -> _Failure:
         while True:

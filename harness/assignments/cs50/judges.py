@@ -18,6 +18,8 @@ class Mismatch(NamedTuple):
     message: str
     expected: str
     got: str
+    # Only what the states show to be so.
+    tip: str = ""
 
 
 Judge = Callable[[Script, State, State], Iterator[Mismatch]]
@@ -48,8 +50,12 @@ def known_cells(script: Script, before: State, after: State) -> Iterator[Mismatc
 
 def returns_a_set(script: Script, before: State, after: State) -> Iterator[Mismatch]:
     if not after.answer.is_set:
-        expected = set_text(script.mines | script.safes)
-        yield Mismatch(f"{script.calls[-1].name} did not return a set.", expected, after.answer.text)
+        expected, tip = set_text(script.mines | script.safes), ""
+        if after.answer.text == "{}":
+            tip = "{} is an empty dict; the empty set is set()."
+        elif not after.answer.cells and not script.mines | script.safes:
+            tip = "When no cell is known, the set is empty."
+        yield Mismatch(f"{script.calls[-1].name} did not return a set.", expected, after.answer.text, tip)
 
 
 def marked_sentence(script: Script, before: State, after: State) -> Iterator[Mismatch]:
@@ -63,9 +69,9 @@ def marked_sentence(script: Script, before: State, after: State) -> Iterator[Mis
         yield Mismatch(f"{script.calls[-1].name} left the wrong sentence.", str(expected), got)
 
 
-def _lacking(name: str, wanted: Cells, held: Cells) -> Iterator[Mismatch]:
+def _lacking(name: str, wanted: Cells, held: Cells, tip: str = "") -> Iterator[Mismatch]:
     if missing := wanted - held:
-        yield Mismatch(f"ai.{name} lacks {set_text(missing)}.", f"at least {set_text(wanted)}", set_text(held))
+        yield Mismatch(f"ai.{name} lacks {set_text(missing)}.", f"at least {set_text(wanted)}", set_text(held), tip)
 
 
 def marked_everywhere(script: Script, before: State, after: State) -> Iterator[Mismatch]:
@@ -89,17 +95,54 @@ def new_sentence(script: Script, before: State, after: State) -> Iterator[Mismat
     expected = Statement(script.around(cell) - mines - script.cells_given_to(MARK_SAFE), count - len(mines))
     if expected in after.knowledge:
         return
-    got, has_the_cells = _listed(after.knowledge), any(each.cells == expected.cells for each in after.knowledge)
-    for name, marked in (("mines", after.mines), ("safes", after.safes)):
+    got, tip = _listed(after.knowledge), ""
+    counts = {each.mines for each in after.knowledge if each.cells == expected.cells}
+    for name, marked, implied in (("mines", after.mines, len(expected.cells)), ("safes", after.safes, 0)):
         if expected.cells <= marked:
-            got, has_the_cells = f"{set_text(expected.cells)} marked as {name}", True
-    if not has_the_cells:
+            got, counts = f"{set_text(expected.cells)} marked as {name}", {implied}
+    if not counts:
         message = f"No sentence has just the neighbours of {cell} that are in doubt."
-    elif mines:
+        tip = _wrong_neighbours(script, expected.cells, after)
+    elif mines and count in counts:
         message = "The count of the new sentence must be one lower for each known mine."
     else:
         message = "The new sentence has the wrong count, or was taken to settle its cells."
-    yield Mismatch(message, str(expected), got)
+    yield Mismatch(message, str(expected), got, tip)
+
+
+def _wrong_neighbours(script: Script, wanted: Cells, state: State) -> str:
+    cell, held = script.calls[-1].arguments[0], frozenset().union(*(each.cells for each in state.knowledge))
+    if outside := {each for each in held - script.board if not isinstance(each, str)}:
+        return f"{set_text(outside)} is off the board: rows run from 0 to height - 1, and columns from 0 to width - 1."
+    if cell in held:
+        return "A cell is not one of its own neighbours."
+    if known := held & (state.mines | state.safes):
+        return f"{set_text(known)} is already marked, and so is not in doubt."
+    if held and (missing := wanted - held):
+        return f"{set_text(missing)} is left out."
+    return ""
+
+
+def _settling(state: State) -> Iterator[tuple[Statement, Statement, Cells]]:
+    """A sentence within another, and the unmarked cells that the two settle. An empty one comes first."""
+    held = [each for each in state.knowledge if each.cells and isinstance(each.mines, int)]
+    for inner, outer in permutations([Statement(frozenset(), 0), *held], 2):
+        rest = outer.cells - inner.cells
+        settles = inner.cells < outer.cells and int(outer.mines) - int(inner.mines) in (0, len(rest))
+        if settles and (unmarked := rest - state.mines - state.safes):
+            yield inner, outer, unmarked
+
+
+def _step_not_taken(state: State) -> str:
+    """Where inference stopped short. Empty if what the AI holds does not show it."""
+    settling = next(_settling(state), None)
+    if settling and not settling[0].cells:
+        reason = "as many mines as cells" if settling[1].mines else "a count of 0"
+        return f"The sentence {settling[1]} has {reason}, but was not acted on."
+    for each in state.knowledge:
+        if known := each.cells & (state.mines | state.safes | state.moves_made):
+            return f"The sentence {each} has not learnt of {set_text(known)}, which is no longer in doubt."
+    return f"The subset rule settles more from {settling[0]} and {settling[1]}." if settling else ""
 
 
 def _unproved_marks(script: Script, state: State) -> Iterator[Mismatch]:
@@ -111,8 +154,10 @@ def _unproved_marks(script: Script, state: State) -> Iterator[Mismatch]:
 
 def conclusions(script: Script, before: State, after: State) -> Iterator[Mismatch]:
     yield from _unproved_marks(script, after)
-    yield from _lacking("mines", script.mines, after.mines)
-    yield from _lacking("safes", script.safes, after.safes)
+    if not (script.mines <= after.mines and script.safes <= after.safes):
+        tip = _step_not_taken(after)
+        yield from _lacking("mines", script.mines, after.mines, tip)
+        yield from _lacking("safes", script.safes, after.safes, tip)
 
 
 def conclusions_or_their_sentence(script: Script, before: State, after: State) -> Iterator[Mismatch]:
@@ -121,7 +166,7 @@ def conclusions_or_their_sentence(script: Script, before: State, after: State) -
     yield from _unproved_marks(script, after)
     if derived not in after.knowledge and not (script.mines <= after.mines and script.safes <= after.safes):
         message = f"{derived} follows from two sentences, but it is not in ai.knowledge, nor are its cells marked."
-        yield Mismatch(message, f"{derived}, or its cells marked", _listed(after.knowledge))
+        yield Mismatch(message, f"{derived}, or its cells marked", _listed(after.knowledge), _step_not_taken(after))
 
 
 def true_and_complete(script: Script, before: State, after: State) -> Iterator[Mismatch]:
@@ -131,14 +176,9 @@ def true_and_complete(script: Script, before: State, after: State) -> Iterator[M
         if not truth_of(script).proves(each):
             yield Mismatch("A sentence does not follow from the counts.", "only true sentences", str(each))
             return
-    marked = after.mines | after.safes
-    nothing = Statement(frozenset(), 0)
-    for inner, outer in permutations([nothing, *held], 2):
-        rest = outer.cells - inner.cells
-        if inner.cells < outer.cells and int(outer.mines) - int(inner.mines) in (0, len(rest)) and rest - marked:
-            source = _listed([inner, outer])
-            message = f"Inference stopped while ai.knowledge still settled more cells: {source}."
-            yield Mismatch(message, f"{set_text(rest - marked)} marked", f"only {set_text(marked)} marked")
+    for inner, outer, unmarked in _settling(after):
+        message = f"Inference stopped while ai.knowledge still settled more cells: {_listed([inner, outer])}."
+        yield Mismatch(message, f"{set_text(unmarked)} marked", f"only {set_text(after.mines | after.safes)} marked")
 
 
 def _move(script: Script, after: State, choices: Cells, may_pass: bool, rule: str) -> Iterator[Mismatch]:

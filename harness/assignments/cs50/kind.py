@@ -18,6 +18,8 @@ _ITS_CLASSES = re.compile(r"^class[ \t]+(?:Sentence|MinesweeperAI)\b", re.MULTIL
 _PLAYS_THE_COURSES_GAME = re.compile(
     r"^[ \t]*(?:from[ \t]+minefield\b|import[ \t][\w., \t]*\bminefield\b)|^def[ \t]+solver[ \t]*\(", re.MULTILINE
 )
+# The course's own starter has this class, and no header comment.
+_THE_COURSES_STARTER = re.compile(r"^class[ \t]+Minesweeper\b", re.MULTILINE)
 _SHELL = "minesweeper-shell.py"
 
 # The rows of the score.
@@ -47,6 +49,9 @@ class Cs50(Kind):
 
     def starter_files(self) -> dict[str, str]:
         return {_SHELL: (_HERE / f"{_SHELL}.in").read_text(encoding="utf-8")}
+
+    def expects_header(self, source: str) -> bool:
+        return not _THE_COURSES_STARTER.search(source)
 
     def first_step(self, options: str) -> str:
         return f"Rename {_SHELL} to {self.usual_file}, and check it with: msweep grade {self.usual_file}"

@@ -29,6 +29,8 @@ class Stop(NamedTuple):
     action: str
     tip: str = ""
     line: int | None = None
+    # The lines of the calls that led to `line`, innermost first.
+    callers: tuple[int, ...] = ()
 
 
 class Run(NamedTuple):
@@ -78,4 +80,5 @@ def _listen(calls: int, process: Process) -> Run:
     except channel.Garbage:
         return Run(states, Stop(FaultKind.CRASH, "wrote to the grader's channel", deaths.GARBAGE.tip))
     kind, action, _ = deaths.cause_of_death(process.finish(), last_words, process.task)
-    return Run(states, Stop(kind, action.rstrip("."), _TIPS.get(kind, ""), (last_words and last_words.line) or None))
+    line, callers = (last_words.line or None, last_words.callers) if last_words else (None, ())
+    return Run(states, Stop(kind, action.rstrip("."), _TIPS.get(kind, ""), line, callers))
