@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 EDITOR_TOOLS := .venv/editor
+GCC_15 := .venv/gcc15
 
-.PHONY: demo test test-editor test-windows lint bench lock
+.PHONY: demo test test-editor test-hosts test-windows lint bench lock
 
 demo: $(READY)
 	$(BIN)/msweep grade baseline.asm
@@ -23,6 +24,13 @@ $(EDITOR_TOOLS)/package-lock.json: tests/editor/package-lock.json | $(EDITOR_TOO
 
 $(EDITOR_TOOLS)/code-server/bin/code-server: | $(READY)
 	micromamba create -y -q -p $(CURDIR)/$(EDITOR_TOOLS)/code-server -c conda-forge code-server=4.114
+
+# Needs micromamba, and Debian 12's gcc, clang and runsc.
+test-hosts: $(READY) $(GCC_15)/bin/gcc
+	$(BIN)/pytest -q tests/hosts/on_real_hosts.py
+
+$(GCC_15)/bin/gcc: | $(READY)
+	micromamba create -y -q -p $(CURDIR)/$(GCC_15) -c conda-forge gcc=15
 
 # Needs Wine and micromamba.
 test-windows: $(READY)

@@ -42,6 +42,8 @@ class Part:
     # The same file measured again under other terms, as parts of this class. It is quoted whole, because Python 3.10
     # does not resolve a name quoted inside dict[...] when a stored part is read.
     reruns: "dict[str, Part]" = field(default_factory=dict)
+    # Such as "gcc 12.2.0". Only C has one.
+    compiler: str = ""
 
     @property
     def solver(self) -> Solver:

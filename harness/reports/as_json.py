@@ -86,6 +86,8 @@ def _part(view: View) -> Json:
         found["score_if_fixed"] = score.if_fixed
     if score.reruns:
         found["other_scores"] = {rerun.name: points for rerun, points in score.reruns}
+    if part.compiler:
+        found["compiler"] = part.compiler
     if part.confinement:
         found["sandbox"] = {"active": list(part.confinement.active), "missing": list(part.confinement.missing)}
     return found | view.json()

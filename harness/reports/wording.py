@@ -68,6 +68,8 @@ def setting_sentences(result: Result) -> list[str]:
     if result.has_fields:
         sentences += [f"Puzzle: {one_line(rubric.puzzle.name)}."] if rubric.puzzle.name != default_puzzle() else []
         sentences += [f"Rules: {rubric.rules}.", *([] if rubric.seed is None else [f"Seed: {rubric.seed}."])]
+    compilers = dict.fromkeys(each.part.compiler for each in result.parts if each.part.compiler)
+    sentences += [f"Compiler: {one_line(name)}." for name in compilers]
     return sentences + ([f"Rubric: {one_line(result.rubric_file)}."] if result.rubric_file else [])
 
 

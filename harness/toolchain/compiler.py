@@ -16,17 +16,30 @@ from harness.sandbox.box import Files, Sandbox, require_posix
 from harness.sandbox.folders import open_to_others
 from harness.sandbox.process import CLOCK, CPU, OUTPUT, Ending, Process
 from harness.sandbox.protocol import Task
-from harness.support.confinement import Confinement
+from harness.support.confinement import Confinement, Demand
 from harness.support.errors import GraderError
 from harness.support.text import MIB
+from harness.toolchain import dialect, directives
+from harness.toolchain.extensions import only_gcc_builds
 
 _OUTPUT = "program"
 _PROBE = "#include <stdio.h>\nint main(void) { return 0; }\n"
+_SECONDS_FOR_A_PROBE = 60
+_CURE = "Install gcc and the C library's headers, or name another compiler with CC"
+# clang defines gcc's too.
+_VERSION_MACROS = {
+    "clang": ("__clang_major__", "__clang_minor__", "__clang_patchlevel__"),
+    "gcc": ("__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"),
+}
 _MOST_DIAGNOSTICS = 200
 _PARTS_OF_A_TOOLCHAIN = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
 _ALSO_READ = ("/bin", "/etc/alternatives", "/etc/ld.so.conf", "/etc/ld.so.conf.d")
-_DIAGNOSTIC = re.compile(r"([^\s:][^:]*):(\d+):(?:(\d+):)? (?:fatal )?(error|warning|note): (.*)", re.IGNORECASE)
+_DIAGNOSTIC = re.compile(r"([^\s:<][^:]*):(\d+):(?:(\d+):)? (?:fatal )?(error|warning|note): (.*)", re.IGNORECASE)
 _LINKER_COMPLAINT = re.compile(r"(undefined reference to|multiple definition of|duplicate symbol|undefined symbol).*")
+# Apple's linker puts the name below a heading.
+_UNDEFINED_ON_MACOS = re.compile(r'^Undefined symbols.*\n[ \t]*"_(\w+)".*', re.MULTILINE)
+_INCLUDED = re.compile(r"^\.+ (.*)\n", re.MULTILINE)
+_GUARD_ADVICE = re.compile(r"^Multiple include guards may be useful for:\n(?:[./][^:\n]*\n)*", re.MULTILINE)
 _OUT_OF_MEMORY = re.compile(r"^\S*:? ?(out of memory|virtual memory exhausted|LLVM ERROR: out of memory)", re.MULTILINE)
 _OUT_OF_REACH = re.compile(r"relocation (truncated to fit|\S+ out of range)")
 # Of gcc's and clang's temporary files. Left in, they would make each run's report differ.
@@ -42,6 +55,11 @@ class Compiled(NamedTuple):
     confinement: Confinement
 
 
+class _Model(NamedTuple):
+    family: str
+    version: tuple[int, ...]
+
+
 def compiler_command() -> tuple[str, ...]:
     require_posix()
     try:
@@ -53,18 +71,53 @@ def compiler_command() -> tuple[str, ...]:
     return os.path.abspath(path), *options
 
 
+def _broken(compiler: str, complaint: str) -> GraderError:
+    reason = complaint.strip().partition("\n")[0][:200] or "it gave nothing"
+    return GraderError(f"the C compiler {compiler} does not work here: {reason}. {_CURE}")
+
+
 @cache
-def _identity(command: tuple[str, ...]) -> str:
-    version = subprocess.run([*command, "--version"], capture_output=True, text=True, errors="replace").stdout
-    return " ".join([*version.splitlines()[:1], *command[1:]])
+def _model(command: tuple[str, ...]) -> _Model:
+    """Asks the preprocessor, since the `gcc` of macOS is clang."""
+    try:
+        done = subprocess.run(
+            [*command, "-dM", "-E", "-xc", os.devnull],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_SECONDS_FOR_A_PROBE,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise _broken(command[0], getattr(error, "strerror", "it does not answer")) from None
+    macros = dict(re.findall(r"^#define (\w+) (\d+)$", done.stdout, re.MULTILINE))
+    for family, names in _VERSION_MACROS.items():
+        if all(name in macros for name in names):
+            return _Model(family, tuple(int(macros[name]) for name in names))
+    raise _broken(command[0], done.stderr or "it is neither gcc nor clang")
+
+
+def compiler_name() -> str:
+    """Such as "gcc 12.2.0", with any options from CC."""
+    command = compiler_command()
+    family, version = _model(command)
+    return " ".join([family, ".".join(map(str, version)), *command[1:]])
 
 
 def compiler_identity() -> str:
     """Changes when the compiler does. Empty if there is none."""
     try:
-        return _identity(compiler_command())
-    except (GraderError, OSError):
+        return compiler_name()
+    except GraderError:
         return ""
+
+
+def warning_options() -> tuple[str, ...]:
+    """For the build whose warnings are shown. Any other takes dialect.NO_WARNINGS. -H lists the included files."""
+    family, version = _model(compiler_command())
+    if family == "clang":
+        return "-H", "-fno-caret-diagnostics", *dialect.CLANG_WARNINGS
+    return "-H", *dialect.GCC_WARNINGS, *([dialect.GCC_LENIENT] if version[0] >= dialect.FIRST_STRICT_GCC else [])
 
 
 def _toolchain(compiler: str) -> list[str]:
@@ -83,10 +136,13 @@ def bare_environment(compiler: str) -> dict[str, str]:
     return {"PATH": f"{os.path.dirname(compiler)}:/usr/local/bin:/usr/bin:/bin", "TMPDIR": ".", "CCACHE_DISABLE": "1"}
 
 
-def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sandbox: bool) -> Compiled:
+def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sandbox: Demand) -> Compiled:
     """The first of `files` is the student's. `arguments` names the files to compile, with the options."""
     compiler, *options = compiler_command()
-    command = (compiler, *options, "-ftabstop=1", *arguments, "-o", _OUTPUT)
+    command = (compiler, *options, *dialect.LANGUAGE, *directives.OPTIONS, "-ftabstop=1", *arguments, "-o", _OUTPUT)
+    student_file, *our_files = files
+    if isinstance(source := files[student_file], str):
+        files = {**files, student_file: directives.disarmed(source)}
     seconds = limits.compiler_seconds
     task = Task(
         seconds, seconds, limits.compiler_mib << 20, 4 * MIB, command, tuple(bare_environment(compiler).items())
@@ -98,17 +154,23 @@ def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sa
         if not program:
             # A compiler that cannot build anything must not become a student's zero.
             probe = task._replace(
-                command=(compiler, *options, "probe.c", "-o", _OUTPUT), cpu_seconds=60, clock_seconds=60
+                command=(compiler, *options, "probe.c", "-o", _OUTPUT),
+                cpu_seconds=_SECONDS_FOR_A_PROBE,
+                clock_seconds=_SECONDS_FOR_A_PROBE,
             )
             works, complaint, _ = sandbox.run(probe, _outcome, {"probe.c": _PROBE})
             if not works:
-                reason = complaint.strip().partition("\n")[0] or "it gave no program"
-                raise GraderError(f"the C compiler {compiler} does not work here: {reason[:200]}")
-    student_file, *our_files = files
+                raise _broken(compiler, complaint)
+    included = _INCLUDED.findall(messages)
+    messages = _UNDEFINED_ON_MACOS.sub(r"undefined symbol: _\1", _GUARD_ADVICE.sub("", _INCLUDED.sub("", messages)))
     about_theirs, about_ours = _split_messages(messages, our_files)
     if error := re.search(r": (?:fatal )?error: (.*)", about_ours):
-        raise GraderError(f"the C compiler {compiler} cannot build msweep's own code: {error[1][:200]}")
+        raise GraderError(f"the C compiler {compiler} cannot build msweep's own code: {error[1][:200]}. {_CURE}")
     diagnostics = [_with_header_advice(each, files) for each in _diagnostics(about_theirs, student_file)]
+    if any(Path(path).name == student_file and path not in (student_file, f"./{student_file}") for path in included):
+        diagnostics.append(Diagnostic("warning", "the file includes itself by another path, which can hide warnings"))
+    if not program and isinstance(source, str) and (doubt := only_gcc_builds(source, diagnostics)):
+        raise GraderError(f"{doubt}, which gcc builds and {compiler_name()} does not. Change it, or name gcc with CC")
     if not program and (reason := _reason_for_failing(messages, ending, limits, diagnostics)):
         diagnostics.insert(0, Diagnostic("error", reason))
     return Compiled(program, diagnostics, sandbox.confinement)
@@ -172,7 +234,8 @@ def _diagnostics(messages: str, student_file: str) -> list[Diagnostic]:
     for text in messages.splitlines():
         if found := _DIAGNOSTIC.fullmatch(text):
             file, line, column, kind, message = found.groups()
-            if file == student_file:
+            kind = "note" if kind == "warning" and dialect.ONLY_OF_CLANG.match(message) else kind
+            if file.removeprefix("./") == student_file:
                 diagnostics.append(Diagnostic(kind.lower(), message[:500], int(line) or None, int(column or 0) or None))
             elif kind != "note":
                 diagnostics.append(Diagnostic(kind.lower(), f"{message[:500]} (in {os.path.basename(file)})", context))

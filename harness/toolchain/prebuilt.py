@@ -13,6 +13,7 @@ from pathlib import Path
 
 from harness.sandbox.box import SPAWNER_SOURCE, scratch_path
 from harness.toolchain.compiler import bare_environment, compiler_command
+from harness.toolchain.dialect import LANGUAGE
 
 _MOST_SECONDS = 60
 # A shell in a session of its own outlives a grader that is killed, and so can still remove the folder.
@@ -37,7 +38,7 @@ def built_spawner() -> bytes:
 
 @cache
 def _built_once(compiler: tuple[str, ...], source: Path, options: tuple[str, ...]) -> bytes:
-    folder, arguments = scratch_path(), [*options, "-iquote", str(source.parent), source.name]
+    folder, arguments = scratch_path(), [*LANGUAGE, *options, "-iquote", str(source.parent), source.name]
     with (
         suppress(OSError),
         subprocess.Popen(

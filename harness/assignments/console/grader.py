@@ -21,7 +21,9 @@ from harness.assignments.console.seeding import Seeding, seeding_of, with_right_
 from harness.model.faults import Diagnostic, Topic
 from harness.model.parts import Check, CheckedPart, Solver
 from harness.model.rubric import Limits
+from harness.support.confinement import Demand
 from harness.support.languages import c_code_of
+from harness.toolchain.compiler import compiler_name
 
 
 class _Games:
@@ -48,11 +50,11 @@ class _Games:
         return any(self.grids(script) != other.grids(script) for script in self.scripts)
 
 
-def measure_game(solver: Solver, limits: Limits, require_sandbox: bool) -> CheckedPart:
+def measure_game(solver: Solver, limits: Limits, require_sandbox: Demand) -> CheckedPart:
     with ExitStack() as programs:
         program = programs.enter_context(Program(solver.source, limits, require_sandbox))
         executable, diagnostics, confinement = program.built
-        part = CheckedPart(*solver, diagnostics=diagnostics, confinement=confinement)
+        part = CheckedPart(*solver, diagnostics=diagnostics, confinement=confinement, compiler=compiler_name())
         if not executable:
             return part
         code, field = c_code_of(solver.source), drawn_field(SETUP, iter(host_rand()))

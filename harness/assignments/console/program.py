@@ -13,8 +13,10 @@ from harness.model.rubric import Limits, default_limits
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.process import OUTPUT, Ending, Process
 from harness.sandbox.protocol import Task
+from harness.support.confinement import Demand
 from harness.support.errors import GraderError
-from harness.toolchain.compiler import Compiled, compile_c, compiler_identity
+from harness.toolchain.compiler import Compiled, compile_c, compiler_identity, warning_options
+from harness.toolchain.dialect import NO_WARNINGS
 from harness.toolchain.tasks import LOADER_FAILED, game_task
 
 _DRAWS = 400
@@ -85,18 +87,18 @@ def _with_tip(diagnostic: Diagnostic) -> Diagnostic:
 class Program(ExitStack):
     """Use it in a `with`, which closes its sandboxes."""
 
-    def __init__(self, source: str, limits: Limits, require_sandbox: bool) -> None:
+    def __init__(self, source: str, limits: Limits, require_sandbox: Demand) -> None:
         super().__init__()
         self._source = source
         self._limits = limits
         self._require_sandbox = require_sandbox
         self._sandboxes: dict[bool, Sandbox | None] = {}
         self.task = game_task(limits)._replace(command=(PROGRAM,))
-        built = self._compile("-Wall", FILE, "-lm")
+        built = self._compile(*warning_options(), FILE, "-lm")
         self.built = built._replace(diagnostics=list(map(_with_tip, built.diagnostics)))
 
     def assembly(self) -> str:
-        if not (text := self._compile("-S", "-w", FILE).program):
+        if not (text := self._compile("-S", *NO_WARNINGS, FILE).program):
             raise GraderError("the compiler built the program but would not list its functions")
         return text.decode(errors="replace")
 
@@ -116,7 +118,7 @@ class Program(ExitStack):
 
     def _sandbox(self, unbuffered: bool) -> Sandbox | None:
         if unbuffered not in self._sandboxes:
-            program = (self._compile("-w", FILE, "unbuffered.c", "-lm") if unbuffered else self.built).program
+            program = (self._compile(*NO_WARNINGS, FILE, "unbuffered.c", "-lm") if unbuffered else self.built).program
             sandbox = self.enter_context(Sandbox(self._require_sandbox, program)) if program else None
             self._sandboxes[unbuffered] = sandbox
         return self._sandboxes[unbuffered]

@@ -4,6 +4,7 @@ from harness.assignments.console.kind import FUNCTIONS, PLAY, TEXT
 from harness.model.parts import Check
 from harness.reports import wording
 from harness.reports.checks_view import ChecksView
+from harness.toolchain.dialect import LANGUAGE, NO_WARNINGS
 
 
 class ConsoleView(ChecksView):
@@ -16,7 +17,8 @@ class ConsoleView(ChecksView):
             return ""
         typed, file = "".join(f"{move}\\n" for move in check.moves), self.part.file
         language = "" if file.endswith(".c") else "-x c "
-        return f"gcc {language}{wording.as_argument(file)} -lm -o project && printf '{typed}' | ./project"
+        build = f"gcc {' '.join([*LANGUAGE, *NO_WARNINGS])} {language}{wording.as_argument(file)} -lm -o project"
+        return f"{build} && printf '{typed}' | ./project"
 
     def failures(self) -> list[list[Check]]:
         """Text is left out where the play itself is wrong."""

@@ -21,7 +21,8 @@ _EMPTY_SOLVER = "void solver(int total_mine_num) {}\n"
 
 
 def build(source: str, settings: Settings, optimised: bool) -> Build:
-    program, diagnostics, confinement = compile_solver(source, settings, "-Wall", "-O3" if optimised else "-O0")
+    level = "-O3" if optimised else "-O0"
+    program, diagnostics, confinement = compile_solver(source, settings, level, with_warnings=True)
     explained = [with_tip(each, source) if each.kind == "error" else each for each in diagnostics]
     return Build(CRunner(source, program, settings) if program else None, explained, confinement=confinement)
 
@@ -55,7 +56,7 @@ class CRunner:
         """A death before main is the solver's fault, as with a huge array, only if an empty solver does start."""
         if game.started or self._empty_solver_starts:
             return game
-        if program := compile_solver(_EMPTY_SOLVER, self._settings, "-w").program:
+        if program := compile_solver(_EMPTY_SOLVER, self._settings).program:
             probe = self._play(program, self._task, game.referee.mines, USUAL_RAND)
             if not probe.started:
                 complaint = " ".join("".join(printed.text for printed in probe.printed).split())[:200]

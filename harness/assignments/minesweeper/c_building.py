@@ -7,7 +7,8 @@ from harness.model.faults import Diagnostic
 from harness.model.plan import Settings
 from harness.sandbox.box import Files
 from harness.toolchain import move_lines
-from harness.toolchain.compiler import Compiled, compile_c
+from harness.toolchain.compiler import Compiled, compile_c, warning_options
+from harness.toolchain.dialect import NO_WARNINGS
 from harness.toolchain.prebuilt import prebuilt
 
 # Every solver is built under this name, so that its own cannot change the program.
@@ -29,9 +30,12 @@ def _glue(*options: str) -> Files:
     return {"glue.o": built} if built else _headers(_GLUE.name, "glue_rand.h", "glue_places.h")
 
 
-def compile_solver(source: str, settings: Settings, *options: str, with_lines: bool = False) -> Compiled:
+def compile_solver(
+    source: str, settings: Settings, *options: str, with_lines: bool = False, with_warnings: bool = False
+) -> Compiled:
     def run_compiler(files: Files, *arguments: str) -> Compiled:
-        return compile_c(files, arguments, settings.limits, settings.require_sandbox)
+        warnings = warning_options() if with_warnings else NO_WARNINGS
+        return compile_c(files, [*warnings, *arguments], settings.limits, settings.require_sandbox)
 
     files: Files = {FILE: source, **_headers("minefield.h")}
     if with_lines:
@@ -39,14 +43,14 @@ def compile_solver(source: str, settings: Settings, *options: str, with_lines: b
         if compiled.program:
             glue = _glue(move_lines.GLUE_OPTION)
             files = {"lines.s": move_lines.with_places(compiled.program, FILE), **glue}
-            compiled = run_compiler(files, "-w", move_lines.GLUE_OPTION, "lines.s", next(iter(glue)), "-lm")
+            compiled = run_compiler(files, move_lines.GLUE_OPTION, "lines.s", next(iter(glue)), "-lm")
     else:
         glue = _glue()
         compiled = run_compiler({**files, **glue}, *options, "-I.", FILE, next(iter(glue)), "-lm")
     if compiled.program or {"-O3", OLD_INLINE} & set(options) or "inline" not in source:
         return compiled
     # A plain `inline` function links only where every call of it is inlined, as at -O3.
-    return compile_solver(source, settings, *options, OLD_INLINE, with_lines=with_lines)
+    return compile_solver(source, settings, *options, OLD_INLINE, with_lines=with_lines, with_warnings=with_warnings)
 
 
 def with_tip(error: Diagnostic, source: str) -> Diagnostic:
@@ -70,6 +74,6 @@ def with_tip(error: Diagnostic, source: str) -> Diagnostic:
     if re.match(r"conflicting types for \W+open\W", error.message):
         tip = "the game's open(r, c) clashes with the C library's open: do not include <fcntl.h> or declare another"
         return error._replace(tip=tip)
-    if error.message.startswith("stray '\\"):
+    if error.message.startswith(("stray '\\", "unexpected character <U+", "non-ASCII characters are not allowed")):
         return error._replace(tip="a curly quote or a long dash from a word processor? Retype the line in plain ASCII")
     return error

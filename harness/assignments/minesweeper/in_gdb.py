@@ -16,7 +16,7 @@ from harness.model.kind import Debugger
 from harness.model.parts import PlayedPart, Solver, Trial
 from harness.model.plan import Settings
 from harness.support.errors import GraderError
-from harness.toolchain import sanitizer
+from harness.toolchain import dialect, sanitizer
 from harness.toolchain.compiler import compiler_command
 from harness.toolchain.debugging import PACKAGES, Stops, in_foreground, stops_for
 
@@ -97,7 +97,10 @@ def _build(folder: Path, solver: Solver, stops: Stops, is_sanitized: bool) -> No
         ),
     ):
         built = subprocess.run(
-            [*compiler_command(), "-w", *arguments], cwd=folder / place, capture_output=True, errors="replace"
+            [*compiler_command(), *dialect.LANGUAGE, *dialect.NO_WARNINGS, *arguments],
+            cwd=folder / place,
+            capture_output=True,
+            errors="replace",
         )
         if built.returncode:
             raise GraderError(f"{solver.file} does not build for gdb: {' '.join(built.stderr.split())[:300]}")

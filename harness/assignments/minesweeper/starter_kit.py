@@ -2,8 +2,11 @@
 
 import os
 import re
+import textwrap
 from functools import cache
 from pathlib import Path
+
+from harness.toolchain import dialect
 
 _HERE = Path(__file__).parent
 # Not .c, or it could be taken for the solver in a folder that is handed in whole.
@@ -31,9 +34,17 @@ def game_files() -> dict[str, str]:
     return {"minefield.h": _text_of("c_files/minefield.h"), MINEFIELD_SOURCE: source}
 
 
+def _makefile() -> str:
+    text = _text_of("starter/Makefile.in")
+    for name in ("LANGUAGE", "NO_WARNINGS", "GCC_WARNINGS", "CLANG_WARNINGS"):
+        lines = textwrap.wrap(" ".join(getattr(dialect, name)).replace("#", "\\#"), 100, break_on_hyphens=False)
+        text = text.replace(f"@{name}@", " \\\n  ".join(lines))
+    return text.replace("@MSWEEP@", _msweep_command())
+
+
 def starter_files() -> dict[str, str]:
     return {
-        "Makefile": _text_of("starter/Makefile.in").replace("@MSWEEP@", _msweep_command()),
+        "Makefile": _makefile(),
         **{name: _text_of(f"starter/{name}.in") for name in ("P1-1-shell.c", "P1-1-shell.py")},
         **game_files(),
         **{f".vscode/{name}.json": _text_of(f"starter/{name}.json.in") for name in ("launch", "tasks", "extensions")},
