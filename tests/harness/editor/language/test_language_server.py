@@ -452,10 +452,10 @@ async def test_the_quick_fix_of_the_whole_file_is_what_asm_fix_writes(editor, tm
 
 
 async def test_a_rewriting_says_what_to_check(editor):
-    (action,) = await editor.open(".data\nA: .byte 1, 2\n.text\njr $31\n").actions("|jr", ["source"])
+    (action,) = await editor.open("addi $8, $0, 1\naddi $8, 2\njr $31\n").actions("|jr", ["source"])
     command = action.command
     await editor.client.workspace_execute_command_async(types.ExecuteCommandParams(command.command, command.arguments))
-    assert "Line 2: the last word is filled up" in editor.client.messages[-1].message
+    assert "Line 2: the first operand is taken to be both" in editor.client.messages[-1].message
 
 
 async def test_the_student_chooses_whether_space_is_zeroed(editor):
