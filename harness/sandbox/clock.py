@@ -25,9 +25,9 @@ class _Look(NamedTuple):
 def _children(pid: int) -> list[int]:
     with suppress(FileNotFoundError), open(f"/proc/{pid}/task/{pid}/children") as file:
         return list(map(int, file.read().split()))
-    # gVisor and some kernels keep no such list.
+    # gVisor and some kernels keep no such list. A child is younger, and so has a higher id.
     children = []
-    for other in map(int, filter(str.isdigit, os.listdir("/proc"))):
+    for other in (int(name) for name in os.listdir("/proc") if name.isdigit() and int(name) > pid):
         with suppress(OSError, IndexError):
             children += [other] * (int(stat_of(other)[1]) == pid)
     return children

@@ -57,7 +57,10 @@ class _Launcher:
         # A game that meets a limit of the host may play on, only worse. A compiler fails, and gets a second try.
         is_to_be_watched = task.watched or (tight_limits and not self.layers.for_compiler)
         if self.layers.guard or (is_to_be_watched and trying.can_watch()):
-            pid, watch = fork_watched(self._grader, self.layers.for_compiler, tight_limits, self.layers.guard)
+            for_compiler, guard = self.layers.for_compiler, self.layers.guard
+            pid, watch = fork_watched(
+                self._grader, for_compiler, tight_limits, guard, for_compiler and not task.watched
+            )
         elif self._spawner and not task.sanitized:
             pid = self._spawner.start(task, folder, descriptors, trouble_in_child)
         else:

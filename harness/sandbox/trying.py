@@ -17,7 +17,8 @@ from harness.sandbox.watch import fork_watched
 
 # Only a mechanism that hangs takes this long.
 _PATIENCE_SECONDS = 20
-_LIMIT_BYTES = 1 << 20
+# Far more than the launcher has mapped.
+_LIMIT_BYTES = 1 << 30
 
 
 def works(action: Callable[[], object]) -> bool:
@@ -59,13 +60,14 @@ def has_cpu_timer() -> bool:
 
 def caps_memory() -> bool:
     usual = resource.getrlimit(resource.RLIMIT_AS)
+    lower = _LIMIT_BYTES if usual[0] == resource.RLIM_INFINITY else min(_LIMIT_BYTES, usual[0])
     try:
-        resource.setrlimit(resource.RLIMIT_AS, (_LIMIT_BYTES, usual[1]))
+        resource.setrlimit(resource.RLIMIT_AS, (lower, usual[1]))
     except (OSError, ValueError):
         return False
     try:
-        mmap.mmap(-1, 2 * _LIMIT_BYTES).close()
-    except (OSError, MemoryError):
+        mmap.mmap(-1, _LIMIT_BYTES, flags=mmap.MAP_PRIVATE, prot=0).close()
+    except OSError:
         return True
     finally:
         resource.setrlimit(resource.RLIMIT_AS, usual)

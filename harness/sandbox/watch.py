@@ -42,10 +42,19 @@ def _is_exiting(pid: int) -> bool:
 
 
 class Watch:
-    """Made for a process that has not begun its work. `tight_limits` are those where the host allows too little."""
+    """Made for a process that has not begun its work. `tight_limits` are those where the host allows too little.
+
+    With `only_guards`, a compiler is spared the stop at each call, and so does not count as watched.
+    """
 
     def __init__(
-        self, pid: int, grader: int, for_compiler: bool, tight_limits: Collection[int], guard: Guard | None
+        self,
+        pid: int,
+        grader: int,
+        for_compiler: bool,
+        tight_limits: Collection[int],
+        guard: Guard | None,
+        only_guards: bool,
     ) -> None:
         self._leader = pid
         self._guard = guard
@@ -64,12 +73,14 @@ class Watch:
             self._telling_signals |= {number: reason} if number else {}
         # Stopping at each call is slow, so a game is spared it unless one of its calls may meet a limit of the host.
         self._follows_calls = for_compiler or any(_LIMITS[which][1] for which in tight_limits)
-        self.evidence = Evidence(watched=ptrace.seize(pid))
-        if guard and not self.evidence.watched:
+        self._follows_calls &= not only_guards
+        self._is_tracing = ptrace.seize(pid)
+        self.evidence = Evidence(watched=self._is_tracing and not only_guards)
+        if guard and not self._is_tracing:
             self._note("it could not be traced, and so could open no file")
 
     def until_spoken_to(self, connection: socket.socket) -> None:
-        if not self.evidence.watched:
+        if not self._is_tracing:
             return
         woken, wake = os.pipe()
         os.set_blocking(wake, False)
@@ -99,7 +110,7 @@ class Watch:
                 os.kill(pid, signal.SIGKILL)
         with suppress(ChildProcessError):
             while True:
-                pid, status, usage = os.wait4(-1, ptrace.ALL_KINDS if self.evidence.watched else 0)
+                pid, status, usage = os.wait4(-1, ptrace.ALL_KINDS if self._is_tracing else 0)
                 if os.WIFSTOPPED(status):
                     with suppress(ProcessLookupError):
                         ptrace.resume(pid)
@@ -188,13 +199,17 @@ class Watch:
 
 
 def fork_watched(
-    grader: int, for_compiler: bool = False, tight_limits: Collection[int] = (), guard: Guard | None = None
+    grader: int,
+    for_compiler: bool = False,
+    tight_limits: Collection[int] = (),
+    guard: Guard | None = None,
+    only_guards: bool = False,
 ) -> tuple[int, Watch | None]:
     """Like fork, but the new process does nothing, and takes no signal, until the watch has begun."""
     gate, opener = os.pipe()
     signal.pthread_sigmask(signal.SIG_SETMASK, signal.valid_signals())
     pid = os.fork()
-    watch = Watch(pid, grader, for_compiler, tight_limits, guard) if pid else None
+    watch = Watch(pid, grader, for_compiler, tight_limits, guard, only_guards) if pid else None
     os.close(opener)
     if not pid:
         os.read(gate, 1)

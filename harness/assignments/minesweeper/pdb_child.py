@@ -104,7 +104,9 @@ class _Session:
                 own_bytes = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
                 resource.setrlimit(resource.RLIMIT_AS, (memory_bytes + own_bytes, resource.RLIM_INFINITY))
         signal.signal(signal.SIGPROF, self._out_of_time)
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+        # On a host with no such timer, Ctrl+C stops a loop.
+        with suppress(signal.ItimerError):
+            signal.setitimer(signal.ITIMER_PROF, seconds)
 
     def _out_of_time(self, number: int, frame: FrameType | None) -> None:
         if frames := solver_frames(frame, self._job.file):
@@ -140,7 +142,8 @@ class _Session:
 
     def _after_the_crash(self, error: BaseException) -> NoReturn:
         sys.settrace(None)
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        with suppress(signal.ItimerError):
+            signal.setitimer(signal.ITIMER_PROF, 0)
         hard = resource.getrlimit(resource.RLIMIT_AS)[1]
         resource.setrlimit(resource.RLIMIT_AS, (hard, hard))
         own: list[TracebackType] = []

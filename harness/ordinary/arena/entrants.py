@@ -14,7 +14,7 @@ from backend.classic import FirstClick, Forfeit, Game, Setup
 from backend.position import Player
 from harness.ordinary.arena.contest import Contest, Entrant, Scene, Turn, scene_of
 from harness.ordinary.arena.tail import Tail
-from harness.support.errors import InputError
+from harness.support.errors import GraderError, InputError
 from solvers import catalog
 
 _CPU_SECONDS = 60
@@ -63,6 +63,8 @@ def play_in_process(player: Player, contest: Contest, numbers: range) -> Generat
                 game.play_out(player(game.position, Random(f"player {contest.seed} {number}")))
         except Forfeit as reason:
             forfeit, passed_limit = str(reason), isinstance(reason, _OutOfTime)
+        except GraderError:
+            raise
         except Exception as error:
             forfeit = f"raised {type(error).__name__}: {error}"
         cpu_seconds = time.thread_time() - started
@@ -94,7 +96,12 @@ def _limited(cpu_seconds: float) -> Iterator[None]:
         raise _OutOfTime(f"used up the limit of {cpu_seconds:g} s of CPU time (--timeout)")
 
     previous = signal.signal(signal.SIGPROF, give_up)
-    signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+    try:
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+    except signal.ItimerError:
+        raise GraderError(
+            "the arena needs a timer of CPU time, which this host refuses; on Windows, use WSL 2"
+        ) from None
     try:
         yield
     finally:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -9,17 +10,18 @@ from pathlib import Path
 
 import pytest
 
-from harness.sandbox import clock, ptrace
+from harness.sandbox import clock, ptrace, trying
 from tests.classes import ONE_SQUARE, PYTHON_SOLVER
 from tests.harness.grading_support import QUICK_LIMITS, part_of
 from tests.support import MSWEEP
+
+HOST = [sys.executable, Path(__file__).with_name("refusing.py")]
 
 
 def grade_on_host(refused, folder, file, source, *options):
     (folder / file).write_text(source)
     (folder / "msweep.toml").write_text(QUICK_LIMITS)
-    host = [sys.executable, Path(__file__).with_name("refusing.py"), refused]
-    call = [*host, *MSWEEP, "grade", file, "--seed", "1", "--trials", "1", "--format", "json", *options]
+    call = [*HOST, refused, *MSWEEP, "grade", file, "--seed", "1", "--trials", "1", "--format", "json", *options]
     done = subprocess.run(call, cwd=folder, capture_output=True, text=True, timeout=170)
     return done.returncode, json.loads(done.stdout)["parts"][0]
 
@@ -40,6 +42,19 @@ def test_an_endless_loop_meets_its_limit_of_cpu_time_all_the_same(refused, file,
     _, part = grade_on_host(refused, tmp_path, file, source)
     assert part["score"] == 0
     assert "limit of 0.25 s of CPU time" in json.dumps(part)
+
+
+def test_without_a_cpu_timer_the_arena_names_the_cure_and_blames_no_player():
+    call = [*HOST, "setitimer", *MSWEEP, "arena", "one-square", "--games", "1", "--jobs", "1"]
+    done = subprocess.run(call, capture_output=True, text=True, timeout=170)
+    assert (done.returncode, "WSL 2" in done.stderr) == (3, True)
+
+
+def test_a_limit_on_memory_that_does_nothing_is_not_trusted(monkeypatch):
+    check = "from harness.sandbox.trying import caps_memory; assert caps_memory()"
+    subprocess.run([sys.executable, "-c", check], check=True)
+    monkeypatch.setattr(resource, "setrlimit", lambda *_: None)
+    assert not trying.caps_memory()
 
 
 def test_a_ptrace_that_does_nothing_is_not_trusted_to_watch(tmp_path):
