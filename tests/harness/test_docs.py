@@ -13,7 +13,7 @@ def test_the_readmes_example_is_real():
 
 
 def test_links_lead_to_files_and_headings():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
         for file, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / file if file else page
             assert target.exists(), (page.name, file)
@@ -29,7 +29,7 @@ def test_the_page_of_commands_names_every_command_option_and_api_name():
     words = {word for name in option_names() for word in name.split()[1:3]}
     options = {word for word in words if word.startswith("--")}
     commands = words - options - {"ARGUMENT", "msweep", "P-S-V"}
-    # Only the kit's program and editors give these, and --help hides them.
-    assert options - set(re.findall(r"--[a-z-]+", page)) == {"--kit", "--stdio"}
+    # Only the kit's program, editors and bundles give these, and --help hides them.
+    assert options - set(re.findall(r"--[a-z-]+", page)) == {"--kit", "--stdio", "--others-code"}
     assert commands <= set(re.findall(r"`msweep (\w+)", page))
     assert set(harness.__all__) <= set(re.findall(r"`(\w+)", page.partition("## Python API")[2]))
