@@ -45,7 +45,7 @@ def scratch_path() -> str:
 
 def _hidden_paths(demand: Demand) -> tuple[str, ...]:
     base = sysconfig.get_paths(vars={"base": sys.base_prefix, "platbase": sys.base_exec_prefix})
-    paths = (
+    paths: tuple[str | Path, ...] = (
         launching.PACKAGES / "solvers",
         launching.PACKAGES / "harness",
         base["purelib"],

@@ -49,12 +49,13 @@ class Guard:
             ptrace.fail_call(pid, error.errno or errno.EACCES)
 
     def _check(self, path: str, use: str, flags: int) -> None:
-        if use != RUN and (_is_within(path, self._writable) or (use == OPEN and path == os.devnull)):
+        is_inside = path.startswith(f"{self._writable}/")
+        if (use != RUN and is_inside) or (use == OPEN and path in (self._writable, os.devnull)):
             return
         if use in (OPEN, RUN) and not flags & _FLAGS_THAT_WRITE:
             nearest = max((each for each in self._may_read if _is_within(path, each)), key=len, default="")
             is_readable = self._may_read.get(nearest) or _is_within(path, f"/proc/{self.own_process}")
-            if is_readable and not _is_within(path, self._writable):
+            if is_readable and not is_inside:
                 return
             # A search for a header or a library goes on only past a file that is not there.
             os.lstat(path)

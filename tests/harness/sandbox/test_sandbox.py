@@ -141,6 +141,7 @@ def solver(total):
         taken=lambda: os.rename(SECRET, "taken"),
         removed=lambda: os.unlink(SECRET),
         made=lambda: os.mkdir(FOLDER + "/outside"),
+        above=lambda: os.rmdir(os.path.dirname(os.getcwd())),
         program=lambda: open("../../program", "w"),
         from_elsewhere=lambda: (os.chdir(FOLDER), open("secret")),
     )
