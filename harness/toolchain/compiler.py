@@ -117,7 +117,9 @@ def warning_options() -> tuple[str, ...]:
     family, version = _model(compiler_command())
     if family == "clang":
         return "-H", "-fno-caret-diagnostics", *dialect.CLANG_WARNINGS
-    return "-H", *dialect.GCC_WARNINGS, *([dialect.GCC_LENIENT] if version[0] >= dialect.FIRST_STRICT_GCC else [])
+    later = [f"-Wno-{name}" for name, since in dialect.LATER_WARNINGS.items() if version[0] >= since]
+    lenient = [dialect.GCC_LENIENT] if version[0] >= dialect.FIRST_STRICT_GCC else []
+    return "-H", *dialect.GCC_WARNINGS, *later, *lenient
 
 
 def _toolchain(compiler: str) -> list[str]:
@@ -139,7 +141,8 @@ def bare_environment(compiler: str) -> dict[str, str]:
 def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sandbox: Demand) -> Compiled:
     """The first of `files` is the student's. `arguments` names the files to compile, with the options."""
     compiler, *options = compiler_command()
-    command = (compiler, *options, *dialect.LANGUAGE, *directives.OPTIONS, "-ftabstop=1", *arguments, "-o", _OUTPUT)
+    options += [*dialect.LANGUAGE, *directives.OPTIONS, "-ftabstop=1"]
+    command = (compiler, *options, *arguments, "-o", _OUTPUT)
     student_file, *our_files = files
     if isinstance(source := files[student_file], str):
         files = {**files, student_file: directives.disarmed(source)}
@@ -150,7 +153,7 @@ def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sa
     with Sandbox(
         require_sandbox, compiler_paths=_toolchain(compiler), same_user=not open_to_others(compiler)
     ) as sandbox:
-        program, messages, ending = sandbox.run(task, _outcome, files)
+        program, messages, ending = sandbox.run(task, _outcome, {**files, **directives.FILES})
         if not program:
             # A compiler that cannot build anything must not become a student's zero.
             probe = task._replace(
@@ -158,7 +161,7 @@ def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sa
                 cpu_seconds=_SECONDS_FOR_A_PROBE,
                 clock_seconds=_SECONDS_FOR_A_PROBE,
             )
-            works, complaint, _ = sandbox.run(probe, _outcome, {"probe.c": _PROBE})
+            works, complaint, _ = sandbox.run(probe, _outcome, {"probe.c": _PROBE, **directives.FILES})
             if not works:
                 raise _broken(compiler, complaint)
     included = _INCLUDED.findall(messages)
@@ -203,6 +206,8 @@ def _with_header_advice(diagnostic: Diagnostic, files: Files) -> Diagnostic:
 def _split_messages(messages: str, our_files: list[str]) -> tuple[str, str]:
     """A warning or an error in one of our C files, even a prebuilt one, is never held against the student."""
     ours = {f"{name[:-2]}.c" for name in our_files if name.endswith((".c", ".o"))}
+    # A header that is named after one of them belongs to it.
+    ours |= {name for name in our_files if f"{name.partition('_')[0]}.c" in ours}
     lines = messages.splitlines()
     about_ours = [line for line in lines if (found := _DIAGNOSTIC.fullmatch(line)) and Path(found[1]).name in ours]
     return "\n".join(line for line in lines if line not in about_ours), "\n".join(about_ours)

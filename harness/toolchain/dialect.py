@@ -20,11 +20,10 @@ FIRST_STRICT_GCC = 14
 # Each compiler passes over the other's option without a word.
 NO_WARNINGS = ("-w", GCC_LENIENT, CLANG_LENIENT)
 
-# Less what Ubuntu and later versions add.
-GCC_WARNINGS = (
-    "-Wall",
-    *(f"-Wno-{name}" for name in ("format-security", "enum-int-mismatch", "xor-used-as-pow", "header-guard")),
-)
+# Less the one that Ubuntu adds.
+GCC_WARNINGS = ("-Wall", "-Wno-format-security")
+# To turn off, each from the version that brought it.
+LATER_WARNINGS = {"enum-int-mismatch": 13, "xor-used-as-pow": 13, "header-guard": 15}
 
 # Only those that gcc 12 has in -Wall. A name after "no-" is in an earlier group, and gcc does not warn of it.
 _OF_CLANG = """

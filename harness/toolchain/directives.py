@@ -6,8 +6,9 @@ The text is not lexed, so no stray quote can hide a directive. A match inside a 
 import re
 from itertools import count
 
-# Macros can spell this operator in any way, so it is dropped whatever it says.
-OPTIONS = ("-D_Pragma(text)=",)
+# Macros can spell this operator in any way, so it is dropped whatever it says. A system header can do that quietly.
+FILES = {"msweep_prelude": "#pragma GCC system_header\n#undef _Pragma\n#define _Pragma(text)\n"}
+OPTIONS = ("-include", *FILES)
 
 _SPLICE = r"\\[ \t\f\v\0]*(?:\r\n?|\n)"
 _BLANKS = r"[ \t\f\v\0\ufeff]*"

@@ -1,6 +1,7 @@
 """C means one thing. Here it is tried with the usual compiler; on_real_hosts.py runs the same tests with others."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -70,6 +71,7 @@ def test_the_kit_builds_and_warns_as_grading_does(compiler, case, tmp_path):
     made = shell("make && ./msweep 0.25 1 0", tmp_path)
     assert made.returncode == msweep("0.25", 1, 0, "--solver", "one-square.c", cwd=tmp_path).returncode, made.stderr
     assert ("warning" in made.stderr) == (SCORES[case] < 25)
+    assert "command-line option" not in made.stderr
 
 
 @needs("gdb")
@@ -130,6 +132,11 @@ def test_a_result_names_its_compiler(compiler, source, tmp_path):
     assert family == compiler
     assert version in shell("$CC --version", tmp_path).stdout
     assert f"Compiler: {name}." in msweep(*arguments).stdout
+
+
+def test_our_own_options_draw_no_warning(compiler, monkeypatch):
+    monkeypatch.setenv("CC", f"{os.environ['CC']} -Werror")
+    assert graded("one-square.c").points == 25
 
 
 def test_what_ubuntu_turns_on_costs_nothing(monkeypatch):

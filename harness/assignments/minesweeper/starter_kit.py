@@ -36,7 +36,7 @@ def game_files() -> dict[str, str]:
 
 def _makefile() -> str:
     text = _text_of("starter/Makefile.in")
-    for name in ("LANGUAGE", "NO_WARNINGS", "GCC_WARNINGS", "CLANG_WARNINGS"):
+    for name in ("LANGUAGE", "NO_WARNINGS", "GCC_WARNINGS", "LATER_WARNINGS", "CLANG_WARNINGS"):
         lines = textwrap.wrap(" ".join(getattr(dialect, name)).replace("#", "\\#"), 100, break_on_hyphens=False)
         text = text.replace(f"@{name}@", " \\\n  ".join(lines))
     return text.replace("@MSWEEP@", _msweep_command())

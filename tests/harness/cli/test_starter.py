@@ -22,7 +22,7 @@ def test_the_handouts_commands_work_as_printed(tmp_path):
     kit = tmp_path / "my kit"
     assert f"\nGo to the kit: cd '{kit}'\nRename P1-1-shell.c" in msweep("init", kit).stdout
     made = shell("mv P1-1-shell.c P1-1.c && make && ./msweep 0.25 -1 1", kit)
-    assert made.stdout.startswith("Building P1-1.c with gcc\n(  0,   0) -------")
+    assert " -O3 -c P1-1.c -o /dev/null\n(  0,   0) -------" in made.stdout
     assert "warning" not in made.stderr
     assert made.returncode == 106
 
