@@ -11,6 +11,8 @@ from tests.editor.driving import chromium, code_server, servers_under, wait_for,
 from tests.harness.reports.pages.samples import BASELINE, HASTY
 from tests.support import FIXTURES, msweep
 
+# Fails only where square 0 holds a mine, which on the first field it does not.
+UNLUCKY = re.sub(r"swi   568.*", r"\g<0>\nadd   $20, $2, $4\naddi  $20, $20, 1\ndiv   $20, $20", BASELINE)
 OWN_PUZZLE = """\
 from pathlib import Path
 from harness import Puzzle
@@ -42,7 +44,8 @@ def work(home, tmp_path):
     assert msweep("init", work / "kit").returncode == 0
     shutil.move(work / "kit" / ".vscode", work)
     (work / "kit" / "P1-1-shell.c").rename(work / "P1-1.c")
-    for name, source in {"P1-2.asm": BASELINE, "edited.asm": BASELINE, "hasty.asm": HASTY}.items():
+    programs = {"P1-2.asm": BASELINE, "edited.asm": BASELINE, "hasty.asm": HASTY, "unlucky.asm": UNLUCKY}
+    for name, source in programs.items():
         (work / "kit" / name).write_text(source, newline="\r\n")
     (work / "course").mkdir()
     for name, text in {"own.asm": "jr $31\n", "msweep.toml": 'puzzle = "own.py"\n', "own.py": OWN_PUZZLE}.items():
@@ -196,25 +199,25 @@ def test_a_failures_link_debugs_its_field_up_to_the_fault(editor):
 
 def test_restart_and_f5_in_the_field_panel_keep_the_failing_field(editor):
     editor.trust()
-    editor.open("hasty.asm")
-    editor.go_to(line_of("swi   568", HASTY))
+    editor.open("unlucky.asm")
+    editor.go_to(line_of("div   $20", UNLUCKY))
     editor.code.locator(".codelens-decoration a", has_text="Debug this field").click()
     fault = editor.page.locator(".exception-widget")
-    expect(fault).to_contain_text("unnecessary-guess")
+    expect(fault).to_contain_text("divide-by-zero")
     editor.button("Step Back").click()
     expect(fault).to_be_hidden()
     # Without its own launch it would stop at the first instruction, on the first field.
     editor.button("Restart").click()
-    expect(fault).to_contain_text("unnecessary-guess")
+    expect(fault).to_contain_text("divide-by-zero")
     editor.button("Stop").click()
     expect(editor.toolbar).to_be_hidden()
 
     editor.page.locator(".tab", has_text="Field").click()
     expect(editor.page.locator(".editor-group-container.active .tab.active")).to_contain_text("Field")
     editor.keys.press("F5")
-    editor.stands_at(line_of("Start:", HASTY))
+    editor.stands_at(line_of("Start:", UNLUCKY))
     editor.button("Continue").click()
-    expect(fault).to_contain_text("unnecessary-guess")
+    expect(fault).to_contain_text("divide-by-zero")
 
 
 def test_run_reports_on_another_puzzle_and_draws_its_picture(editor):
