@@ -8,7 +8,7 @@ from click.core import ParameterSource
 from harness.cli import GRADER_FAILED, options
 from harness.cli.decide import author_option
 from harness.support.errors import InputError
-from harness.support.files import check_output_folder, is_inside, is_same
+from harness.support.files import check_output_folder, is_inside, is_results_folder, is_same
 
 
 @click.command("class")
@@ -100,6 +100,8 @@ def _check_out(out: Path, downloads: Sequence[Path], sheets: Sequence[Path | Non
     # The folder's own rubric is there to be edited and read again.
     rubric = None if rubric_path and is_same(rubric_path, out / RUBRIC) else rubric_path
     check_output_folder(out, [STATE, *OWN_NAMES], [*downloads, *sheets, rubric])
+    if results := next(filter(is_results_folder, downloads), None):
+        raise InputError(f"{results} is a results folder, and not a download. Name it with --out")
     is_in_use = out.is_dir() and not (out / STATE).exists() and any(name[0] != "." for name in os.listdir(out))
     if is_in_use and any(is_same(out, download) or is_inside(out, download) for download in downloads):
         raise InputError(f"cannot write to {out}: it holds work that is being graded; name a folder of its own")

@@ -34,7 +34,10 @@ def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzz
         click.echo(f"wrote {path}" if written else f"kept {path}, which was there already")
     copy = folder / rubric.puzzle.file_name
     if rubric.puzzle.is_a_file and not (copy.is_file() and copy.read_bytes() == rubric.puzzle.text.encode()):
-        sentences = [f"Warning: {one_line(str(copy))} is not the students' copy. Make the kit in a new folder."]
+        sentences = [
+            f"Warning: {one_line(str(copy))} is not the students' copy of this puzzle. It is an older one, or your "
+            "own file with the answer. Make the kit in a new folder."
+        ]
     for sentence in sentences:
         click.echo(sentence)
     # A rubric that is only found may not name code to run.

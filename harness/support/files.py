@@ -64,7 +64,8 @@ def _objection(output: Path, inputs: list[Path]) -> str:
         return "it is a folder, not a file"
     if found and not stat.S_ISREG(found.st_mode):
         return ""
-    if target.suffix.lower() not in (".html", ".png") and (results := _results_folder_around(target)):
+    is_own_page = target.suffix.lower() in (".html", ".png") and target.name.lower() != "index.html"
+    if (results := _results_folder_around(target)) and not (is_own_page and target.parent == results):
         return f"{results} is the record of a class; choose a name outside it"
     if any(is_same(output, each) for each in inputs):
         return "it is the file being read; choose another name"

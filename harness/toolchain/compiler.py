@@ -68,7 +68,7 @@ def compiler_command() -> tuple[str, ...]:
         raise GraderError(f"CC cannot be read as a command: {error}") from None
     if not (path := shutil.which(name)):
         raise GraderError(f"no C compiler: {name} was not found. Install gcc, or name another with CC")
-    return os.path.abspath(path), *options
+    return os.path.abspath(path), *(each for each in options if not dialect.ABOUT_WARNINGS.fullmatch(each))
 
 
 def _broken(compiler: str, complaint: str) -> GraderError:

@@ -14,6 +14,9 @@ LANGUAGE = (
     "-U_FORTIFY_SOURCE",
 )
 
+# These are dropped from CC, since a warning costs points and an error costs all.
+ABOUT_WARNINGS = re.compile(r"-w|--no-warnings|--?pedantic.*|-W(?![alp],).*")
+
 # Later compilers refuse some things that gcc 12 warns of. These options make them warnings again.
 GCC_LENIENT, CLANG_LENIENT = "-fpermissive", "-Wno-everything"
 FIRST_STRICT_GCC = 14

@@ -17,10 +17,13 @@ _PRAGMA = rf"pragma{_BLANKS}(?:/\*|clang|GCC{_BLANKS}(?:/\*|diagnostic|system_he
 _DIRECTIVE = re.compile(
     rf"(?:\A|[\r\n]|\*/){_BLANKS}(?:#|%:)(?={_BLANKS}(?!{_HARMLESS_AFTER_A_COMMENT})(?:\d|line\b|/\*|{_PRAGMA}))"
 )
+# gcc 12 warns of these, which later compilers know. In capitals none does.
+_LATER_PRAGMA = re.compile(r"(?m)^([ \t]*#[ \t]*pragma[ \t]+)(region|endregion|mark)\b")
 
 
 def disarmed(source: str) -> str:
     """Each becomes the definition of a macro that nothing uses, so every line keeps its number."""
+    source = _LATER_PRAGMA.sub(lambda found: found[1] + found[2].upper(), source)
     # Text and splices by turns. The compiler joins the texts before it looks for directives.
     pieces = re.split(f"({_SPLICE})", source)
     ends = [found.end() for found in _DIRECTIVE.finditer("".join(pieces[::2]))][::-1]

@@ -165,3 +165,14 @@ def test_an_unusable_compiler_gets_one_line_with_the_cure(command):
     assert (done.returncode, part["score"]) == (3, None)
     assert "Install gcc" in part["message"]
     assert "\n" not in part["message"]
+
+
+@pytest.mark.parametrize("pragma", ["region helpers", "endregion", "mark helpers"])
+def test_a_pragma_that_only_later_compilers_know_is_a_warning(compiler, pragma):
+    assert kinds_of_diagnostic(f"#pragma {pragma}") == {"warning"}
+
+
+@pytest.mark.parametrize("option", ["-Werror", "-w", "-pedantic-errors"])
+def test_options_in_cc_change_no_warning(compiler, monkeypatch, option):
+    monkeypatch.setenv("CC", f"{os.environ['CC']} {option}")
+    assert kinds_of_diagnostic(f"{UNUSED}int none[0];") == {"warning"}

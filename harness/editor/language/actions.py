@@ -1,7 +1,7 @@
 """Quick fixes: the code that a tip offers, and `msweep asm --fix` on the whole file."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import takewhile
 
 from lsprotocol import types
@@ -91,31 +91,25 @@ def _edit(document: Document, fix: Fix) -> types.TextEdit:
 
 
 @lru_cache(maxsize=1)
-def _fixed(checked: Checked) -> dict[str, Fixed]:
-    """By the end of the action's title. The editor asks again at each move of the cursor."""
+def _fixed(checked: Checked) -> Fixed | None:
+    """`.space` becomes zeros, as in MARS. It is cached because the editor asks again at each move of the cursor."""
     attempt = checked.attempt
     if not (attempt and 0 < len(checked.source) <= _LONGEST_REWRITTEN):
-        return {}
+        return None
     is_strict, most = attempt.settings.rules == ORIGINAL, attempt.settings.limits.source_instructions
-    fix = partial(fix_source, checked.source, surroundings_of(attempt.puzzle), is_strict, most, attempt.memory_bytes)
-    versions = {"": fix()}
-    # `--fix` plays both to choose. Nothing is played in the server, so here the student chooses.
-    if ".space" in checked.source.lower() and (zeroed := fix(zero_space=True)).rows != versions[""].rows:
-        versions = {", with .space filled with zeros": zeroed, ", with .space left undefined": versions[""]}
-    return versions
+    surroundings = surroundings_of(attempt.puzzle)
+    return fix_source(checked.source, surroundings, is_strict, most, attempt.memory_bytes, zero_space=True)
 
 
 def _rewritings(checked: Checked, kind: str) -> Iterator[types.CodeAction]:
-    document = checked.document
-    versions = {ending: fixed for ending, fixed in _fixed(checked).items() if fixed.changes}
-    # An editor may apply every fixAll action on saving, so that kind offers no choice.
-    for ending, fixed in versions.items() if kind == QUICK_FIX or len(versions) == 1 else ():
+    if (fixed := _fixed(checked)) and fixed.changes:
         cautions = [f"Line {each.line}: {each.caution}" for each in fixed.changes if each.caution]
+        cautions += (f"Line {each.line}: {each.message}" for each in fixed.left)
         told = "Check these, at their lines before the change. " + " ".join(cautions[:_MOST_CAUTIONS])
         yield types.CodeAction(
-            f"Rewrite the file in MiSaSiM's own language{ending} ({plural(len(fixed.changes), 'change')})",
+            f"Rewrite the file in MiSaSiM's own language ({plural(len(fixed.changes), 'change')})",
             kind,
-            edit=types.WorkspaceEdit({document.uri: [_replacement(document, fixed.rows)]}),
+            edit=types.WorkspaceEdit({checked.document.uri: [_replacement(checked.document, fixed.rows)]}),
             command=types.Command("What to check", TELL, arguments=[told]) if cautions else None,
         )
 

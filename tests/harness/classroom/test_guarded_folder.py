@@ -31,7 +31,7 @@ def test_no_output_option_writes_over_a_file_of_the_folder():
     call("decide", "p1", "ann", "--excuse")
     Path("link.html").symlink_to("p1/rubric.toml")
     before = read_tree(Path("p1"))
-    names = [f"p1/{name}" for name in before if not name.endswith(".html")]
+    names = [f"p1/{name}" for name in before]
     commands = [
         *(("grade", "x.asm", "--html", name) for name in [*names, "link.html"]),
         ("run", "x.asm", "--dump", "p1/rubric.toml"),
@@ -43,6 +43,8 @@ def test_no_output_option_writes_over_a_file_of_the_folder():
     for command in commands:
         with pytest.raises(InputError, match="is the record of a class"):
             call(*command)
+    with pytest.raises(InputError, match="p1 is a results folder, and not a download"):
+        call("class", "p1", "--out", "p2")
     assert read_tree(Path("p1")) == before
     call("grade", "x.asm", "--trials", 1, "--html", "p1/mine.html")
     assert Path("p1/mine.html").exists()

@@ -458,11 +458,10 @@ async def test_a_rewriting_says_what_to_check(editor):
     assert "Line 2: the first operand is taken to be both" in editor.client.messages[-1].message
 
 
-async def test_the_student_chooses_whether_space_is_zeroed(editor):
+async def test_space_is_zeroed_as_in_mars(editor):
     file = editor.open(".data\nA: .space 8\n.text\nlw $2, A($0)\njr $31\n")
-    zeroed, undefined = (file.after(each.edit) for each in await file.actions("|.space"))
-    assert ".alloc 2" in undefined and ".word 0, 0" in zeroed
-    assert not await file.actions("|.space", ["source.fixAll"])
+    (zeroed,) = (file.after(each.edit) for each in await file.actions("|.space"))
+    assert ".word 0, 0" in zeroed
 
 
 @pytest.mark.parametrize(
