@@ -52,7 +52,7 @@ def fixes(checked: Checked, params: types.CodeActionParams) -> list[types.CodeAc
 def _from_tip(checked: Checked, remark: Remark) -> Iterator[types.CodeAction]:
     document = checked.document
     if remark.fixes:
-        whole = next(iter(_fixed(checked).values()), None)
+        whole = _fixed(checked)
         choices = [[fix for fix in remark.fixes if is_safe(checked, fix, whole)]]
     else:
         choices = [[fix] for fix in _for_a_slip(document, remark)]
