@@ -175,7 +175,7 @@ def test_loose_files_are_compared_and_exported_for_moss():
         ("similar out in.zip", "give it alone"),
         ("similar out --puzzle median", "knows its own rubric"),
         ("similar in.zip --html in.zip", "the file being read"),
-        ("similar out --html out/grades.csv", "in the folder being read"),
+        ("similar out --html out/grades.csv", "is the record of a class"),
         ("similar in.zip --export notes", "not empty"),
         ("similar notes --export notes/moss", "taken for students'"),
         ("class --out out --against nowhere", "does not exist"),
