@@ -1,7 +1,7 @@
 """One student's files: which of them is graded for each part, and what a person should know about the choice."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -24,6 +24,8 @@ MOST_NAMED = 5
 _MOST_ARCHIVES = 20
 # Choosing among a student's files reads at most this many sources of the largest size. Small files cost time too.
 _MOST_SOURCES_SEARCHED, _LEAST_BYTES_A_FILE = 16, 1024
+# What a file holds, the best first.
+_WORK, _SHELL, _NO_SOURCE = range(3)
 
 
 class NoSuchFile(InputError):
@@ -50,17 +52,24 @@ class File(NamedTuple):
     time: datetime | None = None
     # The top-level name in the download, which returned feedback must reuse.
     download_name: str = ""
+    # The student's own due time, if the system gives one.
+    due: datetime | None = None
 
 
 class Choice(NamedTuple):
     # A Part if the file cannot be used.
     content: Solver | Part
     path: str
-    # These four are the chosen File's.
+    # These four, and `due`, are the chosen File's.
     upload: int = 0
     late: bool | None = None
     time: datetime | None = None
     download_name: str = ""
+    # How well the file's name suits the part.
+    fit: Fit = Fit.USUAL_NAME
+    # Whether it is a starter file as the kit has it, under any name.
+    is_shell: bool = False
+    due: datetime | None = None
 
 
 @dataclass
@@ -137,6 +146,7 @@ class _Chooser:
         self._largest_source = limits.source_kib << 10
         self._most_searched = _MOST_SOURCES_SEARCHED * max(self._largest_source, MIB)
         self._searched = 0
+        self._states: dict[File, int] = {}
 
     def choose(self, given: Iterable[File], parts: Sequence[str], picked: Mapping[str, str]) -> Submission:
         files = list(self.unpacked(given))
@@ -146,8 +156,13 @@ class _Chooser:
             found.notes.append(Note(UNUSABLE, f"not read: {listed(refused)}"))
         readable = (file for file in files if not file.entry.refusal)
         readings = [(file, reading) for file in readable if (reading := self._reading(file, parts))]
-        if any(not self._is_untouched_shell(file) for file, _ in readings):
-            readings = [(file, reading) for file, reading in readings if not self._is_untouched_shell(file)]
+        # What is left of the kit beside a student's work is no part of it, unless they gave it a part's own name.
+        if any(self._state(file) == _WORK for file, _ in readings):
+            readings = [
+                (file, reading)
+                for file, reading in readings
+                if reading.fit == Fit.USUAL_NAME or self._state(file) != _SHELL
+            ]
         for part in parts:
             if part in picked:
                 file = _picked_file(files, picked[part])
@@ -157,13 +172,19 @@ class _Chooser:
             elif candidates := [(file, reading) for file, reading in readings if reading.part == part]:
                 refuses = self._rubric.kind(part).refuses
                 allowed = [(file, reading) for file, reading in candidates if not refuses(reading.language)]
-                found.choices[part] = self._best(part, _in_order(allowed or candidates))
+                found.choices[part] = self._best(part, _in_order(allowed or candidates, self._state))
         if note := _from_separate_folders(found.choices):
             found.notes.append(note)
         return found
 
-    def _is_untouched_shell(self, file: File) -> bool:
-        return "shell" in file.name.lower() and is_untouched_shell(self._text_or_nothing(file), self._rubric)
+    def _state(self, file: File) -> int:
+        if file not in self._states:
+            is_by_name_alone = self._searched > self._most_searched
+            if text := self._text_or_nothing(file):
+                self._states[file] = _SHELL if is_untouched_shell(text, self._rubric) else _WORK
+            else:
+                self._states[file] = _WORK if is_by_name_alone else _NO_SOURCE
+        return self._states[file]
 
     def unpacked(self, files: Iterable[File]) -> Iterator[File]:
         for file in files:
@@ -236,7 +257,11 @@ class _Chooser:
             self._blame(file, error)
             self._found.notes.append(Note(UNUSABLE, str(error), part))
             content = self._rubric.kind(part).unusable_part(str(error), file.name, language)
-        return Choice(content, file.entry.shown, file.upload, file.late, file.time, file.download_name)
+        fit = fit_for(self._rubric.kind(part), file.name)[0]
+        is_shell = isinstance(content, Solver) and is_untouched_shell(content.source, self._rubric)
+        return Choice(
+            content, file.entry.shown, file.upload, file.late, file.time, file.download_name, fit, is_shell, file.due
+        )
 
     def _best(self, part: str, candidates: list[tuple[File, Reading]]) -> Choice:
         (best, reading), *others = candidates
@@ -249,6 +274,7 @@ class _Chooser:
             file.entry.shown
             for file, other in others
             if (not is_usable or _is_rival(file, other, best, reading))
+            and self._state(file) != _SHELL
             and self._text_or_nothing(file) not in ("", choice.content.source)
         ]
         if rivals:
@@ -256,17 +282,15 @@ class _Chooser:
         return choice
 
 
-def _in_order(candidates: list[tuple[File, Reading]]) -> list[tuple[File, Reading]]:
-    """The newest upload first, but a name that says nothing never beats the usual one."""
-    has_usual = any(reading.fit == Fit.USUAL_NAME for _, reading in candidates)
-    worst_contender = Fit.SIMILAR_NAME if has_usual else Fit.EXTENSION_ONLY
+def _in_order(candidates: list[tuple[File, Reading]], state: Callable[[File], int]) -> list[tuple[File, Reading]]:
+    """Work before shells, and a name like the part's before any other. Among equals the newest upload comes first."""
 
     def precedence(candidate: tuple[File, Reading]) -> tuple[object, ...]:
         file, reading = candidate
         age = (len(file.entry.path), -file.entry.modified)
         # Among files of one age, P1-2-10 is a later copy than P1-2-9, and that than P1-2.
         copy = (-len(file.name), [-ord(letter) for letter in file.name]) if reading.is_exact else (0, [])
-        return max(reading.fit, worst_contender), -file.upload, reading.fit, age, reading.language, copy
+        return state(file), max(reading.fit, Fit.SIMILAR_NAME), -file.upload, reading.fit, age, reading.language, copy
 
     return sorted(candidates, key=precedence)
 

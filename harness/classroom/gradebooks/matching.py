@@ -47,6 +47,8 @@ class Matching(NamedTuple):
     problems: dict[str, str]
     # The ids of the submitters whose work may be that of anybody who is absent.
     strangers: list[str]
+    # For every matched submitter, the rows that take their grade: their own, or each member's if they are a group.
+    members: dict[str, list[Person]]
 
 
 def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
@@ -65,7 +67,7 @@ def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
             claims[found[0]].append((student, bool(by_key)))
         else:
             problems[student.id] = _why_unmatched(book, student, found, has_own_key and not by_key)
-            if not (found or has_own_key or _is_test_student(book, student)):
+            if (not found or (has_own_key and not by_key)) and not _is_test_student(book, student):
                 strangers.append(student.id)
         in_doubt.update(found)
     for person, claimants in claims.items():
@@ -80,7 +82,9 @@ def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
     if any(student.layout == ANONYMOUS for student in students):
         in_doubt.update(book.people)
     absent = _with_ids(book, [person for person in book.people if person not in in_doubt], students)
-    return Matching(people, absent, dict(sorted(problems.items())), sorted({*strangers, *_groups(students, people)}))
+    members = {key: [person] for key, person in people.items()}
+    strangers += _groups(students, people)
+    return Matching(people, absent, dict(sorted(problems.items())), sorted(set(strangers)), members)
 
 
 def people_with_key(book: Gradebook, key: str) -> list[Person]:
