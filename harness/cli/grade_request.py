@@ -84,7 +84,8 @@ class Request(NamedTuple):
         if self.submission_metadata:
             from harness.bundles.gradescope_metadata import lateness_in
 
-            result.lateness = lateness_in(self.submission_metadata, plan.rubric.late)
+            late = lateness_in(self.submission_metadata, plan.rubric.late)
+            result.lateness = {each.part.name: late for each in result.parts if late}
         return result
 
     def report(self, result: Result) -> Iterator[str]:

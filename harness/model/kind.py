@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from harness.model.faults import Diagnostic
@@ -67,6 +68,8 @@ class Kind(ABC):
     only_languages: tuple[str, ...] | None = None
     # The rubric's own style items, if it lists any.
     listed_style_items: tuple[StyleItem, ...] | None = None
+    # Its own due time, if the rubric gives one. `Rubric.late_rule` has the one in force.
+    due: datetime | None = None
 
     name: ClassVar[str]
     # Follows "the file is", as in "a console game".

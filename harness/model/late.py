@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from datetime import datetime, timedelta, timezone, tzinfo
 from typing import Annotated, NamedTuple
 
@@ -53,21 +54,22 @@ class LateRule(NamedTuple):
 class Lateness(NamedTuple):
     # Begun days. The defaults are for work that is on time.
     days: int = 0
-    # Of the total, after the cap.
+    # Of the part's share of the total, after the cap.
     percent: float = 0
     sentence: str = ""
 
 
-def late_rule(table: Toml) -> LateRule:
-    """From keys that are each allowed. Raises ValueError if they do not fit together."""
+def late_rule(table: Toml, due_times: Mapping[str, datetime]) -> LateRule:
+    """From keys that are each allowed, and the parts' own due times by table. Raises ValueError if they do not fit."""
     rule = LateRule(**table)
-    if rule.due is None and rule._replace(zone=None) != LateRule():
+    if rule.due is None and not due_times and rule._replace(zone=None) != LateRule():
         raise ValueError("[late] needs a due time, such as due = 2026-10-12T23:59:00-04:00")
-    if rule.due and not (rule.due.tzinfo or rule.zone):
-        raise ValueError(
-            f"late.due has no zone: end it with its offset, as in {as_toml(rule.due)}-04:00, "
-            'or add a line such as zone = "America/New_York"'
-        )
+    for name, due in {"late": rule.due, **due_times}.items():
+        if due and not (due.tzinfo or rule.zone):
+            raise ValueError(
+                f"{name}.due has no zone: end it with its offset, as in {as_toml(due)}-04:00, "
+                'or add a line such as zone = "America/New_York" under [late]'
+            )
     return rule
 
 
@@ -79,7 +81,16 @@ def lateness(rule: LateRule, submitted: datetime | None, extension_days: float =
     due, submitted = rule.local(rule.due) + extension_days * _DAY, rule.local(submitted)
     # Students are shown whole seconds, so a fraction of one makes nobody late.
     overdue = submitted.replace(microsecond=0) - due - timedelta(minutes=rule.grace_minutes)
-    days = math.ceil(overdue / _DAY)
+    times = f": handed in {_shown(submitted)}, and due {_shown(due)}"
+    return _charged(rule, math.ceil(overdue / _DAY), times, extension_days)
+
+
+def lateness_of_days(rule: LateRule, days: float, extension_days: float = 0) -> Lateness:
+    """For work that staff say is so many days late. Their word already allows for the minutes of grace."""
+    return _charged(rule, math.ceil(round(days - extension_days, 9)), "", extension_days)
+
+
+def _charged(rule: LateRule, days: int, times: str, extension_days: float) -> Lateness:
     if days <= 0:
         return Lateness()
     if rule.cutoff_days is not None and days > rule.cutoff_days:
@@ -89,8 +100,7 @@ def lateness(rule: LateRule, submitted: datetime | None, extension_days: float =
         percent = min(100.0, round(days * rule.percent_a_day, 9))
         cost = f"At {rule.percent_a_day:g}% a day that costs {percent:g}%." if percent else "That costs nothing."
     extended = f" with your extension of {extension_days:g} day{'s' * (extension_days != 1)}" if extension_days else ""
-    times = f"handed in {_shown(submitted)}, and due {_shown(due)}{extended}"
-    return Lateness(days, percent, f"{plural(days, 'day')} late: {times}. {cost}")
+    return Lateness(days, percent, f"{plural(days, 'day')} late{times}{extended}. {cost}")
 
 
 def _shown(time: datetime) -> str:

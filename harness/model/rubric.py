@@ -107,6 +107,17 @@ class Rubric(NamedTuple):
         parts = " and ".join(kind.name for kind in self.kinds)
         raise InputError(f"the puzzle {self.puzzle.name} has no part {name}, only {parts}")
 
+    def late_rule(self, part_name: str) -> LateRule:
+        """With that part's due time, which is None if it cannot be late."""
+        return self.late._replace(due=self.kind(part_name).due or self.late.due)
+
+    @property
+    def has_late_rule(self) -> bool:
+        return any(self.late_rule(kind.name).due for kind in self.kinds)
+
+    def without_late_rule(self) -> "Rubric":
+        return self._replace(kinds=tuple(replace(kind, due=None) for kind in self.kinds), late=LateRule())
+
     def parts_named(self, names: Collection[str]) -> "tuple[Kind, ...]":
         """In the order of reports. With no names, the usual ones."""
         wanted = [self.kind(name) for name in names]
@@ -145,7 +156,8 @@ def make_rubric(document: Toml, kinds: Sequence["Kind"]) -> Rubric:
     """Gives each kind its table. Raises ValueError."""
     tables = {kind.table_name: _keys_for(kind) for kind in kinds}
     tables |= {"late": keys_of(LateRule), "limits": keys_of(Limits)}
-    known = [*keys_of(_GeneralKeys), *tables, *(f"{name}.{key}" for name in tables for key in tables[name])]
+    # A stray key that several tables have is likeliest meant for [late].
+    known = [*keys_of(_GeneralKeys), *tables, *(f"{name}.{key}" for name in ("late", *tables) for key in tables[name])]
     for key, value in document.items():
         if key in tables:
             if not isinstance(value, dict):
@@ -160,21 +172,24 @@ def make_rubric(document: Toml, kinds: Sequence["Kind"]) -> Rubric:
 
     def filled(kind: "Kind") -> "Kind":
         values = table(kind.table_name, kind.defaults())
-        only_languages = values.pop("languages", None)
+        languages, due = values.pop("languages", None), values.pop("due", None)
         items = values.pop("style", None)
         if items is not None:
             items = read_style_items(items, kind.table_name, values["style_points"])
-        return replace(kind, table=kind.table_type(**values), only_languages=only_languages, listed_style_items=items)
+        kind = replace(kind, table=kind.table_type(**values))
+        return replace(kind, only_languages=languages, listed_style_items=items, due=due)
 
     general = general_keys(document)
     puzzle = PuzzleChoice(general.pop("puzzle"))
     limits = Limits(**table("limits", default_limits()._asdict()))
-    return Rubric(tuple(map(filled, kinds)), limits, puzzle, late=late_rule(table("late", {})), **general)
+    kinds = tuple(map(filled, kinds))
+    late = late_rule(table("late", {}), {kind.table_name: kind.due for kind in kinds if kind.due})
+    return Rubric(kinds, limits, puzzle, late=late, **general)
 
 
 def _keys_for(kind: "Kind") -> dict[str, Allowed]:
     languages = {"languages": some_of(*kind.languages)} if kind.languages[1:] else {}
-    return keys_of(kind.table_type) | languages | {"style": STYLE_TABLES}
+    return keys_of(kind.table_type) | languages | {"style": STYLE_TABLES, "due": keys_of(LateRule)["due"]}
 
 
 def with_limits(rubric: Rubric, settings: Iterable[str]) -> Rubric:
@@ -215,5 +230,6 @@ def _table_text(kind: "Kind") -> str:
     text = kind.table_text()
     if "languages" in _keys_for(kind):
         text += f"# A file in a language that is left out here scores zero.\n# languages = {as_toml(kind.languages)}\n"
-    values = {**asdict(kind.table), "languages": kind.only_languages}
+    text += "# This part's own due time, in place of the one under [late].\n# due =\n"
+    values = {**asdict(kind.table), "languages": kind.only_languages, "due": kind.due}
     return filled_in(text, values) + style_items_text(kind.listed_style_items, kind.table_name)

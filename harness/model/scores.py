@@ -1,7 +1,7 @@
 """Points, and the one record of a grading that every report reads."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from harness.model.faults import FaultKind
@@ -90,13 +90,21 @@ class Deduction(NamedTuple):
     sentence: str
 
 
-def deductions_from(points: float, rubric: Rubric, late: Lateness | None = None) -> list[Deduction]:
-    """The cap comes first, so that extra credit does not pay for lateness."""
-    capped, found = rubric.capped(points), []
-    if capped < points:
-        found.append(Deduction("cap", "Cap", capped - points, f"The total is capped at {capped:g}."))
-    if late and late.days:
-        found.append(Deduction("late", "Late", 0.0 - max(capped, 0) * (late.percent / 100), late.sentence))
+def deductions_from(points: Mapping[str, float], rubric: Rubric, late: Mapping[str, Lateness] = {}) -> list[Deduction]:
+    """By part name. The cap comes first, so that extra credit does not pay for lateness.
+
+    Each late part then pays its percent of its share of the capped sum.
+    """
+    earned = sum(points.values())
+    capped, found = rubric.capped(earned), []
+    if capped < earned:
+        found.append(Deduction("cap", "Cap", capped - earned, f"The total is capped at {capped:g}."))
+    for each in dict.fromkeys(late[name] for name in points if name in late):
+        if each.days > 0 or each.percent > 0:
+            names = [name for name in points if late.get(name) == each]
+            share = sum(points[name] for name in names) / earned if earned > 0 else 0
+            sentence = each.sentence if len(names) == len(points) else f"{' and '.join(names)}: {each.sentence}"
+            found.append(Deduction("late", "Late", 0.0 - max(capped * share, 0) * (each.percent / 100), sentence))
     return found
 
 
@@ -107,8 +115,8 @@ class Result:
     parts: list[ScoredPart]
     # Empty if the reader does not have it.
     rubric_file: str = ""
-    # None if nobody knows when it was handed in.
-    lateness: Lateness | None = None
+    # By part name. It is empty if nobody knows when the work was handed in.
+    lateness: Mapping[str, Lateness] = field(default_factory=dict)
 
     @property
     def sum_of_parts(self) -> float | None:
@@ -118,8 +126,8 @@ class Result:
 
     @property
     def deductions(self) -> list[Deduction]:
-        earned = self.sum_of_parts
-        return [] if earned is None else deductions_from(earned, self.rubric, self.lateness)
+        points = {each.part.name: each.score.points or 0 for each in self.parts}
+        return [] if self.sum_of_parts is None else deductions_from(points, self.rubric, self.lateness)
 
     @property
     def points(self) -> float | None:

@@ -45,9 +45,7 @@ def shown_deductions(result: Result) -> list[Deduction]:
 
 
 def deduction_lines(result: Result) -> list[str]:
-    lines = [f"{each.title}: {wording.points(each.points)}. {each.sentence}" for each in shown_deductions(result)]
-    late = result.lateness
-    return [*lines, late.sentence] if late and late.sentence and not late.days else lines
+    return [f"{each.title}: {wording.points(each.points)}. {each.sentence}" for each in shown_deductions(result)]
 
 
 def _sum(name: str, rows: list[Category]) -> Category:
