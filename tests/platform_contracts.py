@@ -21,11 +21,11 @@ def gradescope(text):
     for test in document["tests"]:
         assert test["status"] in ("passed", "failed") and test["name"] and test["output"]
         assert test["visibility"] in ("visible", "hidden", "after_due_date", "after_published")
-        assert ("score" in test) == ("score" in document)
+        assert "score" in document or "score" not in test
     assert all(_is_number(entry["value"]) and entry["order"] == "asc" for entry in document["leaderboard"])
     if "score" in document:
         assert _is_number(document["score"])
-        assert abs(sum(test["score"] for test in document["tests"]) - document["score"]) < 0.02
+        assert abs(sum(test.get("score", 0) for test in document["tests"]) - document["score"]) < 0.02
     return document.get("score")
 
 
@@ -75,14 +75,14 @@ def prairielearn(text):
 
 
 def github(text):
-    assert len(text.encode()) * 4 / 3 < 128 * 1024 - 100
-    document = json.loads(text)
-    assert document["version"] == 1
-    keys = {"name", "status", "score", "message", "test_code", "filename", "line_no", "duration"}
-    assert all(test.keys() == keys and _is_number(test["score"]) for test in document["tests"])
-    statuses = {test["status"] for test in document["tests"]}
-    assert document["status"] == next(each for each in ("error", "fail", "pass") if each in statuses)
-    return round(sum(test["score"] for test in document["tests"]), 2) if document["max_score"] else None
+    assert len(text.encode()) < 1024 * 1024
+    first, *lines = text.splitlines()
+    assert first in ("## msweep: passed", "## msweep: failed", "## msweep: not graded")
+    outside_code = {line for line in lines if line.strip() and not line.startswith("    ")}
+    assert outside_code <= {f"### {name}" for name in PART_NAMES}
+    total = re.search(r"^    Total: (\S+) /", text.partition("\n###")[0], re.MULTILINE)
+    assert (total is None) == first.endswith("not graded")
+    return total and float(total[1])
 
 
 def junit(text):

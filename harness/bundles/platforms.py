@@ -15,7 +15,6 @@ from harness.bundles.packing import PUBLIC, SCRIPT, SECRET, Packed, as_tar, as_z
 from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
 from harness.grading.scoring import score_parts
 from harness.model.kind import Kind
-from harness.model.late import LateRule
 from harness.model.parts import Solver
 from harness.model.practice import practice_rubric
 from harness.model.rubric import Rubric, rubric_text
@@ -59,6 +58,9 @@ class Order(NamedTuple):
         each = [kind.seconds_needed(self.rubric) for kind in self.kinds]
         if self.has_secret:
             each += [kind.seconds_needed(practice_rubric(self.rubric)) for kind in self.kinds if kind.field_type]
+        if self.platform == "gradescope":
+            # The file that was on time is graded beside a late one.
+            each += [kind.seconds_needed(self.rubric) for kind in self.kinds if self.rubric.late_rule(kind.name).due]
         return max(_USUAL_SECONDS, 60 * math.ceil(2 + _SLOWDOWN * sum(each) / 60))
 
     @property
@@ -75,7 +77,7 @@ class Bundle(NamedTuple):
 def make_bundle(order: Order) -> Bundle:
     rubric, puzzle = order.rubric, order.rubric.puzzle
     # Only Gradescope's bundle is told when the work came in.
-    late = rubric.late if order.platform == "gradescope" else LateRule()
+    timed = rubric if order.platform == "gradescope" else rubric.without_late_rule()
     # The platform has neither the teacher's folders nor an installed puzzle, so its code goes along as a file.
     shipped = puzzle._replace(name=puzzle.file_name) if puzzle.text else puzzle
     name = one_line(shipped.name)
@@ -83,8 +85,8 @@ def make_bundle(order: Order) -> Bundle:
     if puzzle.text and not order.has_secret:
         text, on_puzzle = handout_of(puzzle)
         shipped = shipped._replace(text=text)
-    bundle = _MAKERS[order.platform](order._replace(rubric=rubric._replace(late=late, puzzle=shipped)))
-    if late != rubric.late and rubric.late.due:
+    bundle = _MAKERS[order.platform](order._replace(rubric=timed._replace(puzzle=shipped)))
+    if rubric.has_late_rule and not timed.has_late_rule:
         bundle.steps.append("The rubric's late rule is left out: this bundle is not told when work was handed in.")
     if puzzle.text:
         bundle.steps.extend(on_puzzle)
@@ -158,6 +160,8 @@ def _grader(order: Order, folder: str = "") -> list[Packed]:
 
 def _gradescope(order: Order) -> Bundle:
     scripts = [_template(f"gradescope/{name}", name, SCRIPT) for name in ("setup.sh", "run_autograder")]
+    visibility = order.visibility or "after_due_date"
+    scripts.append(_template("gradescope/keep_earlier.py.in", "keep_earlier.py", visibility=visibility))
     steps = [
         "Upload the zip under Configure Autograder.",
         f"Set the autograder's timeout to at least {order.seconds // 60} minutes, and its memory to at least 768 MB.",
@@ -166,11 +170,19 @@ def _gradescope(order: Order) -> Bundle:
     ]
     if not order.visibility and any(kind.field_type for kind in order.kinds):
         steps.append("Students see a report on practice fields at once, and their score after the due date.")
-    if due := order.rubric.late.due:
-        steps.append(
-            f"Set the due date to {order.rubric.late.local(due):%Y-%m-%d %H:%M %Z}, and allow late submissions. "
-            "The late rule counts from Gradescope's due date if that is later."
-        )
+    rules = {name: order.rubric.late_rule(name) for name in order.parts}
+    if due := {name: rule.local(rule.due) for name, rule in rules.items() if rule.due}:
+        last = max(due.values()) if due.keys() == rules.keys() else None
+        if last:
+            steps.append(
+                f"Set the due date to {last:%Y-%m-%d %H:%M %Z}, and allow late submissions. "
+                "The late rule counts from Gradescope's due date if that is later."
+            )
+        steps += [
+            f"{name} is late after {time:%Y-%m-%d %H:%M %Z}. Gradescope does not show that date, so tell the students."
+            for name, time in due.items()
+            if time != last
+        ]
     return Bundle([*scripts, *_grader(order)], steps)
 
 
@@ -191,6 +203,7 @@ def _autolab(order: Order) -> Bundle:
         "Build the Dockerfile on top of your Tango image, and name the new image in the autograder's settings.",
         f"Upload autograde-Makefile and autograde.tar, and set the timeout to at least {order.seconds} s.",
         f"Name the hand-in {handin}, and add a problem for each part, named {' and '.join(order.parts)}.",
+        "A blank score means that the part was not graded. Autolab adds it up as 0, so regrade those submissions.",
         "For a scoreboard, paste scoreboard.json as its column specification.",
     ]
     return Bundle(files, steps)
@@ -245,7 +258,7 @@ def _github(order: Order) -> Bundle:
     workflow = _template("github/classroom.yml", ".github/workflows/classroom.yml", minutes=order.seconds // 60 + 2)
     fields = "Each run draws new fields" if order.rubric.seed is None else "They can read the seed too"
     steps = [
-        "Commit .github/ to the repository that students copy. GitHub Actions grades each push.",
+        "Commit .github/ to the repository that students copy. Each push is graded, on its run's summary page.",
         f"A run may take {order.seconds // 60} minutes.",
         f"Students can read and change all of it, so it holds no secret. {fields}.",
         "Take the final grades from msweep class.",

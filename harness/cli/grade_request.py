@@ -72,7 +72,7 @@ class Request(NamedTuple):
     def _demand(self, rubric_file: str) -> Demand:
         if not self.others_code:
             return self.require_sandbox
-        private = (*self.names, rubric_file, self.fields_path, self.puzzle)
+        private = (*self.names, rubric_file, self.fields_path, self.puzzle, self.submission_metadata)
         return OthersCode(private=tuple(str(path) for path in private if path), every_layer=self.require_sandbox)
 
     def graded(self, plan: Plan, rubric_file: str) -> Result:
@@ -82,10 +82,9 @@ class Request(NamedTuple):
         has_secret = self.form in platform_options.WITH_A_SECRET
         result = grade_files(self.names, plan, rubric_file, self.parts, self.is_for_platform, with_profile, has_secret)
         if self.submission_metadata:
-            from harness.bundles.gradescope_metadata import lateness_in
+            from harness.bundles.gradescope_metadata import with_late_rule
 
-            late = lateness_in(self.submission_metadata, plan.rubric.late)
-            result.lateness = {each.part.name: late for each in result.parts if late}
+            return with_late_rule(result, self.submission_metadata, plan)
         return result
 
     def report(self, result: Result) -> Iterator[str]:

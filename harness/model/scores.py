@@ -1,6 +1,6 @@
 """Points, and the one record of a grading that every report reads."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -108,6 +108,17 @@ def deductions_from(points: Mapping[str, float], rubric: Rubric, late: Mapping[s
     return found
 
 
+class History(NamedTuple):
+    """What follows from earlier submissions, on a platform that tells of them."""
+
+    # Sentences that give no score away.
+    remarks: Sequence[str] = ()
+    # By part name: which file counts, if it is not the newest.
+    notes: Mapping[str, str] = {}
+    # As JSON, for the platform to hand to the next run.
+    kept: Mapping[str, Any] = {}
+
+
 @dataclass
 class Result:
     # With the rules that were played, and with the seed if one was used and may be shown.
@@ -117,6 +128,7 @@ class Result:
     rubric_file: str = ""
     # By part name. It is empty if nobody knows when the work was handed in.
     lateness: Mapping[str, Lateness] = field(default_factory=dict)
+    history: History = field(default_factory=History)
 
     @property
     def sum_of_parts(self) -> float | None:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from harness.assignments.minesweeper.fields import MineFields
 from harness.assignments.registry import parse_rubric, read_rubric
 from harness.entry import read_fields
-from harness.model.late import LateRule, lateness
+from harness.model.late import LateRule, lateness, lateness_of_days
 from harness.model.rubric import rubric_text
 from harness.support.errors import InputError
 from tests.support import FIXTURES, ROOT
@@ -142,6 +142,25 @@ def test_a_late_student_is_told_both_times_and_the_cost():
         "At 7.5% a day that costs 15%."
     )
     assert lateness(rule, None) == lateness(LateRule(), datetime(2100, 1, 1)) == (0, 0, "")
+
+
+def test_a_parts_own_due_time_stands_for_the_common_one_and_reads_back():
+    early = "[p1-1]\ndue = 2026-10-01T12:00:00Z\n"
+    both, alone = parse_rubric(f"{early}[late]\n{DUE}"), parse_rubric(f"{early}[late]\npercent_a_day = 10")
+    assert [both.late_rule(name).due.day for name in ("P1-1", "P1-2")] == [1, 30]
+    assert (alone.late_rule("P1-1").percent_a_day, alone.late_rule("P1-2").due) == (10, None)
+    assert [parse_rubric(rubric_text(each)) for each in (both, alone)] == [both, alone]
+    with pytest.raises(InputError, match=r"p1-1\.due has no zone"):
+        parse_rubric(early.replace("Z", ""))
+
+
+@pytest.mark.parametrize(
+    ("days", "extension", "expected"),
+    [(0, 0, (0, 0)), (0.1, 0, (1, 10)), (2, 2, (0, 0)), (2.2, 1.2, (1, 10)), (3, 0, (3, 100)), (3, 1, (2, 20))],
+)
+def test_days_that_staff_give_are_charged_like_those_of_the_clock(days, extension, expected):
+    rule = parse_rubric(f"[late]\n{DUE}cutoff_days = 2").late
+    assert lateness_of_days(rule, days, extension)[:2] == expected
 
 
 def splitmix64(state):

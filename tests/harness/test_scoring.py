@@ -12,6 +12,7 @@ from harness.mips.part import AssemblyPart
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.late import Lateness
 from harness.model.parts import PlayedPart, Trial
+from harness.model.scores import deductions_from
 from harness.reports.formulas import shown_deductions
 from tests.classes import BASELINE, ONE_SQUARE, write_tree
 from tests.support import FIXTURES, msweep
@@ -112,6 +113,15 @@ def test_the_cap_is_shown_in_text_json_and_the_page(in_tmp_path):
     assert "The total is capped at 60." in (in_tmp_path / "page.html").read_text()
 
 
+def test_a_late_part_pays_on_its_share_of_the_capped_sum():
+    points, rubric, late = {"P1-1": 25, "P1-2": 100}, parse_rubric("cap = 100"), Lateness(1, 10, "Late.")
+    cap, alone = deductions_from(points, rubric, {"P1-1": late, "P1-2": Lateness()})
+    assert (cap.points, alone.points, alone.sentence) == (-25, -2, "P1-1: Late.")
+    _, both = deductions_from(points, rubric, dict.fromkeys(points, late))
+    assert (both.points, both.sentence) == (-10, "Late.")
+    assert [each.points for each in deductions_from({"P1-1": 0}, rubric, {"P1-1": late})] == [0]
+
+
 def test_a_total_below_the_cap_is_left_alone():
     result = score_parts([assembly()], parse_rubric("cap = 75"))
     assert (result.points, result.max_points, result.deductions) == (75, 75, [])
@@ -122,7 +132,7 @@ def test_the_parts_and_deductions_as_shown_add_up_to_the_total_as_shown(static, 
     failed = Trial(0, (Fault(FaultKind.CRASH),))
     solver = PlayedPart("P1-1", "P1-1.c", "c", trials=[Trial(0)] * games + [failed] * (7 - games))
     result = score_parts([solver, assembly(static)], parse_rubric(f"cap = {cap}"))
-    result.lateness = Lateness(1, percent, "")
+    result.lateness = {"P1-1": Lateness(1, percent, ""), "P1-2": Lateness(2, percent / 2, "")}
     rows = [*(each.score.points for each in result.parts), *(each.points for each in shown_deductions(result))]
     assert sum(Decimal(f"{row:.2f}") for row in rows) == Decimal(f"{result.points:.2f}")
 

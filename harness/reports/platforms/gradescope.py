@@ -14,6 +14,7 @@ from harness.reports.platforms.sections import (
     ranked_value,
     rounded,
     score_sections,
+    secret_parts,
     without_style,
 )
 
@@ -21,9 +22,10 @@ from harness.reports.platforms.sections import (
 def report(result: Result, chosen_visibility: str) -> str:
     """Unless staff chose one visibility for all, practice is shown at once and a secret score after the due date."""
     result = without_style(result)
-    # Gradescope adds up whatever scores it finds, so an incomplete grading carries none.
+    # Any score would be recorded as the grade, so an incomplete grading carries none. That makes it a failed run.
     is_graded, practice = result.points is not None, practice_sections(result)
-    visibility = chosen_visibility or ("after_due_date" if practice else "visible")
+    secret, history = secret_parts(result), result.history
+    visibility = chosen_visibility or ("after_due_date" if secret else "visible")
 
     def test(section: Section, shown: str) -> dict[str, Any]:
         return {
@@ -35,11 +37,14 @@ def report(result: Result, chosen_visibility: str) -> str:
         }
 
     at_once = chosen_visibility or "visible"
-    secret = {each.name for each in practice}
     tests = [
         *(
             test(each, visibility if each.name in secret else at_once)
             for each in score_sections(result, with_figures=visibility != "visible")
+        ),
+        *(
+            test(Section(f"{name}, earlier file", "", 0, 0, True, note, note), visibility)
+            for name, note in history.notes.items()
         ),
         *(test(each, visibility) for each in deduction_sections(result)),
         *(test(each._replace(name=f"{each.name}, practice", points=0, max_points=0), at_once) for each in practice),
@@ -50,13 +55,16 @@ def report(result: Result, chosen_visibility: str) -> str:
         output += " Its score is shown after the due date."
     document: dict[str, Any] = {
         **({"score": rounded(result.points)} if is_graded else {}),
-        "output": output,
+        "output": "\n".join([output, *history.remarks]),
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "visibility": visibility,
         "stdout_visibility": "hidden",
-        "extra_data": {"status": GRADED if is_graded else NOT_GRADED},
+        "extra_data": {
+            "status": GRADED if is_graded else NOT_GRADED,
+            **({"history": history.kept} if history.kept else {}),
+        },
         "tests": tests,
         "leaderboard": [
             {"name": row.title.capitalize(), "value": ranked_value(row), "order": "asc"} for row in ranked_rows(result)

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from typing import NamedTuple
 
+from harness.model.late import Lateness
 from harness.model.practice import PractisedResult
 from harness.model.scores import STYLE, Category, Result, ScoredPart
 from harness.reports import wording
@@ -16,7 +17,7 @@ NOT_GRADED_MESSAGE = "Not graded: the grader failed, so this is not a zero. Subm
 
 _SECRET = "The fields that grade stay secret."
 
-# In bytes once escaped for JSON. GitHub is the tightest: all parts, in base64, must fit a variable of 128 KiB.
+# In bytes once escaped for JSON. Most platforms take about 1 MB for the whole result.
 _LARGEST_TEXT = 16_000
 _LONGEST_LINE = 400
 
@@ -35,9 +36,9 @@ class Section(NamedTuple):
 
 def sections(result: Result) -> list[Section]:
     """One for each part. Of secret fields they give the verdict, and the rest of the text is from practice."""
-    practice = {each.name: each for each in practice_sections(result)}
+    practice = {each.name: f"\n\n{each.text}" for each in practice_sections(result)}
     return [
-        _section(view, f"{_secret_text(view)}\n\n{practice[view.part.name].text}")
+        _section(view, _secret_text(view) + practice.get(view.part.name, ""))
         if _is_secret(view)
         else _section(view, _text(view))
         for view in views_of(result)
@@ -57,6 +58,10 @@ def practice_sections(result: Result) -> list[Section]:
         return []
     title = f"On {plural(result.practice.rubric.trials, 'practice field')}, whose points do not count:"
     return [_section(view, f"{title}\n{_text(view)}") for view in views_of(result.practice) if _was_played(view)]
+
+
+def secret_parts(result: Result) -> set[str]:
+    return {view.part.name for view in views_of(result) if _is_secret(view)}
 
 
 def _section(view: View, text: str) -> Section:
@@ -109,11 +114,13 @@ def deduction_sections(result: Result) -> list[Section]:
 
 
 def shares_of_total(result: Result) -> list[float | None]:
-    """For a platform that adds up the parts itself: their points, less the deductions in proportion."""
+    """For a platform that adds up the parts itself: their points, less the cap's share and their own lateness."""
     earned, total = result.sum_of_parts, result.points
     if not earned or total is None or not result.deductions:
         return [rounded(each.score.points) for each in result.parts]
-    shares = [round((each.score.points or 0) * total / earned, 2) for each in result.parts]
+    scale = result.rubric.capped(earned) / earned
+    kept = [1 - result.lateness.get(each.part.name, Lateness()).percent / 100 for each in result.parts]
+    shares = [round((each.score.points or 0) * scale * part, 2) for each, part in zip(result.parts, kept, strict=True)]
     shares[shares.index(max(shares))] += round(total, 2) - sum(shares)
     return list(map(rounded, shares))
 

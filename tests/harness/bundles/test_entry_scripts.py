@@ -1,6 +1,5 @@
 """Each bundle is unpacked in a scratch root, and its real entry script is run as the platform would run it."""
 
-import base64
 import json
 import os
 import re
@@ -16,7 +15,6 @@ from pathlib import Path
 import pytest
 
 from harness.assignments.registry import PART_NAMES, parse_rubric, read_rubric
-from harness.bundles.gradescope_metadata import lateness_in
 from harness.bundles.platforms import Order
 from harness.grading.measuring import measure
 from harness.grading.scoring import score_parts
@@ -51,7 +49,7 @@ def python_3_10():
         shutil.which("python3.10"),
         *glob(f"{pyenv}/versions/3.10*/bin/python3"),
     ]
-    libraries = "cattrs, charset_normalizer, click, numpy, tomli, unicorn"
+    libraries = "cattrs, chardet, click, numpy, tomli, unicorn"
     probe = f"import sys, {libraries}; assert sys.version_info[:2] == (3, 10); print(sys.executable)"
     for place in places:
         if place and os.access(place, os.X_OK):
@@ -82,7 +80,7 @@ def test_a_bundle_asks_for_every_library_that_it_checks_for(tmp_path):
     bundle("prairielearn", "--out", tmp_path)
     checked = re.search(r"'import (.*), harness", (tmp_path / "tests/grade.sh").read_text())[1].split(", ")
     asked = re.findall(r"^[\w-]+", (tmp_path / "tests/requirements.txt").read_text().replace("-", "_"), re.MULTILINE)
-    assert {*checked, "click", "tomli"} == set(asked) and "charset_normalizer" in asked
+    assert {*checked, "click", "tomli"} == set(asked) and "chardet" in asked
 
 
 def test_a_bundle_that_cannot_start_still_writes_a_result(tmp_path):
@@ -131,25 +129,15 @@ def test_github_holds_no_secret(tmp_path):
     assert read_rubric(repository / ".github/msweep/rubric.toml").seed is None
     workflow = (repository / ".github/workflows/classroom.yml").read_text()
     step = textwrap.dedent(re.search(r"run: \|\n((?: {10}.*\n)+)", workflow)[1])
-    enter(["bash", "-e", "-c", step], repository, RUNNER_TEMP=str(tmp_path), GITHUB_OUTPUT=str(tmp_path / "output"))
-    name, _, value = (tmp_path / "output").read_text().removesuffix("\n").partition("=")
-    assert name == "result" and contracts.github(base64.b64decode(value, validate=True).decode()) == 25
-
-
-@pytest.mark.parametrize(
-    ("text", "percent"),
-    [
-        (metadata("2026-10-12T20:58:00.123456-07:00"), 0),
-        (metadata("2026-10-14T10:00:00.123456-07:00"), 20),
-        (metadata("2026-10-14T10:00:00-07:00", due="2026-10-13T20:59:00-07:00"), 10),
-        (metadata("2026-10-12T20:58:00-07:00", due="2026-10-01T00:00:00-07:00"), 0),
-        (metadata("2026-10-14T10:00:00-07:00", users=[{"assignment": {"due_date": "2026-10-15T00:00:00Z"}}]), 0),
-        (metadata("2026-10-14T10:00:00-07:00", due=None, users=[{"name": "Made Up"}]), 20),
-    ],
-)
-def test_gradescopes_lateness_counts_from_the_later_due_time(tmp_path, text, percent):
-    write_tree(tmp_path, {"metadata.json": text})
-    assert lateness_in(tmp_path / "metadata.json", parse_rubric(LATE).late).percent == percent
+    summary = tmp_path / "summary"
+    variables = {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(summary)}
+    assert "passed" in enter(["bash", "-e", "-c", step], repository, **variables)
+    assert contracts.github(summary.read_text()) == 25 and "classroom-resources" not in workflow
+    summary.unlink()
+    (repository / "P1-2.asm").write_text("jr $31\n")
+    with pytest.raises(subprocess.CalledProcessError):
+        enter(["bash", "-e", "-c", step], repository, **variables)
+    assert contracts.github(summary.read_text()) == 0
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"created_at": 5}', '{"created_at": "soon"}'])

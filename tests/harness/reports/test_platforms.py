@@ -52,6 +52,19 @@ def test_only_a_program_that_solves_every_trial_is_ranked(solved):
     )
 
 
+def test_autolabs_scoreboard_puts_a_failing_program_after_a_working_one(solved):
+    failed = result_of(measure(solver_from_text("P1-2.asm", OPENS_A_MINE, PLAN.rubric), PLAN))
+    rows = [json.loads(platform_text("autolab", each).splitlines()[-1])["scoreboard"][1:] for each in (solved, failed)]
+    assert all(good < (0 if bad == "-" else bad) for good, bad in zip(*rows, strict=True))
+
+
+def test_a_late_part_pays_alone_on_autolab(solved):
+    result = result_of(c_part(1, 1), solved.parts[0].part)
+    result.lateness = {"P1-1": Lateness(2, 20, "2 days late.")}
+    recorded = autolab_records(platform_text("autolab", result), ["P1-1", "P1-2"])
+    assert recorded == {"P1-1": 20, "P1-2": round(solved.points, 2)}
+
+
 def test_hidden_results_give_no_total_away(solved):
     document = json.loads(platform_text("gradescope", solved, "after_published"))
     assert document["visibility"] == document["tests"][0]["visibility"] == "after_published"
@@ -121,7 +134,7 @@ def test_style_stays_out_of_gradescopes_maximum_and_prairielearns_fraction():
 def test_every_platform_records_the_capped_and_late_total(solved, games, cap, percent):
     parts = [c_part(games, 7), solved.parts[0].part]
     result = score_parts(parts, PLAN.rubric._replace(cap=cap))
-    result.lateness = Lateness(1, percent, "1 day late.")
+    result.lateness = dict.fromkeys(["P1-1", "P1-2"], Lateness(1, percent, "1 day late."))
     expected = min(25 * games / 7 + solved.points, cap) * (1 - percent / 100)
     for platform, recorded in SCORING.items():
         text = platform_text(platform, result)

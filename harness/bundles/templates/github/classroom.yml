@@ -1,29 +1,22 @@
 name: Autograding Tests
-on: [push, workflow_dispatch, repository_dispatch]
+on: [push, workflow_dispatch]
 permissions:
-  actions: read
-  checks: write
   contents: read
 jobs:
   run-autograding-tests:
     runs-on: ubuntu-latest
     timeout-minutes: @@minutes@@
-    if: github.actor != 'github-classroom[bot]'
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Grade
-        id: msweep
         run: |
-          bash .github/msweep/grade.sh "$PWD" "$RUNNER_TEMP/result.json"
-          echo "result=$(base64 -w0 "$RUNNER_TEMP/result.json")" >> "$GITHUB_OUTPUT"
-      - name: Report
-        uses: classroom-resources/autograding-grading-reporter@v1
-        env:
-          MSWEEP_RESULTS: ${{ steps.msweep.outputs.result }}
-        with:
-          runners: msweep
+          bash .github/msweep/grade.sh "$PWD" "$RUNNER_TEMP/result.md"
+          cat "$RUNNER_TEMP/result.md" >> "$GITHUB_STEP_SUMMARY"
+          verdict=$(head -n 1 "$RUNNER_TEMP/result.md")
+          echo "${verdict#* }. The report is on this run's summary page."
+          test "$verdict" = "## msweep: passed"
