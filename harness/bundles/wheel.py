@@ -32,7 +32,7 @@ _SHIPPED = (
 )
 # These read a class's roster.
 _LEFT_OUT = ("harness/intake/sheets.py", "harness/intake/workbooks.py")
-_FOR_GRADING = {"charset-normalizer", "click", "numpy", "tomli", "unicorn"}
+_FOR_GRADING = {"chardet", "click", "numpy", "tomli", "unicorn"}
 _FOR_STUDENTS = {*_FOR_GRADING, "jinja2", "pygls", "pygments", "rich", "tzdata"}
 
 

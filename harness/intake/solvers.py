@@ -10,7 +10,7 @@ from harness.model.parts import Solver
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError
 from harness.support.languages import C_COMMENT_OR_LITERAL, LANGUAGE_NAMES, language_of
-from harness.support.text import decode_exactly, read_bytes, tidy
+from harness.support.text import read_bytes, text_and_encoding, tidy
 from solvers import catalog
 
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
@@ -18,14 +18,15 @@ _NOT_ASCII = re.compile("[^\x00-\x7f]")
 
 def source_text(data: bytes, name: str) -> str:
     """In a C literal, a byte of a legacy encoding must stay one byte: as UTF-8 it would be two, and earn a warning."""
-    text, had_one_byte_a_character = decode_exactly(data, name)
+    text, encoding = text_and_encoding(data, name)
+
+    def in_octal(found: re.Match[str]) -> str:
+        return "".join(f"\\{byte:03o}" for byte in found[0].encode(encoding))
 
     def escaped(literal: re.Match[str]) -> str:
-        # Each character stands where its byte stood.
-        start = literal.start()
-        return literal["comment"] or _NOT_ASCII.sub(lambda found: f"\\{data[start + found.start()]:o}", literal[0])
+        return literal["comment"] or _NOT_ASCII.sub(in_octal, literal[0])
 
-    if had_one_byte_a_character and language_of(name) == "c":
+    if not encoding.startswith("utf") and language_of(name) == "c":
         text = C_COMMENT_OR_LITERAL.sub(escaped, text)
     return tidy(text, name)
 

@@ -1,20 +1,21 @@
 """Users' text on its way in (any encoding, any line ends) and on its way out (never a control code)."""
 
-import math
+import codecs
 import os
 import re
 import stat
 from pathlib import Path
-from typing import NamedTuple
 
 from harness.support.errors import InputError
 
 MIB = 1 << 20
 
-# Latin-1 is Windows-1252 with no byte left undefined, so that a comment in some other encoding costs nobody a grade.
-_ONE_BYTE_ENCODINGS = ("cp1252", "latin_1")
-_ENCODINGS = ("utf_8", "utf_16", "utf_32", *_ONE_BYTE_ENCODINGS)
-_UNMARKED_UTF_16 = ("utf_16_le", "utf_16_be")
+# Unicode, and what Windows saves as plain text in each region.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
+    *("gb18030", "big5"),
+)
 _NOT_TEXT = (
     (b"%PDF-", "a PDF"),
     (b"\x7fELF", "a compiled program"),
@@ -29,11 +30,6 @@ _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _BINARY_CODES = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-
-
-class Decoded(NamedTuple):
-    text: str
-    had_one_byte_a_character: bool
 
 
 def size_in_words(size: int) -> str:
@@ -56,33 +52,29 @@ def read_bytes(path: Path, limit: int = MIB) -> bytes:
     return data
 
 
-def decode_exactly(data: bytes, name: str) -> Decoded:
-    text, encoding = text_and_encoding(data, name)
-    return Decoded(text, encoding in _ONE_BYTE_ENCODINGS)
-
-
 def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
     """The text in that encoding is `data` again, less any byte order mark."""
-    from charset_normalizer import from_bytes
+    import chardet
 
     for magic, what in _NOT_TEXT:
         if data.startswith(magic):
             raise InputError(f"{name} is {what}, not plain text")
-    # The library expects prose. With any threshold it would reject code and boards for their punctuation, and with
-    # samples to judge by it would take a tiny board for Chinese in UTF-16. Only text with zero bytes needs samples.
-    encodings, steps, sample = (_ENCODINGS + _UNMARKED_UTF_16, 20, 16) if 0 in data else (_ENCODINGS, 1, 1)
-    match = from_bytes(
-        data, steps, sample, threshold=math.inf, cp_isolation=list(encodings), preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise InputError(f"{name} is a binary file, not plain text")
-    byte_order = "_le" if data.startswith(b"\xff\xfe") else "_be"
-    return str(match), match.encoding + (byte_order if match.encoding in ("utf_16", "utf_32") else "")
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    # The library names no encoding for text with control codes, which is for `tidy` to judge.
+    encoding = codecs.lookup(found["encoding"] or "utf-8").name.replace("-", "_")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is a binary file, not plain text") from None
+    # Writers need a codec that adds no byte order mark, and may add any letter to plain ASCII.
+    if encoding in ("utf_16", "utf_32"):
+        return text, encoding + ("_le" if data.startswith(codecs.BOM_LE) else "_be")
+    return text, "utf_8" if encoding in ("ascii", "utf_8_sig") else encoding
 
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file however it was saved, with LF line ends and plain spaces. Split it on LF alone."""
-    return tidy(decode_exactly(data, name).text, name)
+    return tidy(text_and_encoding(data, name)[0], name)
 
 
 def tidy(text: str, name: str) -> str:

@@ -16,7 +16,7 @@ unset MSWEEP_RULES
 in_time() { timeout --kill-after=5 "$(( SECONDS < @@seconds@@ ? @@seconds@@ - SECONDS : 1 ))" "$@"; }
 # Isolated mode: no module is ever taken from the student's folder or from the environment.
 with_libraries() { in_time "$python" -I -X utf8 -c "import sys; sys.path.insert(0, sys.argv.pop(1)); $1" "$work/lib" "${@:2}"; }
-is_ready() { with_libraries 'import charset_normalizer, numpy, unicorn, harness.cli.grade' 2> /dev/null; }
+is_ready() { with_libraries 'import chardet, numpy, unicorn, harness.cli.grade' 2> /dev/null; }
 
 python=${MSWEEP_VENV:-/opt/msweep}/bin/python
 if [ ! -x "$python" ]; then

@@ -20,7 +20,7 @@ from harness.reports.trials_view import TrialsView
 from harness.reports.view import views_of
 from harness.support.errors import InputError
 from harness.support.languages import language_of
-from harness.support.text import decode_exactly, read_bytes, tidy
+from harness.support.text import read_bytes, text_and_encoding, tidy
 
 
 class Launch(NamedTuple):
@@ -65,7 +65,7 @@ def _source_and_rubric(path: Path, puzzle: str | None = None, named: Path | None
     if os.path.exists(path) and not os.path.isfile(path):
         raise InputError(f"{path} is not a file")
     limit = rubric_for(path, "", puzzle, named).limits.source_kib << 10
-    text = decode_exactly(read_bytes(path, limit), path.name).text
+    text = text_and_encoding(read_bytes(path, limit), path.name)[0]
     # An editor counts CR CR LF as two line ends, and our lines must be its lines.
     source = tidy(text.replace("\r\n", "\n").replace("\r", "\n"), path.name)
     return source, rubric_for(path, source, puzzle, named)

@@ -7,7 +7,7 @@ from datetime import datetime
 from harness.intake.downloads.claims import Claim, Context, Found, empty_folder, file_of
 from harness.intake.entries import Entry
 from harness.support.errors import InputError
-from harness.support.text import MIB, decode_exactly
+from harness.support.text import MIB, text_and_encoding
 
 _NAME = re.compile(
     r"(?P<owner>.+?_[^_]+)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?P<original>.+))", re.DOTALL
@@ -48,7 +48,7 @@ def _user(owner: str, titles: Collection[str]) -> str:
 
 def _receipt(entry: Entry) -> re.Match[str] | None:
     try:
-        return _RECEIPT.match(decode_exactly(entry.read(MIB), entry.shown)[0])
+        return _RECEIPT.match(text_and_encoding(entry.read(MIB), entry.shown)[0])
     except InputError:
         return None
 

@@ -104,3 +104,13 @@ def test_only_the_literals_of_c_in_windows_1252_are_respelled():
     respelled = "// it's 5 \u20ac\nchar euro = '\\200', *pair = \"\\3511\\240\";\n"
     assert source_text(source.encode("cp1252"), "P1-1.c") == respelled
     assert source_text(source.encode(), "P1-1.c") == source.replace("\u00a0", " ")
+
+
+@pytest.mark.parametrize("padding", [b"\x1a", b"\x00" * 300])
+def test_what_old_editors_pad_a_short_file_with_is_dropped(padding):
+    assert decode(b"jr $31\n" + padding, "P1-2.asm") == "jr $31\n"
+
+
+def test_a_c_literal_keeps_its_bytes_in_an_encoding_of_several_bytes_a_character():
+    source = '// 地雷の数を表示する\nchar *title = "表";\n'
+    assert source_text(source.encode("cp932"), "P1-1.c") == source.replace('"表"', '"\\225\\134"')
