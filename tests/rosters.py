@@ -59,8 +59,16 @@ def roster_rows(system, people):
     ]  # fmt: skip
 
 
-def roster_bytes(system, people):
-    text, rows = io.StringIO(), roster_rows(system, people)
+def upload_rows(system, people):
+    """The export without the columns that an upload must not hold."""
+    rows = roster_rows(system, people)
+    others = ("Quiz 1", "Current", "Total", "Status", "Maximum", "Grade can", "Last modified (sub", "Feedback")
+    others += ("Last Access", "Availability")
+    return [[cell for cell, title in zip(row, rows[0], strict=True) if not title.startswith(others)] for row in rows]
+
+
+def roster_bytes(system, people, rows_of=roster_rows):
+    text, rows = io.StringIO(), rows_of(system, people)
     if system == "blackboard":
         csv.writer(text, delimiter="\t", quoting=csv.QUOTE_ALL).writerows(rows)
         return ("\ufeff" + text.getvalue()).encode("utf-16-le")

@@ -104,7 +104,7 @@ def _rows(name: str, lines: Sequence[str], start: int, separator: str) -> Iterat
                 if cells != [_END]:
                     raise InputError(f"{name}, line {line}: a quotation mark is never closed")
                 return
-            yield Row(line, [cell.strip() for cell in cells])
+            yield Row(line, list(map(str.strip, cells)))
             line = start + reader.line_num + 1
     except csv.Error:
         raise InputError(f"{name}, line {line}: a cell is too long, or a quotation mark is never closed") from None
@@ -112,6 +112,8 @@ def _rows(name: str, lines: Sequence[str], start: int, separator: str) -> Iterat
 
 def _fitted(name: str, row: Row, heading: Row, separator: str) -> Row:
     width = len(heading.cells)
+    if len(row.cells) <= width:
+        return row
     if any(row.cells[width:]):
         raise InputError(
             f"{name}, line {row.line}: there are more cells than headings. "

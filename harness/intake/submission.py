@@ -112,12 +112,12 @@ def kind_for_strays(language: str, expected: Sequence[str], rubric: Rubric) -> K
 
 def is_untouched_shell(source: str, rubric: Rubric) -> bool:
     """The comments of assembly are ignored, since they differ between one version's kit and the next."""
-
-    def words(text: str, name: str) -> list[str]:
-        return (re.sub("#.*", "", text) if language_of(name) == "mips" else text).split()
-
-    shells = (shell for kind in rubric.kinds for shell in kind.starter_files().items())
-    return any(words(source, name) == words(text, name) for name, text in shells)
+    words, code = source.split(), re.sub("#.*", "", source).split()
+    return any(
+        code == re.sub("#.*", "", text).split() if language_of(name) == "mips" else words == text.split()
+        for kind in rubric.kinds
+        for name, text in kind.starter_files().items()
+    )
 
 
 def choose_files(

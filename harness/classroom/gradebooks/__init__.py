@@ -4,6 +4,8 @@
     column = find_column(book, "Project 1")            # "" takes the only one; column.heading, column.maximum
     matching = match_students(book, [Submitter("1234", "doejane", "canvas")])
     person = matching.people["1234"]                   # person.name, person.section; see also .absent and .problems
+    rows = matching.members["1234"]                    # that person, or every member of a Moodle group
+    unset = not_assigned(book, column)                 # Canvas's N/A: these people get no zero
     upload = fill_gradebook(book, column, {person: 74.84, other: EXCUSED}, out_of=100)
     upload = feedback_zip([Feedback("1234", "canvas", [HandedIn(downloaded, "P1-2.asm", source)], report, page)])
     data = xlsx_bytes([["student", "id", "total"], ["Fictícia, Ana", "007", 74.84]])
@@ -12,7 +14,7 @@ An upload has `data` and `warnings`. The first two calls raise InputError for a 
 them before anything is stored.
 """
 
-from harness.classroom.gradebooks.columns import Column, find_column
+from harness.classroom.gradebooks.columns import Column, find_column, not_assigned
 from harness.classroom.gradebooks.filling import EXCUSED, Grade, Upload, fill_gradebook
 from harness.classroom.gradebooks.matching import Matching, Submitter, match_students
 from harness.classroom.gradebooks.reading import Gradebook, Person, read_gradebook
@@ -34,6 +36,7 @@ __all__ = [
     "fill_gradebook",
     "find_column",
     "match_students",
+    "not_assigned",
     "read_gradebook",
     "xlsx_bytes",
 ]

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from unicodedata import normalize
 
-from harness.classroom.gradebooks.reading import Gradebook
+from harness.classroom.gradebooks.reading import Gradebook, Person
 from harness.classroom.gradebooks.systems import MOODLE
 from harness.support.errors import InputError
 
@@ -53,6 +53,13 @@ def find_column(book: Gradebook, assignment: str = "") -> Column:
     raise InputError(f"{book.file} {cause}. Give --assignment one of: {_choices(choices)}")
 
 
+def not_assigned(book: Gradebook, column: Column) -> set[Person]:
+    """Those who were not set this work, and so get no zero for it."""
+    mark = book.description.not_assigned
+    lines = {row.line for row in book.table.rows if mark and row.cell(column.place).upper() == mark}
+    return {person for person in book.people if person.line in lines}
+
+
 def number_in(cell: str) -> float | None:
     text = _THOUSANDS_MARK.sub("", cell)
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
@@ -92,11 +99,17 @@ def _in_worksheet(book: Gradebook, wanted: str) -> Column:
     rows = [row for row in book.table.rows if row.line in lines]
     columns, before_a_maximum = [], []
     for place, heading in enumerate(book.table.heading.cells):
-        following = {number_in(row.cell(place + 1)) for row in rows}
+        following = set(map(number_in, {row.cell(place + 1) for row in rows}))
         column = Column(place, heading, heading, maximum=following.pop() if len(following) == 1 else None)
         if heading and place not in book.places.values():
             is_numeric = all(number_in(row.cell(place).strip("-") or "0") is not None for row in rows)
             if book.description.column.fullmatch(heading):
+                # A scale stands where the maximum would, with a line for each of its steps.
+                if book.table.heading.cell(place + 1).lower() == "scale" or "\n" in rows[0].cell(place + 1):
+                    raise InputError(
+                        f"{book.file} is graded on a scale, where Moodle imports no numbers. "
+                        "Set the assignment to take points, and download the worksheet again"
+                    )
                 return column
             if is_numeric:
                 columns.append(column)

@@ -1,12 +1,12 @@
-"""The exported gradebook with one column filled in."""
+"""The upload: the exported gradebook's columns that say who is who, and ours filled in."""
 
 from collections.abc import Iterator, Mapping
 from typing import Final, Literal, NamedTuple
 
-from harness.classroom.gradebooks.columns import Column, number_in
+from harness.classroom.gradebooks.columns import Column, not_assigned, number_in
 from harness.classroom.gradebooks.reading import Gradebook, Person
 from harness.classroom.gradebooks.rewriting import with_cells
-from harness.classroom.gradebooks.systems import MOODLE
+from harness.classroom.gradebooks.systems import LAST_CHANGE, MOODLE, MOODLES_NO
 from harness.intake.submission import listed
 from harness.reports.wording import points
 from harness.support.text import one_line, text_and_encoding
@@ -14,7 +14,7 @@ from harness.support.text import one_line, text_and_encoding
 EXCUSED: Final = "excused"
 Grade = float | Literal["excused"] | None
 
-_LAST_CHANGE = "Last modified (grade)"
+_CUT = "Moodle takes none above it, so the upload gives these the maximum"
 _NO_GRADE_YET = ("needs grading", "in progress", "n/a")
 
 
@@ -32,12 +32,19 @@ def fill_gradebook(
     system, site = book.description, book.system.capitalize()
     rows = {row.line: row for row in book.table.rows}
     cells = {}
-    by_hand, kept, replaced, too_high = [], [], [], []
+    by_hand, kept, replaced, unassigned, locked, too_high = [], [], [], [], [], []
+    not_set = not_assigned(book, column)
+    # Moodle passes over a grade above the maximum. A bonus is cut to that, but a grade out of more points is not.
+    cuts = book.system == MOODLE and (out_of or 0) <= (column.maximum or 0)
     for person in book.people:
-        grade, before = grades.get(person), rows[person.line].cell(column.place)
-        who = one_line(person.name or person.id or person.login or person.number)
-        if grade is None:
+        if (grade := grades.get(person)) is None:
             continue
+        row, who = rows[person.line], person.name or person.id or person.login or person.number
+        before = row.cell(column.place)
+        if person in not_set:
+            if isinstance(grade, str) or not grade:
+                continue
+            unassigned.append(who)
         if isinstance(grade, str):
             if system.excused:
                 cells[person.line] = system.excused
@@ -46,20 +53,38 @@ def fill_gradebook(
         elif not grade and system.excused and before.upper() == system.excused:
             kept.append(who)
         else:
-            cells[person.line] = points(grade)
-            if before.strip("-") and before.lower() not in _NO_GRADE_YET and number_in(before) != round(grade, 2):
-                replaced.append(f"{who} ({one_line(before[:20])})")
             if system.above_maximum and column.maximum is not None and round(grade, 2) > column.maximum:
                 too_high.append(who)
+                grade = column.maximum if cuts else grade
+            cells[person.line] = points(grade)
+            if number_in(before) == round(grade, 2):
+                continue
+            # "Grade can be changed" follows the maximum and, if there is one, the state of marking.
+            if book.system == MOODLE and any(row.cell(column.place + step).lower() in MOODLES_NO for step in (2, 3)):
+                locked.append(who)
+            elif before.strip("-") and before.lower() not in _NO_GRADE_YET:
+                replaced.append(f"{who} ({before[:20]})")
     cases = {
         f"{site}'s import cannot excuse anybody, so excuse these there": by_hand,
         f"Excused in {site} already, and so not given a zero": kept,
         f"The upload replaces grades that {site} has already": replaced,
-        f"Some grades are above the column's maximum. {system.above_maximum}": too_high,
+        f"Some grades are above the column's maximum. {_CUT if cuts else system.above_maximum}": too_high,
+        "Moodle passes over a locked grade, so unlock these before the import": locked,
+        f"{site} takes no grade for work that is not assigned, so assign it to these before the import": unassigned,
     }
-    warnings = [f"{case}: {listed(names)}." for case, names in cases.items() if names]
+    warnings = [f"{case}: {one_line(listed(names))}." for case, names in cases.items() if names]
     warnings += _about_the_file(book, column, out_of)
-    return Upload(with_cells(book.data, book.file, book.table, column.place, cells), warnings)
+    return Upload(with_cells(book.data, book.file, book.table, _kept(book, column), column.place, cells), warnings)
+
+
+def _kept(book: Gradebook, column: Column) -> list[int]:
+    """An import sets every column that it is given, and so would undo what has changed since the export."""
+    headings = [cell.lower() for cell in book.table.heading.cells]
+    needed = [place for place, heading in enumerate(headings) if heading in book.description.also_read]
+    if book.system == MOODLE and not needed:
+        # In another language, the time of the last change is known only to come after the grade.
+        needed = list(range(column.place, len(headings)))
+    return sorted({*book.places.values(), *needed, column.place})
 
 
 def _about_the_file(book: Gradebook, column: Column, out_of: float | None) -> Iterator[str]:
@@ -73,12 +98,10 @@ def _about_the_file(book: Gradebook, column: Column, out_of: float | None) -> It
             f"The heading {column.heading!r} has full-width characters, so {site} may not know it. "
             "Retype them in the filled gradebook before you upload it."
         )
-    if table.separator and table.heading.line > 1:
-        yield f"{file} has lines above its heading. Delete them from the filled gradebook before you upload it."
     if book.system == MOODLE:
         if table.separator and (table.separator != "," or text_and_encoding(book.data, file)[1] != "utf_8"):
             yield f"Moodle expects UTF-8 with commas, which {file} no longer is. Download the worksheet again."
         # Other languages' words for it are not known, but it always comes after the grade.
         is_english = table.heading.cell(0) == "Identifier"
-        if not table.heading.cells[column.place + 1 :] or (is_english and _LAST_CHANGE not in table.heading.cells):
-            yield f"Moodle needs the column {_LAST_CHANGE!r}, which {file} lacks. Download the worksheet again."
+        if not table.heading.cells[column.place + 1 :] or (is_english and LAST_CHANGE not in table.heading.cells):
+            yield f"Moodle needs the column {LAST_CHANGE!r}, which {file} lacks. Download the worksheet again."

@@ -8,7 +8,7 @@ from itertools import count
 from typing import NamedTuple
 
 from harness.classroom.gradebooks.reading import Gradebook, Person
-from harness.classroom.gradebooks.systems import ANONYMOUS, BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
+from harness.classroom.gradebooks.systems import ANONYMOUS, BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, PARTICIPANT
 from harness.intake.submission import listed
 
 # The ids in these downloads mean nothing outside their own system, and may equal somebody's student number by chance.
@@ -24,6 +24,7 @@ _USUAL_IDS = {
 # Letters that Unicode does not take apart into a plain letter and an accent.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "\u0131": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 _MOST_WORDS = 12
+_ASCII_WORD = re.compile("[a-z0-9]+")
 
 
 class Submitter(NamedTuple):
@@ -38,12 +39,12 @@ class Submitter(NamedTuple):
 
 
 class Matching(NamedTuple):
-    # By the submitter's id.
+    # By the submitter's id. A group is not here.
     people: dict[str, Person]
     # Who handed in nothing, by the id that they should get. It is no submitter's id. Somebody who may be one of the
     # unmatched submitters is not here, and so keeps their cell.
     absent: dict[str, Person]
-    # By the submitter's id, why they are not in `people`.
+    # By the submitter's id, why they are not in `members`.
     problems: dict[str, str]
     # The ids of the submitters whose work may be that of anybody who is absent.
     strangers: list[str]
@@ -54,27 +55,37 @@ class Matching(NamedTuple):
 def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
     """Give it everybody who handed in, the excluded too. Their order does not matter."""
     index = _Index(book)
-    people, problems = {}, {}
+    groups = _moodles_groups(book, index, students)
+    members: dict[str, list[Person]] = {}
+    problems = {}
     claims: dict[Person, list[tuple[Submitter, bool]]] = defaultdict(list)
     in_doubt: set[Person] = set()
     strangers = []
     for student in sorted(students, key=lambda student: student.id):
+        if student.id in groups:
+            for person in groups[student.id]:
+                claims[person].append((student, False))
+            if not groups[student.id]:
+                problems[student.id] = f"this seems to be a group, but no one group of {book.file} has its name"
+                strangers.append(student.id)
+            in_doubt.update(groups[student.id])
+            continue
         by_key = index.by_key(student)
-        # Who has an id of this very system that the gradebook lacks is somebody else, whatever their name.
-        has_own_key = student.layout == book.system and bool(book.description.download_key)
+        # An id of this very system that the gradebook lacks is never matched by name, which may be a namesake's.
+        lacks_own_key = student.layout == book.system and bool(book.description.download_key) and not by_key
         found = by_key or index.by_name(student)
-        if len(found) == 1 and (by_key or not has_own_key):
+        if len(found) == 1 and not lacks_own_key:
             claims[found[0]].append((student, bool(by_key)))
         else:
-            problems[student.id] = _why_unmatched(book, student, found, has_own_key and not by_key)
-            if (not found or (has_own_key and not by_key)) and not _is_test_student(book, student):
+            problems[student.id] = _why_unmatched(book, student, found, lacks_own_key)
+            if lacks_own_key or not found:
                 strangers.append(student.id)
         in_doubt.update(found)
     for person, claimants in claims.items():
         surest = [student for student, by_key in claimants if by_key] or [student for student, _ in claimants]
         for student, _ in claimants:
             if surest == [student]:
-                people[student.id] = person
+                members.setdefault(student.id, []).append(person)
             else:
                 others = listed([other.id for other, _ in claimants if other.id != student.id])
                 problems[student.id] = f"line {person.line} of {book.file} also fits {others}"
@@ -82,54 +93,96 @@ def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
     if any(student.layout == ANONYMOUS for student in students):
         in_doubt.update(book.people)
     absent = _with_ids(book, [person for person in book.people if person not in in_doubt], students)
-    members = {key: [person] for key, person in people.items()}
-    strangers += _groups(students, people)
-    return Matching(people, absent, dict(sorted(problems.items())), sorted(set(strangers)), members)
+    people = {key: rows[0] for key, rows in members.items() if key not in groups}
+    real = [student for student in students if not _is_test_student(book, student)]
+    in_question = {student.id for student in real} & (set(strangers) - members.keys())
+    in_question.update(_canvass_groups(real, people))
+    unmatched = {key: problems[key] for key in sorted(problems) if key not in members}
+    return Matching(people, absent, unmatched, sorted(in_question), members)
 
 
 def people_with_key(book: Gradebook, key: str) -> list[Person]:
     return _Index(book).by_key(Submitter("", "", "", row_key=key))
 
 
-def _groups(students: Sequence[Submitter], people: dict[str, Person]) -> list[str]:
-    """Canvas and Moodle give a group's name with one id, so the other members seem absent."""
-
-    def has_another_name(student: Submitter) -> bool:
-        if student.id not in people:
-            return True
-        # Under blind marking the gradebook has no names.
-        forms = _forms(_unaccented(people[student.id].name))
-        return bool(forms) and not forms & _spellings(_unaccented(student.name))
-
-    numbered = [each for each in students if each.layout in (CANVAS, MOODLE)]
-    renamed = [each.id for each in numbered if has_another_name(each)]
+def _canvass_groups(students: Sequence[Submitter], people: dict[str, Person]) -> list[str]:
+    """Canvas gives a group's name with one member's id, so the other members seem absent."""
+    numbered = [each for each in students if each.layout == CANVAS]
+    renamed = [each.id for each in numbered if each.id not in people or not _is_named(people[each.id], each.name)]
     # A student may have changed their name or left, but not most of a class.
     return renamed if 2 * len(renamed) > len(numbered) else []
+
+
+def _moodles_groups(book: Gradebook, index: "_Index", students: Sequence[Submitter]) -> dict[str, list[Person]]:
+    """The members of each submitter that is a group, or none if they are unknown. Its id is no participant's."""
+    if book.system != MOODLE:
+        return {}
+    teams: dict[str, list[Person]] = defaultdict(list)
+    for person in book.people:
+        if person.section:
+            teams[person.section].append(person)
+    # A folder's name has spaces for underscores, and lacks what a file's name may not hold.
+    spelled = defaultdict(list)
+    for team in teams:
+        for spelling in {team.replace("_", " "), f"/{''.join(_words(team))}"}:
+            spelled[spelling].append(team)
+    # Blind marking has the identifier's word for every name.
+    identifiers = (PARTICIPANT.fullmatch(row.cell(book.places["id"])) for row in book.table.rows)
+    blind = next((found["word"] for found in identifiers if found), "")
+    numbered = [each for each in students if each.layout == MOODLE]
+    others = [
+        each
+        for each in numbered
+        if each.name != blind and not any(_is_named(row, each.name) for row in index.with_id(each.id))
+    ]
+    named = {each.id: spelled.get(each.name) or spelled.get(f"/{''.join(_words(each.name))}", []) for each in others}
+
+    def may_be_a_person(student: Submitter) -> bool:
+        words = set(_words(_unaccented(student.name)))
+        rows = index.with_id(student.id)
+        return any(words & set(_words(_unaccented(row.name))) for row in rows) or bool(index.by_name(student))
+
+    # An assignment is for groups or it is not. Names that are nobody's tell so even if the groups cannot be read.
+    if not any(named.values()) and 2 * sum(not may_be_a_person(each) for each in others) <= len(numbered):
+        return {}
+    groups = {}
+    for each in others:
+        if each.row_key and not any(named.values()):
+            continue
+        fitting = [person.section for person in index.by_key(each)] if each.row_key else named[each.id]
+        groups[each.id] = teams.get(fitting[0], []) if len(fitting) == 1 else []
+    return groups
+
+
+def _is_named(person: Person, name: str) -> bool:
+    if person.name == name:
+        return True
+    theirs, given = _unaccented(person.name), _unaccented(name)
+    return "".join(_words(theirs)) == given or bool(_forms(theirs) & _spellings(given))
 
 
 class _Index:
     def __init__(self, book: Gradebook) -> None:
         self._book = book
-        self._people: dict[tuple[str, str], list[Person]] = defaultdict(list)
-        for person in book.people:
-            entries = {("name", form) for form in _forms(_unaccented(person.name))}
-            for field in ("id", "number", "login", "email"):
-                if key := getattr(person, field):
-                    entries |= {(field, key), (f"loose {field}", _loose(key))}
-            if "@" in person.login + person.email:
-                entries |= {
-                    ("mailbox", _loose(key.split("@")[0])) for key in (person.login, person.email) if "@" in key
-                }
-            elif person.login:
-                entries.add(("bare login", _loose(person.login)))
-            for entry in entries:
-                self._people[entry].append(person)
+        self._tables: dict[str, dict[str, list[Person]]] = {}
+
+    def _table(self, field: str) -> dict[str, list[Person]]:
+        """Each is made when it is first needed, since one id matches most classes."""
+        if field not in self._tables:
+            table = self._tables[field] = defaultdict(list)
+            for person in self._book.people:
+                for key in _keys_of(person, field):
+                    table[key].append(person)
+        return self._tables[field]
 
     def _any_of(self, fields: Iterable[str], keys: Sequence[str]) -> list[Person]:
-        return sorted({person for field in fields for key in keys for person in self._people.get((field, key), ())})
+        return sorted({person for field in fields for key in keys for person in self._table(field).get(key, ())})
+
+    def with_id(self, key: str) -> list[Person]:
+        return self._table("id").get(key, [])
 
     def _keyed(self, fields: Sequence[str], keys: Sequence[str]) -> list[Person]:
-        loose = [f"loose {field}" for field in fields]
+        loose = (f"loose {field}" for field in fields)
         return self._any_of(fields, keys) or self._any_of(loose, [_loose(key) for key in keys])
 
     def by_key(self, student: Submitter) -> list[Person]:
@@ -158,16 +211,31 @@ class _Index:
         return found
 
 
+def _keys_of(person: Person, field: str) -> Iterable[str]:
+    if field == "name":
+        return _forms(_unaccented(person.name))
+    if field == "mailbox":
+        return {_loose(key.split("@")[0]) for key in (person.login, person.email) if "@" in key}
+    if field == "bare login":
+        return [_loose(person.login)] if person.login and "@" not in person.login + person.email else []
+    key = getattr(person, field.removeprefix("loose "))
+    return [_loose(key) if field.startswith("loose ") else key] if key else []
+
+
 def _loose(key: str) -> str:
     return key.lstrip("0") or "0" if key.isdecimal() else key.casefold()
 
 
 def _unaccented(name: str) -> str:
+    if name.isascii():
+        return name.lower()
     letters = unicodedata.normalize("NFKD", name.casefold()).translate(_PLAIN_LETTERS)
     return re.sub("[\u0300-\u036f]", "", letters)
 
 
 def _words(name: str) -> list[str]:
+    if name.isascii():
+        return _ASCII_WORD.findall(name.lower().replace("'", ""))
     text = re.sub("['\u2019\u02bc]", "", unicodedata.normalize("NFKC", name).casefold())
     # The vowel signs of many scripts are marks, which a pattern's \\w would drop.
     return "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in text).split()

@@ -60,7 +60,7 @@ def read_gradebook(data: bytes, name: str) -> Gradebook:
     book = Gradebook(name, data, table, system, places, [], [])
     for row in table.rows:
         person = _person(book, row)
-        keys = "".join(getattr(person, key) for key in _KEYS)
+        keys = person.id + person.number + person.login + person.email
         if row.cells != table.heading.cells and keys and not _FOOTER.fullmatch(person.name or keys):
             is_test = not person.number and system.test_student.fullmatch(f"{person.name}\t{person.login}")
             (book.test_students if is_test else book.people).append(person)
@@ -109,6 +109,8 @@ def _person(book: Gradebook, row: Row) -> Person:
 def _key(book: Gradebook, row: Row, place: int) -> str:
     """Without what Brightspace and spreadsheets put around it."""
     text = row.cell(place).lstrip("#'")
+    if text.isalnum():
+        return text
     if text.startswith('="') and text.endswith('"'):
         return text[2:-1]
     if _GROUPED_DIGITS.fullmatch(text):

@@ -15,6 +15,12 @@ MOODLES_GRADE = re.compile(
     "|betyg|karakter|arviointi|arvosana|známka|оценка|評点|成绩|成績|성적",
     re.IGNORECASE,
 )
+_MOODLES_GROUP = (
+    *("group", "gruppe", "groupe", "grupo", "gruppo", "groep", "grup", "grupa", "grupp", "ryhmä", "skupina"),
+    *("группа", "グループ", "小组", "群組", "그룹"),
+)
+MOODLES_NO = ("no", "nein", "non", "não", "nee", "nie", "nej", "nei", "ei", "ne", "нет", "いいえ", "否", "아니오")
+LAST_CHANGE = "Last modified (grade)"
 
 
 class System(NamedTuple):
@@ -37,6 +43,10 @@ class System(NamedTuple):
     excused: str = ""
     # What happens to a grade above the column's maximum, if it is not simply taken.
     above_maximum: str = ""
+    # The headings that the import reads besides those of a Person, in lower case.
+    also_read: tuple[str, ...] = ()
+    # What the export has for a student to whom the work is not assigned.
+    not_assigned: str = ""
 
 
 def _is_brightspaces(heading: list[str], _: list[str]) -> bool:
@@ -66,6 +76,8 @@ SYSTEMS = (
         re.compile(r"(Student, Test|Test Student)\t.*|.*\t[0-9a-f]{40}", re.DOTALL),
         takes_new_columns=True,
         excused="EX",
+        also_read=("integration id", "root account"),
+        not_assigned="N/A",
     ),
     System(
         BRIGHTSPACE,
@@ -76,6 +88,7 @@ SYSTEMS = (
         "",
         re.compile(r"(?P<title>.*) Points Grade(\s*<(.*?MaxPoints:\s*(?P<maximum>[0-9.,]+))?.*>)?", re.S | re.I),
         above_maximum='Brightspace cuts them to it unless "Can Exceed" is on for the item',
+        also_read=("end-of-line indicator",),
     ),
     System(
         BLACKBOARD,
@@ -95,9 +108,10 @@ SYSTEMS = (
         # In other languages the identifier and the name are found by their places.
         {"id": ("identifier",), "name": ("full name",)}
         | {"number": ("id number", "id-nummer"), "login": ("username", "anmeldename")}
-        | {"section": ("group", "gruppe", "groupe", "grupo", "gruppo", "groep"), **_EMAIL},
+        | {"section": _MOODLES_GROUP, **_EMAIL},
         "id",
         MOODLES_GRADE,
         above_maximum="Moodle will pass over those rows, so raise the maximum or cap the total",
+        also_read=(LAST_CHANGE.lower(),),
     ),
 )

@@ -35,13 +35,18 @@ def read(entries: list[Entry], context: Context) -> Found:
             continue
         files = [file_of(entry, None, time=time) for entry in folders.get(folder) or [empty_folder(folder)]]
         keys = [[_text(person, key) for key in ("sid", "email", "name")] for person in people]
-        for sid, email, name in keys:
+        for person, (sid, email, name) in zip(people, keys, strict=True):
             if sid or email:
                 aliases = (email, email.partition("@")[0])
-                claims += [Claim(sid or email, name, "gradescope", file, aliases=aliases) for file in files]
+                own = [file._replace(due=_due(person)) for file in files]
+                claims += [Claim(sid or email, name, "gradescope", file, aliases=aliases) for file in own]
         if not keys or not all(sid or email for sid, email, _ in keys):
             ownerless.append((folder, f"has a submitter whose id and email cannot be read from {METADATA}"))
     return Found(claims, [METADATA], ownerless)
+
+
+def _due(person: dict[str, Any]) -> datetime | None:
+    return _time(_text(person.get("assignment"), "due_date") or _text(person, "due_date"))
 
 
 def _text(mapping: Any, key: str) -> str:

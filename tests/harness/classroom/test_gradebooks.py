@@ -17,7 +17,7 @@ from harness.classroom.gradebooks import (
     xlsx_bytes,
 )
 from harness.support.errors import InputError
-from tests.rosters import ASSIGNMENT, HEADINGS, SYSTEMS, Enrolled, grades_in, roster_bytes, roster_rows
+from tests.rosters import ASSIGNMENT, HEADINGS, SYSTEMS, Enrolled, grades_in, roster_bytes, roster_rows, upload_rows
 
 PEOPLE = [
     Enrolled("101", "Jane", "Doe"),
@@ -57,10 +57,10 @@ def test_an_export_gives_its_system_and_only_its_real_people(system):
 
 
 @each_system
-def test_filling_gives_the_export_that_holds_those_grades(system):
+def test_the_upload_says_who_is_who_and_holds_no_grades_but_ours(system):
     upload = filled(book_of(system), [74.8351, 0, None])
     after = [PEOPLE[0]._replace(grade="74.84"), PEOPLE[1]._replace(grade="0.00"), PEOPLE[2]]
-    assert upload == (roster_bytes(system, after), [])
+    assert upload == (roster_bytes(system, after, upload_rows), [])
 
 
 @pytest.mark.parametrize(
@@ -120,15 +120,15 @@ def test_two_columns_of_one_title_need_the_id():
 @pytest.mark.parametrize(("word", "grade"), [("Teilnehmer/in", "Bewertung"), ("Résztvevő ", "Pont"), ("参加者", "点")])
 @pytest.mark.parametrize("before", ["", "5,00"])
 def test_moodles_worksheet_is_read_in_any_language(word, grade, before):
-    def worksheet(first):
+    def worksheet(first, without=()):
         heading = ["ID", "Név", "Cím", "Állapot", grade, "Legtöbb", "Módosítható", "Módosítva"]
         rows = [[f"{word}{n}", "Jane Doe", f"j{n}@example.edu", "-", before, "100,00", "Ja", "-"] for n in (41, 42)]
         rows[0][4] = first
-        return saved([heading, *rows])
+        return saved([[cell for n, cell in enumerate(row) if n not in without] for row in [heading, *rows]])
 
     book = read_gradebook(worksheet(before), "r.csv")
     assert [(person.id, person.email) for person in book.people] == [(f"{n}", f"j{n}@example.edu") for n in (41, 42)]
-    assert filled(book, [80]).data == worksheet("80,00" if before else "80.00").replace(b"80,00", b"80.00")
+    assert filled(book, [80]).data == worksheet("80,00" if before else "80.00", [3]).replace(b"80,00", b"80.00")
 
 
 @each_system
@@ -144,10 +144,17 @@ def test_a_zero_leaves_canvass_own_excuse_and_a_replaced_grade_is_named():
     assert "Doe, Jane" in upload.warnings[0] and "O'Made, Sean (12.5)" in upload.warnings[1]
 
 
-@pytest.mark.parametrize(("system", "words"), [("brightspace", "Can Exceed"), ("moodle", "pass over")])
-def test_a_grade_above_the_maximum_is_kept_and_warned_of(system, words):
-    upload = filled(book_of(system), [104, 100])
-    assert grades_in(system, upload.data)["101"] == "104.00"
+@pytest.mark.parametrize(
+    ("system", "out_of", "cell", "words"),
+    [
+        ("brightspace", 100, "104.00", "Can Exceed"),
+        ("moodle", 100, "100.00", "gives these the maximum"),
+        ("moodle", 200, "104.00", "pass over"),
+    ],
+)
+def test_a_grade_above_the_maximum_is_cut_only_if_it_is_a_bonus_in_moodle(system, out_of, cell, words):
+    upload = filled(book_of(system), [104, 100], out_of)
+    assert grades_in(system, upload.data)["101"] == cell
     assert words in upload.warnings[0] and upload.warnings[0].endswith(": Jane Doe.")
 
 
@@ -174,20 +181,21 @@ def test_a_worksheet_that_moodle_would_refuse_is_warned_of():
     grades=st.lists(st.none() | st.integers(0, 10_000), min_size=3, max_size=3),
     last_end=st.booleans(),
 )
-def test_however_a_roster_is_saved_only_our_cells_change(
+def test_however_a_roster_is_saved_the_upload_is_saved_alike(
     system, encoding, separator, line_end, quoting, above, sections, grades, last_end
 ):
-    def as_saved(people):
-        rows = roster_rows(system, people)
-        rows = [*above, *rows[:2], [], *rows[2:]]
+    def as_saved(rows):
         lines = [saved([row], delimiter=separator, quoting=quoting).decode().removesuffix("\r\n") for row in rows]
         return (line_end.join(lines) + line_end * last_end).encode(encoding)
 
     people = [person._replace(section=section) for person, section in zip(PEOPLE, sections, strict=True)]
-    book = read_gradebook(as_saved(people), "r.csv")
-    assert [(each.name, *each[3:]) for each in book.people] == [(p.name, *p[3:]) for p in book_of(system).people]
+    rows = roster_rows(system, people)
+    book = read_gradebook(as_saved([*above, *rows[:2], [], *rows[2:]]), "r.csv")
+    assert [each[3:] for each in book.people] == [each[3:] for each in book_of(system).people]
+    # One name of several languages does not tell which code page it is in.
+    assert encoding == "cp1252" or [each.name for each in book.people] == [each.name for each in book_of(system).people]
     after = [p if g is None else p._replace(grade=f"{g / 100:.2f}") for p, g in zip(people, grades, strict=True)]
-    assert filled(book, [g and g / 100 for g in grades]).data == as_saved(after)
+    assert filled(book, [g and g / 100 for g in grades]).data == as_saved(upload_rows(system, after))
 
 
 @each_system
@@ -207,14 +215,14 @@ def test_a_roster_that_staff_rearranged_gives_the_same_people_and_column(system,
 
 def test_a_row_that_stops_short_of_the_column_is_made_longer():
     book = read_gradebook(b"Student,ID,Section,Q (1),Project 1 (2)\nDoe,1\nRoe,2,A,3", "r.csv")
-    assert filled(book, [5, 6]).data == b"Student,ID,Section,Q (1),Project 1 (2)\nDoe,1,,,5.00\nRoe,2,A,3,6.00"
+    assert filled(book, [5, 6]).data == b"Student,ID,Section,Project 1 (2)\nDoe,1,,5.00\nRoe,2,A,6.00"
 
 
 @each_system
 def test_a_roster_saved_as_a_workbook_is_filled_as_csv(system):
     rows = roster_rows(system, PEOPLE)
     book = read_gradebook(xlsx_bytes([["Autumn"], [], *rows]), "r.xlsx")
-    expected = roster_rows(system, [PEOPLE[0]._replace(grade="7.00"), *PEOPLE[1:]])
+    expected = upload_rows(system, [PEOPLE[0]._replace(grade="7.00"), *PEOPLE[1:]])
     assert filled(book, [7]).data == saved([[cell.strip() for cell in row] for row in expected])
 
 
@@ -319,5 +327,110 @@ def test_the_workbook_holds_no_time_of_day():
     data = xlsx_bytes([["a", 1]])
     archive = zipfile.ZipFile(io.BytesIO(data))
     assert {member.date_time[0] for member in archive.infolist()} == {1980}
-    assert archive.read("docProps/core.xml").count(b"1980-01-01T00:00:00Z") == 2
     assert data == xlsx_bytes([["a", 1]])
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(st.text("a<&>\"' \n\t=0é山", min_size=1) | st.integers(-(10**9), 10**9) | st.none(), max_size=60))
+def test_any_cells_come_back_from_the_workbook(values):
+    rows = [[*values, "end"], [0.1, *values]]
+    sheet = openpyxl.load_workbook(io.BytesIO(xlsx_bytes(rows))).active
+    assert ([list(row) for row in sheet.values], sheet.freeze_panes) == (rows, "A2")
+
+
+def test_canvass_upload_keeps_every_key_that_its_import_reads():
+    keys = "Student,ID,SIS User ID,SIS Login ID,Integration ID,Root Account,Section"
+    book = read_gradebook(f"{keys},Notes,Project 1 (2),Q (1)\nDoe,1,2,d,i,r,A,ill,,3\n".encode(), "r.csv")
+    assert filled(book, [5]).data.decode() == f"{keys},Project 1 (2)\nDoe,1,2,d,i,r,A,5.00\n"
+
+
+def test_work_that_canvas_has_not_assigned_gets_no_zero():
+    upload = filled(book_of("canvas", [person._replace(grade="N/A") for person in PEOPLE]), [0, EXCUSED, 50])
+    assert grades_in("canvas", upload.data) == {"101": "N/A", "102": "N/A", "103": "50.00"}
+    assert [each.rpartition(": ")[2] for each in upload.warnings] == ["O'Made, Sean."]
+
+
+def test_moodles_locked_rows_are_named():
+    rows = roster_rows("moodle", PEOPLE)
+    rows[1][7] = "No"
+    [warning] = filled(read_gradebook(saved(rows), "r.csv"), [1, 2]).warnings
+    assert "locked" in warning and warning.endswith(": Jane Doe.")
+
+
+@pytest.mark.parametrize("heading", ["Scale", "Skala"])
+def test_a_worksheet_with_a_scale_is_refused(heading):
+    rows = [[*row[:6], "Fail\nPass", *row[7:]] for row in roster_rows("moodle", PEOPLE)]
+    rows[0][6] = heading
+    with pytest.raises(InputError, match="on a scale"):
+        find_column(read_gradebook(saved(rows), "r.csv"))
+
+
+def in_groups(*groups):
+    names = ["Ana Alba", "Bo Berg", "Cy Cole", "Di Dorn", "Ed Eng"]
+    return [Enrolled(str(11 + n), *names[n].split(), group) for n, group in enumerate(groups)]
+
+
+def member_ids(matching):
+    return {key: [person.id for person in rows] for key, rows in matching.members.items()}
+
+
+@pytest.mark.parametrize(
+    ("red", "folder", "blue"),
+    [("Team Red", "Team Red", "Team Blue"), ("a_b: c/d", "a b cd", "x"), ("C++", "C++", "C"), ("Berg", "Berg", "Cole")],
+)
+def test_a_moodle_group_is_its_members_and_never_the_participant_with_its_id(red, folder, blue):
+    book = book_of("moodle", in_groups(red, blue, red, blue, "Idle"))
+    matching = match_students(book, [Submitter("12", folder, "moodle"), Submitter("13", blue, "moodle")])
+    assert member_ids(matching) == {"12": ["11", "13"], "13": ["12", "14"]}
+    assert (matching.people, matching.problems, matching.strangers, list(matching.absent)) == ({}, {}, [], ["15"])
+
+
+def test_a_renamed_group_matches_nobody_until_staff_name_a_member():
+    book = book_of("moodle", in_groups("Red", "Blue", "Red", "Blue"))
+    red, renamed = Submitter("12", "Red", "moodle"), Submitter("13", "Navy", "moodle")
+    matching = match_students(book, [red, renamed])
+    assert (member_ids(matching), matching.strangers) == ({"12": ["11", "13"]}, ["13"])
+    assert member_ids(match_students(book, [red, renamed._replace(row_key="14")]))["13"] == ["12", "14"]
+
+
+def test_groups_match_nobody_if_the_worksheet_does_not_name_them():
+    book = book_of("moodle", in_groups("", "", ""))
+    matching = match_students(book, [Submitter("12", "Red", "moodle"), Submitter("13", "Blue", "moodle")])
+    assert (matching.members, matching.strangers) == ({}, ["12", "13"])
+
+
+def test_two_groups_of_one_name_get_no_rows():
+    matching = match_students(book_of("moodle", in_groups("Red", "Red")), [Submitter(n, "Red", "moodle") for n in "12"])
+    assert (matching.members, matching.absent, list(matching.problems)) == ({}, {}, ["1", "2"])
+
+
+@pytest.mark.parametrize("name", ["Participant", "bberg Bo Berg", "Bo Married"])
+def test_a_participant_under_another_name_is_no_group(name):
+    matching = match_students(book_of("moodle", in_groups("A", "A")), [Submitter("12", name, "moodle")])
+    assert (member_ids(matching), matching.people["12"].id, matching.strangers) == ({"12": ["12"]}, "12", [])
+
+
+@pytest.mark.parametrize(("other", "strangers"), [("555", ["555"]), ("99999", [])])
+def test_work_under_an_id_that_canvas_lacks_may_be_anybodys_unless_it_is_the_test_students(other, strangers):
+    students = [Submitter("101", "doejane", "canvas"), Submitter(other, "roerick", "canvas")]
+    assert match_students(book_of("canvas"), students).strangers == strangers
+
+
+@pytest.mark.parametrize("system", ["canvas", "moodle"])
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", "Иван Петров,Анна Смирнова,Олег Кузнецов"),
+        ("cp932", "太郎 山田,花子 佐藤,健 鈴木,さくら 高橋,翔太 田中"),
+        ("gbk", "建国 王,小明 李,秀英 张,文华 刘,国强 陈,丽华 杨,志强 黄,海燕 周"),
+        ("cp949", "민준 김,서연 이,지훈 박"),
+        ("cp1250", "Łukasz Wiśniewski,Małgorzata Dąbrowska,Paweł Żak"),
+        ("cp1250", "Jiří Dvořák,Tomáš Černý,Petr Němec"),
+        ("cp1252", "Jane Doe,José Muñoz"),
+    ],
+)
+def test_a_roster_in_a_regions_own_encoding_gives_the_names_as_typed(system, encoding, names):
+    people = [Enrolled(str(n), *name.split()) for n, name in enumerate(names.split(","), 1)]
+    book = read_gradebook(saved(roster_rows(system, people), encoding), "r.csv")
+    assert book.people == book_of(system, people).people
+    assert filled(book, []).data == saved(upload_rows(system, people), encoding)

@@ -3,7 +3,7 @@ import json
 import os
 import tarfile
 import zipfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -29,6 +29,7 @@ RUBRIC = parse_rubric("trials = 1\n[limits]\narchive_entries = 20\narchive_mib =
 LIMITS = RUBRIC.limits
 DEFLATE64 = 9
 KIT = kit_files(RUBRIC, RUBRIC.parts_named(()))
+SHELL = KIT["P1-2-shell.asm"]
 
 
 def sources(found):
@@ -62,8 +63,9 @@ TWO = {"ann": "a", "bö": "b"}
         ({"ann/part2/P1-2.asm": "a", "ann/part1/P1-1.c": "-"}, {"ann": "a"}),
         ({"all/p1234/P1-2.asm": "a"}, {"p1234": "a"}),
         ({"a_1_5_P1-2.asm": "-", "a_1_6_P1-2-fixed.asm": "a"}, {"1": "a"}),
-        ({"a_1_5_P1-2-shell.asm": "-", "a_1_6_minesweeper.asm": "a"}, {"1": "a"}),
+        ({"a_1_5_P1-2-shell.asm": "a", "a_1_6_minesweeper.asm": "-"}, {"1": "a"}),
         ({"a_1_5_P1-2.asm": "a", "a_1_6_experiment.asm": "-"}, {"1": "a"}),
+        ({"a_1_5_P1-2.asm": "a", "a_1_6_P1-2.asm": SHELL, "a_1_7_P1-2.asm": PDF}, {"1": "a"}),
         ({"ann/P1-2/P1-2.asm": "a", "ann/P1-1/P1-1.c": "-"}, {"ann": "a"}),
         ({"ann/P1-2.asm": "a", "ann/backup/P1-2.asm": "-"}, {"ann": "a"}),
         ({"all/a_1_5_P1-2.asm": "a"}, {"1": "a"}),
@@ -147,7 +149,9 @@ def test_zip_entries_that_must_not_be_read():
         ({"P1-2.pdf": PDF, "mine.asm": "a"}, {"P1-2": "a"}, ["misnamed"]),
         ({"mine.c": "void solver", "P1-2.txt": "a"}, {"P1-1": "void solver", "P1-2": "a"}, ["misnamed"] * 2),
         ({"mine.c": "void solver", "zhelper.c": '#include "minefield.h"'}, {"P1-1": "void solver"}, ["misnamed"]),
-        ({"P1-2.asm": "", "mine.asm": "a"}, {"P1-2": ""}, ["unusable", "ambiguous"]),
+        ({"P1-2.asm": "", "mine.asm": "a"}, {"P1-2": "a"}, ["misnamed"]),
+        ({"P1-2.asm": SHELL, "mine.asm": "a"}, {"P1-2": "a"}, ["misnamed"]),
+        ({"P1-2.asm": SHELL, "P1-2.pdf": PDF, "P1-1.c": "a"}, {"P1-1": "a", "P1-2": SHELL}, []),
     ],
 )
 def test_the_choice_among_a_students_files(files, expected, kinds):
@@ -174,9 +178,59 @@ def test_damage_to_an_archive_gives_a_message_or_nothing_worse(archive, changes,
     data = bytearray(archive)
     for place, byte in changes.items():
         data[place % len(data)] = byte
-    with suppress(InputError):
+    try:
         found = chosen(zipped({"in.zip": bytes(data)}) if is_nested else bytes(data))
-        assert changes or sources(found) == {"P1-2": "swi 567"}
+    except InputError as error:
+        assert data != archive and not is_nested and "given.zip" in str(error)
+        return
+    if data == archive:
+        assert sources(found) == {"P1-2": "swi 567"}
+    elif archive != ARCHIVES[-1]:
+        # Only a plain tar has no checksum of its contents.
+        assert sources(found).get("P1-2", "") in ("swi 567", "")
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=range(len(ARCHIVES)))
+def test_each_of_those_archives_is_read_when_whole(archive):
+    assert sources(chosen(archive)) == sources(chosen(zipped({"in.zip": archive}))) == {"P1-2": "swi 567"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "fit", "is_shell"),
+    [("P1-2.asm", SHELL, 0, True), ("mine.asm", SHELL, 2, True), ("P1-2-shell.asm", SHELL + "jr $31", 1, False)],
+    ids=range(3),
+)
+def test_a_choice_says_how_its_name_fits_and_whether_it_is_the_shell(name, content, fit, is_shell):
+    choice = chosen(zipped({name: content})).choices["P1-2"]
+    assert (choice.fit, choice.is_shell) == (fit, is_shell)
+
+
+@pytest.mark.parametrize(("before", "after"), [("", "p1_handin"), ("ece_p1_", "hand_in")])
+def test_autolabs_download_of_a_hand_in_with_underscores(before, after):
+    attempts = [(1, "ana_a", "-"), (2, "ana_a", "a"), (1, "bo", "b")]
+    files = {f"{n}_{before}{who}@example.edu_{after}.zip": zipped({"P1-2.asm": text}) for n, who, text in attempts}
+    assert class_of(write_tree(Path("download"), files)) == {"ana_a@example.edu": "a", "bo@example.edu": "b"}
+
+
+def test_moodles_default_group_has_no_number():
+    files = {"Red_12_assignsubmission_file/P1-2.asm": "a", "Default group_assignsubmission_file_P1-2.asm": "b"}
+    assert class_of(write_tree(Path("download"), files)) == {"12": "a", "Default group": "b"}
+
+
+def test_each_of_gradescopes_submitters_has_their_own_due_time():
+    metadata = """submission_1:
+  :submitters:
+  - :sid: '1'
+    :assignment:
+      :due_date: 2026-10-14 23:59:00.000000000 Z
+  - :sid: '2'
+  :created_at: 2026-10-13 12:00:00.000000000 Z
+"""
+    folder = write_tree(Path("download"), {"submission_1/P1-2.asm": "a", "submission_metadata.yml": metadata})
+    with ExitStack() as stack:
+        students = read_downloads([folder], RUBRIC, stack, Path("out")).students
+        dues = [str(choose_files(each.files, RUBRIC).choices["P1-2"].due) for each in students]
+    assert dues == ["2026-10-14 23:59:00+00:00", "None"]
 
 
 def test_grade_takes_a_folder_or_a_zip_and_ignores_the_rubric_inside():
