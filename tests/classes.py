@@ -92,8 +92,8 @@ def read_csv(path):
 
 
 def outputs(folder):
-    """The files of a results folder, without the history, which holds times, and the cache that depends on it."""
-    return {name: data for name, data in read_tree(folder).items() if name not in ("decisions.db", ".grades.json")}
+    """The files of a results folder, without the log, which holds times."""
+    return {name: data for name, data in read_tree(folder).items() if name != "record.db"}
 
 
 def call(*arguments):

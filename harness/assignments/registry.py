@@ -6,7 +6,7 @@ from harness.assignments.console.kind import Console
 from harness.assignments.cs50.kind import Cs50
 from harness.assignments.minesweeper.kinds import HighLevel, MinesweeperAssembly
 from harness.assignments.puzzles.kind import PuzzleAssembly
-from harness.assignments.puzzles.loading import METRICS, find_puzzle
+from harness.assignments.puzzles.loading import METRICS, PuzzleSource, find_puzzle
 from harness.model.kind import Kind
 from harness.model.rubric import PuzzleChoice, Rubric, general_keys, make_rubric, names_a_file
 from harness.model.tables import Toml, keys_of, parse_toml
@@ -30,15 +30,21 @@ def read_rubric(
 
 
 def parse_rubric(
-    text: str, name: str = "the rubric", puzzle: str | None = None, folder: Path | None = None, must_load: bool = True
+    text: str,
+    name: str = "the rubric",
+    puzzle: str | None = None,
+    folder: Path | None = None,
+    must_load: bool = True,
+    puzzle_code: str = "",
 ) -> Rubric:
-    """A puzzle file that the text names is looked for in `folder`, and refused if there is none."""
+    """A puzzle file that the text names is read from `folder`, or given as `puzzle_code`. It needs a folder."""
     try:
         document = parse_toml(text)
         own_puzzle = general_keys(document)["puzzle"]
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
-    source = find_puzzle(puzzle or _located(own_puzzle, name, folder))
+    puzzle = puzzle or _located(own_puzzle, name, folder)
+    source = PuzzleSource(puzzle, puzzle_code) if puzzle_code else find_puzzle(puzzle)
     if must_load:
         source.load()
     is_minesweeper = source.name == MinesweeperAssembly.puzzle.name

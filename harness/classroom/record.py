@@ -1,192 +1,148 @@
-"""The record of a class, for whatever reads it or decides in it: `regrade`, `decide` and the review app.
+"""The record of a class, and the one door into it.
 
     record = ClassRecord(Path("p1"))
-    record.overview().cases
-    student = record.student("1234")
-    [made] = record.decide([Decision("1234", EXTEND, values={"days": 2})], "ann", seen=student.last_entry)
-    record.undo([made], "ann")
-    record.refresh()
+    record.state().graded("1234").grade.total
+    entry = record.commit([Extend(student="1234", days=2)], "ann")
+    record.undo(entry.number, "ann")
 
 One ClassRecord may serve many threads, beside other processes. Reading and deciding never wait for a run of `class`.
-A decision is safe once its call returns, and shows in what is read at once. It reaches the outputs with `refresh`.
+An entry is safe once its call returns, and shows in `state` at once. It reaches the outputs with `update.update`.
 """
 
-from collections.abc import Sequence
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from harness.classroom import history, pins, updating
-from harness.classroom.course import Course, Identity, Job, course_of
-from harness.classroom.decisions import DISMISS, ITEM, MATCH, REGRADE, check_decision
-from harness.classroom.folder import HISTORY, MEASUREMENTS, STATE, ClassFolder
-from harness.classroom.grades import Grade, grade_of
-from harness.classroom.history import Decision, in_force
-from harness.classroom.migration import is_outdated, migrate
-from harness.classroom.outputs import write_outputs
-from harness.classroom.overview import Overview, overview_of
-from harness.classroom.records import ClassState, StudentRecord
-from harness.classroom.roll import Finder, Roll, check_match, remembered_roster, roll_decisions, roll_of
-from harness.classroom.searching import update_search
-from harness.classroom.style_items import with_their_items
+from harness.classroom.checks import admitted
+from harness.classroom.decisions.kinds import Regrade
+from harness.classroom.decisions.settings import PlayedAgain
+from harness.classroom.grades.state import ClassState
+from harness.classroom.migration.convert import convert, is_outdated
+from harness.classroom.store import database
+from harness.classroom.store.database import Database
+from harness.classroom.store.errors import writing_to
+from harness.classroom.store.folder import DATABASE, FILES, OWN_NAMES, UPLOADS, ClassFolder
+from harness.classroom.store.locks import require_locks
+from harness.classroom.store.log import Change, History, Undo
 from harness.model.parts import Solver
-from harness.model.scores import Result
 from harness.support.errors import InputError
 
-
-class Conflict(InputError):
-    """Somebody else decided about this student meanwhile."""
-
-
-class Student(NamedTuple):
-    grade: Grade
-    # Before style and adjustments. `feedback.as_shown` gives what the student sees.
-    result: Result
-    # With their attempts, and the source of each file that counts.
-    record: StudentRecord
-    # Oldest first, with the undos and what they undid.
-    history: list[Decision]
-    # Their decisions in force, with the changes to their style items.
-    job: Job
-
-    @property
-    def last_entry(self) -> int:
-        return self.history[-1].number if self.history else 0
+# Given the class as it is while nobody else can write.
+Proposal = Callable[[ClassState], Sequence[Change]]
 
 
-class _KnownRoll(NamedTuple):
-    sign: object
-    roll: Roll
-    finder: Finder
+class Entry(NamedTuple):
+    # It is 0 if all was in force already, and nothing was recorded.
+    number: int
+    changes: Sequence[Change]
+    # The class just after it.
+    state: ClassState
 
 
-def _undos(entries: history.History, decisions: Sequence[Decision], comment: str = "") -> list[Decision]:
-    standing = {each.number for each in in_force(entries.entries({each.student for each in decisions}))}
-    if any(each.number not in standing for each in decisions):
-        raise Conflict("that decision has been undone already")
-    return [each.undone(comment) for each in decisions]
+def holds_a_class(path: Path) -> bool:
+    """Raises an error if it holds some of one, so that what is there is kept."""
+    if is_outdated(path) or (path / DATABASE).exists():
+        return True
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file, and not the folder of a class")
+    if there := [name for name in OWN_NAMES if (path / name).exists()]:
+        if FILES in there and there[1:]:
+            raise database.damaged(path / DATABASE)
+        raise InputError(f"{path} holds {there[0]} but no {DATABASE}; name another folder, so that it is kept")
+    return False
+
+
+@contextmanager
+def scratch_copy(path: Path) -> Iterator[Path]:
+    """For a command that must change nothing. The copy is absent if the folder is."""
+    with TemporaryDirectory() as scratch:
+        copy = Path(scratch, path.resolve().name)
+        if holds_a_class(path):
+            with ExitStack() as stack, writing_to(copy):
+                if not is_outdated(path):
+                    stack.enter_context(ClassFolder(path).reading())
+                shutil.copytree(path, copy, symlinks=True, ignore=shutil.ignore_patterns(".*.partial", ".*.new"))
+        yield copy
+
+
+@contextmanager
+def state_as_it_is(path: Path) -> Iterator[ClassState]:
+    """Changes nothing, even in a folder of an earlier release."""
+    with scratch_copy(path) if is_outdated(path) else nullcontext(path) as readable:
+        yield ClassRecord(readable).state()
 
 
 class ClassRecord:
-    def __init__(self, path: Path) -> None:
-        self.folder = ClassFolder(path)
-        self._history = path / HISTORY
-        self._known: _KnownRoll | None = None
-        self._state: tuple[bytes, ClassState] | None = None
-        if not path.is_dir() or self.folder.state() is None:
+    def __init__(self, path: Path, staging: Path | None = None) -> None:
+        """Converts a folder of an earlier release. See KeptFiles for `staging`."""
+        self.folder = ClassFolder(path, staging)
+        # Sentences for staff, on what opening the folder did to it.
+        self.remarks: list[str] = []
+        self._state: ClassState | None = None
+        if not holds_a_class(path):
             raise InputError(f"{path} holds no class. Make one with: msweep class DOWNLOAD --out {path}")
-
-    def course(self) -> Course:
-        return self._terms()[0]
-
-    def find(self, student_id: str) -> Identity:
-        """Raises InputError for an unknown id."""
-        return self._roll(self.state()).finder.find(student_id)
-
-    def history(self, student_id: str | None = None) -> list[Decision]:
-        """Of one student, of the files without an owner if the id is empty, or with None of everybody."""
-        ids = self.find(student_id).ids if student_id else None if student_id is None else [""]
-        with history.reading(self._history) as entries:
-            return entries.entries(ids)
-
-    def student(self, student_id: str) -> Student:
-        who = self.find(student_id)
-        self._migrate()
-        entries = self.history(who.id)
-        job = Job(self.course(), who, with_their_items(in_force(entries), in_force(self.history(""))))
-        record = updating.unplayed_record(job)
-        return Student(*grade_of(record, job), record, entries, job)
-
-    def overview(self) -> Overview:
-        """Everybody's grade, and the open cases."""
-        self._migrate()
-        course, state = self._terms()
-        roll, decisions = self._roll(state).roll, in_force(self.history())
-        jobs = updating.jobs_for(course, roll, decisions)
-        grades = updating.current_grades(jobs, updating.load_cache(self.folder))
-        return overview_of(course, state, roll, jobs, grades, decisions)
-
-    def decide(
-        self, decisions: Sequence[Decision], author: str, seen: int | None = None, undoing: Sequence[Decision] = ()
-    ) -> list[Decision]:
-        """Records all of them or none, and undoes `undoing` in the same step.
-
-        With `seen`, raises Conflict if their students have any later entry.
-        """
-        course, completed, ids = self.course(), [], []
-        for each in decisions:
-            check_decision(each, course.rubric, course.max_points)
-            who = Identity("", "", "") if each.kind in (DISMISS, ITEM) and not each.student else self.find(each.student)
-            if each.kind == MATCH:
-                check_match(self._roll(self.state()).roll, who, each.values["key"])
-            completed.append(each._replace(student=who.id, attempt=who.attempt))
-            ids += who.ids
-        self._migrate()
-        with history.writing(self._history) as entries:
-            if seen is not None and (later := [each for each in entries.entries(set(ids)) if each.number > seen]):
-                what = "this student" if later[-1].student else "this"
-                raise Conflict(f"{later[-1].author} has changed {what} meanwhile")
-            # A sheet's row that is restored takes the place of its old entry, so that the next sheets replace it.
-            old_rows = [each.undone()._replace(from_sheet=True) for each in decisions if each.from_sheet]
-            return entries.append([*_undos(entries, undoing), *old_rows, *completed], author)
-
-    def undo(self, decisions: Sequence[Decision], author: str, comment: str = "") -> list[Decision]:
-        """Raises Conflict if one of them is no longer in force."""
-        with history.writing(self._history) as entries:
-            return entries.append(_undos(entries, decisions, comment), author)
-
-    def regrade(
-        self, student_id: str, solvers: Sequence[Solver], author: str, comment: str = "", seen: int | None = None
-    ) -> list[Decision]:
-        """Keeps these files, and decides that they count from now on."""
-        who, decisions = self.find(student_id), []
-        for solver in solvers:
-            digest = self.folder.keep([solver.source.encode()], for_a_decision=True)
-            values = {"file": solver.file, "language": solver.language, "digest": digest}
-            decisions.append(Decision(who.id, REGRADE, solver.part, values, comment))
-        return self.decide(decisions, author, seen)
-
-    def refresh(self, workers: int = 1) -> Overview:
-        """Plays what the decisions call for, and rewrites the outputs that they change. It waits for other writers."""
-        with self.folder.opened():
-            migrate(self.folder)
-            course, state = self._terms()
-            cache = updating.load_cache(self.folder)
-            recorded, decisions = updating.recorded_students(self.folder, cache), in_force(self.history())
-            roll = roll_of(recorded, remembered_roster(self.folder, state), decisions)
-            jobs = updating.jobs_for(course, roll, decisions)
-            graded = updating.update(self.folder, jobs, cache, workers)
-            grades = [each.grade for each in graded]
-            update_search(course, state, grades, workers)
-            overview = overview_of(course, state, roll, jobs, grades, decisions)
-            write_outputs(overview, graded)
-            return overview
-
-    def _migrate(self) -> None:
-        if is_outdated(self.folder):
-            with self.folder.opened():
-                migrate(self.folder)
+        require_locks(path)
+        if is_outdated(path):
+            with self.folder.turn():
+                self.remarks += [convert(self.folder)] if is_outdated(path) else []
 
     def state(self) -> ClassState:
-        """It is read again only if its file has changed, since that takes a large class most of a save's time."""
-        known, text = self._state, (self.folder.path / STATE).read_bytes()
-        if known is None or known[0] != text:
-            state = self.folder.state()
-            assert state
-            known = self._state = text, state
-        return known[1]
+        with self.folder.reading() as opened:
+            return self.state_in(opened)
 
-    def _terms(self) -> tuple[Course, ClassState]:
-        rubric, state = pins.rubric_in_force(self.folder, self.state(), pins.Overrides())
-        return course_of(self.folder, rubric, state), state
-
-    def _roll(self, state: ClassState) -> _KnownRoll:
-        """Records are replaced and never edited, so the time of their folder tells whether any has changed."""
-        records = self.folder.path / MEASUREMENTS
-        decisions = roll_decisions(self.folder) if state.roster_digest else []
-        sign = state.roster_digest, decisions, list(state.totals), records.exists() and records.stat().st_mtime_ns
-        known = self._known
-        if known is None or known.sign != sign:
-            recorded = updating.recorded_students(self.folder, updating.load_cache(self.folder))
-            roll = roll_of(recorded, remembered_roster(self.folder, state), decisions)
-            known = self._known = _KnownRoll(sign, roll, Finder(roll))
+    def state_in(self, opened: Database) -> ClassState:
+        """Only what is new since the last call is read."""
+        known = self._state
+        history = opened.history(known.history if known else History())
+        if known is None or history is not known.history:
+            known = self._state = ClassState(self.folder, history, known)
         return known
+
+    def commit(self, changes: Sequence[Change] | Proposal, author: str, joining: int = 0) -> Entry:
+        """Records all of them as one entry, or raises InputError. They join the entry `joining` if that is the last."""
+        with self.folder.writing() as opened:
+            state = self.state_in(opened)
+            accepted = admitted(changes(state) if callable(changes) else changes, state)
+            self.folder.files.keep_staged()
+            if not accepted:
+                return Entry(0, [], state)
+            history = state.history.with_entry(accepted, author, joining * (joining == state.history.last_entry))
+            state, added = ClassState(self.folder, history, state), history.changes[-len(accepted) :]
+            # An upload is absent rather than out of date.
+            self.folder.drop(*UPLOADS)
+            opened.append(added)
+        self._state = state
+        return Entry(history.last_entry, added, state)
+
+    def undo(self, number: int | None, author: str, comment: str = "") -> Entry:
+        """Takes back what is left of that entry, or with None of the last one."""
+        return self.commit(lambda state: [_undo_of(number, state.history, comment)], author)
+
+    def regrades(self, student_id: str, solvers: Sequence[Solver], comment: str = "") -> list[Regrade]:
+        """Keeps these files, and gives the decisions that would make them count."""
+        return [
+            Regrade(
+                student=student_id,
+                part=each.part,
+                file=each.file,
+                language=each.language,
+                digest=self.folder.files.keep([each.source.encode()]),
+                comment=comment,
+            )
+            for each in solvers
+        ]
+
+
+def _undo_of(number: int | None, history: History, comment: str) -> Undo:
+    if number is None:
+        number = next((each.entry for each in reversed(history.changes) if not isinstance(each, PlayedAgain)), 0)
+    if number not in history.entries:
+        raise InputError(f"there is no entry {number}; the log has entries 1 to {history.last_entry}")
+    numbers = [each.number for each in history.entries[number] if not isinstance(each, PlayedAgain)]
+    if not numbers:
+        raise InputError(f"entry {number} decided nothing, so there is nothing to undo")
+    left = [each for each in numbers if each not in history.undone]
+    return Undo(numbers=tuple(left or numbers), comment=comment)

@@ -1,54 +1,57 @@
 """One run of `msweep class`, from the downloads to the summary."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from harness.classroom import history, pins, summary, tables, updating
-from harness.classroom.adjust_sheet import read_sheet
-from harness.classroom.adjustments import decisions_of, replace_sheets
-from harness.classroom.arrivals import Arrivals
-from harness.classroom.course import Course, course_of, usual_parts
-from harness.classroom.folder import HISTORY, ClassFolder, digest_of
-from harness.classroom.gradebooks import Gradebook, find_column, read_gradebook
-from harness.classroom.history import Decision, in_force
-from harness.classroom.migration import COPY, migrate
-from harness.classroom.outputs import write_outputs
-from harness.classroom.overview import Overview, overview_of, racers
-from harness.classroom.records import ClassState
-from harness.classroom.roll import Roll, remembered_roster, roll_decisions, roll_of
-from harness.classroom.searching import update_search
-from harness.classroom.solutions import Found, kept_solutions, known_solutions, solutions_text
+from harness.classroom.checks import admitted
+from harness.classroom.copies.solutions import solutions_text
+from harness.classroom.decisions.attempts import Attempt
+from harness.classroom.decisions.kinds import Refer, Regrade
+from harness.classroom.decisions.settings import Column, KnownSolutions, Parts, Roster, Sandbox
+from harness.classroom.exports.log_lines import entry_words, moved_lines
+from harness.classroom.exports.summary import summary_text
+from harness.classroom.exports.tables import check_assignment
+from harness.classroom.gradebooks import find_column, read_gradebook
+from harness.classroom.grades.state import ClassState
+from harness.classroom.inputs.downloads import download_changes
+from harness.classroom.inputs.programs import known_solutions
+from harness.classroom.inputs.rubric_file import Overrides, check_omissions, edit_in, rubric_changes, rubric_given
+from harness.classroom.inputs.sheets import sheet_changes
+from harness.classroom.record import ClassRecord, holds_a_class, scratch_copy
+from harness.classroom.store import database
+from harness.classroom.store.folder import DATABASE, RUBRIC, ClassFolder
+from harness.classroom.store.log import Change, History, last_of
+from harness.classroom.update import Wishes, take_edit, update
 from harness.intake.sheets import LARGEST_SHEET
 from harness.model.parts import NOT_GRADED
 from harness.model.rubric import Rubric
-from harness.sandbox.launching import forking_launchers
-from harness.support.errors import InputError
+from harness.support.errors import GraderError, InputError
+from harness.support.files import is_same
 from harness.support.text import one_line, plural, read_bytes
 
 
 class Request(NamedTuple):
     downloads: Sequence[Path]
     out: Path
-    overrides: pins.Overrides = pins.Overrides()
-    # These three are remembered from the last run if they are empty.
+    author: str
+    overrides: Overrides = Overrides()
+    # What is empty or None here stays as it is.
     parts: tuple[str, ...] = ()
     assignment: str = ""
+    drops_assignment: bool = False
     roster: Path | None = None
-    # None keeps the remembered sheets, and an empty list drops them.
-    sheets: Sequence[Path] | None = None
-    # Likewise for the solutions that the programs are compared with.
+    sheets: Sequence[Path] = ()
+    drops_sheets: bool = False
     against: Sequence[Path] | None = None
+    sandbox: Sandbox | None = None
     layout: str = ""
     rebaseline: bool = False
-    # Any of these three replaces the remembered one.
-    require_sandbox: bool = False
-    unconfined: bool = False
-    confined: bool = False
+    so_far: bool = False
+    is_dry_run: bool = False
     jobs: int = 1
-    author: str = ""
 
 
 class Outcome(NamedTuple):
@@ -57,120 +60,172 @@ class Outcome(NamedTuple):
 
 
 def grade_class(request: Request) -> Outcome:
-    """Whatever can be wrong with the request is found before the folder is touched."""
-    folder = ClassFolder(request.out)
-    stored = folder.state()
-    if not (stored or request.downloads):
-        raise InputError(f"{request.out} holds no class yet, so name a download to grade")
-    rubric, state = pins.rubric_in_force(folder, stored, request.overrides)
-    _take_options(request, rubric, state)
-    roster = _roster(request, folder, state)
-    known = _known(request, folder, rubric, state)
+    if not request.is_dry_run:
+        return _run(request, request.out)
+    with scratch_copy(request.out) as copy:
+        try:
+            return _run(request, copy)
+        except (InputError, GraderError) as error:
+            raise type(error)(str(error).replace(str(copy), str(request.out))) from None
+
+
+def _run(request: Request, path: Path) -> Outcome:
+    """`path` is the folder that is written. Whatever can be wrong with the request is found before it is made."""
+    inputs = (request.out, *request.downloads, *(request.against or ()), request.roster, request.overrides.rubric_path)
+    wishes = Wishes(request.author, request.jobs, private=tuple(str(each) for each in inputs if each))
+    if request.overrides.rubric_path and is_same(request.overrides.rubric_path, request.out / RUBRIC):
+        request = request._replace(overrides=request.overrides._replace(rubric_path=None))
     with ExitStack() as stack:
-        course = course_of(folder, rubric, state)
-        arrivals = Arrivals(request.downloads, request.layout, course, stack)
-        roll = roll_of(arrivals.everybody.values(), roster, roll_decisions(folder))
-        rows = None if request.sheets is None else _read_sheets(request.sheets, roll, course, state, arrivals)
+        folder, news = ClassFolder(path, Path(stack.enter_context(TemporaryDirectory()))), list[str]()
+        is_new = not holds_a_class(path)
+        if is_new:
+            given = _given(request, folder, None, news)
+            state = ClassState(folder, History().with_entry(given, ""))
+            admitted(sheet_changes(request.sheets, False, state), state)
+        record = None if is_new else ClassRecord(path, folder.staging)
+        stack.enter_context(folder.turn())
+        if not (path / DATABASE).exists():
+            database.create(path / DATABASE)
+        record = record or ClassRecord(path, folder.staging)
+        with folder.reading() as opened:
+            moves_before, is_empty = opened.count_of_moves(), not opened.history(History()).changes
+        if is_empty:
+            given = given if is_new else _given(request, folder, None, news)
+        else:
+            if request.roster:
+                # It mends a damaged copy, without which the class cannot be read.
+                folder.files.keep([read_bytes(request.roster, LARGEST_SHEET)])
+            news += [*record.remarks, *_edit_taken(record, request, wishes)]
+            given = _given(request, folder, record.state(), news)
 
-        stack.enter_context(folder.opened(for_class=True))
-        folder.check_distinct(roll.students)
-        if was_migrated := migrate(folder):
-            state.usual_parts = (folder.state() or state).usual_parts
-        state.totals = (folder.state() or state).totals
-        state.layouts = sorted({*state.layouts, *arrivals.layouts})
-        state.strays = {name: each for name, each in sorted((state.strays | arrivals.strays).items()) if each}
-        if not stored:
-            # The state marks the folder as a class's, so it comes first, and it must not name a file that is not there.
-            pins.pin(folder, rubric, replace(state, roster_name="", roster_digest=""))
-        if roster and request.roster:
-            folder.keep([roster.data])
-        if request.against is not None:
-            state.known_digest = folder.keep([solutions_text(known.solutions).encode()]) if known.solutions else ""
-            state.known_origins = sorted({each.origin for each in known.solutions})
-        pins.pin(folder, rubric, state)
-        failures = arrivals.keep()
-        roll = roll_of(arrivals.everybody.values(), roster, roll_decisions(folder))
-        if rows is not None:
-            attempts = {key: who.attempt for who in roll.students.values() for key in who.ids}
-            rows = [row._replace(attempt=attempts.get(row.student, "")) for row in rows]
-            replace_sheets(folder, rows, request.author or history.current_user())
-        overview, text, played = _grade(request, course_of(folder, rubric, state), state, roll, failures)
-    news = [f"Played {plural(played, 'file')}; the seed and all results are in {one_line(str(request.out))}."]
-    news += map(one_line, known.remarks)
-    if state.unconfined and not request.unconfined:
+        def proposal(state: ClassState) -> list[Change]:
+            after = state.after(given)
+            _check_files(after)
+            folder.check_distinct(after.roll.students)
+            return [*given, *sheet_changes(request.sheets, request.drops_sheets, after)]
+
+        entry = record.commit(proposal, request.author)
+        wishes = wishes._replace(entry=entry.number, is_thorough=True, searches=True, rebaseline=request.rebaseline)
+        wishes = wishes._replace(so_far=request.so_far, replaces_rubric=bool(request.overrides.rubric_path))
+        overview, remarks, played = update(record, wishes)
+        with folder.reading() as opened:
+            moves, state = opened.moves(moves_before), record.state_in(opened)
+    if request.is_dry_run:
+        done = ["This was a dry run, and nothing was written."]
+    else:
+        done = [f"Played {plural(played, 'file')}; the seed and all results are in {one_line(str(request.out))}."]
+    if entry.number:
+        verb = "It would be" if request.is_dry_run else "Recorded as"
+        done.append(f"{verb} entry {entry.number}: {entry_words(state.history.entries[entry.number], state)}.")
+    if overview.course.demand.unconfined and not request.sandbox:
         news.append("This class was graded with --unconfined, which holds until you give --confined.")
-    if was_migrated:
-        news.append(f"The folder has a new format now. A copy of what it held is in {COPY}/.")
-    if state.totals:
-        news += summary.moved_lines(overview.grades, state.totals)
-    return Outcome("\n".join([text, *news]), all(grade.status != NOT_GRADED for grade in overview.grades))
+    lines = [summary_text(overview, remarks, str(request.out)), *done, *map(one_line, news)]
+    lines += [] if is_empty else moved_lines(moves, state)
+    return Outcome("\n".join(lines), all(grade.status != NOT_GRADED for grade in overview.grades))
 
 
-def _take_options(request: Request, rubric: Rubric, state: ClassState) -> None:
-    if request.parts:
-        parts, before = [kind.name for kind in rubric.parts_named(request.parts)], state.parts or state.usual_parts
-        if state.assignment and not request.assignment and before and set(parts) != set(before):
-            raise InputError(
-                f"the grades of {' and '.join(parts)} would go in the column {one_line(state.assignment)}, which was "
-                f"named for {' and '.join(before)}. Give --assignment again"
-            )
-        state.parts = parts
-    state.assignment = request.assignment or state.assignment
-    if request.require_sandbox or request.unconfined or request.confined:
-        state.require_sandbox, state.unconfined = request.require_sandbox, request.unconfined
-    tables.check_assignment(state.assignment or tables.DEFAULT_ASSIGNMENT)
+def _edit_taken(record: ClassRecord, request: Request, wishes: Wishes) -> list[str]:
+    try:
+        edit_in(record.state())
+    except InputError:
+        if request.overrides.rubric_path:
+            # The rubric that is given mends one that cannot be read.
+            return []
+        raise
+    return take_edit(record, wishes)
 
 
-def _roster(request: Request, folder: ClassFolder, state: ClassState) -> Gradebook | None:
+def _given(request: Request, folder: ClassFolder, state: ClassState | None, news: list[str]) -> list[Change]:
+    """All but the sheets, which are read against the class as these changes leave it."""
+    if not (state or request.downloads):
+        raise InputError(f"{request.out} holds no class yet, so name a download to grade")
+    rubric, stated = rubric_given(request.overrides, state)
+    standing = state.history.standing if state else []
+    settings = [
+        each
+        for each in _settings(request, rubric, folder, state, news)
+        if each != (last_of(standing, type(each)) or _none_of(each))
+    ]
+    changes = download_changes(request.downloads, request.layout, rubric, folder.files, standing, request.out)
+    changes += [*settings, *rubric_changes(rubric, state)]
+    after = ClassState(folder, (state.history if state else History()).with_entry(changes, ""))
+    if after.roll.roster and after.course.assignment and (request.roster or request.assignment):
+        find_column(after.roll.roster, after.course.assignment)
+    if state:
+        _check_column(request, state, after)
+        if request.overrides.rubric_path:
+            check_omissions(request.overrides.rubric_path, stated, changes, state)
+    return changes
+
+
+def _none_of(change: Change) -> Change | None:
+    """What holds while the log has no change of this kind."""
+    return type(change)() if isinstance(change, Column | Sandbox | KnownSolutions) else None
+
+
+def _settings(
+    request: Request, rubric: Rubric, folder: ClassFolder, state: ClassState | None, news: list[str]
+) -> Iterator[Change]:
     if request.roster:
         data = read_bytes(request.roster, LARGEST_SHEET)
-        state.roster_name, state.roster_digest = request.roster.name, digest_of([data])
-    roster = read_gradebook(data, state.roster_name) if request.roster else remembered_roster(folder, state)
-    if roster and state.assignment and (request.roster or request.assignment):
-        find_column(roster, state.assignment)
-    return roster
+        read_gradebook(data, request.roster.name)
+        yield Roster(name=request.roster.name, digest=folder.files.keep([data]))
+    if request.assignment:
+        check_assignment(request.assignment)
+    if request.assignment or request.drops_assignment:
+        yield Column(title=request.assignment)
+    if request.parts:
+        yield Parts(names=tuple(kind.name for kind in rubric.parts_named(request.parts)))
+    if request.sandbox:
+        yield request.sandbox
+    if request.against is not None:
+        solutions, remarks = known_solutions(request.against, rubric, [*request.downloads, request.out])
+        news += remarks
+        digest = folder.files.keep([solutions_text(solutions).encode()]) if solutions else ""
+        yield KnownSolutions(digest=digest, origins=tuple(sorted({each.origin for each in solutions})))
 
 
-def _known(request: Request, folder: ClassFolder, rubric: Rubric, state: ClassState) -> Found:
-    if request.against is None:
-        return Found(list(kept_solutions(folder, state.known_digest)), [])
-    return known_solutions(request.against, rubric, [*request.downloads, request.out])
+def _check_column(request: Request, before: ClassState, after: ClassState) -> None:
+    """A folder holds one assignment."""
+    old, new = before.course.assignment, after.course.assignment
+    if not old or request.drops_assignment:
+        return
+    if new != old and not _is_one_column(old, new, before, after):
+        raise InputError(
+            f"{request.out} holds the grades of {one_line(old)}. Grade {one_line(new)} into a folder of its own; "
+            "or if the column was wrong, give --no-assignment too"
+        )
+    if request.parts and not request.assignment and set(after.course.parts) != set(before.course.parts):
+        raise InputError(
+            f"the grades of {' and '.join(after.course.parts)} would go in the column {one_line(old)}, which was "
+            f"named for {' and '.join(before.course.parts)}. Give --assignment again"
+        )
 
 
-def _read_sheets(
-    paths: Sequence[Path], roll: Roll, course: Course, state: ClassState, arrivals: Arrivals
-) -> list[Decision]:
-    # A sheet that is named twice must not take its penalties twice.
-    sheets = [read_sheet(path, roll.students) for path in {path.resolve(): path for path in paths}.values()]
-    state.sheet_remarks = [remark for sheet in sheets for remark in sheet.remarks]
-    return decisions_of((row for sheet in sheets for row in sheet.rows), roll, course, arrivals.trial_record)
+def _is_one_column(old: str, new: str, before: ClassState, after: ClassState) -> bool:
+    """A column has a title, an id and a heading, and may have been renamed."""
+    if not after.roll.roster:
+        return old.casefold() in (new.casefold(), new.casefold().rpartition(" (")[0])
+    column = find_column(after.roll.roster, new)
+    for roster in filter(None, (after.roll.roster, before.roll.roster)):
+        with suppress(InputError):
+            was = find_column(roster, old)
+            return (was.id or was.heading) == (column.id or column.heading)
+    return False
 
 
-def _grade(
-    request: Request, course: Course, state: ClassState, roll: Roll, failures: Mapping[str, str]
-) -> tuple[Overview, str, int]:
-    """Also returns the summary, and how many files were played."""
-    folder = course.folder
-    with history.reading(folder.path / HISTORY) as entries:
-        decisions = in_force(entries.entries())
-    inputs = (*request.downloads, *(request.against or ()), request.roster, request.overrides.rubric_path)
-    private = (*course.demand.private, *(str(path) for path in inputs if path))
-    course = course._replace(demand=course.demand._replace(private=private))
-    jobs = [job._replace(failure=failures.get(job.who.id, "")) for job in updating.jobs_for(course, roll, decisions)]
-    with forking_launchers():
-        jobs, measured = updating.measured(jobs, request.jobs, is_thorough=True)
-
-    state.usual_parts = usual_parts([each.handed_in for each in measured]) or state.usual_parts
-    if request.rebaseline or not state.is_pinned:
-        grades, kind = [each.grade for each in measured if each.grade], pins.racing_kind(course.rubric)
-        state.fastest_mean = pins.mean_of_fastest([each for each, _ in racers(grades, course.rubric)], course.rubric)
-        state.is_pinned = any(kind and kind.name in each.parts and each.parts[kind.name].ran for each in grades)
-    course = course_of(folder, pins.with_baseline(course.rubric, state), state)
-    pins.pin(folder, course.rubric, state)
-
-    jobs = [job._replace(course=course) for job in jobs]
-    graded = updating.rewrite_all(folder, jobs, request.jobs)
-    grades = [each.grade for each in graded]
-    update_search(course, state, grades, request.jobs)
-    overview = overview_of(course, state, roll, jobs, grades, decisions)
-    return overview, write_outputs(overview, graded), sum(each.played for each in measured)
+def _check_files(state: ClassState) -> None:
+    """Those of entries that are undone or replaced too, since an undo can bring them back."""
+    names: dict[str, str] = {}
+    for each in state.history.changes:
+        if isinstance(each, Attempt):
+            names |= {file.digest: f"{file.name} in the download of {each.student}" for file in each.files}
+        elif isinstance(each, Regrade):
+            names[each.digest] = f"{each.file}, which was regraded for {each.student}"
+        elif isinstance(each, Roster | KnownSolutions):
+            names[each.digest] = each.words()
+        elif isinstance(each, Refer):
+            names |= {digest: f"the referred page {one.page}" for one in each.evidence for digest in one[1:]}
+    for digest, name in names.items():
+        if digest:
+            state.folder.files.check(digest, name)

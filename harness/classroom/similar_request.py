@@ -1,14 +1,17 @@
 """One run of `msweep similar`. It changes nothing in what it reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.classroom.entrants import Entrant, known_entrants, students_in_download, students_in_folder
-from harness.classroom.folder import ClassFolder
-from harness.classroom.ranking import program_of, rank, starters_of
-from harness.classroom.record import ClassRecord
-from harness.classroom.solutions import handed_in, kept_solutions, known_solutions
+from harness.classroom.copies.entrants import Entrant, known_entrants, students_in_download, students_in_folder
+from harness.classroom.copies.ranking import program_of, rank, starters_of
+from harness.classroom.copies.solutions import kept_solutions
+from harness.classroom.exports.cache import current_grades
+from harness.classroom.inputs.programs import handed_in, known_solutions
+from harness.classroom.record import state_as_it_is
+from harness.classroom.store.folder import ClassFolder
 from harness.model.rubric import Rubric
 from harness.similarity import Comparison, export_layout
 from harness.similarity.comparison import joined
@@ -42,17 +45,17 @@ class Candidates(NamedTuple):
         )
 
 
-def of_results_folder(path: Path, against: Sequence[Path], parts: Sequence[str]) -> Candidates:
+@contextmanager
+def of_results_folder(path: Path, against: Sequence[Path], parts: Sequence[str]) -> Iterator[Candidates]:
     """`against` comes on top of what the folder remembers."""
-    record = ClassRecord(path)
-    overview = record.overview()
-    rubric, folder = overview.course.rubric, record.folder
-    wanted = [kind.name for kind in (rubric.parts_named(parts) if parts else rubric.kinds)]
-    solutions, remarks = known_solutions(against, rubric, [path])
-    solutions += kept_solutions(folder, overview.state.known_digest)
-    entrants = students_in_folder(overview.grades)
-    entrants += known_entrants(solutions, [each.who for each in overview.grades], rubric)
-    return Candidates(rubric, [each for each in dict.fromkeys(entrants) if each.part in wanted], remarks, folder)
+    with state_as_it_is(path) as state:
+        rubric, grades = state.course.rubric, current_grades(state)
+        wanted = [kind.name for kind in (rubric.parts_named(parts) if parts else rubric.kinds)]
+        solutions, remarks = known_solutions(against, rubric, [path])
+        entrants = students_in_folder(grades)
+        entrants += known_entrants([*solutions, *kept_solutions(state)], [each.who for each in grades], rubric)
+        entrants = [each for each in dict.fromkeys(entrants) if each.part in wanted]
+        yield Candidates(rubric, entrants, remarks, state.folder)
 
 
 def of_downloads(

@@ -28,6 +28,8 @@ _MODULES = {
     "class": "classroom",
     "regrade": "regrade",
     "decide": "decide",
+    "log": "log",
+    "undo": "undo",
     "review": "review",
     "similar": "similar",
     "bundle": "bundle",

@@ -6,7 +6,6 @@ import click
 from click.core import ParameterSource
 
 from harness.cli import GRADER_FAILED, options
-from harness.cli.decide import author_option
 from harness.support.errors import InputError
 from harness.support.files import check_output_folder, is_inside, is_results_folder, is_same
 
@@ -17,12 +16,15 @@ from harness.support.files import check_output_folder, is_inside, is_results_fol
 @click.option("--layout", default="", metavar="NAME", help="Whose download it is, if its names do not tell.")
 @click.option("--roster", type=Path, metavar="FILE", help="The exported gradebook: names, and the file to fill in.")
 @click.option("--assignment", default="", metavar='"TITLE (ID)"', help="The gradebook's column for these grades.")
+@click.option("--no-assignment", is_flag=True, help="Forgets that column, so that another can be named.")
 @click.option("--adjust", "sheets", type=Path, multiple=True, metavar="FILE", help="A sheet of points and comments.")
-@click.option("--no-adjust", is_flag=True, help="Drops the remembered sheets.")
+@click.option("--no-adjust", is_flag=True, help="Drops all earlier sheets.")
 @options.against
 @click.option("--no-against", is_flag=True, help="Drops the remembered solutions.")
 @options.parts
 @click.option("--rebaseline", is_flag=True, help="Sets the dynamic baseline afresh from the fastest programs.")
+@click.option("--dry-run", is_flag=True, help="Shows what would move, and writes nothing.")
+@click.option("--so-far", is_flag=True, help="This once, uploads the totals of held students too.")
 @options.trials
 @options.seed
 @options.rules
@@ -32,19 +34,22 @@ from harness.support.files import check_output_folder, is_inside, is_results_fol
 @options.require_sandbox
 @options.unconfined
 @click.option("--confined", is_flag=True, help="Drops a remembered --unconfined or --require-sandbox.")
-@author_option
+@options.author
 def command(
     downloads: tuple[Path, ...],
     out: Path,
     layout: str,
     roster: Path | None,
     assignment: str,
+    no_assignment: bool,
     sheets: tuple[Path, ...],
     no_adjust: bool,
     against: tuple[Path, ...],
     no_against: bool,
     parts: tuple[str, ...],
     rebaseline: bool,
+    dry_run: bool,
+    so_far: bool,
     trials: int | None,
     seed: int | None,
     rules: str | None,
@@ -62,13 +67,11 @@ def command(
     folder or a zip for each student. DIR keeps the files, the seed, the baseline, the roster, the sheets and every
     decision, so a rerun needs no download and plays only what changed.
     """
-    from harness.classroom.folder import RUBRIC
-    from harness.classroom.pins import Overrides
+    from harness.classroom.decisions.settings import Sandbox
+    from harness.classroom.inputs.rubric_file import Overrides
     from harness.classroom.run import Request, grade_class
     from harness.support.workers import available_cores
 
-    if sheets and no_adjust:
-        raise InputError("give --adjust or --no-adjust, not both")
     if against and no_against:
         raise InputError("give --against or --no-against, not both")
     if require_sandbox + unconfined + confined > 1:
@@ -76,18 +79,21 @@ def command(
     _check_out(out, downloads, [roster, *sheets, *against], rubric_path)
     # A variable left over in a shell must not move published grades.
     if click.get_current_context().get_parameter_source("rules") is ParameterSource.ENVIRONMENT:
-        rules = None if (out / RUBRIC).exists() else rules
+        rules = None if is_results_folder(out) else rules
+    is_sandbox_given = require_sandbox or unconfined or confined
     request = Request(
-        *(downloads, out, Overrides(rubric_path, rules, trials, seed, puzzle), parts, assignment, roster),
-        sheets=sheets if sheets or no_adjust else None,
+        *(downloads, out, author, Overrides(rubric_path, rules, trials, seed, puzzle), parts, assignment),
+        drops_assignment=no_assignment,
+        roster=roster,
+        sheets=sheets,
+        drops_sheets=no_adjust,
         against=against if against or no_against else None,
+        sandbox=Sandbox(unconfined=unconfined, every_layer=require_sandbox) if is_sandbox_given else None,
         layout=layout.lower(),
         rebaseline=rebaseline,
-        require_sandbox=require_sandbox,
-        unconfined=unconfined,
-        confined=confined,
+        so_far=so_far,
+        is_dry_run=dry_run,
         jobs=jobs or available_cores(),
-        author=author,
     )
     outcome = grade_class(request)
     click.echo(outcome.text)
@@ -95,13 +101,13 @@ def command(
 
 
 def _check_out(out: Path, downloads: Sequence[Path], sheets: Sequence[Path | None], rubric_path: Path | None) -> None:
-    from harness.classroom.folder import OWN_NAMES, RUBRIC, STATE
+    from harness.classroom.store.folder import OWN_NAMES, RUBRIC
 
     # The folder's own rubric is there to be edited and read again.
     rubric = None if rubric_path and is_same(rubric_path, out / RUBRIC) else rubric_path
-    check_output_folder(out, [STATE, *OWN_NAMES], [*downloads, *sheets, rubric])
+    check_output_folder(out, OWN_NAMES, [*downloads, *sheets, rubric])
     if results := next(filter(is_results_folder, downloads), None):
         raise InputError(f"{results} is a results folder, and not a download. Name it with --out")
-    is_in_use = out.is_dir() and not (out / STATE).exists() and any(name[0] != "." for name in os.listdir(out))
+    is_in_use = out.is_dir() and not is_results_folder(out) and any(name[0] != "." for name in os.listdir(out))
     if is_in_use and any(is_same(out, download) or is_inside(out, download) for download in downloads):
         raise InputError(f"cannot write to {out}: it holds work that is being graded; name a folder of its own")

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -45,3 +46,16 @@ def local_rubric(path: Path | None, puzzle: str | None = None, must_load: bool =
     """The rubric that was named, or else the one in the current folder, and the name of its file."""
     file = path or (Path(FILE_NAME) if Path(FILE_NAME).is_file() else None)
     return read_rubric(file, puzzle, is_trusted=path is not None, must_load=must_load), str(file or "")
+
+
+def _author(context: click.Context, parameter: click.Parameter, name: str | None) -> str:
+    import getpass
+
+    with suppress(KeyError, OSError, ImportError):
+        return name or getpass.getuser()
+    return "unknown"
+
+
+author = click.option(
+    "--by", "author", metavar="NAME", envvar="MSWEEP_GRADER", callback=_author, help="Who decides. Default: your login."
+)

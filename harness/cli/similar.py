@@ -57,7 +57,9 @@ def command(
     elif rubric_path or puzzle or layout:
         raise InputError(f"{folders[0]} is a results folder, and knows its own rubric, puzzle and layout")
     else:
-        candidates = similar_request.of_results_folder(paths[0], against, parts)
+        candidates = click.get_current_context().with_resource(
+            similar_request.of_results_folder(paths[0], against, parts)
+        )
     comparison = candidates.comparison(jobs or available_cores())
     if export:
         candidates.remarks.append(_write_layout(export, candidates.layout()))

@@ -9,8 +9,8 @@ from pathlib import Path
 from harness.support.errors import InputError
 
 _STDOUT = 1
-# A folder that holds class.json and one of these is a class's results folder.
-_SIGNS_OF_A_CLASS = ("measurements", "files")
+# A folder that holds both names of a pair is the results folder of a class, of this release or an earlier one.
+_SIGNS_OF_A_CLASS = (("record.db", "files"), ("class.json", "files"), ("class.json", "measurements"))
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
@@ -84,7 +84,7 @@ def _objection(output: Path, inputs: list[Path]) -> str:
 
 
 def is_results_folder(path: Path) -> bool:
-    return os.path.isfile(path / "class.json") and any(os.path.isdir(path / name) for name in _SIGNS_OF_A_CLASS)
+    return any(os.path.isfile(path / file) and os.path.isdir(path / folder) for file, folder in _SIGNS_OF_A_CLASS)
 
 
 def _results_folder_around(path: Path) -> Path | None:
@@ -109,7 +109,7 @@ def _is_stdout(path: Path) -> bool:
         return False
 
 
-def _encoded(content: str | bytes) -> bytes:
+def encoded(content: str | bytes) -> bytes:
     return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
@@ -117,7 +117,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     """Raises OSError, and then leaves what was at `path` as it was."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.write_bytes(_encoded(content))
+        partial.write_bytes(encoded(content))
         os.replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
@@ -132,9 +132,9 @@ def write_output(path: Path, content: str | bytes) -> None:
             # Opening it anew would empty a file that stdout is appended to.
             sys.stdout.flush()
             with open(_STDOUT, "wb", closefd=False) as stdout:
-                stdout.write(_encoded(content))
+                stdout.write(encoded(content))
         else:
-            path.write_bytes(_encoded(content))
+            path.write_bytes(encoded(content))
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -7,7 +7,8 @@
     rows = matching.members["1234"]                    # that person, or every member of a Moodle group
     unset = not_assigned(book, column)                 # Canvas's N/A: these people get no zero
     upload = fill_gradebook(book, column, {person: 74.84, other: EXCUSED}, out_of=100)
-    upload = feedback_zip([Feedback("1234", "canvas", [HandedIn(downloaded, "P1-2.asm", source)], report, page)])
+    share = returned(Feedback("1234", "canvas", [HandedIn(downloaded, "P1-2.asm", source)], report, page))
+    upload = feedback_zip([share])
     data = xlsx_bytes([["student", "id", "total"], ["Fictícia, Ana", "007", 74.84]])
 
 An upload has `data` and `warnings`. The first two calls raise InputError for a bad file or an unknown column, so make
@@ -18,7 +19,7 @@ from harness.classroom.gradebooks.columns import Column, find_column, not_assign
 from harness.classroom.gradebooks.filling import EXCUSED, Grade, Upload, fill_gradebook
 from harness.classroom.gradebooks.matching import Matching, Submitter, match_students
 from harness.classroom.gradebooks.reading import Gradebook, Person, read_gradebook
-from harness.classroom.gradebooks.returns import Feedback, HandedIn, feedback_zip
+from harness.classroom.gradebooks.returns import Feedback, HandedIn, Returned, feedback_zip, returned
 from harness.classroom.gradebooks.workbook import xlsx_bytes
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "HandedIn",
     "Matching",
     "Person",
+    "Returned",
     "Submitter",
     "Upload",
     "feedback_zip",
@@ -38,5 +40,6 @@ __all__ = [
     "match_students",
     "not_assigned",
     "read_gradebook",
+    "returned",
     "xlsx_bytes",
 ]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from harness.classroom.gradebooks.archives import tar_of, zip_of
+from harness.classroom.gradebooks.archives import compressed, tar_of, zip_of, zip_of_compressed
 from harness.classroom.gradebooks.comments import with_report
 from harness.classroom.gradebooks.filling import Upload
 from harness.classroom.gradebooks.systems import ANONYMOUS, CANVAS, MOODLE
@@ -41,33 +41,50 @@ class Feedback(NamedTuple):
     page: str = ""
 
 
-def feedback_zip(feedback: Iterable[Feedback]) -> Upload:
-    """Students of other systems than Canvas and Moodle are passed over."""
+class Returned(NamedTuple):
+    """One student's share of the zip."""
+
+    id: str
+    system: str
+    # By name, each compressed. There are none if the system cannot take their feedback.
+    members: dict[str, bytes]
+
+
+def returned(feedback: Feedback) -> Returned | None:
+    """None for a student of another system than Canvas and Moodle."""
+    system = CANVAS if feedback.layout == ANONYMOUS else feedback.layout
+    if system not in (CANVAS, MOODLE):
+        return None
+    files = _for_canvas(feedback) if system == CANVAS else _for_moodle(feedback)
+    return Returned(feedback.id, system if feedback.files else "", {name: compressed(files[name]) for name in files})
+
+
+def feedback_zip(shares: Iterable[Returned]) -> Upload:
     members: dict[str, bytes] = {}
     owners: dict[str, list[str]] = defaultdict(list)
     left_out: dict[str, list[str]] = defaultdict(list)
     disputed = set()
-    for each in sorted(feedback, key=lambda each: each.id):
-        system = CANVAS if each.layout == ANONYMOUS else each.layout
-        if system in (CANVAS, MOODLE) and each.files:
-            files = _for_canvas(each) if system == CANVAS else _for_moodle(each)
-            if not files:
-                left_out[system].append(each.id)
-            for name, data in files.items():
-                owners[name].append(each.id)
-                if members.setdefault(name, data) != data:
-                    disputed.add(name)
+    for each in sorted(shares, key=lambda each: each.id):
+        if not each.members:
+            left_out[each.system].append(each.id)
+        for name, data in each.members.items():
+            owners[name].append(each.id)
+            if members.setdefault(name, data) != data:
+                disputed.add(name)
     cases = {
         "Canvas takes no feedback for a text entry, a quiz or a file that is neither source, text, zip nor tar. "
         "Send these theirs by hand": left_out[CANVAS],
         "These have no folder of Moodle's to take their feedback. Send it by hand": left_out[MOODLE],
+        "The work of these came only by regrade, so the zip cannot return their feedback. Send it by hand": left_out[
+            ""
+        ],
         "These share one file, but not their feedback. Send it by hand": sorted(
             {owner for name in disputed for owner in owners[name]}
         ),
     }
     members = {name: members[name] for name in sorted(members.keys() - disputed)}
     warnings = [f"{case}: {one_line(listed(ids))}." for case, ids in cases.items() if ids]
-    return Upload(zip_of(members) if members else b"", warnings)
+    return Upload(zip_of_compressed(members) if members else b"", warnings)
 
 
 def _for_canvas(feedback: Feedback) -> dict[str, bytes]:
@@ -78,26 +95,26 @@ def _for_canvas(feedback: Feedback) -> dict[str, bytes]:
         if attachment := next((step for step in steps if _is_attachment(step, feedback.id)), None):
             inside = [step for step in steps[steps.index(attachment) + 1 :] if step not in ("", ".", "..")]
             by_attachment[attachment].setdefault("/".join(inside) or file.name.rpartition("/")[2], file)
-    returned = {}
+    found = {}
     report = printable(feedback.report).encode()
     for attachment, files in by_attachment.items():
         if not ARCHIVE_ENDING.search(attachment):
             if language := language_of(attachment):
                 # A file given for a regrade may be in another language than the one whose name it goes under.
                 source = next((file.data for file in files.values() if language_of(file.name) == language), b"")
-                returned[attachment] = with_report(source, language, feedback.report)
+                found[attachment] = with_report(source, language, feedback.report)
             elif attachment.lower().endswith((".txt", ".md")) or "." not in attachment:
-                returned[attachment] = report
+                found[attachment] = report
             continue
         members = {_REPORT: report}
         for path, file in sorted(files.items()):
             if file.data and (language := language_of(file.name)):
                 members[path] = with_report(file.data, language, feedback.report)
         if attachment.lower().endswith(".zip"):
-            returned[attachment] = zip_of(members)
+            found[attachment] = zip_of(members)
         elif _TAR_ENDING.search(attachment):
-            returned[attachment] = tar_of(members, attachment.lower().endswith("gz"))
-    return returned
+            found[attachment] = tar_of(members, attachment.lower().endswith("gz"))
+    return found
 
 
 def _steps(file: HandedIn) -> list[str]:

@@ -1,0 +1,1 @@
+"""The search for copied programs in a class."""

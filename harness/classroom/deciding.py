@@ -1,0 +1,153 @@
+"""The options of `msweep decide` as decisions."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from harness.classroom.decisions import kinds
+from harness.classroom.decisions.kinds import Decision, Dismiss, Late
+from harness.classroom.exports.overview import Overview
+from harness.classroom.exports.summary import release_command
+from harness.classroom.grades.cases import CASE_KINDS, STRAY, Case
+from harness.classroom.grades.state import ClassState
+from harness.classroom.store.log import Change, Undo, all_of
+from harness.support.errors import InputError
+from harness.support.text import one_line
+
+_BY_PART = (kinds.Extend, Late, kinds.Pick, kinds.StylePoints, kinds.Keep, kinds.Comment)
+
+
+class Options(NamedTuple):
+    exclude: bool = False
+    excuse: bool = False
+    score: float | None = None
+    extend: float | None = None
+    late: str | None = None
+    attempt: int | None = None
+    style: float | None = None
+    rules: str | None = None
+    same_as: str | None = None
+    keep: bool = False
+    dismiss: bool = False
+    part: str = ""
+    comment: str = ""
+
+
+def late_as_typed(text: str) -> Late:
+    """Days, or a percent with or without its minus sign."""
+    number = text.strip().removesuffix("%").replace(",", ".").replace("\u2212", "-")
+    try:
+        value = float(number)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"lateness is a number of days or a percent, such as 2 or 10%, not {one_line(text)[:40]}")
+    return Late(percent=abs(value)) if "%" in text else Late(days=value)
+
+
+def _asked_for(options: Options) -> Iterator[Decision]:
+    # An exclusion is first, since the comment goes with the first, and its reason may name another student.
+    yield from [kinds.Exclude()] * options.exclude + [kinds.Excuse()] * options.excuse
+    yield from [] if options.score is None else [kinds.SetScore(points=options.score)]
+    yield from [] if options.extend is None else [kinds.Extend(days=options.extend)]
+    yield from [] if options.late is None else [late_as_typed(options.late)]
+    yield from [] if options.attempt is None else [kinds.Pick(attempt_number=options.attempt)]
+    yield from [] if options.style is None else [kinds.StylePoints(points=options.style)]
+    yield from [kinds.SetRules(rules=options.rules)] if options.rules else []
+    yield from [kinds.Match(key=options.same_as)] if options.same_as else []
+    yield from [kinds.Keep()] * options.keep + [Dismiss(cases=())] * options.dismiss
+
+
+def asked_for(options: Options) -> list[Decision]:
+    """About nobody yet."""
+    found = list(_asked_for(options)) or [kinds.Comment()] * bool(options.comment)
+    if len(all_of(found, kinds.Verdict)) > 1:
+        raise InputError("give only one of --exclude, --excuse and --score")
+    if options.part and not all(isinstance(each, _BY_PART) for each in found):
+        raise InputError("--part goes only with --extend, --late, --attempt, --style, --keep or --comment")
+    return [
+        replace(each, part=options.part, comment="" if place else options.comment) for place, each in enumerate(found)
+    ]
+
+
+def cases_of_kind(name: str, part: str, overview: Overview) -> list[Case]:
+    kind = next((each for each in CASE_KINDS if each.casefold() == name.replace("-", " ").casefold()), None)
+    if kind is None:
+        raise InputError(f"there is no case called {one_line(name)[:40]}; the cases are {', '.join(CASE_KINDS)}")
+    if not (found := [each for each in overview.cases if each.kind == kind and (not part or each.part in ("", part))]):
+        raise InputError(f"nobody has the case {kind} now")
+    return found
+
+
+def for_cases(asked: Sequence[Decision], cases: Sequence[Case], folder: str) -> list[Change]:
+    """Each decision for the student of each case. A file or style is decided only for the case's own part."""
+    found: list[Change] = []
+    for case in cases:
+        for each in asked:
+            if isinstance(each, Dismiss):
+                found.append(dismissal(each, case.student, [case], folder))
+            else:
+                is_by_part = isinstance(each, kinds.Pick | kinds.StylePoints)
+                found.append(replace(each, student=case.student, part=each.part or case.part * is_by_part))
+    return found
+
+
+def for_students(
+    asked: Sequence[Decision], typed: Sequence[str], state: ClassState, overview: Overview | None
+) -> list[Change]:
+    """A dismissal needs the `overview`."""
+    found: list[Change] = []
+    for name in typed:
+        stray = _stray_named(name, asked, state)
+        key = "" if stray else state.roll.find(name).id
+        for each in asked:
+            if not (isinstance(each, Dismiss) and overview):
+                found.append(replace(each, student=key))
+            elif cases := [case for case in overview.cases_by_student[key] if not stray or case == stray]:
+                found.append(dismissal(each, key, cases, str(state.folder.path)))
+            else:
+                raise InputError(f"{one_line(name)} has no open case")
+    return found
+
+
+def dismissal(asked: Dismiss, student: str, cases: Sequence[Case], folder: str) -> Dismiss:
+    """Of those of the cases that need no answer."""
+    if not (closed := [case for case in cases if case.can_be_dismissed]):
+        cure = release_command(cases[0], folder) if CASE_KINDS[cases[0].kind].answer else "mend its cause"
+        raise InputError(f"the case of {one_line(student)} needs an answer, and cannot be dismissed: {cure}")
+    others = {each for case in closed for each in case.students} - {student}
+    return replace(
+        asked, student=student, cases=tuple(dict.fromkeys(case.key for case in closed)), others=tuple(sorted(others))
+    )
+
+
+def _stray_named(name: str, asked: Sequence[Decision], state: ClassState) -> Case | None:
+    """The list may give a reason after the name of a file without an owner."""
+    if [type(each) for each in asked] != [Dismiss]:
+        return None
+    names = (each for download in state.downloads for each in download.strays)
+    return next((Case("", STRAY, each) for each in names if f"{each} (".startswith(f"{name} (")), None)
+
+
+def undo_for(typed: str, asked: Sequence[Decision], comment: str, state: ClassState) -> Change:
+    """Of the student's last decision, or of those of the kinds that are asked for."""
+    stray = _stray_named(typed, asked, state)
+    student = "" if stray else state.roll.find(typed).id
+    if stray:
+        standing: Sequence[Decision] = [each for each in all_of(state.decisions, Dismiss) if stray.key in each.cases]
+    else:
+        standing = [each for each in state.student(student).decisions if each.student]
+    own, wanted = (
+        [each for each in standing if not each.sheet],
+        [each for each in asked if not isinstance(each, kinds.Comment)],
+    )
+    if wanted:
+        found = [each for each in own if any(each.kind == one.kind and one.part in ("", each.part) for one in wanted)]
+    else:
+        found = [each for each in own if each.entry == own[-1].entry]
+    if not found:
+        tip = ". To undo a row of a sheet, give --adjust without it" if standing and not own else ""
+        names = " or ".join(each.kind for each in wanted)
+        raise InputError(f"there is no {names + ' ' * bool(names)}decision to undo{tip}")
+    return Undo(student=student, numbers=tuple(each.number for each in found), comment=comment)

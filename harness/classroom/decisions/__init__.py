@@ -1,0 +1,1 @@
+"""What the log can hold: decisions about students, and changes to the class as a whole."""

@@ -1,0 +1,340 @@
+"""The kinds of decision that staff make about a student, each with its words and its check."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple, TypeVar
+
+from backend.referee import RULES
+from harness.classroom.decisions.anchors import Anchor
+from harness.classroom.store.log import Change
+from harness.model.kind import Kind
+from harness.model.rubric import Rubric
+from harness.model.scores import STYLE
+from harness.support.errors import InputError
+
+_MOST_DAYS = 1000
+# Beating the baselines can earn more than the maximum, but never twice as much.
+_MOST_TIMES_THE_MAXIMUM = 2
+
+
+class Terms(NamedTuple):
+    """What a decision is checked against."""
+
+    rubric: Rubric
+    max_points: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision(Change):
+    # Whether it acts on the total, and so has no effect while a Verdict stands.
+    bears_on_total: ClassVar[bool] = False
+    # Whether the student's feedback gives its comment and its words.
+    is_told: ClassVar[bool] = False
+
+    # Empty for the whole submission.
+    part: str = ""
+    # The keys of the student's attempts, and the digests of their regraded files, when it was made.
+    seen: tuple[str, ...] = field(default=(), compare=False)
+    # For a row of a sheet: the sheet's name, and its place there for messages.
+    sheet: str = field(default="", compare=False)
+    place: str = field(default="", compare=False)
+    # For a row that an earlier version of the sheet had too, the number that it had first. It keeps that turn.
+    origin: int = field(default=0, compare=False)
+
+    def check(self, terms: Terms) -> None:
+        """Raises InputError if it cannot be meant."""
+
+    def remark(self) -> str:
+        """What the student reads."""
+        return f"{self.comment} ({self.words()})".strip()
+
+
+Some = TypeVar("Some", bound=Decision)
+
+
+def latest(decisions: Sequence[Decision], kind: type[Some], part: str = "") -> Some | None:
+    """Of this kind, and about this part or the whole submission."""
+    return next((each for each in reversed(decisions) if isinstance(each, kind) and each.part in ("", part)), None)
+
+
+def most_for_style(kind: Kind) -> float:
+    return float(kind.table.style_points)
+
+
+def _days(days: float) -> str:
+    return f"{days:g} day{'s' * (days != 1)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict(Decision):
+    """It stands in place of the total. Only the last one counts."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exclude(Verdict, kind="exclude"):
+    def words(self) -> str:
+        return "excluded"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Excuse(Verdict, kind="excuse"):
+    is_told = True
+
+    def words(self) -> str:
+        return "excused"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetScore(Verdict, kind="score"):
+    points: float
+
+    def words(self) -> str:
+        return f"total set to {self.points:g}"
+
+    def check(self, terms: Terms) -> None:
+        most = terms.rubric.capped(_MOST_TIMES_THE_MAXIMUM * terms.max_points)
+        if not 0 <= self.points <= most:
+            raise InputError(f"a score out of {terms.max_points:g} must be from 0 to {most:g}, not {self.points:g}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adjust(Decision, kind="adjust"):
+    """Adds points or a percent. One with a percent of 0 or less also says what unknown lateness costs."""
+
+    bears_on_total = True
+
+    points: float = 0
+    percent: float | None = None
+    # Whether it is a penalty of which only the part that could be taken is known.
+    is_cut_short: bool = False
+
+    def words(self) -> str:
+        return f"{self.percent:+g}%" if self.percent is not None else f"{self.points:+g} points"
+
+    def remark(self) -> str:
+        return super().remark() if self.percent else self.comment
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comment(Decision, kind="comment"):
+    def words(self) -> str:
+        return "comment"
+
+    def remark(self) -> str:
+        return self.comment
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extend(Decision, kind="extend"):
+    bears_on_total = is_told = True
+
+    days: float
+
+    def words(self) -> str:
+        return f"extended by {_days(self.days)}"
+
+    def check(self, terms: Terms) -> None:
+        if not 0 < self.days <= _MOST_DAYS:
+            raise InputError(f"an extension is more than 0 and at most {_MOST_DAYS:,} days, not {self.days:g}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Late(Decision, kind="late"):
+    """Says how late attempts are that have no time: by days, which the late rule prices, or by a percent."""
+
+    bears_on_total = True
+
+    days: float = 0
+    percent: float = 0
+    # Their keys.
+    attempts: tuple[str, ...] = ()
+
+    def words(self) -> str:
+        if self.percent:
+            return f"lateness costs {self.percent:g}%"
+        return f"{_days(self.days)} late" if self.days else "on time"
+
+    def check(self, terms: Terms) -> None:
+        if not (0 <= self.days <= _MOST_DAYS and 0 <= self.percent <= 100):
+            raise InputError(f"lateness is from 0 to {_MOST_DAYS:,} days, or from 0% to 100%")
+        if self.days and not terms.rubric.has_late_rule:
+            raise InputError("the rubric has no late rule to say what a day costs. Give a percent, such as 10%")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetRules(Decision, kind="rules"):
+    bears_on_total = is_told = True
+
+    rules: str
+
+    def words(self) -> str:
+        return f"graded under the {self.rules} rules"
+
+    def check(self, terms: Terms) -> None:
+        if self.rules not in RULES:
+            raise InputError(f"the rules are {' or '.join(RULES)}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileChoice(Decision):
+    """Says which file counts for a part. Only the last one counts."""
+
+    bears_on_total = is_told = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regrade(FileChoice, kind="regrade"):
+    """Brings a file of its own."""
+
+    file: str
+    language: str
+    digest: str
+
+    def words(self) -> str:
+        return f"{self.file} was graded"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pick(FileChoice, kind="pick"):
+    """Names a file that was handed in, an attempt, or both."""
+
+    file: str = ""
+    # The attempt's number as staff gave it, and its key.
+    attempt_number: int = 0
+    attempt: str = field(default="", compare=False)
+
+    def words(self) -> str:
+        return f"{self.file or f'attempt {self.attempt_number}'} was graded"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Keep(Decision, kind="keep"):
+    """Says that the earlier decisions stand for the work that has arrived since."""
+
+    def words(self) -> str:
+        return "the decisions stand for the new work too"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match(Decision, kind="match"):
+    """Says which row of the roster a student of the download is."""
+
+    is_for_all = True
+
+    key: str
+
+    def words(self) -> str:
+        return f"matched to {self.key} of the roster"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dismiss(Decision, kind="dismiss"):
+    """Closes cases that hold nobody. For a file without an owner it has no student."""
+
+    # Their keys, and the other students whom they are about.
+    cases: tuple[str, ...]
+    others: tuple[str, ...] = ()
+
+    def words(self) -> str:
+        return f"no action on {', '.join(self.cases)}"
+
+
+class Evidence(NamedTuple):
+    """A page on similar programs, as it was at one moment."""
+
+    # Its path in the folder, and the names among the kept files of the page and of its pairs.
+    page: str
+    page_digest: str
+    pairs_digest: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Refer(Dismiss, kind="refer"):
+    """Closes cases because somebody else is to deal with them."""
+
+    evidence: tuple[Evidence, ...] = ()
+
+    def words(self) -> str:
+        return f"referred {', '.join(self.cases)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class StyleRuling(Decision):
+    """Awards a part's style points."""
+
+    # The digest of the source that was read. A sheet does not say.
+    source: str = ""
+
+    def remark(self) -> str:
+        return self.comment
+
+
+@dataclass(frozen=True, kw_only=True)
+class StylePoints(StyleRuling, kind=STYLE):
+    bears_on_total = True
+
+    points: float
+
+    def words(self) -> str:
+        return f"{self.points:g} for style"
+
+    def check(self, terms: Terms) -> None:
+        part = terms.rubric.kind(self.part)
+        if not (most := most_for_style(part)):
+            raise InputError(f"the rubric has no style points for {part.name}: set style_points in [{part.table_name}]")
+        if not 0 <= self.points <= most:
+            raise InputError(f"style for {part.name} must be from 0 to {most:g}, not {self.points:g}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reviewed(StyleRuling, kind="reviewed"):
+    """Says that a source was read. Its points are what its items leave."""
+
+    # The turn of the StylePoints that it confirms instead, if it does. It lapses with them.
+    keeps: int = 0
+    # The keys of the part's items that were no longer listed.
+    without: tuple[str, ...] = ()
+
+    def words(self) -> str:
+        return "reviewed"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mark(Decision, kind="mark"):
+    """Puts an item, a comment or both on a source."""
+
+    anchor: Anchor = field(default_factory=Anchor)
+    # The key and the words of its item.
+    item: str = ""
+    title: str = ""
+    is_suggested: bool = False
+
+    def words(self) -> str:
+        first, last = self.anchor[:2]
+        place = "" if not first else f" at line {first}" if first == last else f" at lines {first}-{last}"
+        return f"{self.title or 'comment'}{place}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Item(Decision, kind="item"):
+    """Adds a style item for the whole class, or changes one. What it leaves as None still follows the rubric."""
+
+    is_for_all = True
+
+    key: str
+    title: str | None = None
+    points: float | None = None
+    is_new: bool = False
+    # Its words before.
+    was: str = ""
+
+    def words(self) -> str:
+        takes = "" if self.points is None else f" takes {self.points:g}"
+        if self.is_new:
+            return f'new item "{self.title}"{takes}'
+        renamed = f' is now "{self.title}"{" and" * bool(takes)}' if self.title else ""
+        return f'item "{self.was or self.key}"{renamed}{takes}'
+
+    def check(self, terms: Terms) -> None:
+        if not 0 <= (self.points or 0) <= (most := most_for_style(terms.rubric.kind(self.part))):
+            raise InputError(f"an item of {self.part} takes from 0 to {most:g} points, not {self.points:g}")

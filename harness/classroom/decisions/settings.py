@@ -1,0 +1,151 @@
+"""The changes that `class` makes to the class as a whole. Of most kinds, the last one in force counts."""
+
+from dataclasses import dataclass
+
+from harness.classroom.store.log import Change
+from harness.support.text import plural
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassChange(Change):
+    is_for_all = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Download(ClassChange, kind="download"):
+    """Its attempts follow it in the entry."""
+
+    name: str
+    # A digest of all that it holds.
+    key: str
+    students: int = 0
+    layouts: tuple[str, ...] = ()
+    # The files that belong to nobody. They replace those of an earlier download with this name.
+    strays: tuple[str, ...] = ()
+    # Whether no file in it is named for a part.
+    has_strange_names: bool = False
+
+    def words(self) -> str:
+        return f"the download {self.name}, with {plural(self.students, 'student')}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setting(ClassChange, kind="setting"):
+    """One key of the rubric, so that each entry's keys can be undone without those of later entries."""
+
+    key: str
+    # These two are TOML, or empty for a key that is absent.
+    value: str = ""
+    before: str = ""
+    # False for a default that is only written down, so that a later version's defaults move no grade.
+    is_chosen: bool = True
+
+    def words(self) -> str:
+        was = f" (was {self.before[:60]})" if self.before else ""
+        return f"{self.key} = {self.value[:60] or 'none'}{was}" if self.is_chosen else ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PuzzleCode(ClassChange, kind="puzzle"):
+    text: str = ""
+
+    def words(self) -> str:
+        return "the code of the puzzle" if self.text else ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roster(ClassChange, kind="roster"):
+    name: str
+    digest: str
+
+    def words(self) -> str:
+        return f"the roster {self.name}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column(ClassChange, kind="column"):
+    """The gradebook's column for these grades."""
+
+    title: str = ""
+
+    def words(self) -> str:
+        return f"the assignment {self.title}" if self.title else "no assignment"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parts(ClassChange, kind="parts"):
+    names: tuple[str, ...]
+
+    def words(self) -> str:
+        return f"the parts {' and '.join(self.names)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sandbox(ClassChange, kind="sandbox"):
+    unconfined: bool = False
+    every_layer: bool = False
+
+    def words(self) -> str:
+        return "--unconfined" if self.unconfined else "--require-sandbox" if self.every_layer else "--confined"
+
+
+@dataclass(frozen=True, kw_only=True)
+class KnownSolutions(ClassChange, kind="known solutions"):
+    # Their name among the kept files. Empty if there are none.
+    digest: str = ""
+    origins: tuple[str, ...] = ()
+
+    def words(self) -> str:
+        return f"solutions to compare with: {', '.join(self.origins) or 'none'}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sheet(ClassChange, kind="sheet"):
+    """Its rows follow it in the entry, as decisions. They count until another Sheet has this name."""
+
+    name: str
+    rows: int = 0
+    # Sentences on the columns that were not read.
+    remarks: tuple[str, ...] = ()
+    # Whether it stands for sheets whose names are not known, so that any other sheet may be a new version of one.
+    is_unnamed: bool = False
+
+    def words(self) -> str:
+        return f"the sheet {self.name}, with {plural(self.rows, 'row')}" if self.rows else f"no sheet {self.name}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline(ClassChange, kind="baseline"):
+    """Fixes the dynamic baseline. It joins the entry that called for it."""
+
+    # The mean of the fastest programs, and their students. With None, too few solved every trial.
+    mean: float | None = None
+    fastest: tuple[str, ...] = ()
+    # How many programs there were that were not known to be late, and a digest of the terms that they played under.
+    programs: int = 0
+    terms: str = ""
+    # False if the grader had failed for some program.
+    is_whole: bool = True
+
+    def words(self) -> str:
+        return f"the fastest programs' mean is fixed at {self.mean:,.1f}" if self.mean else "the rubric's baseline"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayedAgain(Change, kind="played again"):
+    """Names the cause of totals that moved with nothing decided. It has no effect, and cannot be undone."""
+
+    tools: tuple[str, ...] = ()
+
+    def words(self) -> str:
+        return f"files were played again{' by ' * bool(self.tools)}{'; '.join(self.tools)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Converted(PlayedAgain, kind="converted"):
+    is_for_all = True
+
+    text: str
+
+    def words(self) -> str:
+        return self.text

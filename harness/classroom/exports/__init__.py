@@ -1,0 +1,1 @@
+"""The files that are written from the grades: feedback, tables, pages and uploads."""

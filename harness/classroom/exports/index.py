@@ -1,0 +1,139 @@
+"""The staff's page of a class: a histogram, plots against the baselines, what needs a person, and a sortable table."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from statistics import mean, median
+from typing import NamedTuple
+from urllib.parse import quote
+
+from harness.classroom.exports.feedback import page_of
+from harness.classroom.exports.overview import Overview
+from harness.classroom.exports.tables import has_style, kinds_shown
+from harness.classroom.grades.cases import CASE_KINDS, Case
+from harness.classroom.grades.grade import EXCLUDED, EXCUSED, HELD, Grade
+from harness.model.kind import Kind
+from harness.model.parts import NOT_GRADED
+from harness.reports import charts, wording
+from harness.reports.view import TEMPLATES
+from harness.support.pages import render_page
+
+_TEMPLATE = Path(__file__).with_name("templates") / "index.html"
+
+
+class _Cell(NamedTuple):
+    text: str
+    # What a column of numbers is sorted by. A cell without one goes last.
+    value: float | None = None
+
+
+def index_page(overview: Overview, notes: Sequence[str] = ()) -> str:
+    """`notes` are sentences for the top."""
+    grades, totals, kinds = overview.grades, overview.totals, kinds_shown(overview)
+    marks = [charts.Mark(median(totals), "median")] if totals else []
+    with_sections, with_style, cases = (
+        any(each.who.section for each in grades),
+        has_style(overview),
+        overview.cases_by_student,
+    )
+    with_lines = any(grade.adjustment for grade in grades)
+    rows = [
+        (
+            *(grade.who.name or grade.who.id, _link(grade), _texts(grade, with_sections)),
+            _cells(grade, kinds, with_lines, with_style),
+            # The messages are in the list above. They name other students, whom the filter would find here.
+            list(dict.fromkeys(case.kind for case in cases[grade.who.id])),
+        )
+        for grade in grades
+    ]
+    headings = ["total", *["adjustment"] * with_lines, *["style"] * with_style]
+    return render_page(
+        _TEMPLATE,
+        [TEMPLATES],
+        title=overview.course.assignment or "Class results",
+        notes=notes,
+        figures=_figures(overview),
+        histogram=charts.histogram(totals, marks, including=(0, overview.course.max_points)) if totals else None,
+        plots=[plot for kind in kinds for plot in _plots(grades, kind)],
+        faults=overview.common_faults,
+        cases=_cases(overview),
+        text_headings=["student", "id", *["section"] * with_sections, "status", "late"],
+        headings=[*headings, *(heading for kind in kinds for heading in _headings(kind))],
+        rows=rows,
+    )
+
+
+def _link(grade: Grade) -> str:
+    path = page_of(grade)
+    return path and f"./{quote(path, errors='surrogateescape')}"
+
+
+def _figures(overview: Overview) -> list[tuple[str, str]]:
+    totals, figures = overview.totals, [("students", f"{len(overview.grades):,}")]
+    if totals:
+        summaries = {"median": median(totals), "mean": mean(totals), "lowest": min(totals), "highest": max(totals)}
+        figures += [(name, wording.points(value)) for name, value in summaries.items()]
+        figures.append(("out of", f"{overview.course.max_points:g}"))
+    statuses = Counter(grade.status for grade in overview.grades)
+    counts = {status.replace("-", " "): statuses[status] for status in (NOT_GRADED, HELD, EXCUSED, EXCLUDED)}
+    counts["need a person"] = overview.students_with_cases
+    return figures + [(name, f"{count:,}") for name, count in counts.items() if count]
+
+
+def _cases(overview: Overview) -> list[tuple[str, list[tuple[str, str, str]]]]:
+    owners = {grade.who.id: (grade.label, _link(grade)) for grade in overview.grades}
+
+    def link(case: Case) -> tuple[str, str]:
+        if case.evidence:
+            return "Evidence", f"./{quote(case.evidence, errors='surrogateescape')}"
+        return owners.get(case.student, ("", ""))
+
+    return [
+        (CASE_KINDS[kind].title, [(*link(case), case.message) for case in group])
+        for kind, group in groupby(overview.cases, lambda case: case.kind)
+    ]
+
+
+def _texts(grade: Grade, with_section: bool) -> list[str]:
+    """They hold the words that staff filter by."""
+    late = ", ".join(name for name, part in grade.parts.items() if part.late)
+    missing = ", ".join(name for name, part in grade.parts.items() if not part.file and part.earned is not None)
+    status = f"{grade.status}, missing {missing}" if missing else grade.status
+    return [grade.who.id, *[grade.who.section] * with_section, status, f"late {late}".strip() if grade.late else ""]
+
+
+def _headings(kind: Kind) -> list[str]:
+    return [kind.name, *(name if name in kind.baselines else f"{kind.name} {name}" for name in kind.columns)]
+
+
+def _points(value: float | None) -> _Cell:
+    return _Cell("-" if value is None else wording.points(value), value)
+
+
+def _cells(grade: Grade, kinds: Sequence[Kind], with_lines: bool, with_style: bool) -> list[_Cell]:
+    cells = [_points(grade.so_far), *[_points(grade.adjustment)] * with_lines, *[_points(grade.style)] * with_style]
+    for kind in kinds:
+        part = grade.parts.get(kind.name)
+        values = [part.figures.get(column) if part else None for column in kind.columns]
+        cells += [_points(part.shown if part else None), *(_Cell(wording.figure(each), each) for each in values)]
+    return cells
+
+
+def _plots(grades: Sequence[Grade], kind: Kind) -> list[tuple[str, charts.Chart]]:
+    if not kind.race:
+        return []
+    up, plots = kind.race.figure, []
+    parts = [(each, each.parts[kind.name]) for each in grades if kind.name in each.parts and each.status != EXCLUDED]
+    for across, baseline in kind.baselines.items():
+        dots = [
+            charts.Dot(
+                *(x, y, f"{grade.who.name}: {across} {wording.figure(x)}, {up} {wording.figure(y)}", _link(grade)),
+                hollow=not part.passed,
+            )
+            for grade, part in parts
+            if (x := part.figures.get(across)) and (y := part.figures.get(up))
+        ]
+        if dots and across != up:
+            plots.append((across, charts.scatter(dots, charts.Dot(baseline, kind.race.baseline, "baseline"))))
+    return plots

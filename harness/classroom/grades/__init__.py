@@ -1,0 +1,1 @@
+"""From the log to each grade and case. Nothing here writes."""

@@ -1,0 +1,136 @@
+"""The files that could count for each part, from all of a student's attempts, and which of them is the newest."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from enum import IntEnum
+from typing import NamedTuple
+
+from harness.classroom.decisions.attempts import Attempt
+from harness.classroom.decisions.kinds import Pick, Regrade
+from harness.classroom.grades.course import Course, Student
+from harness.intake import ARCHIVE_ENDING
+from harness.intake.names import Fit
+from harness.intake.submission import AMBIGUOUS, Choice, NoSuchFile, Note, Submission, choose_files
+from harness.model.parts import Part, Solver
+from harness.support.errors import InputError
+
+
+class Rank(IntEnum):
+    """A file of a smaller rank beats a newer one."""
+
+    NAMED_FOR_THE_PART = 0
+    OTHER_SOURCE = 1
+    SHELL = 2
+    UNUSABLE = 3
+
+
+class Candidate(NamedTuple):
+    # With nothing measured.
+    part: Part
+    # The key of its attempt, or the digest of a regraded file.
+    attempt: str = ""
+    # Of the attempt, counted from 1.
+    number: int = 0
+    rank: Rank = Rank.NAMED_FOR_THE_PART
+    path: str = ""
+    notes: tuple[Note, ...] = ()
+    # The earliest and the latest date that the file has in the downloads that hold it.
+    dates: tuple[float, float] = (0, 0)
+    # These four are as in the download's File.
+    upload: int = 0
+    late: bool | None = None
+    time: datetime | None = None
+    due: datetime | None = None
+
+    def is_older_than(self, other: "Candidate") -> bool:
+        """Both ways round it is False if nothing tells."""
+        return self.upload < other.upload if self.upload and other.upload else self.dates[1] < other.dates[0]
+
+
+def newest(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Of the best rank. There are several only if nothing tells which is newer, and the likeliest is first."""
+    rank = min(each.rank for each in candidates)
+    equals = [each for each in candidates if each.rank == rank]
+    left = [each for each in equals if not any(map(each.is_older_than, equals))] or equals
+    return sorted(left, key=lambda each: (each.dates[1], each.number), reverse=True)
+
+
+class HandedIn:
+    """One student's files. Nothing here depends on the order in which the downloads came."""
+
+    def __init__(self, student: Student, course: Course) -> None:
+        self._student, self._course, self.attempts = student, course, student.attempts
+        self._found = [self._choose(each) for each in self.attempts]
+        # By part, oldest first.
+        self.candidates: dict[str, list[Candidate]] = {}
+        for number, found in enumerate(self._found, 1):
+            for name in found.choices:
+                self.candidates.setdefault(name, []).append(self._candidate(found, name, number))
+        last = self._found[-1] if self._found else Submission()
+        # Of the newest attempt: its files, and what concerns no one part.
+        self.listing, self.notes = last.listing, [note for note in last.notes if not note.part]
+
+    def damage(self, part: str) -> str:
+        """Why a file that may be the part's newest could not be read, through no fault of the student's."""
+        usable = (each.number for each in self.candidates.get(part, ()) if each.part.source)
+        return next((each.damage for each in self._found[max(usable, default=0) :] if each.damage), "")
+
+    def is_among(self, seen: Collection[str], file: Candidate) -> bool:
+        """Whether one of these attempts or regraded files has the same source."""
+        others = self.candidates.get(file.part.name, ())
+        return any(each.attempt in seen and each.part.source == file.part.source for each in (file, *others))
+
+    def regraded(self, regrade: Regrade) -> Candidate:
+        name = f"{regrade.file}, which was regraded for {regrade.student}"
+        source = self._course.folder.files.read(regrade.digest, name).decode()
+        solver = Solver(regrade.part, regrade.file, regrade.language, source)
+        return Candidate(self._course.rubric.kind(regrade.part).new_part(solver), regrade.digest)
+
+    def picked(self, pick: Pick) -> dict[str, Candidate]:
+        """By part. Raises InputError if the pick fits no file, or several."""
+        first_error: InputError | None = None
+        for number, attempt in reversed(list(enumerate(self.attempts, 1))):
+            if attempt.key not in ([pick.attempt] if pick.attempt else pick.seen):
+                continue
+            try:
+                found = self._choose(attempt, {} if _holds_all(pick.file, attempt) else {pick.part: pick.file})
+            except NoSuchFile as error:
+                first_error = first_error or error
+                continue
+            found.notes = [note for note in found.notes if note.kind != AMBIGUOUS]
+            if not (names := [name for name in found.choices if pick.part in ("", name)]):
+                raise InputError(f"that attempt has no file for {pick.part or 'any part'}, only {found.listing}")
+            return {name: self._candidate(found, name, number) for name in names}
+        raise first_error or InputError(f"{self._student.who.id} has handed in no such attempt")
+
+    def _choose(self, attempt: Attempt, picked: dict[str, str] | None = None) -> Submission:
+        course = self._course
+        return choose_files(attempt.opened(course.folder.files), course.rubric, course.named_parts, picked)
+
+    def _candidate(self, found: Submission, name: str, number: int) -> Candidate:
+        choice, key, kind = found.choices[name], self.attempts[number - 1].key, self._course.rubric.kind(name)
+        part = kind.new_part(choice.content) if isinstance(choice.content, Solver) else choice.content
+        files = (file for each in self._student.copies if each.key == key for file in each.files)
+        dates = [file.modified for file in files if f"{choice.path}/".startswith(f"{'/'.join(file.path)}/")] or [0]
+        return Candidate(
+            *(part, key, number, Rank.UNUSABLE if kind.refuses(part.language) else _rank(choice), choice.path),
+            *(tuple(note for note in found.notes if note.part == name), (min(dates), max(dates))),
+            upload=choice.upload,
+            late=choice.late,
+            time=choice.time,
+            due=choice.due,
+        )
+
+
+def _rank(choice: Choice) -> Rank:
+    if not isinstance(choice.content, Solver):
+        return Rank.UNUSABLE
+    if choice.is_shell:
+        return Rank.SHELL
+    return Rank.NAMED_FOR_THE_PART if choice.fit <= Fit.SIMILAR_NAME else Rank.OTHER_SOURCE
+
+
+def _holds_all(name: str, attempt: Attempt) -> bool:
+    """Whether the name is none, or that of the attempt's own archive or folder."""
+    tops = {file.path[0] for file in attempt.files if len(file.path) > 1 or ARCHIVE_ENDING.search(file.path[0])}
+    return not name or tops == {name}

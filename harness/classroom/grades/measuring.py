@@ -1,0 +1,101 @@
+"""Finding a file's stored measurement, or playing it."""
+
+import sys
+from dataclasses import replace
+from functools import cache, partial
+
+from harness.classroom.grades.course import Course
+from harness.classroom.grades.isolation import Failure, guarded
+from harness.classroom.store.database import Measurement
+from harness.classroom.store.kept_files import key_of
+from harness.classroom.store.stored import stored_text
+from harness.grading.measuring import measure
+from harness.model.fields import FieldSource
+from harness.model.parts import Part, PlayedPart, Solver
+from harness.model.plan import Plan
+from harness.model.rubric import Rubric
+from harness.support.version import VERSION
+
+NOT_PLAYED = "it has not been played yet"
+_LIMITS_OF_INTAKE = ("source_kib", "archive_entries", "archive_mib")
+
+
+class Measurer:
+    """Gives one student's files as measured. It stores nothing, so it can work in any process."""
+
+    def __init__(self, course: Course, student: str, refusal: str = "", is_thorough: bool = False) -> None:
+        """With a `refusal` it plays nothing, and a file that needs playing is not graded for that reason.
+
+        If thorough, it plays again all that another version of msweep or of the compiler measured.
+        """
+        self._course, self._student, self._refusal, self._is_thorough = course, student, refusal, is_thorough
+        self._found: dict[str, Part] = {}
+        # What it played, as stored text by key, and the tools with which it replaced an earlier measurement.
+        self.played: dict[str, str] = {}
+        self.played_again: set[str] = set()
+
+    def key(self, solver: Solver, rubric: Rubric) -> str:
+        return measurement_key(self._student, solver, rubric)
+
+    def measured(self, part: Part, rubric: Rubric) -> Part:
+        """A copy, which the caller may change."""
+        if part.source:
+            if (key := self.key(part.solver, rubric)) not in self._found:
+                self._found[key] = self._measured(key, part, rubric)
+            part = replace(self._found[key], file=part.file)
+        return with_seed(part, rubric.seed)
+
+    def _measured(self, key: str, part: Part, rubric: Rubric) -> Part:
+        with self._course.folder.reading() as database:
+            known = database.measurement(key)
+        if known and known.part.confinement and known.part.confinement.refusal(self._course.demand):
+            known, self.played_again = None, {*self.played_again, ""}
+        if self._refusal:
+            return known.part if known else replace(part, grader_failure=self._refusal)
+        if known and self._still_holds(known):
+            return known.part
+        outcome = guarded(
+            partial(measure, part.solver, with_profile=True), Plan(rubric, require_sandbox=self._course.demand)
+        )
+        part = replace(part, grader_failure=outcome.cause) if isinstance(outcome, Failure) else with_seed(outcome, None)
+        self.played[key] = stored_text(Measurement(part, _tools(part.language)))
+        self.played_again |= {_tools(part.language)} if known else set()
+        return part
+
+    def _still_holds(self, known: Measurement) -> bool:
+        if self._is_thorough:
+            return not known.part.grader_failure and known.tools == _tools(known.part.language)
+        # An earlier version may have been wrong about a failure.
+        return not known.part.grader_failure and (known.part.passed or known.tools.startswith(f"msweep {VERSION}"))
+
+
+def measurement_key(student: str, solver: Solver, rubric: Rubric) -> str:
+    """It has the student's id, since a measurement may quote the name of their file."""
+    kind = rubric.kind(solver.part)
+    limits = {name: float(value) for name, value in rubric.limits._asdict().items() if name not in _LIMITS_OF_INTAKE}
+    fields = [rubric.rules, rubric.trials, rubric.seed] if kind.field_type else []
+    terms = [fields, limits, kind.depends_on(), kind.refuses(solver.language)]
+    return key_of(student, solver.part, solver.language, solver.source, terms)
+
+
+def with_seed(part: Part, seed: int | None) -> Part:
+    """A copy. Trials that were not run are known by their seed, which a measurement does not store."""
+    reruns = {name: with_seed(rerun, seed) for name, rerun in part.reruns.items()}
+    part = replace(part, reruns=reruns, diagnostics=list(part.diagnostics))
+    if isinstance(part, PlayedPart) and part.not_run:
+        part.not_run = part.not_run._replace(fields=FieldSource(seed))
+    return part
+
+
+def _tools(language: str) -> str:
+    return " with ".join(filter(None, [f"msweep {VERSION}", _compiler(language)]))
+
+
+@cache
+def _compiler(language: str) -> str:
+    if language == "c":
+        from harness.toolchain.compiler import compiler_identity
+
+        identity = guarded(lambda _: compiler_identity(), None)
+        return "" if isinstance(identity, Failure) else identity
+    return f"Python {sys.version_info[0]}.{sys.version_info[1]}" if language == "python" else ""

@@ -1,0 +1,188 @@
+"""A class as its log has it at one moment: its terms, its roll, and each student's attempts and decisions."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from harness.classroom.decisions import kinds
+from harness.classroom.decisions.attempts import Attempt
+from harness.classroom.decisions.kinds import Decision, Dismiss, Exclude, Item, Match, Verdict
+from harness.classroom.decisions.rubric_keys import rubric_in
+from harness.classroom.decisions.settings import Baseline, ClassChange, Column, Download, Parts, Roster, Sandbox, Sheet
+from harness.classroom.gradebooks import read_gradebook
+from harness.classroom.grades.baseline import raised
+from harness.classroom.grades.cases import STRAY, Case
+from harness.classroom.grades.course import Course, Student, identity_of, usual_parts
+from harness.classroom.grades.file_selection import HandedIn
+from harness.classroom.grades.grade import Graded, graded
+from harness.classroom.grades.measuring import NOT_PLAYED, Measurer
+from harness.classroom.grades.roll import Roll
+from harness.classroom.store.folder import ClassFolder
+from harness.classroom.store.kept_files import key_of
+from harness.classroom.store.log import Change, History, all_of, last_of
+from harness.grading.scoring import score_part
+from harness.intake import ARCHIVE_ENDING
+from harness.model.rubric import Rubric
+from harness.support.confinement import OthersCode
+from harness.support.languages import language_of
+from harness.support.version import VERSION
+
+
+class _Shape(NamedTuple):
+    """What is slow to work out, and which most decisions leave as it is."""
+
+    # Of the changes that it comes from.
+    numbers: list[int]
+    # Before the fastest programs raise its baseline.
+    rubric: Rubric
+    course: Course
+    roll: Roll
+    # By id, oldest first.
+    attempts: dict[str, list[Attempt]]
+
+
+class ClassState:
+    def __init__(self, folder: ClassFolder, history: History, earlier: "ClassState | None" = None) -> None:
+        """An `earlier` state of the same folder only makes it quicker."""
+        self.folder, self.history = folder, history
+        self.settings = all_of(history.standing, ClassChange)
+        # By name in lower case: the last version of each.
+        self.sheets = {each.name.casefold(): each for each in all_of(self.settings, Sheet)}
+        # Those in force, in their turn.
+        self.decisions = [each for each in all_of(history.standing, Decision) if self.is_current(each)]
+        self.decisions.sort(key=lambda each: each.origin or each.number)
+        shaping = [each.number for each in history.standing if isinstance(each, ClassChange | Attempt)]
+        shaping += (each.number for each in self.decisions if isinstance(each, Match | Verdict) or not each.student)
+        self._shape: _Shape = earlier._shape if earlier and earlier._shape.numbers == shaping else self._shaped(shaping)
+        _, self.plain_rubric, self.course, self.roll, _ = self._shape
+
+    def after(self, changes: Sequence[Change]) -> "ClassState":
+        """As it would be with one more entry."""
+        return ClassState(self.folder, self.history.with_entry(changes, ""), self) if changes else self
+
+    def is_current(self, decision: Decision) -> bool:
+        """False for a row of a sheet that has been replaced."""
+        sheet = self.sheets.get(decision.sheet.casefold()) if decision.sheet else decision
+        return sheet is not None and sheet.entry == decision.entry
+
+    @cached_property
+    def downloads(self) -> list[Download]:
+        return all_of(self.settings, Download)
+
+    @cached_property
+    def stray_cases(self) -> list[Case]:
+        """The open ones."""
+        names = {name for each in {each.name: each for each in self.downloads}.values() for name in each.strays}
+        closed = {key for each in all_of(self.decisions, Dismiss) if not each.student for key in each.cases}
+        return [case for name in sorted(names) if (case := Case("", STRAY, name)).key not in closed]
+
+    @cached_property
+    def items(self) -> list[Item]:
+        return all_of(self.decisions, Item)
+
+    @cached_property
+    def _decisions_by_id(self) -> dict[str, list[Decision]]:
+        found, owners = defaultdict(list), self.roll.by_any_id
+        for each in self.decisions:
+            found[owners[each.student].id if each.student in owners else each.student].append(each)
+        return dict(found)
+
+    @property
+    def lost_ids(self) -> list[str]:
+        """Those that have decisions in force, but are nobody's now, as after a change of roster."""
+        return sorted(self._decisions_by_id.keys() - {"", *self.roll.students})
+
+    def student(self, student_id: str) -> Student:
+        own, attempts = self._decisions_by_id.get(student_id, []), self._shape.attempts.get(student_id, [])
+        if self.items:
+            used = {(each.part, each.item) for each in all_of(own, kinds.Mark)}
+            own = [*(each for each in self.items if (each.part, each.key) in used), *own]
+        doubted: tuple[str, ...] = ()
+        if self.doubted_downloads:
+            trusted = {each.key for each in attempts if each.download not in self.doubted_downloads}
+            doubted = tuple(each.key for each in attempts if each.key not in trusted)
+        return Student(self.roll.students[student_id], attempts, own, doubted)
+
+    @cached_property
+    def students(self) -> list[Student]:
+        """In the order of names."""
+        return list(map(self.student, self.roll.students))
+
+    def graded(self, student_id: str) -> Graded:
+        """With what has been measured so far."""
+        return graded(self.student(student_id), self.course, Measurer(self.course, student_id, NOT_PLAYED))
+
+    def key_of(self, student: Student) -> str:
+        """Changes whenever the log could change this student's grade."""
+        numbers = [each.number for each in (*student.copies, *student.decisions)]
+        return key_of(self._course_key, *student.who, numbers, student.doubted)
+
+    @cached_property
+    def _course_key(self) -> str:
+        course = self.course
+        numbers = [each.number for each in self.settings if not isinstance(each, Download | Sheet | Roster | Column)]
+        return key_of(VERSION, numbers, course.parts, course.rubric.puzzle.text)
+
+    @cached_property
+    def doubted_downloads(self) -> set[str]:
+        """The keys of those in which no file is named for a part, and none scores."""
+        strange = {each.key for each in self.downloads if each.has_strange_names}
+        return {key for key in strange if not any(map(self._scores, self._attempts_in(key)))}
+
+    def _attempts_in(self, download: str) -> Iterable[Attempt]:
+        return (each for some in self._shape.attempts.values() for each in some if each.download == download)
+
+    def _scores(self, attempt: Attempt) -> bool:
+        course, measurer = self.course, Measurer(self.course, attempt.student, NOT_PLAYED)
+        files = HandedIn(Student(identity_of([attempt]), [attempt]), course).candidates.values()
+        parts = (measurer.measured(each.part, course.rubric) for some in files for each in some)
+        return any(score_part(part, course.rubric).score.points for part in parts)
+
+    def _shaped(self, numbers: list[int]) -> _Shape:
+        attempts = defaultdict(list)
+        for each in all_of(self.history.standing, Attempt):
+            attempts[each.student].append(each)
+        for own in attempts.values():
+            if own[1:]:
+                own.sort(key=lambda each: each.order)
+        rubric = rubric_in(self.history, self.settings, self.folder.path)
+        course = self._course(
+            rubric, usual_parts({name for each in own for name in each.parts} for own in attempts.values())
+        )
+        return _Shape(numbers, rubric, course, self._roll(attempts.values(), course.assignment), dict(attempts))
+
+    def _course(self, rubric: Rubric, usual: Sequence[str]) -> Course:
+        named, column, sandbox = (
+            last_of(self.settings, Parts),
+            last_of(self.settings, Column) or Column(),
+            last_of(self.settings, Sandbox) or Sandbox(),
+        )
+        wanted = named.names if named else [kind.name for kind in rubric.kinds if kind.name in usual]
+        parts = tuple(kind.name for kind in rubric.parts_named(wanted))
+        demand = OthersCode(sandbox.unconfined, (str(self.folder.path),), sandbox.every_layer)
+        rubric = raised(rubric, last_of(self.settings, Baseline))
+        return Course(self.folder, rubric, parts if named else (), parts, demand, column.title)
+
+    def _roll(self, attempts: Iterable[Sequence[Attempt]], assignment: str) -> Roll:
+        submitters = map(identity_of, attempts)
+        if not (given := last_of(self.settings, Roster)):
+            return Roll(submitters)
+        roster = read_gradebook(self.folder.files.read(given.digest, f"the roster {given.name}"), given.name)
+        row_keys = {each.student: each.key for each in all_of(self.decisions, Match)}
+        verdicts = {each.student: each for each in all_of(self.decisions, Verdict)}
+        excluded = {key for key, each in verdicts.items() if isinstance(each, Exclude)}
+        return Roll(
+            submitters,
+            roster,
+            row_keys,
+            excluded,
+            [each.message for each in self.stray_cases if _is_work(each)],
+            assignment,
+        )
+
+
+def _is_work(stray: Case) -> bool:
+    """Its name may be followed by a reason in brackets."""
+    names = (stray.message, stray.message.rpartition(" (")[0])
+    return any(language_of(name) or ARCHIVE_ENDING.search(name) or name.startswith("submission_") for name in names)

@@ -1,0 +1,69 @@
+"""Adding up: the parts with their style and adjustments, the cap, lateness, and the adjustments to the total."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from harness.classroom.decisions.kinds import Adjust, Comment, Decision, Extend, FileChoice, SetRules, Verdict, latest
+from harness.classroom.grades.arithmetic import effects, exact_sum
+from harness.classroom.grades.style import ruling_on
+from harness.classroom.store.log import all_of
+from harness.model.late import Lateness
+from harness.model.rubric import Rubric
+from harness.model.scores import deductions_from
+
+
+@dataclass
+class Line:
+    """Something that staff or the rubric's rules add to the scores."""
+
+    # That of a decision, or "cap" or "late".
+    kind: str
+    # Empty for the total.
+    part: str
+    points: float
+    comment: str = ""
+    # To hundredths, such that what is shown adds up.
+    shown: float = 0.0
+
+
+class Sum(NamedTuple):
+    # None if a part is not graded.
+    total: float | None
+    # Of the parts that are graded, with their style and their lines.
+    by_part: dict[str, float]
+    lines: list[Line]
+
+
+def add_up(
+    scores: Mapping[str, float | None], late: Mapping[str, Lateness], decisions: Sequence[Decision], rubric: Rubric
+) -> Sum:
+    """`scores` are by part, with style."""
+    by_part, of_parts = {}, []
+    for name, score in scores.items():
+        if score is not None:
+            of_parts += (own := _lines(score, name, decisions))
+            by_part[name] = exact_sum([score, *(line.points for line in own)])
+    if len(by_part) < len(scores):
+        return Sum(None, by_part, of_parts)
+    lines = [Line(each.key, "", each.points, each.sentence) for each in deductions_from(by_part, rubric, late)]
+
+    def so_far() -> float:
+        return exact_sum([sum(by_part.values()), *(line.points for line in lines)])
+
+    lines += _lines(so_far(), "", decisions)
+    lines += [Line(each.key, "", each.points, each.sentence) for each in deductions_from({"": so_far()}, rubric)]
+    return Sum(so_far(), by_part, [*of_parts, *lines])
+
+
+def _lines(points: float, part: str, decisions: Sequence[Decision]) -> list[Line]:
+    """What the student is told of the decisions about this part, or with none about the total."""
+    own = [each for each in decisions if each.part == part]
+    adjustments = all_of(own, Adjust)
+    changes = effects(points, [(each.points, each.percent or 0) for each in adjustments])
+    added = dict(zip((each.number for each in adjustments), changes, strict=True))
+    last = (latest(decisions, kind, part) for kind in (FileChoice, Extend, SetRules, Verdict))
+    told = {each.number for each in last if each and each.is_told}
+    told |= {each.number for each in (ruling_on(decisions, part), *adjustments, *all_of(own, Comment)) if each}
+    lines = (Line(each.kind, part, added.get(each.number, 0), each.remark()) for each in own if each.number in told)
+    return [line for line in lines if line.points or line.comment]

@@ -1,0 +1,89 @@
+"""A download as changes for the log: itself, and the attempts in it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from harness.classroom.decisions.attempts import Attempt, attempts_of
+from harness.classroom.decisions.settings import Download
+from harness.classroom.grades.course import Identity
+from harness.classroom.grades.isolation import Failure, guarded
+from harness.classroom.store.kept_files import KeptFiles, key_of
+from harness.classroom.store.log import Change, all_of
+from harness.intake.downloads import CANVAS_ID, FOLDER_NAME, Student, read_downloads
+from harness.intake.names import Fit
+from harness.intake.submission import Submission, choose_files
+from harness.model.rubric import Rubric
+from harness.support.errors import InputError
+
+# The ids of these systems are numbers of their own, which may equal anybody's elsewhere.
+_NUMBERING = {CANVAS_ID, "brightspace", "moodle"}
+
+
+def download_changes(
+    paths: Sequence[Path], layout: str, rubric: Rubric, kept: KeptFiles, standing: Sequence[Change], out: Path
+) -> list[Change]:
+    """Keeps their files. A download that is among the `standing` changes adds nothing. `out` is never read."""
+    earlier, keys = all_of(standing, Attempt), {each.key for each in all_of(standing, Download)}
+    owners, known, changes = _Owners(earlier), sorted({each.student for each in earlier}), list[Change]()
+    # Each is read alone, so that two downloads in one run give what they give in two.
+    for path in sorted(paths):
+        with ExitStack() as stack:
+            found = read_downloads([path], rubric, stack, out, layout, known)
+            students = (owners.named(each) for each in sorted(found.students, key=lambda each: "@" in each.id))
+            attempts = [attempt for each in students for attempt in attempts_of(each, kept, rubric.limits)]
+        key = key_of(attempts, sorted(found.strays))
+        if key not in keys:
+            keys.add(key)
+            download = Download(
+                name=path.resolve().name,
+                key=key,
+                students=len(found.students),
+                layouts=tuple(sorted(found.layouts)),
+                strays=tuple(found.strays),
+            )
+            changes += _described(download, attempts, rubric, kept)
+    return changes
+
+
+def _described(download: Download, attempts: Sequence[Attempt], rubric: Rubric, kept: KeptFiles) -> Iterator[Change]:
+    described, is_strange = [], bool(attempts)
+    for attempt in attempts:
+        found = guarded(lambda files: choose_files(files, rubric, (), None), attempt.opened(kept))
+        choices = (Submission() if isinstance(found, Failure) else found).choices
+        is_strange = is_strange and not any(each.fit <= Fit.SIMILAR_NAME for each in choices.values())
+        described.append(replace(attempt, download=download.key, parts=tuple(choices)))
+    yield replace(download, has_strange_names=is_strange)
+    yield from described
+
+
+class _Owners:
+    """Which student of the class each student of a download is."""
+
+    def __init__(self, earlier: Sequence[Attempt]) -> None:
+        self._layouts: dict[str, set[str]] = {}
+        # Gradescope knows a student by their email until their id is entered.
+        self._by_email: dict[str, str] = {}
+        for each in earlier:
+            self._add(Identity(each.student, each.name, each.layout, aliases=each.aliases))
+
+    def named(self, student: Student) -> Student:
+        owners = (self._by_email.get(key) for key in (student.id, *student.aliases))
+        by_email = [owner for owner in owners if owner and "@" in student.id + owner]
+        if by_email and student.id not in self._layouts:
+            student = replace(student, id=by_email[0], aliases=(*student.aliases, student.id))
+        self._add(Identity(student.id, student.name, student.layout, aliases=student.aliases))
+        systems = self._layouts[student.id] - {FOLDER_NAME}
+        if len(systems) > 1 and systems & _NUMBERING:
+            raise InputError(
+                f"the id {student.id} is in downloads of {' and '.join(sorted(systems))}, and may be two people. "
+                "Grade each system's download into a results folder of its own"
+            )
+        return student
+
+    def _add(self, who: Identity) -> None:
+        self._layouts.setdefault(who.id, set()).add(who.layout)
+        for key in (who.id, *who.aliases):
+            if "@" in key:
+                self._by_email.setdefault(key, who.id)

@@ -1,0 +1,1 @@
+"""Converting the folders of earlier releases. No other code knows their formats."""

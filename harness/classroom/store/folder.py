@@ -1,0 +1,99 @@
+"""The files of a results folder."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from harness.classroom.store.database import Database, transaction
+from harness.classroom.store.errors import writing_to
+from harness.classroom.store.kept_files import KeptFiles
+from harness.classroom.store.locks import locked, require_locks
+from harness.support.errors import InputError
+from harness.support.files import write_atomically
+
+# The record.
+DATABASE, RUBRIC, FILES = "record.db", "rubric.toml", "files"
+# What is written from it.
+GRADES, WORKBOOK, CANVAS, CASES = "grades.csv", "grades.xlsx", "canvas.csv", "cases.csv"
+INDEX, SUMMARY, RESULTS, FEEDBACK, HELD = "index.html", "summary.txt", "results", "feedback", "held"
+SIMILAR, UPLOAD = "similar", "upload"
+GRADEBOOK, FEEDBACK_ZIP = f"{UPLOAD}/gradebook.csv", f"{UPLOAD}/feedback.zip"
+UPLOADS = (GRADEBOOK, FEEDBACK_ZIP, CANVAS)
+OUTPUTS = (GRADES, WORKBOOK, CANVAS, CASES, INDEX, SUMMARY, RESULTS, FEEDBACK, HELD, SIMILAR, UPLOAD)
+OWN_NAMES = (DATABASE, RUBRIC, FILES, *OUTPUTS)
+
+_LOCK = ".lock"
+_LONGEST_STEM = 120
+_AWKWARD = re.compile(r"[^\w .,'()+@-]|^\W")
+_DEVICE_OF_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)\d) *(\.|$)", re.IGNORECASE)
+
+
+def stem_of(student_id: str) -> str:
+    """The id itself, unless it would make an awkward name for a file."""
+    stem = _AWKWARD.sub("_", student_id)
+    if os.name == "nt" and _DEVICE_OF_WINDOWS.match(stem):
+        stem = f"_{stem}"
+    data = student_id.encode(errors="backslashreplace")
+    if stem == student_id and 0 < len(data) <= _LONGEST_STEM:
+        return stem
+    return f"{stem[:30]}~{hashlib.sha256(data).hexdigest()[:12]}"
+
+
+class ClassFolder(NamedTuple):
+    path: Path
+    # See KeptFiles.
+    staging: Path | None = None
+
+    @property
+    def files(self) -> KeptFiles:
+        return KeptFiles(self.path / FILES, self.staging)
+
+    def reading(self) -> AbstractContextManager[Database]:
+        return transaction(self.path / DATABASE)
+
+    def writing(self) -> AbstractContextManager[Database]:
+        return transaction(self.path / DATABASE, writes=True)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Makes the folder, and waits until no other command writes its files. The database needs no turn."""
+        try:
+            self.path.mkdir(0o700, parents=True, exist_ok=True)
+            # Mode 770 is how staff share a folder. Any other access is an accident of how it was made or copied.
+            if os.name == "posix" and self.path.stat().st_mode & 0o077 not in (0, 0o070):
+                self.path.chmod(0o700)
+        except OSError as error:
+            raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
+        require_locks(self.path)
+        with locked(self.path / _LOCK):
+            for folder in ("", RESULTS, FEEDBACK, HELD, UPLOAD, SIMILAR):
+                self.drop(*(f"./{folder}/{name}" for name in self.names_in(folder) if name.endswith(".partial")))
+            yield
+
+    def names_in(self, folder: str) -> list[str]:
+        return os.listdir(self.path / folder) if (self.path / folder).is_dir() else []
+
+    def write(self, name: str, content: str | bytes, is_secret: bool = False) -> None:
+        path = self.path / name
+        with writing_to(path):
+            path.parent.mkdir(0o700, exist_ok=True)
+            write_atomically(path, content)
+            if is_secret:
+                path.chmod(0o600)
+
+    def drop(self, *names: str) -> None:
+        for name in names:
+            with writing_to(self.path / name):
+                (self.path / name).unlink(missing_ok=True)
+
+    def check_distinct(self, ids: Iterable[str]) -> None:
+        """Where the file system ignores letter case, two ids may name one file."""
+        if os.path.exists(self.path / _LOCK.upper()):
+            seen: dict[str, str] = {}
+            for each in ids:
+                if (other := seen.setdefault(each.casefold(), each)) != each:
+                    raise InputError(f"the students {other} and {each} would share their files here; rename one")
