@@ -18,8 +18,8 @@ from harness.classroom.store.log import History
 _WORK, _COPY = ".converting", "copy"
 # The note in which the new record names the copy's folder.
 _NAME_OF_THE_COPY = "copy of the old format"
-# These leave the folder for the copy: the old record, its caches, and grades that could still be uploaded.
-_MOVED = (STATE, HISTORY, f"{HISTORY}-journal", MEASUREMENTS, SEARCH, ".grades.json", UPLOAD, CANVAS)
+# These leave the folder for the copy: the old record, its caches and lock, and grades that could still be uploaded.
+_MOVED = (STATE, HISTORY, f"{HISTORY}-journal", MEASUREMENTS, SEARCH, ".grades.json", ".writing", UPLOAD, CANVAS)
 _COPIED = (RUBRIC, *(name for name in OUTPUTS if name not in _MOVED))
 
 

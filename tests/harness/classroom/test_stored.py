@@ -1,92 +1,28 @@
-"""Earlier versions wrote the folders fixtures/class-format-*. Never write them again: later ones must open them."""
+"""Records as JSON, and the database that holds them."""
 
 import json
-import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.assignments.registry import read_rubric
-from harness.classroom.folder import ClassFolder
-from harness.classroom.migration import migrate
-from harness.classroom.record import ClassRecord
-from harness.classroom.records import Measurement, StudentRecord
-from harness.classroom.run import Request, grade_class
-from harness.classroom.stored import Damaged, load_stored, stored_text
-from harness.grading.scoring import score_parts
+from harness.classroom.decisions.kinds import Comment
+from harness.classroom.store import database
+from harness.classroom.store.database import Measurement, Move
+from harness.classroom.store.errors import FolderError
+from harness.classroom.store.log import History
+from harness.classroom.store.stored import from_stored, stored_text
 from harness.mips.part import AssemblyPart, Profile
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.parts import Replay, Trial
 from harness.support.confinement import Confinement
 from harness.support.errors import InputError
 from harness.support.output import Printed
-from tests.classes import call, grades, padded, read_tree, write_tree
-from tests.support import FIXTURES
-
-OLD = FIXTURES / "class-format-1"
 
 
-def test_old_measurements_give_the_old_scores():
-    folder = ClassFolder(OLD)
-    assert folder.stems() == ["1", "2", "3"]
-    for stem in folder.stems():
-        result = score_parts([each.part for each in folder.record(stem).measurements], read_rubric(OLD / "rubric.toml"))
-        assert result.points == json.loads((OLD / f"results/{stem}.json").read_text())["score"]
-
-
-def test_a_late_submission_moves_nothing_in_an_old_folder(tmp_path):
-    out = shutil.copytree(OLD, tmp_path / "out")
-    late = write_tree(tmp_path / "late", {"delta_LATE_4_17_P1-2.asm": padded(0)})
-    assert "No total moved." in grade_class(Request([late], out)).text
-    now = {student: row["total"] for student, row in grades(out).items()}
-    assert now.items() > {student: row["total"] for student, row in grades(OLD).items()}.items()
-
-
-def totals(folder):
-    return {student: (row["status"], row["total"]) for student, row in grades(folder).items()}
-
-
-@pytest.mark.parametrize("name", ["class-format-1", "class-format-1-adjusted", "class-format-2"])
-def test_a_stored_folder_gives_its_totals_again_without_any_download(tmp_path, name):
-    out = shutil.copytree(FIXTURES / name, tmp_path / "out")
-    assert "No total moved." in call("class", "--out", out, "--jobs", 1)
-    assert totals(out) == totals(FIXTURES / name)
-    assert read_tree(out / "format-1") == (read_tree(FIXTURES / name) if "-1" in name else {})
-
-
-def test_a_folder_of_format_2_keeps_its_history_its_attempts_and_its_roster(tmp_path):
-    out = shutil.copytree(FIXTURES / "class-format-2", tmp_path / "out")
-    told = call("decide", out, 2)
-    assert "Attempt 2: " in told and "made-up staff: P1-2 fixed.asm was graded (Appeal granted)" in told
-    call("decide", out, 2, "--undo")
-    assert (grades(out)["2"]["student"], grades(out)["2"]["P1-2 static"]) == ("Beta, Bo", "78")
-
-
-def test_a_decision_in_a_folder_of_format_1_plays_nobody_again_and_a_wrong_one_does_not_migrate(tmp_path, monkeypatch):
-    old = FIXTURES / "class-format-1-adjusted"
-    out = shutil.copytree(old, tmp_path / "out")
-    with pytest.raises(InputError, match="no student has the id 9"):
-        call("decide", out, 9, "--excuse")
-    assert read_tree(out) == read_tree(old)
-    monkeypatch.delattr("harness.classroom.measuring.measure")
-    call("decide", out, 3, "--excuse")
-    assert totals(out) == totals(old) | {"3": ("excused", "")}
-    assert "Appeal (mine.txt was graded)" in (out / "feedback/2.txt").read_text()
-
-
-def test_a_migration_that_is_cut_short_at_any_write_is_taken_again(tmp_path, monkeypatch):
-    old, real = FIXTURES / "class-format-1-adjusted", ClassFolder.write
-    for room in range(4):
-        out, writes = shutil.copytree(old, tmp_path / str(room)), iter(range(room))
-        with monkeypatch.context() as patch, pytest.raises(StopIteration):
-            patch.setattr(ClassFolder, "write", lambda *given, writes=writes: (next(writes), real(*given)))
-            migrate(ClassFolder(out))
-        found = {grade.who.id: (grade.status, f"{grade.total:.2f}") for grade in ClassRecord(out).overview().grades}
-        assert found == totals(old) and read_tree(out / "format-1") == read_tree(old)
-
-
-def test_every_key_of_format_1_is_still_read(tmp_path):
+def test_every_key_that_a_part_was_ever_stored_with_is_still_read():
     fault = {"kind": "crash", "message": "m", "moves_before": 1, "move": 2, "square": 3, "line": 4, "board": "b"}
     replay = {"moves": [[0, 1, 2]], "lines": [3], "final_registers": {"1": -2}}
     replay["printed"] = [{"moves_before": 1, "text": "t", "to_stderr": True}]
@@ -101,37 +37,60 @@ def test_every_key_of_format_1_is_still_read(tmp_path):
     }
     check = {key: key for key in ("group", "name", "kind", "message", "expected", "printed")} | {"moves": ["m"]}
     game = {"name": "console", "file": "f", "language": "l", "checks": [check]}
-    document = {
-        **{"format": 1, "id": "i", "student": "s", "id_kind": "k", "listing": "l", "damage": "d", "late": False},
-        "measurements": [{"part": part, "digest": "d", "path": "p", "upload": 1, "late": True}, {"part": game}],
-        "notes": [{"kind": "k", "message": "m", "part": "p"}],
-    }
-    (tmp_path / "a.json").write_text(json.dumps(document | {"added_later": 1}))
-    assert json.loads(stored_text(load_stored(tmp_path / "a.json", StudentRecord))) == document | {"format": 2}
+    for document in ({"part": part, "tools": "t"}, {"part": game}):
+        assert json.loads(stored_text(from_stored(json.dumps(document | {"added_later": 1}), Measurement))) == document
 
 
 @settings(max_examples=30)
 @given(st.text(st.characters()), st.integers(0, 2**64 - 1), st.none() | st.integers(0, 63))
-def test_a_record_comes_back_as_it_was(tmp_path, text, mines, square):
+def test_a_measurement_comes_back_as_it_was(text, mines, square):
     trial = Trial(
         mines, (Fault(FaultKind.CRASH, text, square=square),), replay=Replay([(0, 1, -1)], [], [Printed(0, text)], {})
     )
     part = AssemblyPart("P1-2", text, "c", text, diagnostics=[Diagnostic("note", text)], trials=[trial], static=square)
     part.profile = Profile(0, [], {}, {1: 2})
     part.confinement = Confinement((text,), ())
-    record = StudentRecord(text, text, "folder", (Measurement(part),))
-    (tmp_path / "a.json").write_text(stored_text(record))
-    assert load_stored(tmp_path / "a.json", StudentRecord) == record
+    assert from_stored(stored_text(Measurement(part, text)), Measurement) == Measurement(part, text)
 
 
-@pytest.mark.parametrize("text", ["", "[]", '{"format": 1}', '{"format": 1, "id": 1, "student": "", "id_kind": ""}'])
-def test_damage_is_noticed(tmp_path, text):
-    (tmp_path / "a.json").write_text(text)
-    with pytest.raises(Damaged):
-        load_stored(tmp_path / "a.json", StudentRecord)
+@pytest.mark.parametrize("text", ["", "[]", "{}", '{"part": {"name": "P1-2", "file": 1, "language": ""}}'])
+def test_damage_is_noticed(text):
+    with pytest.raises(ValueError):
+        from_stored(text, Measurement)
 
 
-def test_a_later_format_is_left_alone(tmp_path):
-    write_tree(tmp_path, {"class.json": '{"format": 3}'})
+@pytest.fixture
+def path(tmp_path):
+    database.create(tmp_path / "record.db")
+    return tmp_path / "record.db"
+
+
+def history_in(path):
+    with database.transaction(path) as opened:
+        return opened.history(History())
+
+
+def test_an_id_that_is_no_valid_unicode_comes_back(path):
+    written = History().with_entry([Comment(student="a\udce9", comment="\udcff")], "made-up staff")
+    with database.transaction(path, writes=True) as opened:
+        opened.append(written.changes)
+        opened.add_moves([Move(1, "a\udce9", "", "1.00")])
+    with database.transaction(path) as opened:
+        assert (opened.history(History()).changes, opened.totals()) == (written.changes, {"a\udce9": "1.00"})
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.999])
+def test_a_database_that_was_cut_is_named(path, share):
+    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * share)])
+    with pytest.raises(FolderError, match=r"record\.db"):
+        history_in(path)
+
+
+@pytest.mark.parametrize(
+    "statement", ["PRAGMA user_version = 4", "INSERT INTO changes VALUES (1, 1, '', '', 'new', '{}')"]
+)
+def test_the_work_of_a_later_version_is_left_alone(path, statement):
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        connection.execute(statement)
     with pytest.raises(InputError, match="needs a later version of msweep"):
-        grade_class(Request([tmp_path], tmp_path))
+        history_in(path)
