@@ -258,9 +258,8 @@ def test_the_timeout_grows_with_the_rubric(tmp_path):
 def test_python_3_10_opens_stored_results(python_3_10):
     script = """
 from pathlib import Path
-from harness.classroom.records import StudentRecord
-from harness.classroom.stored import load_stored
-records = [load_stored(path, StudentRecord) for path in Path("fixtures/class-format-1/measurements").iterdir()]
+from harness.classroom.migration.old_records import OldStudent, read_json
+records = [read_json(path, OldStudent) for path in Path("fixtures/class-format-1/measurements").iterdir()]
 print(any(each.part.reruns for record in records for each in record.measurements))
 """
     assert enter([python_3_10, "-c", script], ROOT) == "True\n"
