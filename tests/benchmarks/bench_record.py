@@ -17,7 +17,7 @@ from tests.classes import grades, padded, write_tree
 from tests.rosters import ASSIGNMENT, Enrolled, write_roster
 from tests.support import MSWEEP
 
-MOST_SECONDS = 2
+MOST_SECONDS, MOST_GROWTH = {"regrade": 1, "decision": 0.5}, 2
 
 
 def seconds(folder, *arguments):
@@ -47,7 +47,7 @@ def measure(students, trials):
             regraded = grades(folder / "out")[student]["total"]
             times["decision"].append(seconds(folder, "decide", "out", student, "--score", 50))
             assert grades(folder / "out")[student]["total"] == "50.00"
-            times["undo"].append(seconds(folder, "decide", "out", student, "--undo"))
+            times["undo"].append(seconds(folder, "undo", "out"))
             assert grades(folder / "out")[student]["total"] == regraded != before
     medians = {name: median(each) for name, each in times.items()}
     print(f"{students:,} students: {', '.join(f'{name} {each:.2f} s' for name, each in medians.items())}", flush=True)
@@ -56,10 +56,10 @@ def measure(students, trials):
 
 def main(students=300, trials=100, times=10):
     small, large = measure(students, trials), measure(students * times, trials)
-    growth = max(large[name] / small[name] for name in small)
-    print(f"  target for 300: under {MOST_SECONDS} s")
-    print(f"  {times} times the students: at most {growth:.1f}x the time (target under {times})")
-    return int(max(small.values()) >= MOST_SECONDS or growth >= times)
+    growth = {name: large[name] / small[name] for name in MOST_SECONDS}
+    for name, most in MOST_SECONDS.items():
+        print(f"  {name}: target under {most} s; {times} times the students take {growth[name]:.1f}x (at most 2)")
+    return int(any(small[name] >= most or growth[name] > MOST_GROWTH for name, most in MOST_SECONDS.items()))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from harness.classroom.store.log import Change, Undo
 from harness.intake.submission import listed
 from harness.support.text import one_line, plural
 
-_MOST_CHANGES = 12
+_MOST_CHANGES = 20
 
 
 def label_of(student: str, state: ClassState) -> str:

@@ -38,7 +38,7 @@ class CaseKind(NamedTuple):
 CASE_KINDS = {
     NOT_GRADED: CaseKind("Not graded; the next run tries again"),
     OTHER_ASSIGNMENT: CaseKind(
-        "Their download may be for another assignment", "--keep", "take it back with msweep undo"
+        "Their download may be for another assignment", "--keep", "take that download back with msweep undo"
     ),
     UNMATCHED: CaseKind("Not found in the roster, and so left out of the gradebook; decide --same-as names their row"),
     MAYBE_ABSENT: CaseKind(

@@ -23,7 +23,7 @@ def _questions(work: Work) -> Iterator[tuple[str, str, str]]:
         yield from _new_work_under(verdict, list(work.counting), work)
         return
     if not set(student.doubted) <= {key for each in all_of(student.decisions, Keep) for key in each.seen}:
-        yield cases.OTHER_ASSIGNMENT, "", f"no file of the download is named for a part: {work.handed_in.listing}"
+        yield cases.OTHER_ASSIGNMENT, "", f"no source in the download is named for a part: {work.handed_in.listing}"
     for name, counting in work.counting.items():
         if counting.timing.is_unknown and counting.file.part.has_program:
             yield _unknown_lateness(name, counting, work)

@@ -91,7 +91,11 @@ class Term:
             if entry.kind == "undo" and entry.number not in self.undone:
                 self.undone.add(entry.value)
         self.live = [entry for entry in entries if entry.number not in self.undone]
-        self.rubric, self.roster = self.last("rubric").value, self.last("roster").value
+        # An entry of the rubric holds only the keys that it changed.
+        self.rubric = Rubric(
+            **{key: each.value[key] for each in self.live if each.kind == "rubric" for key in each.value}
+        )
+        self.roster = self.last("roster").value
         self.files = frozenset(file for entry in self.live if entry.kind == "download" for file in entry.value)
         self.sheets = {entry.value[0]: entry for entry in self.live if entry.kind == "sheet"}
         self.students = sorted({*self.roster, *(file.student for file in self.files)})
@@ -251,7 +255,7 @@ class Term:
         return [entry.value for entry in self.live if entry.kind == "download" and file in entry.value]
 
     def is_strange(self, download):
-        return all(file.name == "scratch.asm" for file in download)
+        return all(file.rank < 2 for file in download)
 
     def expected(self, student):
         expected, files = Expected(), self.files_of(student)

@@ -9,6 +9,7 @@ import re
 import shutil
 import signal
 import sys
+import traceback
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
@@ -106,8 +107,9 @@ def is_killed(command, changes):
             sys.addaudithook(audit)
             call(*command)
             os._exit(0)
-        finally:
-            os._exit(1)
+        except BaseException:
+            traceback.print_exc()
+        os._exit(1)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     assert status in (0, -signal.SIGKILL)
     return status != 0
@@ -130,7 +132,7 @@ class Staff:
         self.random, self.tally, self.serial = Random(seed), tally, count(1)
         self.layout = ("brightspace", "canvas")[seed % 2]
         self.attempts = [attempt for student in NAMES for attempt in self.history_of(student)]
-        self.entries, self.story = [], []
+        self.entries, self.story, self.days_apart = [], [], self.random.choice([0, 2, 2])
 
     def history_of(self, student):
         for days in sorted(self.random.sample(DAYS, self.random.randint(1, 4))):
@@ -168,17 +170,18 @@ class Staff:
 
     def roster(self):
         ids = sorted(self.random.sample(list(NAMES), self.random.choice([3, 4, 4])))
-        people = [(key, *NAMES[key].split(), "A01", UNTOUCHED) for key in ids]
+        people = [(key, *NAMES[key].split(), "A01", UNTOUCHED, "", key) for key in ids]
         path = write_roster("canvas", Path(f"roster-{next(self.serial)}.csv"), people)
         return Step((*CLASS, "--roster", path, "--assignment", "Project 1"), Entry("roster", ids))
 
     def random_rubric(self):
-        values = [(5, 5, 6), (25, 20), (500, 500, 90), (0, 0, 0, 5), (True, True, False), (0, 2)]
-        return Rubric(*map(self.random.choice, values))
+        values = [(5, 5, 6), (25, 20), (500, 500, 90), (0, 0, 0, 5), (True, True, False)]
+        return Rubric(*map(self.random.choice, values), self.days_apart)
 
     def rubric(self):
         old, new = self.term.rubric, self.random_rubric()
-        entry, text = Entry("rubric", new), rubric_text(new)
+        changed = {key: value for key, value in new._asdict().items() if value != getattr(old, key)}
+        entry, text = Entry("rubric", changed), rubric_text(new)
         if self.random.random() < 0.5:
             return Step(CLASS, entry, edited_rubric=text)
         drops_keys = old.has_late_rule and not new.has_late_rule
@@ -260,7 +263,10 @@ class Staff:
         options = [word for step in first for word in step.command[len(CLASS) :]]
         parts = [word for part in PARTS for word in ("--part", part)]
         self.run((*CLASS, *options, *parts, "--rubric", self.written("rubric.toml", rubric_text(rubric))))
-        self.entries = [Entry("rubric", rubric), *(entry for step in first for entry in (step.entry, *step.beside))]
+        self.entries = [
+            Entry("rubric", rubric._asdict()),
+            *(entry for step in first for entry in (step.entry, *step.beside)),
+        ]
         for entry in self.entries:
             entry.number = 1
         self.story += self.entries
