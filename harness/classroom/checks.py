@@ -27,8 +27,10 @@ from harness.classroom.grades import cases
 from harness.classroom.grades.course import Course, Student
 from harness.classroom.grades.file_selection import HandedIn
 from harness.classroom.grades.state import ClassState
+from harness.classroom.grades.style import items_in_force
 from harness.classroom.store.errors import Conflict
 from harness.classroom.store.log import Change, History, Undo, all_of
+from harness.model.parts import Part
 from harness.support.errors import InputError
 from harness.support.text import one_line
 
@@ -105,6 +107,8 @@ def _admitted(decision: Decision, state: ClassState, verdict_beside: Verdict | N
             raise InputError(f"{decision.part} is not among the parts named by --part")
     if isinstance(decision, Item | Dismiss) and not decision.student:
         decision.check(course.terms)
+        if isinstance(decision, Item):
+            _check_title(decision, state)
         return [decision]
     student = state.student(state.roll.find(decision.student).id)
     _check_verdict(decision, student, verdict_beside or student.verdict)
@@ -117,6 +121,12 @@ def _admitted(decision: Decision, state: ClassState, verdict_beside: Verdict | N
     if isinstance(decision, Keep | Dismiss):
         _check_answer(decision, state)
     return [decision]
+
+
+def _check_title(item: Item, state: ClassState) -> None:
+    listed = items_in_force(state.course.rubric.kind(item.part), state.items).values()
+    if item.title and any(each.title.casefold() == item.title.casefold() and each.key != item.key for each in listed):
+        raise InputError("there is an item with these words already")
 
 
 def _check_verdict(decision: Decision, student: Student, verdict: Verdict | None) -> None:
@@ -138,10 +148,23 @@ def _completed(decision: Decision, student: Student, state: ClassState) -> Decis
             raise InputError(f"{student.who.label} has no attempt {decision.attempt_number}, only {len(attempts)}")
         if decision.attempt_number:
             decision = replace(decision, attempt=attempts[decision.attempt_number - 1].key)
-        HandedIn(student, state.course).picked(decision)
+        if decision.file and decision.part:
+            picked_file(decision, student, state.course)
+        else:
+            HandedIn(student, state.course).picked(decision)
     if isinstance(decision, Late):
         return replace(decision, attempts=_attempts_meant(decision, student, state))
     return decision
+
+
+def picked_file(pick: Pick, student: Student, course: Course) -> Part:
+    """For a pick that names its part. Raises InputError unless the file is a source in a language of that part."""
+    part = HandedIn(student, course).picked(pick)[pick.part].part
+    if not part.source:
+        raise InputError(part.diagnostics[0].message)
+    if part.language not in course.rubric.kind(pick.part).languages:
+        raise InputError(f"{part.file} is not in a language of {pick.part}")
+    return part
 
 
 def part_with_style(course: Course) -> str:

@@ -12,7 +12,7 @@ from harness.model.rubric import Rubric
 from harness.model.scores import STYLE
 from harness.support.errors import InputError
 
-_MOST_DAYS = 1000
+_MOST_DAYS, _LONGEST_TITLE = 1000, 200
 # Beating the baselines can earn more than the maximum, but never twice as much.
 _MOST_TIMES_THE_MAXIMUM = 2
 
@@ -111,6 +111,11 @@ class Adjust(Decision, kind="adjust"):
     def words(self) -> str:
         return f"{self.percent:+g}%" if self.percent is not None else f"{self.points:+g} points"
 
+    def check(self, terms: Terms) -> None:
+        """A sheet writes 0 for no effect, and a large penalty for every point."""
+        if not self.sheet and self.percent is None and not 0 < abs(self.points) <= terms.max_points:
+            raise InputError(f"add or take more than 0 and at most {terms.max_points:g} points, not {self.points:g}")
+
     def remark(self) -> str:
         return super().remark() if self.percent else self.comment
 
@@ -119,6 +124,10 @@ class Adjust(Decision, kind="adjust"):
 class Comment(Decision, kind="comment"):
     def words(self) -> str:
         return "comment"
+
+    def check(self, terms: Terms) -> None:
+        if not self.comment.strip():
+            raise InputError("the comment is empty")
 
     def remark(self) -> str:
         return self.comment
@@ -314,6 +323,10 @@ class Mark(Decision, kind="mark"):
         place = "" if not first else f" at line {first}" if first == last else f" at lines {first}-{last}"
         return f"{self.title or 'comment'}{place}"
 
+    def check(self, terms: Terms) -> None:
+        if not (self.item or self.comment.strip()):
+            raise InputError("the comment is empty")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Item(Decision, kind="item"):
@@ -336,5 +349,11 @@ class Item(Decision, kind="item"):
         return f'item "{self.was or self.key}"{renamed}{takes}'
 
     def check(self, terms: Terms) -> None:
-        if not 0 <= (self.points or 0) <= (most := most_for_style(terms.rubric.kind(self.part))):
+        if self.title is None and self.points is None:
+            raise InputError("nothing was changed")
+        if self.title is not None and not (0 < len(self.title) <= _LONGEST_TITLE and self.title.isprintable()):
+            raise InputError(f"an item needs words: one line of at most {_LONGEST_TITLE} characters")
+        if (self.points or 0) < 0:
+            raise InputError("the points are what the item takes away, so type them without the minus sign")
+        if (self.points or 0) > (most := most_for_style(terms.rubric.kind(self.part))):
             raise InputError(f"an item of {self.part} takes from 0 to {most:g} points, not {self.points:g}")
