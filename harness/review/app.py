@@ -1,15 +1,14 @@
 """The addresses of the review app. Each is a thin call into a screen or an action."""
 
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
 from flask import Blueprint, Flask, Response, current_app, request, send_from_directory
 from werkzeug.exceptions import HTTPException
 
-from harness.classroom import decisions as kinds
-from harness.classroom.history import Decision, in_force
-from harness.classroom.record import Conflict
+from harness.classroom.decisions.kinds import Decision
+from harness.classroom.store.errors import Conflict
 from harness.review import actions, class_screens, evidence, exports, undoing
 from harness.review.asked import Asked
 from harness.review.desk import Desk, Grader, Json, Unknown
@@ -17,7 +16,8 @@ from harness.review.entries import place_of, words_of
 from harness.review.guard import guard
 from harness.review.names import handle_of
 from harness.review.presence import Visit
-from harness.review.student_screen import lines_of, student_json
+from harness.review.saving import Saved, save
+from harness.review.student_screen import student_json
 from harness.support import pages
 from harness.support.errors import GraderError, InputError
 from harness.support.text import MIB, one_line, printable
@@ -27,7 +27,6 @@ _LONGEST_NAME = 60
 # The address of a script holds the token, so no later start finds it in a cache.
 _SECONDS_CACHED = 86_400
 _STATIC, _SHARED = Path(__file__).with_name("static"), Path(pages.__file__).with_name("templates")
-_NEED_PLAYING = (kinds.REGRADE, kinds.PICK, kinds.RULES_PICKED)
 # A student's page carries its own script and style, and may reach nothing.
 _REPORT_POLICY = (
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
@@ -69,12 +68,10 @@ def _decider() -> tuple[Asked, Grader]:
     return Asked(request.get_json()), grader
 
 
-def _saved(entries: Sequence[Decision], about: Sequence[Decision], grader: Grader, verb: str = "") -> Json:
-    """`entries` are new in the history, and `about` are the decisions that they make or undo."""
-    needs_playing = any(each.kind in _NEED_PLAYING for each in about)
-    grader.desk.outputs.soon(is_urgent=needs_playing)
-    more = (f", and {len(about) - 1} more" if about[1:] else "") + ". The score follows in a moment." * needs_playing
-    return {"step": entries[0].step if entries else 0, "words": f"{verb}{words_of(about[0], grader)}{more}"}
+def _told(saved: Saved, grader: Grader, verb: str = "") -> Json:
+    first, *rest = saved.about
+    more = (f", and {len(rest)} more" if rest else "") + ". The score follows in a moment." * saved.needs_playing
+    return {"step": saved.step, "words": f"{verb}{words_of(first, grader)}{more}"}
 
 
 @_routes.get("/")
@@ -109,34 +106,36 @@ def _claim() -> Json:
 @_routes.get("/api/students/<handle>")
 def _student(handle: str) -> Json:
     grader = _grader()
-    return student_json(grader.desk.student(handle), grader)
+    return student_json(grader.desk.dossier(handle), grader)
 
 
 @_routes.post("/api/students/<handle>")
 def _decide(handle: str) -> Json:
     asked, grader = _decider()
-    made = actions.act_on(grader.desk.student(handle), asked, grader)
-    return {**_saved(made, in_force(made), grader), "student": _student(handle)}
+    if asked.several("cases", str):
+        grader.desk.live.current()
+    saved = save(lambda state: actions.act_on(grader.desk.dossier(handle, state), asked, grader), grader)
+    return {**_told(saved, grader), "student": _student(handle)}
 
 
 @_routes.get("/api/students/<handle>/files")
 def _files(handle: str) -> Json:
     grader = _grader()
-    return evidence.files_json(grader.desk.student(handle), grader)
+    return evidence.files_json(grader.desk.dossier(handle), grader)
 
 
 @_routes.get("/api/students/<handle>/file")
 def _file(handle: str) -> Json:
     grader, given = _grader(), request.args
-    student = grader.desk.student(handle)
-    pick, part = evidence.pick_of(student, given["part"], given.get("attempt", 0, int), given.get("file", 0, int))
-    return {"lines": lines_of(grader.names([pick.student]).source(part.source, part.language), part.language)}
+    dossier = grader.desk.dossier(handle)
+    pick = evidence.pick_of(dossier, given["part"], given.get("attempt", 0, int), given.get("file", 0, int))
+    return evidence.preview_json(dossier, pick, grader)
 
 
 @_routes.get("/students/<handle>/report")
 def _report(handle: str) -> Response:
     grader = _grader()
-    page = evidence.report_page(grader.desk.student(handle), grader)
+    page = evidence.report_page(grader.desk.dossier(handle), grader)
     return Response(page, headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
@@ -154,22 +153,22 @@ def _items() -> Json:
 @_routes.post("/api/items")
 def _change_item() -> Json:
     asked, grader = _decider()
-    made = actions.change_item(asked, grader)
-    return _saved(made, made, grader)
+    return _told(save(partial(actions.change_item, asked), grader), grader)
 
 
 @_routes.post("/api/undo")
 def _undo() -> Json:
     asked, grader = _decider()
-    return _saved(*undoing.undo(asked.several("numbers", int), grader), grader, "undid ")
+    return _told(save(partial(undoing.undo, asked.several("numbers", int)), grader), grader, "undid ")
 
 
 @_routes.post("/api/take-back")
 def _take_back() -> Json:
     asked, grader = _decider()
-    about = undoing.take_back(asked.whole("step"), grader)
-    student, part = about[0].student, about[0].part
-    return {**_saved([], about, grader), "handle": student and handle_of(student), "part": part}
+    saved = save(partial(undoing.take_back, asked.whole("step"), grader.name), grader)
+    first = saved.about[0]
+    part = first.part if isinstance(first, Decision) else ""
+    return {**_told(saved, grader), "handle": first.student and handle_of(first.student), "part": part}
 
 
 @_routes.get("/api/cases")
@@ -180,8 +179,7 @@ def _cases() -> Json:
 @_routes.post("/api/strays")
 def _dismiss_stray() -> Json:
     asked, grader = _decider()
-    made = actions.dismiss_stray(asked, grader)
-    return _saved(made, made, grader)
+    return _told(save(partial(actions.dismiss_stray, asked), grader), grader)
 
 
 @_routes.get("/api/cases/<place>/pairs")

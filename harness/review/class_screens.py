@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from harness.classroom import decisions as kinds
-from harness.classroom.folder import RUBRIC
-from harness.classroom.history import UNDO, in_force
-from harness.classroom.style_items import items_in_force
-from harness.model.scores import STYLE
+from harness.classroom.decisions.kinds import Item, Mark, StyleRuling, most_for_style
+from harness.classroom.grades.grade import HELD
+from harness.classroom.grades.style import items_in_force
+from harness.classroom.store.folder import RUBRIC
+from harness.classroom.store.log import all_of
 from harness.review.desk import Grader, Json
 from harness.review.entries import case_json, history_json, place_of, title_of
 from harness.review.names import handle_of
@@ -14,29 +14,30 @@ from harness.review.presence import Visit
 from harness.support.text import one_line
 
 _MOST_COMMENTS, _MOST_DECIDED = 300, 40
-_OF_STYLE = (kinds.MARK, kinds.REVIEWED, kinds.ITEM, STYLE)
+_OF_STYLE = (Mark, StyleRuling, Item)
 
 
 def class_json(since: int, visit: Visit, grader: Grader) -> Json:
     """With the rows that have changed since that version."""
     desk, names = grader.desk, grader.names()
     others = desk.presence.note(visit)
+    desk.outputs.notice_edits()
     snapshot = desk.live.current()
-    course, is_whole = snapshot.overview.course, since < snapshot.read_at
+    course, is_whole = snapshot.overview.course, since < snapshot.listed_at
     rows = [
         {**row._asdict(), "handle": handle_of(row.id), "name": names.name(row.id, row.name), "id": names.id(row.id)}
         for version, row in snapshot.rows.values()
         if version > since
     ]
     path = course.folder.path.resolve()
-    has_points = any(map(kinds.most_for_style, course.rubric.parts_named(course.parts)))
+    has_points = any(map(most_for_style, course.rubric.parts_named(course.parts)))
     advice = f"Style earns no points yet. To give it some, set style_points for each part in {path.name}/{RUBRIC}."
     return {
         "version": snapshot.version,
         "is_whole": is_whole,
         # The order of names would give them away.
         "rows": sorted(rows, key=lambda row: row["handle"]) if grader.hides_names else rows,
-        "title": one_line(snapshot.overview.state.assignment or path.name),
+        "title": one_line(course.assignment or path.name),
         "folder": handle_of(str(path)),
         "out_of": course.max_points,
         "open_cases": len(snapshot.queue),
@@ -48,10 +49,10 @@ def class_json(since: int, visit: Visit, grader: Grader) -> Json:
 
 def queue_json(grader: Grader) -> Json:
     snapshot = grader.desk.live.current()
-    decided = [each for each in snapshot.standing if each.kind not in _OF_STYLE and not each.from_sheet]
+    decided = [each for each in snapshot.state.decisions if not (isinstance(each, _OF_STYLE) or each.sheet)]
     return {
         "cases": [case_json(case, grader) for case in snapshot.queue],
-        "decided": history_json(decided[-_MOST_DECIDED:], grader, with_names=True),
+        "decided": history_json(decided[-_MOST_DECIDED:], snapshot.state, grader, with_names=True),
     }
 
 
@@ -59,32 +60,32 @@ def finish_json(grader: Grader) -> Json:
     snapshot = grader.desk.live.current()
     firsts = {case.kind: case for case in reversed(snapshot.queue)}
     return {
-        "unawarded": len({case.student for case in snapshot.overview.cases if case.kind == STYLE}),
+        "held": sum(grade.status == HELD for grade in snapshot.overview.grades),
         "cases": [
             {"title": title_of(kind), "count": count, "place": place_of(firsts[kind])}
             for kind, count in Counter(case.kind for case in snapshot.queue).items()
         ],
-        "referred": history_json([each for each in snapshot.standing if each.kind == kinds.REFER], grader, True),
+        "referred": history_json(snapshot.overview.referrals, snapshot.state, grader, with_names=True),
     }
 
 
 def items_json(part: str, grader: Grader) -> Json:
-    record, standing = grader.desk.record, grader.desk.live.current().standing
-    kind = record.course().rubric.kind(part)
-    entries = [each for each in record.history("") if each.part == kind.name and each.kind in (kinds.ITEM, UNDO)]
-    marks = (each for each in standing if each.kind == kinds.MARK and each.part == kind.name)
-    counts = Counter(key for _, key in {(each.student, each.values.get("item")) for each in marks})
-    items = items_in_force(kind, in_force(entries)).values()
+    state = grader.desk.record.state()
+    kind = state.course.rubric.kind(part)
+    changes = [each for each in all_of(state.history.changes, Item) if each.part == kind.name]
+    marks = (each for each in all_of(state.decisions, Mark) if each.part == kind.name)
+    counts = Counter(key for _, key in {(each.student, each.item) for each in marks})
+    items = items_in_force(kind, state.items).values()
     return {
         "items": [{**item._asdict(), "students": counts[item.key]} for item in items],
-        "history": history_json(entries, grader),
+        "history": history_json(changes, state, grader),
     }
 
 
 def earlier_comments(kind: str, item: str, grader: Grader) -> list[str]:
     """Of one kind of decision, so that no note for staff is offered for a student. Those on this item come first."""
-    standing = reversed(grader.desk.live.current().standing)
-    earlier = [each for each in standing if each.kind == kind and each.comment and "is_suggested" not in each.values]
+    earlier = [each for each in reversed(grader.desk.record.state().decisions) if each.kind == kind and each.comment]
+    earlier = [each for each in earlier if not (isinstance(each, Mark) and each.is_suggested)]
     uses = Counter(each.comment for each in earlier)
-    on_the_item = {each.comment for each in earlier if each.values.get("item", "") == item}
+    on_the_item = {each.comment for each in all_of(earlier, Mark) if each.item == item}
     return sorted(uses, key=lambda text: (text not in on_the_item, -uses[text]))[:_MOST_COMMENTS]

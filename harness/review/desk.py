@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from harness.classroom.record import ClassRecord, Student
+from harness.classroom.grades.state import ClassState
+from harness.classroom.record import ClassRecord
+from harness.review.dossier import Dossier, dossier_of
 from harness.review.live import LiveClass
-from harness.review.names import HiddenNames, Names
+from harness.review.names import HiddenNames, Names, handle_of
 from harness.review.presence import Presence
 from harness.review.refreshing import Refresher
 from harness.support.errors import InputError
@@ -22,14 +24,16 @@ class Desk:
         self.record = record
         self.live = LiveClass(record)
         self.presence = Presence()
-        self.outputs = Refresher(record.folder.path, self.live.stamp)
+        self.outputs = Refresher(record)
 
-    def student(self, handle: str) -> Student:
-        """Read afresh from the record."""
-        who = self.live.last.students.get(handle) or self.live.current().students.get(handle)
-        if who is None:
+    def dossier(self, handle: str, state: ClassState | None = None) -> Dossier:
+        """Without a state, it is read afresh from the record."""
+        state = state or self.live.state()
+        students = state.roll.students
+        key = self.live.last.ids.get(handle) or next((each for each in students if handle_of(each) == handle), None)
+        if key is None or key not in students:
             raise Unknown("there is no such student in this class")
-        return self.record.student(who.id)
+        return dossier_of(key, state)
 
 
 class Grader(NamedTuple):
@@ -43,5 +47,5 @@ class Grader(NamedTuple):
         """How they see a text that may name these students."""
         if not self.hides_names:
             return Names()
-        known = self.desk.live.last.by_any_id
+        known = self.desk.live.last.state.roll.by_any_id
         return HiddenNames(known[each] for each in ids if each in known)

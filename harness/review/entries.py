@@ -2,48 +2,61 @@
 
 from collections.abc import Sequence
 
-from harness.classroom import decisions as kinds
-from harness.classroom.cases import TITLES, Case
-from harness.classroom.history import UNDO, Decision
+from harness.classroom.decisions.kinds import Decision, Dismiss, Item, Mark
+from harness.classroom.grades.cases import CASE_KINDS, Case
+from harness.classroom.grades.state import ClassState
+from harness.classroom.store.log import Change, all_of
 from harness.review.desk import Grader, Json
 from harness.review.names import handle_of
-from harness.support.text import printable
+from harness.support.text import one_line, printable
 
 
-def words_of(decision: Decision, grader: Grader) -> str:
-    words = kinds.in_words(decision)
-    if decision.kind not in (kinds.MARK, kinds.ITEM):
-        words = grader.names([decision.student]).text(words)
-    return f"{decision.part}: {words}" if decision.part else words
+def words_of(change: Change, grader: Grader) -> str:
+    words = one_line(change.words())
+    if not isinstance(change, Mark | Item):
+        words = grader.names(_students_of(change)).text(words)
+    return f"{change.part}: {words}" if isinstance(change, Decision) and change.part else words
 
 
-def history_json(entries: Sequence[Decision], grader: Grader, with_names: bool = False) -> list[Json]:
-    """Newest first. An undo shows on the decision that it undid."""
-    undone_by = {each.values["number"]: each.author for each in entries if each.kind == UNDO}
+def _students_of(change: Change) -> list[str]:
+    return [change.student, *(change.others if isinstance(change, Dismiss) else ())]
+
+
+def _undone_by(decision: Decision, state: ClassState) -> str | None:
+    if undo := state.history.undone.get(decision.number):
+        return undo.author
+    if state.is_current(decision):
+        return None
+    return state.sheets.get(decision.sheet.casefold(), decision).author
+
+
+def history_json(changes: Sequence[Change], state: ClassState, grader: Grader, with_names: bool = False) -> list[Json]:
+    """Newest first. An undo shows on the decision that it undid, and a row that several sheets had shows once."""
+    rows = {each.origin or each.number: each for each in all_of(changes, Decision)}
+    rows |= {each.origin or each.number: each for each in all_of(changes, Decision) if not _undone_by(each, state)}
     return [
         {
             "number": each.number,
             "time": each.time,
             "author": each.author,
-            "from_sheet": each.from_sheet,
-            "name": names_of([each.student, *each.values.get("others", ())], grader) if with_names else "",
+            "from_sheet": bool(each.sheet),
+            "name": names_of(_students_of(each), grader) if with_names else "",
             "words": words_of(each, grader),
             "comment": grader.names([each.student]).text(printable(each.comment)),
-            "undone_by": undone_by.get(each.number),
+            "undone_by": _undone_by(each, state),
         }
-        for each in reversed(entries)
-        if each.kind != UNDO
+        for each in reversed(rows.values())
     ]
 
 
 def names_of(ids: Sequence[str], grader: Grader) -> str:
-    known, names = grader.desk.live.last.by_any_id, grader.names()
+    known, names = grader.desk.live.last.state.roll.by_any_id, grader.names()
     return " · ".join(names.name(known[each].id, known[each].name) for each in ids if each in known)
 
 
 def title_of(kind: str) -> str:
     """Without the advice for the command line."""
-    return TITLES[kind].partition(";")[0]
+    return CASE_KINDS[kind].title.partition(";")[0]
 
 
 def place_of(case: Case) -> str:
@@ -66,5 +79,7 @@ def case_json(case: Case, grader: Grader) -> Json:
         "title": title_of(case.kind),
         "part": case.part,
         "message": message,
+        "holds": case.holds,
+        "can_be_dismissed": case.can_be_dismissed,
         "is_shared": bool(case.evidence),
     }

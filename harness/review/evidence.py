@@ -3,19 +3,17 @@
 import threading
 from dataclasses import replace
 
-from harness.classroom import decisions as kinds
-from harness.classroom.attempts import files_of
-from harness.classroom.cases import Case
-from harness.classroom.choosing import picked_files
-from harness.classroom.feedback import as_shown
-from harness.classroom.history import Decision
-from harness.classroom.record import Student
-from harness.classroom.similar import Side, evidence_of, flagged_groups
+from harness.classroom.checks import picked_file
+from harness.classroom.copies.findings import FlaggedGroup, Side, evidence_of
+from harness.classroom.decisions.kinds import Pick
+from harness.classroom.exports.feedback import as_shown
+from harness.classroom.grades.cases import Case
 from harness.grading.measuring import STEPS_IN_FEEDBACK, examined
 from harness.intake.submission import paths_within
 from harness.model.parts import Part
 from harness.reports.as_html import grade_page
 from harness.review.desk import Grader, Json, Unknown
+from harness.review.dossier import Dossier
 from harness.review.names import Names, alias_of, handle_of
 from harness.review.student_screen import lines_of
 from harness.style.findings import with_findings
@@ -28,10 +26,10 @@ _MOST_FILES = 300
 _ONE_REPLAY_AT_A_TIME = threading.Lock()
 
 
-def report_page(student: Student, grader: Grader) -> str:
+def report_page(dossier: Dossier, grader: Grader) -> str:
     """The student's feedback as it stands, without waiting for the outputs."""
-    who, names = student.grade.who, grader.names([student.grade.who.id])
-    shown, feedback = as_shown(student.grade, with_findings(student.result))
+    who, names = dossier.who, grader.names([dossier.who.id])
+    shown, feedback = as_shown(dossier.graded.grade, with_findings(dossier.graded.result))
     if grader.hides_names:
         shown.parts = [each._replace(part=_without_names(each.part, names)) for each in shown.parts]
         lines = [each._replace(comment=names.text(each.comment)) for each in feedback.adjustments]
@@ -47,55 +45,54 @@ def _without_names(part: Part, names: Names) -> Part:
     )
 
 
-def _paths(student: Student, number: int) -> list[str]:
-    attempts, course = student.record.attempts, student.job.course
+def _paths(dossier: Dossier, number: int) -> list[str]:
+    attempts, course = dossier.student.attempts, dossier.state.course
     if not 1 <= number <= len(attempts):
         raise InputError(f"there is no attempt {number}")
-    attempt = attempts[number - 1]
-    if attempt.chosen:
-        return [each.path or each.part.file for each in attempt.chosen.measurements]
-    found = paths_within(files_of(attempt, course.folder), course.rubric)
+    found = paths_within(attempts[number - 1].opened(course.folder.files), course.rubric)
     return sorted(found, key=lambda path: not language_of(path))[:_MOST_FILES]
 
 
-def files_json(student: Student, grader: Grader) -> Json:
+def files_json(dossier: Dossier, grader: Grader) -> Json:
     """The newest attempt's first."""
-    names, graded = grader.names([student.grade.who.id]), {each.path: each for each in student.record.measurements}
+    names, counting = grader.names([dossier.who.id]), dossier.graded.work.counting
+    graded = {(each.file.number, each.file.path): name for name, each in counting.items()}
     files = []
-    for number in range(len(student.record.attempts), 0, -1):
-        for place, path in enumerate(_paths(student, number)):
-            counts = graded.pop(path, None)
+    for number in range(len(dossier.student.attempts), 0, -1):
+        for place, path in enumerate(_paths(dossier, number)):
             files.append(
                 {
                     **{"attempt": number, "place": place, "name": names.text(one_line(path))},
-                    **{"is_source": bool(language_of(path)), "graded_as": counts.part.name if counts else ""},
+                    **{"is_source": bool(language_of(path)), "graded_as": graded.get((number, path), "")},
                 }
             )
     return {"files": files}
 
 
-def pick_of(student: Student, part: str, number: int, place: int) -> tuple[Decision, Part]:
-    """The decision to grade that file of `files_json`, and the file as it would be read."""
-    paths, course = _paths(student, number), student.job.course
+def pick_of(dossier: Dossier, part: str, number: int, place: int) -> Pick:
+    """The decision to grade that file of `files_json`."""
+    paths, name = _paths(dossier, number), dossier.state.course.rubric.kind(part).name
     if not 0 <= place < len(paths):
         raise InputError(f"attempt {number} has no such file")
-    values = {"file": paths[place], "attempt": student.record.attempts[number - 1].key, "number": number}
-    pick = Decision(student.grade.who.id, kinds.PICK, course.rubric.kind(part).name, values)
-    found = picked_files(pick, student.record, course, course.folder)
-    chosen = next(each.part for each in found.measurements if each.part.name == pick.part)
-    if not chosen.source:
-        raise InputError(chosen.diagnostics[0].message)
-    if chosen.language not in course.rubric.kind(part).languages:
-        raise InputError(f"{chosen.file} is not in a language of {pick.part}")
-    return pick, chosen
+    attempt = dossier.student.attempts[number - 1].key
+    return Pick(student=dossier.who.id, part=name, file=paths[place], attempt_number=number, attempt=attempt)
+
+
+def preview_json(dossier: Dossier, pick: Pick, grader: Grader) -> Json:
+    part = picked_file(pick, dossier.student, dossier.state.course)
+    return {"lines": lines_of(grader.names([pick.student]).source(part.source, part.language), part.language)}
+
+
+def group_of(case: Case, grader: Grader) -> FlaggedGroup:
+    group = next((each for each in grader.desk.live.last.overview.search.groups if each.page == case.evidence), None)
+    if group is None:
+        raise Unknown("that group of similar programs has changed meanwhile")
+    return group
 
 
 def pairs_json(case: Case, grader: Grader) -> Json:
-    folder = grader.desk.record.folder
-    group = next((each for each in flagged_groups(folder) if each.page == case.evidence), None)
-    if group is None:
-        raise Unknown("that group of similar programs has changed meanwhile")
-    names, students = grader.names(group.students), grader.desk.live.last.by_any_id
+    folder, group = grader.desk.record.folder, group_of(case, grader)
+    names, students = grader.names(group.students), grader.desk.live.last.state.roll.students
 
     def label(side: Side) -> str:
         return alias_of(side.id) if grader.hides_names and not side.is_known else one_line(side.label)

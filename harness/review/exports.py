@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from harness.classroom import folder as names
-from harness.classroom.outputs import FEEDBACK_ZIP, GRADEBOOK
+from harness.classroom.store import folder as names
 from harness.review.desk import Grader, Json, Unknown
 
 
@@ -23,11 +22,11 @@ class Export(NamedTuple):
 # By key. Of each, the first that the folder has is offered.
 _EXPORTS = {
     "gradebook": (
-        Export(GRADEBOOK, "The roster, filled in. Import it where it came from."),
+        Export(names.GRADEBOOK, "The roster, filled in. Import it where it came from."),
         Export(names.CANVAS, "The totals as Canvas imports them. With a --roster, this is the roster filled in."),
     ),
     "feedback": (
-        Export(FEEDBACK_ZIP, "Everybody's feedback, to upload where the download came from."),
+        Export(names.FEEDBACK_ZIP, "Everybody's feedback, to upload where the download came from."),
         Export(names.FEEDBACK, "Everybody's feedback, as a page and as text, named by id."),
     ),
     "grades": (Export(names.GRADES, "Every score, for staff."),),
@@ -49,28 +48,30 @@ def _offered(folder: Path) -> dict[str, Export]:
 
 def exports_json(grader: Grader) -> Json:
     """It waits until the outputs hold every decision."""
-    grader.desk.outputs.now()
     folder = grader.desk.record.folder.path
-    shows_summary = not grader.hides_names and _is_within(folder / names.SUMMARY, folder)
-    return {
-        "files": [{"key": key, "name": each.name, "words": each.words} for key, each in _offered(folder).items()],
-        "summary": (folder / names.SUMMARY).read_text(encoding="utf-8", errors="replace") if shows_summary else "",
-    }
+    with grader.desk.outputs.up_to_date():
+        offered, shows_summary = _offered(folder), not grader.hides_names and _is_within(folder / names.SUMMARY, folder)
+        summary = (folder / names.SUMMARY).read_text(encoding="utf-8", errors="replace") if shows_summary else ""
+    files = [{"key": key, "name": each.name, "words": each.words} for key, each in offered.items()]
+    return {"files": files, "summary": summary}
 
 
 def exported(key: str, grader: Grader) -> tuple[str, bytes]:
     """Its name and its content, with every decision so far."""
     folder = grader.desk.record.folder.path
     if key in _EXPORTS:
-        grader.desk.outputs.now()
-    if not (export := _offered(folder).get(key)):
-        raise Unknown("there is no such file")
-    path = folder / export.path
+        with grader.desk.outputs.up_to_date():
+            if export := _offered(folder).get(key):
+                return export.name, _content(folder / export.path, folder)
+    raise Unknown("there is no such file")
+
+
+def _content(path: Path, folder: Path) -> bytes:
     if path.is_file():
-        return export.name, path.read_bytes()
+        return path.read_bytes()
     data = io.BytesIO()
     with ZipFile(data, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
         for each in sorted(path.iterdir()):
             if each.suffix in (".html", ".txt") and _is_within(each, folder):
                 archive.write(each, each.name)
-    return export.name, data.getvalue()
+    return data.getvalue()

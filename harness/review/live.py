@@ -1,139 +1,123 @@
 """The whole class, held in memory and kept in step with the record, whoever writes to it."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from harness.classroom import history, updating
-from harness.classroom.cases import Case
-from harness.classroom.course import Identity, Job
-from harness.classroom.folder import HISTORY, MEASUREMENTS, RUBRIC
-from harness.classroom.grades import Grade
-from harness.classroom.history import Decision, in_force
-from harness.classroom.overview import Overview, overview_of
+from harness.classroom.copies.findings import last_search
+from harness.classroom.exports.cache import still_valid
+from harness.classroom.exports.overview import Overview
+from harness.classroom.grades.cases import NOT_GRADED, Case
+from harness.classroom.grades.grade import Grade
+from harness.classroom.grades.state import ClassState
 from harness.classroom.record import ClassRecord
-from harness.classroom.roll import roll_decisions
-from harness.classroom.similar import FINDINGS
-from harness.classroom.summary import shown_total
+from harness.classroom.store.folder import SUMMARY
 from harness.review.names import handle_of
 from harness.review.progress import CASES_OF_STYLE, Row, row_of
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    # It grows with each change. The second is the version at which the whole class was last read.
+    # It grows with each change. The second is the version at which the students or their order last changed.
     version: int
-    read_at: int
+    listed_at: int
     overview: Overview
-    entries: Sequence[Decision]
-    jobs: Sequence[Job]
-    # By id, each with the version at which it last changed.
+    # By id: the key that each grade was worked out under, and each row with the version at which it last changed.
+    keys: Mapping[str, str]
     rows: Mapping[str, tuple[int, Row]]
     # By handle.
-    students: Mapping[str, Identity]
+    ids: Mapping[str, str]
 
     @property
-    def last_entry(self) -> int:
-        return self.entries[-1].number if self.entries else 0
+    def state(self) -> ClassState:
+        return self.overview.state
 
     @cached_property
     def queue(self) -> list[Case]:
         return [case for case in self.overview.cases if case.kind not in CASES_OF_STYLE]
-
-    @cached_property
-    def standing(self) -> list[Decision]:
-        return in_force(self.entries)
-
-    @cached_property
-    def by_any_id(self) -> dict[str, Identity]:
-        return {key: who for who in self.students.values() for key in who.ids}
 
 
 class LiveClass:
     def __init__(self, record: ClassRecord) -> None:
         self._record = record
         self._turn = threading.Lock()
-        self._sign = self._sign_of_files()
+        self._updated = self._last_update()
         # It may be a moment old, and asking for it never waits.
-        self.last = self._read_all(1)
+        self.last = _looked_over(self.state(), None)
 
-    def stamp(self) -> object:
-        """Changes whenever the record does."""
-        with history.reading(self._record.folder.path / HISTORY) as entries:
-            return entries.last_number(), self._sign_of_files()
+    def state(self) -> ClassState:
+        """Playing can clear a download of doubt with no new entry, so a doubt is never remembered."""
+        state = self._record.state()
+        return ClassState(state.folder, state.history, state) if state.doubted_downloads else state
 
     def current(self) -> Snapshot:
         with self._turn:
             # Taken before anything is read, so that a change meanwhile is noticed the next time.
-            sign, last = self._sign_of_files(), self.last
-            if sign != self._sign:
-                self.last, self._sign = self._read_all(last.version + 1), sign
-            elif new := self._entries_after(last.last_entry):
-                is_same_roll = not last.overview.roll.roster or roll_decisions(self._record.folder) == self._of_the_roll
-                self.last = self._with_entries(last, new) if is_same_roll else self._read_all(last.version + 1)
+            updated, state, last = self._last_update(), self.state(), self.last
+            if updated != self._updated:
+                self.last, self._updated = _looked_over(state, last), updated
+            elif len(state.history.changes) > len(last.state.history.changes):
+                self.last = _with_entries(state, last)
             return self.last
 
-    def _entries_after(self, number: int) -> list[Decision]:
-        with history.reading(self._record.folder.path / HISTORY) as entries:
-            return entries.entries(after=number)
-
-    def _sign_of_files(self) -> object:
-        """Of all but the decisions. Writing the outputs alone does not change it."""
-        folder, state = self._record.folder.path, self._record.state()
-        return (
-            replace(state, totals={}),
-            _time_of(folder / MEASUREMENTS),
-            _time_of(folder / RUBRIC),
-            _content_of(folder / FINDINGS),
-        )
-
-    def _read_all(self, version: int) -> Snapshot:
-        self._of_the_roll = roll_decisions(self._record.folder)
-        entries, overview = self._entries_after(0), self._record.overview()
-        jobs = updating.jobs_for(overview.course, overview.roll, in_force(entries))
-        students = {handle_of(who.id): who for who in overview.roll.students.values()}
-        found = Snapshot(version, version, overview, entries, jobs, _rows(overview, jobs, None, version), students)
-        # Those that came meanwhile may or may not be in the overview, so their students are graded again.
-        late = self._entries_after(found.last_entry)
-        return self._with_entries(found, late) if late else found
-
-    def _with_entries(self, last: Snapshot, new: Sequence[Decision]) -> Snapshot:
-        before, entries, version = last.overview, [*last.entries, *new], last.version + 1
-        decisions, named = in_force(entries), {each.student for each in new}
-        jobs = updating.jobs_for(before.course, before.roll, decisions)
-        grades: list[Grade] = [
-            grade if job.decisions == old.decisions and named.isdisjoint(job.who.ids) else _grade(job)
-            for job, old, grade in zip(jobs, last.jobs, before.grades, strict=True)
-        ]
-        overview = overview_of(before.course, before.state, before.roll, jobs, grades, decisions)
-        rows = _rows(overview, jobs, last, version)
-        return Snapshot(version, last.read_at, overview, entries, jobs, rows, last.students)
+    def _last_update(self) -> int:
+        """Whatever plays files or searches for copies ends by writing the summary."""
+        return time_of(self._record.folder.path / SUMMARY)
 
 
-def _grade(job: Job) -> Grade:
-    return updating.current_grades([job], {})[0]
-
-
-def _rows(overview: Overview, jobs: Sequence[Job], last: Snapshot | None, version: int) -> dict[str, tuple[int, Row]]:
-    rows, cases = dict(last.rows) if last else {}, overview.cases_by_student
-    old_cases = last.overview.cases_by_student if last else {}
-    for place, (job, grade) in enumerate(zip(jobs, overview.grades, strict=True)):
-        key = job.who.id
-        if not last or grade is not last.overview.grades[place] or cases.get(key) != old_cases.get(key):
-            rows[key] = version, row_of(grade, job.decisions, cases.get(key, ()), shown_total(grade))
-    return rows
-
-
-def _time_of(path: Path) -> int:
+def time_of(path: Path) -> int:
+    """It is 0 for a file that is absent."""
     with suppress(FileNotFoundError):
         return path.stat().st_mtime_ns
     return 0
 
 
-def _content_of(path: Path) -> bytes:
-    with suppress(FileNotFoundError):
-        return path.read_bytes()
-    return b""
+def _with_entries(state: ClassState, last: Snapshot) -> Snapshot:
+    new = list(state.history.subjects(state.history.changes[len(last.state.history.changes) :]))
+    if state.roll is not last.state.roll or any(each.is_for_all for each in new):
+        return _looked_over(state, last)
+    named = {who.id for each in new if (who := state.roll.by_any_id.get(each.student))}
+    keys = {**last.keys, **{each: state.key_of(state.student(each)) for each in named}}
+    regraded = {each: state.graded(each).grade for each in named if keys[each] != last.keys[each]}
+    grades = [regraded.get(grade.who.id, grade) for grade in last.overview.grades]
+    overview, version = Overview(state, grades, last.overview.search), last.version + 1
+    return Snapshot(version, last.listed_at, overview, keys, _rows(overview, regraded, last, version), last.ids)
+
+
+def _looked_over(state: ClassState, last: Snapshot | None) -> Snapshot:
+    """Anybody's grade may have changed, by the log or by what was played."""
+    keys, reported = {each.who.id: state.key_of(each) for each in state.students}, still_valid(state)
+    known = {key: last.overview.by_id[key] for key in keys if last.keys.get(key) == keys[key]} if last else {}
+
+    def grade_of(key: str) -> Grade:
+        if key in reported:
+            return reported[key].grade
+        return known[key] if key in known and not _lacks_a_score(known[key]) else state.graded(key).grade
+
+    overview = Overview(state, list(map(grade_of, keys)), last_search(state.folder))
+    changed = {key for key, grade in overview.by_id.items() if known.get(key) != grade}
+    version = last.version + 1 if last else 1
+    if last and list(keys) == list(last.keys):
+        return Snapshot(version, last.listed_at, overview, keys, _rows(overview, changed, last, version), last.ids)
+    ids = {handle_of(key): key for key in keys}
+    return Snapshot(version, version, overview, keys, _rows(overview, keys, None, version), ids)
+
+
+def _lacks_a_score(grade: Grade) -> bool:
+    return any(part.earned is None for part in grade.parts.values()) or any(
+        case.kind == NOT_GRADED for case in grade.cases
+    )
+
+
+def _rows(
+    overview: Overview, changed: Collection[str], last: Snapshot | None, version: int
+) -> dict[str, tuple[int, Row]]:
+    rows, cases = dict(last.rows) if last else {}, overview.cases_by_student
+    old_cases = last.overview.cases_by_student if last else {}
+    for key, grade in overview.by_id.items():
+        if key in changed or cases.get(key) != old_cases.get(key):
+            rows[key] = version, row_of(grade, overview.state.student(key).decisions, cases.get(key, ()))
+    return rows

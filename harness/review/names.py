@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from harness.classroom.course import Identity
-from harness.classroom.folder import digest_of
+from harness.classroom.grades.course import Identity
+from harness.classroom.store.kept_files import digest_of
 from harness.support.lexing import COMMENT, pieces_of
 from harness.support.text import one_line
 

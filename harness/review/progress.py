@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from harness.classroom import cases
-from harness.classroom.cases import Case
-from harness.classroom.grades import EXCLUDED, EXCUSED, Grade
-from harness.classroom.history import Decision
-from harness.classroom.style_review import ruling_on
+from harness.classroom.decisions.kinds import Decision
+from harness.classroom.grades import cases
+from harness.classroom.grades.cases import Case
+from harness.classroom.grades.grade import EXCLUDED, EXCUSED, Grade
+from harness.classroom.grades.style import ruling_on
 from harness.model.scores import STYLE
 
 TO_DO, REOPENED, DONE, NOTHING = "to do", "reopened", "done", "nothing to read"
@@ -48,8 +48,8 @@ def overall(statuses: Collection[str]) -> str:
     return next((each for each in (REOPENED, TO_DO, DONE) if each in statuses), NOTHING)
 
 
-def row_of(grade: Grade, decisions: Sequence[Decision], open_cases: Sequence[Case], total: str) -> Row:
+def row_of(grade: Grade, decisions: Sequence[Decision], open_cases: Sequence[Case]) -> Row:
     status, who = overall(status_of_parts(grade, decisions).values()), grade.who
     reviewers = {ruling.author: None for name in grade.parts if (ruling := ruling_on(decisions, name))}
     kinds = {case.kind: None for case in open_cases if case.kind not in CASES_OF_STYLE}
-    return Row(who.id, who.name, who.section, total, status, tuple(reviewers), tuple(kinds))
+    return Row(who.id, who.name, who.section, grade.shown_total, status, tuple(reviewers), tuple(kinds))

@@ -8,25 +8,34 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from harness.classroom.inputs.rubric_file import Edit, edit_in
 from harness.classroom.record import ClassRecord
+from harness.classroom.store.folder import CANVAS, RUBRIC
+from harness.classroom.update import Wishes, take_edit, update
+from harness.review.live import time_of
 from harness.support.errors import GraderError, InputError
 from harness.support.workers import available_cores
 
 # After a change it waits this long, and in a large class longer, so that it leaves the machine to the graders.
 _SECONDS_OF_REST, _REST_FOR_EACH_SECOND_OF_WORK = 10, 5
+_TRIES = 4
+# Of what no grader did in the app: an edit of rubric.toml, or a new baseline.
+_AUTHOR = "msweep review"
 
 
 class Refresher:
-    def __init__(self, folder: Path, stamp: Callable[[], object]) -> None:
-        """`stamp` gives a value that changes whenever the record does."""
-        self._folder, self._stamp = folder.resolve(), stamp
+    def __init__(self, record: ClassRecord) -> None:
+        self._record, self._folder = record, record.folder.path.resolve()
+        # Each save holds it, so that whoever waits for the outputs can keep new entries out.
+        self.saving = threading.Lock()
         self._turn = threading.Lock()
         self._wanted, self._urgent = threading.Event(), threading.Event()
-        self._done: object = None
+        # The times of the upload that it last wrote, and of the rubric at the last look.
+        self._done = self._rubric_seen = 0
         self._rest: float = _SECONDS_OF_REST
         # Why the last try failed, if it did.
         self.trouble = ""
@@ -41,12 +50,42 @@ class Refresher:
             self._urgent.set()
         self._wanted.set()
 
-    def now(self) -> None:
-        """Returns when the outputs hold every decision so far. Raises GraderError if they cannot."""
+    def notice_edits(self) -> None:
+        """An edit of rubric.toml counts once it is in the log, so that is seen to at once."""
+        seen, self._rubric_seen = self._rubric_seen, time_of(self._folder / RUBRIC)
+        if seen != self._rubric_seen and (self.trouble or self._is_edited()):
+            self.soon(is_urgent=True)
+
+    @contextmanager
+    def up_to_date(self) -> Iterator[None]:
+        """Within it the outputs hold every decision, and nobody can decide. Raises GraderError if they cannot.
+
+        An entry that is made during an update leaves the folder without uploads, so saves wait for a second try.
+        """
+        for tries in range(_TRIES):
+            with self.saving if tries else nullcontext():
+                self._refresh()
+                with self._record.folder.writing():
+                    if self._is_done():
+                        yield
+                        return
+        raise GraderError("other commands keep changing this class. Try again when they have ended")
+
+    def _is_edited(self) -> bool:
+        with suppress(InputError):
+            return edit_in(self._record.state()) != Edit((), [])
+        return True
+
+    def _is_done(self) -> bool:
+        """Every entry deletes canvas.csv, and only an update that has the whole log writes it."""
+        return 0 != self._done == time_of(self._folder / CANVAS) and not self._is_edited()
+
+    def _refresh(self) -> None:
         with self._turn:
-            stamp, started = self._stamp(), time.monotonic()
-            if stamp == self._done:
+            if self._is_done():
+                self.trouble = ""
                 return
+            started = time.monotonic()
             # Python imports from the current folder first, and the grader's own may hold students' files.
             done = subprocess.run(
                 [sys.executable, "-m", __name__, self._folder],
@@ -61,7 +100,7 @@ class Refresher:
                 cause = done.stderr.strip().rpartition("\n")[2] or "the work was stopped"
                 self.trouble = f"The decisions are safe, but the gradebook and the feedback are not up to date: {cause}"
                 raise GraderError(self.trouble)
-            self._done, self.trouble = stamp, ""
+            self._done, self.trouble = time_of(self._folder / CANVAS), ""
 
     def _keep_up(self) -> None:
         while self._wanted.wait():
@@ -69,7 +108,14 @@ class Refresher:
             self._wanted.clear()
             self._urgent.clear()
             with suppress(GraderError, InputError, OSError):
-                self.now()
+                self._refresh()
+
+
+def refresh(record: ClassRecord, workers: int = 1) -> None:
+    wishes = Wishes(_AUTHOR, workers, searches=True)
+    with record.folder.turn():
+        take_edit(record, wishes)
+        update(record, wishes)
 
 
 if __name__ == "__main__":
@@ -77,6 +123,6 @@ if __name__ == "__main__":
         # The graders' keys come first.
         os.nice(10)
     try:
-        ClassRecord(Path(sys.argv[1])).refresh(available_cores())
+        refresh(ClassRecord(Path(sys.argv[1])), available_cores())
     except (GraderError, InputError) as error:
         sys.exit(str(error))

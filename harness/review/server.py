@@ -24,6 +24,8 @@ class Server:
 
     def __init__(self, folder: Path, port: int | None) -> None:
         self._desk, token = Desk(ClassRecord(folder)), new_token()
+        for remark in self._desk.record.remarks:
+            print(remark, file=sys.stderr)
         listener = _listen(port)
         self.port = listener.getsockname()[1]
         self.address = f"http://127.0.0.1:{self.port}/{token}/"
@@ -41,7 +43,8 @@ class Server:
 
     def finish(self) -> None:
         self._server.close()
-        self._desk.outputs.now()
+        with self._desk.outputs.up_to_date():
+            pass
 
 
 def _listen(port: int | None) -> socket.socket:

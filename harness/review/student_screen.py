@@ -1,19 +1,15 @@
 """All that one student's screen shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 
 from backend.referee import RULES
-from harness.classroom import decisions as kinds
-from harness.classroom.anchors import digest_of_source
-from harness.classroom.cases import Case, is_settled
-from harness.classroom.feedback import as_shown
-from harness.classroom.folder import digest_of
-from harness.classroom.history import Decision, in_force
-from harness.classroom.record import Student
-from harness.classroom.records import Attempt
-from harness.classroom.style_items import items_in_force
-from harness.classroom.style_review import review_of
+from harness.classroom.decisions.anchors import digest_of_source
+from harness.classroom.decisions.attempts import Attempt
+from harness.classroom.decisions.kinds import most_for_style
+from harness.classroom.exports.feedback import as_shown
+from harness.classroom.grades.cases import Case
+from harness.classroom.grades.style import items_in_force
 from harness.intake.submission import listed
 from harness.model.kind import Kind
 from harness.model.marks import Mark
@@ -22,6 +18,7 @@ from harness.model.style import Finding
 from harness.reports import wording
 from harness.reports.view import View, views_of
 from harness.review.desk import Desk, Grader, Json
+from harness.review.dossier import Dossier
 from harness.review.entries import case_json, history_json
 from harness.review.names import Names, handle_of
 from harness.review.progress import CASES_OF_STYLE, overall, status_of_parts
@@ -34,31 +31,28 @@ _LONGEST_FAULT, _MOST_WARNINGS = 400, 20
 _SOURCES_REMEMBERED = 32
 
 
-def version_of(student: Student) -> str:
-    """A decision is taken only from a screen that showed this very state."""
-    sources = [digest_of_source(each.part.source) for each in student.result.parts]
-    return digest_of([ascii([student.last_entry, student.grade.who.attempt, sources]).encode()])
-
-
-def open_cases(student: Student, desk: Desk) -> list[Case]:
+def open_cases(dossier: Dossier, desk: Desk) -> list[Case]:
     """Their own are fresh. Those that depend on the whole class are from the last look at it."""
-    snapshot, who = desk.live.last, student.grade.who
-    then = next((grade.cases for grade in snapshot.overview.grades if grade.who.id == who.id), [])
-    shared = [case for case in snapshot.queue if who.id in case.students and case not in then]
-    shared = [case for case in shared if not is_settled(case, student.job.decisions, who.attempt)]
-    return [case for case in (*student.grade.cases, *shared) if case.kind not in CASES_OF_STYLE]
+    overview, state, key = desk.live.last.overview, dossier.state, dossier.who.id
+    then = overview.by_id[key].cases if key in overview.by_id else []
+
+    def is_settled(case: Case) -> bool:
+        return any(case.is_settled_for(state.student(each)) for each in case.students if each in state.roll.students)
+
+    shared = [case for case in overview.cases_by_student.get(key, ()) if case not in then and not is_settled(case)]
+    return [case for case in (*dossier.graded.grade.cases, *shared) if case.kind not in CASES_OF_STYLE]
 
 
-def student_json(student: Student, grader: Grader) -> Json:
-    grade, job = student.grade, student.job
-    who, names, rubric = grade.who, grader.names([grade.who.id]), job.course.rubric
-    shown, feedback = as_shown(grade, student.result)
-    statuses, of_the_class = status_of_parts(grade, job.decisions), in_force(grader.desk.record.history(""))
+def student_json(dossier: Dossier, grader: Grader) -> Json:
+    grade, result, work, _ = dossier.graded
+    who, names = grade.who, grader.names([grade.who.id])
+    shown, feedback = as_shown(grade, result)
+    statuses = status_of_parts(grade, dossier.student.decisions)
     parts = [(each.part.name, _points(each.score.points)) for each in shown.parts]
     lines = [(_line_title(each.title, each.part, each.comment), each.points) for each in feedback.adjustments]
     return {
         "handle": handle_of(who.id),
-        "version": version_of(student),
+        "version": dossier.version,
         "name": names.name(who.id, who.name),
         "id": names.id(who.id),
         "section": one_line(who.section),
@@ -70,17 +64,17 @@ def student_json(student: Student, grader: Grader) -> Json:
             {
                 "status": statuses[view.part.name],
                 **_scores_json(view, names),
-                **_style_json(view, student, of_the_class, names),
+                **_style_json(view, dossier, names),
             }
             for view in views_of(shown)
         ],
-        "cases": [case_json(case, grader) for case in open_cases(student, grader.desk)],
-        "attempts": [_attempt_json(*each, student, names) for each in enumerate(student.record.attempts, 1)],
-        "history": history_json(student.history, grader),
-        "last_author": student.history[-1].author if student.history else "",
-        "rules": list(RULES) if student.result.has_fields else [],
-        "own_rules": kinds.rubric_for(job.decisions, rubric).rules,
-        "has_late_rule": bool(rubric.late.due and grade.has_times),
+        "cases": [case_json(case, grader) for case in open_cases(dossier, grader.desk)],
+        "attempts": [_attempt_json(*each, names) for each in enumerate(work.handed_in.attempts, 1)],
+        "history": history_json(dossier.changes, dossier.state, grader),
+        "last_author": dossier.last_author,
+        "rules": list(RULES) if result.has_fields else [],
+        "own_rules": work.rubric.rules,
+        "has_late_rule": work.rubric.has_late_rule,
     }
 
 
@@ -139,19 +133,18 @@ def _faults(view: View) -> Iterator[tuple[str, int | None, str, str]]:
     yield from ((each.kind, each.line, each.message, "diagnostics") for each in warnings[:_MOST_WARNINGS])
 
 
-def _style_json(view: View, student: Student, of_the_class: Sequence[Decision], names: Names) -> Json:
-    part, authors = view.part, {each.number: each.author for each in student.history}
-    review = review_of(view.kind, part, student.job.decisions, student.grade.who.attempt)
-    items, ruling = items_in_force(view.kind, of_the_class), review.ruling
+def _style_json(view: View, dossier: Dossier, names: Names) -> Json:
+    part, review, history = view.part, dossier.graded.reviews[view.part.name], dossier.state.history
+    items, ruling = items_in_force(view.kind, dossier.state.items), review.ruling
     return {
-        "most": kinds.most_for_style(view.kind),
+        "most": most_for_style(view.kind),
         "points": review.points,
         "counted": review.counted,
-        "typed": {"from_sheet": ruling.from_sheet} if ruling and review.is_typed else None,
+        "typed": {"from_sheet": bool(ruling.sheet)} if ruling and review.is_typed else None,
         "reviewer": ruling.author if ruling else "",
         "doubt": review.doubt,
         "items": [item._asdict() for item in items.values()],
-        "marks": [_mark_json(mark, authors[mark.number], names) for mark in review.marks],
+        "marks": [_mark_json(mark, history.change(mark.number).author, names) for mark in review.marks],
         "suggestions": [
             {
                 # If the rubric lists no such item, taking the finding makes a plain comment.
@@ -174,11 +167,11 @@ def _mark_json(mark: Mark, author: str, names: Names) -> Json:
     }
 
 
-def _attempt_json(number: int, attempt: Attempt, student: Student, names: Names) -> Json:
+def _attempt_json(number: int, attempt: Attempt, names: Names) -> Json:
     files, last = [file.name for file in attempt.files], attempt.files[-1] if attempt.files else None
     return {
         "number": number,
-        "files": names.text(one_line(attempt.chosen.listing if attempt.chosen else listed(files))),
+        "files": names.text(one_line(listed(files))),
         "time": last and last.time,
         "late": last and last.late,
     }

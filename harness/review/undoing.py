@@ -2,45 +2,43 @@
 
 from collections.abc import Sequence
 
-from harness.classroom import history
-from harness.classroom.folder import HISTORY
-from harness.classroom.history import UNDO, Decision, in_force
-from harness.classroom.record import Conflict
-from harness.review.desk import Grader
+from harness.classroom.decisions.kinds import Decision
+from harness.classroom.grades.state import ClassState
+from harness.classroom.store.errors import Conflict
+from harness.classroom.store.log import Change, Undo, all_of
+from harness.review.dossier import changes_about
 from harness.support.errors import InputError
 
-_LARGEST_NUMBER = 1 << 62
 
-
-def _entries_from(number: int, grader: Grader) -> list[Decision]:
-    if not 0 < number < _LARGEST_NUMBER:
+def undo(numbers: Sequence[int], state: ClassState) -> list[Change]:
+    """Of single decisions, by the numbers of their changes."""
+    history = state.history
+    found = [history.change(each) for each in dict.fromkeys(numbers) if 0 < each <= len(history.changes)]
+    decisions = all_of(found, Decision)
+    if not numbers or len(decisions) != len(set(numbers)):
         raise InputError("there is no such decision")
-    with history.reading(grader.desk.record.folder.path / HISTORY) as entries:
-        return entries.entries(after=number - 1)
+    if not all(map(state.is_current, decisions)):
+        raise Conflict("that row's sheet has been replaced meanwhile")
+    return [undo_of(decisions)]
 
 
-def undo(numbers: Sequence[int], grader: Grader) -> tuple[list[Decision], list[Decision]]:
-    """Gives the new entries, and the decisions that they undid."""
-    found = [each for each in _entries_from(min(numbers, default=0), grader) if each.number in numbers]
-    if len(found) != len(set(numbers)) or any(each.kind == UNDO for each in found):
+def take_back(step: int, author: str, state: ClassState) -> list[Change]:
+    """Of a whole entry. What that had undone stands again, under its first author's name."""
+    history = state.history
+    changes = history.entries.get(step, [])
+    subjects = list(history.subjects(changes))
+    if not changes or not all(isinstance(each, Decision) for each in subjects):
         raise InputError("there is no such decision")
-    return grader.desk.record.undo(found, grader.name), found
+    if changes[0].author != author:
+        raise Conflict(f"that step was taken by {changes[0].author}. The history has an Undo for each decision")
+    if all_of(changes, Undo):
+        owners = (state.roll.by_any_id.get(each.student) for each in subjects)
+        ids = {*(each.student for each in subjects), *(key for who in owners if who for key in who.ids)}
+        if others := [each for each in changes_about(ids, history) if each.entry > step and each.author != author]:
+            raise Conflict(f"{others[-1].author} has made a change since, so that step is not taken back")
+    return [undo_of(changes)]
 
 
-def take_back(step: int, grader: Grader) -> list[Decision]:
-    """Undoes what a step decided, and decides again what it undid. Gives the decisions that this was about."""
-    record = grader.desk.record
-    entries = [each for each in _entries_from(step, grader) if each.step == step]
-    if not entries:
-        raise InputError("there is no such decision")
-    own = record.history(entries[0].student)
-    undone = {each.values["number"] for each in entries if each.kind == UNDO}
-    restored, made = [each for each in own if each.number in undone], [each for each in entries if each.kind != UNDO]
-    if restored and (others := [each for each in own if each.number > step and each.author != grader.name]):
-        raise Conflict(f"{others[-1].author} has made a change since, so that step is not taken back")
-    # A decision that was undone and then restored stands under a later number.
-    standing = {each.content: each for each in in_force(own) if each.number >= step and each.author == grader.name}
-    if any(each.content not in standing for each in made):
-        raise Conflict("that decision has been undone already")
-    record.decide(restored, grader.name, own[-1].number, [standing[each.content] for each in made])
-    return made or restored
+def undo_of(changes: Sequence[Change]) -> Undo:
+    students = {each.student for each in changes}
+    return Undo(student=students.pop() if len(students) == 1 else "", numbers=tuple(each.number for each in changes))

@@ -19,10 +19,9 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 from playwright.sync_api import sync_playwright
 
-from harness.classroom.anchors import anchor_at, digest_of_source
-from harness.classroom.decisions import MARK, REVIEWED
-from harness.classroom.folder import HISTORY
-from harness.classroom.history import Decision, writing
+from harness.classroom.decisions.anchors import anchor_at, digest_of_source
+from harness.classroom.decisions.kinds import Mark, Reviewed
+from harness.classroom.record import ClassRecord
 from harness.review.names import handle_of
 from tests.classes import padded, write_tree, zipped
 from tests.harness.review.sittings import Keyboard, Served
@@ -53,12 +52,13 @@ def make_class(place, students):
     call_in(place, "class", "download.zip", "--out", "p1", "--seed", 1, *options)
     decisions = []
     for number in numbers[: students // 2]:
-        key, source = str(number), source_of(number)
-        values = {"item": "names", **anchor_at(source, 20, 22)}
-        decisions += [Decision(key, MARK, "P1-2", values, f"Remark {(number + n) % 200}") for n in range(4)]
-        decisions.append(Decision(key, REVIEWED, "P1-2", {"source": digest_of_source(source)}))
-    with writing(place / "p1" / HISTORY) as history:
-        history.append(decisions, "Kim")
+        whose, source = {"student": str(number), "part": "P1-2"}, source_of(number)
+        anchor = anchor_at(source, 20, 22)
+        decisions += [
+            Mark(**whose, item="names", anchor=anchor, comment=f"Remark {(number + n) % 200}") for n in range(4)
+        ]
+        decisions.append(Reviewed(**whose, source=digest_of_source(source)))
+    ClassRecord(place / "p1").commit(decisions, "Kim")
     call_in(place, "class", "--out", "p1")
 
 
@@ -79,7 +79,9 @@ def second_grader(address, stop):
     student = ask(path)
     while not stop.wait(1):
         marks = [{"comment": f"At {time.monotonic()}"}]
-        student = ask(path, {"action": MARK, "part": "P1-2", "marks": marks, "version": student["version"]})["student"]
+        student = ask(path, {"action": Mark.kind, "part": "P1-2", "marks": marks, "version": student["version"]})[
+            "student"
+        ]
         version = ask(f"class?since={version}&tab=kim")["version"]
 
 

@@ -4,7 +4,7 @@ import { commentField } from "./comments.js";
 import { choicesFor } from "./deciding.js";
 import { showForm } from "./dialogs.js";
 import { clamp, el, fill, section } from "./dom.js";
-import { historyList, reportFrame, showReport } from "./facts.js";
+import { historyList, kindOf, reportFrame, showReport } from "./facts.js";
 import { act, button, isIdle } from "./keys.js";
 import { pairsView } from "./pair.js";
 import { go, setPlace } from "./places.js";
@@ -98,7 +98,7 @@ export async function openCases(place) {
         el("span.grows"),
         student && button("Open the student", "Enter", openStudent),
       ),
-      el("p.advice", el("b", wanted.kind, ": "), wanted.message),
+      el("p.advice", el("b", kindOf(wanted), ": "), wanted.message),
       files && el("p.faint.small", files),
       el(
         ".tools",
@@ -155,7 +155,7 @@ export async function openCases(place) {
       { keys: ["j", "ArrowDown", "n"], does: "Next case", run: () => move(1) },
       { keys: ["k", "ArrowUp", "p"], does: "Previous case", run: () => move(-1) },
       {
-        keys: [..."1234567890m"],
+        keys: [..."1234567890mLK"],
         shown: ["1", "…", "0"],
         does: "Decide",
         run: (key) => choices.find((each) => each.key === key)?.run(),

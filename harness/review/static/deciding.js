@@ -93,8 +93,23 @@ function rules(desk) {
   );
 }
 
+// A case that holds its student needs an answer instead.
+const closable = ({ cases }) => cases.filter((each) => each.can_be_dismissed);
+const hasCase =
+  (...kinds) =>
+  (student) =>
+    student.cases.some((each) => kinds.includes(each.kind));
+
+function late(desk) {
+  const amount = field("Days, where 0 is on time, or a percent such as 10%", "late");
+  form(desk, "late", "Say how late", el(".beside", amount, partField(desk.student, "", [["", "Every part"]])), {
+    note: FOR_STAFF,
+  });
+}
+
 function settle(action, title, words) {
-  return (desk, { cases }) => {
+  return (desk, about) => {
+    const cases = closable(about);
     const listed = el(
       "ul",
       cases.map((each) => el("li", each.message)),
@@ -178,9 +193,19 @@ const DECISIONS = [
   {
     key: "m",
     label: "Match to the roster",
-    fits: (student) => student.cases.some((each) => each.kind === "unmatched"),
+    fits: hasCase("unmatched"),
     open: (desk) =>
       form(desk, "match", "Match to the roster", field("Their id, login or email in the roster", "key"), {
+        note: FOR_STAFF,
+      }),
+  },
+  { key: "L", label: "Say how late", fits: hasCase("late", "marked late"), open: late },
+  {
+    key: "K",
+    label: "Keep as it is",
+    fits: hasCase("newer attempt", "other assignment", "penalty"),
+    open: (desk) =>
+      form(desk, "keep", "Keep as it is", el("p.faint", "The decisions so far stand for the new work too."), {
         note: FOR_STAFF,
       }),
   },
@@ -190,7 +215,7 @@ export function choicesFor(desk, about) {
   // A case about several students is only closed here. What follows for one of them is decided on their own screen.
   const isShared = about.cases.some((each) => each.is_shared);
   const fitting = DECISIONS.filter((each) =>
-    each.needsACase ? about.cases.length : !isShared && (each.fits?.(desk.student) ?? true),
+    each.needsACase ? closable(about).length : !isShared && (each.fits?.(desk.student) ?? true),
   );
   const label = (each) =>
     each.open === rules

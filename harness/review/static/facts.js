@@ -13,6 +13,8 @@ const table = (rows) =>
     rows.map(([title, points]) => el("tr", el("td", title), el("td.number", points))),
   );
 
+export const kindOf = ({ kind, holds }) => (holds && kind !== "held" ? `held, ${kind}` : kind);
+
 export const reportFrame = (student, place = "") =>
   el("iframe", { src: `${address(`students/${student.handle}/report`)}${place}`, title: "Report and replay" });
 

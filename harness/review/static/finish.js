@@ -21,11 +21,8 @@ function stillOpen(found) {
   const showUngraded = () => (setFilter({ ...NO_FILTER, status: "open" }), go("class"));
   const link = (words, action) => button(words, "", action, { class: "link" });
   const lines = [
-    open > 0 && [
-      link(plural(open, "student"), showUngraded),
-      " to review.",
-      found.unawarded > 0 && ` ${found.unawarded} of them get no style points until then.`,
-    ],
+    open > 0 && [link(plural(open, "student"), showUngraded), " to review."],
+    found.held > 0 && `${plural(found.held, "student")} held: the gradebook and the feedback leave them out for now.`,
     ...found.cases.map(({ title, count, place }) => [
       link(plural(count, "case"), () => go("cases", place)),
       `: ${title}`,

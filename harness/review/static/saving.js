@@ -31,7 +31,8 @@ async function send(path, values) {
 
 export async function save(path, values) {
   const answer = await send(path, values);
-  tab.set("steps", [...tab.get("steps", []).slice(-99), answer.step]);
+  // What was in force already makes no step.
+  if (answer.step) tab.set("steps", [...tab.get("steps", []).slice(-99), answer.step]);
   tell(`Saved: ${answer.words}`, "saved");
   return answer;
 }

@@ -3,7 +3,15 @@
 import { showDecisions } from "./deciding.js";
 import { numberField, showForm } from "./dialogs.js";
 import { badge, el, fill, section } from "./dom.js";
-import { attemptsSection, faultsSection, historySection, scoreSection, showReport, totalSection } from "./facts.js";
+import {
+  attemptsSection,
+  faultsSection,
+  historySection,
+  kindOf,
+  scoreSection,
+  showReport,
+  totalSection,
+} from "./facts.js";
 import { chooseItemToEdit, DIGITS, editItem } from "./items.js";
 import { button, isIdle } from "./keys.js";
 import { marking } from "./marking.js";
@@ -77,7 +85,7 @@ export async function openStudent(handle, partName) {
     const cases = student.cases.map((each) =>
       el(
         "p.advice",
-        el("b", each.kind, ": "),
+        el("b", kindOf(each), ": "),
         each.message,
         " ",
         button("Open", "", () => go("cases", each.place), { class: "link" }),

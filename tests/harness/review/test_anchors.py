@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.classroom.anchors import anchor_at, digest_of_source, place_of
+from harness.classroom.decisions.anchors import anchor_at, digest_of_source, place_of
 
 LINES = st.lists(st.sampled_from(["", "}", "  a = 1;", "b();", "return;"]), min_size=1, max_size=12)
 

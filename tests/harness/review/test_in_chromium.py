@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.classes import BASELINE, call, grades
+from tests.classes import BASELINE, call, grades, write_tree, zipped
 from tests.harness.review.conftest import HOSTILE
 from tests.harness.review.sittings import Keyboard, needed
 from tests.rosters import grades_in
@@ -133,7 +133,7 @@ def test_a_grader_does_the_whole_job_by_keys_and_a_kill_of_the_server_loses_noth
     archive = ZipFile(io.BytesIO(pat.download("2")))
     feedback = "".join(archive.read(name).decode() for name in archive.namelist() if "_1001_" in name)
     assert "Lines 20-21: Names say nothing (-4.00)" in feedback
-    assert "Pat: P1-2 Unclear names at lines 20-21 (Why 7?)" in call("decide", served.folder, 1001)
+    assert "Pat: Example, Ada (1001): P1-2 Unclear names at lines 20-21 (Why 7?)" in call("decide", served.folder, 1001)
 
 
 def test_two_graders_see_each_other_and_neither_replaces_the_others_edit(sit_down, served, tmp_path):
@@ -198,4 +198,27 @@ def test_two_graders_see_each_other_and_neither_replaces_the_others_edit(sit_dow
     # Ctrl-C leaves the outputs up to date.
     served.process.terminate()
     assert served.process.wait() == 0
-    assert [row["total"] for row in grades(served.folder).values()] == ["50.00", "20.00", "0.00", "25.00"]
+    assert [(row["total"], row["so far"]) for row in grades(served.folder).values()] == [
+        *(("50.00", "50.00"), ("20.00", "20.00"), ("", "0.00"), ("", "25.00"))
+    ]
+
+
+def test_a_held_student_is_shown_and_released_and_an_edit_of_the_rubric_arrives(sit_down, served, tmp_path):
+    call("decide", served.folder, 1001, "--score", 10)
+    files = {"exampleada_1001_90_P1-2.asm": f"# New\n{BASELINE}", "samplebo_LATE_1002_91_P1-2.asm": BASELINE}
+    call("class", write_tree(tmp_path, {"late.zip": zipped(files)}) / "late.zip", "--out", served.folder, "--jobs", 1)
+    pat = sit_down("Pat")
+    assert "held at 10.00" in pat.text(".pane")
+    choose_case(pat, "held, newer attempt")
+    assert "No action" not in pat.text(".heading")
+    pat.press("K", "Enter")
+    choose_case(pat, "marked late")
+    pat.press("L")
+    pat.write("10%")
+    pat.find("ada")
+    assert pat.text("#total") == "10.00 / 70"
+    pat.find("bo sam")
+    assert pat.text("#total") == "22.50 / 70 so far, and not final"
+    rubric = served.folder / "rubric.toml"
+    rubric.write_text(rubric.read_text().replace("style_points = 10", "style_points = 20"))
+    expect(pat.page.locator("#total")).to_have_text("22.50 / 90 so far, and not final")

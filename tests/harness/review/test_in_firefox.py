@@ -19,10 +19,10 @@ def test_the_review_the_replay_and_the_grade_page_work_in_firefox(served, tmp_pa
         browser.press("q")
         assert "Missing files" in browser.value("document.querySelector('.queue').textContent")
 
-        browser.open((served.folder / "feedback" / "1002.html").as_uri())
+        browser.open((served.folder / "held" / "1002.html").as_uri())
         browser.wait_for(REPLAY)
-        assert browser.text("#total") == "0.00 / 70"
-        browser.open((served.folder / "feedback" / "1002.html").as_uri() + "#part-2")
+        assert browser.text("#total") == "0.00 / 70 so far, and not final"
+        browser.open((served.folder / "held" / "1002.html").as_uri() + "#part-2")
         step = f"{REPLAY.replace('.replay', '#part-2 .replay')}.dataset.step"
         browser.value("document.querySelector('#part-2 .player').focus()")
         before = int(browser.value(step))
@@ -30,6 +30,8 @@ def test_the_review_the_replay_and_the_grade_page_work_in_firefox(served, tmp_pa
         assert int(browser.value(step)) < before
         assert browser.errors == []
 
-    ada = ClassRecord(served.folder).student("1001")
+    ada = ClassRecord(served.folder).state().graded("1001")
     assert ada.grade.total == 68
-    assert [(each.author, each.comment) for each in ada.history if each.comment] == [("Pat", "Well laid out")]
+    assert [(each.author, each.comment) for each in ada.work.student.decisions if each.comment] == [
+        ("Pat", "Well laid out")
+    ]

@@ -4,6 +4,7 @@ import base64
 import json
 import shutil
 import socket
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,9 +16,11 @@ from harness.classroom.record import ClassRecord
 from harness.review.app import make_app
 from harness.review.desk import Desk
 from harness.review.names import handle_of
+from harness.review.refreshing import refresh
 from harness.support.errors import InputError
 from tests.classes import BASELINE, PDF, call, grades, write_tree, zipped
 from tests.harness.review.conftest import UNCOMMENTED
+from tests.rosters import grades_in
 from tests.support import FIXTURES
 
 ADA, BO, CY = map(handle_of, ("1001", "1002", "1003"))
@@ -55,6 +58,18 @@ class App:
             "mark", marks=[{"item": item, "first": first, "last": last or first, "comment": comment}], **values
         )
 
+    def numbers(self, step):
+        """Of the changes in that entry."""
+        return [each.number for each in self.desk.record.state().history.entries[step]]
+
+    def case(self, kind, handle=ADA):
+        return next((each for each in self.student(handle)["cases"] if each["kind"] == kind), None)
+
+    def uploaded(self):
+        answer = self.get("download/gradebook")
+        assert answer.status_code == 200, answer.text
+        return grades_in("canvas", answer.data)
+
     def run_class(self, *arguments):
         return call("class", *arguments, "--out", self.folder, "--jobs", 1)
 
@@ -68,7 +83,7 @@ class App:
 
     def style(self):
         """As the app shows it, which must be what the gradebook has."""
-        self.desk.record.refresh()
+        refresh(self.desk.record)
         points, cell = self.part()["points"], grades(self.folder)["1001"]["P1-2 style"]
         assert points == (float(cell) if cell else None)
         return points
@@ -82,8 +97,9 @@ def app(folder):
 @pytest.fixture(scope="module")
 def unchanging(graded_once):
     """For requests that must leave no decision behind."""
+    before = ClassRecord(graded_once).state().history.last_entry
     yield App(graded_once)
-    assert ClassRecord(graded_once).history() == []
+    assert ClassRecord(graded_once).state().history.last_entry == before
 
 
 @pytest.mark.parametrize("path", ["/", "/api/class", "/toke/api/class", "/token2/", "/é/", "//token/../api/class"])
@@ -138,7 +154,6 @@ def test_no_other_file_is_served(unchanging, path):
 
 
 def test_a_link_out_of_the_folder_is_not_followed(app, tmp_path):
-    app.desk.outputs.now = lambda: None
     assert app.get("download/grades").status_code == 200
     (app.folder / "grades.csv").unlink()
     (app.folder / "grades.csv").symlink_to(write_tree(tmp_path, {"private": "private"}) / "private")
@@ -153,6 +168,10 @@ def test_a_link_out_of_the_folder_is_not_followed(app, tmp_path):
         ("score", {"points": "1,000"}, "must be a number"),
         ("score", {"points": 5}, "wrong type"),
         ("adjust", {"points": "-500"}, "at most 70"),
+        ("adjust", {"points": "0"}, "more than 0"),
+        ("late", {"late": "soon"}, "days or a percent"),
+        ("keep", {}, "no new work"),
+        ("mark", {"marks": [{"comment": " "}]}, "empty"),
         ("extend", {"days": "0"}, "more than 0"),
         ("rules", {"rules": "mine"}, "the rules are"),
         ("comment", {"comment": " "}, "empty"),
@@ -171,6 +190,20 @@ def test_a_decision_that_cannot_be_meant_is_refused_with_its_cause(unchanging, a
     answer = unchanging.ask(action, **values)
     assert answer.status_code in (400, 409)
     assert cause in f"^{answer.text}"
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"title": " "}, "needs words"),
+        ({"title": "DEAD code"}, "these words already"),
+        ({"points": "-1"}, "without the minus sign"),
+        ({"key": "names", "title": "Unclear names", "old_title": "Unclear names", "old_points": "2"}, "nothing was"),
+    ],
+)
+def test_an_item_that_cannot_be_meant_is_refused_with_its_cause(unchanging, values, cause):
+    answer = unchanging.post("items", {"part": "P1-2", "title": "New", "points": "2", **values})
+    assert (answer.status_code, cause in answer.text) == (400, True)
 
 
 JUNK = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=5)
@@ -192,13 +225,18 @@ def test_decisions_of_the_app_are_those_that_decide_shows_and_undoes(app):
     app.do("rules", rules="original")
     shown = call("decide", app.folder, 1001)
     assert all(
-        f"Pat: {each}" in shown for each in ("extended by 1.5 days", "P1-2 -2 points", "graded under the original")
+        f"Pat: Example, Ada (1001): {each}" in shown
+        for each in ("extended by 1.5 days", "P1-2 -2 points", "graded under the original")
     )
     call("decide", app.folder, 1001, "--undo", "--by", "Kim")
-    assert (app.student()["history"][0]["undone_by"], app.student()["total"]) == ("Kim", "48.00 / 70")
+    assert (app.student()["history"][0]["undone_by"], app.student()["total"]) == (
+        "Kim",
+        "48.00 / 70 so far, and not final",
+    )
 
 
 def test_an_item_costs_once_and_style_stays_within_the_rubric_and_shows_on_its_lines(app):
+    app.do("done", part="P1-1")
     app.mark("names", 20, comment="First\nof two")
     app.mark("names", 30, 45)
     assert app.style() is None
@@ -240,6 +278,7 @@ def test_a_folder_of_the_first_format_without_style_points_can_be_reviewed_and_k
 
 
 def test_typed_points_and_counted_items_follow_whichever_was_decided_last(app):
+    app.do("done", part="P1-1")
     app.mark("names")
     app.do("done")
     app.adjust("1001,P1-2,6,")
@@ -268,7 +307,7 @@ def test_a_sheets_row_that_was_undone_in_the_app_does_not_come_back_with_the_sam
     app.adjust("1001,,,-5")
     app.post("undo", {"numbers": [app.student()["history"][0]["number"]]})
     app.adjust("1001,,,-5")
-    assert grades(app.folder)["1001"]["total"] == "50.00"
+    assert grades(app.folder)["1001"]["so far"] == "50.00"
 
 
 @pytest.mark.parametrize(("row", "total"), [("1001,,,-5", "45.00"), ("1001,,,-3", "47.00"), ("1002,,,0", "50.00")])
@@ -277,7 +316,7 @@ def test_a_sheets_row_whose_undo_was_taken_back_follows_the_next_sheet(app, row,
     removal = app.post("undo", {"numbers": [app.student()["history"][0]["number"]]}).json["step"]
     assert app.post("take-back", {"step": removal}).status_code == 200
     app.adjust(row)
-    assert grades(app.folder)["1001"]["total"] == total
+    assert grades(app.folder)["1001"]["so far"] == total
 
 
 def test_a_newer_file_keeps_its_marks_reopens_the_review_and_refuses_a_screen_of_the_old_one(app):
@@ -309,29 +348,99 @@ def test_a_change_of_an_item_reaches_everybody_is_never_silently_replaced_and_ca
     assert (app.style(), app.part(BO)["points"]) == (9.5, 9.5)
     assert app.post("items", {**change, "points": "1"}, by="Kim").status_code == 409
     assert "from 0 to 10" in app.post("items", {**change, "old_points": "0.5", "points": "11"}).text
-    app.post("undo", {"numbers": [step]})
+    app.post("undo", {"numbers": app.numbers(step)})
     assert app.style() == 8
 
     rubric = app.folder / "rubric.toml"
     rubric.write_text(rubric.read_text().replace('key = "names"', 'key = "renamed"'))
-    assert (app.part()["status"], app.style()) == ("reopened", 10)
+    assert (app.style(), app.part()["status"]) == (10, "reopened")
     app.do("done")
     assert app.part()["status"] == "done"
 
 
 def test_steps_are_taken_back_in_turn_but_not_over_another_graders_change(app):
     first = app.mark("names", 3, comment="Old")
-    second = app.mark("names", comment="New", replaces=first)
+    [old] = app.numbers(first)
+    second = app.mark("names", comment="New", replaces=old)
     assert [(each["first"], each["comment"]) for each in app.part()["marks"]] == [(3, "New")]
-    assert app.ask("mark", marks=[{"comment": "Mine"}], replaces=first, by="Kim").status_code == 409
+    assert app.ask("mark", marks=[{"comment": "Mine"}], replaces=old, by="Kim").status_code == 409
     app.post("take-back", {"step": second})
     assert [each["comment"] for each in app.part()["marks"]] == ["Old"]
     app.post("take-back", {"step": first})
     assert app.part()["marks"] == []
-    removal = app.post("undo", {"numbers": [app.do("score", points="10")]}).json["step"]
+    removal = app.post("undo", {"numbers": app.numbers(app.do("score", points="10"))}).json["step"]
     app.do("score", points="20", by="Kim")
     assert app.post("take-back", {"step": removal}).status_code == 409
     assert app.student()["total"] == "20.00 / 70"
+
+
+def test_a_removal_that_is_taken_back_restores_the_mark_under_its_first_authors_name(app):
+    made = app.mark("names", 3, comment="Mine", by="Kim")
+    removal = app.post("undo", {"numbers": app.numbers(made)}).json["step"]
+    assert app.post("take-back", {"step": removal}).status_code == 200
+    assert [(each["author"], each["comment"]) for each in app.part()["marks"]] == [("Kim", "Mine")]
+    assert app.post("take-back", {"step": removal}).status_code == 409
+
+
+def test_the_app_undoes_decisions_only_and_never_a_download(unchanging):
+    assert unchanging.post("undo", {"numbers": [1]}).status_code == 400
+    assert unchanging.post("take-back", {"step": 1}).status_code == 400
+
+
+def test_each_save_has_its_own_move_in_the_log_before_any_update(app):
+    steps = [app.do("score", points=points) for points in ("10", "20")]
+    with app.desk.record.folder.reading() as opened:
+        assert opened.moves()[-2:] == [
+            (steps[0], "1001", "held at 50.00", "10.00"),
+            (steps[1], "1001", "10.00", "20.00"),
+        ]
+
+
+def test_a_held_student_is_left_out_of_the_download_until_the_case_is_answered(app):
+    app.do("score", points="10")
+    app.hand_in(BASELINE)
+    case = app.case("newer attempt")
+    assert (case["holds"], case["can_be_dismissed"], app.uploaded().get("1001", "")) == (True, False, "")
+    assert "needs an answer" in app.ask("dismiss", cases=[case["place"]]).text
+    app.do("keep")
+    assert (app.case("newer attempt"), app.uploaded()["1001"]) == (None, "10.00")
+
+
+@pytest.mark.parametrize(("typed", "total"), [("0", "45.00"), ("-10%", "41.50")])
+def test_unknown_lateness_is_answered_by_days_or_a_percent(app, typed, total):
+    write_tree(app.folder.parent, {"late.zip": zipped({"samplebo_LATE_1002_90_P1-2.asm": BASELINE})})
+    app.run_class(app.folder.parent / "late.zip")
+    for part in ("P1-1", "P1-2"):
+        app.do("done", BO, part=part)
+    assert app.case("marked late", BO)
+    app.do("late", BO, part="", late=typed)
+    assert (app.case("marked late", BO), app.student(BO)["total"]) == (None, f"{total} / 70")
+
+
+def test_a_download_holds_a_decision_that_was_made_during_its_update(app, monkeypatch):
+    run, scores = subprocess.run, ["30"]
+
+    def run_and_decide(*arguments, **options):
+        done = run(*arguments, **options)
+        if scores:
+            app.do("score", points=scores.pop())
+        return done
+
+    monkeypatch.setattr(subprocess, "run", run_and_decide)
+    assert app.uploaded()["1001"] == "30.00"
+
+
+def test_a_referred_pair_keeps_its_evidence_after_a_fix_for_one_of_them(app, tmp_path):
+    case = app.case("same code")
+    page = app.folder / app.get(f"api/cases/{case['place']}/pairs").json["page"]
+    referred = page.read_bytes()
+    app.do("refer", cases=[case["place"]])
+    call("regrade", app.folder, 1001, write_tree(tmp_path, {"P1-2.asm": "addi $1, $0, 1\njr $31\n"}) / "P1-2.asm")
+    app.run_class()
+    assert page.read_bytes() == referred
+    page.unlink()
+    app.run_class()
+    assert page.read_bytes() == referred
 
 
 def test_of_several_saves_from_one_state_exactly_one_is_taken(app):
@@ -372,7 +481,13 @@ def test_the_list_stays_equal_to_a_fresh_one_beside_decide_and_class(app):
         steps = [app.mark(comment=f"Beside {number}", handle=BO) for number in range(5)]
         running.result()
     check()
-    assert ([each["number"] for each in app.part(BO)["marks"]], rows[ADA]["status"]) == (steps, "reopened")
+    assert [[each["number"]] for each in app.part(BO)["marks"]] == list(map(app.numbers, steps))
+    assert rows[ADA]["status"] == "reopened"
+    app.do("upload", BO, name="fix.asm", data=base64.b64encode(BASELINE.encode()).decode())
+    assert (check(), rows[BO]["total"]) == (1, "not graded")
+    refresh(app.desk.record)
+    check()
+    assert rows[BO]["total"] == "held at 25.00"
 
 
 def test_hidden_names_are_in_no_answer(app):
@@ -394,9 +509,9 @@ def test_hidden_names_are_in_no_answer(app):
 
 def test_a_record_that_cannot_be_written_refuses_the_save_and_says_why(app):
     version = app.student()["version"]
-    (app.folder / "decisions.db-journal").mkdir()
+    (app.folder / "record.db-journal").mkdir()
     answer = app.post(f"students/{ADA}", {"action": "excuse", "version": version})
-    assert (answer.status_code, "decisions.db" in answer.text) == (503, True)
+    assert (answer.status_code, "record.db" in answer.text) == (503, True)
 
 
 def test_review_names_the_cause_of_a_wrong_folder_or_a_busy_port(graded_once, tmp_path):

@@ -1,0 +1,55 @@
+"""One student as the record has them at one moment."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from harness.classroom.decisions.anchors import digest_of_source
+from harness.classroom.decisions.kinds import Decision
+from harness.classroom.grades.course import Identity, Student
+from harness.classroom.grades.grade import Graded
+from harness.classroom.grades.state import ClassState
+from harness.classroom.store.kept_files import key_of
+from harness.classroom.store.log import Change, History, Undo
+
+
+class Dossier(NamedTuple):
+    state: ClassState
+    graded: Graded
+    # From `changes_about`.
+    changes: list[Change]
+
+    @property
+    def student(self) -> Student:
+        return self.graded.work.student
+
+    @property
+    def who(self) -> Identity:
+        return self.student.who
+
+    @property
+    def last_author(self) -> str:
+        return self.changes[-1].author if self.changes else ""
+
+    @property
+    def version(self) -> str:
+        """A decision is taken only from a screen that showed this very state."""
+        sources = [digest_of_source(each.part.source) for each in self.graded.result.parts]
+        standing = [each.number for each in self.student.decisions if each.student]
+        return key_of([each.number for each in self.changes[-1:]], standing, self.student.seen, sources)
+
+
+def dossier_of(student_id: str, state: ClassState) -> Dossier:
+    graded = state.graded(student_id)
+    return Dossier(state, graded, changes_about(graded.grade.who.ids, state.history))
+
+
+def changes_about(ids: Collection[str], history: History) -> list[Change]:
+    """Oldest first: the decisions, in force or not, with the undos of them and of those undos."""
+    found: dict[int, Change] = {}
+    for each in history.changes:
+        if isinstance(each, Undo):
+            if not found.keys().isdisjoint(each.numbers):
+                found[each.number] = each
+        elif each.student in ids and isinstance(each, Decision):
+            found[each.number] = each
+    return list(found.values())
