@@ -10,6 +10,8 @@ from harness.support.version import VERSION
 
 # The last entry whose moves have all been noted.
 _SETTLED = "settled"
+# While there are moves whose outputs are not yet written, the count of those before them.
+_UNTOLD = "untold after"
 
 
 def note_all_moves(
@@ -29,10 +31,22 @@ def note_all_moves(
         tools = {each for key in unexplained for each in replayed.get(key, [f"msweep {VERSION}"])}
         history = history.with_entry([PlayedAgain(tools=tuple(sorted(filter(None, tools))))], "msweep")
         opened.append(history.changes[-1:])
+    if moved:
+        opened.put_note(_UNTOLD, str(count_of_told(opened)))
     opened.add_moves(
         Move(causes[key] or history.last_entry, key, known.get(key, ""), totals.get(key, "")) for key in moved
     )
     opened.put_note(_SETTLED, str(state.history.last_entry if later else history.last_entry))
+
+
+def count_of_told(opened: Database) -> int:
+    """A command that was cut short leaves its moves for the next one to tell."""
+    return int(opened.note(_UNTOLD) or opened.count_of_moves())
+
+
+def note_all_told(opened: Database) -> None:
+    if opened.note(_UNTOLD):
+        opened.put_note(_UNTOLD, "")
 
 
 def note_moves(opened: Database, entry: int, before: Mapping[str, str], after: Mapping[str, str]) -> None:

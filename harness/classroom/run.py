@@ -20,6 +20,7 @@ from harness.classroom.inputs.downloads import download_changes
 from harness.classroom.inputs.programs import known_solutions
 from harness.classroom.inputs.rubric_file import Overrides, check_omissions, edit_in, rubric_changes, rubric_given
 from harness.classroom.inputs.sheets import sheet_changes
+from harness.classroom.moves import count_of_told
 from harness.classroom.record import ClassRecord, holds_a_class, scratch_copy
 from harness.classroom.store import database
 from harness.classroom.store.folder import DATABASE, RUBRIC, ClassFolder
@@ -88,7 +89,7 @@ def _run(request: Request, path: Path) -> Outcome:
             database.create(path / DATABASE)
         record = record or ClassRecord(path, folder.staging)
         with folder.reading() as opened:
-            moves_before, is_empty = opened.count_of_moves(), not opened.history(History()).changes
+            moves_before, is_empty = count_of_told(opened), not opened.history(History()).changes
         if is_empty:
             given = given if is_new else _given(request, folder, None, news)
         else:

@@ -12,6 +12,7 @@ from harness.classroom.exports.overview import Overview
 from harness.classroom.exports.summary import release_command
 from harness.classroom.grades.grade import Grade
 from harness.classroom.inputs.rubric_file import Edit, edit_in
+from harness.classroom.moves import count_of_told
 from harness.classroom.record import ClassRecord, Entry
 from harness.classroom.store.database import Move
 from harness.classroom.store.log import Change, all_of
@@ -28,7 +29,7 @@ class Sitting:
         """It first records any edit of the rubric, and says what that moved."""
         self.record, self._say, self._wishes = ClassRecord(path, staging), say, Wishes(author, available_cores())
         with self.record.folder.reading() as opened:
-            self._moves_told = opened.count_of_moves()
+            self._moves_told = count_of_told(opened)
         remarks, edit = self.record.remarks, None
         with suppress(InputError):
             edit = edit_in(self.record.state())

@@ -1,7 +1,7 @@
 """Bringing a folder up to date with its log. It is the one way from an entry to the outputs."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
@@ -22,7 +22,7 @@ from harness.classroom.grades.isolation import for_each_student
 from harness.classroom.grades.measuring import NOT_PLAYED, Measurer
 from harness.classroom.grades.state import ClassState
 from harness.classroom.inputs.rubric_file import edit_in, write_rubric
-from harness.classroom.moves import note_all_moves
+from harness.classroom.moves import note_all_moves, note_all_told
 from harness.classroom.record import ClassRecord
 from harness.classroom.store.folder import FEEDBACK, HELD, RESULTS, ClassFolder, stem_of
 from harness.classroom.store.kept_files import digest_of
@@ -122,14 +122,19 @@ def update(record: ClassRecord, wishes: Wishes) -> Updated:
         note_all_moves(opened, state, {each.who.id: each.shown_total for each in final}, played.again)
         shares: Iterable[Returned | None] = cache.shelf_of(opened, cache.SHARES).values()
     overview = Overview(state, final, update_search(state, final, wishes.workers, wishes.searches))
-    return Updated(overview, write_outputs(overview, filter(None, shares), wishes.so_far), played.files)
+    remarks = write_outputs(overview, filter(None, shares), wishes.so_far)
+    with folder.writing() as opened:
+        note_all_told(opened)
+    return Updated(overview, remarks, played.files)
 
 
 def _with_their_reports(valid: Mapping[str, Reported], folder: ClassFolder, is_thorough: bool) -> dict[str, Reported]:
     there = _reports_in(folder)
 
     def is_whole(path: str, digest: str) -> bool:
-        return path in there and (not is_thorough or digest_of([(folder.path / path).read_bytes()]) == digest)
+        with suppress(OSError):
+            return path in there and (not is_thorough or digest_of([(folder.path / path).read_bytes()]) == digest)
+        return False
 
     return {key: each for key, each in valid.items() if all(is_whole(*report) for report in each.reports.items())}
 
@@ -143,7 +148,7 @@ def _play(state: ClassState, students: Sequence[Student], wishes: Wishes, played
     course = state.course._replace(demand=demand._replace(private=(*demand.private, *wishes.private)))
     tasks = [_Task(course, each, wishes.is_thorough) for each in students]
     with forking_launchers() if len(tasks) >= _FEWEST_FOR_WORKERS else nullcontext():
-        for batch in _in_batches("Playing", _measure, _not_measured, tasks, wishes.workers):
+        for batch in _in_batches("Playing", _measure, _not_measured, tasks, wishes):
             for each in batch:
                 key = each.grade.who.id
                 grades[key] = each.grade
@@ -183,7 +188,7 @@ def _report(state: ClassState, valid: dict[str, Reported], played: Played, wishe
         for shelf in (cache.GRADES, cache.SHARES):
             opened.keep_only(shelf, [each.grade.who.stem for each in valid.values()])
     tasks = [_Task(state.course, each, failure=played.failures.get(each.who.id, "")) for each in stale]
-    for batch in _in_batches("Writing", _write, _not_written, tasks, wishes.workers):
+    for batch in _in_batches("Writing", _write, _not_written, tasks, wishes):
         with folder.writing() as opened:
             for reported, share in batch:
                 who = reported.grade.who
@@ -226,10 +231,11 @@ def _in_batches(
     work: Callable[[_Task], Done],
     instead: Callable[[_Task, str], Done],
     tasks: Sequence[_Task],
-    workers: int,
+    wishes: Wishes,
 ) -> Iterator[list[Done]]:
+    """A run of `class` has workers even for one student, so that a process that dies costs one row."""
     is_long = len(tasks) >= _FEWEST_FOR_WORKERS
-    outcomes = for_each_student(work, instead, tasks, workers if is_long else 1, _AHEAD)
+    outcomes = for_each_student(work, instead, tasks, wishes.workers if is_long or wishes.is_thorough else 1, _AHEAD)
     batch, since = [], monotonic()
     with closing(outcomes), progress_bar(label, len(tasks), shown=is_long) as advance:
         for outcome in outcomes:

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
+from harness.classroom.store.errors import FolderError
 from harness.classroom.store.kept_files import KeptFiles, digest_of
 from harness.classroom.store.log import Change
 from harness.intake.downloads import ANONYMOUS_ID, CANVAS_ID, Student
@@ -63,6 +64,11 @@ class Attempt(Change, kind="attempt"):
     @property
     def paths(self) -> list[str]:
         return ["/".join(file.path) for file in self.files]
+
+    @property
+    def outline(self) -> list[tuple[tuple[str, ...], int, int]]:
+        """What is known of its files even if they cannot be read."""
+        return [(file.path, file.size, file.upload) for file in self.files]
 
     def opened(self, kept: KeptFiles) -> list[File]:
         """Its files as they were in the download. Raises FolderError if the copy of one is damaged."""
@@ -125,6 +131,10 @@ def _kept(file: File, kept: KeptFiles, limits: Limits) -> KeptFile:
         # Or else it is larger than it said.
         is_refused = isinstance(error.__context__, Refused)
         return found._replace(refusal=str(error.__context__)) if is_refused else found._replace(size=most + 1)
+    except FolderError:
+        raise
+    except Exception as error:
+        return found._replace(damage=f"internal error: {error!r}"[:500])
 
 
 def _chunks(file: KeptFile, kept: KeptFiles) -> Iterable[bytes]:

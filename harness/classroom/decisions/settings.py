@@ -24,6 +24,8 @@ class Download(ClassChange, kind="download"):
     strays: tuple[str, ...] = ()
     # Whether no file in it is named for a part.
     has_strange_names: bool = False
+    # The names that the rubric asked for when it arrived. The line above and its attempts' `parts` depend on them.
+    usual_files: tuple[str, ...] = ()
 
     def words(self) -> str:
         return f"the download {self.name}, with {plural(self.students, 'student')}"

@@ -118,7 +118,8 @@ class Student(NamedTuple):
         for each in self.copies:
             distinct.setdefault(each.key, each)
         whole = [each for each in distinct.values() if not any(file.damage for file in each.files)]
-        return [each for each in distinct.values() if each in whole or each.paths not in [one.paths for one in whole]]
+        outlines = [each.outline for each in whole]
+        return [each for each in distinct.values() if each in whole or each.outline not in outlines]
 
     @property
     def seen(self) -> tuple[str, ...]:

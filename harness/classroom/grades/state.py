@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from harness.classroom.decisions import kinds
@@ -13,9 +13,11 @@ from harness.classroom.decisions.settings import Baseline, ClassChange, Column, 
 from harness.classroom.gradebooks import read_gradebook
 from harness.classroom.grades.baseline import raised
 from harness.classroom.grades.cases import STRAY, Case
+from harness.classroom.grades.contents import described_afresh
 from harness.classroom.grades.course import Course, Student, identity_of, usual_parts
 from harness.classroom.grades.file_selection import HandedIn
 from harness.classroom.grades.grade import Graded, graded
+from harness.classroom.grades.isolation import guarded
 from harness.classroom.grades.measuring import NOT_PLAYED, Measurer
 from harness.classroom.grades.roll import Roll
 from harness.classroom.store.folder import ClassFolder
@@ -40,6 +42,8 @@ class _Shape(NamedTuple):
     roll: Roll
     # By id, oldest first.
     attempts: dict[str, list[Attempt]]
+    # The keys of the downloads in which no file is named for a part.
+    strange: set[str]
 
 
 class ClassState:
@@ -55,7 +59,7 @@ class ClassState:
         shaping = [each.number for each in history.standing if isinstance(each, ClassChange | Attempt)]
         shaping += (each.number for each in self.decisions if isinstance(each, Match | Verdict) or not each.student)
         self._shape: _Shape = earlier._shape if earlier and earlier._shape.numbers == shaping else self._shaped(shaping)
-        _, self.plain_rubric, self.course, self.roll, _ = self._shape
+        _, self.plain_rubric, self.course, self.roll, *_ = self._shape
 
     def after(self, changes: Sequence[Change]) -> "ClassState":
         """As it would be with one more entry."""
@@ -127,8 +131,8 @@ class ClassState:
     @cached_property
     def doubted_downloads(self) -> set[str]:
         """The keys of those in which no file is named for a part, and none scores."""
-        strange = {each.key for each in self.downloads if each.has_strange_names}
-        return {key for key in strange if not any(map(self._scores, self._attempts_in(key)))}
+        scores = partial(guarded, self._scores)
+        return {key for key in self._shape.strange if True not in map(scores, self._attempts_in(key))}
 
     def _attempts_in(self, download: str) -> Iterable[Attempt]:
         return (each for some in self._shape.attempts.values() for each in some if each.download == download)
@@ -140,17 +144,19 @@ class ClassState:
         return any(score_part(part, course.rubric).score.points for part in parts)
 
     def _shaped(self, numbers: list[int]) -> _Shape:
-        attempts = defaultdict(list)
-        for each in all_of(self.history.standing, Attempt):
+        rubric, attempts = rubric_in(self.history, self.settings, self.folder.path), defaultdict(list)
+        standing = described_afresh(self.history.standing, rubric, self.folder.files)
+        for each in all_of(standing, Attempt):
             attempts[each.student].append(each)
         for own in attempts.values():
             if own[1:]:
                 own.sort(key=lambda each: each.order)
-        rubric = rubric_in(self.history, self.settings, self.folder.path)
         course = self._course(
             rubric, usual_parts({name for each in own for name in each.parts} for own in attempts.values())
         )
-        return _Shape(numbers, rubric, course, self._roll(attempts.values(), course.assignment), dict(attempts))
+        strange = {each.key for each in all_of(standing, Download) if each.has_strange_names}
+        roll = self._roll(attempts.values(), course.assignment)
+        return _Shape(numbers, rubric, course, roll, dict(attempts), strange)
 
     def _course(self, rubric: Rubric, usual: Sequence[str]) -> Course:
         named, column, sandbox = (

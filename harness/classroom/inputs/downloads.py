@@ -1,19 +1,17 @@
 """A download as changes for the log: itself, and the attempts in it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from harness.classroom.decisions.attempts import Attempt, attempts_of
 from harness.classroom.decisions.settings import Download
+from harness.classroom.grades.contents import described
 from harness.classroom.grades.course import Identity
-from harness.classroom.grades.isolation import Failure, guarded
 from harness.classroom.store.kept_files import KeptFiles, key_of
 from harness.classroom.store.log import Change, all_of
 from harness.intake.downloads import CANVAS_ID, FOLDER_NAME, Student, read_downloads
-from harness.intake.names import Fit
-from harness.intake.submission import Submission, choose_files
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError
 
@@ -43,19 +41,8 @@ def download_changes(
                 layouts=tuple(sorted(found.layouts)),
                 strays=tuple(found.strays),
             )
-            changes += _described(download, attempts, rubric, kept)
+            changes += described(download, attempts, rubric, kept)
     return changes
-
-
-def _described(download: Download, attempts: Sequence[Attempt], rubric: Rubric, kept: KeptFiles) -> Iterator[Change]:
-    described, is_strange = [], bool(attempts)
-    for attempt in attempts:
-        found = guarded(lambda files: choose_files(files, rubric, (), None), attempt.opened(kept))
-        choices = (Submission() if isinstance(found, Failure) else found).choices
-        is_strange = is_strange and not any(each.fit <= Fit.SIMILAR_NAME for each in choices.values())
-        described.append(replace(attempt, download=download.key, parts=tuple(choices)))
-    yield replace(download, has_strange_names=is_strange)
-    yield from described
 
 
 class _Owners:
