@@ -155,7 +155,9 @@ def class_with_every_failure():
 
 
 def score_in(row, column):
-    """The release left the points of a part that was not handed in blank, and counted them as zero."""
+    """The release left the points of a part that was not handed in blank, and counted them as zero, and held nobody."""
+    if row["status"] == "held" and column in ("status", "total"):
+        return row["so far"] if column == "total" else "graded"
     return "0.00" if column.endswith("points") and row.get(column) == "" else row.get(column)
 
 

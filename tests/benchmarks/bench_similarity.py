@@ -7,12 +7,13 @@ From the root: `python -m tests.benchmarks.bench_similarity [scale [STUDENTS] | 
 import json
 import os
 import resource
-import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import venv
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from time import perf_counter, process_time
 
@@ -97,7 +98,7 @@ def _timed(title: str, folder: str, *arguments: str) -> tuple[float, float]:
 
 
 def record(students: str = "300") -> bool:
-    """A decision with the kept search deleted does all of it again, and nothing else that is slow."""
+    """A run with the kept search deleted does all of it again, and nothing else that is slow."""
     with tempfile.TemporaryDirectory() as folder:
         for seed, part in enumerate(("asm", "c")):
             programs = generated_class(part, int(students) + 1, seed)[0]
@@ -110,11 +111,15 @@ def record(students: str = "300") -> bool:
             _timed(f"regrade of {_FILES[part]}", folder, "regrade", "out", "s0002", _FILES[part])[0]
             for part in ("asm", "c")
         ]
-        kept = sum(path.stat().st_size for path in Path(folder, "out/.similar").iterdir())
-        shutil.rmtree(Path(folder, "out/.similar"))
-        whole = _timed("decide, with the whole search", folder, "decide", "out", "s0001", "--comment", "b")
+        _timed("class, searching the new files", folder, "class", "--out", "out")
+        idle = _timed("class, with nothing new", folder, "class", "--out", "out")
+        with closing(sqlite3.connect(Path(folder, "out/record.db"))) as database, database:
+            of_the_search = "FROM cache WHERE shelf NOT IN ('grades', 'shares')"
+            [kept] = database.execute(f"SELECT sum(length(value)) {of_the_search}").fetchone()
+            database.execute(f"DELETE {of_the_search}")
+        whole = _timed("class, with the whole search", folder, "class", "--out", "out")
         _timed("similar out", folder, "similar", "out")
-    seconds, megabytes = (more - less for more, less in zip(whole, plain, strict=True))
+    seconds, megabytes = (more - less for more, less in zip(whole, idle, strict=True))
     print(f"The search adds {seconds:.1f} s and {megabytes:.0f} MB, and keeps {kept / 1e6:.0f} MB on disk.")
     is_quick = max(plain[0], *regrades) < _MOST_REGRADE_SECONDS
     return is_quick and seconds < _MOST_SECONDS and megabytes < _MOST_MEGABYTES

@@ -2,15 +2,20 @@
 
 from pathlib import Path
 
-from harness.assignments.registry import read_rubric
-from harness.classroom.course import Course
-from harness.classroom.folder import ClassFolder
-from harness.classroom.overview import Overview
-from harness.classroom.records import ClassState
-from harness.classroom.roll import roll_of
+from harness.classroom.copies.findings import Search
+from harness.classroom.decisions.settings import Column, Parts
+from harness.classroom.exports.overview import Overview
+from harness.classroom.grades.roll import Roll
+from harness.classroom.grades.state import ClassState
+from harness.classroom.store.folder import ClassFolder
+from harness.classroom.store.log import History
 
 
 def overview_with(grades, cases=(), assignment=""):
-    course = Course(ClassFolder(Path()), read_rubric(), (), ("P1-2",))
-    roll = roll_of([grade.who for grade in grades], None)
-    return Overview(course, ClassState(0, assignment=assignment), roll, grades, cases)
+    state = ClassState(
+        ClassFolder(Path()), History().with_entry([Parts(names=("P1-2",)), Column(title=assignment)], "")
+    )
+    state.roll = Roll([grade.who for grade in grades])
+    overview = Overview(state, grades, Search())
+    overview.cases = list(cases)
+    return overview

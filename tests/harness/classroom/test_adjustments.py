@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.classroom.adjust_sheet import read_sheet
-from harness.classroom.arithmetic import effects, rounded_to_fit
+from harness.classroom.grades.arithmetic import effects, rounded_to_fit
+from harness.classroom.inputs.sheet_file import read_sheet
 from harness.support.errors import InputError
 from tests.classes import OPENS_A_MINE, call, grades, write_tree
 from tests.support import FIXTURES, msweep
@@ -15,7 +15,7 @@ from tests.support import FIXTURES, msweep
 def read(tmp_path, content):
     path = tmp_path / "sheet.csv"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return [row[1:7] for row in read_sheet(path, ["7"]).rows]
+    return [row[1:7] for row in read_sheet(path, ["7"], ["P1-1", "P1-2"]).rows]
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,8 @@ def read(tmp_path, content):
     ],
 )
 def test_sheets_as_spreadsheets_save_them(tmp_path, content):
-    assert read(tmp_path, content) == [("7", "P1-2", 2.5, 0, 'née, "x"', ""), ("7", "", 0, -10, "", "")]
+    rows = [(*row[:2], row[2] or 0, *row[3:]) for row in read(tmp_path, content)]
+    assert rows == [("7", "P1-2", 2.5, None, 'née, "x"', ""), ("7", "", 0, -10, "", "")]
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_any_comment_is_read_under_any_separator_and_title(tmp_path, separator, 
     rows = [["id", "points", "comment"], *(["7", "0", comment] for comment in comments)]
     csv.writer(text, delimiter=separator, quoting=quoting).writerows(rows)
     content = title.replace("{}", separator) + text.getvalue()
-    assert read(tmp_path, content) == [("7", "", 0, 0, comment, "") for comment in comments]
+    assert read(tmp_path, content) == [("7", "", 0, None, comment, "") for comment in comments]
 
 
 def test_a_class_reads_semicolons_names_unread_columns_and_refuses_lost_points(tmp_path):
@@ -95,7 +96,7 @@ def test_a_class_reads_semicolons_names_unread_columns_and_refuses_lost_points(t
     assert grades(tmp_path / "out")["1234"]["total"] == "2.00"
     assert "Good; thanks," in (tmp_path / "out/feedback/1234.txt").read_text()
     unread = "Not read from wide.csv: the column 'Name', the column 'Section', the column 'seen by'."
-    assert unread in adjusted("wide.csv").stdout and grades(tmp_path / "out")["1234"]["total"] == "3.00"
+    assert unread in adjusted("wide.csv").stdout and grades(tmp_path / "out")["1234"]["total"] == "5.00"
 
 
 def test_ids_survive_a_spreadsheet_but_a_wrong_one_is_refused(tmp_path):

@@ -5,18 +5,22 @@ import json
 import os
 import re
 import resource
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
 import openpyxl
 import pytest
 
-from harness.classroom import folder as class_folder
-from harness.classroom import history
-from harness.classroom.history import Decision
-from harness.classroom.record import ClassRecord, Conflict
+from harness.classroom.decisions.kinds import Adjust, Dismiss
+from harness.classroom.record import ClassRecord
+from harness.classroom.sitting import Sitting
+from harness.classroom.store import folder as class_folder
+from harness.classroom.store.errors import Conflict
+from harness.classroom.update import Wishes, update
 from harness.support.errors import GraderError, InputError
 from tests import classes
 from tests.classes import call, grades, outputs, padded, read_csv, read_tree, write_tree, zipped
@@ -66,10 +70,13 @@ def test_a_regrade_outlasts_later_downloads_until_it_is_undone():
     run("first.zip")
     assert (totals(), cases()) == (["37.40", "37.00"], [])
     run("late.zip")
-    assert (totals(), cases()) == (["37.40", "37.00"], [("2", "newer attempt")])
+    assert (totals(), cases()) == (["37.40", ""], [("2", "newer attempt")])
+    assert grades(OUT)["2"]["so far"] == "37.00"
     decide(2, "--undo", "--comment", "Superseded", "--by", "Kim")
     assert totals() == ["37.40", "37.30"] and "Accepted" not in (OUT / "feedback/2.txt").read_text()
-    assert re.search(r"1\. 20\S+ Pat: .*\(Accepted\)\n  2\. 20\S+ Kim: undid 1 \(Superseded\)", decide(2))
+    assert re.search(
+        r"(?s)2\. 20[^,]+, Pat: .*\(Accepted\).*4\. 20[^,]+, Kim: .*undid entry 2 .*\(Superseded\)", decide(2)
+    )
 
 
 def test_feedback_calls_no_sum_the_total_unless_it_is_the_students_grade():
@@ -115,7 +122,7 @@ def test_each_decision_shows_in_the_exports_and_is_undone_without_a_trace():
         (["decide", OUT, 9, "--excuse"], "no student has the id 9; the ids are in"),
         (["decide", OUT, 1, "--score", 350], "must be from 0 to 70"),
         (["decide", OUT, 1, "--score", "nan"], "must be from 0 to 70"),
-        (["decide", OUT, 1, "--excuse", "--extend", -1], "an extension is more than 0"),
+        (["decide", OUT, 1, "--rules", "original", "--extend", -1], "an extension is more than 0"),
         (["decide", OUT, 1, "--excuse", "--exclude"], "only one of"),
         (["decide", OUT, 1, "--undo", "--excuse"], "there is no excuse decision to undo"),
         (["decide", OUT, 1, "--dismiss"], "has no open case"),
@@ -126,7 +133,7 @@ def test_each_decision_shows_in_the_exports_and_is_undone_without_a_trace():
         (["regrade", OUT, 9, "fix.asm"], "no student has the id 9"),
         (["class", "--out", OUT, "--part", "P1-1"], "Give --assignment again"),
         (["class", "--out", OUT, "--adjust", "style.csv"], "line 2: style for P1-2 must be from 0 to 5, not 45"),
-        (["class", "--out", OUT, "--adjust", "attempt.csv"], "line 2: 1 has no attempt 2"),
+        (["class", "--out", OUT, "--adjust", "attempt.csv"], r"line 2: ann \(1\) has no attempt 2"),
         (["class", "--out", "elsewhere"], "name a download"),
     ],
 )
@@ -140,6 +147,7 @@ def test_a_wrong_call_names_its_cause_and_changes_nothing(arguments, message):
         "P (1)",
     )
     decide(1, "--dismiss")
+    decide(1, "--style", 5)
     sheets = {"style.csv": "id,style\n1,45", "attempt.csv": "id,attempt\n1,2"}
     write_tree(Path(), {"scan.asm": classes.PDF, "P1-1.c": classes.ONE_SQUARE, **sheets})
     before = read_tree(Path())
@@ -148,7 +156,7 @@ def test_a_wrong_call_names_its_cause_and_changes_nothing(arguments, message):
     assert read_tree(Path()) == before
 
 
-def test_sheets_add_up_are_remembered_and_are_replaced_or_dropped_together():
+def test_sheets_add_up_are_remembered_and_are_replaced_by_name_or_dropped_together():
     start()
     workbook = openpyxl.Workbook()
     for row in (["Bonus"], [], ["id", "points"], [2.0, 1.5]):
@@ -159,7 +167,10 @@ def test_sheets_add_up_are_remembered_and_are_replaced_or_dropped_together():
     run()
     assert totals() == ["35.40", "1.50"]
     run("--adjust", "late.csv")
-    assert totals() == ["35.40", "0.00"] and len(ClassRecord(OUT).history("1")) == 2
+    assert totals() == ["35.40", "1.50"] and len(ClassRecord(OUT).state().student("1").decisions) == 2
+    write_tree(Path(), {"late.csv": "id,points\n1,-1"})
+    run("--adjust", "late.csv")
+    assert totals() == ["36.40", "1.50"]
     run("--no-adjust")
     assert totals() == ["37.40", "0.00"]
 
@@ -168,8 +179,9 @@ def test_a_sheet_picks_an_earlier_attempt_which_is_then_on_time_and_an_extension
     attempts = [Attempt({"P1-2.asm": padded(5 - days)}, NOON + timedelta(days)) for days in (0, 2, 4)]
     write_download("blackboard", "board.zip", [Person("Al Alpha", 1, "al", attempts)])
     late = "[late]\ndue = 2026-10-12T23:59:00Z\npercent_a_day = 10\ncutoff_days = 3\n"
-    assert "(al): 4 days late" in start(None, POINTS + late, download="board.zip")
-    assert totals() == ["0.00"]
+    start(None, POINTS + late, download="board.zip")
+    assert totals() == ["37.00"]
+    assert "0.00" in decide("al", "--attempt", 3) and "(al): 4 days late" in run()
     decide("al", "--extend", 3)
     assert totals() == ["33.66"] and "with your extension of 3 days" in (OUT / "feedback/al.txt").read_text()
     decide("al", "--undo")
@@ -271,7 +283,7 @@ def test_several_downloads_are_one_class_in_any_order(layout):
     write_tree(Path(), {"given.toml": "trials = 1\nseed = 5\n[p1-2]\ndynamic_baseline = 5000\nfastest = 3"})
     for out, names in (("x", ["a.zip", "b.zip"]), ("y", ["b.zip", "a.zip"])):
         call("class", *names, "--out", out, "--rubric", "given.toml", "--jobs", 1)
-    assert read_tree(Path("x")) == read_tree(Path("y")) and grades(Path("x"))["1"]["P1-2 static"] == "76"
+    assert outputs(Path("x")) == outputs(Path("y")) and grades(Path("x"))["1"]["P1-2 static"] == "76"
 
 
 def test_a_group_shares_its_grade_and_is_no_copy():
@@ -296,6 +308,14 @@ def test_a_puzzle_file_is_kept_and_one_that_is_broken_leaves_parts_not_graded_un
     assert re.search(r"Replay: .* --puzzle mine\.py", (OUT / "feedback/ann.txt").read_text())
 
 
+def test_a_puzzle_that_was_forgotten_at_first_gives_the_grades_of_a_fresh_run():
+    write_tree(Path(), {"download/ann/HW2-2.asm": "jr $31\n"})
+    run("download", "--trials", 1, "--seed", 1)
+    run("--puzzle", "median")
+    call("class", "download", "--out", "fresh", "--puzzle", "median", "--trials", 1, "--seed", 1, "--jobs", 1)
+    assert grades(OUT) == grades(Path("fresh"))
+
+
 def test_a_decision_rewrites_only_that_students_reports():
     start()
     before = {path: path.stat().st_ino for path in OUT.glob("*/[12].*")}
@@ -311,7 +331,7 @@ def test_a_full_disk_either_refuses_a_decision_or_keeps_it(monkeypatch):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stdout, ClassRecord(OUT).history()) == (3, "", [])
+    assert (done.returncode, done.stdout, ClassRecord(OUT).state().decisions) == (3, "", [])
 
     def full(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -328,9 +348,10 @@ def test_threads_and_a_process_decide_side_by_side_and_lose_nothing():
     record = ClassRecord(OUT)
 
     def work(number):
-        record.decide([Decision("2", "adjust", values={"points": 1})], f"grader {number}")
-        assert record.student("2").grade.total >= 1
-        record.refresh()
+        record.commit([Adjust(student="2", points=1)], f"grader {number}")
+        assert record.state().graded("2").grade.total >= 1
+        with record.folder.turn():
+            update(record, Wishes(f"grader {number}"))
 
     command = [*MSWEEP, "decide", "out", "1", "--score", "9"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as other, ThreadPoolExecutor(4) as pool:
@@ -338,28 +359,28 @@ def test_threads_and_a_process_decide_side_by_side_and_lose_nothing():
     assert (other.returncode, totals()) == (0, ["9.00", "8.00"])
 
 
-def test_deciding_and_reading_do_not_wait_for_a_run_and_no_edit_silently_replaces_another():
+def test_deciding_and_reading_do_not_wait_for_a_run_and_nothing_is_undone_twice():
     start({"bo_2_12_P1-2.asm": "broken"})
     record = ClassRecord(OUT)
-    with record.folder.opened(for_class=True):
-        seen = record.student("2").last_entry
-        [case] = record.overview().cases
-        made = record.decide([Decision("2", "dismiss", values={"cases": [case.key]})], "Pat", seen)
-        assert record.overview().cases == []
-        with pytest.raises(Conflict, match="Pat has changed"):
-            record.decide([Decision("2", "excuse")], "Kim", seen)
-        record.undo(made, "Kim")
+    with record.folder.turn():
+        sitting = Sitting(OUT, "Pat", print)
+        [case] = sitting.overview().cases
+        made = record.commit([Dismiss(student="2", cases=(case.key,))], "Pat")
+        assert sitting.overview().cases == []
+        record.undo(made.number, "Kim")
         with pytest.raises(Conflict, match="undone already"):
-            record.undo(made, "Pat")
-        assert record.overview().cases == [case]
+            record.undo(made.number, "Pat")
+        assert sitting.overview().cases == [case]
 
 
-def test_a_kind_of_decision_from_a_later_version_is_kept_and_listed():
+def test_a_kind_of_decision_from_a_later_version_is_kept_and_stops_the_command():
     start()
-    with history.writing(OUT / "decisions.db") as entries:
-        entries.append([Decision("1", "line comment", "P1-2", {"lines": [3, 4]})], "Pat")
-    run()
-    assert ("1", "unknown decision") in cases() and ClassRecord(OUT).history()[0].values == {"lines": [3, 4]}
+    with closing(sqlite3.connect(OUT / "record.db")) as connection, connection:
+        connection.execute("INSERT INTO changes VALUES (NULL, 2, '', 'Pat', 'made up', '{}')")
+    before = read_tree(OUT)
+    with pytest.raises(InputError, match="holds a 'made up', which needs a later version"):
+        run()
+    assert read_tree(OUT) == before
 
 
 def test_a_regrade_names_the_points_that_still_count_and_never_picks_among_several_files():
@@ -382,10 +403,9 @@ def test_a_baseline_that_is_edited_and_put_back_around_a_decision_is_as_it_was()
     assert (totals()[0], (OUT / "rubric.toml").read_text()) == (before, rubric)
 
 
-def test_a_decision_after_feedback_was_deleted_is_called_safe_and_class_mends_the_outputs():
+def test_a_decision_writes_again_the_feedback_that_was_deleted():
     start()
+    before = (OUT / "feedback/1.txt").read_text()
     (OUT / "feedback/1.txt").unlink()
-    with pytest.raises(GraderError, match=r"the decision is safe.*run msweep class"):
-        decide(2, "--score", 1)
-    run()
-    assert totals() == ["37.40", "1.00"] and (OUT / "feedback/1.txt").exists()
+    decide(2, "--score", 1)
+    assert totals() == ["37.40", "1.00"] and (OUT / "feedback/1.txt").read_text() == before

@@ -57,7 +57,7 @@ DOWNLOAD = {
 ROWS = {
     "101": ("no", "25.00", 1, "extra part: P1-1.c was graded as P1-1"),
     "102": ("yes", "25.00", 2, "extra part: P1-1.py"),
-    "aB3x9": ("yes", "", 3, ""),
+    "aB3x9": ("yes", "", 3, "marked late: P1-2 of attempt 1 is marked late"),
     "104": ("no", "", 4, ""),
     "105": ("no", "", 5, ""),
     "106": ("no", "", 6, ""),
@@ -145,9 +145,9 @@ def test_everyone_plays_the_fields_that_grade_repeats(graded):
     assert json.loads((graded.out / "results/125.json").read_text())["score"] == graded.baseline["score"]
 
 
-def test_only_the_private_rubric_holds_the_seed(graded):
+def test_only_the_private_record_holds_the_seed(graded):
     files = classes.read_tree(graded.out)
-    assert [name for name, data in files.items() if str(SEED).encode() in data] == ["rubric.toml"]
+    assert {name for name, data in files.items() if str(SEED).encode() in data} == {"record.db", "rubric.toml"}
     assert stat.S_IMODE((graded.out / "rubric.toml").stat().st_mode) == 0o600
     assert {f"feedback/{student}.{kind}" for student in ROWS for kind in ("txt", "html")} <= files.keys()
     assert "is a PDF" in files["feedback/114.txt"].decode()
@@ -158,7 +158,7 @@ def test_a_hostile_name_stays_text(graded):
     assert grades(graded.out)["127"]["student"] == '\'=cmd|"x"<b>\\x1b[2J'
     assert json.loads((graded.out / "results/127.json").read_text())["student"] == FORMULA
     for name, data in classes.read_tree(graded.out).items():
-        is_binary = re.search(r"\.xlsx$|\.zip$|^\.similar/\w+$", name) or data.startswith(b"PK\3\4")
+        is_binary = re.search(r"\.xlsx$|\.zip$|^record\.db$", name) or data.startswith(b"PK\3\4")
         assert (is_binary or b"\x1b" not in data) and not (name.endswith(".html") and b"<b>\\x1b" in data), name
     assert "\x1b" not in graded.text
 

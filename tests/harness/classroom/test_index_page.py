@@ -1,7 +1,7 @@
-from harness.classroom.cases import Case
-from harness.classroom.course import Identity
-from harness.classroom.grades import Grade, PartGrade
-from harness.classroom.index import index_page
+from harness.classroom.exports.index import index_page
+from harness.classroom.grades.cases import Case
+from harness.classroom.grades.course import Identity
+from harness.classroom.grades.grade import Grade, PartGrade
 from tests.harness.classroom.made_up import overview_with
 from tests.harness.reports.pages.conftest import show, tab  # noqa: F401
 from tests.harness.reports.pages.samples import MARKUP
@@ -10,7 +10,7 @@ from tests.harness.reports.pages.samples import MARKUP
 def row(name, total, dynamic, late=False):
     figures = {"solved": 100, "static": 90, "dynamic": dynamic, "storage": 40.0}
     part = PartGrade(total, total, total, figures=figures, passed=True, file="P1-2.asm" if dynamic else "", late=late)
-    return Grade(Identity(name[:2] + ",1", name, "folder"), "graded", total, 75, {"P1-2": part}, late=late)
+    return Grade(Identity(name[:2] + ",1", name, "folder"), "graded", total, 75, {"P1-2": part})
 
 
 def test_the_class_table_sorts_and_filters(show):  # noqa: F811

@@ -12,10 +12,12 @@ from pathlib import Path
 import pytest
 
 from harness.assignments.registry import read_rubric
-from harness.classroom import choosing, feedback, folder, measuring
-from harness.classroom import grades as grading
-from harness.classroom.pins import Overrides
+from harness.classroom.exports import feedback
+from harness.classroom.grades import contents, file_selection, measuring
+from harness.classroom.grades import grade as grading
+from harness.classroom.inputs.rubric_file import Overrides
 from harness.classroom.run import Request, grade_class
+from harness.intake.entries import Entry
 from harness.support.errors import GraderError
 from tests.classes import call, grades, padded, read_csv, read_tree, tarred, write_tree
 from tests.support import FIXTURES, MSWEEP, ROOT, msweep
@@ -24,19 +26,25 @@ pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 OUT = Path("out")
 UNLUCKY = padded(2)
+
+
+def holds_the_unlucky_file(files, *_):
+    return len(UNLUCKY) in [file.entry.size for file in files]
+
+
 # Where a failure is put, and how the arguments there show that it is the unlucky student's turn.
 PLACES = {
-    "choosing": (choosing, "choose_files", lambda files, *_: len(UNLUCKY) in [file.entry.size for file in files]),
+    "choosing": (file_selection, "choose_files", holds_the_unlucky_file),
     "playing": (measuring, "measure", lambda solver, _: solver.source == UNLUCKY),
-    "keeping": (folder, "stored_text", lambda record: record.id == "bo"),
-    "storing": (folder, "stored_text", lambda record: UNLUCKY in [each.part.source for each in record.measurements]),
+    "keeping": (Entry, "content", lambda entry, *_: entry.size == len(UNLUCKY)),
+    "storing": (measuring, "stored_text", lambda measurement: measurement.part.source == UNLUCKY),
     "marking": (grading, "add_notes", lambda parts, _: UNLUCKY in [each.source for each in parts]),
     "writing": (feedback, "grade_page", lambda result, _: result.parts[0].part.source == UNLUCKY),
 }
 
 
 def graded(jobs=1, **options):
-    return grade_class(Request([Path("download")], OUT, Overrides(trials=1, seed=5), jobs=jobs, **options))
+    return grade_class(Request([Path("download")], OUT, "Pat", Overrides(trials=1, seed=5), jobs=jobs, **options))
 
 
 def exception():
@@ -72,7 +80,8 @@ def test_a_failure_in_any_pass_costs_one_row_until_the_next_run(monkeypatch, pla
         return real(*arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(module, name, failing)
+        for each in (module, contents) if place == "choosing" else (module,):
+            patch.setattr(each, name, failing)
         outcome = graded(jobs=2 if trouble is death else 1, sheets=[Path("sheet.csv")])
     assert not outcome.all_graded
     assert [row["status"] for row in grades(OUT).values()] == ["graded", "not-graded", "graded"]
@@ -105,13 +114,13 @@ def test_no_room_to_unpack_is_not_the_students_fault():
     assert grades(OUT)["bo"]["status"] == "graded" and graded().all_graded
 
 
-def test_replay_commands_keep_the_limits_of_the_class_and_nothing_but_the_rubric_holds_the_seed():
+def test_replay_commands_keep_the_limits_of_the_class_and_nothing_but_the_record_holds_the_seed():
     seed = 8_675_309_123
     rubric = f"seed = {seed}\ntrials = 9\n[limits]\nexecuted_instructions = 300\nin_a_row = 2"
     write_tree(Path(), {"download/ann/P1-2.asm": padded(1), "P1-2.asm": padded(1), "given.toml": rubric})
     msweep("class", "download", "--out", OUT, "--rubric", "given.toml")
     files = read_tree(OUT)
-    assert [name for name, data in files.items() if str(seed).encode() in data] == ["rubric.toml"]
+    assert {name for name, data in files.items() if str(seed).encode() in data} == {"record.db", "rubric.toml"}
     [command] = [line for line in files["feedback/ann.txt"].decode().splitlines() if "Replay: " in line]
     assert "step-limit" in msweep(*shlex.split(command)[2:]).stdout
     assert "--limit" in files["feedback/ann.html"].decode()
@@ -137,7 +146,7 @@ def test_an_own_header_and_a_wrong_seed_are_listed_for_staff():
 def test_a_given_rubric_states_its_keys_in_any_form_that_toml_allows():
     write_tree(Path(), {"download/ann/P1-2.asm": padded(1), "given.toml": '"tri\\u0061ls" = 2'})
     graded()
-    grade_class(Request([Path("download")], OUT, Overrides(Path("given.toml"))))
+    grade_class(Request([Path("download")], OUT, "Pat", Overrides(Path("given.toml"))))
     assert (read_rubric(OUT / "rubric.toml").trials, read_rubric(OUT / "rubric.toml").seed) == (2, 5)
 
 

@@ -4,19 +4,31 @@ import multiprocessing
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from harness.assignments.registry import read_rubric
-from harness.classroom import folder as class_folder
-from harness.classroom import measuring
-from harness.classroom.pins import Overrides
+from harness.classroom.grades import measuring
+from harness.classroom.inputs.rubric_file import Overrides
 from harness.classroom.run import Request, grade_class
+from harness.classroom.store import folder as class_folder
 from harness.support.errors import GraderError, InputError
-from tests.classes import OPENS_A_MINE, cases_besides_copies, grades, padded, read_csv, read_tree, write_tree, zipped
+from tests.classes import (
+    OPENS_A_MINE,
+    cases_besides_copies,
+    grades,
+    outputs,
+    padded,
+    read_csv,
+    read_tree,
+    write_tree,
+    zipped,
+)
 from tests.support import FIXTURES, MSWEEP, msweep
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
@@ -29,6 +41,14 @@ def hand_in(files):
     write_tree(Path("download"), files)
 
 
+def hand_in_again(files):
+    """A folder's files are told apart by their dates."""
+    later = max(path.stat().st_mtime for path in Path("download").rglob("*")) + 60
+    hand_in(files)
+    for name in files:
+        os.utime(Path("download", name), (later, later))
+
+
 def students(count, padding=100):
     return {f"s{number}/P1-2.asm": padded(padding + number) for number in range(count)}
 
@@ -36,9 +56,8 @@ def students(count, padding=100):
 def run(rubric=None, download="download", out=OUT, sheet=None, overrides=None, **options):
     write_tree(Path(), {"given.toml": rubric or "", "sheet.csv": sheet or ""})
     overrides = Overrides(rubric and Path("given.toml"), **overrides or {})
-    return grade_class(
-        Request([Path(download)], Path(out), overrides, sheets=sheet and [Path("sheet.csv")], **options)
-    ).text
+    sheets = [Path("sheet.csv")] if sheet else []
+    return grade_class(Request([Path(download)], Path(out), "Pat", overrides, sheets=sheets, **options)).text
 
 
 def totals():
@@ -86,9 +105,9 @@ def test_the_baseline_never_falls_below_the_rubrics_even_one_edited_in_place():
 def test_only_a_change_of_what_is_measured_plays_again(monkeypatch):
     hand_in(students(2, padding=1))
     assert "Played 2 files" in run(overrides={"trials": 1})
-    first = read_tree(OUT)
+    first = outputs(OUT)
     assert "Played 0 files" in run()
-    assert read_tree(OUT) == first
+    assert outputs(OUT) == first
 
     seed = read_rubric(OUT / "rubric.toml").seed
     text = run("[p1-2]\ncorrect_points = 35\n[limits]\narchive_mib = 9")
@@ -96,12 +115,12 @@ def test_only_a_change_of_what_is_measured_plays_again(monkeypatch):
     pinned = read_rubric(OUT / "rubric.toml")
     assert (pinned.rules, pinned.trials, pinned.seed) == ("handout", 1, seed)
 
-    hand_in({"s1/P1-2.asm": padded(9)})
+    hand_in_again({"s1/P1-2.asm": padded(9)})
     assert "Played 1 file;" in run()
     for change in ({"seed": 1}, {"trials": 2}, {"rules": "original"}):
         assert "Played 2 files" in run(overrides=change)
-    for rubric in ("[limits]\nmoves = 999", "[limits]\nmoves = 999\n[p1-2]\nmines = 9"):
-        assert "Played 2 files" in run(rubric)
+    for more in ("", "mines = 9"):
+        assert "Played 2 files" in run(f"[limits]\narchive_mib = 9\nmoves = 999\n[p1-2]\ncorrect_points = 35\n{more}")
     monkeypatch.setattr(measuring, "VERSION", "99")
     assert "Played 2 files" in run()
     monkeypatch.setattr(measuring, "_compiler", lambda language: "another")
@@ -143,6 +162,13 @@ def test_a_damaged_download_is_not_the_students_fault():
     assert [row["status"] for row in grades(OUT).values()] == ["not-graded", "graded"]
 
 
+def count_of_measurements():
+    if not (OUT / "record.db").exists():
+        return 0
+    with closing(sqlite3.connect(OUT / "record.db", timeout=60)) as connection:
+        return connection.execute("SELECT count(*) FROM measurements").fetchone()[0]
+
+
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_a_run_that_is_stopped_half_way_resumes_to_the_same_files(ending):
     hand_in(students(12))
@@ -153,10 +179,7 @@ def test_a_run_that_is_stopped_half_way_resumes_to_the_same_files(ending):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=hear_interrupts) as process:
-        while (
-            sum(b'"trials"' in path.read_bytes() for path in OUT.glob("measurements/*.json")) < 3
-            and process.poll() is None
-        ):
+        while not count_of_measurements() and process.poll() is None:
             time.sleep(0.001)
         process.send_signal(ending)
     assert process.returncode in (-signal.SIGKILL, 130) and not (OUT / "grades.csv").exists()
@@ -164,14 +187,14 @@ def test_a_run_that_is_stopped_half_way_resumes_to_the_same_files(ending):
 
     assert "Played 12 files" not in run("trials = 8\n[p1-2]\ndynamic_baseline = 5000\n")
     run("trials = 8\n[p1-2]\ndynamic_baseline = 5000\n", out="undisturbed", overrides={"seed": seed})
-    assert read_tree(OUT) == read_tree(Path("undisturbed"))
+    assert outputs(OUT) == outputs(Path("undisturbed"))
 
 
 def test_a_disk_that_fills_at_any_write_loses_nothing(monkeypatch):
     rubric = LOW_BASELINE.replace("= 2", "= 1") + "fastest = 1"
     hand_in(students(1))
     run(rubric, out="before")
-    hand_in({"s0/P1-2.asm": padded(1)})
+    hand_in_again({"s0/P1-2.asm": padded(1)})
     shutil.copytree("before", "undisturbed")
     real = class_folder.write_atomically
     room = multiprocessing.Value("i", 1000)
@@ -193,8 +216,8 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(monkeypatch):
         with monkeypatch.context() as patch, pytest.raises(GraderError, match="No space left on device"):
             patch.setattr(class_folder, "write_atomically", write_until_full)
             run(out=out, rebaseline=True)
-        assert "1 total moved" in run(out=out, rebaseline=True)
-        assert read_tree(Path(out)) == read_tree(Path("undisturbed")), writes
+        assert "1 total moved" in run(out=out, rebaseline=True), writes
+        assert outputs(Path(out)) == outputs(Path("undisturbed")), writes
 
 
 def test_a_download_of_the_late_students_does_not_list_all_the_others():
@@ -202,7 +225,7 @@ def test_a_download_of_the_late_students_does_not_list_all_the_others():
     write_tree(Path(), {"first.zip": zipped(on_time), "late.zip": zipped({"b_LATE_20_30_P1-2.asm": padded(3)})})
     run(LOW_BASELINE, "first.zip")
     run(download="late.zip")
-    assert cases_besides_copies(OUT) == []
+    assert cases_besides_copies(OUT) == [("20", "marked late")]
     assert len(totals()) == 12
 
 
@@ -211,7 +234,7 @@ def test_a_second_download_adds_to_the_first_and_the_newest_file_wins():
     write_tree(Path(), {"first.zip": first, "late.zip": zipped({"b_LATE_2_12_P1-2-1.asm": padded(3)})})
     run(LOW_BASELINE, "first.zip", assignment="P1 (7)")
     run(download="late.zip")
-    assert cases_besides_copies(OUT) == []
+    assert cases_besides_copies(OUT) == [("2", "marked late")]
     assert "No total moved" in run(download="first.zip")
     assert [(row["P1-2 static"], row["late"]) for row in grades(OUT).values()] == [("76", "no"), ("78", "yes")]
     assert "P1 (7)" in read_csv(OUT / "canvas.csv")[0]
@@ -219,9 +242,10 @@ def test_a_second_download_adds_to_the_first_and_the_newest_file_wins():
     with pytest.raises(InputError, match=r"there is no file other\.asm among a_1_10_P1-2\.asm"):
         run(download="late.zip", sheet="id,part,file\n1,P1-2,other.asm")
 
-    (OUT / "measurements/1.json").unlink()
-    run(download="late.zip")
-    assert list(totals()) == ["2"] and not list(OUT.glob("*/1.*"))
+    before = totals()
+    with closing(sqlite3.connect(OUT / "record.db")) as connection, connection:
+        connection.execute("DELETE FROM measurements")
+    assert "Played 2 files" in run(download="late.zip") and totals() == before
 
 
 def test_expected_parts_score_zero_and_others_are_left_out():
@@ -275,17 +299,22 @@ def test_the_folder_may_lie_inside_the_download_but_must_be_msweeps_own():
         run(LOW_BASELINE, out="download/out")
     assert list(grades(Path("download/out"))) == ["s0"]
 
-    Path("download/out/rubric.toml").unlink()
-    with pytest.raises(InputError, match="the seed of this class is gone"):
-        run(out="download/out")
+    rubric = Path("download/out/rubric.toml")
+    before = rubric.read_text()
+    rubric.unlink()
+    assert "written again from the log" in run(out="download/out") and rubric.read_text() == before
     write_tree(OUT, {"grades.csv": "my own"})
-    with pytest.raises(InputError, match=r"holds grades\.csv but no class\.json"):
+    with pytest.raises(InputError, match=r"holds grades\.csv but no record\.db"):
         run()
     assert read_tree(OUT) == {"grades.csv": b"my own"}
 
 
-def test_two_runs_cannot_share_a_folder():
+def test_a_second_run_waits_for_its_turn():
     hand_in(students(1))
-    with class_folder.ClassFolder(OUT).opened(for_class=True):
-        done = msweep("class", "download", "--out", OUT)
-    assert (done.returncode, done.stderr) == (2, "msweep: another msweep class is writing to out\n")
+    command = [*MSWEEP, "class", "download", "--out", "out", "--trials", "1"]
+    with class_folder.ClassFolder(OUT).turn():
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+        assert process.stderr.readline().startswith("Waiting for another msweep command")
+        assert os.listdir(OUT) == [".lock"]
+    process.communicate()
+    assert process.returncode == 0 and grades(OUT)["s0"]["status"] == "graded"

@@ -7,7 +7,8 @@ import zipfile
 import pytest
 
 from asm.assembler import assemble
-from harness.classroom.gradebooks import Feedback, HandedIn, feedback_zip
+from harness.classroom import gradebooks
+from harness.classroom.gradebooks import Feedback, HandedIn
 from harness.support.text import decode
 
 REPORT = 'Fictícia: 3 / 25\n\nline 1: */ /* """ ends in \\\nand in ??/\ncoding: nothing\rx = \x00\x0c(\u2028)\nlast \\'
@@ -21,6 +22,10 @@ def members(data):
 
 def canvas(student, downloaded, data=b"x = 1\n", layout="canvas", report=REPORT):
     return Feedback(student, layout, [HandedIn(downloaded, downloaded.rpartition("_")[2], data)], report)
+
+
+def feedback_zip(feedback):
+    return gradebooks.feedback_zip(filter(None, map(gradebooks.returned, feedback)))
 
 
 def returned(name, data):

@@ -1,12 +1,14 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from harness.classroom import ranking
-from harness.classroom.folder import ClassFolder
-from harness.classroom.similar import evidence_of, flagged_groups
+from harness.classroom.copies import ranking
+from harness.classroom.copies.findings import evidence_of, last_search
+from harness.classroom.store.folder import ClassFolder
 from harness.support.errors import InputError
 from tests.classes import BASELINE, OPENS_TWICE, call, grades, padded, read_csv, read_tree, write_tree, zipped
 from tests.harness.reports.pages.conftest import show, tab  # noqa: F401
@@ -37,6 +39,15 @@ def run_class(*arguments):
 def similar_cases():
     rows = (row for row in read_csv(OUT / "cases.csv") if row["kind"] == "same code")
     return [[row["id"], *filter(None, row["other ids"].split(", "))] for row in rows]
+
+
+def in_database(statement):
+    with closing(sqlite3.connect(OUT / "record.db")) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def the_search():
+    return in_database("SELECT * FROM cache WHERE shelf IN ('findings', 'pairs', 'pages') ORDER BY shelf, name")
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +84,7 @@ def test_similar_ranks_a_download_and_its_results_folder_alike_and_changes_neith
 def test_three_copies_are_one_case_whose_evidence_is_for_staff_alone(graded, show):  # noqa: F811
     assert similar_cases() == [["11", "5", "9"]]
     assert [key for key, row in grades(OUT).items() if "same code" in row["attention"]] == ["11", "5", "9"]
-    [group] = flagged_groups(ClassFolder(OUT))
+    [group] = last_search(ClassFolder(OUT)).groups
     assert f'href="./{group.page}"' in (OUT / "index.html").read_text()
     page = show((OUT / group.page).read_text())
     assert page.locator(".pair").count() == 3 and "s4 (4)" not in page.inner_text("body")
@@ -92,16 +103,15 @@ def test_a_decision_searches_nothing_and_a_regrade_reads_only_the_new_file(grade
     call("regrade", OUT, 2, "P1-2.asm")
     assert analysed == ["2"]
     assert similar_cases() == [["11", "2", "5", "9"]] and len(list((OUT / "similar").iterdir())) == 1
-    kept = read_tree(OUT / ".similar"), read_tree(OUT / "similar")
-    shutil.rmtree(OUT / ".similar")
+    kept = the_search(), read_tree(OUT / "similar")
+    in_database("DELETE FROM cache")
     run_class()
-    assert (read_tree(OUT / ".similar"), read_tree(OUT / "similar")) == kept
+    assert (the_search(), read_tree(OUT / "similar")) == kept
 
 
 def test_excluding_a_copier_keeps_the_evidence_and_damage_to_the_search_is_mended(graded):
     evidence = read_tree(OUT / "similar")
-    for path in (OUT / ".similar").iterdir():
-        path.write_bytes(path.read_bytes()[:-9])
+    in_database("UPDATE cache SET value = substr(value, 1, length(value) - 9)")
     call("decide", OUT, 11, "--exclude")
     assert similar_cases() == [["5", "9"]] and read_tree(OUT / "similar") == evidence
 
@@ -118,7 +128,7 @@ def test_against_is_remembered_without_its_folder_until_it_is_dropped(graded):
 
 def test_a_failed_search_costs_no_grade_and_is_tried_again(graded, monkeypatch):
     totals = [row["total"] for row in grades(OUT).values()]
-    shutil.rmtree(OUT / ".similar")
+    in_database("DELETE FROM cache")
     with monkeypatch.context() as patch:
         patch.setattr(ranking, "compare", lambda *_: 1 / 0)
         assert "The search for copies of P1-2 failed" in run_class()

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from harness.classroom.cases import Case
-from harness.classroom.course import Identity
-from harness.classroom.folder import stem_of
-from harness.classroom.grades import Grade
-from harness.classroom.tables import canvas_rows, check_assignment, csv_text, grade_rows
+from harness.classroom.exports.tables import canvas_rows, check_assignment, csv_text, grade_rows
+from harness.classroom.grades.cases import Case
+from harness.classroom.grades.course import Identity
+from harness.classroom.grades.grade import Grade
+from harness.classroom.store.folder import stem_of
 from harness.support.errors import InputError
 from tests.harness.classroom.made_up import overview_with
 

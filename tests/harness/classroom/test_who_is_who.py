@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness.support.errors import InputError
-from tests.classes import call, grades, outputs, padded, read_csv, write_tree, zipped
+from tests.classes import call, grades, outputs, padded, read_csv, read_tree, write_tree, zipped
 from tests.downloads import Attempt, Person, write_download
 from tests.rosters import ASSIGNMENT, Enrolled, grades_in, write_roster
 
@@ -62,13 +62,13 @@ def test_a_held_zero_is_given_once_the_work_is_excluded_or_staff_set_it(decision
 
 def test_a_wrong_match_changes_nothing():
     start_with_a_nickname()
-    before = outputs(OUT)
+    before = read_tree(OUT)
     for student, key, message in [(2, 99, "nobody in roster.csv"), (2, 71, "already, as 1"), (72, 2, "nothing")]:
         with pytest.raises(InputError, match=message):
             call("decide", OUT, student, "--same-as", key)
-    with pytest.raises(InputError, match="give --score 0"):
+    with pytest.raises(InputError, match="cannot be dismissed: .* --score 0"):
         call("decide", OUT, 72, "--dismiss")
-    assert outputs(OUT) == before and not (OUT / "decisions.db").exists()
+    assert read_tree(OUT) == before
 
 
 @pytest.mark.parametrize(("name", "others"), [("minesweepers", ""), ("alphaann", "0.00")])

@@ -63,6 +63,10 @@ def test_a_whole_term(layout):
     call("regrade", OUT, cy, "mail/fix.asm", "--comment", "Appeal accepted")
     call("decide", OUT, di, "--exclude", "--comment", "A copy of the file of Ana Fictícia")
     run("--adjust", "style.csv")
+    if layout not in WITH_TIMES:
+        in_question = {bo} if layout == "canvas" else {ana, bo, cy}
+        assert {key for key, row in grades(OUT).items() if row["status"] == "held"} == in_question
+        call("decide", OUT, "--case", "late", "--late", 0)
     assert "Played 0 files" in (text := run("first.zip")) and "No total moved" in text
 
     finished = outputs(OUT)
@@ -83,7 +87,7 @@ def test_a_whole_term(layout):
     assert [rows[each]["section"] for each in ids] == ["S1", "S0", "S1", "S0", "S1"]
     assert {row["out of"] for row in rows.values()} == {"40"} and "Fictícia" in rows[ana]["student"]
     assert grades_in(system, (OUT / "upload/gradebook.csv").read_bytes()) == dict(zip(keys, totals, strict=True))
-    assert cases_besides_copies(OUT) == [(ed, "missing"), *[(bo, "late")] * (layout == "canvas")]
+    assert cases_besides_copies(OUT) == [(ed, "missing")]
     in_workbook = {row[1]: (row[0], row[4]) for row in openpyxl.load_workbook(OUT / "grades.xlsx").active.values}
     assert in_workbook[ana] == (rows[ana]["student"], 41.9)
 

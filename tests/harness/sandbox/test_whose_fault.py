@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from harness.assignments.minesweeper import python
 from harness.assignments.minesweeper.c import CRunner
 from harness.assignments.registry import read_rubric
-from harness.classroom import measuring
+from harness.classroom.grades import measuring
 from harness.cli.classroom import command
 from harness.model.faults import Diagnostic
 from harness.sandbox import process as processes
