@@ -211,9 +211,9 @@ def test_a_held_student_is_shown_and_released_and_an_edit_of_the_rubric_arrives(
     assert "held at 10.00" in pat.text(".pane")
     choose_case(pat, "held, newer attempt")
     assert "No action" not in pat.text(".heading")
-    pat.press("K", "Enter")
+    pat.press("Shift+K", "Enter")
     choose_case(pat, "marked late")
-    pat.press("L")
+    pat.press("Shift+L")
     pat.write("10%")
     pat.find("ada")
     assert pat.text("#total") == "10.00 / 70"
