@@ -81,6 +81,8 @@ class Grade:
     may_race: bool = True
     # Why the total is zero, if it is.
     why_zero: str = ""
+    # What the download says of their newest attempt, for a student with no file for any part.
+    marked_late: bool | None = None
 
     @property
     def total(self) -> float | None:
@@ -100,7 +102,7 @@ class Grade:
     @property
     def late(self) -> bool | None:
         marks = [part.late for part in self.parts.values() if part.late is not None]
-        return any(marks) if marks else None
+        return any(marks) if marks else self.marked_late
 
     @property
     def adjustment(self) -> float:
@@ -156,6 +158,8 @@ def graded(student: Student, course: Course, measurer: Measurer) -> Graded:
     grade.so_far = total if grade.status in (GRADED, HELD) else None
     grade.why_zero = _why_zero(grade, parts, work) if grade.so_far == 0 else ""
     grade.is_adjusted = any(isinstance(each, Adjust | StylePoints) for each in student.decisions)
+    if student.copies and not any(part.file for part in grade.parts.values()):
+        grade.marked_late = student.copies[-1].files[-1].late
     grade.may_race = grade.status != EXCLUDED and work.rubric.rules == course.rubric.rules
 
     shown = work.rubric.with_puzzle_beside()._replace(seed=None, cap=None)

@@ -66,7 +66,7 @@ def test_a_wrong_match_changes_nothing():
     for student, key, message in [(2, 99, "nobody in roster.csv"), (2, 71, "already, as 1"), (72, 2, "nothing")]:
         with pytest.raises(InputError, match=message):
             call("decide", OUT, student, "--same-as", key)
-    with pytest.raises(InputError, match="cannot be dismissed: .* --score 0"):
+    with pytest.raises(InputError, match=r"cannot be dismissed: .* --score 0"):
         call("decide", OUT, 72, "--dismiss")
     assert read_tree(OUT) == before
 
