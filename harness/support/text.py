@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import stat
+from functools import lru_cache
 from pathlib import Path
 
 from harness.support.errors import InputError
@@ -52,6 +53,7 @@ def read_bytes(path: Path, limit: int = MIB) -> bytes:
     return data
 
 
+@lru_cache(maxsize=4)
 def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
     """The text in that encoding is `data` again, less any byte order mark."""
     import chardet
@@ -104,7 +106,7 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     """For names: printable, and unable to start a line of its own."""
-    return printable(text).replace("\n", "\\n").replace("\t", "\\t")
+    return text if text.isprintable() else printable(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
 def plural(count: int, noun: str) -> str:

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from statistics import mean, median
-from typing import NamedTuple
 from urllib.parse import quote
 
 from harness.classroom.exports.feedback import page_of
@@ -22,12 +22,6 @@ from harness.support.pages import render_page
 _TEMPLATE = Path(__file__).with_name("templates") / "index.html"
 
 
-class _Cell(NamedTuple):
-    text: str
-    # What a column of numbers is sorted by. A cell without one goes last.
-    value: float | None = None
-
-
 def index_page(overview: Overview, notes: Sequence[str] = ()) -> str:
     """`notes` are sentences for the top."""
     grades, totals, kinds = overview.grades, overview.totals, kinds_shown(overview)
@@ -41,7 +35,7 @@ def index_page(overview: Overview, notes: Sequence[str] = ()) -> str:
     rows = [
         (
             *(grade.who.name or grade.who.id, _link(grade), _texts(grade, with_sections)),
-            _cells(grade, kinds, with_lines, with_style),
+            "".join(_cells(grade, kinds, with_lines, with_style)),
             # The messages are in the list above. They name other students, whom the filter would find here.
             list(dict.fromkeys(case.kind for case in cases[grade.who.id])),
         )
@@ -65,7 +59,11 @@ def index_page(overview: Overview, notes: Sequence[str] = ()) -> str:
 
 
 def _link(grade: Grade) -> str:
-    path = page_of(grade)
+    return _as_link(page_of(grade))
+
+
+@cache
+def _as_link(path: str) -> str:
     return path and f"./{quote(path, errors='surrogateescape')}"
 
 
@@ -86,7 +84,7 @@ def _cases(overview: Overview) -> list[tuple[str, list[tuple[str, str, str]]]]:
 
     def link(case: Case) -> tuple[str, str]:
         if case.evidence:
-            return "Evidence", f"./{quote(case.evidence, errors='surrogateescape')}"
+            return "Evidence", _as_link(case.evidence)
         return owners.get(case.student, ("", ""))
 
     return [
@@ -107,16 +105,23 @@ def _headings(kind: Kind) -> list[str]:
     return [kind.name, *(name if name in kind.baselines else f"{kind.name} {name}" for name in kind.columns)]
 
 
-def _points(value: float | None) -> _Cell:
-    return _Cell("-" if value is None else wording.points(value), value)
+def _number_cell(text: str, value: float | None) -> str:
+    """Most of a large class's page, and quicker here than in the template. A cell without a value is sorted last."""
+    return (
+        f'<td class="number">{text}</td>' if value is None else f'<td class="number" data-value="{value}">{text}</td>'
+    )
 
 
-def _cells(grade: Grade, kinds: Sequence[Kind], with_lines: bool, with_style: bool) -> list[_Cell]:
+def _points(value: float | None) -> str:
+    return _number_cell("-" if value is None else wording.points(value), value)
+
+
+def _cells(grade: Grade, kinds: Sequence[Kind], with_lines: bool, with_style: bool) -> list[str]:
     cells = [_points(grade.so_far), *[_points(grade.adjustment)] * with_lines, *[_points(grade.style)] * with_style]
     for kind in kinds:
         part = grade.parts.get(kind.name)
         values = [part.figures.get(column) if part else None for column in kind.columns]
-        cells += [_points(part.shown if part else None), *(_Cell(wording.figure(each), each) for each in values)]
+        cells += [_points(part.shown if part else None), *(_number_cell(wording.figure(each), each) for each in values)]
     return cells
 
 

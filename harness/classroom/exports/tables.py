@@ -15,6 +15,7 @@ from harness.support.text import one_line
 
 DEFAULT_ASSIGNMENT = "Minesweeper"
 _NO_ASSIGNMENT = re.compile(r"(Current|Final) (Score|Points|Grade)|^Override (Score|Grade)$|^\s*$")
+_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-=+@])")
 
 # A float is shown to hundredths, and an int as it is.
 Cell = str | int | float | None
@@ -108,5 +109,5 @@ def csv_text(rows: Iterable[Sequence[Cell]]) -> str:
 def _in_csv(cell: Cell) -> str:
     if isinstance(cell, str):
         # Keeps a spreadsheet from running it as a formula, even one that splits lines at semicolons.
-        return re.sub(r"(^|;)(?=[\s\"]*[-=+@])", r"\1'", one_line(cell))
+        return _FORMULA.sub(r"\1'", text) if _FORMULA.search(text := one_line(cell)) else text
     return "" if cell is None else wording.points(cell) if isinstance(cell, float) else str(cell)

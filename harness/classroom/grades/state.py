@@ -57,7 +57,8 @@ class ClassState:
         self.decisions = [each for each in all_of(history.standing, Decision) if self.is_current(each)]
         self.decisions.sort(key=lambda each: each.origin or each.number)
         shaping = [each.number for each in history.standing if isinstance(each, ClassChange | Attempt)]
-        shaping += (each.number for each in self.decisions if isinstance(each, Match | Verdict) or not each.student)
+        shaping += (each.number for each in self.decisions if isinstance(each, Match) or not each.student)
+        shaping += (each.number for each in self._exclusions)
         self._shape: _Shape = earlier._shape if earlier and earlier._shape.numbers == shaping else self._shaped(shaping)
         _, self.plain_rubric, self.course, self.roll, *_ = self._shape
 
@@ -69,6 +70,10 @@ class ClassState:
         """False for a row of a sheet that has been replaced."""
         sheet = self.sheets.get(decision.sheet.casefold()) if decision.sheet else decision
         return sheet is not None and sheet.entry == decision.entry
+
+    @property
+    def _exclusions(self) -> list[Exclude]:
+        return all_of({each.student: each for each in all_of(self.decisions, Verdict)}.values(), Exclude)
 
     @cached_property
     def downloads(self) -> list[Download]:
@@ -176,8 +181,7 @@ class ClassState:
             return Roll(submitters)
         roster = read_gradebook(self.folder.files.read(given.digest, f"the roster {given.name}"), given.name)
         row_keys = {each.student: each.key for each in all_of(self.decisions, Match)}
-        verdicts = {each.student: each for each in all_of(self.decisions, Verdict)}
-        excluded = {key for key, each in verdicts.items() if isinstance(each, Exclude)}
+        excluded = {each.student for each in self._exclusions}
         return Roll(
             submitters,
             roster,

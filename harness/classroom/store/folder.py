@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ _AWKWARD = re.compile(r"[^\w .,'()+@-]|^\W")
 _DEVICE_OF_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)\d) *(\.|$)", re.IGNORECASE)
 
 
+@cache
 def stem_of(student_id: str) -> str:
     """The id itself, unless it would make an awkward name for a file."""
     stem = _AWKWARD.sub("_", student_id)
