@@ -1,6 +1,6 @@
 """One student as the record has them at one moment."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from harness.classroom.decisions.anchors import digest_of_source
@@ -41,6 +41,11 @@ class Dossier(NamedTuple):
 def dossier_of(student_id: str, state: ClassState) -> Dossier:
     graded = state.graded(student_id)
     return Dossier(state, graded, changes_about(graded.grade.who.ids, state.history))
+
+
+def named_in(changes: Iterable[Change], state: ClassState) -> set[str]:
+    """The ids of the students whom they are about, with those whose decisions they undo."""
+    return {who.id for each in state.history.subjects(changes) if (who := state.roll.by_any_id.get(each.student))}
 
 
 def changes_about(ids: Collection[str], history: History) -> list[Change]:

@@ -15,6 +15,7 @@ from harness.classroom.grades.grade import Grade
 from harness.classroom.grades.state import ClassState
 from harness.classroom.record import ClassRecord
 from harness.classroom.store.folder import SUMMARY
+from harness.review.dossier import named_in
 from harness.review.names import handle_of
 from harness.review.progress import CASES_OF_STYLE, Row, row_of
 
@@ -79,7 +80,7 @@ def _with_entries(state: ClassState, last: Snapshot) -> Snapshot:
     new = list(state.history.subjects(state.history.changes[len(last.state.history.changes) :]))
     if state.roll is not last.state.roll or any(each.is_for_all for each in new):
         return _looked_over(state, last)
-    named = {who.id for each in new if (who := state.roll.by_any_id.get(each.student))}
+    named = named_in(new, state)
     keys = {**last.keys, **{each: state.key_of(state.student(each)) for each in named}}
     regraded = {each: state.graded(each).grade for each in named if keys[each] != last.keys[each]}
     grades = [regraded.get(grade.who.id, grade) for grade in last.overview.grades]

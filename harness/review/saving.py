@@ -11,6 +11,7 @@ from harness.classroom.moves import note_moves
 from harness.classroom.record import Entry, Proposal
 from harness.classroom.store.log import Change, Undo
 from harness.review.desk import Grader
+from harness.review.dossier import named_in
 from harness.support.errors import GraderError
 
 
@@ -44,8 +45,7 @@ def save(proposal: Proposal, grader: Grader) -> Saved:
 def _note_moves(before: ClassState, entry: Entry) -> bool:
     """Of the students whom the entry names. Gives whether any of them waits for a file to be played."""
     after = entry.state
-    owners = (after.roll.by_any_id.get(each.student) for each in after.history.subjects(entry.changes))
-    graded = {key: after.graded(key) for key in {who.id for who in owners if who} & before.roll.students.keys()}
+    graded = {key: after.graded(key) for key in named_in(entry.changes, after) & before.roll.students.keys()}
     new = {key: each.grade.shown_total for key, each in graded.items() if not _waits(each)}
     old = {key: before.graded(key).grade.shown_total for key in new}
     if new != old:

@@ -18,7 +18,7 @@ from harness.model.style import Finding
 from harness.reports import wording
 from harness.reports.view import View, views_of
 from harness.review.desk import Desk, Grader, Json
-from harness.review.dossier import Dossier
+from harness.review.dossier import Dossier, named_in
 from harness.review.entries import case_json, history_json
 from harness.review.names import Names, handle_of
 from harness.review.progress import CASES_OF_STYLE, overall, status_of_parts
@@ -35,9 +35,10 @@ def open_cases(dossier: Dossier, desk: Desk) -> list[Case]:
     """Their own are fresh. Those that depend on the whole class are from the last look at it."""
     overview, state, key = desk.live.last.overview, dossier.state, dossier.who.id
     then = overview.by_id[key].cases if key in overview.by_id else []
+    named_since = named_in(state.history.changes[len(overview.state.history.changes) :], state)
 
     def is_settled(case: Case) -> bool:
-        return any(case.is_settled_for(state.student(each)) for each in case.students if each in state.roll.students)
+        return any(case.is_settled_for(state.student(each)) for each in named_since.intersection(case.students))
 
     shared = [case for case in overview.cases_by_student.get(key, ()) if case not in then and not is_settled(case)]
     return [case for case in (*dossier.graded.grade.cases, *shared) if case.kind not in CASES_OF_STYLE]
