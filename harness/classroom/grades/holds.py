@@ -22,7 +22,10 @@ def _questions(work: Work) -> Iterator[tuple[str, str, str]]:
     if verdict := student.verdict:
         yield from _new_work_under(verdict, list(work.counting), work)
         return
-    if not set(student.doubted) <= {key for each in all_of(student.decisions, Keep) for key in each.seen}:
+    doubted = set(student.doubted) - {key for each in all_of(student.decisions, Keep) for key in each.seen}
+    attempts = {each.file.attempt for each in work.counting.values() if each.file.attempt}
+    # Files that lose to the student's other work cannot change the total.
+    if doubted & attempts or (doubted and not attempts):
         yield cases.OTHER_ASSIGNMENT, "", f"no source in the download is named for a part: {work.handed_in.listing}"
     for name, counting in work.counting.items():
         if counting.timing.is_unknown and counting.file.part.has_program:

@@ -279,7 +279,9 @@ class Term:
                     expected.doubts.add("points for another file")
         if not files:
             self.ask_about_owners(expected, student)
-        elif any(all(self.is_strange(each) for each in self.downloads_of(file)) for file in files):
-            is_answered = self.last("keep", student=student)
-            (expected.doubts if is_answered else expected.holds).add("other assignment")
+        strange = [file for file in files if all(map(self.is_strange, self.downloads_of(file)))]
+        counts = [any(file in strange for file in pair) for pair in pairs]
+        if any(counts) or (strange and strange == list(files)):
+            is_sure = all(counts) and not self.last("keep", student=student)
+            (expected.holds if is_sure else expected.doubts).add("other assignment")
         return expected
