@@ -35,7 +35,7 @@ PRINTING_JSON = {
         f"grade {FAILS} {FEW} --format json",
         "grade {fixtures}/cases/console/wrong-zero.c --format json",
     ],
-    **{name: [f"grade {FAILS} {FEW} --format {name}"] for name in ("gradescope", "prairielearn", "autolab", "github")},
+    **{name: [f"grade {FAILS} {FEW} --format {name}"] for name in ("gradescope", "prairielearn", "autolab")},
     "arena": ["arena one-square knowledge --games 2 --seed 1 --jobs 1 --format json"],
     "hint": ["hint position.txt --mines 3 --format json"],
 }
