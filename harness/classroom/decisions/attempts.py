@@ -14,8 +14,9 @@ from harness.classroom.store.log import Change
 from harness.intake.downloads import ANONYMOUS_ID, CANVAS_ID, Student
 from harness.intake.entries import A_FOLDER, Entry, Unreadable
 from harness.intake.members import Refused
+from harness.intake.names import without_copy_mark
 from harness.intake.submission import File
-from harness.model.rubric import Limits
+from harness.model.rubric import Limits, Rubric
 from harness.support.errors import InputError
 from harness.support.text import MIB
 
@@ -89,13 +90,13 @@ class Attempt(Change, kind="attempt"):
         ]
 
 
-def attempts_of(student: Student, kept: KeptFiles, limits: Limits) -> Iterator[Attempt]:
+def attempts_of(student: Student, kept: KeptFiles, rubric: Rubric) -> Iterator[Attempt]:
     """Keeps the student's files."""
-    # Canvas numbers each file, and a download holds one attempt. The other systems number the attempts.
-    is_one = student.layout in (CANVAS_ID, ANONYMOUS_ID)
     in_order = sorted(student.files, key=lambda file: (file.upload, file.entry.path))
-    for _, group in groupby(in_order, lambda file: is_one or file.upload):
-        files = tuple(_kept(file, kept, limits) for file in group)
+    is_canvas = student.layout in (CANVAS_ID, ANONYMOUS_ID)
+    by_number = (list(group) for _, group in groupby(in_order, lambda file: file.upload))
+    for group in _canvas_attempts(in_order, rubric) if is_canvas else by_number:
+        files = tuple(_kept(file, kept, rubric.limits) for file in group)
         facts = [(each.path, each.digest or each.size, each.damage, each.upload, *each.due.split()) for each in files]
         yield Attempt(
             student=student.id,
@@ -106,6 +107,23 @@ def attempts_of(student: Student, kept: KeptFiles, limits: Limits) -> Iterator[A
             section=student.section,
             aliases=student.aliases,
         )
+
+
+def _canvas_attempts(files: Iterable[File], rubric: Rubric) -> list[list[File]]:
+    """Canvas numbers files, not attempts. Its download has one attempt, but staff may unpack several into one folder.
+
+    So a new attempt begins where a name comes again, or the mark of lateness changes.
+    """
+    attempts: list[list[File]] = []
+    names: set[str] = set()
+    for file in files:
+        name = min((without_copy_mark(file.name, kind) for kind in rubric.kinds), key=len)
+        if not attempts or name in names or file.late != attempts[-1][0].late:
+            attempts.append([])
+            names.clear()
+        attempts[-1].append(file)
+        names.add(name)
+    return attempts
 
 
 def _kept(file: File, kept: KeptFiles, limits: Limits) -> KeptFile:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from harness.classroom import gradebooks
+from harness.classroom.decisions.settings import PlayedAgain
 from harness.classroom.exports import tables
 from harness.classroom.exports.index import index_page
 from harness.classroom.exports.overview import Overview
@@ -26,7 +27,8 @@ def write_outputs(overview: Overview, shares: Iterable[gradebooks.Returned], so_
     canvas = tables.csv_text(tables.canvas_rows(overview.grades, overview.course.assignment, so_far))
     # Nobody can decide meanwhile, so an upload is never older than the log.
     with folder.writing() as opened:
-        if opened.history(overview.state.history) is not overview.state.history:
+        known = overview.state.history
+        if not all(isinstance(each, PlayedAgain) for each in opened.history(known).changes[len(known.changes) :]):
             return remarks
         folder.write(names.CANVAS, canvas)
         for name, upload in uploads.items():

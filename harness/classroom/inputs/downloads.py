@@ -30,7 +30,7 @@ def download_changes(
         with ExitStack() as stack:
             found = read_downloads([path], rubric, stack, out, layout, known)
             students = (owners.named(each) for each in sorted(found.students, key=lambda each: "@" in each.id))
-            attempts = [attempt for each in students for attempt in attempts_of(each, kept, rubric.limits)]
+            attempts = [attempt for each in students for attempt in attempts_of(each, kept, rubric)]
         key = key_of(attempts, sorted(found.strays))
         if key not in keys:
             keys.add(key)

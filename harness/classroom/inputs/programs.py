@@ -144,7 +144,7 @@ def _chosen(
         remarks.append(f"Not compared, since they belong to no student: {listed(download.strays)}.")
     without, with_several = [], []
     for student in download.students:
-        attempts = sorted(attempts_of(student, course.folder.files, rubric.limits), key=lambda each: each.order)
+        attempts = sorted(attempts_of(student, course.folder.files, rubric), key=lambda each: each.order)
         candidates = HandedIn(Student(identity_of(attempts), attempts), course).candidates if attempts else {}
         files = [file for each in candidates.values() if (file := newest(each)[0]).part.source]
         without += [] if files else [student.id]

@@ -121,7 +121,8 @@ class Term:
 
     def days_late(self, file):
         if not self.is_timed:
-            return int(self.is_marked_late(file))
+            said = self.last("late", student=file.student)
+            return int(self.is_marked_late(file) and not (said and said.value == "0" and file in said.seen))
         if not self.rubric.has_late_rule:
             return 0
         extension = self.last("extend", student=file.student, part=file.part)
@@ -233,6 +234,8 @@ class Term:
         if programs == {None}:
             return {0, award.value} if award else {0}
         is_sure = all(pick.program not in (None, "pdf") and self.share_kept(pick.file) for pick in seconds)
+        # The cap may leave style nothing to change.
+        is_sure = is_sure and self.rubric.cap > 100
         if not award:
             (expected.holds if is_sure else expected.doubts).add("style")
             return {0}
@@ -280,7 +283,7 @@ class Term:
         if not files:
             self.ask_about_owners(expected, student)
         strange = [file for file in files if all(map(self.is_strange, self.downloads_of(file)))]
-        counts = [any(file in strange for file in pair) for pair in pairs]
+        counts = [any(pick.file in strange for pick in pair) for pair in pairs]
         if any(counts) or (strange and strange == list(files)):
             is_sure = all(counts) and not self.last("keep", student=student)
             (expected.holds if is_sure else expected.doubts).add("other assignment")

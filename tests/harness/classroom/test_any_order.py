@@ -156,6 +156,9 @@ class Staff:
         paths, downloads = [], []
         for _ in range(self.random.choice([1, 1, 2])):
             some = sorted(self.random.sample(self.attempts, self.random.randint(1, 3)), key=lambda a: (a[0].student, a))
+            if self.layout == "canvas":
+                # Its download has only a student's last attempt.
+                some = list({attempt[0].student: attempt for attempt in some}.values())
             people = [
                 Person(NAMES[student], int(student), f"u{student}", tuple(map(self.as_handed_in, attempts)))
                 for student, attempts in groupby(some, lambda attempt: attempt[0].student)
@@ -341,7 +344,9 @@ class Staff:
         self.tally["restored"] += 1
 
     def damage(self):
-        kept = sorted(path for path in (OUT / "files").rglob("*") if path.is_file())
+        # A kill may leave a file that no entry names.
+        log = (OUT / "record.db").read_bytes()
+        kept = sorted(path for path in (OUT / "files").iterdir() if path.name.encode() in log)
         path = self.random.choice([OUT / "record.db", OUT / "rubric.toml", self.random.choice(kept)])
         data, upload = path.read_bytes(), UPLOAD.read_bytes()
         size = self.random.choice([None, 0, int(self.random.random() * (len(data) - 1))])

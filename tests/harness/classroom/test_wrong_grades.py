@@ -16,6 +16,7 @@ import pytest
 from harness.support.errors import GraderError, InputError
 from tests.classes import (
     BASELINE,
+    ONE_SQUARE,
     PDF,
     PYTHON_SOLVER,
     call,
@@ -169,6 +170,24 @@ def test_the_newer_files_count_when_the_older_download_is_given_last(layout):
     run(newer, "--rubric", written("given.toml", PLAIN))
     run(older)
     assert list(totals().values()) == [cell(score(SLOW))]
+
+
+def test_canvas_downloads_that_were_unpacked_into_one_folder_are_still_two_attempts():
+    start(
+        {101: [work(GOOD), work(BROKEN, 1, late=True)], 102: [work(GOOD, -2), work({"P1-2-1.asm": BROKEN})]}, LATE_RULE
+    )
+    assert uploaded(101) == cell(score(GOOD))
+    assert_held(102, "which attempt")
+
+
+def test_totals_that_move_because_files_were_played_again_are_listed_and_uploaded(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("CC", "no-such-compiler")
+        given = download("first.zip", {101: work({"P1-1.c": ONE_SQUARE})})
+        command = [*MSWEEP, "class", given, "--out", OUT, "--trials", "1", *roster(101)]
+        assert subprocess.run(command, capture_output=True).returncode == 3
+    assert re.search(r"played again.*\n.*not graded -> 25.00", run())
+    assert uploaded(101) == "25.00"
 
 
 def test_parts_from_two_folders_both_count():
