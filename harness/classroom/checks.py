@@ -72,7 +72,8 @@ def _check_undo(undo: Undo, history: History) -> None:
 def _check_sheets(state: ClassState) -> None:
     first: dict[Decision, Decision] = {}
     for row in (each for each in state.decisions if each.sheet):
-        if (other := first.setdefault(row, row)).sheet != row.sheet:
+        has_amount = isinstance(row, Adjust) and (row.points or row.percent)
+        if (other := first.setdefault(replace(row, comment="") if has_amount else row, row)).sheet != row.sheet:
             old, new = sorted((other, row), key=lambda each: each.number)
             raise InputError(
                 f"{new.place or new.sheet} repeats a row of {old.sheet}, and would count twice. Leave the row out, "

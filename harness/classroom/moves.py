@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from harness.classroom.decisions.settings import PlayedAgain
+from harness.classroom.decisions.settings import Baseline, PlayedAgain
 from harness.classroom.grades.state import ClassState
 from harness.classroom.store.database import Database, Move
 from harness.classroom.store.log import Change, History
@@ -26,7 +26,7 @@ def note_all_moves(
     passed_over = {_owner(each, state) for each in later}
     moved = [key for key in {**totals, **known} if totals.get(key) != known.get(key) and key not in passed_over]
     by_student, for_all, last = _causes(state, settled) if moved else ({}, 0, 0)
-    causes = {key: max(by_student.get(key, 0), for_all) or (0 if key in replayed else last) for key in moved}
+    causes = {key: by_student.get(key) or for_all or (0 if key in replayed else last) for key in moved}
     if unexplained := [key for key in moved if not causes[key]]:
         tools = {each for key in unexplained for each in replayed.get(key, [f"msweep {VERSION}"])}
         history = history.with_entry([PlayedAgain(tools=tuple(sorted(filter(None, tools))))], "msweep")
@@ -70,5 +70,5 @@ def _causes(state: ClassState, settled: int) -> tuple[dict[str, int], int, int]:
     for change in recent:
         for each in history.subjects([change]):
             by_student[_owner(each, state)] = change.entry
-            for_all = change.entry if each.is_for_all else for_all
+            for_all = change.entry if each.is_for_all and not (for_all and isinstance(each, Baseline)) else for_all
     return by_student, for_all, recent[-1].entry if recent else 0

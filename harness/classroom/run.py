@@ -1,7 +1,7 @@
 """One run of `msweep class`, from the downloads to the summary."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -96,7 +96,10 @@ def _run(request: Request, path: Path) -> Outcome:
             if request.roster:
                 # It mends a damaged copy, without which the class cannot be read.
                 folder.files.keep([read_bytes(request.roster, LARGEST_SHEET)])
+            last_entry = record.state().history.last_entry
             news += [*record.remarks, *_edit_taken(record, request, wishes)]
+            if record.state().history.last_entry > last_entry:
+                stack.enter_context(_telling_of_the_edit(record.state().history.last_entry, request.out))
             given = _given(request, folder, record.state(), news)
 
         def proposal(state: ClassState) -> list[Change]:
@@ -123,6 +126,17 @@ def _run(request: Request, path: Path) -> Outcome:
     lines = [summary_text(overview, remarks, str(request.out)), *done, *map(one_line, news)]
     lines += [] if is_empty else moved_lines(moves, state)
     return Outcome("\n".join(lines), all(grade.status != NOT_GRADED for grade in overview.grades))
+
+
+@contextmanager
+def _telling_of_the_edit(entry: int, out: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(
+            f"{error}. The edit of {RUBRIC} is in force all the same, as entry {entry}: "
+            f"msweep log {out} shows what it moved"
+        ) from None
 
 
 def _edit_taken(record: ClassRecord, request: Request, wishes: Wishes) -> list[str]:

@@ -1,7 +1,6 @@
 """One run of `decide`, `regrade`, `undo` or `log`: opening the class, and telling what an entry did to it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from harness.classroom.copies.findings import last_search
@@ -25,14 +24,21 @@ from harness.support.workers import available_cores
 
 
 class Sitting:
-    def __init__(self, path: Path, author: str, say: Callable[[str], None], staging: Path | None = None) -> None:
+    def __init__(
+        self, path: Path, author: str, say: Callable[[str], None], staging: Path | None = None, only_reads: bool = False
+    ) -> None:
         """It first records any edit of the rubric, and says what that moved."""
         self.record, self._say, self._wishes = ClassRecord(path, staging), say, Wishes(author, available_cores())
         with self.record.folder.reading() as opened:
             self._moves_told = count_of_told(opened)
-        remarks, edit = self.record.remarks, None
-        with suppress(InputError):
+        remarks = self.record.remarks
+        try:
             edit = edit_in(self.record.state())
+        except InputError as error:
+            if not only_reads:
+                raise
+            say(f"This edit is not in force: {one_line(str(error))}")
+            return
         if remarks or edit != Edit((), []):
             with self.record.folder.turn():
                 remarks += take_edit(self.record, self._wishes)

@@ -118,8 +118,10 @@ def update(record: ClassRecord, wishes: Wishes) -> Updated:
         write_rubric(state, is_read=False)
     valid = {key: each for key, each in valid.items() if key not in played.students and each.grade == grades[key]}
     final = _report(state, valid, played, wishes)
+    totals = {each.who.id: each.shown_total for each in final}
+    totals |= {key: f"{totals[key]} (not in the roster)" for key in state.roll.unmatched}
     with folder.writing() as opened:
-        note_all_moves(opened, state, {each.who.id: each.shown_total for each in final}, played.again)
+        note_all_moves(opened, state, totals, played.again)
         shares: Iterable[Returned | None] = cache.shelf_of(opened, cache.SHARES).values()
     overview = Overview(state, final, update_search(state, final, wishes.workers, wishes.searches))
     remarks = write_outputs(overview, filter(None, shares), wishes.so_far)

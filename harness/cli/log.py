@@ -16,5 +16,5 @@ def command(folder: Path, student: str | None, author: str) -> int:
     """
     from harness.classroom.sitting import Sitting
 
-    click.echo("\n".join(Sitting(folder, author, click.echo).log(student)))
+    click.echo("\n".join(Sitting(folder, author, click.echo, only_reads=True).log(student)))
     return 0

@@ -18,12 +18,13 @@ def command(folder: Path, student: str, file: Path, part: str, comment: str, aut
 
     DIR is the results folder, which keeps a copy of FILE. To take it back: msweep undo DIR
     """
-    from harness.classroom.inputs.regrade_files import solvers_in
+    from harness.classroom.inputs.regrade_files import check_owner, solvers_in
     from harness.classroom.sitting import Sitting
 
     staging = Path(click.get_current_context().with_resource(TemporaryDirectory()))
     sitting = Sitting(folder, author, click.echo, staging)
     record, state = sitting.record, sitting.record.state()
     who, solvers = state.roll.find(student), solvers_in(file, state.course.part_named(part), state.course)
+    check_owner(file, who.id, state)
     regrades = record.regrades(who.id, solvers, comment)
     return 0 if sitting.finish(record.commit(regrades, author), regrades) else GRADER_FAILED

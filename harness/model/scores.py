@@ -93,18 +93,20 @@ class Deduction(NamedTuple):
 def deductions_from(points: Mapping[str, float], rubric: Rubric, late: Mapping[str, Lateness] = {}) -> list[Deduction]:
     """By part name. The cap comes first, so that extra credit does not pay for lateness.
 
-    Each late part then pays its percent of its share of the capped sum.
+    It cuts the latest parts first, so that late work never costs other work. Each pays its percent of what is left.
     """
     earned = sum(points.values())
     capped, found = rubric.capped(earned), []
     if capped < earned:
         found.append(Deduction("cap", "Cap", capped - earned, f"The total is capped at {capped:g}."))
-    for each in dict.fromkeys(late[name] for name in points if name in late):
+    excess = earned - capped
+    for each in sorted(dict.fromkeys(late[name] for name in points if name in late), key=lambda each: -each.percent):
         if each.days > 0 or each.percent > 0:
             names = [name for name in points if late.get(name) == each]
-            share = sum(points[name] for name in names) / earned if earned > 0 else 0
+            own = max(0, sum(points[name] for name in names))
+            left, excess = max(0, own - excess), max(0, excess - own)
             sentence = each.sentence if len(names) == len(points) else f"{' and '.join(names)}: {each.sentence}"
-            found.append(Deduction("late", "Late", 0.0 - max(capped * share, 0) * (each.percent / 100), sentence))
+            found.append(Deduction("late", "Late", 0.0 - left * (each.percent / 100), sentence))
     return found
 
 

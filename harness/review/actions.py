@@ -16,7 +16,7 @@ from harness.classroom.decisions.anchors import anchor_at, digest_of_source
 from harness.classroom.decisions.kinds import Decision, Dismiss, Item, Mark, Refer
 from harness.classroom.grades.state import ClassState
 from harness.classroom.grades.style import confirmation, items_in_force
-from harness.classroom.inputs.regrade_files import solvers_in
+from harness.classroom.inputs.regrade_files import check_owner, solvers_in
 from harness.classroom.store.errors import Conflict
 from harness.classroom.store.log import Change, all_of
 from harness.model.scores import ScoredPart
@@ -132,6 +132,7 @@ def _upload(dossier: Dossier, asked: Asked, grader: Grader) -> Sequence[Change]:
         path = Path(folder, name or "upload")
         path.write_bytes(data)
         try:
+            check_owner(path, dossier.who.id, dossier.state)
             solvers = solvers_in(path, asked.text("part") or None, dossier.state.course)
         except InputError as error:
             raise InputError(str(error).replace(f"{folder}/", "")) from None

@@ -50,6 +50,8 @@ class Attempt(Change, kind="attempt"):
     parts: tuple[str, ...] = ()
     # The key of the Download.
     download: str = ""
+    # The system's title or number for the assignment, if the download tells.
+    assignment: str = ""
     # Who the download says they are.
     name: str = ""
     layout: str = ""
@@ -102,6 +104,7 @@ def attempts_of(student: Student, kept: KeptFiles, rubric: Rubric) -> Iterator[A
             student=student.id,
             key=digest_of([json.dumps(facts).encode()])[:16],
             files=files,
+            assignment=student.assignments.get(files[0].upload, ""),
             name=student.name,
             layout=student.layout,
             section=student.section,

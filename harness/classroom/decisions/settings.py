@@ -1,6 +1,6 @@
 """The changes that `class` makes to the class as a whole. Of most kinds, the last one in force counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from harness.classroom.store.log import Change
 from harness.support.text import plural
@@ -109,11 +109,15 @@ class Sheet(ClassChange, kind="sheet"):
     rows: int = 0
     # Sentences on the columns that were not read.
     remarks: tuple[str, ...] = ()
+    replaces: bool = field(default=False, compare=False)
     # Whether it stands for sheets whose names are not known, so that any other sheet may be a new version of one.
     is_unnamed: bool = False
 
     def words(self) -> str:
-        return f"the sheet {self.name}, with {plural(self.rows, 'row')}" if self.rows else f"no sheet {self.name}"
+        instead = ", in place of the earlier one of that name" * self.replaces
+        return (
+            f"the sheet {self.name}, with {plural(self.rows, 'row')}{instead}" if self.rows else f"no sheet {self.name}"
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -222,15 +222,22 @@ def _with_style(grade: Grade, instead: Mapping[str, float]) -> dict[str, float |
 def _round(grade: Grade) -> None:
     parts = {name: part for name, part in grade.parts.items() if part.points is not None}
     last = [line for line in grade.lines if not line.part]
-    values = [*(part.points or 0 for part in parts.values()), *(line.points for line in last)]
-    shown = iter(rounded_to_fit(values, sum(values) if grade.so_far is None else grade.so_far))
+    values = [part.points or 0 for part in parts.values()]
+    # Equal parts are shown as equal, if a line can make up the difference.
+    of_parts = rounded_to_fit(
+        values, sum(values) if grade.so_far is None or any(line.points for line in last) else grade.so_far
+    )
+    taken = [line for line in last if line.points]
+    shown = iter(
+        [*of_parts, *rounded_to_fit([line.points for line in taken], round(grade.so_far or 0, 2) - sum(of_parts))]
+    )
     for (name, part), points in zip(parts.items(), shown, strict=False):
         own = [line for line in grade.lines if line.part == name]
         score = (part.earned or 0) + (part.style or 0)
         part.shown, (part.shown_score, *rest) = points, rounded_to_fit([score, *(line.points for line in own)], points)
         for line, each in zip(own, rest, strict=True):
             line.shown = each
-    for line, each in zip(last, shown, strict=True):
+    for line, each in zip(taken, shown, strict=True):
         line.shown = each
 
 

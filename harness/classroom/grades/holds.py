@@ -9,6 +9,7 @@ from harness.classroom.grades.file_selection import Candidate, Rank
 from harness.classroom.grades.timing import Contender
 from harness.classroom.grades.work import Work
 from harness.classroom.store.log import all_of
+from harness.intake.submission import listed
 from harness.reports.wording import points
 
 
@@ -26,7 +27,8 @@ def _questions(work: Work) -> Iterator[tuple[str, str, str]]:
     attempts = {each.file.attempt for each in work.counting.values() if each.file.attempt}
     # Files that lose to the student's other work cannot change the total.
     if doubted & attempts or (doubted and not attempts):
-        yield cases.OTHER_ASSIGNMENT, "", f"no source in the download is named for a part: {work.handed_in.listing}"
+        paths = [path for each in student.attempts if each.key in doubted for path in each.paths]
+        yield cases.OTHER_ASSIGNMENT, "", f"the names in the download do not fit this assignment: {listed(paths)}"
     for name, counting in work.counting.items():
         if counting.timing.is_unknown and counting.file.part.has_program:
             yield _unknown_lateness(name, counting, work)

@@ -111,6 +111,7 @@ class ClassState:
         if self.doubted_downloads:
             trusted = {each.key for each in attempts if each.download not in self.doubted_downloads}
             doubted = tuple(each.key for each in attempts if each.key not in trusted)
+        doubted += tuple(each.key for each in attempts if each.key in self._under_another_title)
         return Student(self.roll.students[student_id], attempts, own, doubted)
 
     @cached_property
@@ -138,6 +139,20 @@ class ClassState:
         """The keys of those in which no file is named for a part, and none scores."""
         scores = partial(guarded, self._scores)
         return {key for key in self._shape.strange if True not in map(scores, self._attempts_in(key))}
+
+    @cached_property
+    def _under_another_title(self) -> set[str]:
+        """The keys of attempts that were handed in under another assignment than the first files for their part."""
+        titled = sorted(
+            (one for own in self._shape.attempts.values() for one in own if one.assignment), key=lambda one: one.number
+        )
+        first: dict[tuple[str, str], str] = {}
+        return {
+            each.key
+            for each in titled
+            for part in each.parts
+            if first.setdefault((each.layout, part), each.assignment) != each.assignment
+        }
 
     def _attempts_in(self, download: str) -> Iterable[Attempt]:
         return (each for some in self._shape.attempts.values() for each in some if each.download == download)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from harness.classroom.grades.course import Course
+from harness.classroom.grades.state import ClassState
 from harness.intake import holds_files
 from harness.intake.gathering import gather
 from harness.intake.names import kind_named_in
@@ -12,6 +13,21 @@ from harness.model.parts import Part, Solver
 from harness.support.errors import InputError
 from harness.support.languages import LANGUAGE_NAMES, language_of
 from harness.support.text import read_bytes
+
+
+def check_owner(path: Path, student_id: str, state: ClassState) -> None:
+    """The student gets the file back with their feedback, so another student's must not pass by a slip."""
+    steps = path.resolve().parts
+    owners = {
+        each.who.id
+        for each in state.students
+        for attempt in each.copies
+        for file in attempt.files
+        if steps[-len(file.path) :] == file.path
+    }
+    if owners and student_id not in owners:
+        other = state.roll.students[min(owners)].label
+        raise InputError(f"{path.name} is from the download of {other}. If it is meant for {student_id}, rename it")
 
 
 def solvers_in(path: Path, part: str | None, course: Course) -> list[Solver]:

@@ -33,7 +33,7 @@ def sheet_changes(paths: Sequence[Path], drops_others: bool, state: ClassState) 
         rows = [_carried(row, old[row].pop(0)) if old[row] else row for row in rows]
         before = [each.origin or each.number for each in state.decisions if each.sheet.casefold() == name]
         if state.sheets.get(name) != sheet or sorted(row.origin for row in rows) != before:
-            changes += [sheet, *rows]
+            changes += [replace(sheet, replaces=bool(before)), *rows]
     return changes
 
 

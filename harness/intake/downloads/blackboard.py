@@ -29,7 +29,8 @@ def read(entries: list[Entry], context: Context) -> Found:
         handed_in = entry if name["original"] else empty_folder(entry.path[0])
         file = file_of(handed_in, name["original"], time=_time(name["time"]))
         student = students.get((name["owner"], name["time"]), "")
-        claims.append(Claim(_user(name["owner"], titles), student, "blackboard", file))
+        user = _user(name["owner"], titles)
+        claims.append(Claim(user, student, "blackboard", file, assignment=name["owner"].removesuffix(f"_{user}")))
     return Found(claims)
 
 

@@ -8,7 +8,7 @@ from harness.intake.entries import Entry
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _NAME = re.compile(
-    r"(?P<id>[0-9]+)-[0-9]+ - (?P<student>.+?) ?- "
+    r"(?P<id>[0-9]+)-(?P<assignment>[0-9]+) - (?P<student>.+?) ?- "
     r"(?:(?P<month>[^\W\d]+)\.? (?P<day>[0-9]{1,2})|(?P<day_first>[0-9]{1,2})\.? (?P<month_last>[^\W\d]+)\.?)"
     r",? (?P<year>[0-9]{4}),? (?P<hour>[0-9]{1,2})[:_.h]?(?P<minute>[0-9]{2})(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?"
     r"(?: ?\([0-9]+\))?(?: ?- (?P<original>.+))?",
@@ -24,7 +24,16 @@ def read(entries: list[Entry], context: Context) -> Found:
             name = " ".join(_STUDENT_NUMBER.sub("", found["student"]).split()).strip(" -_,")
             numbers = tuple(_STUDENT_NUMBER.findall(found["student"]))
             file = file_of(entry, found["original"], time=_time(found))
-            claims.append(Claim(found["id"], name or found["student"], "brightspace", file, aliases=numbers))
+            claims.append(
+                Claim(
+                    found["id"],
+                    name or found["student"],
+                    "brightspace",
+                    file,
+                    aliases=numbers,
+                    assignment=found["assignment"],
+                )
+            )
     return Found(claims, ["index.html"])
 
 

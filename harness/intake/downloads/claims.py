@@ -46,6 +46,8 @@ class Claim(NamedTuple):
     section: str = ""
     # The download, or the folder or archive in it, that held the file.
     source: str = ""
+    # The system's title or number for the assignment, if its names tell.
+    assignment: str = ""
 
 
 class Found(NamedTuple):

@@ -25,6 +25,8 @@ class Student:
     section: str = ""
     # Other keys that a roster may know them by: a login, an email, a student number.
     aliases: tuple[str, ...] = ()
+    # By a file's `upload`: the system's title or number for the assignment, if its names tell.
+    assignments: dict[int, str] = field(default_factory=dict)
 
 
 def students_of(claims: list[Claim], context: Context) -> list[Student]:
@@ -53,7 +55,8 @@ def _student(user: str, claims: list[Claim], context: Context) -> Student:
     name = next((claim.name for claim in newest_first if claim.name not in ("", user)), user)
     section = next((claim.section for claim in newest_first if claim.section), "")
     aliases = tuple(sorted({alias for claim in claims for alias in claim.aliases} - {"", user}))
-    return Student(user, name, min(systems, default=FOLDER_NAME), _files(newest_first, context)[::-1], section, aliases)
+    files, assignments = _files(newest_first, context)[::-1], {each.file.upload: each.assignment for each in claims}
+    return Student(user, name, min(systems, default=FOLDER_NAME), files, section, aliases, assignments)
 
 
 def _files(claims: list[Claim], context: Context) -> list[File]:

@@ -158,8 +158,9 @@ class Term:
             adjusted(self.earns(part, pick.program) + (style if part == "P1-2" else 0), part)
             for part, pick in zip(PARTS, picks, strict=True)
         ]
-        kept = sum(points * self.share_kept(pick.file) for points, pick in zip(parts, picks, strict=True))
-        capped = kept * min(1, self.rubric.cap / sum(parts)) if kept else 0
+        capped, room = 0, self.rubric.cap
+        for share, points in sorted(zip((self.share_kept(pick.file) for pick in picks), parts, strict=True))[::-1]:
+            capped, room = capped + share * min(points, room), max(0, room - points)
         return min(self.rubric.cap, adjusted(capped, ""))
 
     def natural_picks(self, student):

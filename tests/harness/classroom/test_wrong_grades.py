@@ -190,6 +190,52 @@ def test_totals_that_move_because_files_were_played_again_are_listed_and_uploade
     assert uploaded(101) == "25.00"
 
 
+def test_under_a_cap_a_part_that_is_too_late_costs_the_other_nothing():
+    start({101: [work(BEST), work({"P1-1.py": PYTHON_SOLVER}, 9)]}, "cap = 90\n" + LATE_RULE, "brightspace")
+    assert uploaded(101) == cell(score(BEST)) and 65 < score(BEST) < 90
+
+
+def test_work_under_another_title_is_held_even_if_its_files_have_the_right_names():
+    def blackboard(title, user):
+        return written(f"{title}.zip", zipped({f"{title}_{user}_attempt_2026-10-01-10-00-00_P1-2.asm": GOOD}))
+
+    run(blackboard("Project", "u101"), "--trials", 1)
+    run(blackboard("Practice", "u102"))
+    assert [row["status"] for row in grades(OUT).values()] == ["graded", "held"] and "other assignment" in cases("u102")
+
+
+def test_a_renamed_sheet_whose_comments_were_reworded_does_not_count_twice():
+    start({101: work(GOOD)})
+    sheet("a.csv", "101,-5,Late", heading="id,points,comment")
+    assert "a.csv" in refused(lambda: sheet("a-v2.csv", "101,-5,One day late", heading="id,points,comment"))
+
+
+def test_a_refusal_says_that_an_edit_of_the_rubric_took_effect():
+    start({101: work(GOOD)})
+    written(OUT / "rubric.toml", PLAIN + "cap = 50\n")
+    with pytest.raises(InputError, match="in force all the same, as entry 2"):
+        sheet("a.csv", "999,,5,")
+
+
+def test_another_students_file_is_not_regraded_by_a_slip():
+    start({101: work(GOOD), 102: work(BROKEN)})
+    with zipfile.ZipFile("first.zip") as archive:
+        [path] = [archive.extract(name, "unpacked") for name in archive.namelist() if "_101_" in name]
+    assert "(101)" in refused(call, "regrade", OUT, 102, path)
+    call("regrade", OUT, 101, path)
+
+
+def test_a_grade_that_leaves_the_upload_with_a_shorter_roster_is_listed():
+    start({101: work(GOOD), 102: work(GOOD)})
+    assert re.search(r"\(102\): [\d.]+ -> [\d.]+ \(not in the roster\)", run(*roster(101)))
+
+
+def test_the_log_can_be_read_while_the_rubric_has_a_slip():
+    start({101: work(GOOD)})
+    written(OUT / "rubric.toml", "trails = 3\n")
+    assert "trails" in call("log", OUT) and entries() == [1]
+
+
 def test_parts_from_two_folders_both_count():
     write_tree(Path(), {"d/bob/P1-2.asm": GOOD, "late/bob/P1-1.py": PYTHON_SOLVER})
     run("d", "--rubric", written("given.toml", PLAIN))
