@@ -113,10 +113,11 @@ def test_the_cap_is_shown_in_text_json_and_the_page(in_tmp_path):
     assert "The total is capped at 60." in (in_tmp_path / "page.html").read_text()
 
 
-def test_a_late_part_pays_on_its_share_of_the_capped_sum():
+def test_a_late_part_pays_on_what_the_cap_leaves_of_it():
     points, rubric, late = {"P1-1": 25, "P1-2": 100}, parse_rubric("cap = 100"), Lateness(1, 10, "Late.")
-    cap, alone = deductions_from(points, rubric, {"P1-1": late, "P1-2": Lateness()})
-    assert (cap.points, alone.points, alone.sentence) == (-25, -2, "P1-1: Late.")
+    cap, alone = deductions_from(points, rubric, {"P1-1": Lateness(), "P1-2": late})
+    assert (cap.points, alone.points, alone.sentence) == (-25, -7.5, "P1-2: Late.")
+    assert [each.points for each in deductions_from(points, rubric, {"P1-1": late})] == [-25, 0]
     _, both = deductions_from(points, rubric, dict.fromkeys(points, late))
     assert (both.points, both.sentence) == (-10, "Late.")
     assert [each.points for each in deductions_from({"P1-1": 0}, rubric, {"P1-1": late})] == [0]

@@ -127,7 +127,7 @@ def test_a_part_without_a_due_time_is_never_late_and_excuses_no_other(term):
 def test_an_earlier_file_is_scored_by_todays_rubric_and_its_cap(term):
     term.submit(5, FIRST)
     write_tree(term.root, {"rubric.toml": "cap = 55\n" + RUBRIC.replace("[p1-1]", "[p1-1]\npoints = 40")})
-    assert term.submit(21, SECOND) == 20 + 35 * 0.8
+    assert term.submit(21, SECOND) == 40 + 15 * 0.8
 
 
 def test_the_score_of_an_earlier_file_stays_secret(term):

@@ -109,7 +109,7 @@ def test_a_rare_failure_does_not_round_away():
 def test_the_student_does_not_answer_for_our_glue(monkeypatch):
     monkeypatch.setenv("CC", "gcc -Wconversion -Wmissing-prototypes")
     assert graded("one-square.c").points == 25
-    monkeypatch.setenv("CC", "gcc -Werror=declaration-after-statement")
+    monkeypatch.setenv("CC", "gcc -Dstatic=no_such_type")
     assert graded("P1-1.c", "void solver(int n) {}").points is None
 
 
