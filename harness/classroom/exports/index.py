@@ -1,7 +1,7 @@
 """The staff's page of a class: a histogram, plots against the baselines, what needs a person, and a sortable table."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -9,6 +9,7 @@ from statistics import mean, median
 from urllib.parse import quote
 
 from harness.classroom.exports.feedback import page_of
+from harness.classroom.exports.log_lines import label_of
 from harness.classroom.exports.overview import Overview
 from harness.classroom.exports.tables import has_style, kinds_shown
 from harness.classroom.grades.cases import CASE_KINDS, Case
@@ -41,6 +42,7 @@ def index_page(overview: Overview, notes: Sequence[str] = ()) -> str:
         )
         for grade in grades
     ]
+    zeros = [(grade.label, _link(grade), grade.why_zero) for grade in grades if grade.so_far == 0]
     headings = ["total", *["adjustment"] * with_lines, *["style"] * with_style]
     return render_page(
         _TEMPLATE,
@@ -52,6 +54,7 @@ def index_page(overview: Overview, notes: Sequence[str] = ()) -> str:
         plots=[plot for kind in kinds for plot in _plots(grades, kind)],
         faults=overview.common_faults,
         cases=_cases(overview),
+        lists=[("referrals", "Referred", list(_referrals(overview))), ("zeros", "Every zero, and why", zeros)],
         text_headings=["student", "id", *["section"] * with_sections, "status", "late"],
         headings=[*headings, *(heading for kind in kinds for heading in _headings(kind))],
         rows=rows,
@@ -91,6 +94,13 @@ def _cases(overview: Overview) -> list[tuple[str, list[tuple[str, str, str]]]]:
         (CASE_KINDS[kind].title, [(*link(case), case.message) for case in group])
         for kind, group in groupby(overview.cases, lambda case: case.kind)
     ]
+
+
+def _referrals(overview: Overview) -> Iterator[tuple[str, str, str]]:
+    for each in overview.referrals:
+        names = ", ".join(label_of(key, overview.state) for key in (each.student, *each.others))
+        said = f"referred by {each.author} on {each.time[:10]}" + f": {each.comment}" * bool(each.comment)
+        yield from [(names, _as_link(one.page), said) for one in each.evidence] or [(names, "", said)]
 
 
 def _texts(grade: Grade, with_section: bool) -> list[str]:

@@ -138,9 +138,9 @@ def _moodles_groups(book: Gradebook, index: "_Index", students: Sequence[Submitt
     named = {each.id: spelled.get(each.name) or spelled.get(f"/{''.join(_words(each.name))}", []) for each in others}
 
     def may_be_a_person(student: Submitter) -> bool:
-        words = set(_words(_unaccented(student.name)))
+        words = set(_words(unaccented(student.name)))
         rows = index.with_id(student.id)
-        return any(words & set(_words(_unaccented(row.name))) for row in rows) or bool(index.by_name(student))
+        return any(words & set(_words(unaccented(row.name))) for row in rows) or bool(index.by_name(student))
 
     # An assignment is for groups or it is not. Names that are nobody's tell so even if the groups cannot be read.
     if not any(named.values()) and 2 * sum(not may_be_a_person(each) for each in others) <= len(numbered):
@@ -157,7 +157,7 @@ def _moodles_groups(book: Gradebook, index: "_Index", students: Sequence[Submitt
 def _is_named(person: Person, name: str) -> bool:
     if person.name == name:
         return True
-    theirs, given = _unaccented(person.name), _unaccented(name)
+    theirs, given = unaccented(person.name), unaccented(name)
     return "".join(_words(theirs)) == given or bool(_forms(theirs) & _spellings(given))
 
 
@@ -203,7 +203,7 @@ class _Index:
         )
 
     def by_name(self, student: Submitter) -> list[Person]:
-        found = self._any_of(["name"], list(_spellings(_unaccented(student.name))))
+        found = self._any_of(["name"], list(_spellings(unaccented(student.name))))
         if len(found) > 1 and not student.name.isascii():
             # Accents that the download has kept tell José from Jose. Their lack tells nothing.
             spellings = _spellings(student.name)
@@ -213,7 +213,7 @@ class _Index:
 
 def _keys_of(person: Person, field: str) -> Iterable[str]:
     if field == "name":
-        return _forms(_unaccented(person.name))
+        return _forms(unaccented(person.name))
     if field == "mailbox":
         return {_loose(key.split("@")[0]) for key in (person.login, person.email) if "@" in key}
     if field == "bare login":
@@ -226,7 +226,7 @@ def _loose(key: str) -> str:
     return key.lstrip("0") or "0" if key.isdecimal() else key.casefold()
 
 
-def _unaccented(name: str) -> str:
+def unaccented(name: str) -> str:
     if name.isascii():
         return name.lower()
     letters = unicodedata.normalize("NFKD", name.casefold()).translate(_PLAIN_LETTERS)

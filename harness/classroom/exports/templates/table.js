@@ -4,8 +4,13 @@ const headings = [...table.tHead.rows[0].cells];
 const rows = [...table.tBodies[0].rows];
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
 const filter = document.getElementById("filter");
-// Without accents, so that garcia finds García.
-const plain = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+// Without accents, so that garcia finds García and soren finds Søren.
+const LETTERS = { ø: "o", ł: "l", đ: "d", ð: "d", ı: "i", æ: "ae", œ: "oe", þ: "th", ß: "ss" };
+const plain = (text) =>
+  text
+    .toLowerCase()
+    .normalize("NFKD")
+    .replace(/[^ -~]/g, (letter) => LETTERS[letter] ?? letter.replace(/[\u0300-\u036f]/, ""));
 const texts = new Map(rows.map((row) => [row, [...row.cells].map((cell) => plain(cell.textContent))]));
 const view = { column: null, direction: 1, text: "", ...history.state };
 
@@ -27,10 +32,11 @@ function sortBy(column, direction) {
 }
 
 function filterBy(text) {
-  const wanted = plain(text.trim());
-  for (const row of rows) row.hidden = !texts.get(row).some((cell) => cell.includes(wanted));
+  // The words may come in any order, so that "jane doe" finds "Doe, Jane".
+  const words = plain(text).match(/[^\s,]+/g) ?? [];
+  for (const row of rows) row.hidden = !words.every((word) => texts.get(row).some((cell) => cell.includes(word)));
   const shown = rows.filter((row) => !row.hidden).length;
-  document.getElementById("shown").textContent = wanted ? `${shown} of ${rows.length}` : "";
+  document.getElementById("shown").textContent = words.length ? `${shown} of ${rows.length}` : "";
 }
 
 headings.forEach((heading, column) =>
