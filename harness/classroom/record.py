@@ -119,7 +119,7 @@ class ClassRecord:
 
     def undo(self, number: int | None, author: str, comment: str = "") -> Entry:
         """Takes back what is left of that entry, or with None of the last one."""
-        return self.commit(lambda state: [_undo_of(number, state.history, comment)], author)
+        return self.commit(lambda state: [undo_of_entry(number, state.history, comment)], author)
 
     def regrades(self, student_id: str, solvers: Sequence[Solver], comment: str = "") -> list[Regrade]:
         """Keeps these files, and gives the decisions that would make them count."""
@@ -136,7 +136,7 @@ class ClassRecord:
         ]
 
 
-def _undo_of(number: int | None, history: History, comment: str) -> Undo:
+def undo_of_entry(number: int | None, history: History, comment: str = "") -> Undo:
     if number is None:
         number = next((each.entry for each in reversed(history.changes) if not isinstance(each, PlayedAgain)), 0)
     if number not in history.entries:

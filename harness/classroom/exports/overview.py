@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from harness.classroom.copies.findings import Search
-from harness.classroom.decisions.kinds import Refer
+from harness.classroom.decisions.kinds import Dismiss, Refer, Verdict
 from harness.classroom.decisions.settings import Baseline
 from harness.classroom.grades import cases
 from harness.classroom.grades.baseline import racing_kind
@@ -39,12 +39,20 @@ class Overview:
         shared = [*flagged, *(Case(key, cases.UNMATCHED, why) for key, why in self.roll.unmatched.items())]
         shared += [*self._among_the_fastest(flagged), *self._rare_languages()]
         found = [*(case for grade in self.grades for case in grade.cases), *self.state.stray_cases]
-        found += (
-            case for case in shared if not any(case.is_settled_for(self.state.student(key)) for key in case.students)
-        )
+        found += (case for case in shared if not self._is_settled(case))
         kinds = {kind: place for place, kind in enumerate(cases.CASE_KINDS)}
         places = {key: place for place, key in enumerate(self.by_id)}
         return sorted(found, key=lambda case: (kinds[case.kind], places.get(case.student, 0)))
+
+    def _is_settled(self, case: Case) -> bool:
+        return any(case.is_settled_for(self.state.student(key)) for key in self._may_settle.intersection(case.students))
+
+    @cached_property
+    def _may_settle(self) -> set[str]:
+        """The ids of those with a decision that can settle a case. A group may have thousands who have none."""
+        owners = self.roll.by_any_id
+        settling = (each for each in self.state.decisions if isinstance(each, Verdict | Dismiss))
+        return {owners[each.student].id for each in settling if each.student in owners}
 
     @cached_property
     def cases_by_student(self) -> dict[str, list[Case]]:

@@ -23,6 +23,8 @@ class Upload(NamedTuple):
     data: bytes
     # Whole sentences for the summary.
     warnings: list[str]
+    # Of a gradebook: those that were filled in, by the line of their row.
+    cells: Mapping[int, str] = {}
 
 
 def fill_gradebook(
@@ -74,7 +76,8 @@ def fill_gradebook(
     }
     warnings = [f"{case}: {one_line(listed(names))}." for case, names in cases.items() if names]
     warnings += _about_the_file(book, column, out_of)
-    return Upload(with_cells(book.data, book.file, book.table, _kept(book, column), column.place, cells), warnings)
+    data = with_cells(book.data, book.file, book.table, _kept(book, column), column.place, cells)
+    return Upload(data, warnings, cells)
 
 
 def _kept(book: Gradebook, column: Column) -> list[int]:

@@ -100,7 +100,7 @@ def test_the_only_column_is_taken_unless_another_is_named():
 def test_a_heading_with_full_width_brackets_is_filled_with_a_warning(assignment):
     heading = "Student,ID,Section,Lab \uff087\uff09\n"
     book = read_gradebook(f"{heading}Doe,1,A,\n".encode(), "r.csv")
-    data, [warning] = fill_gradebook(book, find_column(book, assignment), {book.people[0]: 5})
+    data, [warning], _ = fill_gradebook(book, find_column(book, assignment), {book.people[0]: 5})
     assert (data.decode(), "full-width" in warning) == (f"{heading}Doe,1,A,5.00\n", True)
 
 
