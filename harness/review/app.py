@@ -9,13 +9,14 @@ from werkzeug.exceptions import HTTPException
 
 from harness.classroom.decisions.kinds import Decision
 from harness.classroom.store.errors import Conflict
-from harness.review import actions, class_screens, evidence, exports, undoing
+from harness.review import actions, class_log, class_screens, evidence, exports, marks, referrals, standing, undoing
 from harness.review.asked import Asked
 from harness.review.desk import Desk, Grader, Json, Unknown
 from harness.review.entries import place_of, words_of
 from harness.review.guard import guard
 from harness.review.names import handle_of
 from harness.review.presence import Visit
+from harness.review.questions import Unconfirmed
 from harness.review.saving import Saved, save
 from harness.review.student_screen import student_json
 from harness.support import pages
@@ -41,6 +42,7 @@ def make_app(desk: Desk, token: str) -> Flask:
     guard(app, token)
     app.register_blueprint(_routes, url_prefix=f"/{token}")
     app.register_error_handler(Exception, _refusal)
+    app.register_error_handler(Unconfirmed, lambda error: (error.question, 428))
     return app
 
 
@@ -65,13 +67,14 @@ def _grader() -> Grader:
 def _decider() -> tuple[Asked, Grader]:
     if not (grader := _grader()).name:
         raise InputError("say who is grading first, with the button at the top")
-    return Asked(request.get_json()), grader
+    asked = Asked.parse(request.get_data())
+    return asked, grader._replace(request=asked.text("request")[:_LONGEST_NAME], confirmed=asked.text("confirmed"))
 
 
 def _told(saved: Saved, grader: Grader, verb: str = "") -> Json:
-    first, *rest = saved.about
-    more = (f", and {len(rest)} more" if rest else "") + ". The score follows in a moment." * saved.needs_playing
-    return {"step": saved.step, "words": f"{verb}{words_of(first, grader)}{more}"}
+    words = f"{verb}{words_of(saved.about[0], grader)}" if saved.about else "you have made that mark already"
+    more = f", and {len(saved.about) - 1} more" if saved.about[1:] else ""
+    return {"step": saved.step, "words": words + more, "effect": saved.effect}
 
 
 @_routes.get("/")
@@ -98,7 +101,7 @@ def _class() -> Json:
 
 @_routes.post("/api/claim")
 def _claim() -> Json:
-    asked, grader = Asked(request.get_json()), _grader()
+    asked, grader = Asked.parse(request.get_data()), _grader()
     visit = Visit(asked.text("tab"), asked.whole("turn"), grader.name)
     return {"handle": grader.desk.presence.claim(visit, asked.several("candidates", str))}
 
@@ -106,7 +109,8 @@ def _claim() -> Json:
 @_routes.get("/api/students/<handle>")
 def _student(handle: str) -> Json:
     grader = _grader()
-    return student_json(grader.desk.dossier(handle), grader)
+    dossier = grader.desk.dossier(handle)
+    return student_json(dossier, grader) | standing.standing_json(dossier, grader)
 
 
 @_routes.post("/api/students/<handle>")
@@ -116,6 +120,19 @@ def _decide(handle: str) -> Json:
         grader.desk.live.current()
     saved = save(lambda state: actions.act_on(grader.desk.dossier(handle, state), asked, grader), grader)
     return {**_told(saved, grader), "student": _student(handle)}
+
+
+@_routes.get("/api/students/<handle>/lines")
+def _lines(handle: str) -> Json:
+    dossier, given = _grader().desk.dossier(handle), request.args
+    lines = given.get("first", 0, int), given.get("last", 0, int)
+    return {"lines": marks.lines_now(dossier, dossier.scored(given["part"]).part, given["source"], *lines)}
+
+
+@_routes.get("/api/students/<handle>/roster")
+def _without_work(handle: str) -> Json:
+    grader = _grader()
+    return standing.without_work_json(grader.desk.dossier(handle), grader)
 
 
 @_routes.get("/api/students/<handle>/files")
@@ -159,7 +176,9 @@ def _change_item() -> Json:
 @_routes.post("/api/undo")
 def _undo() -> Json:
     asked, grader = _decider()
-    return _told(save(partial(undoing.undo, asked.several("numbers", int)), grader), grader, "undid ")
+    saved = save(partial(undoing.undo, asked.several("numbers", int)), grader)
+    is_undone = saved.about[0].number in grader.desk.record.state().history.undone
+    return _told(saved, grader, "undid " if is_undone else "restored ")
 
 
 @_routes.post("/api/take-back")
@@ -191,6 +210,22 @@ def _pairs(place: str) -> Json:
     return evidence.pairs_json(case, grader)
 
 
+@_routes.get("/api/referrals/<int:number>/<int:place>")
+def _referred_pairs(number: int, place: int) -> Json:
+    return referrals.pairs_json(number, place, _grader())
+
+
+@_routes.get("/api/log")
+def _log() -> Json:
+    return class_log.log_json(request.args.get("before", 0, int), _grader())
+
+
+@_routes.post("/api/log/undo")
+def _undo_entry() -> Json:
+    asked, grader = _decider()
+    return _told(save(partial(class_log.undo_entry, asked), grader), grader, "undid ")
+
+
 @_routes.get("/api/finish")
 def _finish() -> Json:
     return class_screens.finish_json(_grader())
@@ -203,6 +238,14 @@ def _outputs() -> Json:
 
 @_routes.get("/download/<key>")
 def _download(key: str) -> Response:
-    name, data = exports.exported(key, _grader())
+    return _attachment(*exports.exported(key, _grader()))
+
+
+@_routes.get("/download/referrals/<int:number>/<int:place>")
+def _download_referral(number: int, place: int) -> Response:
+    return _attachment(*referrals.kept_page(number, place, _grader()))
+
+
+def _attachment(name: str, data: bytes) -> Response:
     headers = {"Content-Disposition": f"attachment; filename={name}"}
     return Response(data, headers=headers, mimetype="application/octet-stream")

@@ -1,11 +1,13 @@
 """The values of a request, each checked as it is taken."""
 
+import json
 import re
 from typing import Any
 
 from harness.support.errors import InputError
 
 LONGEST_COMMENT = 10_000
+_HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
 _NUMBER = re.compile(r"[-+]?(\d{1,9}([.,]\d{0,2}|\.\d+)?|\.\d+)")
 
 
@@ -15,6 +17,13 @@ class Asked:
             raise InputError("the request must be a JSON object")
         self._values = values
 
+    @classmethod
+    def parse(cls, body: bytes) -> "Asked":
+        try:
+            return cls(json.loads(body))
+        except (ValueError, RecursionError):
+            raise InputError("the request is no JSON, or is nested too deeply") from None
+
     def _of_type(self, name: str, default: Any) -> Any:
         value = self._values.get(name, default)
         if type(value) is not type(default):
@@ -22,7 +31,10 @@ class Asked:
         return value
 
     def text(self, name: str) -> str:
-        return str(self._of_type(name, ""))
+        text = str(self._of_type(name, ""))
+        if not text.isascii() and _HALF_A_CHARACTER.search(text):
+            raise InputError(f"the request's {name} holds half a character")
+        return text
 
     def flag(self, name: str) -> bool:
         return bool(self._of_type(name, False))

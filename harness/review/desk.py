@@ -42,6 +42,9 @@ class Grader(NamedTuple):
     desk: Desk
     name: str
     hides_names: bool
+    # For a save: its id, and the token of the question that they have said yes to.
+    request: str = ""
+    confirmed: str = ""
 
     def names(self, ids: Iterable[str] = ()) -> Names:
         """How they see a text that may name these students."""

@@ -4,12 +4,15 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from harness.classroom.decisions.anchors import digest_of_source
-from harness.classroom.decisions.kinds import Decision
+from harness.classroom.decisions.kinds import Decision, Mark
 from harness.classroom.grades.course import Identity, Student
 from harness.classroom.grades.grade import Graded
 from harness.classroom.grades.state import ClassState
 from harness.classroom.store.kept_files import key_of
 from harness.classroom.store.log import Change, History, Undo
+from harness.model.scores import ScoredPart
+from harness.support.errors import InputError
+from harness.support.text import one_line
 
 
 class Dossier(NamedTuple):
@@ -30,6 +33,12 @@ class Dossier(NamedTuple):
     def last_author(self) -> str:
         return self.changes[-1].author if self.changes else ""
 
+    def scored(self, name: str) -> ScoredPart:
+        found = next((each for each in self.graded.result.parts if each.part.name == name), None)
+        if found is None:
+            raise InputError(f"this student has no part {one_line(name[:40])}")
+        return found
+
     @property
     def version(self) -> str:
         """A decision is taken only from a screen that showed this very state."""
@@ -46,6 +55,24 @@ def dossier_of(student_id: str, state: ClassState) -> Dossier:
 def named_in(changes: Iterable[Change], state: ClassState) -> set[str]:
     """The ids of the students whom they are about, with those whose decisions they undo."""
     return {who.id for each in state.history.subjects(changes) if (who := state.roll.by_any_id.get(each.student))}
+
+
+def edit_with(change: Change, history: History) -> tuple[Undo, Mark] | None:
+    """The edit that it is a half of, if it is: one entry that undoes a mark and makes another."""
+    first = change.number - isinstance(change, Mark)
+    match history.changes[max(0, first - 1) : first + 1]:
+        case [Undo() as undo, Mark() as mark] if undo.entry == mark.entry and not mark.sheet:
+            return undo, mark
+    return None
+
+
+def authors_of(change: Change, history: History) -> list[str]:
+    """Its first author, and then those who have edited it."""
+    authors = [change.author]
+    while isinstance(change, Mark) and (edit := edit_with(change, history)):
+        change = history.change(edit[0].numbers[0])
+        authors.append(change.author)
+    return list(dict.fromkeys(reversed(authors)))
 
 
 def changes_about(ids: Collection[str], history: History) -> list[Change]:

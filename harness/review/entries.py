@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 
+from harness.classroom.copies.findings import FlaggedGroup
 from harness.classroom.decisions.kinds import Decision, Dismiss, Item, Mark
-from harness.classroom.grades.cases import CASE_KINDS, Case
+from harness.classroom.grades.cases import CASE_KINDS, MAYBE_ABSENT, Case
 from harness.classroom.grades.state import ClassState
 from harness.classroom.store.log import Change, all_of
 from harness.review.desk import Grader, Json
+from harness.review.dossier import edit_with
 from harness.review.names import handle_of
 from harness.support.text import one_line, printable
+
+_MOST_NAMES = 12
 
 
 def words_of(change: Change, grader: Grader) -> str:
@@ -30,6 +34,15 @@ def _undone_by(decision: Decision, state: ClassState) -> str | None:
     return state.sheets.get(decision.sheet.casefold(), decision).author
 
 
+def _restoring(decision: Decision, state: ClassState) -> int:
+    """The change to undo to bring it back, or 0. An earlier text comes back only in place of its edit."""
+    history = state.history
+    if not (undo := history.undone.get(decision.number)) or not state.is_current(decision):
+        return 0
+    edit = edit_with(undo, history)
+    return 0 if edit and edit[1].number in history.undone else undo.number
+
+
 def history_json(changes: Sequence[Change], state: ClassState, grader: Grader, with_names: bool = False) -> list[Json]:
     """Newest first. An undo shows on the decision that it undid, and a row that several sheets had shows once."""
     rows = {each.origin or each.number: each for each in all_of(changes, Decision)}
@@ -44,14 +57,21 @@ def history_json(changes: Sequence[Change], state: ClassState, grader: Grader, w
             "words": words_of(each, grader),
             "comment": grader.names([each.student]).text(printable(each.comment)),
             "undone_by": _undone_by(each, state),
+            "restore": _restoring(each, state),
         }
         for each in reversed(rows.values())
     ]
 
 
 def names_of(ids: Sequence[str], grader: Grader) -> str:
-    known, names = grader.desk.live.last.state.roll.by_any_id, grader.names()
-    return " · ".join(names.name(known[each].id, known[each].name) for each in ids if each in known)
+    known, names, more = grader.desk.live.last.state.roll.by_any_id, grader.names(), len(ids) - _MOST_NAMES
+    shown = [names.name(known[each].id, known[each].name) for each in ids[:_MOST_NAMES] if each in known]
+    return " · ".join(shown + [f"{more:,} more"] * (more > 0))
+
+
+def _group_of(case: Case, grader: Grader) -> FlaggedGroup | None:
+    """Its members include the excluded, whom the case leaves out."""
+    return next((each for each in grader.desk.live.last.overview.search.groups if each.page == case.evidence), None)
 
 
 def title_of(kind: str) -> str:
@@ -65,16 +85,19 @@ def place_of(case: Case) -> str:
 
 
 def case_json(case: Case, grader: Grader) -> Json:
-    message = grader.names(case.students).text(printable(case.message))
+    group = _group_of(case, grader) if case.evidence else None
+    members = group.students if group else case.students
     if case.evidence:
-        message = f"{case.part} of {names_of(case.students, grader)}{' · a known solution' * (not case.others)}. "
-        message += "Similarity is not proof."
-    elif grader.hides_names and not case.student:
+        known = " · a known solution" * bool(group and group.known)
+        message = f"{case.part} of {names_of(members, grader)}{known}. Similarity is not proof."
+    elif grader.hides_names and (not case.student or case.kind == MAYBE_ABSENT):
         message = "Show names to see which file."
+    else:
+        message = grader.names(members).text(printable(case.message))
     return {
         "place": place_of(case),
         "handle": handle_of(case.student) if case.student else "",
-        "name": names_of(case.students, grader),
+        "name": names_of(members, grader),
         "kind": case.kind,
         "title": title_of(case.kind),
         "part": case.part,

@@ -18,7 +18,7 @@ from harness.model.style import Finding
 from harness.reports import wording
 from harness.reports.view import View, views_of
 from harness.review.desk import Desk, Grader, Json
-from harness.review.dossier import Dossier, named_in
+from harness.review.dossier import Dossier, authors_of, named_in
 from harness.review.entries import case_json, history_json
 from harness.review.names import Names, handle_of
 from harness.review.progress import CASES_OF_STYLE, overall, status_of_parts
@@ -113,7 +113,9 @@ def _scores_json(view: View, names: Names) -> Json:
         "name": part.name,
         "file": names.text(one_line(part.file)) if source else "No file that can be read",
         "language": LANGUAGE_NAMES[part.language] if source else "",
+        # Of the text as it is shown, and as it was handed in.
         "digest": digest_of_source(source),
+        "source": digest_of_source(part.source),
         "lines": lines_of(source, part.language),
         "score": wording.out_of(score.points, score.max_points),
         "rows": rows,
@@ -141,11 +143,11 @@ def _style_json(view: View, dossier: Dossier, names: Names) -> Json:
         "most": most_for_style(view.kind),
         "points": review.points,
         "counted": review.counted,
-        "typed": {"from_sheet": bool(ruling.sheet)} if ruling and review.is_typed else None,
+        "typed": {"from_sheet": bool(ruling.sheet), "comment": ruling.comment} if ruling and review.is_typed else None,
         "reviewer": ruling.author if ruling else "",
         "doubt": review.doubt,
         "items": [item._asdict() for item in items.values()],
-        "marks": [_mark_json(mark, history.change(mark.number).author, names) for mark in review.marks],
+        "marks": [_mark_json(mark, authors_of(history.change(mark.number), history), names) for mark in review.marks],
         "suggestions": [
             {
                 # If the rubric lists no such item, taking the finding makes a plain comment.
@@ -160,9 +162,10 @@ def _style_json(view: View, dossier: Dossier, names: Names) -> Json:
     }
 
 
-def _mark_json(mark: Mark, author: str, names: Names) -> Json:
+def _mark_json(mark: Mark, authors: list[str], names: Names) -> Json:
     return {
-        **{"number": mark.number, "item": mark.item, "title": mark.title, "points": mark.points, "author": author},
+        **{"number": mark.number, "item": mark.item, "title": mark.title, "points": mark.points},
+        **{"author": authors[0], "editors": authors[1:]},
         **{"first": mark.first_line, "last": mark.last_line, "comment": mark.comment},
         "lost_line": names.text(printable(mark.lost_line)),
     }

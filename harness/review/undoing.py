@@ -6,20 +6,21 @@ from harness.classroom.decisions.kinds import Decision
 from harness.classroom.grades.state import ClassState
 from harness.classroom.store.errors import Conflict
 from harness.classroom.store.log import Change, Undo, all_of
-from harness.review.dossier import changes_about
+from harness.review.dossier import changes_about, edit_with
 from harness.support.errors import InputError
 
 
 def undo(numbers: Sequence[int], state: ClassState) -> list[Change]:
-    """Of single decisions, by the numbers of their changes."""
+    """Of decisions, or of undos of them, by the numbers of their changes. An edit gives way to the earlier text."""
     history = state.history
     found = [history.change(each) for each in dict.fromkeys(numbers) if 0 < each <= len(history.changes)]
-    decisions = all_of(found, Decision)
-    if not numbers or len(decisions) != len(set(numbers)):
+    subjects = list(history.subjects(found))
+    decisions = all_of(subjects, Decision)
+    if not numbers or len(found) != len(set(numbers)) or len(decisions) != len(subjects):
         raise InputError("there is no such decision")
     if not all(map(state.is_current, decisions)):
         raise Conflict("that row's sheet has been replaced meanwhile")
-    return [undo_of(decisions)]
+    return [undo_of([half for each in found for half in edit_with(each, history) or [each]])]
 
 
 def take_back(step: int, author: str, state: ClassState) -> list[Change]:

@@ -20,6 +20,8 @@ class Change:
     # Empty if it is about no one student.
     student: str = ""
     comment: str = ""
+    # The id of the review app's request that made it, by which that is known if it is sent again.
+    request: str = field(default="", compare=False)
     # The log fills these in. `number` counts changes, and `entry` counts entries.
     number: int = field(default=0, compare=False)
     entry: int = field(default=0, compare=False)

@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 import { act, button, dropTypedAhead, keyCap } from "./keys.js";
-import { browser } from "./memory.js";
+import { browser, draftKey } from "./memory.js";
 
 export function showDialog(title, kind, ...children) {
   const before = document.activeElement;
@@ -51,13 +51,19 @@ export function showForm({ title, draft, children, verb = "Save", save, kind = "
   const form = el("form", children, failure, el("footer", el("button.primary", keyCap("Enter"), verb)));
   const typed = () => [...form.elements].filter((each) => each.name && each.type !== "file");
   const values = () => Object.fromEntries(typed().map((each) => [each.name, each.value]));
-  const key = draft && `draft ${document.body.dataset.folder} ${draft}`;
+  const key = draft && draftKey(draft);
+  const first = values();
   const kept = key ? browser.get(key, {}) : {};
   for (const each of typed()) if (each.name in kept && !each.options) each.value = kept[each.name];
   if (Object.values(kept).some(Boolean))
     form.prepend(el("p.hint.small", "This is what you typed before and did not save."));
   // A number that was typed and then given up must not come back as if it were the present one.
-  form.oninput = () => key && browser.set(key, failure.textContent ? values() : { comment: values().comment });
+  form.oninput = () => {
+    const now = failure.textContent ? values() : { comment: values().comment };
+    const changed = Object.entries(now).filter(([name, value]) => value !== first[name]);
+    if (key && changed.length) browser.set(key, Object.fromEntries(changed));
+    else if (key) browser.drop(key);
+  };
 
   const dialog = showDialog(title, `form.${kind}`, form);
   if (document.activeElement.type === "text") document.activeElement.select();

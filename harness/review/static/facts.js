@@ -32,10 +32,10 @@ export function showReport(student, part) {
 }
 
 export function historyList(entries) {
-  const undoButton = (entry) =>
-    button("Undo", "", () => (openDialog()?.close(), undo([entry.number])), {
+  const undoButton = (verb, number, entry) =>
+    button(verb, "", () => (openDialog()?.close(), undo([number])), {
       class: "link",
-      "aria-label": `Undo ${entry.words}`,
+      "aria-label": `${verb} ${entry.words}`,
     });
   const row = (entry) =>
     el(
@@ -45,7 +45,8 @@ export function historyList(entries) {
       el(
         "span.faint.small",
         `${entry.author}${entry.from_sheet ? "'s sheet" : ""}, ${moment(entry.time)} `,
-        entry.undone_by ? `· undone by ${entry.undone_by}` : undoButton(entry),
+        entry.undone_by ? `· undone by ${entry.undone_by} ` : undoButton("Undo", entry.number, entry),
+        entry.restore > 0 && undoButton("Restore", entry.restore, entry),
       ),
     );
   return entries.length > 0 && el("ul.history", entries.map(row));

@@ -2,12 +2,13 @@
 // wrong student: after a failure, what was typed ahead is dropped.
 
 import { el } from "./dom.js";
-import { complain } from "./notices.js";
+import { complain, tell } from "./notices.js";
 
 const LABELS = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
 const FIELDS = "input, textarea, select";
 const waiting = [];
 let isBusy = false;
+let isAsking = false;
 let bindings = () => [];
 
 // Each binding is {keys, does, run}. Only one that `repeats` runs again while its key is held.
@@ -34,19 +35,40 @@ export async function act(action, isNext = false) {
       await waiting.shift()();
     } catch (error) {
       dropTypedAhead();
-      complain(error.message);
+      (error.isDeclined ? tell : complain)(error.message);
     }
   }
   isBusy = false;
   document.body.removeAttribute("aria-busy");
 }
 
+// An action waits for the grader's answer. Nothing that was typed before the question can answer it.
+export async function whileAsking(answer) {
+  dropTypedAhead();
+  isAsking = true;
+  document.body.removeAttribute("aria-busy");
+  const given = await answer;
+  isAsking = false;
+  if (isBusy) document.body.setAttribute("aria-busy", "true");
+  return given;
+}
+
+// The second click of a double click would land on whatever the first one has put there.
+document.addEventListener(
+  "click",
+  (event) => event.detail > 1 && event.target.closest("button") && (event.preventDefault(), event.stopPropagation()),
+  true,
+);
+
 export function button(label, key, action, attributes = {}) {
   const onclick = (event) => {
     event.stopPropagation();
     // Otherwise the next Enter would press this button again.
     if (event.detail) event.currentTarget.blur();
-    act(action);
+    if (isAsking) return action();
+    // A click on a screen is meant for the student and the part that it showed then.
+    const place = event.currentTarget.closest("#screen") && location.hash;
+    act(() => (!place || place === location.hash) && action());
   };
   return el("button", { type: "button", onclick, ...attributes }, key && keyCap(key), label);
 }
@@ -100,7 +122,7 @@ document.addEventListener(
   "keydown",
   (event) => {
     const isTyped = event.getModifierState("AltGraph") || !(event.ctrlKey || event.metaKey || event.altKey);
-    if (!isTyped || !event.isTrusted || event.isComposing || /^(F\d+|Shift)$/.test(event.key)) return;
+    if (isAsking || !isTyped || !event.isTrusted || event.isComposing || /^(F\d+|Shift)$/.test(event.key)) return;
     if (!isBusy && (openDialog() || !isForThePage(event))) return;
     event.preventDefault();
     event.stopPropagation();

@@ -3,54 +3,73 @@
 import { commentField } from "./comments.js";
 import { numberField, showForm } from "./dialogs.js";
 import { el, figure, lineRange } from "./dom.js";
+import { draftName, draftsOn, dropDraft, moveDraft } from "./drafts.js";
+import { grader } from "./memory.js";
 import { tell } from "./notices.js";
-import { undo } from "./saving.js";
 
 const overlaps = (note, [first, last]) => note.first <= last && first <= note.last;
 
-// `desk` has the current `student`, `part` and `view`, and can `decide`.
+// `desk` has the current `student`, `part` and `view`, and can `decide` and `drawNotes`.
 export function marking(desk) {
   const selection = () => desk.view.range();
   const where = ([first, last]) => (first ? lineRange(first, last) : "the whole file");
+  const selectNothing = () => desk.view.select(0);
+  const drafts = () => draftsOn(desk.student, desk.part);
+  const itemOf = (key) => desk.part.items.find((item) => item.key === key);
 
-  async function add(marks, replaces = 0) {
-    await desk.decide("mark", { marks, replaces });
-    desk.view.select(0);
+  // The lines are those of the source with this digest, which may have been replaced since.
+  async function add(marks, source = desk.part.source) {
+    await desk.decide("mark", { marks, source });
+    selectNothing();
   }
 
-  function toggle(item) {
+  function apply(item) {
     const [first, last] = selection();
-    const own = desk.part.marks.filter(
-      (mark) => mark.item === item.key && (!first || (mark.first === first && mark.last === last)),
-    );
-    return own.length ? undo(own.map((mark) => mark.number)) : add([{ item: item.key, first, last }]);
+    return add([{ item: item.key, first, last }]);
   }
 
-  function comment(item = null, old = null) {
-    const [first, last] = old ? [old.first, old.last] : selection();
-    showForm({
-      title: `${item?.title ?? "Comment"}, on ${where([first, last])}`,
+  // What a draft belongs to. For an edit, `number` is that of the mark.
+  const subject = (item, [first, last], number = 0) => ({ source: first ? desk.part.source : "", first, last, item, number });
+
+  function write(item, lines, old = null) {
+    const number = old?.number ?? 0;
+    const isIt = (each) => each.about.number === number && each.about.item === item && `${each.lines}` === `${lines}`;
+    const about = drafts().find(isIt)?.about ?? subject(item, lines, number);
+    const { source, first, last } = about;
+    const dialog = showForm({
+      title: `${itemOf(item)?.title ?? "Comment"}, on ${where(lines)}`,
       kind: "low",
-      draft: `mark ${desk.student.handle} ${desk.part.name} ${old?.number ?? item?.key ?? ""}`,
-      children: commentField("For the student", { kind: "mark", item: item?.key ?? "" }, old?.comment),
-      save: (values) => add([{ item: item?.key ?? "", first, last, comment: values.comment }], old?.number),
+      draft: draftName(desk.student, desk.part, about),
+      children: commentField("For the student", { kind: "mark", item }, old?.comment),
+      save: ({ comment }) =>
+        old ? desk.decide("edit", { number, comment }) : add([{ item, first, last, comment }], source),
     });
+    dialog.addEventListener("close", desk.drawNotes);
   }
 
-  const edit = (mark) =>
-    comment(
-      desk.part.items.find((item) => item.key === mark.item),
-      mark,
-    );
-  const remove = (mark) => undo([mark.number]);
+  const comment = (item = null) => write(item?.key ?? "", selection());
+  const edit = (mark) => write(mark.item, [mark.first, mark.last], mark);
+  const remove = (...marks) => desk.decide("remove", { numbers: marks.map((mark) => mark.number) });
+  const discard = (draft) => (dropDraft(draft), desk.drawNotes());
 
-  // The one on the selected lines, or without a selection the last one made.
+  // A draft whose mark or item is gone goes on as a new comment, and one whose lines are gone takes the selected ones.
+  function resume(draft) {
+    const old = desk.part.marks.find((mark) => mark.number === draft.about.number);
+    const lines = old ? [old.first, old.last] : (draft.lines ?? selection());
+    const item = old?.item ?? itemOf(draft.about.item)?.key ?? "";
+    moveDraft(draft, draftName(desk.student, desk.part, subject(item, lines, old?.number)));
+    write(item, lines, old);
+  }
+
+  // The grader's own last mark on the selected lines, or in the file. Another's is meant only if its lines are selected.
   function withMark(action) {
     const lines = selection();
     const marks = desk.part.marks.filter((mark) => !lines[0] || overlaps(mark, lines));
-    return marks.length
-      ? action(marks.reduce((a, b) => (a.number > b.number ? a : b)))
-      : tell(`There is no mark on ${where(lines)}.`);
+    const own = marks.filter((mark) => [mark.author, ...mark.editors].includes(grader()));
+    const meant = own.length || !lines[0] ? own : marks;
+    return meant.length
+      ? action(meant.reduce((a, b) => (a.number > b.number ? a : b)))
+      : tell(lines[0] ? `There is no mark on ${where(lines)}.` : "You have made no mark in this file.");
   }
 
   const take = (findings) =>
@@ -82,11 +101,14 @@ export function marking(desk) {
       children: [
         numberField(`Points, of ${figure(part.most)}`, "points", figure(part.points ?? part.counted)),
         el("p.faint", "They stand in place of what the items leave."),
-        commentField("For the student", { kind: "style" }),
+        commentField("For the student", { kind: "style" }, part.typed?.comment),
       ],
       save: (values) => desk.decide("style", values),
     });
   }
 
-  return { toggle, comment, edit, remove, withMark, take, nextSuggestion, jump, typePoints, where };
+  return {
+    ...{ apply, comment, edit, remove, withMark, take, typePoints },
+    ...{ drafts, resume, discard, nextSuggestion, jump, selectNothing, where },
+  };
 }

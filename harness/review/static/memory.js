@@ -5,6 +5,7 @@ function shelf(storage) {
     get: (key, otherwise) => JSON.parse(storage.getItem(key)) ?? otherwise,
     set: (key, value) => storage.setItem(key, JSON.stringify(value)),
     drop: (key) => storage.removeItem(key),
+    keys: () => Object.keys(storage),
   };
 }
 
@@ -15,6 +16,9 @@ export const browser = shelf(localStorage);
 
 export const grader = () => tab.get("grader") ?? browser.get("grader", "");
 export const hidesNames = () => tab.get("hides") ?? browser.get("hides", false);
+
+// Where a form's unsaved text is kept.
+export const draftKey = (name) => `draft ${document.body.dataset.folder} ${name}`;
 
 export function remember(key, value) {
   tab.set(key, value);

@@ -3,6 +3,7 @@
 import { tab } from "./memory.js";
 import { tell } from "./notices.js";
 import { here } from "./places.js";
+import { confirms } from "./questions.js";
 import { post } from "./server.js";
 
 let inFlight = 0;
@@ -11,12 +12,36 @@ export let saves = 0;
 
 addEventListener("beforeunload", (event) => inFlight && event.preventDefault());
 
+// A save keeps its id until it is answered, so the server knows a second try from a second decision.
+function idOf(path, values) {
+  const gist = JSON.stringify([path, { ...values, version: "", data: values.data?.length }]);
+  if (tab.get("unanswered")?.gist !== gist) tab.set("unanswered", { gist, id: crypto.randomUUID() });
+  return tab.get("unanswered").id;
+}
+
+async function deliver(path, values) {
+  try {
+    return await post(path, values).catch((error) => (error.status ? Promise.reject(error) : post(path, values)));
+  } catch (error) {
+    if (error.status !== 428) throw error;
+    const question = JSON.parse(error.message);
+    if (await confirms(question)) return deliver(path, { ...values, confirmed: question.token });
+    throw Object.assign(new Error("Nothing was changed."), { isDeclined: true });
+  }
+}
+
 async function send(path, values) {
   inFlight += 1;
   try {
-    return await post(path, values);
+    const answer = await deliver(path, { ...values, request: idOf(path, values) });
+    tab.drop("unanswered");
+    return answer;
   } catch (error) {
-    if (error.status === 409) await here.screen.update("conflict").catch(() => {});
+    if (error.isDeclined) throw error;
+    if (error.status === 409) {
+      tab.drop("unanswered");
+      await here.screen.update("conflict").catch(() => {});
+    }
     // Without an answer, it may have been saved all the same.
     const isRefused = error.status && error.status !== 500;
     throw Object.assign(new Error(`${isRefused ? "Not saved:" : "Not known to be saved."} ${error.message}`), {
@@ -33,7 +58,7 @@ export async function save(path, values) {
   const answer = await send(path, values);
   // What was in force already makes no step.
   if (answer.step) tab.set("steps", [...tab.get("steps", []).slice(-99), answer.step]);
-  tell(`Saved: ${answer.words}`, "saved");
+  tell(`Saved: ${answer.words}. ${answer.effect}`, "saved");
   return answer;
 }
 
@@ -54,6 +79,6 @@ export async function takeBackLastStep() {
     throw error;
   });
   tab.set("steps", steps.slice(0, -1));
-  tell(`Undone: ${answer.words}`, "saved");
+  tell(`Undone: ${answer.words}. ${answer.effect}`, "saved");
   return answer;
 }

@@ -20,7 +20,7 @@ export function sourceView(lines, onSelect = null) {
   for (let start = 0; start < rows.length; start += BLOCK)
     blocks.push(el(start > 5 * BLOCK ? ".far" : "", rows.slice(start, start + BLOCK)));
   const top = el(".top");
-  const node = el(".source", { tabindex: 0, "aria-label": "Source" }, top, blocks);
+  const node = el(onSelect ? ".source.selectable" : ".source", { tabindex: 0, "aria-label": "Source" }, top, blocks);
   // The selection runs from the anchor to the cursor. Without an anchor there is none.
   let anchor = 0;
   let cursor = 0;
@@ -65,15 +65,14 @@ export function sourceView(lines, onSelect = null) {
     let isDragging = false;
     node.onmousedown = (event) => {
       const line = lineOf(event);
-      isDragging = Boolean(line) && event.button === 0;
+      isDragging = Boolean(line) && event.button === 0 && event.detail < 2;
       if (!isDragging) return;
       if (event.shiftKey) event.preventDefault();
-      const isAgain = anchor === line && cursor === line;
-      select(event.shiftKey && anchor ? anchor : isAgain ? 0 : line, line, false);
+      select(event.shiftKey && anchor ? anchor : line, line, false);
     };
     node.onmouseover = (event) => {
       isDragging &&= event.buttons === 1;
-      if (isDragging && lineOf(event)) select(anchor || cursor, lineOf(event), false);
+      if (isDragging && lineOf(event)) select(anchor, lineOf(event), false);
     };
   }
 

@@ -5,7 +5,8 @@ import { chooseItemToEdit, DIGITS, editItem } from "./items.js";
 import { button } from "./keys.js";
 
 function itemRow(part, item, index, marks) {
-  const count = part.marks.filter((mark) => mark.item === item.key).length;
+  const made = part.marks.filter((mark) => mark.item === item.key);
+  const count = made.length;
   const isSuggested = !count && part.suggestions.some((each) => each.item === item.key);
   const label = [
     el(
@@ -18,7 +19,13 @@ function itemRow(part, item, index, marks) {
   ];
   return el(
     "li",
-    button(label, DIGITS[index], () => marks.toggle(item), { "aria-pressed": String(count > 0) }),
+    button(label, DIGITS[index], () => marks.apply(item), { "aria-pressed": String(count > 0) }),
+    count > 0 &&
+      button("×", "", () => marks.remove(...made), {
+        class: "off",
+        title: "Take it off",
+        "aria-label": `Take off ${item.title}`,
+      }),
   );
 }
 
@@ -59,7 +66,7 @@ export function stylePanel(desk, marks) {
       ".grows.scrolling",
       verdict(desk),
       !part.most && el("p.faint.small", `The rubric has no style points for ${part.name}, so items are only remarks.`),
-      el("p.faint.small", { id: "target" }),
+      el("p.small", { id: "target" }),
       el(
         "ul.items",
         part.items.map((item, index) => itemRow(part, item, index, marks)),
@@ -93,7 +100,7 @@ function markNote(mark, part, marks) {
     "span.grows",
     el("b", title),
     points > 0 && el("b.cost", ` ${cost(points)}`),
-    el("span.faint", ` ${place}, by ${mark.author}`),
+    el("span.faint", ` ${place}, by ${mark.author}`, mark.editors.length > 0 && `, edited by ${mark.editors.join(" and ")}`),
   );
   const tools = [
     button("Edit", "", () => marks.edit(mark), { class: "link" }),
@@ -125,6 +132,22 @@ function suggestionNote(finding, part, marks) {
   return { line: finding.first, node, finding };
 }
 
+function draftNote(draft, marks) {
+  const place = draft.lines ? `on ${marks.where(draft.lines)}` : "on lines that have changed. Select others to continue";
+  const tools = [
+    button("Continue", "", () => marks.resume(draft), { class: "link" }),
+    button("Discard", "", () => marks.discard(draft), { class: "link" }),
+  ];
+  const heading = el("span.grows", el("i.hint", "Not saved"), el("span.faint", ` Your draft ${place}`));
+  return { line: draft.lines?.[1] ?? 0, node: el(".note.draft", el("header", heading, tools), el("p", draft.comment)) };
+}
+
+export function targetOf(lines, marks) {
+  if (!lines[0]) return [el("b", "Click a line"), ", or drag over several, to mark them. Otherwise an item marks the whole file."];
+  const all = button("Select nothing", "", marks.selectNothing, { class: "link" });
+  return ["An item or a comment marks ", el("b", marks.where(lines)), ". Shift and a number give both. ", all];
+}
+
 export function notesOf(part, marks) {
   const faults = part.faults.filter((fault) => fault.line);
   return [
@@ -133,6 +156,7 @@ export function notesOf(part, marks) {
       node: el(".note.fault", el("b", fault.title, ": "), fault.message),
     })),
     ...part.marks.map((mark) => markNote(mark, part, marks)),
+    ...marks.drafts().map((draft) => draftNote(draft, marks)),
     ...part.suggestions.map((finding) => suggestionNote(finding, part, marks)),
   ];
 }

@@ -38,6 +38,11 @@ class App:
         headers = {"X-Grader": by, **(headers or {})}
         return self.flask.test_client().post(f"/token/api/{path}", json=values, headers=headers)
 
+    def confirm(self, path, values):
+        question = self.post(path, values)
+        assert question.status_code == 428
+        return self.post(path, {**values, "confirmed": question.json["token"]})
+
     def student(self, handle=ADA):
         return self.get(f"api/students/{handle}").json
 
@@ -45,7 +50,11 @@ class App:
         return self.student(handle)["parts"][1]
 
     def ask(self, action, handle=ADA, by="Pat", **values):
-        values = {"action": action, "part": "P1-2", "version": self.student(handle)["version"], **values}
+        student = self.student(handle)
+        values = {"action": action, "part": "P1-2", "version": student["version"], **values}
+        values.setdefault(
+            "source", next((each["source"] for each in student["parts"] if each["name"] == values["part"]), "")
+        )
         return self.post(f"students/{handle}", values, by)
 
     def do(self, *arguments, **values):
@@ -348,7 +357,7 @@ def test_a_change_of_an_item_reaches_everybody_is_never_silently_replaced_and_ca
     assert (app.style(), app.part(BO)["points"]) == (9.5, 9.5)
     assert app.post("items", {**change, "points": "1"}, by="Kim").status_code == 409
     assert "from 0 to 10" in app.post("items", {**change, "old_points": "0.5", "points": "11"}).text
-    app.post("undo", {"numbers": app.numbers(step)})
+    app.confirm("undo", {"numbers": app.numbers(step)})
     assert app.style() == 8
 
     rubric = app.folder / "rubric.toml"
@@ -361,9 +370,9 @@ def test_a_change_of_an_item_reaches_everybody_is_never_silently_replaced_and_ca
 def test_steps_are_taken_back_in_turn_but_not_over_another_graders_change(app):
     first = app.mark("names", 3, comment="Old")
     [old] = app.numbers(first)
-    second = app.mark("names", comment="New", replaces=old)
+    second = app.do("edit", number=old, comment="New")
     assert [(each["first"], each["comment"]) for each in app.part()["marks"]] == [(3, "New")]
-    assert app.ask("mark", marks=[{"comment": "Mine"}], replaces=old, by="Kim").status_code == 409
+    assert app.ask("edit", number=old, comment="Mine", by="Kim").status_code == 409
     app.post("take-back", {"step": second})
     assert [each["comment"] for each in app.part()["marks"]] == ["Old"]
     app.post("take-back", {"step": first})
@@ -376,7 +385,7 @@ def test_steps_are_taken_back_in_turn_but_not_over_another_graders_change(app):
 
 def test_a_removal_that_is_taken_back_restores_the_mark_under_its_first_authors_name(app):
     made = app.mark("names", 3, comment="Mine", by="Kim")
-    removal = app.post("undo", {"numbers": app.numbers(made)}).json["step"]
+    removal = app.confirm("undo", {"numbers": app.numbers(made)}).json["step"]
     assert app.post("take-back", {"step": removal}).status_code == 200
     assert [(each["author"], each["comment"]) for each in app.part()["marks"]] == [("Kim", "Mine")]
     assert app.post("take-back", {"step": removal}).status_code == 409
