@@ -34,17 +34,18 @@ def game_files() -> dict[str, str]:
     return {"minefield.h": _text_of("c_files/minefield.h"), MINEFIELD_SOURCE: source}
 
 
+@cache
 def _makefile() -> str:
     text = _text_of("starter/Makefile.in")
     for name in ("LANGUAGE", "NO_WARNINGS", "GCC_WARNINGS", "LATER_WARNINGS", "CLANG_WARNINGS"):
         lines = textwrap.wrap(" ".join(getattr(dialect, name)).replace("#", "\\#"), 100, break_on_hyphens=False)
         text = text.replace(f"@{name}@", " \\\n  ".join(lines))
-    return text.replace("@MSWEEP@", _msweep_command())
+    return text
 
 
 def starter_files() -> dict[str, str]:
     return {
-        "Makefile": _makefile(),
+        "Makefile": _makefile().replace("@MSWEEP@", _msweep_command()),
         **{name: _text_of(f"starter/{name}.in") for name in ("P1-1-shell.c", "P1-1-shell.py")},
         **game_files(),
         **{f".vscode/{name}.json": _text_of(f"starter/{name}.json.in") for name in ("launch", "tasks", "extensions")},

@@ -13,7 +13,7 @@ from harness.classroom.grades.cases import Case
 from harness.classroom.grades.grade import EXCLUDED, Grade
 from harness.classroom.grades.state import ClassState
 from harness.classroom.store.log import all_of, last_of
-from harness.intake.submission import listed
+from harness.intake.submission import MOST_NAMED, listed
 from harness.support.languages import LANGUAGE_NAMES
 
 _MOST_FAULTS = 8
@@ -51,7 +51,7 @@ class Overview:
     def _may_settle(self) -> set[str]:
         """The ids of those with a decision that can settle a case. A group may have thousands who have none."""
         owners = self.roll.by_any_id
-        settling = (each for each in self.state.decisions if isinstance(each, Verdict | Dismiss))
+        settling = (each for each in self.state.decisions if isinstance(each, (Verdict, Dismiss)))
         return {owners[each.student].id for each in settling if each.student in owners}
 
     @cached_property
@@ -86,7 +86,9 @@ class Overview:
         for group in self.search.groups:
             members = [self.by_id[each] for each in group.students if each in self.by_id]
             if students := [each.who.id for each in members if each.status != EXCLUDED]:
-                names = [*(each.label for each in members), *group.known]
+                # The rest are only counted.
+                names = [*(each.label for each in members[:MOST_NAMED]), *[""] * len(members[MOST_NAMED:])]
+                names += group.known
                 score = f"{'up to ' if names[2:] else ''}{group.pairs[0].score:.2f}"
                 message = f"{group.part} of {listed(names)} ({score}); see {group.page}"
                 yield Case(students[0], cases.SAME, message, group.part, tuple(students[1:]), group.page)

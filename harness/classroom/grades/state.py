@@ -56,7 +56,7 @@ class ClassState:
         # Those in force, in their turn.
         self.decisions = [each for each in all_of(history.standing, Decision) if self.is_current(each)]
         self.decisions.sort(key=lambda each: each.origin or each.number)
-        shaping = [each.number for each in history.standing if isinstance(each, ClassChange | Attempt)]
+        shaping = [each.number for each in history.standing if isinstance(each, (ClassChange, Attempt))]
         shaping += (each.number for each in self.decisions if isinstance(each, Match) or not each.student)
         shaping += (each.number for each in self._exclusions)
         self._shape: _Shape = earlier._shape if earlier and earlier._shape.numbers == shaping else self._shaped(shaping)
