@@ -11,6 +11,8 @@ from harness.review.desk import Grader, Json
 from harness.review.entries import case_json, history_json, place_of, title_of
 from harness.review.names import handle_of
 from harness.review.presence import Visit
+from harness.review.referrals import referral_json
+from harness.review.upload import upload_json
 from harness.support.text import one_line
 
 _MOST_COMMENTS, _MOST_DECIDED = 300, 40
@@ -25,7 +27,11 @@ def class_json(since: int, visit: Visit, grader: Grader) -> Json:
     snapshot = desk.live.current()
     course, is_whole = snapshot.overview.course, since < snapshot.listed_at
     rows = [
-        {**row._asdict(), "handle": handle_of(row.id), "name": names.name(row.id, row.name), "id": names.id(row.id)}
+        {
+            **row._asdict(),
+            **{"handle": handle_of(row.id), "name": names.name(row.id, row.name), "id": names.id(row.id)},
+            "why_zero": row.why_zero and grader.names([row.id]).text(one_line(row.why_zero)),
+        }
         for version, row in snapshot.rows.values()
         if version > since
     ]
@@ -65,7 +71,8 @@ def finish_json(grader: Grader) -> Json:
             {"title": title_of(kind), "count": count, "place": place_of(firsts[kind])}
             for kind, count in Counter(case.kind for case in snapshot.queue).items()
         ],
-        "referred": history_json(snapshot.overview.referrals, snapshot.state, grader, with_names=True),
+        "referred": [referral_json(each, grader) for each in reversed(snapshot.overview.referrals)],
+        "upload": upload_json(snapshot.overview, grader),
     }
 
 

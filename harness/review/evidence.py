@@ -1,10 +1,11 @@
 """What a person reads before deciding: the report with its replay, the other files, and similar pairs."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import replace
 
 from harness.classroom.checks import picked_file
-from harness.classroom.copies.findings import FlaggedGroup, Side, evidence_of
+from harness.classroom.copies.findings import FlaggedGroup, PairEvidence, Side, evidence_of
 from harness.classroom.decisions.kinds import Pick
 from harness.classroom.exports.feedback import as_shown
 from harness.classroom.grades.cases import Case
@@ -91,8 +92,14 @@ def group_of(case: Case, grader: Grader) -> FlaggedGroup:
 
 
 def pairs_json(case: Case, grader: Grader) -> Json:
-    folder, group = grader.desk.record.folder, group_of(case, grader)
-    names, students = grader.names(group.students), grader.desk.live.last.state.roll.students
+    group = group_of(case, grader)
+    pairs = side_by_side(evidence_of(grader.desk.record.folder, group), group.students, grader)
+    return {"page": grader.names(group.students).text(group.page), "pairs": pairs}
+
+
+def side_by_side(pairs: Sequence[PairEvidence], members: Sequence[str], grader: Grader) -> list[Json]:
+    names = grader.names({*members, *(side.id for pair in pairs for side in (pair.a, pair.b))})
+    students = grader.desk.live.last.state.roll.students
 
     def label(side: Side) -> str:
         return alias_of(side.id) if grader.hides_names and not side.is_known else one_line(side.label)
@@ -112,14 +119,11 @@ def pairs_json(case: Case, grader: Grader) -> Json:
             text = text.replace(side.label, label(side))
         return names.text(one_line(text))
 
-    return {
-        "page": names.text(group.page),
-        "pairs": [
-            {
-                "score": f"{pair.score:.2f}",
-                "reasons": [reason(each, pair.a, pair.b) for each in pair.reasons],
-                "sides": [side_json(pair.a), side_json(pair.b)],
-            }
-            for pair in evidence_of(folder, group)
-        ],
-    }
+    return [
+        {
+            "score": f"{pair.score:.2f}",
+            "reasons": [reason(each, pair.a, pair.b) for each in pair.reasons],
+            "sides": [side_json(pair.a), side_json(pair.b)],
+        }
+        for pair in pairs
+    ]

@@ -117,8 +117,8 @@ def _rows(
     overview: Overview, changed: Collection[str], last: Snapshot | None, version: int
 ) -> dict[str, tuple[int, Row]]:
     rows, cases = dict(last.rows) if last else {}, overview.cases_by_student
-    old_cases = last.overview.cases_by_student if last else {}
-    for key, grade in overview.by_id.items():
-        if key in changed or cases.get(key) != old_cases.get(key):
-            rows[key] = version, row_of(grade, overview.state.student(key).decisions, cases.get(key, ()))
+    differing = set(overview.cases).symmetric_difference(last.overview.cases if last else ())
+    touched = {*changed, *(key for case in differing for key in case.students)}
+    for key in filter(touched.__contains__, overview.by_id):
+        rows[key] = version, row_of(overview.by_id[key], overview.state.student(key).decisions, cases.get(key, ()))
     return rows

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from harness.classroom.decisions.kinds import Decision
 from harness.classroom.grades import cases
 from harness.classroom.grades.cases import Case
-from harness.classroom.grades.grade import EXCLUDED, EXCUSED, Grade
+from harness.classroom.grades.grade import EXCLUDED, EXCUSED, HELD, Grade
 from harness.classroom.grades.style import ruling_on
 from harness.model.scores import STYLE
 
@@ -26,6 +26,8 @@ class Row(NamedTuple):
     reviewers: tuple[str, ...]
     # The kinds of their open cases.
     cases: tuple[str, ...]
+    is_held: bool
+    why_zero: str
 
 
 def status_of_parts(grade: Grade, decisions: Sequence[Decision]) -> dict[str, str]:
@@ -52,4 +54,5 @@ def row_of(grade: Grade, decisions: Sequence[Decision], open_cases: Sequence[Cas
     status, who = overall(status_of_parts(grade, decisions).values()), grade.who
     reviewers = {ruling.author: None for name in grade.parts if (ruling := ruling_on(decisions, name))}
     kinds = {case.kind: None for case in open_cases if case.kind not in CASES_OF_STYLE}
-    return Row(who.id, who.name, who.section, grade.shown_total, status, tuple(reviewers), tuple(kinds))
+    about = who.id, who.name, who.section, grade.shown_total
+    return Row(*about, status, tuple(reviewers), tuple(kinds), grade.status == HELD, grade.why_zero)

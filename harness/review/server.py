@@ -1,6 +1,7 @@
 """The review app on a port of this machine."""
 
 import errno
+import gc
 import logging
 import socket
 import sys
@@ -38,6 +39,8 @@ class Server:
         logging.getLogger("waitress").setLevel(logging.ERROR)
         # A save waits for its turn after each read of a file, while another thread goes through the whole class.
         sys.setswitchinterval(0.0005)
+        # Otherwise each full collection goes through the whole class, and stops every request meanwhile.
+        gc.freeze()
         self._desk.outputs.start()
         self._server.run()
 

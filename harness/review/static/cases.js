@@ -11,6 +11,7 @@ import { go, setPlace } from "./places.js";
 import { beAt, othersAt } from "./roll.js";
 import { save, saveFor, saves } from "./saving.js";
 import { get } from "./server.js";
+import { releaseLine, zeroLine } from "./standing.js";
 
 // A report plays its replays again, which a case that is only passed on the way down does not need.
 const SECONDS_BEFORE_A_REPORT = 0.3;
@@ -99,6 +100,8 @@ export async function openCases(place) {
         student && button("Open the student", "Enter", openStudent),
       ),
       el("p.advice", el("b", kindOf(wanted), ": "), wanted.message),
+      wanted.holds && releaseLine(desk, wanted),
+      student && !wanted.is_shared && zeroLine(student),
       files && el("p.faint.small", files),
       el(
         ".tools",

@@ -3,6 +3,7 @@
 import { commentField } from "./comments.js";
 import { field, numberField, showForm, showMenu } from "./dialogs.js";
 import { el, fill } from "./dom.js";
+import { go } from "./places.js";
 import { get } from "./server.js";
 import { sourceView } from "./source.js";
 
@@ -95,13 +96,24 @@ function rules(desk) {
 
 // A case that holds its student needs an answer instead.
 const closable = ({ cases }) => cases.filter((each) => each.can_be_dismissed);
-const hasCase =
-  (...kinds) =>
-  (student) =>
-    student.cases.some((each) => kinds.includes(each.kind));
+
+async function match(desk) {
+  const { people } = await get(`students/${desk.student.handle}/roster`);
+  if (!people.length) throw new Error("Everybody in the roster has work. Give a newer roster, or exclude this work.");
+  const options = [["", "Choose a student"], ...people.map(({ key, label }) => [key, label])];
+  form(desk, "match", "Match to the roster", field("The roster's students who have no work", "key", { options }), {
+    note: FOR_STAFF,
+    more({ key }) {
+      if (!key) throw new Error("Choose a student first.");
+    },
+  });
+}
 
 function late(desk) {
-  const amount = field("Days, where 0 is on time, or a percent such as 10%", "late");
+  const label = desk.student.has_late_rule
+    ? "Days, where 0 is on time, or a percent such as 10%"
+    : "A percent such as 10%, or 0 for on time. No late rule prices a day";
+  const amount = field(label, "late");
   form(desk, "late", "Say how late", el(".beside", amount, partField(desk.student, "", [["", "Every part"]])), {
     note: FOR_STAFF,
   });
@@ -128,27 +140,25 @@ const DECISIONS = [
     needsACase: true,
     open: settle("dismiss", "No action", "The case is closed, and no grade changes."),
   },
-  { key: "2", label: "Pick another file", open: pick },
-  { key: "3", label: "Upload a fix", open: upload },
-  { key: "4", label: "Other rules", fits: (student) => student.rules.length > 0, open: rules },
+  { key: "2", action: "pick", label: "Pick another file", open: pick },
+  { key: "3", action: "upload", label: "Upload a fix", open: upload },
+  { key: "4", action: "rules", label: "Other rules", open: rules },
   {
     key: "5",
+    action: "extend",
     label: "Extend",
-    open: (desk) =>
-      form(desk, "extend", "Extend", [
-        numberField("Days", "days"),
-        !desk.student.has_late_rule &&
-          el("p.advice", "No late rule applies to this student, so it moves no points yet."),
-      ]),
+    open: (desk) => form(desk, "extend", "Extend", numberField("Days", "days")),
   },
   {
     key: "6",
+    action: "score",
     label: "Set the score",
     open: (desk) =>
       form(desk, "score", "Set the score", numberField(`Total, which is now ${desk.student.total}`, "points")),
   },
   {
     key: "7",
+    action: "adjust",
     label: "Add or take points",
     open: (desk, { part }) =>
       form(
@@ -164,12 +174,14 @@ const DECISIONS = [
   },
   {
     key: "8",
+    action: "excuse",
     label: "Excuse",
     open: (desk) =>
       form(desk, "excuse", "Excuse", el("p.faint", "The gradebook shows them as excused, with no score.")),
   },
   {
     key: "9",
+    action: "exclude",
     label: "Exclude",
     open: (desk) =>
       form(
@@ -187,23 +199,15 @@ const DECISIONS = [
     open: settle(
       "refer",
       "Refer",
-      "The case is closed and listed as referred under Finish. No grade changes, and the student is not told.",
+      "The case is closed, and listed under Finish with its evidence as it is now. No grade changes, and the student is not told.",
     ),
   },
-  {
-    key: "m",
-    label: "Match to the roster",
-    fits: hasCase("unmatched"),
-    open: (desk) =>
-      form(desk, "match", "Match to the roster", field("Their id, login or email in the roster", "key"), {
-        note: FOR_STAFF,
-      }),
-  },
-  { key: "L", label: "Say how late", fits: hasCase("late", "marked late"), open: late },
+  { key: "m", action: "match", label: "Match to the roster", open: match },
+  { key: "L", action: "late", label: "Say how late", open: late },
   {
     key: "K",
+    action: "keep",
     label: "Keep as it is",
-    fits: hasCase("newer attempt", "other assignment", "penalty"),
     open: (desk) =>
       form(desk, "keep", "Keep as it is", el("p.faint", "The decisions so far stand for the new work too."), {
         note: FOR_STAFF,
@@ -215,13 +219,34 @@ export function choicesFor(desk, about) {
   // A case about several students is only closed here. What follows for one of them is decided on their own screen.
   const isShared = about.cases.some((each) => each.is_shared);
   const fitting = DECISIONS.filter((each) =>
-    each.needsACase ? closable(about).length : !isShared && (each.fits?.(desk.student) ?? true),
+    each.needsACase ? closable(about).length : !isShared && desk.student.offered.includes(each.action),
   );
   const label = (each) =>
     each.open === rules
       ? `Grade under the ${desk.student.rules.find((name) => name !== desk.student.own_rules)} rules`
       : each.label;
   return fitting.map((each) => ({ key: each.key, label: label(each), run: () => each.open(desk, about) }));
+}
+
+// The key of the decision that answers each kind of case that holds a student. Style is answered by reading.
+const RELEASES = {
+  late: "L",
+  "which attempt": "2",
+  arithmetic: "4",
+  "newer attempt": "K",
+  "other assignment": "K",
+  penalty: "K",
+};
+
+async function goToWorkWithoutAnOwner() {
+  const { cases } = await get("cases");
+  await go("cases", cases.find((each) => ["unmatched", "nobody's file"].includes(each.kind))?.place ?? "");
+}
+
+export function releaseOf(desk, hold) {
+  if (hold.kind === "held") return { label: "Say whose that work is", run: goToWorkWithoutAnOwner };
+  const about = { part: hold.part || desk.student.parts[0].name, cases: [hold] };
+  return choicesFor(desk, about).find((each) => each.key === RELEASES[hold.kind]);
 }
 
 export function showDecisions(desk, about) {

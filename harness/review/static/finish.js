@@ -1,19 +1,48 @@
 // What is still open, and the files to hand back.
 
 import { el, fill, plural, section } from "./dom.js";
-import { historyList } from "./facts.js";
+import { download } from "./downloads.js";
 import { button } from "./keys.js";
-import { tell } from "./notices.js";
 import { go } from "./places.js";
+import { referralList } from "./referrals.js";
 import { NO_FILTER, progress, roll, setFilter } from "./roll.js";
-import { answerTo, get, post } from "./server.js";
+import { get, post } from "./server.js";
 
-async function download(file) {
-  tell("Bringing the file up to date…");
-  const address = URL.createObjectURL(await (await answerTo(`download/${file.key}`)).blob());
-  el("a", { href: address, download: file.name }).click();
-  setTimeout(() => URL.revokeObjectURL(address), 60_000);
-  tell(`Downloaded ${file.name}`, "saved");
+const MOST_ROWS_UNFOLDED = 12;
+
+// The rows are made only when they are unfolded, since there may be thousands.
+function students(title, rows, unfolded) {
+  const name = (row) => button(row.name, "", () => go("student", row.handle), { class: "link" });
+  const line = (row) =>
+    el("tr", el("td", name(row)), el("td", row.id), row.cell && el("td.number", row.cell), el("td.faint", row.why));
+  const table = el("table");
+  const draw = () => details.open && !table.firstChild && fill(table, rows.map(line));
+  const remember = () => unfolded.set(title, !details.open);
+  const summary = el("summary", { onclick: remember }, `${title}: ${plural(rows.length, "student")}`);
+  const details = el("details", { ontoggle: draw }, summary, table);
+  details.open = unfolded.get(title) ?? rows.length <= MOST_ROWS_UNFOLDED;
+  draw();
+  return details;
+}
+
+function uploadSections({ filled, left_out, warnings }, unfolded) {
+  const reasons = [...Map.groupBy(left_out, (row) => row.why)];
+  const withoutReason = (rows) => rows.map((row) => ({ ...row, why: "" }));
+  return [
+    section(
+      "The gradebook will contain",
+      el(".filled", students("A grade", filled, unfolded)),
+      warnings.map((each) => el("p.advice", each)),
+    ),
+    section(
+      "Left out of it, so that their cells stay as they are",
+      el(
+        ".left-out",
+        reasons.map(([why, rows]) => students(why, withoutReason(rows), unfolded)),
+        !reasons.length && el("p.good", "Nobody."),
+      ),
+    ),
+  ];
 }
 
 function stillOpen(found) {
@@ -46,6 +75,7 @@ function graders() {
 
 export async function openFinish() {
   const [open, files] = [el("div"), el("div", el("p.faint", "Bringing the gradebook and the feedback up to date…"))];
+  const [upload, summary, unfolded] = [el("div"), el("div"), new Map()];
   let offered = [];
 
   async function update(isWanted, hasChanged) {
@@ -55,8 +85,9 @@ export async function openFinish() {
       open,
       section("Still open", stillOpen(found)),
       section("Reviewed by", graders()),
-      section("Referred", historyList(found.referred)),
+      section("Referred", referralList(found.referred)),
     );
+    fill(upload, uploadSections(found.upload, unfolded));
     return true;
   }
 
@@ -67,23 +98,20 @@ export async function openFinish() {
       const row = (file, index) =>
         el(
           "li",
-          button(file.name, String(index + 1), () => download(file), { class: index < 2 && "primary" }),
+          button(file.name, String(index + 1), () => download(file.key), { class: index < 2 && "primary" }),
           el("span", file.words),
         );
-      fill(
-        files,
-        section("To hand back", el("ul.files", offered.map(row))),
-        section("Summary", found.summary && el("pre", found.summary)),
-      );
+      fill(files, section("To hand back", el("ul.files", offered.map(row))));
+      fill(summary, section("Summary", found.summary && el("pre", found.summary)));
     },
     (error) => fill(files, el("p.failure", error.message)),
   );
-  const byKey = async (key) => (await ready, offered[key - 1] && download(offered[key - 1]));
+  const byKey = async (key) => (await ready, offered[key - 1] && download(offered[key - 1].key));
 
   await update(true);
   return {
     name: "finish",
-    node: el(".finish", open, files),
+    node: el(".finish", open, el("div", files, upload, summary)),
     update,
     keys: [{ keys: [..."12345"], does: "Download that file", run: byKey }],
   };

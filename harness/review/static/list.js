@@ -16,6 +16,7 @@ const STATUSES = [
   ["reopened", "Reopened"],
   ["done", "Done"],
   ["cases", "With a case"],
+  ["held", "Held"],
   ["nothing to read", "Nothing to read"],
 ];
 
@@ -96,13 +97,13 @@ export function openList() {
       row.total,
       badge(row.status),
       [row.reviewers.join(", "), reading],
-      row.cases.join(", "),
+      [row.why_zero && `Zero: ${row.why_zero}`, row.cases.join(", ")].filter(Boolean).join(" · "),
     ];
     const onclick = () => act(() => go("student", row.handle));
     return el(
       "tr.row",
       { "aria-selected": String(index === chosen), onclick },
-      cells.map((cell) => el("td", cell)),
+      cells.map((cell) => el("td", { title: typeof cell === "string" && cell }, cell)),
     );
   }
 

@@ -5,6 +5,7 @@ import { openCases } from "./cases.js";
 import { openFinish } from "./finish.js";
 import { act, isIdle, useBindings } from "./keys.js";
 import { openList } from "./list.js";
+import { openLog } from "./log.js";
 import { grader } from "./memory.js";
 import { complain, forgive, showTrouble } from "./notices.js";
 import { go, here, reopen, usePlaces } from "./places.js";
@@ -44,10 +45,11 @@ async function poll() {
 
 useBindings(() => [...(here.screen?.keys ?? []), ...EVERYWHERE]);
 usePlaces(
-  { class: openList, student: openStudent, cases: openCases, finish: openFinish },
+  { class: openList, student: openStudent, cases: openCases, log: openLog, finish: openFinish },
   () => (forgive(), drawBar(), pollIn(SECONDS_AFTER_A_KEY)),
 );
-addEventListener("decided", () => pollIn(SECONDS_AFTER_A_KEY));
+// A student's screen is drawn from the answer to its save, so the usual poll is soon enough there.
+addEventListener("decided", () => here.screen.name !== "student" && pollIn(SECONDS_AFTER_A_KEY));
 
 act(async () => {
   await updateRoll();

@@ -1,7 +1,7 @@
 // Two similar programs side by side. Matching regions share a colour and a number.
 
 import { el, fill } from "./dom.js";
-import { button } from "./keys.js";
+import { button, openDialog } from "./keys.js";
 import { go } from "./places.js";
 import { sourceView } from "./source.js";
 
@@ -18,7 +18,7 @@ function sideOf(side, part) {
     side.discounted.map((line) => [line, line]),
   );
   const name = side.handle
-    ? button(side.name, "", () => go("student", side.handle, part), { class: "link" })
+    ? button(side.name, "", () => (openDialog()?.close(), go("student", side.handle, part)), { class: "link" })
     : side.name;
   return {
     view,
@@ -27,7 +27,7 @@ function sideOf(side, part) {
   };
 }
 
-export function pairsView({ pairs, page }, part) {
+export function pairsView({ pairs }, part = "") {
   const node = el(".pair");
   const counter = el("span");
   let [shown, match, sides] = [0, -1, []];
@@ -53,10 +53,7 @@ export function pairsView({ pairs, page }, part) {
       button(counter, "s", nextMatch),
       pairs.length > 1 && button(`Pair ${shown + 1} of ${pairs.length}`, "t", () => show(shown + 1)),
     ];
-    const legend = el(
-      "span.faint.small.grows",
-      `Grey lines counted for little: starter or common code. To pass on: ${page}`,
-    );
+    const legend = el("span.faint.small.legend", "Grey lines counted for little: starter or common code.");
     fill(
       node,
       el(

@@ -56,7 +56,8 @@ const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCas
 
 function hasStatus(row) {
   const { status, reviewer } = roll.filter;
-  const fits = { "": true, open: isOpen(row), cases: row.cases.length > 0 }[status] ?? row.status === status;
+  const special = { "": true, open: isOpen(row), cases: row.cases.length > 0, held: row.is_held };
+  const fits = special[status] ?? row.status === status;
   return fits && (!reviewer || row.reviewers.includes(reviewer));
 }
 

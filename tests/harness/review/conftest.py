@@ -1,10 +1,13 @@
 import shutil
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from tests.classes import BASELINE, OPENS_A_MINE, PYTHON_SOLVER, call, write_tree, zipped
-from tests.harness.review.sittings import Served
+from tests.harness.review.sittings import Keyboard, Served, needed
 from tests.rosters import ASSIGNMENT, write_roster
+
+expect.set_options(timeout=60_000)
 
 HOSTILE = "<img src=x onerror=alert(1)></script>"
 # A correct P1-2 earns 25 and a correct P1-1 earns 25, each with 10 more for style.
@@ -60,3 +63,33 @@ def served(folder):
     server = Served(folder)
     yield server
     server.kill()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    path = needed("/usr/bin/chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def sit_down(chromium, served):
+    """Each grader has a browser of their own. The test fails if a page throws, alerts or asks another host."""
+    complaints, contexts = [], []
+
+    def seated(name):
+        contexts.append(chromium.new_context(viewport={"width": 1366, "height": 657}))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        own = f"http://127.0.0.1:{served.port}/"
+        page.on("pageerror", lambda error: complaints.append(error.stack))
+        page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
+        page.on(
+            "request", lambda asked: asked.url.removeprefix("blob:").startswith(own) or complaints.append(asked.url)
+        )
+        return Keyboard(page).arrive(served.address, name)
+
+    yield seated
+    for context in contexts:
+        context.close()
+    assert complaints == []

@@ -1,0 +1,66 @@
+"""The class's log, a page at a time."""
+
+from collections.abc import Sequence
+
+from harness.classroom.decisions.kinds import Dismiss
+from harness.classroom.decisions.settings import ClassChange, PlayedAgain
+from harness.classroom.exports.log_lines import entry_words
+from harness.classroom.grades.state import ClassState
+from harness.classroom.record import undo_of_entry
+from harness.classroom.store.database import Move
+from harness.classroom.store.log import Change, all_of
+from harness.review.asked import Asked
+from harness.review.desk import Grader, Json
+from harness.review.entries import names_of
+
+_PAGE, _MOST_MOVES = 50, 10
+
+
+def log_json(before: int, grader: Grader) -> Json:
+    """The newest entries before that one, or with 0 the newest of all."""
+    record = grader.desk.record
+    with record.folder.reading() as opened:
+        state, moves = record.state_in(opened), dict[int, list[Move]]()
+        for move in opened.moves():
+            moves.setdefault(move.entry, []).append(move)
+    numbers = [each for each in state.history.entries if not before or each < before]
+    shown = numbers[-_PAGE:][::-1]
+    return {
+        "entries": [_entry_json(state.history.entries[each], moves.get(each, []), state, grader) for each in shown],
+        "has_older": len(numbers) > _PAGE,
+    }
+
+
+def _entry_json(changes: Sequence[Change], moves: Sequence[Move], state: ClassState, grader: Grader) -> Json:
+    first, subjects = changes[0], list(state.history.subjects(changes))
+    own = list(dict.fromkeys(each.student for each in subjects if each.student))
+    is_about_one = len(own) == 1 and not all_of(subjects, ClassChange)
+    names = grader.names([*own, *(key for each in all_of(subjects, Dismiss) for key in each.others)])
+    words = entry_words(changes, state, with_names=not is_about_one)
+    undos = [state.history.undone.get(each.number) for each in changes if not isinstance(each, PlayedAgain)]
+    moves = [each for each in moves if each.before]
+    return {
+        **{"number": first.entry, "author": first.author, "time": first.time},
+        "name": names_of(own, grader) if is_about_one else "",
+        "words": names.text(words) or "the defaults",
+        "moves": [
+            {
+                "name": grader.names().name(each.student, _name(each.student, state)),
+                "from": each.before,
+                "to": each.after,
+            }
+            for each in moves[:_MOST_MOVES]
+        ],
+        "more_moves": len(moves[_MOST_MOVES:]),
+        "undone_by": sorted({each.entry for each in undos if each}),
+        "can_be_undone": not all(undos),
+    }
+
+
+def _name(student_id: str, state: ClassState) -> str:
+    who = state.roll.by_any_id.get(student_id)
+    return who.name if who else ""
+
+
+def undo_entry(asked: Asked, state: ClassState) -> list[Change]:
+    return [undo_of_entry(asked.whole("entry"), state.history)]
