@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from harness.classroom.decisions.anchors import digest_of_source
-from harness.classroom.decisions.kinds import Decision, Mark
+from harness.classroom.decisions.kinds import Decision, Mark, StyleRuling, Verdict
 from harness.classroom.grades.course import Identity, Student
 from harness.classroom.grades.grade import Graded
 from harness.classroom.grades.state import ClassState
@@ -66,9 +66,20 @@ def edit_with(change: Change, history: History) -> tuple[Undo, Mark] | None:
     return None
 
 
+def repeats(new: Change, old: Change) -> bool:
+    """Whether it is a word on the same points or total, with the same comment."""
+    return (
+        isinstance(new, StyleRuling | Verdict)
+        and isinstance(old, StyleRuling | Verdict)
+        and (new.student, new.part, new.comment) == (old.student, old.part, old.comment)
+    )
+
+
 def authors_of(change: Change, history: History) -> list[str]:
-    """Its first author, and then those who have edited it."""
+    """Its first author, and then those who have edited or repeated it."""
     authors = [change.author]
+    if isinstance(change, StyleRuling | Verdict):
+        authors += (each.author for each in reversed(history.changes[: change.number]) if repeats(change, each))
     while isinstance(change, Mark) and (edit := edit_with(change, history)):
         change = history.change(edit[0].numbers[0])
         authors.append(change.author)

@@ -1,14 +1,14 @@
 """What a grader must see and confirm first: the loss of another grader's words, and an undo that reaches further."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
+from harness.classroom.checks import admitted
 from harness.classroom.decisions.kinds import Decision, Item, Mark, Reviewed, StyleRuling, Verdict
 from harness.classroom.grades.state import ClassState
-from harness.classroom.grades.style import ruling_on
 from harness.classroom.store.kept_files import key_of
 from harness.classroom.store.log import Change, Undo, all_of
 from harness.review.desk import Grader, Json
-from harness.review.dossier import authors_of, named_in
+from harness.review.dossier import authors_of, named_in, repeats
 from harness.review.entries import words_of
 from harness.support.errors import InputError
 from harness.support.text import printable
@@ -30,10 +30,7 @@ def ask_first(changes: Sequence[Change], state: ClassState, grader: Grader) -> N
             "about": words_of(each, grader),
             "comment": grader.names([each.student]).text(printable(each.comment)),
         }
-        for each in _ended(changes, state)
-        if (each.comment or isinstance(each, Mark))
-        and set(authors := authors_of(each, state.history)) != {grader.name}
-        and not (isinstance(each, StyleRuling | Verdict) and any(new.comment == each.comment for new in changes))
+        for each, authors in _lost_words(changes, state, grader.name)
     ]
     students = sorted(_reached(changes, state, grader), key=lambda each: each["name"])
     if (words or students) and grader.confirmed != (token := key_of(words, students)):
@@ -46,19 +43,29 @@ def students_with(items: Sequence[Change], state: ClassState) -> set[str]:
     return named_in((each for each in all_of(state.decisions, Mark) if (each.part, each.item) in keys), state)
 
 
-def _ended(changes: Sequence[Change], state: ClassState) -> Iterator[Decision]:
-    """Those that the changes take back, or take the place of."""
-    if undos := all_of(changes, Undo):
-        undone = state.history.with_entry(undos, "").undone
-        yield from (each for each in state.decisions if each.number in undone)
-    for each in changes:
-        old: Decision | None = None
-        if isinstance(each, Verdict):
-            old = state.student(each.student).verdict
-        elif isinstance(each, StyleRuling) and not (isinstance(each, Reviewed) and each.keeps):
-            old = ruling_on(state.student(each.student).decisions, each.part)
-        if old:
-            yield old
+def _lost_words(changes: Sequence[Change], state: ClassState, name: str) -> Iterator[tuple[Decision, list[str]]]:
+    """Others' marks and comments that the changes take back or take the place of, each with its authors."""
+    if not all_of(changes, Undo) and not any(isinstance(each, StyleRuling | Verdict) for each in changes):
+        return
+    ids = {each.student for each in state.history.subjects(changes)}
+    ids |= {key for each in named_in(changes, state) for key in state.roll.students[each].ids}
+    worded = (each for each in _in_force(ids, state) if each.comment or isinstance(each, Mark))
+    others = [(each, authors) for each in worded if (authors := authors_of(each, state.history)) != [name]]
+    left = _in_force(ids, state.after(admitted(changes, state))) if others else []
+    for each, authors in others:
+        if not any(each.number == other.number or repeats(other, each) for other in left):
+            yield each, authors
+
+
+def _in_force(ids: Collection[str], state: ClassState) -> list[Decision]:
+    """Without the points and verdicts whose place a later one has taken."""
+    found: dict[object, Decision] = {}
+    for each in (each for each in state.decisions if each.student in ids):
+        is_ruling = isinstance(each, StyleRuling) and not (isinstance(each, Reviewed) and each.keeps)
+        found[
+            (each.student, each.part) if is_ruling else each.student if isinstance(each, Verdict) else each.number
+        ] = each
+    return list(found.values())
 
 
 def _reached(changes: Sequence[Change], before: ClassState, grader: Grader) -> Iterator[Json]:

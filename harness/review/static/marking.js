@@ -29,7 +29,9 @@ export function marking(desk) {
   }
 
   // What a draft belongs to. For an edit, `number` is that of the mark.
-  const subject = (item, [first, last], number = 0) => ({ source: first ? desk.part.source : "", first, last, item, number });
+  function subject(item, [first, last], number = 0) {
+    return { source: first ? desk.part.source : "", first, last, item, number };
+  }
 
   function write(item, lines, old = null) {
     const number = old?.number ?? 0;
@@ -61,7 +63,7 @@ export function marking(desk) {
     write(item, lines, old);
   }
 
-  // The grader's own last mark on the selected lines, or in the file. Another's is meant only if its lines are selected.
+  // The grader's own last mark on the selected lines, or in the file. Another's is meant only by its lines.
   function withMark(action) {
     const lines = selection();
     const marks = desk.part.marks.filter((mark) => !lines[0] || overlaps(mark, lines));

@@ -1,12 +1,13 @@
 // The four areas of one student's screen, each drawn from the desk's student and part.
 
-import { badge, el, fill, section } from "./dom.js";
-import { attemptsSection, faultsSection, historySection, kindOf, scoreSection, totalSection } from "./facts.js";
+import { badge, el, fill } from "./dom.js";
+import { attemptsSection, faultsSection, historySection, scoreSection, totalSection } from "./facts.js";
 import { button } from "./keys.js";
 import { tab } from "./memory.js";
-import { go, setPlace } from "./places.js";
+import { setPlace } from "./places.js";
 import { othersAt, round } from "./roll.js";
 import { sourceView } from "./source.js";
+import { standingSections } from "./standing.js";
 import { notesOf, stylePanel, targetOf } from "./style_panel.js";
 
 function headerOf(desk, others) {
@@ -30,17 +31,10 @@ function headerOf(desk, others) {
   ];
 }
 
-function factsOf({ student, part, decideMore }) {
-  const caseLine = (each) =>
-    el(
-      "p.advice",
-      el("b", kindOf(each), ": "),
-      each.message,
-      " ",
-      button("Open", "", () => go("cases", each.place), { class: "link" }),
-    );
+function factsOf(desk) {
+  const { student, part, decideMore } = desk;
   return [
-    section("Open cases", student.cases.map(caseLine)),
+    standingSections(desk),
     scoreSection(part),
     faultsSection(student, part),
     totalSection(student),

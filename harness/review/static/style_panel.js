@@ -100,7 +100,8 @@ function markNote(mark, part, marks) {
     "span.grows",
     el("b", title),
     points > 0 && el("b.cost", ` ${cost(points)}`),
-    el("span.faint", ` ${place}, by ${mark.author}`, mark.editors.length > 0 && `, edited by ${mark.editors.join(" and ")}`),
+    el("span.faint", ` ${place}, by ${mark.author}`),
+    mark.editors.length > 0 && el("span.faint", `, edited by ${mark.editors.join(" and ")}`),
   );
   const tools = [
     button("Edit", "", () => marks.edit(mark), { class: "link" }),
@@ -133,17 +134,19 @@ function suggestionNote(finding, part, marks) {
 }
 
 function draftNote(draft, marks) {
-  const place = draft.lines ? `on ${marks.where(draft.lines)}` : "on lines that have changed. Select others to continue";
+  const place = draft.lines ? marks.where(draft.lines) : "lines that have changed. Select others to continue";
   const tools = [
     button("Continue", "", () => marks.resume(draft), { class: "link" }),
     button("Discard", "", () => marks.discard(draft), { class: "link" }),
   ];
-  const heading = el("span.grows", el("i.hint", "Not saved"), el("span.faint", ` Your draft ${place}`));
-  return { line: draft.lines?.[1] ?? 0, node: el(".note.draft", el("header", heading, tools), el("p", draft.comment)) };
+  const heading = el("span.grows", el("i.hint", "Not saved"), el("span.faint", ` Your draft on ${place}`));
+  const node = el(".note.draft", el("header", heading, tools), el("p", draft.comment));
+  return { line: draft.lines?.[1] ?? 0, node };
 }
 
 export function targetOf(lines, marks) {
-  if (!lines[0]) return [el("b", "Click a line"), ", or drag over several, to mark them. Otherwise an item marks the whole file."];
+  if (!lines[0])
+    return [el("b", "Click a line"), ", or drag over several, to mark them. Otherwise an item marks the whole file."];
   const all = button("Select nothing", "", marks.selectNothing, { class: "link" });
   return ["An item or a comment marks ", el("b", marks.where(lines)), ". Shift and a number give both. ", all];
 }
