@@ -72,9 +72,14 @@ def _decider() -> tuple[Asked, Grader]:
 
 
 def _told(saved: Saved, grader: Grader, verb: str = "") -> Json:
-    words = f"{verb}{words_of(saved.about[0], grader)}" if saved.about else "you have made that mark already"
+    words = f"{verb}{words_of(saved.about[0], grader)}" if saved.about else "that mark is there already"
     more = f", and {len(saved.about) - 1} more" if saved.about[1:] else ""
     return {"step": saved.step, "words": words + more, "effect": saved.effect}
+
+
+def _told_of_undo(saved: Saved, grader: Grader) -> Json:
+    is_undone = saved.about[0].number in grader.desk.record.state().history.undone
+    return _told(saved, grader, "undid " if is_undone else "restored ")
 
 
 @_routes.get("/")
@@ -119,7 +124,8 @@ def _decide(handle: str) -> Json:
     if asked.several("cases", str):
         grader.desk.live.current()
     saved = save(lambda state: actions.act_on(grader.desk.dossier(handle, state), asked, grader), grader)
-    return {**_told(saved, grader), "student": _student(handle)}
+    verb = {"remove": "removed ", "edit": "edited "}.get(asked.text("action"), "")
+    return {**_told(saved, grader, verb), "student": _student(handle)}
 
 
 @_routes.get("/api/students/<handle>/lines")
@@ -176,9 +182,7 @@ def _change_item() -> Json:
 @_routes.post("/api/undo")
 def _undo() -> Json:
     asked, grader = _decider()
-    saved = save(partial(undoing.undo, asked.several("numbers", int)), grader)
-    is_undone = saved.about[0].number in grader.desk.record.state().history.undone
-    return _told(saved, grader, "undid " if is_undone else "restored ")
+    return _told_of_undo(save(partial(undoing.undo, asked.several("numbers", int)), grader), grader)
 
 
 @_routes.post("/api/take-back")
@@ -223,7 +227,7 @@ def _log() -> Json:
 @_routes.post("/api/log/undo")
 def _undo_entry() -> Json:
     asked, grader = _decider()
-    return _told(save(partial(class_log.undo_entry, asked), grader), grader, "undid ")
+    return _told_of_undo(save(partial(class_log.undo_entry, asked), grader), grader)
 
 
 @_routes.get("/api/finish")

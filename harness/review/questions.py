@@ -45,11 +45,13 @@ def students_with(items: Sequence[Change], state: ClassState) -> set[str]:
 
 def _lost_words(changes: Sequence[Change], state: ClassState, name: str) -> Iterator[tuple[Decision, list[str]]]:
     """Others' marks and comments that the changes take back or take the place of, each with its authors."""
-    if not all_of(changes, Undo) and not any(isinstance(each, StyleRuling | Verdict) for each in changes):
-        return
+    # Without an undo, only points and verdicts take each other's place.
+    at_risk = (Decision,) if all_of(changes, Undo) else (StyleRuling, Verdict)
     ids = {each.student for each in state.history.subjects(changes)}
     ids |= {key for each in named_in(changes, state) for key in state.roll.students[each].ids}
-    worded = (each for each in _in_force(ids, state) if each.comment or isinstance(each, Mark))
+    worded = (
+        each for each in _in_force(ids, state) if isinstance(each, at_risk) and (each.comment or isinstance(each, Mark))
+    )
     others = [(each, authors) for each in worded if (authors := authors_of(each, state.history)) != [name]]
     left = _in_force(ids, state.after(admitted(changes, state))) if others else []
     for each, authors in others:

@@ -2,7 +2,7 @@
 
 import { showDecisions } from "./deciding.js";
 import { followDrafts } from "./drafts.js";
-import { isIdle } from "./keys.js";
+import { dropTypedAhead, isIdle } from "./keys.js";
 import { marking } from "./marking.js";
 import { grader, tab } from "./memory.js";
 import { tell } from "./notices.js";
@@ -35,8 +35,11 @@ export async function openStudent(handle, partName) {
   }
 
   async function decide(action, values) {
-    const { student } = await saveFor(desk.student, action, { part: desk.part.name, ...values });
+    const { name, source } = desk.part;
+    const { student } = await saveFor(desk.student, action, { part: name, ...values });
     show(await followDrafts(student));
+    // An Enter that was typed ahead must not pass a file that has only just appeared.
+    if (desk.part.source !== source) dropTypedAhead();
   }
 
   function decideMore() {

@@ -58,6 +58,19 @@ def lose_answers(grader, count):
     grader.page.route("**/api/students/*", carry)
 
 
+def press_at_once(grader, *keys):
+    """All of them come before the server's first answer."""
+    hold = """() => {
+      const [{ fetch }, held] = [window, new Promise((resolve) => (window.release = resolve))];
+      window.fetch = (...asked) => held.then(() => fetch(...asked));
+    }"""
+    grader.page.evaluate(hold)
+    for key in keys:
+        grader.page.keyboard.press(key)
+    grader.page.evaluate("release()")
+    grader.press()
+
+
 def hand_in(served, source):
     place = write_tree(served.folder.parent, {"new.zip": zipped({"exampleada_1001_90_P1-2.asm": source})})
     call("class", place / "new.zip", "--out", served.folder, "--jobs", 1)
@@ -72,12 +85,13 @@ def test_a_key_adds_or_removes_the_graders_own_mark_and_anothers_only_after_aski
     pats = [("Pat", "names", 20, "On 20"), ("Pat", "names", 30, "On 30")]
     kim.press("2")
     assert marks_in(served) == [("Kim", "names", 0, ""), *pats]
-    kim.press("x", "x")
+    kim.press("x")
+    assert kim.text("#notice") == "Saved: removed P1-2: Unclear names. The total stays held at 50.00."
+    kim.press("x")
     assert (marks_in(served), kim.text("#notice")) == (pats, "You have made no mark in this file.")
 
     select(kim, 20)
-    kim.press("x", "y")
-    kim.page.wait_for_selector("dialog.question")
+    press_at_once(kim, "x", "y")
     assert "Pat" in kim.text(".question") and "On 20" in kim.text(".question")
     kim.press("Enter")
     assert (marks_in(served), kim.text("dialog")) == (pats, "")
@@ -204,8 +218,10 @@ def test_a_save_that_is_tried_again_acts_once_and_on_the_same_code(at_ada, serve
     select(pat, line)
     pat.press("c")
     hand_in(served, f"# One\n# Two\n{UNCOMMENTED}")
-    pat.write("Here")
+    pat.page.keyboard.insert_text("Here")
+    press_at_once(pat, "Enter", "Enter")
     assert marks_in(served) == [("Pat", "", line + 2, "Here")]
+    assert all_of(state_of(served).decisions, Reviewed) == []
 
     select(pat, line + 2)
     pat.press("c")

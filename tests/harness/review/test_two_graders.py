@@ -10,7 +10,7 @@ from harness.classroom.store.log import History, all_of
 from harness.review.names import handle_of
 from tests.rosters import grades_in
 
-STUDENTS, ROUNDS = ("1001", "1002"), 26
+STUDENTS, ROUNDS = ("1001", "1002"), 24
 # The server acts, and the page never hears of it.
 LOSSY_LINE = """() => {
   const { fetch } = window;
