@@ -5,7 +5,7 @@ import { download } from "./downloads.js";
 import { button } from "./keys.js";
 import { go } from "./places.js";
 import { referralList } from "./referrals.js";
-import { NO_FILTER, progress, roll, setFilter } from "./roll.js";
+import { NO_FILTER, progress, roll, setFilter, updateRoll } from "./roll.js";
 import { get, post } from "./server.js";
 
 const MOST_ROWS_UNFOLDED = 12;
@@ -108,6 +108,7 @@ export async function openFinish() {
   );
   const byKey = async (key) => (await ready, offered[key - 1] && download(offered[key - 1].key));
 
+  await updateRoll();
   await update(true);
   return {
     name: "finish",

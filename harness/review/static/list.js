@@ -5,9 +5,9 @@ import { badge, clamp, el, fill, plural } from "./dom.js";
 import { act, button } from "./keys.js";
 import { tab } from "./memory.js";
 import { go, goToNextUngraded } from "./places.js";
-import { listed, NO_FILTER, othersAt, roll, setFilter } from "./roll.js";
+import { listed, NO_FILTER, othersAt, roll, setFilter, updateRoll } from "./roll.js";
 
-const ROW_HEIGHT = 30;
+const ROW_HEIGHT = 34;
 const SPARE_ROWS = 10;
 const MOST_GRADERS = 12;
 const STATUSES = [
@@ -60,7 +60,8 @@ function filters(changed) {
   return form;
 }
 
-export function openList() {
+export async function openList() {
+  await updateRoll();
   let rows = listed();
   let others = "";
   let chosen = Math.max(
@@ -97,13 +98,13 @@ export function openList() {
       row.total,
       badge(row.status),
       [row.reviewers.join(", "), reading],
-      [row.why_zero && `Zero: ${row.why_zero}`, row.cases.join(", ")].filter(Boolean).join(" · "),
+      [row.cases.join(", "), row.why_zero && `Zero: ${row.why_zero}`].filter(Boolean).join(" · "),
     ];
     const onclick = () => act(() => go("student", row.handle));
     return el(
       "tr.row",
       { "aria-selected": String(index === chosen), onclick },
-      cells.map((cell) => el("td", { title: typeof cell === "string" && cell }, cell)),
+      cells.map((cell) => el("td", el("div", { title: typeof cell === "string" && cell }, cell))),
     );
   }
 

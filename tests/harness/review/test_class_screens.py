@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.classes import BASELINE, call, grades, write_tree, zipped
-from tests.harness.review.conftest import HOSTILE
+from tests.classes import BASELINE, PYTHON_SOLVER, call, grades, write_tree, zipped
+from tests.harness.review.conftest import HOSTILE, RUBRIC
 from tests.rosters import grades_in
 
 # Whatever hides some of its own width, or reaches past the window's side.
@@ -52,15 +52,16 @@ def hand_in(folder, files):
 
 
 def test_a_pair_names_an_excluded_member_and_its_referral_stays_as_it_was_on_both_screens(sit_down, folder, tmp_path):
+    hand_in(folder, {"testcasecy_1003_90_P1-1.py": PYTHON_SOLVER})
     call("decide", folder, 1003, "--exclude")
     pat = sit_down("Pat")
-    open_case(pat, "Similar programs")
-    assert "P1-2 of Example, Ada · Testcase, Cy. Similarity" in pat.text(".heading")
-    [page] = (folder / "similar").glob("*.html")
+    open_case(pat, "Similar programs", "P1-1")
+    assert "P1-1 of Example, Ada · Testcase, Cy. Similarity" in pat.text(".heading")
+    [page] = (folder / "similar").glob("P1-1*.html")
     as_referred, sides = page.read_bytes(), pat.text(".sides code")
     click(pat, "Refer")
     pat.write("Sent to the office")
-    call("regrade", folder, 1001, write_tree(tmp_path, {"P1-2.asm": "addi $1, $0, 1\njr $31\n"}) / "P1-2.asm")
+    call("regrade", folder, 1001, write_tree(tmp_path, {"P1-1.py": "def solver(n):\n    pass\n"}) / "P1-1.py")
 
     for name in ("Example, Ada", "Testcase, Cy"):
         open_student(pat, name)
@@ -107,8 +108,8 @@ def test_work_is_matched_by_picking_from_the_rosters_students_without_work(sit_d
 
 @pytest.mark.parametrize(("typed", "total"), [("2", "15.00"), ("-10%", "22.50")])
 def test_a_late_case_takes_days_or_a_percent(sit_down, folder, typed, total):
-    rubric = folder / "rubric.toml"
-    rubric.write_text(f"{rubric.read_text()}\n[late]\ndue = 2026-01-01T00:00:00Z\npercent_a_day = 20\n")
+    rubric = write_tree(folder.parent, {"late.toml": f"{RUBRIC}[late]\ndue = 2026-01-01T00:00:00Z\npercent_a_day = 20"})
+    call("class", "--out", folder, "--rubric", rubric / "late.toml", "--jobs", 1)
     hand_in(folder, {"unseen_LATE_1004_90_P1-2.asm": BASELINE})
     pat = sit_down("Pat")
     open_case(pat, "how late", "Unseen")
@@ -167,9 +168,7 @@ def test_nothing_is_cut_off_on_any_screen(sit_down, folder, width):
     pat.page.set_viewport_size({"width": width, "height": 800})
     for screen in ("Class", "Log", "Finish"):
         click(pat, screen, "#bar")
-        # A line of the list has one height, and gives a long text whole under the pointer.
-        whole = [each[:60] for each in pat.page.locator("td[title]").all_inner_texts()]
-        assert [each for each in pat.page.evaluate(_CUT_OFF) if each not in whole] == [], screen
+        assert pat.page.evaluate(_CUT_OFF) == [], screen
     open_student(pat, "Sample, Bo")
     assert pat.page.evaluate(_CUT_OFF) == []
     open_case(pat, "Similar programs")
