@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from harness.intake.entries import A_FOLDER, AN_UNREADABLE_FOLDER, Entry, Unreadable, inner_entries
@@ -114,10 +115,15 @@ def is_untouched_shell(source: str, rubric: Rubric) -> bool:
     """The comments of assembly are ignored, since they differ between one version's kit and the next."""
     words, code = source.split(), re.sub("#.*", "", source).split()
     return any(
-        code == re.sub("#.*", "", text).split() if language_of(name) == "mips" else words == text.split()
-        for kind in rubric.kinds
-        for name, text in kind.starter_files().items()
+        shell == (code if is_assembly else words) for kind in rubric.kinds for is_assembly, shell in _shells_of(kind)
     )
+
+
+@lru_cache
+def _shells_of(kind: Kind) -> list[tuple[bool, list[str]]]:
+    """Whether each starter file is assembly, and its words."""
+    files = ((language_of(name) == "mips", text) for name, text in kind.starter_files().items())
+    return [(is_assembly, (re.sub("#.*", "", text) if is_assembly else text).split()) for is_assembly, text in files]
 
 
 def choose_files(

@@ -89,10 +89,10 @@ def authors_of(change: Change, history: History) -> list[str]:
 def changes_about(ids: Collection[str], history: History) -> list[Change]:
     """Oldest first: the decisions, in force or not, with the undos of them and of those undos."""
     found: dict[int, Change] = {}
-    for each in history.changes:
+    for each in [each for each in history.changes if each.student in ids or type(each) is Undo]:
         if isinstance(each, Undo):
             if not found.keys().isdisjoint(each.numbers):
                 found[each.number] = each
-        elif each.student in ids and isinstance(each, Decision):
+        elif isinstance(each, Decision):
             found[each.number] = each
     return list(found.values())

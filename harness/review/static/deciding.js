@@ -199,7 +199,7 @@ const DECISIONS = [
     open: settle(
       "refer",
       "Refer",
-      "The case is closed, and listed under Finish with its evidence as it is now. No grade changes, and the student is not told.",
+      "The case is closed, and kept with its evidence under Finish. No grade changes, and the student is not told.",
     ),
   },
   { key: "m", action: "match", label: "Match to the roster", open: match },

@@ -1,7 +1,7 @@
 // The class's log, newest first. Each entry shows the totals that it moved, and can be undone.
 
 import { el, fill, moment, plural } from "./dom.js";
-import { button, isIdle } from "./keys.js";
+import { button } from "./keys.js";
 import { go } from "./places.js";
 import { save } from "./saving.js";
 import { get } from "./server.js";
@@ -28,14 +28,15 @@ export async function openLog(before = "") {
 
   // New entries would move another Undo under the pointer, so they wait until they are asked for.
   const news = el("span");
+  const showNews = button("Show the new entries", "", () => update(true), { class: "link" });
   let newest = 0;
 
   async function update(isWanted, hasChanged) {
     if (!isWanted && (!hasChanged || before)) return true;
     const { entries, has_older } = await get("log", { before });
     if (!isWanted) {
-      if (entries[0].number !== newest) fill(news, button("Show the new entries", "", () => update(true), { class: "link" }));
-      return isIdle();
+      if (entries[0].number !== newest && !news.firstChild) fill(news, showNews);
+      return true;
     }
     newest = entries[0]?.number;
     fill(
