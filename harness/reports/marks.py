@@ -26,7 +26,11 @@ class MarkedLine(NamedTuple):
 
 
 def told(scored: ScoredPart) -> list[Mark]:
-    return [mark for mark in scored.marks if mark.title or mark.comment]
+    """The marks that the student sees. One that two graders made alike is shown once."""
+    distinct: dict[object, Mark] = {}
+    for mark in scored.marks:
+        distinct.setdefault((mark.item, mark.comment, mark.first_line, mark.last_line, mark.lost_line), mark)
+    return [mark for mark in distinct.values() if mark.title or mark.comment]
 
 
 def heading(mark: Mark) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness.classroom.decisions.kinds import Dismiss
+from harness.classroom.decisions.kinds import Dismiss, Match
 from harness.classroom.decisions.settings import ClassChange, PlayedAgain
 from harness.classroom.exports.log_lines import entry_words
 from harness.classroom.grades.state import ClassState
@@ -37,6 +37,8 @@ def _entry_json(changes: Sequence[Change], moves: Sequence[Move], state: ClassSt
     is_about_one = len(own) == 1 and not all_of(subjects, ClassChange)
     names = grader.names([*own, *(key for each in all_of(subjects, Dismiss) for key in each.others)])
     words = entry_words(changes, state, with_names=not is_about_one)
+    for each in all_of(subjects, Match) if grader.hides_names else ():
+        words = words.replace(each.words(), "matched to a row of the roster")
     undos = [state.history.undone.get(each.number) for each in changes if not isinstance(each, PlayedAgain)]
     moves = [each for each in moves if each.before]
     return {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from harness.classroom.copies.findings import FlaggedGroup
-from harness.classroom.decisions.kinds import Decision, Dismiss, Item, Mark
+from harness.classroom.decisions.kinds import Decision, Dismiss, Item, Mark, Match
 from harness.classroom.grades.cases import CASE_KINDS, MAYBE_ABSENT, Case
 from harness.classroom.grades.state import ClassState
 from harness.classroom.store.log import Change, all_of
@@ -16,7 +16,8 @@ _MOST_NAMES = 12
 
 
 def words_of(change: Change, grader: Grader) -> str:
-    words = one_line(change.words())
+    is_telling = isinstance(change, Match) and grader.hides_names
+    words = "matched to a row of the roster" if is_telling else one_line(change.words())
     if not isinstance(change, Mark | Item):
         words = grader.names(_students_of(change)).text(words)
     return f"{change.part}: {words}" if isinstance(change, Decision) and change.part else words

@@ -85,4 +85,4 @@ def _reached(changes: Sequence[Change], before: ClassState, grader: Grader) -> I
 
 
 def _total(key: str, state: ClassState) -> str:
-    return state.graded(key).grade.shown_total if key in state.roll.students else "not in the class"
+    return state.graded(key).grade.shown_total if key in state.roll.students else "not listed under this id"

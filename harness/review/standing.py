@@ -2,7 +2,7 @@
 
 from difflib import SequenceMatcher
 
-from harness.classroom.decisions.kinds import Excuse, Refer, SetScore
+from harness.classroom.decisions.kinds import Excuse, Late, Refer, SetScore
 from harness.classroom.grades import cases
 from harness.classroom.store.log import all_of
 from harness.review.desk import Grader, Json
@@ -37,7 +37,7 @@ def _offered(dossier: Dossier) -> list[str]:
         "rules": result.has_fields and has_a_file,
         "extend": work.rubric.has_late_rule,
         "adjust": True,
-        "late": bool(kinds & {cases.LATE, cases.MARKED_LATE}),
+        "late": bool(kinds & {cases.LATE, cases.MARKED_LATE} or all_of(dossier.student.decisions, Late)),
     }
     always = {
         "score": True,

@@ -62,7 +62,7 @@ def entry_words(
 
 
 def move_words(move: Move, state: ClassState) -> str:
-    return f"{label_of(move.student, state)}: {move.before or 'new'} -> {move.after or 'not in the class'}"
+    return f"{label_of(move.student, state)}: {move.before or 'new'} -> {move.after or 'not listed under this id'}"
 
 
 def log_lines(state: ClassState, moves: Sequence[Move], ids: Sequence[str] = ()) -> Iterator[str]:

@@ -19,7 +19,7 @@ export async function openLog(before = "") {
         "div",
         el("p.words", entry.name && el("b", entry.name, ": "), entry.words),
         el("p.faint.small", `${entry.author}, ${moment(entry.time)}`, entry.undone_by.length > 0 && ` · ${undone}`),
-        entry.moves.map((move) => el("p.small", `${move.name}: ${move.from} → ${move.to || "not in the class"}`)),
+        entry.moves.map((move) => el("p.small", `${move.name}: ${move.from} → ${move.to || "not listed under this id"}`)),
         entry.more_moves > 0 && el("p.small", `and ${plural(entry.more_moves, "more total")}`),
       ),
       entry.can_be_undone && button("Undo", "", () => undo(entry), { "aria-label": `Undo entry ${entry.number}` }),

@@ -1,4 +1,4 @@
-// The server's question before a save that would remove another grader's words, or reach other students.
+// The question before a save that would remove another grader's words, reach other students or leave a draft behind.
 
 import { showDialog } from "./dialogs.js";
 import { el } from "./dom.js";
@@ -12,7 +12,7 @@ const quoted = ({ author, about, comment }) => [
 const moved = ({ name, before, after }) =>
   el("li", el("b", name), before === after ? ` stays ${before}` : ` goes from ${before} to ${after}`);
 
-export function confirms({ words, students, more }) {
+export function confirms({ words = [], students = [], more = 0, drafts = [] }) {
   let resolve;
   const promise = new Promise((given) => (resolve = given));
   const answer = (isYes) => (resolve(isYes), close());
@@ -20,6 +20,10 @@ export function confirms({ words, students, more }) {
     "Are you sure?",
     "question",
     words.map(quoted),
+    drafts.map(({ comment }) => [
+      el("p", "This comment is not saved, so the student will not see it:"),
+      el("blockquote", comment),
+    ]),
     students.length > 0 && [el("p", "This reaches these students:"), el("ul", students.map(moved))],
     more > 0 && el("p", `It reaches ${more} more.`),
     el(

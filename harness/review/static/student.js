@@ -1,12 +1,13 @@
 // One student on one screen: which student and part it shows, and keeping that in step with the server.
 
 import { showDecisions } from "./deciding.js";
-import { followDrafts } from "./drafts.js";
+import { draftsOn, followDrafts } from "./drafts.js";
 import { dropTypedAhead, isIdle } from "./keys.js";
 import { marking } from "./marking.js";
 import { grader, tab } from "./memory.js";
 import { tell } from "./notices.js";
 import { go, goToNextUngraded } from "./places.js";
+import { confirms } from "./questions.js";
 import { isOpen, round, rowOf, visit } from "./roll.js";
 import { saveFor, saves } from "./saving.js";
 import { get } from "./server.js";
@@ -48,6 +49,8 @@ export async function openStudent(handle, partName) {
 
   async function finishPart() {
     const { part } = desk;
+    const drafts = draftsOn(desk.student, part);
+    if (drafts.length && !(await confirms({ drafts }))) return;
     const isDue = isOpen(part) || (part.status !== "done" && part.marks.length);
     const { student } = isDue ? await saveFor(desk.student, "done", { part: part.name }) : desk;
     const next = student.parts.find(isOpen);
@@ -71,7 +74,7 @@ export async function openStudent(handle, partName) {
     if (!isWanted && (before !== saves || !isIdle() || !layout.node.isConnected)) return false;
     if (JSON.stringify(student) === JSON.stringify(desk.student)) return true;
     if (!isWanted && student.version !== desk.student.version && student.last_author !== grader())
-      tell(`${student.last_author || "A run of msweep class"} has just changed this student.`);
+      tell(`${student.last_author || "A run of msweep class"} has just changed ${student.name}.`);
     show(student);
     return true;
   }

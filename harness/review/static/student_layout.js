@@ -45,7 +45,7 @@ function factsOf(desk) {
 }
 
 export function studentLayout(desk, marks) {
-  const [header, others, facts] = [el("header"), el("span.hint.grows"), el("aside.facts")];
+  const [header, others, facts] = [el("header"), el("span.hint.grows.others"), el("aside.facts")];
   const [middle, file, panel] = [el(".middle"), el("p.file"), el("aside.style")];
   let notes = [];
   let shownSource = "";

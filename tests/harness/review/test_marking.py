@@ -253,3 +253,13 @@ def test_a_request_is_known_again_after_a_restart_and_is_not_done_anew_once_undo
     assert first["step"] > 0 and post(values).json == first
     ClassRecord(folder).undo(first["step"], "Kim")
     assert "Kim has taken it back" in post(values).text
+
+
+def test_done_asks_before_it_leaves_an_unsaved_comment_behind(at_ada, served):
+    pat = at_ada("Pat")
+    select(pat, 20)
+    pat.press("c", *"Why", "Escape")
+    press_at_once(pat, "Enter")
+    assert pat.text(".question blockquote") == "Why"
+    pat.press("Enter")
+    assert not all_of(state_of(served).decisions, Reviewed)
