@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from asm.isa import Program
+from asm.program import Program
 
 
 class Extent(NamedTuple):

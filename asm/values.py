@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 
-from asm.isa import WORD_MASK, signed
+from asm.program import WORD_MASK, signed
 
 _UNBOUNDED: dict[str, Callable[[int, int], int]] = {
     "addu": operator.add,

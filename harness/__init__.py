@@ -7,7 +7,7 @@ from harness.support.errors import InputError
 
 if TYPE_CHECKING:
     from harness.api import assemble, grade, play
-    from harness.mips.puzzle import Grid, Puzzle, interrupt
+    from harness.languages.assembly.puzzle import Grid, Puzzle, interrupt
 
 __all__ = ["Grid", "InputError", "Puzzle", "assemble", "grade", "interrupt", "play"]
 _FOR_PUZZLES = ("Grid", "Puzzle", "interrupt")
@@ -17,4 +17,4 @@ def __getattr__(name: str) -> Any:
     # Loaded on first use, so that a command pays only for the imports that it needs.
     if name not in __all__:
         raise AttributeError(f"module 'harness' has no attribute {name!r}")
-    return getattr(import_module("harness.mips.puzzle" if name in _FOR_PUZZLES else "harness.api"), name)
+    return getattr(import_module("harness.languages.assembly.puzzle" if name in _FOR_PUZZLES else "harness.api"), name)

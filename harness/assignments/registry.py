@@ -5,11 +5,11 @@ from pathlib import Path
 from harness.assignments.console.kind import Console
 from harness.assignments.cs50.kind import Cs50
 from harness.assignments.minesweeper.kinds import HighLevel, MinesweeperAssembly
-from harness.assignments.puzzles.kind import PuzzleAssembly
-from harness.assignments.puzzles.loading import METRICS, PuzzleSource, find_puzzle
 from harness.model.kind import Kind
 from harness.model.rubric import PuzzleChoice, Rubric, general_keys, make_rubric, names_a_file
 from harness.model.tables import Toml, keys_of, parse_toml
+from harness.parts.played.kind import PuzzleAssembly
+from harness.parts.played.loading import METRICS, PuzzleSource, find_puzzle
 from harness.support.errors import InputError
 from harness.support.text import read_text
 

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from harness.assignments.puzzles.handout import handout_of
 from harness.bundles.packing import PUBLIC, SCRIPT, SECRET, Packed, as_tar, as_zip
 from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
 from harness.grading.scoring import score_parts
@@ -19,6 +18,7 @@ from harness.model.parts import Solver
 from harness.model.practice import practice_rubric
 from harness.model.rubric import Rubric, rubric_text
 from harness.model.scores import Result
+from harness.parts.played.handout import handout_of
 from harness.reports.platforms import platform_text
 from harness.reports.platforms.autolab import scoreboard_columns
 from harness.reports.platforms.sections import without_style

@@ -16,13 +16,13 @@ def command(file: str, fix: bool, rules: str | None, rubric_path: Path | None, p
     """Assemble a file without running it, or with --fix rewrite it."""
     import json
 
-    from harness.assignments.puzzles.assembling import assemble_file, assembly_json, assembly_text
+    from harness.parts.played.asm_report import assemble_file, assembly_json, assembly_text
     from harness.support.terminal import painter
 
     rubric, _ = options.local_rubric(rubric_path, puzzle)
     rubric = rubric._replace(rules=rules or rubric.rules)
     if fix:
-        from harness.assignments.puzzles.fix_report import fix_file, fix_json, fix_text
+        from harness.parts.played.fix_report import fix_file, fix_json, fix_text
 
         report = fix_file(file, rubric)
         click.echo(json.dumps(fix_json(report)) if form == "json" else fix_text(report, painter()))

@@ -12,10 +12,10 @@ from harness.cli import options
 @options.puzzle
 def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzzle: str | None) -> None:
     """Write a starter kit. Nothing is overwritten."""
-    from harness.assignments.puzzles.handout import handout_of
     from harness.assignments.registry import read_rubric
     from harness.bundles.kit import kit_files, write_kit
     from harness.model.rubric import FILE_NAME
+    from harness.parts.played.handout import handout_of
     from harness.reports.wording import as_argument
     from harness.support.text import one_line
 

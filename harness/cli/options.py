@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from backend.referee import RULES
-from harness.assignments.puzzles.loading import BUNDLED
 from harness.assignments.registry import PART_NAMES, read_rubric
 from harness.model.rubric import FILE_NAME, MAX_SEED, MAX_TRIALS, Rubric
+from harness.parts.played.loading import BUNDLED
 
 rules = click.option(
     "--rules",

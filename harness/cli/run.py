@@ -98,7 +98,7 @@ def command(
         raise InputError(f"the puzzle {rubric.puzzle.name} has no moves: use --trace")
     result = play_file(found, plan._replace(require_sandbox=require_sandbox), rubric_file)
     if dump_path and (part := result.parts[0].part).ran:
-        from harness.assignments.puzzles.fields import dump_text
+        from harness.parts.played.fields import dump_text
 
         write_output(dump_path, dump_text(part))
 

@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
-from harness.assignments.puzzles.loading import BUNDLED, PuzzleSource
 from harness.assignments.registry import read_rubric
-from harness.mips.puzzle import calls_of
+from harness.languages.assembly.puzzle import calls_of
 from harness.model.rubric import FILE_NAME, Rubric
+from harness.parts.played.loading import BUNDLED, PuzzleSource
 
 _CALL = re.compile(r"^[^#\n]*?\bswi[ \t]+(\d{1,10})\b", re.IGNORECASE | re.MULTILINE)
 

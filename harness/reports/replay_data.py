@@ -8,7 +8,7 @@ import json
 import zlib
 from itertools import pairwise
 
-from asm.isa import REGISTER_NAMES, TEXT_START
+from asm.program import REGISTER_NAMES, TEXT_START
 from harness.model.faults import Fault
 from harness.model.parts import Part, Trial
 from harness.model.traces import Effect, Trace, Window

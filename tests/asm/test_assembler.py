@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from asm.assembler import assemble
-from asm.isa import OPERATIONS
+from asm.misasim.assembler import assemble
+from asm.program import OPERATIONS
 
 
 def said(remark):

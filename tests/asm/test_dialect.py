@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from asm.assembler import assemble
+from asm.misasim.assembler import assemble
 from tests.asm.fixing import fixed
 
 CASES = Path(__file__).parents[2] / "fixtures" / "cases"

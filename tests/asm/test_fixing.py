@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
-from asm.assembler import assemble
-from asm.fixing.fix import fix_source
-from asm.graph import Surroundings
+from asm.flow.graph import Surroundings
+from asm.misasim.assembler import assemble
+from asm.misasim.fix.fix import fix_source
 from tests.asm.mars import CELLS, MarsProgram
 from tests.asm.reference import Reference
 from tests.asm.test_machine import program_of, random_source, served

@@ -7,12 +7,12 @@ from contextlib import suppress
 
 import pytest
 
-from asm.assembler import MEMORY_BYTES
-from asm.faults import HaltKind
+from asm.flow.notes import notes_on_source
 from asm.interrupts import Interrupt, Operand, Refusal
-from asm.machine import Machine
-from asm.notes import notes_on_source
-from asm.watch import Watching
+from asm.machine.faults import HaltKind
+from asm.machine.machine import Machine
+from asm.machine.monitors import Watching
+from asm.misasim.assembler import MEMORY_BYTES
 from tests.asm.test_machine import program_of
 from tests.support import FIXTURES
 

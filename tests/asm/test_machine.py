@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from asm.assembler import assemble
 from asm.interrupts import Interrupt, Operand
-from asm.isa import OPERATIONS
-from asm.machine import Machine
-from asm.watch import Watching
+from asm.machine.machine import Machine
+from asm.machine.monitors import Watching
+from asm.misasim.assembler import assemble
+from asm.program import OPERATIONS
 from tests.asm.reference import Reference
 
 

@@ -10,11 +10,11 @@ import weakref
 
 import pytest
 
-from harness.assignments.puzzles.loading import PuzzleSource
 from harness.assignments.registry import read_rubric
-from harness.mips.building import Attempt
-from harness.mips.run import Run
+from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.run import Run
 from harness.model.plan import Settings
+from harness.parts.played.loading import PuzzleSource
 from tests.support import MSWEEP, ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")

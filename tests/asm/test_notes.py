@@ -5,13 +5,13 @@ from random import Random
 import pytest
 
 import harness
-from asm.assembler import MEMORY_BYTES
-from asm.certain_faults import CertainFaults
-from asm.constants import known_before_each
-from asm.departures import departure_at
-from asm.flow import is_defined
-from asm.machine import Machine
-from asm.watch import Watching
+from asm.flow.blocks import is_defined
+from asm.flow.certain_faults import CertainFaults
+from asm.flow.constants import known_before_each
+from asm.machine.machine import Machine
+from asm.machine.monitors import Watching
+from asm.misasim.assembler import MEMORY_BYTES
+from asm.misasim.departures import departure_at
 from harness.model.plan import Keep
 from tests.asm.reference import Reference
 from tests.asm.test_machine import EDGES, INTERRUPTS, program_of, random_source, served

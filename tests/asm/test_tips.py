@@ -8,10 +8,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from asm.assembler import assemble
-from asm.isa import OPERATIONS, REGISTER_NAMES
-from asm.machine import Machine
-from asm.meanings import MEANINGS
+from asm.machine.machine import Machine
+from asm.misasim.assembler import assemble
+from asm.misasim.tips.meanings import MEANINGS
+from asm.program import OPERATIONS, REGISTER_NAMES
 from tests.asm.fixing import fixed
 from tests.asm.mars import DIVIDING
 from tests.asm.reference import COMPUTE, Reference, unsigned, wrap

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from asm.calls import may_lose_return_address
-from asm.machine import Machine
-from asm.watch import Watching
+from asm.flow.calls import may_lose_return_address
+from asm.machine.machine import Machine
+from asm.machine.monitors import Watching
 from harness.model.plan import Keep
 from tests.asm.test_machine import program_of
 from tests.harness.grading_support import part_of

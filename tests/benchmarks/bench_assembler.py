@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from time import process_time
 
-from asm.assembler import assemble
+from asm.misasim.assembler import assemble
 
 _MOST_SECONDS_A_MIB = 5
 _MOST_GROWTH = 12

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import unicorn
 
-from asm.encoder import ZERO, Code
+from asm.machine.encoder import ZERO, Code
 from harness.assignments.minesweeper.building import build_solver
 from harness.assignments.minesweeper.fields import MineFields
 from harness.assignments.registry import read_rubric

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from time import process_time
 
-from harness.mips.places import Breakpoint, Comparison, Register
-from harness.mips.stepper import Stepper
+from harness.languages.assembly.places import Breakpoint, Comparison, Register
+from harness.languages.assembly.stepper import Stepper
 from harness.reports.as_html import Feedback
 from tests.harness.reports.pages.samples import (
     BASELINE,

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from asm.assembler import assemble
 from asm.interrupts import Interrupt, Operand
+from asm.misasim.assembler import assemble
 from backend.field import ALL_SQUARES, AROUND, SQUARES, parse_field, square_set, squares_in
 from backend.position import FLAG, FLAGGED, GUESS, MINE
 from backend.referee import Referee

@@ -18,12 +18,12 @@ from harness.assignments.console.program import Program, Run, host_rand
 from harness.assignments.console.reading import Grid, Output, read_output
 from harness.assignments.console.scripts import Script, scripts_for
 from harness.assignments.console.seeding import Seeding, seeding_of, with_right_seed, with_stand_in_seed
+from harness.languages.c.compiler import compiler_name
 from harness.model.faults import Diagnostic, Topic
 from harness.model.parts import Check, CheckedPart, Solver
 from harness.model.rubric import Limits
 from harness.support.confinement import Demand
 from harness.support.languages import c_code_of
-from harness.toolchain.compiler import compiler_name
 
 
 class _Games:

@@ -9,8 +9,8 @@ from harness.assignments.console.play import Difference
 from harness.assignments.console.program import Program, Run
 from harness.assignments.console.reading import Output
 from harness.assignments.console.scripts import Script
+from harness.languages.deaths import cause_of_death
 from harness.sandbox.process import CLOCK, CPU, OUTPUT
-from harness.toolchain.deaths import cause_of_death
 
 _TIP_BY_LIMIT = {
     CPU: "Look for an endless loop: in placing the mines, in a flood, or in reading input that has ended.",

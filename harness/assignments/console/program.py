@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from backend.console import SEED
 from harness.assignments.console.kind import FILE
+from harness.languages.c.compiler import Compiled, compile_c, compiler_identity, warning_options
+from harness.languages.c.dialect import NO_WARNINGS
+from harness.languages.tasks import LOADER_FAILED, game_task
 from harness.model.faults import Diagnostic
 from harness.model.rubric import Limits, default_limits
 from harness.sandbox.box import PROGRAM, Sandbox
@@ -15,9 +18,6 @@ from harness.sandbox.process import OUTPUT, Ending, Process
 from harness.sandbox.protocol import Task
 from harness.support.confinement import Demand
 from harness.support.errors import GraderError
-from harness.toolchain.compiler import Compiled, compile_c, compiler_identity, warning_options
-from harness.toolchain.dialect import NO_WARNINGS
-from harness.toolchain.tasks import LOADER_FAILED, game_task
 
 _DRAWS = 400
 _RAND_PROBE = f"""#include <stdio.h>

@@ -1,10 +1,10 @@
 """How the checks of a console game are shown."""
 
 from harness.assignments.console.kind import FUNCTIONS, PLAY, TEXT
+from harness.languages.c.dialect import LANGUAGE, NO_WARNINGS
 from harness.model.parts import Check
 from harness.reports import wording
 from harness.reports.checks_view import ChecksView
-from harness.toolchain.dialect import LANGUAGE, NO_WARNINGS
 
 
 class ConsoleView(ChecksView):

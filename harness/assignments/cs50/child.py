@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Set
 from itertools import islice
 from typing import Any
 
-from harness.toolchain import channel
-from harness.toolchain.python_child import build, load, run_to_the_end, tell
+from harness.languages import channel
+from harness.languages.python.child import build, load, run_to_the_end, tell
 
 # A piece of a report, which is the last one if `first` is 1; and the name of something that the file lacks.
 REPORT, LACKS = channel.DYING + 1, channel.DYING + 2

@@ -9,14 +9,14 @@ from harness.assignments.cs50.checks import REQUIREMENTS, Requirement
 from harness.assignments.cs50.judges import Mismatch
 from harness.assignments.cs50.running import Run, Stop, follow, load_only
 from harness.assignments.cs50.scripts import Script, as_python, drawn
+from harness.languages.python.build import compile_python
+from harness.languages.tasks import game_task
 from harness.model.faults import LIMIT_FAULTS, Diagnostic, FaultKind
 from harness.model.parts import Check, CheckedPart, Solver
 from harness.model.rubric import Limits
 from harness.sandbox.box import Sandbox
 from harness.sandbox.protocol import Task
 from harness.support.confinement import Demand
-from harness.toolchain.python import compile_python
-from harness.toolchain.tasks import game_task
 
 # Once a file has run out of time, its other small positions get this share of the limit, so that grading stays quick.
 _SHARE_AFTER_A_LOOP = 0.2

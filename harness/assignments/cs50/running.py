@@ -7,11 +7,11 @@ from typing import NamedTuple
 from harness.assignments.cs50 import child
 from harness.assignments.cs50.scripts import Script
 from harness.assignments.cs50.states import State, read_state
+from harness.languages import channel, deaths
 from harness.model.faults import FaultKind
 from harness.sandbox.box import Sandbox
 from harness.sandbox.process import Process
 from harness.sandbox.protocol import Task
-from harness.toolchain import channel, deaths
 
 _LONGEST_REPORT = 1 << 20
 # In place of the tips for a solver, which speak of moves and a referee.

@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from harness.assignments.cs50.scripts import Cell, set_text
-from harness.toolchain.channel import Garbage
+from harness.languages.channel import Garbage
 
 # A string describes something that should have been a cell, and is not.
 Cells = frozenset[Cell | str]

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
+from harness.languages.c import move_lines
+from harness.languages.c.compiler import Compiled, compile_c, warning_options
+from harness.languages.c.dialect import NO_WARNINGS
+from harness.languages.c.prebuilt import prebuilt
 from harness.model.faults import Diagnostic
 from harness.model.plan import Settings
 from harness.sandbox.box import Files
-from harness.toolchain import move_lines
-from harness.toolchain.compiler import Compiled, compile_c, warning_options
-from harness.toolchain.dialect import NO_WARNINGS
-from harness.toolchain.prebuilt import prebuilt
 
 # Every solver is built under this name, so that its own cannot change the program.
 FILE = "P1-1.c"

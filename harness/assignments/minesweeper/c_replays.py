@@ -6,13 +6,15 @@ from itertools import takewhile
 from harness.assignments.minesweeper.c_building import FILE, compile_solver
 from harness.assignments.minesweeper.confined import SHORT_REPLAY, play_confined, replayed_loop
 from harness.assignments.minesweeper.game import LOOP_FAULTS, Game, RandState, noted_as_erratic
+from harness.languages import channel
+from harness.languages.c import loops as c_loops
+from harness.languages.c import sanitizer
+from harness.languages.tasks import cut_short, game_task
 from harness.model.faults import Diagnostic, Fault, FaultKind, Topic
 from harness.model.parts import Replay, Trial
 from harness.model.plan import Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.support.errors import GraderError
-from harness.toolchain import c_loops, channel, sanitizer
-from harness.toolchain.tasks import cut_short, game_task
 
 # Of a build without optimisation, against the graded one.
 _SLOWDOWN = 3

@@ -8,6 +8,10 @@ from backend.position import COMMAND_NAMES
 from backend.referee import Referee
 from backend.transcript import work_in_progress
 from harness.assignments.minesweeper.game import Game, RandState, on_the_board
+from harness.languages import channel, deaths
+from harness.languages.channel import Message
+from harness.languages.deaths import Death
+from harness.languages.tasks import LOADER_FAILED, cut_short
 from harness.model.faults import Fault, FaultKind
 from harness.model.parts import Trial
 from harness.model.plan import Settings
@@ -16,10 +20,6 @@ from harness.sandbox.kernel import on_one_core
 from harness.sandbox.process import Ending, Process
 from harness.sandbox.protocol import ASKING, Task
 from harness.support.errors import GraderError
-from harness.toolchain import channel, deaths
-from harness.toolchain.channel import Message
-from harness.toolchain.deaths import Death
-from harness.toolchain.tasks import LOADER_FAILED, cut_short
 
 _MOST_FILES_NAMED = 3
 # Most solvers reach their loop in this share of their time.

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from backend.explain import explain
 from backend.field import SIDE, SquareSet, squares_in
 from backend.referee import Referee, Violation
+from harness.languages.channel import WELCOME
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.parts import Replay, Trial
 from harness.model.plan import Keep, Settings
@@ -13,7 +14,6 @@ from harness.model.runner import Runner
 from harness.support.confinement import Confinement
 from harness.support.output import Printed
 from harness.support.text import one_line
-from harness.toolchain.channel import WELCOME
 
 
 class RandState(NamedTuple):

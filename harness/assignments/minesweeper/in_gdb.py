@@ -11,14 +11,14 @@ from tempfile import TemporaryDirectory
 from backend.field import Field
 from harness.assignments.minesweeper.c_building import OLD_INLINE
 from harness.assignments.minesweeper.starter_kit import MINEFIELD_SOURCE, game_files
+from harness.languages.c import dialect, sanitizer
+from harness.languages.c.compiler import compiler_command
+from harness.languages.debuggers import PACKAGES, Stops, in_foreground, stops_for
 from harness.model.faults import FaultKind, Topic
 from harness.model.kind import Debugger
 from harness.model.parts import PlayedPart, Solver, Trial
 from harness.model.plan import Settings
 from harness.support.errors import GraderError
-from harness.toolchain import dialect, sanitizer
-from harness.toolchain.compiler import compiler_command
-from harness.toolchain.debugging import PACKAGES, Stops, in_foreground, stops_for
 
 _PROGRAM = "solver"
 # minefield.o is linked first and ends with main, so the solver's own code lies between that and _fini.

@@ -6,10 +6,10 @@ import sys
 from tempfile import NamedTemporaryFile
 
 from harness.assignments.minesweeper.pdb_child import Job
+from harness.languages.debuggers import PACKAGES, in_foreground, stops_for
 from harness.model.kind import Debugger
 from harness.model.parts import PlayedPart, Solver
 from harness.model.plan import Settings
-from harness.toolchain.debugging import PACKAGES, in_foreground, stops_for
 
 # Confined, a breakpoint is a crash, which would hide the failure that is being looked for.
 _PAST_BREAKPOINTS = "\n__import__('pdb').set_trace = lambda *_, **__: None\n"

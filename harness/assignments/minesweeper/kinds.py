@@ -9,9 +9,6 @@ from typing import Annotated, Any
 
 from backend.referee import HANDOUT, ORIGINAL
 from harness.assignments.minesweeper.fields import MineFields
-from harness.assignments.puzzles.kind import PuzzleAssembly, under_original_rules
-from harness.assignments.puzzles.loading import PuzzleSource
-from harness.assignments.puzzles.table import ZERO_PART, AssemblyTable, Consequence
 from harness.model.faults import FaultKind
 from harness.model.fields import FieldType
 from harness.model.kind import Debugger, Kind, Rerun, for_the_score
@@ -20,6 +17,9 @@ from harness.model.plan import Plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Category, Score, ScoredPart, exactly, share_of, summed
 from harness.model.tables import Allowed, Points, number, whole
+from harness.parts.played.kind import PuzzleAssembly, under_original_rules
+from harness.parts.played.loading import PuzzleSource
+from harness.parts.played.table import ZERO_PART, AssemblyTable, Consequence
 
 _HERE = Path(__file__).parent
 _MINESWEEPER = PuzzleSource("minesweeper")
@@ -107,7 +107,7 @@ class HighLevel(Kind):
         runner, diagnostics, confinement = build_solver(solver, plan.settings, optimised)
         part = PlayedPart(*solver, diagnostics=diagnostics, confinement=confinement)
         if solver.language == "c":
-            from harness.toolchain.compiler import compiler_name
+            from harness.languages.c.compiler import compiler_name
 
             part.compiler = compiler_name()
         if runner:

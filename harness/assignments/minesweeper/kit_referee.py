@@ -12,8 +12,8 @@ from backend import transcript
 from backend.position import COMMAND_NAMES
 from harness.assignments.minesweeper.course import Deal
 from harness.assignments.minesweeper.open_game import OpenGame
+from harness.languages import channel
 from harness.support.errors import InputError
-from harness.toolchain import channel
 
 # The reply, the exit status, whether to stop in a debugger, and the sizes of the texts for stdout and stderr.
 _ANSWER = struct.Struct("=5i")

@@ -21,9 +21,9 @@ from backend.field import SquareSet
 from harness.assignments.minesweeper.game import USUAL_RAND
 from harness.assignments.minesweeper.open_game import OpenGame
 from harness.assignments.minesweeper.python_minefield import install_minefield
-from harness.toolchain import channel
-from harness.toolchain.debugging import Stops
-from harness.toolchain.python_child import load, solver_frames, watch_for_the_loop
+from harness.languages import channel
+from harness.languages.debuggers import Stops
+from harness.languages.python.child import load, solver_frames, watch_for_the_loop
 
 _HINT = "Try: where, p NAME, up, list, next, continue, quit."
 

@@ -8,7 +8,7 @@ from backend.field import SQUARES, SquareSet
 from backend.position import FLAG, GUESS
 from backend.referee import Referee
 from harness.assignments.minesweeper.game import on_the_board, rule_faults
-from harness.mips.puzzle import Puzzle, quick_interrupt
+from harness.languages.assembly.puzzle import Puzzle, quick_interrupt
 from harness.model.faults import Fault, FaultKind
 from harness.model.plan import Keep
 

@@ -9,13 +9,13 @@ from types import CodeType
 from backend.field import SquareSet
 from harness.assignments.minesweeper.confined import play_confined, replayed_loop
 from harness.assignments.minesweeper.game import LOOP_FAULTS, USUAL_RAND, Build, Game, RandState, noted_as_erratic
+from harness.languages.python.build import compile_python
+from harness.languages.tasks import game_task
 from harness.model.faults import LIMIT_FAULTS, Diagnostic
 from harness.model.parts import Trial
 from harness.model.plan import Settings
 from harness.sandbox.box import Sandbox
 from harness.support.errors import GraderError
-from harness.toolchain.python import compile_python
-from harness.toolchain.tasks import game_task
 
 _CHILD = "harness.assignments.minesweeper.python_minefield"
 _CAUSES_OF_OTHER_MOVES = "random numbers seeded from the clock, or a loop over a set of objects that have no __hash__"

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from types import ModuleType
 
 from backend.position import FLAG, GUESS, OPEN
-from harness.toolchain import channel
-from harness.toolchain.python_child import build, hear, load, run_to_the_end, solver_lines, tell
+from harness.languages import channel
+from harness.languages.python.child import build, hear, load, run_to_the_end, solver_lines, tell
 
 _LARGEST = 2**31 - 1
 

@@ -6,7 +6,7 @@ import textwrap
 from functools import cache
 from pathlib import Path
 
-from harness.toolchain import dialect
+from harness.languages.c import dialect
 
 _HERE = Path(__file__).parent
 # Not .c, or it could be taken for the solver in a folder that is handed in whole.

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from backend.field import SIDE, Field
 from backend.position import FLAG, GUESS, MINE, OPEN
 from backend.referee import Referee
-from harness.assignments.puzzles.view import AssemblyView
 from harness.model.faults import Fault
 from harness.model.parts import Replay, Trial
+from harness.parts.played.view import AssemblyView
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import Json
 from harness.support.terminal import Paint, plain

@@ -1,1 +1,1 @@
-"""Assembly as a kind of part, for any puzzle, and the puzzles that come with msweep."""
+"""The puzzles that come with msweep, besides Minesweeper."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from harness.mips.puzzle import Grid, Puzzle, interrupt
+from harness.languages.assembly.puzzle import Grid, Puzzle, interrupt
 
 _COUNT, _LARGEST = 100, 999
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from harness.mips.puzzle import Puzzle
+from harness.languages.assembly.puzzle import Puzzle
 
 
 class Plain(Puzzle):

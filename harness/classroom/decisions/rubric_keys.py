@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from harness.assignments.puzzles.loading import PuzzleSource
 from harness.assignments.registry import parse_rubric
 from harness.classroom.decisions.settings import PuzzleCode, Setting
 from harness.classroom.store.folder import RUBRIC
 from harness.classroom.store.log import Change, History, all_of, last_of
 from harness.model.rubric import Rubric, rubric_text
 from harness.model.tables import as_toml, parse_toml
+from harness.parts.played.loading import PuzzleSource
 from harness.support.errors import GraderError
 
 

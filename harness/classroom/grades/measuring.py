@@ -94,7 +94,7 @@ def _tools(language: str) -> str:
 @cache
 def _compiler(language: str) -> str:
     if language == "c":
-        from harness.toolchain.compiler import compiler_identity
+        from harness.languages.c.compiler import compiler_identity
 
         identity = guarded(lambda _: compiler_identity(), None)
         return "" if isinstance(identity, Failure) else identity

@@ -6,15 +6,15 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from asm.isa import Program
-from asm.machine import Machine
+from asm.machine.machine import Machine
+from asm.program import Program
 from harness.editor.debugger.expressions import condition
 from harness.editor.debugger.launching import program_at
 from harness.editor.debugger.logpoints import Logpoint, message_of
 from harness.editor.debugger.protocol import Client, optional, required
 from harness.editor.debugger.variables import places_named
-from harness.mips.places import Breakpoint, Place
-from harness.mips.stepper import Stepper
+from harness.languages.assembly.places import Breakpoint, Place
+from harness.languages.assembly.stepper import Stepper
 from harness.reports.view import Json
 from harness.support.errors import GraderError, InputError
 from harness.support.files import is_same

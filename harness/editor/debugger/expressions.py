@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from asm.isa import HI_LO, Program, address_of, signed
-from asm.machine import Machine
-from asm.spelling import named_register, number, numbered_register
-from harness.mips.places import Byte, Comparison, Place, Register, Word
+from asm.machine.machine import Machine
+from asm.misasim.spelling import named_register, number, numbered_register
+from asm.program import HI_LO, Program, address_of, signed
+from harness.languages.assembly.places import Byte, Comparison, Place, Register, Word
 from harness.support.errors import InputError
 
 # None is undefined, and so is whatever is computed from it.

@@ -4,18 +4,18 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from asm.isa import Program
-from harness.assignments.puzzles.loading import PuzzleSource
+from asm.program import Program
 from harness.editor.debugger.protocol import optional, path_of
 from harness.editor.workspace import fixed_seed, rubric_file_for, rubric_for
 from harness.entry import play_file, read_fields
 from harness.intake.solvers import solver_from_text
-from harness.mips.building import Attempt
-from harness.mips.run import Run
-from harness.mips.stepper import Stepper
+from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.run import Run
+from harness.languages.assembly.stepper import Stepper
 from harness.model.plan import Keep, Plan, make_plan
 from harness.model.rubric import MAX_SEED, Rubric, names_a_file
 from harness.model.scores import Result
+from harness.parts.played.loading import PuzzleSource
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import views_of
 from harness.support.errors import InputError

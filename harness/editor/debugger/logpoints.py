@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from asm.isa import Program
-from asm.machine import Machine
+from asm.machine.machine import Machine
+from asm.program import Program
 from harness.editor.debugger.variables import watch_text
-from harness.mips.places import Breakpoint
-from harness.mips.stepper import Stepper
+from harness.languages.assembly.places import Breakpoint
+from harness.languages.assembly.stepper import Stepper
 
 _MOST_MESSAGES = 1000
 _IN_BRACES = re.compile(r"\{([^{}]*)\}")

@@ -13,7 +13,7 @@ from harness.editor.debugger.panel import Panel
 from harness.editor.debugger.protocol import Client, Connection, Request, optional, path_of, required
 from harness.editor.debugger.variables import Variables, places_named
 from harness.editor.debugger.walk import MOTIONS, Motion, Walk
-from harness.mips.stepper import Stepper
+from harness.languages.assembly.stepper import Stepper
 from harness.reports.as_text import run_text
 from harness.reports.view import Json
 from harness.support.errors import GraderError, InputError

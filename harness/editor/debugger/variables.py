@@ -6,11 +6,11 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from asm.isa import HI_LO, REGISTER_NAMES, STACK_POINTER, STACK_TOP, WORD_MASK, Program
-from asm.machine import Machine
+from asm.machine.machine import Machine
+from asm.program import HI_LO, REGISTER_NAMES, STACK_POINTER, STACK_TOP, WORD_MASK, Program
 from harness.editor.debugger.expressions import parse
-from harness.mips.places import Byte, Place, Word
-from harness.mips.stepper import Stepper
+from harness.languages.assembly.places import Byte, Place, Word
+from harness.languages.assembly.stepper import Stepper
 from harness.reports.view import Json
 from harness.support.errors import InputError
 from harness.support.text import plural

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from asm.isa import TEXT_START
+from asm.program import TEXT_START
 from harness.editor.debugger.breakpoints import Breakpoints
-from harness.mips.stepper import Reason, Stepper
+from harness.languages.assembly.stepper import Reason, Stepper
 from harness.model.faults import Fault
 from harness.reports.clue_lines import leads
 from harness.reports.view import Json

@@ -7,18 +7,18 @@ from itertools import takewhile
 from lsprotocol import types
 
 from asm.diagnostics import Fix, Remark
-from asm.fixing.draft import Row, indent_to
-from asm.fixing.fix import Fixed, fix_source
-from asm.isa import DIRECTIVES, OPERATIONS
+from asm.misasim.fix.draft import Row, indent_to
+from asm.misasim.fix.fix import Fixed, fix_source
 from asm.near_misses import NearMisses
+from asm.program import DIRECTIVES, OPERATIONS
 from backend.referee import ORIGINAL
-from harness.assignments.puzzles.surroundings import surroundings_of
 from harness.editor.language.checking import Checked
 from harness.editor.language.document import Document
 from harness.editor.language.labels import definitions, is_label_name
 from harness.editor.language.live import Live
 from harness.editor.language.one_fix import is_safe, with_targets_kept
-from harness.mips.building import diagnostic_of
+from harness.languages.assembly.building import diagnostic_of
+from harness.parts.played.surroundings import surroundings_of
 from harness.support.text import one_line, plural
 
 QUICK_FIX, FIX_ALL = types.CodeActionKind.QuickFix.value, f"{types.CodeActionKind.SourceFixAll.value}.msweep"

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from asm.assembler import Assembly, assemble
-from asm.parser import without_comment
-from harness.assignments.puzzles.kind import PuzzleAssembly
+from asm.misasim.assembler import Assembly, assemble
+from asm.misasim.parser import without_comment
 from harness.editor.language.document import Document
 from harness.editor.workspace import rubric_for
-from harness.mips.building import Attempt, build, diagnostic_of
+from harness.languages.assembly.building import Attempt, build, diagnostic_of
 from harness.model.faults import Diagnostic
 from harness.model.plan import Settings
 from harness.model.rubric import Rubric, default_limits
+from harness.parts.played.kind import PuzzleAssembly
 from harness.support.errors import GraderError, InputError
 from harness.support.text import printable, size_in_words, tidy
 

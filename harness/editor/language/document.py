@@ -10,7 +10,7 @@ from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
 from asm.diagnostics import Token
-from asm.parser import Statement, parse
+from asm.misasim.parser import Statement, parse
 from harness.support.text import as_it_looks
 
 # Not str.splitlines, as in pygls: that also splits at a form feed, where no editor does.

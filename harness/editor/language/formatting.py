@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from asm.isa import OPERATIONS
-from asm.parser import Statement, without_comment
+from asm.misasim.parser import Statement, without_comment
+from asm.program import OPERATIONS
 from harness.editor.language.checking import Checked
 from harness.editor.language.document import Document
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from asm import spelling
 from asm.data_labels import DataLabels
 from asm.diagnostics import Token
-from asm.isa import DIRECTIVES, LINK, OPERATIONS, REGISTER_NAMES, STACK_POINTER, STACK_TOP, WORD_MASK, address_of
+from asm.misasim import spelling
+from asm.program import DIRECTIVES, LINK, OPERATIONS, REGISTER_NAMES, STACK_POINTER, STACK_TOP, WORD_MASK, address_of
 from harness.editor.language.checking import Checked
 from harness.editor.language.document import touches
 from harness.editor.language.labels import definitions, word_at
-from harness.mips.puzzle import calls_of
+from harness.languages.assembly.puzzle import calls_of
 from harness.support.text import plural, printable
 
 # Only where Markdown would act on it, since some editors show the backslash.

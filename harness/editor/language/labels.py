@@ -7,8 +7,8 @@ from itertools import chain
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from asm import spelling
 from asm.diagnostics import Token, quoted
+from asm.misasim import spelling
 from harness.editor.language.checking import Checked
 from harness.editor.language.document import Document, touches
 

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from asm.assembler import assemble
-from asm.computed_jumps import computed_jump
 from asm.diagnostics import Fix
-from asm.fixing.draft import Draft, Row, is_code, opcode_of
-from asm.fixing.fix import Fixed
-from asm.fixing.targets import aim_branches, branch_targets, label_jump_targets
-from asm.graph import Graph
-from asm.isa import LINK
-from asm.meanings import MAY_SET_HI_LO
-from asm.source import Source
-from asm.spelling import register_meant
-from harness.assignments.puzzles.surroundings import surroundings_of
+from asm.flow.computed_jumps import computed_jump
+from asm.flow.graph import Graph
+from asm.misasim.assembler import assemble
+from asm.misasim.fix.draft import Draft, Row, is_code, opcode_of
+from asm.misasim.fix.fix import Fixed
+from asm.misasim.fix.targets import aim_branches, branch_targets, label_jump_targets
+from asm.misasim.spelling import register_meant
+from asm.misasim.tips.meanings import MAY_SET_HI_LO
+from asm.misasim.tips.source import Source
+from asm.program import LINK
 from harness.editor.language.checking import Checked
+from harness.parts.played.surroundings import surroundings_of
 
 
 def _moves_code(fix: Fix) -> bool:

@@ -2,20 +2,20 @@
 
 from typing import NamedTuple
 
-from harness.assignments.puzzles.advice import unit_prices
-from harness.assignments.puzzles.kind import PuzzleAssembly
 from harness.editor.workspace import fixed_seed
 from harness.grading.measuring import measure
 from harness.grading.scoring import score_part
-from harness.mips.building import Attempt
-from harness.mips.costs import costs_of
-from harness.mips.part import AssemblyPart
+from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.costs import costs_of
+from harness.languages.assembly.part import AssemblyPart
 from harness.model.failures import worth_showing
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.parts import Solver
 from harness.model.plan import Keep, make_plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Score
+from harness.parts.played.advice import unit_prices
+from harness.parts.played.kind import PuzzleAssembly
 from harness.support.errors import GraderError
 
 _MOST_TRIALS = 100

@@ -118,7 +118,7 @@ def _serve() -> None:
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    for module in ("harness.assignments.registry", "harness.grading.trials", "harness.mips.profiling"):
+    for module in ("harness.assignments.registry", "harness.grading.trials", "harness.languages.assembly.profiling"):
         import_module(module)
     reply = b"."
     while True:

@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from asm.isa import OPERATIONS
-from harness.assignments.puzzles.loading import BUNDLED, PuzzleSource
+from asm.program import OPERATIONS
 from harness.bundles.packing import Packed, as_zip
-from harness.mips.puzzle import calls_of
+from harness.languages.assembly.puzzle import calls_of
 from harness.model.rubric import FILE_NAME
+from harness.parts.played.loading import BUNDLED, PuzzleSource
 from harness.reports.view import Json
 from harness.support.version import VERSION
 

@@ -13,9 +13,9 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from backend.position import COMMAND_NAMES, FLAG, FLAGGED, GUESS, HIDDEN, OPEN, Move, Position
+from harness.languages import channel
+from harness.languages.python.child import build, hear, load, run_to_the_end, tell
 from harness.ordinary.arena.tail import Tail
-from harness.toolchain import channel
-from harness.toolchain.python_child import build, hear, load, run_to_the_end, tell
 
 FUNCTION, CS50_CLASS = "play", "MinesweeperAI"
 # A message whose text says what the player did wrong.

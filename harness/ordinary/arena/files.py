@@ -11,6 +11,9 @@ from typing import NamedTuple
 
 from backend.classic import Forfeit, Game, Setup
 from backend.position import COMMAND_NAMES
+from harness.languages import channel, deaths
+from harness.languages.channel import Message
+from harness.languages.python.build import compile_python
 from harness.model.faults import Diagnostic, FaultKind
 from harness.model.rubric import default_limits
 from harness.ordinary.arena import child
@@ -23,9 +26,6 @@ from harness.support.confinement import Confinement
 from harness.support.errors import InputError
 from harness.support.languages import language_of
 from harness.support.text import read_text
-from harness.toolchain import channel, deaths
-from harness.toolchain.channel import Message
-from harness.toolchain.python import compile_python
 
 _SQUARES_A_SECOND = 40
 _LEAST_SECONDS, _MOST_SECONDS = 2, 60

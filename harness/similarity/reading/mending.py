@@ -3,9 +3,9 @@
 import ast
 import warnings
 
-from asm.assembler import assemble
-from asm.isa import Program
-from asm.parser import parse
+from asm.misasim.assembler import assemble
+from asm.misasim.parser import parse
+from asm.program import Program
 
 _MOST_TRIES = 4
 

@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from asm.flow import register_copied
-from asm.isa import DATA_START, HI_LO, LINK, STACK_POINTER, Instruction, Program
-from asm.source import Source
+from asm.flow.blocks import register_copied
+from asm.misasim.tips.source import Source
+from asm.program import DATA_START, HI_LO, LINK, STACK_POINTER, Instruction, Program
 from harness.similarity.programs import InterruptUse
 from harness.similarity.reading.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, array_of, first_steps
 

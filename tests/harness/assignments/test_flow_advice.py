@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from asm.assembler import assemble
-from asm.fixing.fix import fix_source
-from asm.graph import Surroundings
+from asm.flow.graph import Surroundings
+from asm.misasim.assembler import assemble
+from asm.misasim.fix.fix import fix_source
 from harness.grading.measuring import examined
 from harness.reports import as_text
 from harness.reports.view import views_of

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from asm.assembler import assemble
+from asm.misasim.assembler import assemble
 from harness.classroom import gradebooks
 from harness.classroom.gradebooks import Feedback, HandedIn
 from harness.support.text import decode

@@ -14,7 +14,7 @@ from harness.classroom.store.database import Measurement, Move
 from harness.classroom.store.errors import FolderError
 from harness.classroom.store.log import History
 from harness.classroom.store.stored import from_stored, stored_text
-from harness.mips.part import AssemblyPart, Profile
+from harness.languages.assembly.part import AssemblyPart, Profile
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.parts import Replay, Trial
 from harness.support.confinement import Confinement

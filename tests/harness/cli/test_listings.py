@@ -134,5 +134,10 @@ def test_grading_a_right_program_loads_nothing_that_traces():
         text=True,
     )
     loaded = {line.split()[-1] for line in done.stderr.splitlines()}
-    assert "harness.mips.run" in loaded
-    assert not loaded & {"asm.rewindable", "harness.mips.pictures", "harness.mips.stepper", "harness.model.traces"}
+    assert "harness.languages.assembly.run" in loaded
+    assert not loaded & {
+        "asm.machine.rewindable",
+        "harness.languages.assembly.pictures",
+        "harness.languages.assembly.stepper",
+        "harness.model.traces",
+    }

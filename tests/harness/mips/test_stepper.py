@@ -5,21 +5,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from asm import rewindable
-from asm.flow import registers_written
-from harness.assignments.puzzles.loading import PuzzleSource
+from asm.flow.blocks import registers_written
+from asm.machine import rewindable
 from harness.assignments.registry import read_rubric
-from harness.mips.building import Attempt
-from harness.mips.places import Breakpoint, Comparison, Register, Word
-from harness.mips.run import Run
-from harness.mips.stepper import Reason, Stepper, Write
+from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.places import Breakpoint, Comparison, Register, Word
+from harness.languages.assembly.run import Run
+from harness.languages.assembly.stepper import Reason, Stepper, Write
 from harness.model.plan import Keep, Settings
+from harness.parts.played.loading import PuzzleSource
 from tests.harness.reports.pages.samples import FIELD, HASTY
 
 COUNTING = PuzzleSource(
     "counting.py",
     """\
-from harness.mips.puzzle import Puzzle, interrupt
+from harness.languages.assembly.puzzle import Puzzle, interrupt
 
 class Counting(Puzzle):
     calls = 0

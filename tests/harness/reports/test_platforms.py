@@ -9,7 +9,7 @@ from harness.assignments.registry import parse_rubric, read_rubric
 from harness.grading.measuring import measure
 from harness.grading.scoring import score_parts
 from harness.intake.solvers import solver_from_text
-from harness.mips.part import AssemblyPart
+from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.late import Lateness
 from harness.model.parts import PlayedPart, Trial

@@ -10,13 +10,13 @@ import pytest
 
 from harness.assignments.minesweeper.c import build
 from harness.assignments.registry import read_rubric
+from harness.languages.c.compiler import compile_c
+from harness.languages.c.prebuilt import built_spawner, prebuilt
 from harness.model.plan import Keep, Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.launching import forking_launchers
 from harness.sandbox.protocol import Task
 from harness.support.errors import GraderError
-from harness.toolchain.compiler import compile_c
-from harness.toolchain.prebuilt import built_spawner, prebuilt
 from tests.classes import ONE_SQUARE, marked_c
 from tests.harness.grading_support import graded, output_of, part_of
 from tests.harness.hosts import children

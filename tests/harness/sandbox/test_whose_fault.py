@@ -16,6 +16,7 @@ from harness.assignments.minesweeper.c import CRunner
 from harness.assignments.registry import read_rubric
 from harness.classroom.grades import measuring
 from harness.cli.classroom import command
+from harness.languages.c.compiler import compile_c
 from harness.model.faults import Diagnostic
 from harness.sandbox import process as processes
 from harness.sandbox.blame import trouble_of_the_host
@@ -23,7 +24,6 @@ from harness.sandbox.box import Sandbox
 from harness.sandbox.protocol import Task
 from harness.support.errors import GraderError
 from harness.support.workers import map_in_order
-from harness.toolchain.compiler import compile_c
 from tests.classes import ONE_SQUARE, PYTHON_SOLVER, grades, write_tree
 from tests.harness.grading_support import graded, part_of
 from tests.harness.hosts import (

@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backend.referee import RULES
-from harness.assignments.puzzles.loading import PuzzleSource
 from harness.assignments.registry import read_rubric
-from harness.mips.building import Attempt
-from harness.mips.run import Run
+from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.run import Run
 from harness.model.plan import Keep, Settings
+from harness.parts.played.loading import PuzzleSource
 from tests.games import nearly_clean_games
 
 ENDINGS = ["jr $31", "swi 567\njr $31", "Stuck: j Stuck", "addi $2, $0, 64\nswi 568\njr $31", "lw $9, 2($0)\njr $31"]

@@ -3,10 +3,10 @@
 import pytest
 
 from harness.assignments.minesweeper.c_replays import Replays
+from harness.languages.c import sanitizer
 from harness.model.faults import Topic
 from harness.model.plan import Keep
 from harness.reports.as_text import grade_text
-from harness.toolchain import sanitizer
 from tests.classes import ONE_SQUARE, PYTHON_SOLVER
 from tests.harness.grading_support import graded, part_of
 from tests.support import FIXTURES

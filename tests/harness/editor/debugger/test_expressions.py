@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from asm.assembler import assemble
-from asm.isa import signed
-from asm.machine import Machine
+from asm.machine.machine import Machine
+from asm.misasim.assembler import assemble
+from asm.program import signed
 from harness.editor.debugger.expressions import condition, parse
-from harness.mips.places import Comparison
+from harness.languages.assembly.places import Comparison
 from harness.support.errors import InputError
 
 SOURCE = ".data\nT: .word 7, -2, 0x01FF\nU: .alloc 1\n.text\nGo: addi $1, $0, 4\naddi $8, $0, -7\nmult $1, $8\nj Go\n"

@@ -12,8 +12,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pytest_lsp import client_capabilities
 
-from asm.assembler import assemble
-from asm.isa import DIRECTIVES, OPERATIONS
+from asm.misasim.assembler import assemble
+from asm.program import DIRECTIVES, OPERATIONS
 from tests.harness.editor.language.editors import BASELINE, ENDLESS, EVERYWHERE, MEDIAN, Editor, applied, until
 from tests.support import FIXTURES, msweep
 

@@ -10,8 +10,8 @@ from harness.assignments.registry import read_rubric
 from harness.grading.measuring import STEPS_IN_FEEDBACK, STEPS_ON_A_PAGE, examined, measure
 from harness.grading.scoring import score_parts
 from harness.intake.solvers import solver_from_text
-from harness.mips.building import Attempt
-from harness.mips.run import Run
+from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.run import Run
 from harness.model.plan import Keep, Settings, make_plan
 from harness.reports import as_html
 from tests.support import FIXTURES, ROOT

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from harness.mips.places import Breakpoint, Byte, Register, Word
-from harness.mips.stepper import Reason, Stepper
+from harness.languages.assembly.places import Breakpoint, Byte, Register, Word
+from harness.languages.assembly.stepper import Reason, Stepper
 from tests.harness.reports.pages.browsing import current_line, next_line, press, set_breakpoint, step
 from tests.harness.reports.pages.samples import FIELD, LATE_FLAG_THEN_ENDLESS, played, run_of, run_page
 from tests.support import FIXTURES

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from harness.assignments.registry import read_rubric
 from harness.grading.scoring import score_parts
-from harness.mips.tracing import trace_instructions
+from harness.languages.assembly.tracing import trace_instructions
 from harness.model.faults import Fault, FaultKind
 from harness.model.parts import Replay, Trial
 from harness.model.windows import kept_ranges

@@ -5,7 +5,7 @@ from tests.harness.reports.pages.browsing import press, step
 from tests.harness.reports.pages.samples import BASELINE, MARKUP, games_in, played, run_page
 
 PUZZLE = """\
-from harness.mips.puzzle import Grid, Puzzle, interrupt
+from harness.languages.assembly.puzzle import Grid, Puzzle, interrupt
 
 class Pair(Puzzle):
     def draw(self, random):

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backend.field import Field
-from harness.assignments.puzzles.advice import prices_of
 from harness.grading.measuring import examined
 from harness.grading.scoring import score_part, score_parts
-from harness.mips.part import AssemblyPart
+from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.parts import NotRun, Trial
+from harness.parts.played.advice import prices_of
 from harness.reports.as_html import Feedback
 from harness.reports.as_text import profile_text
 from harness.reports.formulas import score_rows

@@ -1,0 +1,1 @@
+"""What a program's source proves about any run of it."""

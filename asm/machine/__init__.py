@@ -1,0 +1,1 @@
+"""Translates a program to real MIPS32 code, and runs that under Unicorn."""

@@ -1,0 +1,142 @@
+"""Real MIPS32 machine code, with labels, and with every delay slot filled by a no-op."""
+
+import struct
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+
+from asm.program import WORD_MASK, signed
+
+ZERO = 0
+
+# fmt: off
+_FUNCTIONS = {
+    "sllv": 0x04, "srlv": 0x06, "srav": 0x07, "jr": 0x08, "movz": 0x0A, "mfhi": 0x10, "mthi": 0x11, "mflo": 0x12,
+    "mtlo": 0x13, "mult": 0x18, "multu": 0x19, "div": 0x1A, "divu": 0x1B, "addu": 0x21, "subu": 0x23, "and": 0x24,
+    "or": 0x25, "xor": 0x26, "nor": 0x27, "slt": 0x2A, "sltu": 0x2B,
+}
+_SHIFTS = {"sll": 0x00, "srl": 0x02, "sra": 0x03, "rotr": 1 << 21 | 0x02}
+_OPCODES = {
+    "addiu": 0x09, "slti": 0x0A, "sltiu": 0x0B, "andi": 0x0C, "ori": 0x0D, "xori": 0x0E, "lui": 0x0F,
+    "lb": 0x20, "lw": 0x23, "lbu": 0x24, "sb": 0x28, "sw": 0x2B,
+}
+# fmt: on
+_BRANCHES = {"beq": 0x04 << 26, "bne": 0x05 << 26, "bgtz": 0x07 << 26, "bgez": 0x01 << 26 | 1 << 16}
+_SIGN_EXTENDING = {"addu": "addiu", "slt": "slti", "sltu": "sltiu"}
+_ZERO_EXTENDING = {"and": "andi", "or": "ori", "xor": "xori"}
+_JUMP, _FROM_FLOAT, _TO_FLOAT, _WAIT = 0x08000000, 0x44000000, 0x44800000, 0x42000020
+_TO_SYSTEM, _WRITE_TLB_ENTRY = 0x40800000, 0x42000002
+# A jump stays within its own 256 MiB.
+_WITHIN_A_JUMP = 0x0FFF_FFFF
+
+# Unicorn 2.1 crashes on about 375 instructions without a branch, so a run is cut by a branch to the next one.
+_LONGEST_RUN = 128
+
+
+class Code:
+    def __init__(self, origin: int) -> None:
+        self._origin = origin
+        self._words: list[int] = []
+        self._run_start = 0
+        self._labels: dict[Hashable, int] = {}
+        self._jumps: list[tuple[int, Hashable]] = []
+        self._branches: list[tuple[int, Hashable]] = []
+
+    def _straight(self, word: int) -> None:
+        if len(self._words) - self._run_start == _LONGEST_RUN:
+            self._transfer(_BRANCHES["beq"] | 1)
+        self._words.append(word)
+
+    def _transfer(self, word: int) -> None:
+        self._words += (word, 0)
+        self._run_start = len(self._words)
+
+    def label(self, name: Hashable) -> None:
+        self._labels[name] = len(self._words)
+
+    def address(self, name: Hashable) -> int:
+        return self._origin + 4 * self._labels[name]
+
+    def compute(self, name: str, result: int = ZERO, first: int = ZERO, second: int = ZERO) -> None:
+        if name in ("sllv", "srlv", "srav"):
+            first, second = second, first
+        self._straight(first << 21 | second << 16 | result << 11 | _FUNCTIONS[name])
+
+    def shift(self, name: str, result: int, source: int, amount: int) -> None:
+        self._straight(source << 16 | result << 11 | amount << 6 | _SHIFTS[name])
+
+    def immediate(self, name: str, result: int, source: int, value: int) -> None:
+        self._straight(_OPCODES[name] << 26 | source << 21 | result << 16 | value & 0xFFFF)
+
+    def constant(self, result: int, value: int) -> None:
+        value = signed(value)
+        if value == signed(value, 16):
+            self.immediate("addiu", result, ZERO, value)
+            return
+        self.immediate("lui", result, ZERO, value >> 16)
+        if value & 0xFFFF:
+            self.immediate("ori", result, result, value)
+
+    def compute_with(self, name: str, result: int, source: int, value: int, spare: int) -> None:
+        """`compute` with any constant as the second operand; a wide one passes through `spare`."""
+        if name in ("sllv", "srlv", "srav"):
+            self.shift(name[:-1], result, source, value % 32)
+        elif name in _SIGN_EXTENDING and signed(value) == signed(value, 16):
+            self.immediate(_SIGN_EXTENDING[name], result, source, value)
+        elif name in _ZERO_EXTENDING and 0 <= value <= 0xFFFF:
+            self.immediate(_ZERO_EXTENDING[name], result, source, value)
+        else:
+            self.constant(spare, value)
+            self.compute(name, result, source, spare)
+
+    def access(self, name: str, register: int, address: int, offset: int, spare: int) -> None:
+        """A load or store at `address` plus what the register `offset` holds."""
+        self.immediate("lui", spare, ZERO, address + 0x8000 >> 16)
+        if offset != ZERO:
+            self.compute("addu", spare, spare, offset)
+        self.immediate(name, register, spare, address)
+
+    def from_float(self, result: int, number: int) -> None:
+        self._straight(_FROM_FLOAT | result << 16 | number << 11)
+
+    def to_float(self, number: int, source: int) -> None:
+        self._straight(_TO_FLOAT | source << 16 | number << 11)
+
+    def to_system(self, register: tuple[int, int], source: int) -> None:
+        number, selector = register
+        self._straight(_TO_SYSTEM | source << 16 | number << 11 | selector)
+
+    def write_tlb_entry(self) -> None:
+        self._straight(_WRITE_TLB_ENTRY)
+
+    def branch(self, name: str, first: int, second: int, label: Hashable) -> None:
+        self._branches.append((len(self._words), label))
+        self._transfer(_BRANCHES[name] | first << 21 | second << 16)
+
+    def jump(self, label: Hashable) -> None:
+        self._jumps.append((len(self._words), label))
+        self._transfer(_JUMP)
+
+    def jump_to_register(self, register: int) -> None:
+        self._transfer(register << 21 | _FUNCTIONS["jr"])
+
+    def halt(self) -> None:
+        self._straight(_WAIT)
+
+    @contextmanager
+    def unless(self, name: str, first: int, second: int = ZERO) -> Iterator[None]:
+        """The code written in the `with` block runs only if this branch is not taken."""
+        past = object()
+        self.branch(name, first, second, past)
+        yield
+        self.label(past)
+
+    def to_bytes(self) -> bytes:
+        words = self._words.copy()
+        for index, label in self._jumps:
+            words[index] |= (self.address(label) & _WITHIN_A_JUMP) >> 2
+        for index, label in self._branches:
+            distance = self._labels[label] - index - 1
+            if distance != signed(distance, 16):
+                raise OverflowError("a translated branch is out of reach")
+            words[index] |= distance & 0xFFFF
+        return struct.pack(f"<{len(words)}I", *(word & WORD_MASK for word in words))

@@ -1,0 +1,237 @@
+"""Why a run stopped, worked out from the machine's state and put in a student's words."""
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import NamedTuple, Protocol
+
+from asm.flow.blocks import registers_read, registers_written
+from asm.interrupts import Interrupt
+from asm.machine.monitors import StrayReturn
+from asm.program import (
+    DATA_START,
+    HI_LO,
+    STACK_POINTER,
+    STACK_TOP,
+    TEXT_START,
+    Instruction,
+    Program,
+    address_of,
+    signed,
+)
+
+
+class HaltKind(str, Enum):
+    """The ways in which the machine itself ends a run. An interrupt may name others."""
+
+    RETURNED = ""
+    UNDEFINED_REGISTER = "undefined-register"
+    UNDEFINED_MEMORY = "undefined-memory"
+    UNALIGNED = "unaligned"
+    BAD_ADDRESS = "bad-address"
+    DIVIDE_BY_ZERO = "divide-by-zero"
+    WRITE_TO_ZERO = "write-to-zero"
+    BAD_JUMP = "bad-jump"
+    STACK_NOT_RESTORED = "stack-not-restored"
+    BAD_INTERRUPT = "bad-interrupt"
+    STEP_LIMIT = "step-limit"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class Halt(NamedTuple):
+    """The end of a run. `kind` is a kind of fault, or empty if the program returned as it should."""
+
+    kind: str
+    line: int = 0
+    # What happened, and apart from it what to do about it.
+    message: str = ""
+    tip: str = ""
+
+
+RETURNED = Halt(HaltKind.RETURNED)
+
+
+class State(Protocol):
+    program: Program
+    interrupts: Mapping[int, Interrupt]
+    memory_bytes: int
+    index: int
+
+    def register(self, number: int) -> int | None: ...
+
+    def word(self, address: int) -> int | None: ...
+
+    def protecting_line(self, address: int) -> int | None: ...
+
+    def stray_return(self) -> StrayReturn | None: ...
+
+
+def after_leaving(state: State, target: int) -> Halt:
+    """The current instruction ran, and led to `target`, where there is no instruction."""
+    program, instruction = state.program, state.program.instructions[state.index]
+    if instruction.name == "jr" and target == program.return_address:
+        stack_pointer = state.register(STACK_POINTER)
+        if stack_pointer == STACK_TOP:
+            return RETURNED
+        message = f"The program returned with $29 = {stack_pointer}, not {STACK_TOP}."
+        tip = "Undo every change to the stack pointer before the last jr."
+        return Halt(HaltKind.STACK_NOT_RESTORED, instruction.line, message, tip)
+    end, last = address_of(len(program.instructions)), program.instructions[-1]
+    if instruction.name == "jr" and target == end and last.name == "jal":
+        message = f"jr went back to just after the jal on line {last.line}, which is the last instruction."
+        tip = "That jal overwrote $31: save $31 before it, and end the program with jr to the saved address."
+    elif instruction.name == "jr":
+        message = (
+            f"jr went to ${instruction.sources[0]} = {target}, which is neither an instruction ({TEXT_START} to "
+            f"{end - 4}, in steps of 4) nor the return address ({program.return_address})."
+        )
+        tip = "Check what last wrote that register."
+    elif target == end:
+        message = "The program ran past its last instruction."
+        tip = "End it with jr to the address that $31 held at the start."
+    else:
+        message = f"{instruction.name} went to address {target}, where there is no instruction."
+        tip = "Its target must be a label in the code."
+    return Halt(HaltKind.BAD_JUMP, instruction.line, message, tip)
+
+
+def before_running(state: State) -> Halt:
+    """The current instruction cannot run."""
+    instruction = state.program.instructions[state.index]
+    kind, message, tip = _cause(state, instruction)
+    return Halt(kind, instruction.line, message, tip)
+
+
+def out_of_steps(state: State, limit: int) -> Halt:
+    instruction = state.program.instructions[state.index]
+    read = dict.fromkeys(number for number in registers_read(instruction, state.interrupts) if 0 < number < HI_LO)
+    values = ", ".join(f"${number} = {value}" for number in read if (value := state.register(number)) is not None)
+    here = f" (here {values})" if values and not state.stray_return() else ""
+    message = f"The program was still running after the limit of {limit:,} instructions{here}."
+    return Halt(
+        HaltKind.STEP_LIMIT, instruction.line, message, "Look for a loop around this line whose exit is never met."
+    )
+
+
+def _cause(state: State, instruction: Instruction) -> tuple[str, str, str]:
+    name = instruction.name
+    for number in registers_read(instruction, state.interrupts):
+        if state.register(number) is None:
+            return HaltKind.UNDEFINED_REGISTER, *_undefined_register(state, instruction, number)
+    if name == "swi":
+        return _bad_interrupt(state, instruction.value)
+    if "m" in instruction.operation.operands and (cause := _bad_access(state, instruction)):
+        return cause
+    if name in ("div", "divu"):
+        dividend, divisor = instruction.sources
+        message = f"{name} divided ${dividend} = {state.register(dividend)} by ${divisor} = 0."
+        return HaltKind.DIVIDE_BY_ZERO, message, "Test the divisor first."
+    if instruction.destination == 0:
+        return (
+            HaltKind.WRITE_TO_ZERO,
+            f"{name} wrote to $0, which is always zero.",
+            "The first operand is the one written.",
+        )
+    raise AssertionError(f"line {instruction.line} stopped without a cause")
+
+
+def _undefined_register(state: State, instruction: Instruction, number: int) -> tuple[str, str]:
+    name, interrupts = instruction.name, state.interrupts
+    if number == HI_LO:
+        return f"{name} read {name[2:].title()} before any mult or div had run.", "Put one before it."
+    writers = [each for each in state.program.instructions if number in registers_written(each, interrupts)]
+    setters = [each for each in writers if number not in registers_read(each, interrupts)]
+    if setters:
+        why = f"line {setters[0].line} writes it, but had not run yet"
+    elif writers == [instruction]:
+        why = "only this line writes it, and it reads the old value first"
+    else:
+        why = "every line that writes it reads the old value first" if writers else "no line writes it"
+    return f"{name} read ${number}, which has no value: {why}.", f"{_sentence(first_value_tip(instruction, number))}."
+
+
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def first_value_tip(instruction: Instruction, number: int) -> str:
+    """Offers zero only where zero would not be the next fault."""
+    if instruction.name == "jr":
+        return f"to return through it, first save the return address with add ${number}, $31, $0"
+    is_base = "m" in instruction.operation.operands and instruction.sources[-1] == number and not instruction.value
+    is_divisor = instruction.name in ("div", "divu") and instruction.sources[1] == number
+    how = "" if is_base or is_divisor else f", as with addi ${number}, $0, 0"
+    return f"registers do not start at zero; set it first{how}"
+
+
+def interrupts_tip(interrupts: Mapping[int, Interrupt]) -> str:
+    if not interrupts:
+        return "this program is run without interrupts, so it cannot use swi"
+    return f"use {' or '.join(map(str, interrupts))}"
+
+
+def _bad_interrupt(state: State, number: int) -> tuple[str, str, str]:
+    if number not in state.interrupts:
+        return HaltKind.BAD_INTERRUPT, f"There is no swi {number}.", f"{_sentence(interrupts_tip(state.interrupts))}."
+    for operand in state.interrupts[number].operands:
+        if not operand.allows(value := state.register(operand.register) or 0):
+            message = f"swi {number} got ${operand.register} = {value}, which must be {operand.requirement}."
+            # An empty kind would pass for a proper return.
+            return operand.fault or HaltKind.BAD_INTERRUPT, message, operand.tip
+    raise AssertionError(f"swi {number} stopped without a cause")
+
+
+def _bad_access(state: State, instruction: Instruction) -> tuple[str, str, str] | None:
+    name, base, program = instruction.name, instruction.sources[-1], state.program
+    base_value = state.register(base) or 0
+    address = signed(base_value + instruction.value)
+    label = program.name_of_data(address)
+    made_of = f"offset {instruction.value}, ${base} = {base_value}"
+    did = f"{name} used address {address} ({f'{label}: {made_of}' if label else made_of})"
+    if name in ("lw", "sw") and address % 4:
+        tip = "Multiply a word's index by 4, as with sll by 2."
+        return HaltKind.UNALIGNED, f"{did}, which is not a multiple of 4.", tip
+    if not 0 <= address < state.memory_bytes:
+        return (
+            HaltKind.BAD_ADDRESS,
+            f"{did}, outside the memory of 0 to {state.memory_bytes - 1}.",
+            "Check the index's range.",
+        )
+    if name in ("sw", "sb") and (line := state.protecting_line(address)) is not None:
+        message = f"{did}, but these words were given by the swi on line {line} and may only be read."
+        return HaltKind.BAD_ADDRESS, message, "Check the address, and keep your own values in other words."
+    if name == "sw" or state.word(address) is not None:
+        return None
+    where, tip = _undefined_word(state, instruction, address)
+    return HaltKind.UNDEFINED_MEMORY, f"{did}, {where}.", tip
+
+
+def _undefined_word(state: State, instruction: Instruction, address: int) -> tuple[str, str]:
+    program, never = state.program, "whose word was never written"
+    data = range(DATA_START, program.data_end)
+    define = "sb reads the word that it changes, so define that word first, with sw"
+    is_sb, is_indexed = instruction.name == "sb", instruction.value in data
+    if address in data:
+        meant, reached = (_label_over(program, each) for each in (instruction.value, address))
+        if is_indexed and meant and reached != meant:
+            return f"which is outside {meant}, in a word that was never written", "Check the index's range."
+        if is_sb:
+            return never, f"{define} or .word."
+        return never, ".alloc only reserves words: store to this one first, or declare it with .word."
+    on_stack = instruction.sources[-1] == STACK_POINTER or (state.register(STACK_POINTER) or 0) <= address < STACK_TOP
+    if on_stack and not is_indexed:
+        return never, f"{define}." if is_sb else "Check that each load from the stack has the offset of its store."
+    if not data:
+        return (
+            never,
+            f"{define}." if is_sb else "The program declares no data: check the address, or store to it first.",
+        )
+    outside = f"which is outside the data ({data[0]} to {data[-1]}), in a word that was never written"
+    if is_indexed:
+        return outside, "Check the index's range."
+    return outside, "Check the index's range. If the address is meant, store a whole word there first, with sw."
+
+
+def _label_over(program: Program, address: int) -> str:
+    return (program.name_of_data(address) or "").partition("+")[0]

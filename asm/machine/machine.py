@@ -1,0 +1,241 @@
+"""A translated program under Unicorn. One machine serves any number of runs."""
+
+import struct
+from array import array
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import ge, ne
+
+from asm.flow.blocks import Block, is_defined, register_set
+from asm.interrupts import Interrupt, Refusal
+from asm.machine import faults, layout
+from asm.machine import monitors as watch
+from asm.machine.emulator import Emulator
+from asm.machine.faults import Halt
+from asm.machine.memory import Memory
+from asm.machine.monitors import Sighting, StrayReturn, Watching
+from asm.machine.translator import Translator
+from asm.machine.trap import Trap
+from asm.misasim.assembler import MEMORY_BYTES
+from asm.program import HI_LO, LINK, STACK_POINTER, STACK_TOP, WORD_MASK, Program
+
+_NEVER_STORAGE = register_set([HI_LO, LINK])
+_STACK_POINTER_BIT = register_set([STACK_POINTER])
+
+
+class Machine:
+    """Call `reset`, then `advance` until it returns a Halt.
+
+    `counting` makes `executions` work, and `watching` does so for `stray_return` and `sightings`. Both slow a run.
+    """
+
+    _has_probes = False
+
+    def __init__(
+        self,
+        program: Program,
+        interrupts: Mapping[int, Interrupt],
+        memory_bytes: int = MEMORY_BYTES,
+        counting: bool = False,
+        watching: Watching = Watching.NOTHING,
+    ) -> None:
+        self.program = program
+        self.interrupts = interrupts
+        self.memory_bytes = memory_bytes
+        self.executed = 0
+        # The instruction that runs next, or after a halt the one that ended the run.
+        self.index = 0
+        # The source line of the swi that is being served, or that was served last.
+        self.line = 0
+        self._length = len(program.instructions)
+        self._translation = translation = Translator(
+            program, interrupts, memory_bytes, counting, watching, self._has_probes
+        ).translate()
+        self._entry = translation.start
+        self._refusal: Halt | None = None
+
+        self._emulator = emulator = Emulator(layout.CODE, translation.code, 3 * memory_bytes)
+        self._report = memoryview(emulator.share(layout.REPORT, layout.PAGE)).cast("i")
+        self._memory = Memory(emulator, self._report, memory_bytes, program.data)
+        self._trap = Trap(self, self._report, emulator.share(layout.REPLIES, layout.PAGE), translation.operand_bits)
+        self._counters = emulator.share(layout.COUNTERS, 12 * self._length) if counting else None
+        emulator.share(layout.JUMP_TABLE, 4 * self._length).write(
+            struct.pack(f"<{self._length}I", *translation.entries)
+        )
+        size = watch.record_bytes(program)
+        self._record = memoryview(emulator.share(layout.WATCH, size))[:size] if watching else None
+        emulator.trap(layout.TRAP, self._length << translation.operand_bits + 2, self._trap.callback())
+        self.reset()
+
+    def reset(self) -> None:
+        report = self._report
+        self._memory.reset()
+        self._trap.reset()
+        if self._counters is not None:
+            self._counters[:] = bytes(len(self._counters))
+        if self._record is not None:
+            self._record[:] = bytes(len(self._record))
+        report[layout.WRITTEN] = report[layout.RAISED] = self.executed = self.index = self.line = 0
+        report[STACK_POINTER], report[LINK] = STACK_TOP, self.program.return_address
+        self._entry = self._translation.start
+        self._refusal = None
+
+    def advance(self, instructions: int) -> Halt | None:
+        """Runs at most this many instructions (under 2**31). None means that the program can go on."""
+        if self._refusal:
+            return self._refusal
+        report, translation, end = self._report, self._translation, self.executed + instructions
+        resume, self._executed_at_no_budget = translation.resumes[self.index], end - translation.margin
+        while True:
+            report[layout.BUDGET] = budget = end - self.executed - translation.margin
+            report[layout.RESUME] = resume
+            self._emulator.run(self._entry)
+            self._entry = translation.resume
+            self.executed += budget - report[layout.BUDGET]
+            where = report[layout.WHERE]
+            if where < 0:
+                self.index = ~where
+                return faults.after_leaving(self, report[layout.TARGET])
+            # At a mark, the guest reports the index plus the program's length.
+            self.index = where % self._length
+            if self.executed == end or where >= self._length:
+                return None
+            try:
+                if report[layout.RAISED]:
+                    self._trap.raise_again()
+                if where not in translation.served or not self._serve():
+                    return faults.before_running(self)
+            except Refusal as refusal:
+                self._refusal = Halt(refusal.kind, self.line, refusal.message, refusal.tip)
+                return self._refusal
+            resume = translation.served[where]
+
+    def _serve(self) -> bool:
+        """Serves the swi at which the guest stopped. False if its operands will not do."""
+        instruction = self.program.instructions[self.index]
+        interrupt, values = self.interrupts[instruction.value], []
+        for operand in interrupt.operands:
+            value = self.register(operand.register)
+            if value is None or not operand.allows(value):
+                return False
+            values.append(value)
+        self.catch_up()
+        self.line = instruction.line
+        words = self._results_of(instruction.value, values)
+        for register, word in zip(interrupt.results, words, strict=True):
+            if register:
+                self._report[register] = word
+        return True
+
+    def _results_of(self, number: int, values: list[int]) -> Sequence[int]:
+        interrupt = self.interrupts[number]
+        return interrupt.words_of(number, interrupt.serve(*values))
+
+    def server_of(self, number: int) -> Callable[..., object]:
+        """What the trap calls for this swi while the guest runs. It must not keep the machine alive."""
+        return self.interrupts[number].serve
+
+    def answer_ahead(self, replies: bytes, calls: int) -> None:
+        """Lets the guest answer up to this many calls of the `foreseen` interrupt itself, which is much faster.
+
+        `replies` has a signed byte for each choice of operands, packed with the first highest. `serve` must agree with
+        it and not raise. It hears of these calls at `catch_up`, which comes before any other call is served.
+        """
+        self._trap.answer_ahead(replies, calls)
+
+    def answered_ahead(self) -> bytes | None:
+        """The packed operands of each call since `answer_ahead`, or None once `serve` has caught up."""
+        return self._trap.answered_ahead()
+
+    def catch_up(self) -> None:
+        self._trap.catch_up()
+
+    @property
+    def has_left_the_code(self) -> bool:
+        """Whether the last `advance` ended with a return, or a jump to where there is no instruction."""
+        return self._report[layout.WHERE] < 0
+
+    def stray_return(self) -> StrayReturn | None:
+        """The first jr since `reset` that returned from a call a second time."""
+        return None if self._record is None else watch.stray_return_in(self._record.cast("i"))
+
+    def sightings(self) -> list[Sighting]:
+        """For each instruction, the first time since `reset` that MiSaSiM 2.31 may have computed another value."""
+        return [] if self._record is None else watch.sightings_in(self._record.cast("i"))
+
+    def register(self, number: int) -> int | None:
+        """The signed value, or None if undefined. 32 is Hi and 33 is Lo."""
+        return self._report[number] if is_defined(min(number, HI_LO), self._report[layout.WRITTEN]) else None
+
+    def word(self, address: int) -> int | None:
+        """The signed word that holds the byte at `address`, or None if undefined."""
+        return self._memory.word(address)
+
+    def define(self, address: int, words: Sequence[int], counted: bool = True) -> None:
+        """Writes words, modulo 2**32. Unless `counted`, they are no part of `storage`, whatever defined them before."""
+        self._memory.define(address, words, counted)
+
+    def protect(self, address: int, count: int) -> None:
+        """Makes it a fault to store to these words."""
+        self._memory.protect(address, count, self.line)
+
+    def protecting_line(self, address: int) -> int | None:
+        """The line of the swi that protected the byte at `address`, if any did."""
+        return self._memory.protecting_line(address)
+
+    def storage(self, count_stack_pointer: bool) -> tuple[int, int, int]:
+        """Registers written, memory words defined outside the stack, and the stack's words."""
+        ignored = _NEVER_STORAGE if count_stack_pointer else _NEVER_STORAGE | _STACK_POINTER_BIT
+        words, stack = self._memory.storage()
+        return (self._report[layout.WRITTEN] & WORD_MASK & ~ignored).bit_count(), words, stack
+
+    def written_registers(self) -> list[int]:
+        return [number for number in range(1, HI_LO) if self._report[layout.WRITTEN] >> number & 1]
+
+    def defined_addresses(self) -> list[int]:
+        return self._memory.defined_addresses()
+
+    def count_defined(self) -> int:
+        return self._memory.count_defined()
+
+    def stored_addresses(self) -> list[int]:
+        """The defined words that count as storage."""
+        return self._memory.stored_addresses()
+
+    def executions(self) -> list[int]:
+        """How often each instruction has run since `reset`."""
+        counters = self.counters()
+        return [count for block in self._translation.blocks for count in _executions_in(block, counters)]
+
+    def counters(self) -> Sequence[int]:
+        """A copy, for `ran_since`."""
+        assert self._counters is not None
+        return array("I", self._counters[: 12 * self._length])
+
+    def ran_since(self, before: Sequence[int]) -> bytes:
+        """A byte an instruction, nonzero if it has run since those counters were taken."""
+        now, ran = self.counters(), bytearray()
+        for block in self._translation.blocks:
+            place, length = slice(3 * block.start, 3 * block.end), block.end - block.start
+            if now[place] == before[place]:
+                ran += bytes(length)
+            elif _went_through(now[place], before[place]):
+                ran += b"\1" * length
+            else:
+                ran.extend(map(ne, _executions_in(block, now), _executions_in(block, before)))
+        return bytes(ran)
+
+
+def _went_through(now: Sequence[int], before: Sequence[int]) -> bool:
+    """After a rewind, the same executions may stand under other counters, and then some counter has gone down."""
+    return _times_through(now) > _times_through(before) and all(map(ge, now, before))
+
+
+def _times_through(counters_of_block: Sequence[int]) -> int:
+    return counters_of_block[layout.ENTERED] - sum(counters_of_block[layout.LEFT :: 3])
+
+
+def _executions_in(block: Block, counters: Sequence[int]) -> Iterator[int]:
+    in_fast_copy = counters[3 * block.start + layout.ENTERED]
+    for index in range(block.start, block.end):
+        in_fast_copy -= counters[3 * index + layout.LEFT]
+        yield in_fast_copy + counters[3 * index + layout.SINGLY]

@@ -1,0 +1,324 @@
+"""A program as real MIPS32 code that meters and checks itself.
+
+The program is written out twice. The fast copy charges the budget once a block, tests it only at loop heads, and
+skips the register checks that `flow` proves needless. Whenever anything is unusual it hands over to the same
+instruction of the careful copy, which checks everything one instruction at a time, and alone can stop the run. The
+careful copy and `jr` get back into the fast one through gates, which test what a block assumes.
+
+The budget register holds the instructions left minus the program's length. While it is not negative the fast copy
+cannot overrun, because between two tests it only goes forward.
+
+A translation with probes is stopped often, so it tests the budget at every block and needs a margin of only one block.
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from asm.flow.blocks import LONGEST_BLOCK, Block, Flow, RegisterSet, ends_block, registers_read, registers_written
+from asm.interrupts import Interrupt
+from asm.machine import layout
+from asm.machine.encoder import ZERO, Code
+from asm.machine.layout import BUDGET_REGISTER, WRITTEN_REGISTER, A, B, C, Registers
+from asm.machine.monitors import Watch, Watching
+from asm.machine.operations import Operations
+from asm.program import LINK, STACK_POINTER, STACK_TOP, TEXT_START, Program, address_of
+
+if TYPE_CHECKING:
+    from asm.machine.probes import Probes, Readers
+
+# In a longer program a translated branch might not reach its target.
+_LONGEST_WITH_SHORT_BRANCHES = 400
+_OPPOSITE = {"beq": "bne", "bne": "beq"}
+
+
+class Translation(NamedTuple):
+    code: bytes
+    start: int
+    resume: int
+    # For each instruction, the real address at which a jump to it lands.
+    entries: list[int]
+    blocks: list[Block]
+    operand_bits: int
+    # For each swi at which the guest stops to be served, the real address at which it goes on.
+    served: dict[int, int]
+    # The budget register holds the instructions left minus this.
+    margin: int
+    # For each instruction, the real address at which a stopped run goes on. It is past the instruction's marks.
+    resumes: list[int]
+    readers: "Readers | None"
+
+
+class Translator:
+    def __init__(
+        self,
+        program: Program,
+        interrupts: Mapping[int, Interrupt],
+        memory_bytes: int,
+        counting: bool,
+        watching: Watching,
+        probing: bool = False,
+    ) -> None:
+        if probing:
+            # Python hears of each swi as it runs, so that its step is known.
+            interrupts = {number: each._replace(foreseen=False) for number, each in interrupts.items()}
+        self._program = program
+        self._length = len(program.instructions)
+        self._interrupts = interrupts
+        self._counting = counting
+        self._short_branches = self._length <= _LONGEST_WITH_SHORT_BRANCHES and not watching and not probing
+        self._flow = Flow(program, interrupts)
+        self._code = Code(layout.CODE)
+        mentions = [STACK_POINTER, LINK]
+        for instruction in program.instructions:
+            mentions += (*registers_read(instruction, interrupts), *registers_written(instruction, interrupts))
+        self._registers = Registers(self._code, mentions)
+        self._watch = Watch(self._code, self._registers, program, watching)
+        self._probes: Probes | None = None
+        if probing:
+            from asm.machine import probes
+
+            self._probes = probes.Probes(self._code, self._registers, program)
+        self._margin = LONGEST_BLOCK if probing else self._length
+        self._operations = Operations(self._code, self._registers, interrupts, memory_bytes, program.data, self._watch)
+
+    def translate(self) -> Translation:
+        code, blocks = self._code, list(self._flow.blocks.values())
+        for block in blocks:
+            self._fast_block(block)
+        for block in blocks:
+            self._gate(block)
+        for index in range(self._length):
+            self._careful_instruction(index)
+        self._start_and_stop()
+        readers = self._probes.write_tests() if self._probes else None
+        entries = [code.address(self._entry(index)) for index in range(self._length)]
+        start, resume = code.address("start"), code.address("resume")
+        stopping = {number for number, interrupt in self._interrupts.items() if not interrupt.is_trapped}
+        served = {
+            index: code.address(("served", index))
+            for index, instruction in enumerate(self._program.instructions)
+            if instruction.name == "swi" and instruction.value in stopping
+        }
+        resumes = [code.address(("tested", index)) for index in range(self._length)] if self._probes else entries
+        bits = self._operations.operand_bits
+        return Translation(
+            code.to_bytes(), start, resume, entries, blocks, bits, served, self._margin, resumes, readers
+        )
+
+    def _entry(self, index: int) -> Hashable:
+        return ("gate" if index in self._flow.blocks else "careful", index)
+
+    def _fast_block(self, block: Block) -> None:
+        code, instructions = self._code, self._program.instructions
+        go_carefully = partial(code.jump, ("careful", block.start))
+        code.label(("loop", block.start))
+        if block.is_loop_head and not self._probes:
+            self._test_budget(go_carefully)
+        code.label(("fast", block.start))
+        if self._probes:
+            self._test_budget(go_carefully)
+            self._probes.before_block(block.start, go_carefully)
+        self._require(block.needs & ~block.assumes, go_carefully)
+        self._charge(block.end - block.start)
+        self._count(block.start, layout.ENTERED)
+        written = 0
+        for index in range(block.start, block.end):
+            hand_over = partial(self._hand_over, index, block.end - index, written & ~block.assumes)
+            if self._may_leave_the_code(index):
+                hand_over()
+                return
+            if self._probes and instructions[index].name == "swi":
+                self._probes.before_interrupt(refund=block.end - index)
+            if not ends_block(instructions[index]):
+                self._operations.write(index, instructions[index], hand_over, careful=False)
+            written |= self._flow.writes[index]
+        self._mark_written(written & ~block.assumes)
+
+        last = block.end - 1
+        if instructions[last].name == "jr":
+            self._jump_through_table(last, hand_over)
+        elif (target := self._flow.target(last)) is not None:
+            self._branch(last, self._way_in(block, target))
+        falls_through = instructions[last].name not in ("j", "jal", "jr")
+        if falls_through and (way_in := self._way_in(block, block.end))[0] == "gate":
+            code.jump(way_in)
+
+    def _test_budget(self, escape: Callable[[], None]) -> None:
+        with self._code.unless("bgez", BUDGET_REGISTER):
+            escape()
+
+    def _may_leave_the_code(self, index: int) -> bool:
+        instruction = self._program.instructions[index]
+        if "l" in instruction.operation.operands and self._flow.target(index) is None:
+            return True
+        return index == self._length - 1 and instruction.name not in ("j", "jal", "jr")
+
+    def _way_in(self, source: Block, target: int) -> tuple[str, int]:
+        if self._flow.blocks[target].assumes & ~source.known_at_end:
+            return "gate", target
+        return "loop" if target < source.end else "fast", target
+
+    def _hand_over(self, index: int, refund: int, written: RegisterSet) -> None:
+        self._charge(-refund)
+        self._mark_written(written)
+        self._count(index, layout.LEFT)
+        self._code.jump(("careful", index))
+
+    def _gate(self, block: Block) -> None:
+        code = self._code
+        code.label(("gate", block.start))
+        code.compute("nor", A, WRITTEN_REGISTER)
+        code.compute_with("and", A, A, block.assumes, B)
+        code.shift("srl", B, BUDGET_REGISTER, 31)
+        code.compute("or", A, A, B)
+        self._branch_if("beq", A, ZERO, ("fast", block.start))
+        code.jump(("careful", block.start))
+
+    def _careful_instruction(self, index: int) -> None:
+        code, instruction = self._code, self._program.instructions[index]
+        stop = partial(self._stop_before, index)
+        code.label(("careful", index))
+        code.compute_with("addu", A, BUDGET_REGISTER, self._margin, B)
+        with code.unless("bgtz", A):
+            stop()
+        if self._probes:
+            self._probes.before_instruction(index)
+            if instruction.name == "swi":
+                self._probes.before_interrupt(refund=0)
+        self._require(self._flow.needs[index], stop)
+        if not ends_block(instruction):
+            self._operations.write(index, instruction, stop, careful=True)
+        self._charge(1)
+        self._mark_written(self._flow.writes[index])
+        self._count(index, layout.SINGLY)
+
+        if instruction.name == "jr":
+            self._jump_through_table(index, partial(self._stop_after, index, None))
+            return
+        target = self._flow.target(index)
+        if ends_block(instruction):
+            self._branch(index, ("astray", index) if target is None else self._entry(target))
+        if index + 1 == self._length:
+            self._stop_after(index, address_of(self._length))
+        elif index + 1 in self._flow.blocks:
+            code.jump(self._entry(index + 1))
+        if ends_block(instruction) and target is None:
+            code.label(("astray", index))
+            self._stop_after(index, instruction.value)
+
+    def _branch(self, index: int, label: Hashable) -> None:
+        instruction = self._program.instructions[index]
+        if instruction.name == "jal":
+            self._watch.at_call(index, instruction.value)
+            if self._probes:
+                self._probes.at_call(index, instruction.value)
+            self._set(LINK, address_of(index + 1))
+        if instruction.sources:
+            first, second = map(self._registers.read, instruction.sources, (A, B))
+            self._branch_if(instruction.name, first, second, label)
+        else:
+            self._code.jump(label)
+
+    def _branch_if(self, name: str, first: int, second: int, label: Hashable) -> None:
+        if self._short_branches:
+            self._code.branch(name, first, second, label)
+            return
+        with self._code.unless(_OPPOSITE[name], first, second):
+            self._code.jump(label)
+
+    def _jump_through_table(self, index: int, escape: Callable[[], None]) -> None:
+        code = self._code
+        code.immediate("addiu", A, self._registers.read(self._program.instructions[index].sources[0], A), -TEXT_START)
+        code.shift("rotr", B, A, 2)
+        code.compute_with("sltu", B, B, self._length, C)
+        with code.unless("bne", B):
+            escape()
+        self._watch.at_return(index)
+        if self._probes:
+            self._probes.at_return()
+        code.access("lw", A, layout.JUMP_TABLE, A, B)
+        code.jump_to_register(A)
+
+    def _require(self, registers: RegisterSet, escape: Callable[[], None]) -> None:
+        if registers:
+            self._code.compute("nor", A, WRITTEN_REGISTER)
+            self._code.compute_with("and", A, A, registers, B)
+            with self._code.unless("beq", A):
+                escape()
+
+    def _mark_written(self, registers: RegisterSet) -> None:
+        if registers:
+            self._code.compute_with("or", WRITTEN_REGISTER, WRITTEN_REGISTER, registers, C)
+
+    def _charge(self, instructions: int) -> None:
+        self._code.immediate("addiu", BUDGET_REGISTER, BUDGET_REGISTER, -instructions)
+
+    def _count(self, index: int, counter: int) -> None:
+        if self._counting:
+            address = layout.COUNTERS + 4 * (3 * index + counter)
+            self._code.access("lw", A, address, ZERO, B)
+            self._code.immediate("addiu", A, A, 1)
+            self._code.immediate("sw", A, B, address)
+
+    def _set(self, register: int, value: int) -> None:
+        self._code.constant(self._registers.result(register), value)
+        self._registers.keep(register)
+
+    def _stop_before(self, index: int) -> None:
+        self._code.constant(A, index)
+        self._code.jump("stop")
+
+    def _stop_after(self, index: int, target: int | None) -> None:
+        """Instruction `index` ran, and went outside the code: to `target`, or else to where its register points."""
+        if target is None:
+            self._code.compute("addu", B, self._registers.read(self._program.instructions[index].sources[0], B))
+        else:
+            self._code.constant(B, target)
+        self._stop_before(~index)
+
+    def _load_the_report(self) -> None:
+        """Python may have put an earlier state there. C holds its address."""
+        code = self._code
+        code.immediate("lw", WRITTEN_REGISTER, C, 4 * layout.WRITTEN)
+        for register in self._registers.used:
+            code.immediate("lw", self._registers.result(register), C, 4 * register)
+            self._registers.keep(register)
+        for word, name in ((layout.HI, "mthi"), (layout.LO, "mtlo")):
+            code.immediate("lw", A, C, 4 * word)
+            code.compute(name, first=A)
+        code.immediate("lw", A, C, 4 * layout.LOG_SIZE)
+        code.to_float(layout.LOG_SIZE_FLOAT, A)
+
+    def _start_and_stop(self) -> None:
+        code = self._code
+        code.label("start")
+        code.constant(WRITTEN_REGISTER, 0)
+        code.to_float(layout.LOG_SIZE_FLOAT, ZERO)
+        self._set(STACK_POINTER, STACK_TOP)
+        self._set(LINK, self._program.return_address)
+        code.label("resume")
+        code.constant(C, layout.REPORT)
+        if self._probes:
+            self._load_the_report()
+        code.immediate("lw", BUDGET_REGISTER, C, 4 * layout.BUDGET)
+        code.immediate("lw", A, C, 4 * layout.RESUME)
+        code.jump_to_register(A)
+
+        def report(word: int, real: int) -> None:
+            code.immediate("sw", real, C, 4 * word)
+
+        code.label("stop")
+        code.constant(C, layout.REPORT)
+        report(layout.WHERE, A)
+        report(layout.TARGET, B)
+        report(layout.BUDGET, BUDGET_REGISTER)
+        report(layout.WRITTEN, WRITTEN_REGISTER)
+        for register in self._registers.used:
+            report(register, self._registers.read(register, A))
+        for word, name in ((layout.HI, "mfhi"), (layout.LO, "mflo")):
+            code.compute(name, A)
+            report(word, A)
+        code.from_float(A, layout.LOG_SIZE_FLOAT)
+        report(layout.LOG_SIZE, A)
+        code.halt()

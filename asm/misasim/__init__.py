@@ -1,0 +1,1 @@
+"""MiSaSiM's dialect: its syntax and instructions, its tips, and `asm --fix`."""

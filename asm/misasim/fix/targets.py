@@ -1,0 +1,79 @@
+"""Jumps and branches to a number, which must still reach their statement when the code around them changes length."""
+
+from bisect import bisect_left
+
+from asm.diagnostics import Fix
+from asm.misasim import spelling
+from asm.misasim.fix.draft import Draft, is_code, opcode_of
+from asm.misasim.fix.labels import Names
+from asm.misasim.parser import Statement
+from asm.misasim.tips.meanings import MEANINGS
+from asm.program import TEXT_START, signed
+
+
+def _number_aimed_at(statement: Statement) -> int | None:
+    meanings = MEANINGS.get(opcode_of(statement))
+    if not (meanings and meanings[0].operands.endswith("l") and statement.operands):
+        return None
+    text = statement.operands[-1].text
+    number = spelling.number(text)
+    if number is not None and spelling.is_hex(text):
+        return -(-number & 0xFFFF) if number < 0 else number & 0xFFFF
+    return None if number is None else signed(number)
+
+
+def label_jump_targets(draft: Draft) -> None:
+    code, names = list(filter(is_code, draft.statements())), Names(draft)
+    labels: dict[int, str] = {}
+    fixes = []
+    for each in code:
+        if opcode_of(each) not in ("j", "jal") or (address := _number_aimed_at(each)) is None:
+            continue
+        index, misaligned = divmod(address - TEXT_START, 4)
+        if misaligned or not 0 <= index < len(code):
+            draft.leave(each.operands[-1], "no instruction has that address")
+            continue
+        if index not in labels:
+            opcode, own = code[index].opcode, code[index].labels
+            assert opcode
+            labels[index] = own[-1].text if own else names.like(f"At{address}")
+            if not own:
+                indent = draft.line(opcode)[: opcode.column - 1]
+                label = f"{labels[index]}: ".ljust(len(indent.expandtabs()))
+                fixes.append(Fix(opcode._replace(text=indent + opcode.text, column=1), label + opcode.text))
+        fixes.append(Fix(each.operands[-1], labels[index]))
+        draft.record(each.operands[-1], "a jump to a number goes to a label")
+    draft.apply(fixes)
+
+
+def branch_targets(draft: Draft) -> dict[int, int]:
+    """For each branch by a number, the statement that it reaches, both by origin. One that leaves the code gets -1."""
+    code = [(draft.origin(each.opcode), each) for each in draft.statements() if each.opcode and is_code(each)]
+    return {
+        origin: code[place + offset][0] if 0 <= place + offset < len(code) else -1
+        for place, (origin, each) in enumerate(code, 1)
+        if opcode_of(each).startswith("b") and (offset := _number_aimed_at(each)) is not None
+    }
+
+
+def aim_branches(draft: Draft, targets: dict[int, int]) -> None:
+    """The branch is the last instruction of its origin. A deleted target passes the branch on to what followed it."""
+    if not targets:
+        return
+    code = [(draft.origin(each.opcode), each) for each in draft.statements() if each.opcode and is_code(each)]
+    origins = [origin for origin, _ in code]
+    fixes = []
+    for place, (origin, each) in enumerate(code, 1):
+        if origin not in targets or not opcode_of(each).startswith("b"):
+            continue
+        old = _number_aimed_at(each)
+        if targets[origin] >= 0:
+            new = bisect_left(origins, targets[origin]) - place
+        elif old is not None and 0 <= place + old < len(code):
+            new = len(code) - place
+        else:
+            continue
+        if new != old:
+            fixes.append(Fix(each.operands[-1], str(new)))
+            draft.record(each.operands[-1], "a branch's number is counted again")
+    draft.apply(fixes)

@@ -1,0 +1,1 @@
+"""Building, running and explaining a program in each language that students write."""

@@ -1,0 +1,124 @@
+"""Where an assembly program's instructions and words go. Every figure is an exact sum over the profile's trials."""
+
+from bisect import bisect_right
+from collections import Counter
+from typing import NamedTuple
+
+from asm.misasim.register_names import register_names
+from asm.program import GROUPS, STACK_TOP, Program, address_of
+from harness.languages.assembly.part import Profile
+
+UNLABELLED = "(no label)"
+_MOST_STRETCHES = 40
+
+
+class Cost(NamedTuple):
+    """Of some instructions: a label's, a class's or a line's."""
+
+    name: str
+    static: int
+    executions: int
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    # None if it holds no instruction.
+    executions: int | None
+
+
+class StorageUse(NamedTuple):
+    """A register or a stretch of memory, and the words that it added to storage."""
+
+    name: str
+    place: str
+    words: int
+
+
+class Costs(NamedTuple):
+    trials: int
+    executions: int
+    lines: list[Line]
+    labels: list[Cost]
+    mix: list[Cost]
+    registers: list[StorageUse]
+    memory: list[StorageUse]
+
+    def mean(self, total: int) -> str:
+        return f"{total / self.trials:,.1f}"
+
+    def share(self, executions: int) -> float:
+        """In percent."""
+        return 100 * executions / max(1, self.executions)
+
+
+def costs_of(program: Program, profile: Profile) -> Costs:
+    by_line: Counter[int] = Counter()
+    for instruction, executions in zip(program.instructions, profile.executions, strict=True):
+        by_line[instruction.line] += executions
+    groups = [instruction.operation.group for instruction in program.instructions]
+    mix = {cost.name: cost for cost in _summed(groups, profile)}
+    return Costs(
+        profile.trials,
+        sum(profile.executions),
+        [Line(number, text, by_line.get(number)) for number, text in enumerate(program.lines, 1)],
+        sorted(_summed(_labels_over(program), profile), key=lambda cost: -cost.executions),
+        [mix.get(group, Cost(group, 0, 0)) for group in GROUPS],
+        _registers(profile, register_names(program.lines)),
+        _memory(program, profile),
+    )
+
+
+def _summed(names: list[str], profile: Profile) -> list[Cost]:
+    executions: Counter[str] = Counter()
+    for name, count in zip(names, profile.executions, strict=True):
+        executions[name] += count
+    return [Cost(name, static, executions[name]) for name, static in Counter(names).items()]
+
+
+def _labels_over(program: Program) -> list[str]:
+    """For each instruction, the nearest label at or above it."""
+    labels = {address: label for label, address in reversed(program.code_labels.items())}
+    names = [UNLABELLED]
+    for index in range(len(program.instructions)):
+        names.append(labels.get(address_of(index), names[-1]))
+    return names[1:]
+
+
+def _registers(profile: Profile, names: list[str]) -> list[StorageUse]:
+    """Those that every trial wrote, and then those that only some did."""
+    uses = []
+    for name, always in (("registers", True), ("registers, in some trials", False)):
+        numbers = [number for number, trials in profile.registers.items() if (trials == profile.trials) == always]
+        if numbers:
+            place = " ".join(names[number] for number in numbers)
+            uses.append(StorageUse(name, place, sum(profile.registers[number] for number in numbers)))
+    return uses
+
+
+def _memory(program: Program, profile: Profile) -> list[StorageUse]:
+    stack_bottom = STACK_TOP
+    while stack_bottom - 4 in profile.words:
+        stack_bottom -= 4
+    labels = sorted((address, label) for label, address in program.data_labels.items())
+
+    def owner(address: int) -> str:
+        if stack_bottom <= address < STACK_TOP:
+            return "stack"
+        before = bisect_right(labels, address, key=lambda pair: pair[0])
+        return labels[before - 1][1] if before and address < program.data_end else UNLABELLED
+
+    stretches: list[tuple[str, list[int]]] = []
+    for address in sorted(profile.words):
+        name = owner(address)
+        if not stretches or name != stretches[-1][0] or (name == UNLABELLED and address - 4 not in profile.words):
+            stretches.append((name, []))
+        stretches[-1][1].append(address)
+    if rest := [address for _, addresses in stretches[_MOST_STRETCHES:] for address in addresses]:
+        stretches[_MOST_STRETCHES:] = [("all the rest", rest)]
+    return [
+        StorageUse(
+            name, f"addresses {addresses[0]} to {addresses[-1] + 3}", sum(map(profile.words.__getitem__, addresses))
+        )
+        for name, addresses in stretches
+    ]

@@ -1,0 +1,79 @@
+"""Instructions with their values, as a stepper runs them."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from asm.data_labels import DataLabels
+from asm.machine.rewindable import Mark
+from asm.misasim.parser import parse, span
+from asm.misasim.register_names import register_names
+from asm.program import address_of
+from harness.languages.assembly.places import Byte, Place, Register, Word
+from harness.languages.assembly.stepper import Stepper
+from harness.languages.assembly.tracing import effects_of
+from harness.model.clues import Executed, Value
+
+_LONGEST_TEXT = 80
+
+
+class Narrator:
+    def __init__(self, stepper: Stepper) -> None:
+        self._stepper, self._machine = stepper, stepper.machine
+        program = self._machine.program
+        self.labels = DataLabels(program)
+        self.effects = effects_of(program, self._machine.interrupts)
+        self._names = [*register_names(program.lines), "Hi", "Lo"]
+        self._text = cache(lambda line: _instruction_text(program.lines[line - 1]))
+
+    def values(self, *places: Place) -> tuple[Value, ...]:
+        """At the current step, of those that are defined."""
+        return tuple(
+            Value(self._names[place.number], value)
+            if isinstance(place, Register)
+            else Value(self.labels.name_of(place.address), value, place.address)
+            for place in places
+            if (value := place.value(self._machine)) is not None
+        )
+
+    def registers_read(self) -> list[Register]:
+        """By the next instruction, less $0."""
+        return [Register(number) for number in dict.fromkeys(self.effects[self._machine.index].reads) if number]
+
+    def memory_used(self) -> Word | None:
+        """By the next instruction."""
+        if (address := self._stepper.next_byte()) is None:
+            return None
+        return Byte(address) if self.effects[self._machine.index].is_byte else Word(address)
+
+    def run_one(self) -> Executed:
+        """Runs the next instruction, which must be within the run. The machine keeps its marks."""
+        machine = self._machine
+        index, step, effect = machine.index, machine.executed + 1, self.effects[machine.index]
+        memory = list(filter(None, [self.memory_used()]))
+        read = self.values(*self.registers_read(), *(memory if effect.access == "load" else ()))
+        machine.run_to_mark(step)
+        wrote = self.values(*(memory if effect.access == "store" else map(Register, effect.writes)))
+        filled = sum(len(each.words) for each in machine.definitions.get(step, ()))
+        return Executed(step, effect.line, address_of(index), self._text(effect.line), read, wrote, filled)
+
+    def at(self, step: int) -> Executed:
+        self._stepper.go_to(step - 1)
+        return self.run_one()
+
+    def among(self, steps: range, lines: range) -> Iterator[Executed]:
+        """Other lines run at full speed."""
+        stepper, machine = self._stepper, self._machine
+        end = min(steps.stop - 1, stepper.last_step)
+        stepper.go_to(steps.start - 1)
+        machine.mark(Mark(index) for index, effect in enumerate(self.effects) if effect.line in lines)
+        while stepper.step < end:
+            if stepper.line in lines:
+                yield self.run_one()
+            else:
+                machine.run_to_mark(end)
+
+
+def _instruction_text(line: str) -> str:
+    _, opcode, operands = next(parse([line]))
+    assert opcode is not None
+    return " ".join(span(line, opcode, (operands or [opcode])[-1]).text.split())[:_LONGEST_TEXT]

@@ -1,0 +1,219 @@
+"""Trials of an assembly program: the machine runs it, and the puzzle serves and judges it."""
+
+import weakref
+from collections.abc import Callable, Generator, Iterable, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from asm.flow.calls import may_lose_return_address, stray_return_cause, stray_return_tip
+from asm.flow.notes import notes_on_run
+from asm.machine.faults import Halt, out_of_steps
+from asm.machine.machine import Machine
+from asm.machine.monitors import StrayReturn, Watching
+from asm.misasim.departures import departure_at
+from asm.misasim.register_names import register_names, with_names
+from asm.program import LINK
+from backend.referee import HANDOUT
+from harness.languages.assembly.building import Attempt, diagnostic_of, interrupts_of, unserved_calls
+from harness.languages.assembly.puzzle import PUZZLE_ERRORS, blaming, first_line_of, puzzle_failure
+from harness.model.faults import Diagnostic, Fault, FaultKind
+from harness.model.fields import Field
+from harness.model.parts import Replay, Trial
+from harness.model.plan import Keep
+from harness.support.errors import GraderError
+
+if TYPE_CHECKING:
+    from harness.languages.assembly.stepper import Stepper
+    from harness.model.traces import DrawnGrid
+
+
+class Run:
+    """A program that builds, ready to play one field after another. A Stepper needs one that is `rewindable`.
+
+    A run that keeps whole trials is one that someone will read, so it is watched closely. Without `notes` it
+    leaves out the watch on values, which takes as long to translate as the program itself.
+    """
+
+    def __init__(self, attempt: Attempt, counting: bool = False, rewindable: bool = False, notes: bool = True) -> None:
+        program = attempt.assembly().program
+        assert program is not None
+        self._loader, self._settings = attempt.puzzle, attempt.settings
+        self.puzzle = attempt.puzzle.load()()
+        watching = Watching.RETURNS if may_lose_return_address(program) else Watching.NOTHING
+        if attempt.settings.keep is Keep.WHOLE_TRIALS:
+            watching = Watching.RETURNS | Watching.VALUES if notes else Watching.RETURNS
+        machine_type: Callable[..., Machine] = Machine
+        if rewindable:
+            from asm.machine.rewindable import RewindableMachine
+
+            machine_type = RewindableMachine
+        self.machine: Machine = machine_type(
+            program, interrupts_of(self.puzzle), attempt.memory_bytes, counting, watching
+        )
+        # The machine holds the puzzle. With a strong reference back, its megabytes would wait for the cycle collector.
+        self._attributes = {"_machine": weakref.proxy(self.machine), "_settings": attempt.settings, **vars(self.puzzle)}
+        self._unserved = unserved_calls(program, self.machine.interrupts)
+        self._ignores_the_puzzle = self.machine.interrupts and all(each.name != "swi" for each in program.instructions)
+        self._stray_tips: dict[int, str] = {}
+
+    def start(self, field: Field) -> None:
+        self.machine.reset()
+        # The machine calls the methods of this one object, so it is emptied for each trial instead of replaced.
+        puzzle = self.puzzle
+        puzzle.__dict__ = {**self._attributes, "_outlined": [], "_asked": set()}
+        puzzle.field = puzzle._content(field)
+        puzzle.start()
+
+    def play(self, field: Field) -> Trial:
+        machine, settings = self.machine, self._settings
+        limit = settings.limits.executed_instructions
+        try:
+            self.start(field)
+            halt = machine.advance(limit) or out_of_steps(machine, limit)
+            faults = self.puzzle._faults(self._stop(halt) if halt.kind else None)
+        except PUZZLE_ERRORS as error:
+            raise puzzle_failure(self._loader.name, error, self._line_of_last_method()) from error
+        if faults and not halt.kind:
+            faults = self._explained(faults)
+        if faults and self._own_names:
+            faults = list(map(self._with_own_names, faults))
+        registers, memory, stack = machine.storage(count_stack_pointer=settings.rules == HANDOUT)
+        replay = self._replay() if faults or settings.keep is Keep.WHOLE_TRIALS else None
+        return Trial(field, tuple(faults), machine.executed, registers, memory, stack, replay)
+
+    @cached_property
+    def _own_names(self) -> list[str]:
+        """Empty if the program numbers its registers, as messages do."""
+        names = register_names(self.machine.program.lines)
+        return names if names != register_names(()) else []
+
+    def _with_own_names(self, fault: Fault) -> Fault:
+        names = self._own_names
+        return fault._replace(message=with_names(fault.message, names), tip=with_names(fault.tip, names))
+
+    def picture(self) -> "list[DrawnGrid]":
+        """Of the trial that was just played."""
+        from harness.languages.assembly.pictures import picture_of
+
+        with blaming(self._loader.name):
+            return picture_of(self.puzzle)
+
+    def _line_of_last_method(self) -> int | None:
+        """What a method returns is checked after it has left, so that error has no line of the puzzle's."""
+        last = self.machine.program.instructions[self.machine.index]
+        interrupt = self.machine.interrupts.get(last.value) if last.name == "swi" else None
+        return first_line_of(interrupt.serve) if interrupt else None
+
+    def _stop(self, halt: Halt) -> Fault:
+        fault = Fault(FaultKind(halt.kind), halt.message, halt.tip, halt.line)
+        if fault.kind is FaultKind.BAD_INTERRUPT and halt.line in self._unserved:
+            return fault._replace(tip=self._loader.tip_for(self._unserved[halt.line]) or halt.tip)
+        if not (stray := self.machine.stray_return()):
+            return fault
+        # Where an endless run happened to be stopped says nothing.
+        line = self.machine.program.instructions[stray.jr].line if fault.kind is FaultKind.STEP_LIMIT else halt.line
+        return fault._replace(line=line, tip=self._explanation(stray))
+
+    def _explained(self, faults: list[Fault]) -> list[Fault]:
+        """For a program that returned."""
+        last_line = self.machine.program.instructions[self.machine.index].line
+        faults = [fault if fault.line else fault._replace(line=last_line) for fault in faults]
+        if stray := self.machine.stray_return():
+            # In a game of moves, the first swi lays the field and each later one is a move.
+            later = (each for each in enumerate(faults) if not each[1].move or each[1].move >= stray.interrupts_before)
+            for place, fault in islice(later, 1):
+                faults[place] = fault.with_remark(self._explanation(stray))
+        if self._ignores_the_puzzle:
+            faults[0] = faults[0].with_remark(self._loader.tip_for(None))
+        return faults
+
+    def _explanation(self, stray: StrayReturn) -> str:
+        program = self.machine.program
+        if stray.jr not in self._stray_tips:
+            self._stray_tips[stray.jr] = stray_return_tip(program, self.machine.interrupts, stray)
+        return f"{stray_return_cause(program, stray)} {self._stray_tips[stray.jr]}"
+
+    def _replay(self) -> Replay:
+        machine, words = self.machine, None
+        values = {number: machine.register(number) for number in range(LINK + 1)}
+        registers = {number: value for number, value in values.items() if value is not None}
+        if self._settings.keep is Keep.WHOLE_TRIALS:
+            words = {address: machine.word(address) or 0 for address in machine.defined_addresses()}
+        return Replay(list(self.puzzle._moves), list(self.puzzle._move_lines), [], registers, words)
+
+
+# A worker gets the same runner with each batch of fields, and should translate it once for each way of playing.
+translated = lru_cache(maxsize=3)(Run)
+
+
+def _stepper(attempt: Attempt, field: Field) -> "Stepper":
+    from harness.languages.assembly.stepper import Stepper
+
+    return Stepper(translated(attempt, rewindable=True), field, with_picture=False)
+
+
+@lru_cache(maxsize=16)
+def _watched(attempt: Attempt, field: Field, explaining: bool) -> tuple[tuple[Fault, ...], list[Diagnostic]]:
+    """The faults of a trial that is played again under watch, and the notes on it."""
+    attempt = attempt.keeping(Keep.WHOLE_TRIALS)
+    if explaining:
+        from harness.languages.assembly.explaining import with_clues
+
+        stepper = _stepper(attempt, field)
+        faults = tuple(with_clues(stepper)) if stepper.trial.faults else ()
+        stepper.go_to(stepper.last_step)
+        machine: Machine = stepper.machine
+    else:
+        run = translated(attempt)
+        faults, machine = run.play(field).faults, run.machine
+    return faults, list(map(diagnostic_of, notes_on_run(machine.program, machine.sightings())))
+
+
+class MipsRunner(NamedTuple):
+    attempt: Attempt
+
+    def play(self, fields: Iterable[Field]) -> Generator[Trial, None, None]:
+        run = translated(self.attempt)
+        # A report that lists every fault lists its callers too. Otherwise only a closer look needs them.
+        lists_all = self.attempt.settings.keep is Keep.ALL_FAULTS
+        needs_callers = lists_all and any(each.name == "jal" for each in run.machine.program.instructions)
+        keeps_failing = False
+        for field in fields:
+            # The stepper is slower, but a program that keeps failing would otherwise play each field twice.
+            trial = self._with_callers(field) if keeps_failing else run.play(field)
+            if needs_callers and trial.faults and not keeps_failing:
+                trial = self._judged_again(trial, self._with_callers(field).faults)
+            keeps_failing = needs_callers and not trial.solved
+            yield trial
+
+    def _with_callers(self, field: Field) -> Trial:
+        from harness.languages.assembly.explaining import with_callers
+
+        stepper = _stepper(self.attempt, field)
+        return stepper.trial._replace(faults=tuple(with_callers(stepper)))
+
+    def look_closer(self, trial: Trial) -> Trial:
+        return self._judged_again(trial, _watched(self.attempt, trial.field, not trial.solved)[0])
+
+    def _judged_again(self, trial: Trial, faults: tuple[Fault, ...]) -> Trial:
+        if bool(faults) != bool(trial.faults):
+            raise GraderError(
+                f"the puzzle {self.attempt.puzzle.name} judged one field in two ways: "
+                "take every random number from the argument of draw, and keep no state in the class"
+            )
+        return trial._replace(faults=faults)
+
+    def computes_otherwise(self, field: Field) -> bool:
+        """Whether the original rules would give some instruction of this trial another value."""
+        run = translated(self.attempt.keeping(Keep.WHOLE_TRIALS))
+        run.play(field)
+        found = (departure_at(run.machine.program, each) for each in run.machine.sightings())
+        return any(each and each.is_lifted_by_original_rules for each in found)
+
+    def notes_on(self, trials: Sequence[Trial]) -> list[Diagnostic]:
+        """One for each place, from the first trial that has one there."""
+        # The notes come with a closer look, where one was taken.
+        plays = [(each.field, any(fault.clues for fault in each.faults)) for each in reversed(trials)]
+        found = (note for play in plays for note in _watched(self.attempt, *play)[1])
+        return list({(note.line, note.column): note for note in found}.values())

@@ -1,0 +1,1 @@
+"""C, compiled and run in the sandbox."""

@@ -1,0 +1,1 @@
+"""Python, compiled and run in the sandbox."""

@@ -1,0 +1,1 @@
+"""The types of part that any assignment can use."""

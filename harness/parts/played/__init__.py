@@ -1,0 +1,1 @@
+"""A part in assembly that is played on a puzzle."""

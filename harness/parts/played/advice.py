@@ -1,0 +1,175 @@
+"""What a change to an assembly program would be worth in points, from the rubric and from what was measured."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from asm.flow.graph import Graph, Surroundings, members
+from asm.flow.savings.saving import Measured, Saving
+from asm.misasim.parser import without_comment
+from asm.misasim.register_names import register_names, with_names
+from asm.misasim.spelling import numbered_register
+from asm.program import REGISTER_NAMES, Instruction
+from harness.languages.assembly.costs import UNLABELLED, Costs
+from harness.languages.assembly.details import AssemblyDetails
+from harness.languages.assembly.part import AssemblyPart, Profile
+from harness.model.parts import Part
+from harness.model.scores import Score
+from harness.parts.played.loading import METRICS
+from harness.parts.played.savings import Saved, saved, worth_making
+from harness.parts.played.scoring import share_lost
+from harness.parts.played.table import AssemblyTable
+from harness.reports.wording import points
+from harness.support.text import plural
+
+_MOST_LISTED = 12
+
+
+class Prices(NamedTuple):
+    # What one less of each adds to performance.
+    instruction: float
+    execution: float
+    word: float
+    # The sum of the three metrics, before it stops at zero.
+    performance: float
+    # How much of that reaches the score, after failures.
+    share_kept: float
+
+    def added(self, instructions: float = 0, executions: float = 0, words: float = 0) -> float:
+        return instructions * self.instruction + executions * self.execution + words * self.word
+
+    def gain(self, added: float) -> float:
+        """The change in the score."""
+        return self.share_kept * (max(0, self.performance + added) - max(0, self.performance))
+
+    def earns(self, instructions: float = 0, executions: float = 0, words: float = 0) -> str:
+        added = self.added(instructions, executions, words)
+        gain, once_fixed = points(self.gain(added)), points(self._replace(share_kept=1).gain(added))
+        if gain != once_fixed:
+            return f"would earn {gain} points ({once_fixed} once every trial is solved)"
+        if self.performance + added < 0:
+            return (
+                f"would earn {gain} points (performance would still be {points(-self.performance - added)} below zero)"
+            )
+        return f"would earn {gain} points"
+
+
+def unit_prices(table: AssemblyTable) -> Prices:
+    """For a program that solves every trial, and whose performance is not below zero."""
+    instruction, execution, word = (table.points(metric) / (table.baseline(metric) or 1) for metric in METRICS)
+    return Prices(instruction, execution, word, 0, 1)
+
+
+def prices_of(part: AssemblyPart, score: Score, table: AssemblyTable) -> Prices:
+    lost = share_lost(part.trial_count - part.solved, part.trial_count, table)
+    return unit_prices(table)._replace(
+        performance=sum(row.points for row in score.categories if row.key in METRICS),
+        share_kept=1 - lost if part.solved and not score.zeroed_by else 0,
+    )
+
+
+def price_sentences(part: Part, prices: Prices) -> list[str]:
+    savings = (prices.added(instructions=1), prices.added(words=1), prices.added(executions=1000))
+    now, at_best = [points(prices.gain(each)) for each in savings], list(map(points, savings))
+    worth = "One instruction fewer is worth {} points, one word of storage {}, and 1,000 executed instructions {}."
+    sentences = [worth.format(*now)]
+    if prices.performance < 0:
+        below = points(-prices.performance)
+        sentences.append(f"Performance is {below} points below zero, so savings earn nothing until they pass that.")
+    if now != at_best:
+        first = "" if part.passed else "Fix the failures first. "
+        later = "With every trial solved and performance above zero, the three savings are worth {}, {} and {}."
+        sentences.append(first + later.format(*at_best))
+    return sentences
+
+
+def measured_sentences(
+    part: AssemblyPart, details: AssemblyDetails, surroundings: Surroundings, prices: Prices
+) -> list[str]:
+    if not (part.solved and part.profile and (costs := details.costs)):
+        return []
+    graph = Graph(details.program, surroundings)
+    measured = Measured(graph, part.profile.executions, part.profile.trials)
+    savings = worth_making(measured, part.profile, prices.added)
+    changes = [f"{each.text} That {_worth(saved([each], measured, part.profile), prices)}." for each in savings]
+    if savings[1:]:
+        together = _worth(saved(savings, measured, part.profile), prices)
+        changes.append(f"Making these {len(savings)} changes together {together}.")
+    sentences = [
+        *_busiest(costs, prices),
+        *changes,
+        *_never_reached(costs, prices),
+        *_never_read(graph, part.profile, prices, savings),
+    ]
+    names = _names_in_style(details.program.lines)
+    return [with_names(each, names) for each in sentences]
+
+
+def _worth(less: Saved, prices: Prices) -> str:
+    below_zero = f"adds {points(prices.added(*less))} to performance, and " if prices.performance < 0 else ""
+    return below_zero + prices.earns(*less)
+
+
+def _names_in_style(lines: Sequence[str]) -> list[str]:
+    """A register that is new to the program gets a name too, if the program uses names."""
+    names = register_names(lines)
+    if all(name[1:].isdigit() for name in names):
+        return names
+    numbers = {numbered_register(word) for line in lines for word in re.findall(r"\$\d+", without_comment(line))}
+    return [
+        f"${REGISTER_NAMES[number]}" if name[1:].isdigit() and number not in numbers else name
+        for number, name in enumerate(names)
+    ]
+
+
+def _busiest(costs: Costs, prices: Prices) -> Iterator[str]:
+    name, static, executions = costs.labels[0]
+    if costs.labels[1:] and name != UNLABELLED:
+        yield (
+            f"The busiest label is {name}: {plural(static, 'instruction')} and {costs.share(executions):.0f}% of all "
+            f"that ran. Halving its executions {prices.earns(executions=executions / costs.trials / 2)}."
+        )
+
+
+def _lines(spans: list[tuple[int, int]]) -> str:
+    names = [f"{first}-{last}" if last > first else str(first) for first, last in spans[:_MOST_LISTED]]
+    more = " and more" if spans[_MOST_LISTED:] else ""
+    return f"line{'s' if spans[0][0] < spans[-1][1] else ''} {', '.join(names)}{more}"
+
+
+def _never_reached(costs: Costs, prices: Prices) -> Iterator[str]:
+    code = (line for line in costs.lines if line.executions is not None)
+    runs = [list(run) for reached, run in groupby(code, lambda line: bool(line.executions)) if not reached]
+    if count := sum(map(len, runs)):
+        yield (
+            f"Never reached in {plural(costs.trials, 'solved trial')}: "
+            f"{_lines([(run[0].number, run[-1].number) for run in runs])}. Removing {plural(count, 'instruction')} "
+            f"{prices.earns(instructions=count)}, unless a rare field needs that code: try more trials."
+        )
+
+
+def _never_read(graph: Graph, profile: Profile, prices: Prices, savings: list[Saving]) -> Iterator[str]:
+    """In these trials, where the flow does not prove it."""
+    writers: dict[int, list[tuple[Instruction, int]]] = {}
+    read, read_for_itself = graph.watched, 0
+    for index, (instruction, executions) in enumerate(zip(graph.program.instructions, profile.executions, strict=True)):
+        if executions:
+            for number in members(graph.writes[index]):
+                writers.setdefault(number, []).append((instruction, executions))
+            read |= graph.reads[index] & ~graph.writes[index]
+            read_for_itself |= graph.reads[index] & graph.writes[index]
+    shared = {number for each in savings for number in each.renamed or ()}
+    covered = {number for each in savings for index in each.deleted for number in members(graph.writes[index])}
+    for number, trials in profile.registers.items():
+        if read >> number & 1 or number in covered:
+            continue
+        where = _lines([(instruction.line, instruction.line) for instruction, _ in writers[number]])
+        only_updated = ", except to update itself" * (read_for_itself >> number & 1)
+        found = f"${number} is written ({where}) but never read{only_updated}."
+        words = trials / profile.trials
+        if all(instruction.name != "swi" for instruction, _ in writers[number]):
+            runs = sum(executions for _, executions in writers[number]) / profile.trials
+            yield f"{found} Doing without it {prices.earns(len(writers[number]), runs, words)}."
+        elif number not in shared:
+            yield f"{found} swi writes it anyway, so using it in place of another register {prices.earns(words=1)}."

@@ -1,0 +1,66 @@
+"""The report of `msweep asm`: diagnostics, a listing and the static size."""
+
+from asm.program import Program, address_of
+from harness.intake.solvers import find_solver
+from harness.languages.assembly.building import Attempt, build
+from harness.model.parts import Part, Solver
+from harness.model.plan import Settings
+from harness.model.rubric import Rubric
+from harness.parts.played.kind import PuzzleAssembly
+from harness.parts.played.view import offer_to_fix
+from harness.reports.as_json import FORMAT, diagnostic_json
+from harness.reports.excerpts import diagnostic_lines
+from harness.reports.view import Json
+from harness.support.errors import InputError
+from harness.support.terminal import Paint
+from harness.support.text import one_line, plural, printable
+
+
+def assembly_kind(solver: Solver, rubric: Rubric) -> PuzzleAssembly:
+    kind = rubric.kind(solver.part)
+    if not isinstance(kind, PuzzleAssembly):
+        raise InputError(f"{solver.file} is not assembly: its name must end in .asm or .s")
+    return kind
+
+
+def assemble_file(name: str, rubric: Rubric) -> tuple[Part, Program | None]:
+    solver = find_solver(name, rubric)
+    puzzle = assembly_kind(solver, rubric).puzzle
+    program, diagnostics = build(Attempt(solver.source, puzzle, Settings(rubric.rules, rubric.limits)))
+    return Part(*solver, diagnostics=diagnostics), program
+
+
+def _listing(program: Program) -> list[tuple[int, int, str]]:
+    return [
+        (address_of(index), each.line, program.lines[each.line - 1].partition("#")[0].rstrip())
+        for index, each in enumerate(program.instructions)
+    ]
+
+
+def assembly_json(part: Part, program: Program | None) -> Json:
+    listing = _listing(program) if program else []
+    return {
+        "format": FORMAT,
+        "file": part.file,
+        "static": len(listing) if program else None,
+        "diagnostics": list(map(diagnostic_json, part.diagnostics)),
+        "labels": program.code_labels | program.data_labels if program else {},
+        "listing": [{"address": address, "line": line, "text": text} for address, line, text in listing],
+    }
+
+
+def assembly_text(part: Part, program: Program | None, rubric: Rubric, paint: Paint) -> str:
+    remarks = [line for each in part.diagnostics for line in diagnostic_lines(part, each, paint)]
+    remarks += offer_to_fix(part, rubric)
+    if program is None:
+        errors = sum(each.kind == "error" for each in part.diagnostics)
+        return "\n".join(
+            [*remarks, "", paint(f"{one_line(part.file)} does not build: {plural(errors, 'error')}.", "bold")]
+        )
+    lines = [paint("address  line", "dim")]
+    lines += [f"{address:>7} {line:>5}  {printable(text).expandtabs()}" for address, line, text in _listing(program)]
+    lines += [f"{address:>7} {'data':>5}  {label}:" for label, address in program.data_labels.items()]
+    size = f"static size {len(program.instructions):,}, and {plural(len(program.data), 'word')} defined by .word"
+    return "\n".join(
+        [*lines, "", *remarks, *([""] if remarks else []), paint(f"{one_line(part.file)}: {size}.", "bold")]
+    )
