@@ -4,13 +4,20 @@ READY := .venv/ready
 EDITOR_TOOLS := .venv/editor
 GCC_15 := .venv/gcc15
 
-.PHONY: demo test test-editor test-hosts test-windows lint bench lock
+# These start many compilers, sandboxes or browsers.
+SLOW := $(addprefix tests/,hosts solvers $(addprefix harness/,\
+  arena assignments bundles classroom cs50 reports/pages review sandbox test_install.py))
+
+.PHONY: demo test test-slow test-editor test-hosts test-windows lint bench lock
 
 demo: $(READY)
 	$(BIN)/msweep grade baseline.asm
 
 test: $(READY)
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto $(addprefix --ignore=,$(SLOW))
+
+test-slow: $(READY)
+	$(BIN)/pytest -q -n auto $(SLOW)
 
 # Needs micromamba and Chromium. Node and npm come with code-server.
 test-editor: export PATH := $(CURDIR)/$(EDITOR_TOOLS)/code-server/bin:$(PATH)
@@ -42,6 +49,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m tests.import_circles
 
 bench: $(READY)
 	$(BIN)/python -m compileall -q asm backend harness solvers

@@ -8,9 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from tests import warm_commands
+
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
 MSWEEP = [sys.executable, "-m", "harness"]
+_MOST_SECONDS = 170
 
 
 def needs(program):
@@ -19,7 +22,9 @@ def needs(program):
 
 
 def msweep(*arguments, cwd=None, env=None, stdin=""):
-    """Runs the command as a user would."""
+    """Runs the command as a user would. With `env` it gets a fresh interpreter, which reads that as it starts."""
+    if env is None and sys.platform == "linux":
+        return warm_commands.run(list(map(str, arguments)), cwd, stdin, _MOST_SECONDS)
     return subprocess.run(
         [*MSWEEP, *map(str, arguments)],
         cwd=cwd,
@@ -27,5 +32,5 @@ def msweep(*arguments, cwd=None, env=None, stdin=""):
         input=stdin,
         capture_output=True,
         encoding="utf-8",
-        timeout=170,
+        timeout=_MOST_SECONDS,
     )

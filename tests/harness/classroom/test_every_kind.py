@@ -178,7 +178,8 @@ def test_the_summary_names_everyone_who_needs_a_person(graded):
 def test_the_summary_the_index_and_both_tables_show_the_same_cases_and_one_maximum(graded):
     rows, page = grades(graded.out), html.unescape((graded.out / "index.html").read_text())
     cases = read_csv(graded.out / "cases.csv")
-    assert len(cases) == page.count("<li>") == graded.text.partition("Needs a person")[2].count("\n    ")
+    listed = page.partition('<section id="cases">')[2].partition("</section>")[0]
+    assert len(cases) == listed.count("<li>") == graded.text.partition("Needs a person")[2].count("\n    ")
     for case in cases:
         assert case["message"] in graded.text and case["message"] in page
     for student, row in rows.items():
