@@ -5,7 +5,7 @@ from numbers import Integral
 from reprlib import repr as short_repr
 from typing import NamedTuple
 
-from asm.program import signed
+from asm.dialect import signed
 
 # The trap has an address for each instruction and each choice of operands, and they must all fit in the guest.
 _MOST_TRAPPED_BITS = 12

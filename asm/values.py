@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 
-from asm.program import WORD_MASK, signed
+from asm.dialect import WORD_MASK, signed
 
 _UNBOUNDED: dict[str, Callable[[int, int], int]] = {
     "addu": operator.add,

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
+from asm.dialect import HI_LO
 from asm.interrupts import Interrupt
-from asm.program import HI_LO, LINK, STACK_POINTER, Instruction, Program
+from asm.misasim.dialect import LINK, STACK_POINTER
+from asm.program import Instruction, Program
 
 # A set of registers has bit r for $r. $0 needs no bit, so Hi and Lo take bit 0.
 RegisterSet = int

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from asm.flow.blocks import reached, register_copied, registers_read, registers_written
 from asm.interrupts import Interrupt
 from asm.machine.monitors import StrayReturn
-from asm.program import LINK, STACK_POINTER, Program
+from asm.misasim.dialect import LINK, STACK_POINTER
+from asm.program import Program
 
 _ON_THE_STACK = (
     "Keep $31 on the stack around each jal of this routine: put addi $29, $29, -4 and sw $31, 0($29) before it, "

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from asm import values
+from asm.dialect import HI_LO, signed
 from asm.flow.blocks import (
     RegisterSet,
     register_copied,
@@ -14,7 +15,8 @@ from asm.flow.blocks import (
     swi_may_write_memory,
 )
 from asm.interrupts import Interrupt
-from asm.program import HI_LO, LINK, STACK_POINTER, STACK_TOP, Instruction, Program, signed
+from asm.misasim.dialect import LINK, STACK_POINTER, STACK_TOP
+from asm.program import Instruction, Program
 
 # Stands for the whole stack where a register's number is expected.
 _STACK = -1

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
-from asm.program import WORD_MASK, signed
+from asm.dialect import WORD_MASK, signed
 
 ZERO = 0
 

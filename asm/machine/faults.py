@@ -4,20 +4,12 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple, Protocol
 
+from asm.dialect import HI_LO, signed
 from asm.flow.blocks import registers_read, registers_written
 from asm.interrupts import Interrupt
 from asm.machine.monitors import StrayReturn
-from asm.program import (
-    DATA_START,
-    HI_LO,
-    STACK_POINTER,
-    STACK_TOP,
-    TEXT_START,
-    Instruction,
-    Program,
-    address_of,
-    signed,
-)
+from asm.misasim.dialect import DATA_START, STACK_POINTER, STACK_TOP, TEXT_START, address_of
+from asm.program import DataLabels, Instruction, Program
 
 
 class HaltKind(str, Enum):
@@ -186,7 +178,7 @@ def _bad_access(state: State, instruction: Instruction) -> tuple[str, str, str] 
     name, base, program = instruction.name, instruction.sources[-1], state.program
     base_value = state.register(base) or 0
     address = signed(base_value + instruction.value)
-    label = program.name_of_data(address)
+    label = DataLabels(program).name_of(address)
     made_of = f"offset {instruction.value}, ${base} = {base_value}"
     did = f"{name} used address {address} ({f'{label}: {made_of}' if label else made_of})"
     if name in ("lw", "sw") and address % 4:
@@ -234,4 +226,4 @@ def _undefined_word(state: State, instruction: Instruction, address: int) -> tup
 
 
 def _label_over(program: Program, address: int) -> str:
-    return (program.name_of_data(address) or "").partition("+")[0]
+    return (DataLabels(program).name_of(address) or "").partition("+")[0]

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from asm.dialect import HI_LO
 from asm.machine.encoder import ZERO, Code
-from asm.program import HI_LO
 
 PAGE = 0x1000
 

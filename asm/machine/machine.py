@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import ge, ne
 
+from asm.dialect import HI_LO, WORD_MASK
 from asm.flow.blocks import Block, is_defined, register_set
 from asm.interrupts import Interrupt, Refusal
 from asm.machine import faults, layout
@@ -16,7 +17,8 @@ from asm.machine.monitors import Sighting, StrayReturn, Watching
 from asm.machine.translator import Translator
 from asm.machine.trap import Trap
 from asm.misasim.assembler import MEMORY_BYTES
-from asm.program import HI_LO, LINK, STACK_POINTER, STACK_TOP, WORD_MASK, Program
+from asm.misasim.dialect import LINK, STACK_POINTER, STACK_TOP
+from asm.program import Program
 
 _NEVER_STORAGE = register_set([HI_LO, LINK])
 _STACK_POINTER_BIT = register_set([STACK_POINTER])

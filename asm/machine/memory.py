@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from asm.dialect import signed
 from asm.machine import layout
 from asm.machine.emulator import Emulator
-from asm.program import STACK_TOP, signed
+from asm.misasim.dialect import STACK_TOP
 
 # The bits of a shadow byte, which is 0 for an undefined word. The guest takes a negative byte as read-only.
 _DEFINED, _UNCOUNTED, _READ_ONLY = 0x01, 0x02, 0x80

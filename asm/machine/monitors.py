@@ -12,7 +12,8 @@ from typing import NamedTuple
 from asm.machine import layout
 from asm.machine.encoder import ZERO, Code
 from asm.machine.layout import A, B, C, Registers
-from asm.program import Instruction, Program, address_of
+from asm.misasim.dialect import address_of
+from asm.program import Instruction, Program
 
 # The words of the record. A place is an instruction's index plus one, so that 0 means none.
 _INTERRUPTS, _STRAY_PLACE, _STRAY_TARGET, _STRAY_INTERRUPTS = range(4)

@@ -7,10 +7,12 @@ the address of the code that reads its value, and the list ends with the address
 from collections.abc import Callable
 from typing import NamedTuple
 
+from asm.dialect import HI_LO
 from asm.machine import layout
 from asm.machine.encoder import ZERO, Code
 from asm.machine.layout import BUDGET_REGISTER, A, B, C, Registers
-from asm.program import HI_LO, Program, address_of
+from asm.misasim.dialect import address_of
+from asm.program import Program
 
 # Deeper calls are not recorded.
 DEEPEST_CALL = 1 << 18

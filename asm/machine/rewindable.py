@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, cast
 
+from asm.dialect import WORD_MASK
 from asm.interrupts import Interrupt
 from asm.machine import layout
 from asm.machine.faults import Halt
@@ -19,7 +20,7 @@ from asm.machine.machine import Machine
 from asm.machine.memory import MemoryCopy
 from asm.machine.monitors import Watching
 from asm.machine.probes import BLOCK_IS_MARKED, DEEPEST_CALL, FIRST_TEST, GuestTest, stack_offset
-from asm.program import WORD_MASK, Program
+from asm.program import Program
 
 # A run is cut into this many stretches, or into fewer if their copies of memory could take more than this room.
 _MOST_COPIES, _ROOM_FOR_COPIES = 32, 96 << 20

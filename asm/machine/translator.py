@@ -22,7 +22,8 @@ from asm.machine.encoder import ZERO, Code
 from asm.machine.layout import BUDGET_REGISTER, WRITTEN_REGISTER, A, B, C, Registers
 from asm.machine.monitors import Watch, Watching
 from asm.machine.operations import Operations
-from asm.program import LINK, STACK_POINTER, STACK_TOP, TEXT_START, Program, address_of
+from asm.misasim.dialect import LINK, STACK_POINTER, STACK_TOP, TEXT_START, address_of
+from asm.program import Program
 
 if TYPE_CHECKING:
     from asm.machine.probes import Probes, Readers

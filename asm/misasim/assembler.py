@@ -6,13 +6,15 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from asm.diagnostics import MOST_ERRORS, GiveUp, Mistake, Remark, Remarks, Tip, Token, quoted
-from asm.misasim import spelling
+from asm.dialect import Statement
+from asm.misasim import syntax
+from asm.misasim.dialect import DATA_START, OPERATIONS, address_of
 from asm.misasim.operands import Operands
-from asm.misasim.parser import Statement, parse
-from asm.misasim.strictness import Dialect
+from asm.misasim.strictness import Strictness
+from asm.misasim.syntax import parse
 from asm.misasim.tips.in_words import Tips, stray_character_tip
 from asm.misasim.tips.source import Source
-from asm.program import DATA_START, OPERATIONS, Program, address_of
+from asm.program import Program
 
 MAX_INSTRUCTIONS = 20_000
 MEMORY_BYTES = 1 << 20
@@ -60,7 +62,7 @@ class _Assembler:
     ) -> None:
         self._source = source
         self._remarks = remarks
-        self._dialect = Dialect(source, remarks, strict)
+        self._strictness = Strictness(source, remarks, strict)
         self._tips = Tips(source, strict)
         self._max_instructions = max_instructions
         self._memory_bytes = memory_bytes
@@ -84,14 +86,22 @@ class _Assembler:
         if not self._code and not self._remarks.errors:
             self._error(Token("", 1, 1), "the file has no instructions", "a program ends with jr $31")
         addresses = self._code_labels | self._data_labels
-        operands = Operands(self._source, self._remarks, self._dialect, self._tips, addresses)
+        operands = Operands(self._source, self._remarks, self._strictness, self._tips, addresses)
         instructions = tuple(operands.instruction(index, *written) for index, written in enumerate(self._code))
         data = {
             start + 4 * offset: operands.word(token)
             for start, values in self._words
             for offset, token in enumerate(values)
         }
-        return Program(instructions, data, self._code_labels, self._data_labels, self._data_end, self._source.lines)
+        return Program(
+            instructions,
+            data,
+            self._code_labels,
+            self._data_labels,
+            self._data_end,
+            self._source.lines,
+            self._strictness.dialect,
+        )
 
     def _error(self, at: Token, message: str, tip: str = "") -> None:
         self._remarks.add(Remark("error", at, message, tip))
@@ -123,7 +133,7 @@ class _Assembler:
 
     def _define(self, label: Token, marks: Token | None) -> None:
         name = label.text
-        if not spelling.NAME.fullmatch(name) or spelling.NUMBER.fullmatch(name):
+        if not syntax.NAME.fullmatch(name) or syntax.NUMBER.fullmatch(name):
             tip = stray_character_tip(label) or "a label is letters and digits, and is not a number"
             self._error(label, f"{quoted(label)} cannot be a label", tip)
         elif name in self._defined_on:
@@ -132,7 +142,7 @@ class _Assembler:
         else:
             self._defined_on[name] = label.line
             self._unbound.append(name)
-            self._dialect.check_label(label, marks)
+            self._strictness.check_label(label, marks)
 
     def _bind_labels(self, in_data: bool) -> None:
         for name in self._unbound:
@@ -146,25 +156,25 @@ class _Assembler:
         if not rest:
             return
         tip = stray_character_tip(rest[0]) or "delete it, or put it on a line of its own"
-        if not self._dialect.strict:
+        if not self._strictness.strict:
             raise Mistake(rest[0], message, tip)
-        self._dialect.drop(rest[0], Tip(tip))
+        self._strictness.drop(rest[0], Tip(tip))
 
     def _define_words(self, directive: Token, values: list[Token]) -> None:
         self._bind_labels(in_data=True)
-        if not values and not self._dialect.strict:
+        if not values and not self._strictness.strict:
             raise Mistake(directive, ".word needs at least one value", "to reserve N undefined words, write .alloc N")
-        values = self._dialect.words_kept(directive, values)
+        values = self._strictness.words_kept(directive, values)
         self._words.append((self._reserve(directive, len(values)), values))
 
     def _allocate(self, directive: Token, operands: list[Token]) -> None:
         self._bind_labels(in_data=True)
         message = ".alloc takes one number: how many words"
-        count = spelling.number(operands[0].text) if operands else None
+        count = syntax.number(operands[0].text) if operands else None
         if count is None or count < 0:
             raise Mistake(directive, message, stray_character_tip(*operands) or "for example: .alloc 16")
         self._reserve(directive, count)
-        self._dialect.check_size(operands[0], count)
+        self._strictness.check_size(operands[0], count)
         self._expect_end(operands[1:], message)
 
     def _reserve(self, directive: Token, words: int) -> int:

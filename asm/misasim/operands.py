@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 
 from asm.diagnostics import Mistake, Remark, Remarks, Tip, Token, quoted, write_instead
-from asm.misasim import spelling
-from asm.misasim.strictness import Dialect
+from asm.dialect import WORD_MASK, Operation, signed
+from asm.misasim import syntax
+from asm.misasim.dialect import address_of, held_immediate
+from asm.misasim.strictness import Strictness
 from asm.misasim.tips.in_words import Tips, operands_tip, stray_character_tip, value_tip
 from asm.misasim.tips.source import Source
-from asm.program import OPERATIONS, ORIGINAL_OPERATIONS, WORD_MASK, Instruction, Operation, address_of, signed
+from asm.program import Instruction
 
 # Finding the shortest code is slow, and notes, unlike errors, have no limit of their own.
 _MOST_REWRITTEN_NOTES = 1000
@@ -15,11 +17,11 @@ _MOST_REWRITTEN_NOTES = 1000
 
 class Operands:
     def __init__(
-        self, source: Source, remarks: Remarks, dialect: Dialect, tips: Tips, addresses: Mapping[str, int]
+        self, source: Source, remarks: Remarks, strictness: Strictness, tips: Tips, addresses: Mapping[str, int]
     ) -> None:
         self._source = source
         self._remarks = remarks
-        self._dialect = dialect
+        self._strictness = strictness
         self._tips = tips
         self._addresses = addresses
         self._rewritten_notes = 0
@@ -27,22 +29,22 @@ class Operands:
         self._pending: list[tuple[Remark, str]] = []
 
     def word(self, token: Token) -> int:
-        value = spelling.number(token.text)
+        value = syntax.number(token.text)
         try:
             if value is not None:
                 value = self._as_word(token, value)
-            elif ":" in token.text and spelling.foreign_number(token.text) is None:
+            elif ":" in token.text and syntax.foreign_number(token.text) is None:
                 raise Mistake(token, ".word has no repeat count", *value_tip(token))
             else:
                 value = self._label(token)
-                self._dialect.label_as_word(token)
+                self._strictness.label_as_word(token)
         except Mistake as mistake:
             self._pending.append((mistake.remark, ""))
         self._report()
         return value or 0
 
     def instruction(self, index: int, opcode: Token, operands: list[Token]) -> Instruction:
-        operation = (ORIGINAL_OPERATIONS if self._dialect.strict else OPERATIONS)[opcode.text.lower()]
+        operation = self._strictness.dialect.operations[opcode.text.lower()]
         name, wanted = operation.name, len(operation.operands)
         destination, sources, value = None, [], 0
         mistakes = []
@@ -66,7 +68,7 @@ class Operands:
                 mistakes.append(mistake.remark)
         if mistakes:
             self._explain(mistakes, opcode, operands)
-        elif not operation.in_misasim:
+        elif operation.is_extension:
             self._refuse(opcode, name, self._lacking_tip(opcode, operands))
         self._report()
         return Instruction(operation, opcode.line, destination, tuple(sources), signed(value))
@@ -74,7 +76,7 @@ class Operands:
     def _lacking_tip(self, opcode: Token, operands: list[Token]) -> Tip:
         """The statement already runs, so its replacement must keep the immediate as it acts and not as written."""
         written = operands[-1].text
-        is_cut = spelling.is_hex(written) and abs(spelling.number(written) or 0) > 0xFFFF
+        is_cut = syntax.is_hex(written) and abs(syntax.number(written) or 0) > 0xFFFF
         self._rewritten_notes += 1
         if is_cut or self._rewritten_notes > _MOST_REWRITTEN_NOTES:
             return Tip("put the constant in a register, and compare with that")
@@ -94,12 +96,12 @@ class Operands:
         self._pending.clear()
 
     def _refuse(self, at: Token, what: str, tip: Tip, subject: str = "") -> None:
-        self._pending.append((self._dialect.refusal(at, what, tip), subject or what))
+        self._pending.append((self._strictness.refusal(at, what, tip), subject or what))
 
     def _register(self, token: Token, opcode: str) -> int:
-        if (number := spelling.numbered_register(token.text)) is not None:
+        if (number := syntax.numbered_register(token.text)) is not None:
             return number
-        if (number := spelling.named_register(token.text)) is not None:
+        if (number := syntax.named_register(token.text)) is not None:
             self._refuse(token, f"the register name {token.text}", write_instead(token, f"${number}"), "register name")
             return number
         tip = stray_character_tip(token)
@@ -108,7 +110,7 @@ class Operands:
         raise Mistake(token, f"{opcode} needs a register here, not {quoted(token)}", tip)
 
     def _address(self, token: Token, opcode: str) -> tuple[int, int]:
-        found = spelling.ADDRESS.fullmatch(token.text)
+        found = syntax.ADDRESS.fullmatch(token.text)
         if not found:
             message = f"{opcode} needs offset($register) here, not {quoted(token)}"
             raise Mistake(token, message, stray_character_tip(token))
@@ -120,7 +122,7 @@ class Operands:
         value = self._constant(offset, opcode)
         self._check_defined_above(offset, "an offset")
         if token.text != f"{offset.text}({found['base']})":
-            plain = value if spelling.is_signed_hex(offset.text) else offset.text
+            plain = value if syntax.is_signed_hex(offset.text) else offset.text
             self._refuse(token, "a space in an address", write_instead(token, f"{plain}(${base})"))
         return value, base
 
@@ -136,7 +138,7 @@ class Operands:
     def _immediate(self, token: Token, operation: Operation) -> int:
         value = self._constant(token, operation.name)
         if token.text not in self._addresses:
-            return self._as_held(token, value, *operation.immediate(value))
+            return self._as_held(token, value, *held_immediate(operation, value))
         if operation.name == "lui":
             self._refuse(token, "lui of a label", Tip("addi loads the whole address"))
         elif operation.name == "swi":
@@ -152,13 +154,13 @@ class Operands:
     def _constant(self, token: Token, opcode: str) -> int:
         if token.text.startswith("$"):
             raise Mistake(token, f"{opcode} needs a number or a label here, not a register")
-        value = spelling.number(token.text)
+        value = syntax.number(token.text)
         if value is None:
             return self._label(token)
-        if not spelling.is_hex(token.text):
+        if not syntax.is_hex(token.text):
             return self._as_word(token, value)
         cut = -(-value & 0xFFFF) if value < 0 else value & 0xFFFF
-        if spelling.is_signed_hex(token.text):
+        if syntax.is_signed_hex(token.text):
             self._refuse(token, "a sign before hex", write_instead(token, str(cut)))
         return self._as_held(token, value, cut, "hex in an instruction is cut to 16 bits")
 
@@ -174,7 +176,7 @@ class Operands:
         text = token.text
         if text in self._addresses:
             return self._addresses[text]
-        if spelling.NAME.fullmatch(text) and not text[0].isdigit():
+        if syntax.NAME.fullmatch(text) and not text[0].isdigit():
             tip = self._source.near_labels.tip(text) or "start the line that it stands for with this name and a colon"
             raise Mistake(token, f"label {quoted(token)} is not defined", tip)
         raise Mistake(token, f"{quoted(token)} is not a number or a label", *value_tip(token))

@@ -3,19 +3,21 @@
 import re
 
 from asm.diagnostics import Remark, Remarks, Tip, Token, quoted, write_instead
-from asm.misasim import spelling
+from asm.dialect import WORD_MASK, signed
+from asm.misasim import syntax
+from asm.misasim.dialect import MISASIM, ORIGINAL
 from asm.misasim.tips.in_words import starts_foreign_comment, stray_character_tip, value_tip
 from asm.misasim.tips.source import Source
-from asm.program import WORD_MASK, signed
 
 _AFTER_LABEL = re.compile(r":[\s,]")
 
 
-class Dialect:
+class Strictness:
     """With `strict`, a file builds only if MiSaSiM builds it."""
 
     def __init__(self, source: Source, remarks: Remarks, strict: bool) -> None:
         self.strict = strict
+        self.dialect = ORIGINAL if strict else MISASIM
         self._source = source
         self._remarks = remarks
 
@@ -47,9 +49,9 @@ class Dialect:
     def check_size(self, size: Token, words: int) -> None:
         if words == 0:
             self.refuse(size, ".alloc 0", Tip("reserve at least one word, or delete the line"))
-        elif spelling.is_signed_hex(size.text):
+        elif syntax.is_signed_hex(size.text):
             self.refuse(size, "a sign before hex", write_instead(size, str(words)))
-        elif spelling.is_hex(size.text):
+        elif syntax.is_hex(size.text):
             self._check_width(size, words, words)
 
     def words_kept(self, directive: Token, values: list[Token]) -> list[Token]:
@@ -58,7 +60,7 @@ class Dialect:
             tip = Tip("give it a value, or reserve N undefined words with .alloc N")
             self._note("empty", directive, "this .word defines no word, as in MiSaSiM", tip)
         for position, token in enumerate(values):
-            value = spelling.number(token.text)
+            value = syntax.number(token.text)
             if value is None:
                 if not self.strict and starts_foreign_comment(token.text):
                     # It gets an error, and the words of the comment need none.
@@ -66,7 +68,7 @@ class Dialect:
                 if self.strict and token.text not in self._source.label_lines:
                     self.drop(token, self._odd_word_tip(token))
                     return values[:position]
-            elif spelling.is_signed_hex(token.text):
+            elif syntax.is_signed_hex(token.text):
                 tip = write_instead(token, str(signed(value)))
                 if self.strict:
                     self.drop(token, tip)
@@ -80,7 +82,7 @@ class Dialect:
         self._dropped_there("label as word", label, Tip("keep a number there, and store the address with addi and sw"))
 
     def _odd_word_tip(self, token: Token) -> Tip:
-        if spelling.NAME.fullmatch(token.text):
+        if syntax.NAME.fullmatch(token.text):
             return Tip(self._source.near_labels.tip(token.text) or "comments start with #")
         return Tip(stray) if (stray := stray_character_tip(token)) else value_tip(token)
 
@@ -89,7 +91,7 @@ class Dialect:
         self._note(subject, token, message, tip)
 
     def _check_width(self, token: Token, written: int, held: int) -> None:
-        if spelling.is_hex(token.text) and written > 0xFFFF:
+        if syntax.is_hex(token.text) and written > 0xFFFF:
             subject, message = "wide hex", f"MiSaSiM 2.31 cuts {quoted(token)} to 16 bits, giving {written & 0xFFFF}"
         elif held < 0 and written <= WORD_MASK:
             subject, message = "wrap", f"{quoted(token)} is {held} here, and stays positive in MiSaSiM 2.31"

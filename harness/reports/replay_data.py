@@ -8,7 +8,8 @@ import json
 import zlib
 from itertools import pairwise
 
-from asm.program import REGISTER_NAMES, TEXT_START
+from asm.misasim.dialect import TEXT_START
+from asm.misasim.syntax import REGISTER_NAMES
 from harness.model.faults import Fault
 from harness.model.parts import Part, Trial
 from harness.model.traces import Effect, Trace, Window
@@ -16,8 +17,8 @@ from harness.reports.clue_lines import leads
 from harness.reports.excerpts import clipped
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import Json
-from harness.support.colouring import Token, coloured_lines
 from harness.support.output import head_and_tail
+from harness.support.syntax import Token, coloured_lines
 from harness.support.text import plural, printable
 
 _MOST_PRINTED = 100_000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asm.program import OPERATIONS
+from asm.misasim.dialect import OPERATIONS
 from harness.similarity.reading.graph import Vertex
 from harness.similarity.reading.steps import digest
 from harness.similarity.reading.tokens import Token

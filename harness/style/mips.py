@@ -1,6 +1,6 @@
 """The outline of assembly. It compiles no pattern, so that `grade` starts no slower for it."""
 
-from asm.program import OPERATIONS
+from asm.misasim.dialect import OPERATIONS
 from harness.style.outline import Function, Line, Outline, fewest_misaligned
 
 _LEAST_SHARE, _LONGEST_STRETCH, _LONGEST_ROUTINE = 0.1, 25, 150

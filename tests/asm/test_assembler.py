@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from asm.misasim.assembler import assemble
-from asm.program import OPERATIONS
+from asm.misasim.dialect import OPERATIONS
 
 
 def said(remark):

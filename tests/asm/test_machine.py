@@ -10,7 +10,7 @@ from asm.interrupts import Interrupt, Operand
 from asm.machine.machine import Machine
 from asm.machine.monitors import Watching
 from asm.misasim.assembler import assemble
-from asm.program import OPERATIONS
+from asm.misasim.dialect import OPERATIONS
 from tests.asm.reference import Reference
 
 

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from asm.machine.machine import Machine
 from asm.misasim.assembler import assemble
+from asm.misasim.dialect import OPERATIONS
+from asm.misasim.syntax import REGISTER_NAMES
 from asm.misasim.tips.meanings import MEANINGS
-from asm.program import OPERATIONS, REGISTER_NAMES
 from tests.asm.fixing import fixed
 from tests.asm.mars import DIVIDING
 from tests.asm.reference import COMPUTE, Reference, unsigned, wrap

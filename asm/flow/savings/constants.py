@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from asm import values
+from asm.dialect import signed
 from asm.flow.graph import Web, members
 from asm.flow.savings.saving import Measured, Saving
+from asm.misasim.dialect import LINK, STACK_POINTER
 from asm.misasim.tips.as_code import written
 from asm.misasim.tips.shortest import Register, load
-from asm.program import LINK, STACK_POINTER, signed
 
 # Such as lui and then ori.
 _LONGEST_MAKING = 3

@@ -1,11 +1,10 @@
 """All the savings of a program."""
 
 from asm.flow.blocks import register_set
-from asm.flow.computed_jumps import computed_jump
+from asm.flow.graph import computed_jump
 from asm.flow.savings.constants import repeated_constants
 from asm.flow.savings.jumps import needless_jumps
-from asm.flow.savings.registers import shared_registers
-from asm.flow.savings.results import unused_results
+from asm.flow.savings.registers import shared_registers, unused_results
 from asm.flow.savings.saving import Measured, Saving
 
 

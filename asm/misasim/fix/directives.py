@@ -3,10 +3,10 @@
 import re
 
 from asm.diagnostics import Fix, Token
-from asm.misasim import spelling
+from asm.dialect import Statement, signed
+from asm.misasim import syntax
 from asm.misasim.fix.draft import Draft, Left, opcode_of, words_replaced
-from asm.misasim.parser import Statement, without_comment
-from asm.program import signed
+from asm.misasim.syntax import without_comment
 
 _DEFINITION = re.compile(r"(?:\.(?:eqv|equ)\s+(\w+)[\s,]+|([A-Za-z_]\w*)\s*=\s*)(\S.*)", re.IGNORECASE)
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*)"(?=\s*(?:#|$))')
@@ -46,7 +46,7 @@ def drop_idle_directives(draft: Draft) -> None:
     fixes = []
     for statement in draft.statements():
         name, texts = opcode_of(statement), [each.text for each in statement.operands]
-        number = spelling.number(texts[0]) if len(texts) == 1 else None
+        number = syntax.number(texts[0]) if len(texts) == 1 else None
         if name == ".text" and number is not None:
             fixes.append(Fix(draft.whole(statement), name))
             draft.record(statement.operands[0], "the address after .text is deleted")
@@ -129,7 +129,7 @@ class _Data:
             self._past_a_word = 0
 
     def _space(self, statement: Statement) -> int:
-        size = spelling.number(statement.operands[0].text) if len(statement.operands) == 1 else None
+        size = syntax.number(statement.operands[0].text) if len(statement.operands) == 1 else None
         if size is None or size < 0:
             return 0
         at, words = self._draft.whole(statement), (size + 3) // 4
@@ -148,8 +148,8 @@ class _Data:
         """With each `value:count` written out. Empty if that cannot be done."""
         texts: list[str] = []
         line = without_comment(self._draft.line(at))[values[0].column - 1 :] if values else ""
-        for value, count in re.findall(rf"({spelling.CHARACTER.pattern}|[^\s,:]+)(?:\s*:\s*([^\s,]*))?", line):
-            times = spelling.number(count) if count else 1
+        for value, count in re.findall(rf"({syntax.CHARACTER.pattern}|[^\s,:]+)(?:\s*:\s*([^\s,]*))?", line):
+            times = syntax.number(count) if count else 1
             if times is None or times < 1:
                 return []
             if times - 1 > self._words_left:
@@ -175,7 +175,7 @@ class _Data:
         if not (found := _STRING.match(line, operands[0].column - 1) if operands else None):
             return
         codes = [
-            spelling.foreign_number("'\\''" if each == "'" else f"'{each}'") for each in re.findall(r"\\.|.", found[1])
+            syntax.foreign_number("'\\''" if each == "'" else f"'{each}'") for each in re.findall(r"\\.|.", found[1])
         ]
         if None not in codes:
             content = bytes(each or 0 for each in codes) + bytes(directive.text.lower() == ".asciiz")
@@ -202,5 +202,5 @@ class _Data:
 
 
 def _value(text: str) -> int | None:
-    number = spelling.number(text)
-    return spelling.foreign_number(text) if number is None else number
+    number = syntax.number(text)
+    return syntax.foreign_number(text) if number is None else number

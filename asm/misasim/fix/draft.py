@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from asm.diagnostics import Fix, Token
-from asm.misasim.parser import Statement, parse, span
-from asm.misasim.spelling import CHARACTER
+from asm.dialect import Statement
+from asm.misasim.syntax import CHARACTER, parse, span
 
 _WORD = re.compile(rf"{CHARACTER.pattern}|[\w.$]+")
 

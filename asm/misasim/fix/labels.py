@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from itertools import count
 
 from asm.diagnostics import Fix, Token
-from asm.misasim import spelling
+from asm.dialect import Statement
+from asm.misasim import syntax
+from asm.misasim.dialect import DATA_START, address_of
 from asm.misasim.fix.draft import Change, Draft, Row, indent_to, is_code, opcode_of, with_comment, words_replaced
-from asm.misasim.parser import Statement, without_comment
-from asm.program import DATA_START, Program, address_of
+from asm.misasim.syntax import without_comment
+from asm.program import Program
 
 _FOREIGN_LABEL = re.compile(r"[A-Za-z0-9_.$]+")
 _DATA = (".word", ".alloc")
@@ -23,7 +25,7 @@ class Names:
 
     def like(self, wanted: str) -> str:
         name = wanted
-        while name in self._taken or spelling.register_meant(name) is not None:
+        while name in self._taken or syntax.register_meant(name) is not None:
             name = f"{wanted}{next(self._suffixes.setdefault(wanted, count(2)))}"
         self._taken.add(name)
         return name
@@ -40,8 +42,8 @@ def respell_labels(draft: Draft) -> None:
     fixes = []
     for label in (label for each in statements for label in each.labels):
         old = label.text
-        is_something_else = spelling.NUMBER.fullmatch(old) or (
-            old[0] == "$" and spelling.register_meant(old) is not None
+        is_something_else = syntax.NUMBER.fullmatch(old) or (
+            old[0] == "$" and syntax.register_meant(old) is not None
         )
         if not _FOREIGN_LABEL.fullmatch(old) or is_something_else or (old.isalnum() and old[0].isalpha()):
             continue
@@ -56,7 +58,7 @@ def respell_labels(draft: Draft) -> None:
 
 def _words_in(statement: Statement) -> int:
     if opcode_of(statement) == ".alloc":
-        return spelling.number(statement.operands[0].text) or 0
+        return syntax.number(statement.operands[0].text) or 0
     return len(statement.operands)
 
 

@@ -5,21 +5,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from asm.diagnostics import Fix, Token
+from asm.dialect import HI_LO, Statement
 from asm.flow.blocks import register_set
-from asm.flow.computed_jumps import computed_jump
-from asm.flow.graph import Graph, Surroundings, members
-from asm.misasim import spelling
+from asm.flow.graph import Graph, Surroundings, computed_jump, members
+from asm.misasim import syntax
 from asm.misasim.assembler import Assembly
+from asm.misasim.dialect import LINK, OPERATIONS, STACK_POINTER, STACK_TOP, held_immediate
 from asm.misasim.fix.draft import Change, Draft, Left, is_code, opcode_of
-from asm.misasim.fix.exits import asks_for_exit, level_exits
-from asm.misasim.fix.opening import early_reads, is_reached_from_the_top, main_below
+from asm.misasim.fix.start_and_exit import asks_for_exit, early_reads, is_reached_from_the_top, level_exits, main_below
 from asm.misasim.fix.targets import aim_branches, branch_targets
-from asm.misasim.parser import Statement
 from asm.misasim.tips.as_code import meant_by, written
 from asm.misasim.tips.meanings import MAY_SET_HI_LO, NoCode
 from asm.misasim.tips.shortest import Code, Register, load, spares_in, step
 from asm.misasim.tips.source import Source
-from asm.program import HI_LO, LINK, OPERATIONS, STACK_POINTER, STACK_TOP
 
 _NOTHING = step("beq", 0, 0, 0)
 # Stands for the return until its register is chosen. The graph takes it for the end of the program.
@@ -139,7 +137,7 @@ def _replacements(
             except NoCode as reason:
                 draft.leave(at, str(reason))
                 continue
-            if name.startswith("b") and texts[1:] and all(spelling.register_meant(text) is None for text in texts):
+            if name.startswith("b") and texts[1:] and all(syntax.register_meant(text) is None for text in texts):
                 draft.leave(at, "it compares no register: a register starts with $")
             else:
                 found.append(_Replacement(at, name, code, "; ".join(dict.fromkeys(causes))))
@@ -159,15 +157,15 @@ def _is_nop(name: str, texts: list[str]) -> bool:
     """Also as in `sll $0, $0, 0` and `add $0, $0, $0`, which would fault here."""
     if name not in OPERATIONS or OPERATIONS[name].operands not in ("dss", "dsi"):
         return name == "nop" and not texts
-    return len(texts) == 3 and all(0 in (spelling.register_meant(each), spelling.number(each)) for each in texts)
+    return len(texts) == 3 and all(0 in (syntax.register_meant(each), syntax.number(each)) for each in texts)
 
 
 def _is_cut(name: str, texts: list[str]) -> bool:
     operation = OPERATIONS.get(name)
     if not operation or operation.operands != "dsi" or operation.group == "shift" or len(texts) != 3:
         return False
-    value = spelling.number(texts[2]) or 0
-    return abs(value) > 0xFFFF if spelling.is_hex(texts[2]) else operation.immediate(value)[0] != value
+    value = syntax.number(texts[2]) or 0
+    return abs(value) > 0xFFFF if syntax.is_hex(texts[2]) else held_immediate(operation, value)[0] != value
 
 
 def _is_extension(statement: Statement, source: Source) -> bool:

@@ -3,12 +3,12 @@
 from bisect import bisect_left
 
 from asm.diagnostics import Fix
-from asm.misasim import spelling
+from asm.dialect import Statement, signed
+from asm.misasim import syntax
+from asm.misasim.dialect import TEXT_START
 from asm.misasim.fix.draft import Draft, is_code, opcode_of
 from asm.misasim.fix.labels import Names
-from asm.misasim.parser import Statement
 from asm.misasim.tips.meanings import MEANINGS
-from asm.program import TEXT_START, signed
 
 
 def _number_aimed_at(statement: Statement) -> int | None:
@@ -16,8 +16,8 @@ def _number_aimed_at(statement: Statement) -> int | None:
     if not (meanings and meanings[0].operands.endswith("l") and statement.operands):
         return None
     text = statement.operands[-1].text
-    number = spelling.number(text)
-    if number is not None and spelling.is_hex(text):
+    number = syntax.number(text)
+    if number is not None and syntax.is_hex(text):
         return -(-number & 0xFFFF) if number < 0 else number & 0xFFFF
     return None if number is None else signed(number)
 

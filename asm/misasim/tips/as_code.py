@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple, cast
 
 from asm.diagnostics import Fix, Tip, Token, quoted
-from asm.misasim import spelling
-from asm.misasim.parser import span, without_comment
+from asm.dialect import signed
+from asm.misasim import syntax
+from asm.misasim.dialect import OPERATIONS
+from asm.misasim.syntax import span, without_comment
 from asm.misasim.tips.comparisons import without_sltu
 from asm.misasim.tips.meanings import MAY_SET_HI_LO, MEANINGS, Meaning, NoCode
 from asm.misasim.tips.shortest import Code, Register, Step, Value, divide, fits, spares_in, step
 from asm.misasim.tips.source import Source
-from asm.program import OPERATIONS, signed
 
 _MOST_TERMS = 3
 _BRACKETS = re.compile(r"([^\[\]()]*)[\[(]([^\[\]()]+)[\])]")
@@ -136,7 +137,7 @@ class _Reading:
             code = without_comment(line)
             if re.match(r"\s*#[-+]?[0-9]", line[len(code) :]):
                 raise NoCode("# starts a comment: a number is written without it")
-            lacks_immediate = letters == "dsi" and spelling.register_meant(texts[1]) is not None
+            lacks_immediate = letters == "dsi" and syntax.register_meant(texts[1]) is not None
             copies = self._name in ("move", "mov")
             if letters.startswith("ds") and not (code.endswith(",") or lacks_immediate or copies):
                 self._causes.append("the first operand is taken to be both read and written")
@@ -149,7 +150,7 @@ class _Reading:
         elif letters[1:].endswith("l") and self._is_label(texts[0]) and not self._is_label(texts[-1]):
             self._causes.append("the label comes last")
             texts = [*texts[1:], texts[0]]
-        elif self._name in ("li", "lui") and spelling.register_meant(texts[0]) is None and "$" in texts[1]:
+        elif self._name in ("li", "lui") and syntax.register_meant(texts[0]) is None and "$" in texts[1]:
             self._causes.append("the register comes first")
             texts = texts[::-1]
         return meaning, texts
@@ -164,8 +165,8 @@ class _Reading:
         """Whether a small number in a register's place is that register, as in `addi 8, 8, 1` and `jr 31`."""
         if letters.startswith("d") and texts[0].isdigit():
             return not self._has_dollar
-        if letters == "dsi" and spelling.number(texts[2]) is not None:
-            return spelling.numbered_register(f"${texts[1]}") in self._source.used_registers
+        if letters == "dsi" and syntax.number(texts[2]) is not None:
+            return syntax.numbered_register(f"${texts[1]}") in self._source.used_registers
         return self._name == "jr"
 
     def _with_dollar(self, text: str, letter: str, lost_dollars: bool) -> str:
@@ -176,7 +177,7 @@ class _Reading:
             is_register = lost_dollars and letter in "ds"
         else:
             is_register = letter in "ds" or text == "ra" or (letter != "l" and not self._has_dollar)
-        if is_register and spelling.register_meant(f"${text}") is not None:
+        if is_register and syntax.register_meant(f"${text}") is not None:
             self._causes.append("a register starts with $")
             return f"${text}"
         return text
@@ -192,14 +193,14 @@ class _Reading:
     def _value(self, text: str) -> Value:
         if self._is_label(text):
             return text
-        if text.startswith("$") and (register := spelling.register_meant(text)) is not None:
+        if text.startswith("$") and (register := syntax.register_meant(text)) is not None:
             return Register(register) if register else 0
-        for number in (spelling.number(text), spelling.foreign_number(text)):
+        for number in (syntax.number(text), syntax.foreign_number(text)):
             if number is not None:
                 if not -(2**31) <= number < 2**32:
                     raise NoCode(f"{quoted(self._opcode._replace(text=text))} does not fit in a word of 32 bits")
                 return signed(number)
-        if spelling.NAME.fullmatch(text) and not text[0].isdigit() and self._name not in OPERATIONS:
+        if syntax.NAME.fullmatch(text) and not text[0].isdigit() and self._name not in OPERATIONS:
             undefined = f"label {quoted(self._opcode._replace(text=text))} is not defined"
             raise NoCode(f"{undefined}; {self._source.near_labels.tip(text) or 'define it first'}")
         raise NoCode
@@ -211,7 +212,7 @@ class _Reading:
         # In Table(4), the 4 could be a register without its $ or an index.
         if base.isdigit() and self._is_label(offset) and not lost_dollars:
             raise NoCode
-        base = self._with_dollar(base, "s", lost_dollars or spelling.number(offset or "0") is not None)
+        base = self._with_dollar(base, "s", lost_dollars or syntax.number(offset or "0") is not None)
         total = "+".join(filter(None, (offset, base)))
         parts = [part.strip() for part in re.split(r"\+|(?<=\w)(?=-)", total, maxsplit=_MOST_TERMS + 1)]
         terms = [self._value(self._with_dollar(part, "m", False)) for part in (parts if parts[0] else parts[1:])]

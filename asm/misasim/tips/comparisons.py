@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from asm.dialect import WORD_MASK, signed
 from asm.misasim.tips.shortest import (
     OTHER_SPARE,
     SPARE,
@@ -17,7 +18,6 @@ from asm.misasim.tips.shortest import (
     shortest,
     step,
 )
-from asm.program import WORD_MASK, signed
 
 RELATIONS = ("eq", "ne", "lt", "gt", "le", "ge", "ltu", "gtu", "leu", "geu")
 _SIGN_BIT = -(2**31)

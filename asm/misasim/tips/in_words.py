@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from asm.diagnostics import LONGEST_QUOTE, Fix, Mistake, Tip, Token, quoted, write_instead
-from asm.misasim import spelling
-from asm.misasim.parser import span
+from asm.misasim import syntax
+from asm.misasim.dialect import DIRECTIVES, OPERATIONS
+from asm.misasim.syntax import span
 from asm.misasim.tips.source import Source
 from asm.near_misses import NearMisses
-from asm.program import DIRECTIVES, OPERATIONS
 
 _NO_GLOBALS = "delete it: the program starts at its first instruction, which must be j main if main is further down"
 _ADVICE = {
@@ -40,7 +40,7 @@ _KINDS = {
 
 
 def starts_foreign_comment(text: str) -> bool:
-    return (";" in text or "//" in text or "/*" in text) and not spelling.CHARACTER.fullmatch(text)
+    return (";" in text or "//" in text or "/*" in text) and not syntax.CHARACTER.fullmatch(text)
 
 
 def stray_character_tip(*tokens: Token) -> str:
@@ -57,7 +57,7 @@ def stray_character_tip(*tokens: Token) -> str:
 
 def value_tip(token: Token) -> Tip:
     """For text that stands where a number or a label should."""
-    if (number := spelling.foreign_number(token.text)) is not None:
+    if (number := syntax.foreign_number(token.text)) is not None:
         return write_instead(token, str(number))
     if ":" in token.text:
         return Tip("write each value out, or reserve N words with .alloc N")
@@ -111,7 +111,7 @@ class Tips:
 
     def _for_directive(self, directive: Token, operands: Sequence[Token]) -> Tip:
         name = directive.text.lower()
-        size = spelling.number(operands[0].text) if name == ".space" and len(operands) == 1 else None
+        size = syntax.number(operands[0].text) if name == ".space" and len(operands) == 1 else None
         if size and size > 0:
             code = f".alloc {(size + 3) // 4}"
             statement = span(self._source.lines[directive.line - 1], directive, operands[0])

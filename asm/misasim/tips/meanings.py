@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from asm.dialect import Operation
+from asm.misasim.dialect import LINK, OPERATIONS
 from asm.misasim.tips.comparisons import RELATIONS, branch_if, condition_of, set_if
 from asm.misasim.tips.shortest import (
     SPARE,
@@ -22,7 +24,6 @@ from asm.misasim.tips.shortest import (
     shortest,
     step,
 )
-from asm.program import LINK, OPERATIONS, Operation
 
 # How the opcodes start whose code may change Hi and Lo.
 MAY_SET_HI_LO = ("mul", "div", "rem", "mod")

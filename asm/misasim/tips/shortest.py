@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from asm.program import OPERATIONS, WORD_MASK, signed
-from asm.values import results
+from asm.dialect import WORD_MASK, signed
+from asm.misasim.dialect import OPERATIONS, held_immediate
 
 
 class Register(NamedTuple):
@@ -51,12 +51,12 @@ def fits(name: str, operands: Sequence[Value]) -> bool:
     """Whether MiSaSiM has this very instruction, and takes its immediate whole."""
     operation = OPERATIONS[name]
     letters = operation.operands.replace("m", "is")
-    if not operation.in_misasim or len(letters) != len(operands):
+    if operation.is_extension or len(letters) != len(operands):
         return False
     return all(
         in_register(value)
         if letter in "ds"
-        else isinstance(value, str) or (isinstance(value, int) and operation.immediate(value)[0] == value)
+        else isinstance(value, str) or (isinstance(value, int) and held_immediate(operation, value)[0] == value)
         for letter, value in zip(letters, operands, strict=True)
     )
 
@@ -92,7 +92,9 @@ def forms_of(name: str, letters: str) -> Sequence[str]:
     """The instructions that compute what this one does, from operands of these kinds."""
     native = OPERATIONS[name].native
     rows = [
-        row.name for row in OPERATIONS.values() if row.in_misasim and (row.native, row.operands) == (native, letters)
+        row.name
+        for row in OPERATIONS.values()
+        if not row.is_extension and (row.native, row.operands) == (native, letters)
     ]
     return sorted(rows, key=lambda row: row.endswith("u") != name.endswith("u"))
 
@@ -101,7 +103,7 @@ def compute(name: str, result: Register, first: Value, second: Value) -> Code:
     """What the instruction `name` computes from two values of any kind."""
     native = OPERATIONS[name].native
     if isinstance(first, int) and isinstance(second, int):
-        return load(result, results(native, first, second)[0])
+        return load(result, OPERATIONS[name].result(first, second))
     if native in _COMMUTATIVE and not isinstance(first, Register) and not isinstance(second, int):
         first, second = second, first
     if OPERATIONS[name].group == "shift" and isinstance(second, int):
@@ -166,10 +168,9 @@ def divide(name: str, take: str, result: Register, first: Value, second: Value) 
     if first == 0:
         return load(result, 0)
     if isinstance(second, int):
-        mask = WORD_MASK if name == "divu" else -1
-        divisor = second & mask
+        divisor = second & WORD_MASK if OPERATIONS[name].unsigned else second
         if isinstance(first, int):
-            return load(result, signed((first & mask) // divisor if wants_quotient else (first & mask) % divisor))
+            return load(result, OPERATIONS[name].result(first, second, OPERATIONS[take].moves))
         if divisor == -1 or (divisor == 1 and not wants_quotient):
             return multiply(result, first, -1 if wants_quotient else 0)
         # div rounds down, so a shift and a mask are right for negative numbers too.

@@ -3,8 +3,7 @@
 import re
 from functools import cached_property
 
-from asm.misasim.parser import parse, without_comment
-from asm.misasim.spelling import NAME, number, numbered_register, register_meant
+from asm.misasim.syntax import NAME, number, numbered_register, parse, register_meant, without_comment
 from asm.near_misses import NearMisses
 
 # Not $1 to $4, which `swi` uses without naming them, nor the stack pointer and the link.

@@ -5,9 +5,11 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from asm.dialect import HI_LO, signed
 from asm.machine.machine import Machine
-from asm.misasim.spelling import named_register, number, numbered_register
-from asm.program import HI_LO, Program, address_of, signed
+from asm.misasim.dialect import address_of
+from asm.misasim.syntax import named_register, number, numbered_register
+from asm.program import Program
 from harness.languages.assembly.places import Byte, Comparison, Place, Register, Word
 from harness.support.errors import InputError
 

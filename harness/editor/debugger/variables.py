@@ -6,8 +6,11 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from asm.dialect import HI_LO, WORD_MASK
 from asm.machine.machine import Machine
-from asm.program import HI_LO, REGISTER_NAMES, STACK_POINTER, STACK_TOP, WORD_MASK, Program
+from asm.misasim.dialect import STACK_POINTER, STACK_TOP
+from asm.misasim.syntax import REGISTER_NAMES
+from asm.program import DataLabels, Program
 from harness.editor.debugger.expressions import parse
 from harness.languages.assembly.places import Byte, Place, Word
 from harness.languages.assembly.stepper import Stepper
@@ -177,7 +180,7 @@ class Variables:
         return found
 
     def _byte(self, address: int, is_hex: bool) -> Json:
-        name, value = self._program.name_of_data(address) or str(address), Byte(address).value(self._machine)
+        name, value = DataLabels(self._program).name_of(address) or str(address), Byte(address).value(self._machine)
         return _variable(name, _shown(value, is_hex, digits=2), f"byte({name})", f"byte at {address}")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from asm.program import TEXT_START
+from asm.misasim.dialect import TEXT_START
 from harness.editor.debugger.breakpoints import Breakpoints
 from harness.languages.assembly.stepper import Reason, Stepper
 from harness.model.faults import Fault

@@ -1,22 +1,27 @@
-"""Quick fixes: the code that a tip offers, and `msweep asm --fix` on the whole file."""
+"""Quick fixes: the code that a tip offers, where it is safe, and `msweep asm --fix` on the whole file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
 from lsprotocol import types
 
 from asm.diagnostics import Fix, Remark
-from asm.misasim.fix.draft import Row, indent_to
+from asm.flow.graph import Graph, computed_jump
+from asm.misasim.assembler import assemble
+from asm.misasim.dialect import DIRECTIVES, LINK, OPERATIONS
+from asm.misasim.fix.draft import Draft, Row, indent_to, is_code, opcode_of
 from asm.misasim.fix.fix import Fixed, fix_source
+from asm.misasim.fix.targets import aim_branches, branch_targets, label_jump_targets
+from asm.misasim.syntax import register_meant
+from asm.misasim.tips.meanings import MAY_SET_HI_LO
+from asm.misasim.tips.source import Source
 from asm.near_misses import NearMisses
-from asm.program import DIRECTIVES, OPERATIONS
 from backend.referee import ORIGINAL
 from harness.editor.language.checking import Checked
 from harness.editor.language.document import Document
 from harness.editor.language.labels import definitions, is_label_name
 from harness.editor.language.live import Live
-from harness.editor.language.one_fix import is_safe, with_targets_kept
 from harness.languages.assembly.building import diagnostic_of
 from harness.parts.played.surroundings import surroundings_of
 from harness.support.text import one_line, plural
@@ -130,3 +135,48 @@ def debugging(live: Live, params: types.CodeActionParams) -> list[types.CodeActi
         return []
     is_here = params.range.start.line <= failure.range.start.line <= params.range.end.line
     return [types.CodeAction(debug.title, QUICK_FIX, [failure], command=debug)] * is_here
+
+
+def _moves_code(fix: Fix) -> bool:
+    return len(fix.code.splitlines()) != 1
+
+
+def is_safe(checked: Checked, fix: Fix, whole: Fixed | None) -> bool:
+    """`whole` is what `--fix` makes of the file. If that does not build there is no flow, and the text must do."""
+    statements = checked.document.statements
+    statement = statements[fix.at.line]
+    if not statement.opcode or fix.at.column != statement.opcode.column:
+        return True
+    if not is_code(statement):
+        # Only the rewriting of the whole file knows where data lies, and can keep the zeros of `.space`.
+        return False
+    if whole and whole.builds:
+        return not (_moves_code(fix) and _computes_a_jump(checked, whole.source))
+    if whole and any(each.line == fix.at.line for each in whole.left):
+        return False
+    if opcode_of(statement).startswith(MAY_SET_HI_LO) and {"mfhi", "mflo"} & set(map(opcode_of, statements.values())):
+        return False
+    jumps = (each for each in statements.values() if opcode_of(each) == "jr")
+    return not _moves_code(fix) or all(register_meant(word.text) == LINK for each in jumps for word in each.operands)
+
+
+@lru_cache(maxsize=1)
+def _computes_a_jump(checked: Checked, source: str) -> bool:
+    attempt = checked.attempt
+    assert attempt
+    program = assemble(source, False, attempt.settings.limits.source_instructions, attempt.memory_bytes).program
+    return not program or computed_jump(Graph(program, surroundings_of(attempt.puzzle))) is not None
+
+
+def with_targets_kept(source: str, fixes: Sequence[Fix]) -> list[Row] | None:
+    """The file after the fixes, if a branch or a jump that is written as a number has to change with them."""
+    if not any(map(_moves_code, fixes)):
+        return None
+    draft = Draft.of(Source(source).lines)
+    label_jump_targets(draft)
+    # A new label may have moved a statement along its line.
+    places = {each.opcode.line: draft.whole(each) for each in draft.statements() if each.opcode}
+    targets = branch_targets(draft)
+    draft.apply(Fix(places[at.line], code) for at, code in fixes)
+    aim_branches(draft, targets)
+    return draft.rows if draft.changes else None

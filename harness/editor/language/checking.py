@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from asm.misasim.assembler import Assembly, assemble
-from asm.misasim.parser import without_comment
+from asm.misasim.syntax import without_comment
 from harness.editor.language.document import Document
 from harness.editor.workspace import rubric_for
 from harness.languages.assembly.building import Attempt, build, diagnostic_of

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from asm.misasim.parser import parse, without_comment
-from asm.program import DIRECTIVES, HI_LO, OPERATIONS, REGISTER_NAMES
+from asm.dialect import HI_LO
+from asm.misasim.dialect import DIRECTIVES, OPERATIONS
+from asm.misasim.syntax import REGISTER_NAMES, parse, without_comment
 from harness.editor.language.checking import Checked
 from harness.editor.language.hover import Help, interrupt_helps, opcode_help, register_help
 from harness.editor.language.labels import data_labels, definitions

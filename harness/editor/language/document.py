@@ -10,7 +10,8 @@ from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
 from asm.diagnostics import Token
-from asm.misasim.parser import Statement, parse
+from asm.dialect import Statement
+from asm.misasim.syntax import parse
 from harness.support.text import as_it_looks
 
 # Not str.splitlines, as in pygls: that also splits at a form feed, where no editor does.

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from asm.misasim.parser import Statement, without_comment
-from asm.program import OPERATIONS
+from asm.dialect import Statement
+from asm.misasim.dialect import OPERATIONS
+from asm.misasim.syntax import without_comment
 from harness.editor.language.checking import Checked
 from harness.editor.language.document import Document
 

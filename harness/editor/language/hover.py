@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from asm.data_labels import DataLabels
 from asm.diagnostics import Token
-from asm.misasim import spelling
-from asm.program import DIRECTIVES, LINK, OPERATIONS, REGISTER_NAMES, STACK_POINTER, STACK_TOP, WORD_MASK, address_of
+from asm.dialect import WORD_MASK
+from asm.misasim import syntax
+from asm.misasim.dialect import DIRECTIVES, LINK, OPERATIONS, STACK_POINTER, STACK_TOP, address_of
+from asm.misasim.syntax import REGISTER_NAMES
+from asm.program import DataLabels
 from harness.editor.language.checking import Checked
 from harness.editor.language.document import touches
 from harness.editor.language.labels import definitions, word_at
@@ -37,7 +39,7 @@ class Help(NamedTuple):
 
 def opcode_help(name: str) -> Help | None:
     if operation := OPERATIONS.get(name):
-        return Help(operation.form, [operation.help, "" if operation.in_misasim else "MiSaSiM does not accept it."])
+        return Help(operation.form, [operation.help, "MiSaSiM does not accept it." if operation.is_extension else ""])
     return Help(DIRECTIVES[name][0], [DIRECTIVES[name][1]]) if name in DIRECTIVES else None
 
 
@@ -86,7 +88,7 @@ def _instruction_help(checked: Checked, opcode: Token) -> Help | None:
 
 
 def _operand_help(checked: Checked, word: Token) -> Help | None:
-    for register in (spelling.numbered_register(word.text), spelling.named_register(word.text)):
+    for register in (syntax.numbered_register(word.text), syntax.named_register(word.text)):
         if register is not None:
             return register_help(register)
     if label := definitions(checked.document).get(word.text):
@@ -95,7 +97,7 @@ def _operand_help(checked: Checked, word: Token) -> Help | None:
 
 
 def _number_help(operand: Token) -> Help | None:
-    value = spelling.number(operand.text)
+    value = syntax.number(operand.text)
     if value is None or not -(2**31) <= value <= WORD_MASK:
         return None
     return Help(operand.text, [f"Decimal {value}, hex 0x{value & WORD_MASK:X}, binary {value & WORD_MASK:b}."])
@@ -106,7 +108,7 @@ def _help_at(checked: Checked, line: int, column: int) -> tuple[Token, Help | No
         return None
     _, opcode, operands = checked.document.statements[line]
     if opcode and opcode.text.lower() == "swi" and operands:
-        number = spelling.number(operands[0].text)
+        number = syntax.number(operands[0].text)
         interrupt = None if number is None else interrupt_helps(checked).get(number)
         for token in (opcode, operands[0]):
             if interrupt and touches(token, line, column):

@@ -8,15 +8,15 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from asm.diagnostics import Token, quoted
-from asm.misasim import spelling
+from asm.misasim import syntax
 from harness.editor.language.checking import Checked
 from harness.editor.language.document import Document, touches
 
-_WORD = re.compile(rf"{spelling.CHARACTER.pattern}|[\w$.]+")
+_WORD = re.compile(rf"{syntax.CHARACTER.pattern}|[\w$.]+")
 
 
 def is_label_name(text: str) -> bool:
-    return bool(spelling.NAME.fullmatch(text)) and not spelling.NUMBER.fullmatch(text)
+    return bool(syntax.NAME.fullmatch(text)) and not syntax.NUMBER.fullmatch(text)
 
 
 def _words_in(operands: list[Token]) -> Iterator[Token]:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-from asm.program import OPERATIONS
+from asm.misasim.dialect import OPERATIONS
 from harness.bundles.packing import Packed, as_zip
 from harness.languages.assembly.puzzle import calls_of
 from harness.model.rubric import FILE_NAME

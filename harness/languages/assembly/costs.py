@@ -4,8 +4,10 @@ from bisect import bisect_right
 from collections import Counter
 from typing import NamedTuple
 
-from asm.misasim.register_names import register_names
-from asm.program import GROUPS, STACK_TOP, Program, address_of
+from asm.dialect import GROUPS
+from asm.misasim.dialect import STACK_TOP, address_of
+from asm.misasim.syntax import register_names
+from asm.program import Program
 from harness.languages.assembly.part import Profile
 
 UNLABELLED = "(no label)"

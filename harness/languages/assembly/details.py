@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from asm.data_labels import DataLabels
-from asm.misasim.register_names import register_names
-from asm.program import Program
+from asm.misasim.syntax import register_names
+from asm.program import DataLabels, Program
 from harness.languages.assembly.building import Attempt, interrupts_of
 from harness.languages.assembly.costs import Costs, costs_of
 from harness.languages.assembly.part import AssemblyPart

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from asm.flow.blocks import register_copied
-from asm.program import STACK_POINTER
+from asm.misasim.dialect import STACK_POINTER
 from harness.languages.assembly.narrating import Narrator
 from harness.languages.assembly.overruns import overruns
 from harness.languages.assembly.places import Place, Register

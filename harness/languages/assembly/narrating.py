@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from functools import cache
 
-from asm.data_labels import DataLabels
 from asm.machine.rewindable import Mark
-from asm.misasim.parser import parse, span
-from asm.misasim.register_names import register_names
-from asm.program import address_of
+from asm.misasim.dialect import address_of
+from asm.misasim.syntax import parse, register_names, span
+from asm.program import DataLabels
 from harness.languages.assembly.places import Byte, Place, Register, Word
 from harness.languages.assembly.stepper import Stepper
 from harness.languages.assembly.tracing import effects_of
@@ -30,7 +29,7 @@ class Narrator:
         return tuple(
             Value(self._names[place.number], value)
             if isinstance(place, Register)
-            else Value(self.labels.name_of(place.address), value, place.address)
+            else Value(self.labels.name_of(place.address) or f"memory[{place.address}]", value, place.address)
             for place in places
             if (value := place.value(self._machine)) is not None
         )

@@ -6,9 +6,8 @@ offset, or else to the one from which its pointer was worked out.
 
 from collections.abc import Iterator
 
-from asm.data_labels import DataLabels, Extent
 from asm.machine.rewindable import Mark
-from asm.program import Instruction
+from asm.program import DataLabels, Extent, Instruction
 from harness.languages.assembly.narrating import Narrator
 from harness.languages.assembly.places import Place, Register, Word
 from harness.languages.assembly.stepper import Stepper

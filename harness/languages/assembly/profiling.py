@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 from operator import add
 
-from asm.program import LINK, STACK_POINTER
+from asm.misasim.dialect import LINK, STACK_POINTER
 from backend.referee import HANDOUT
 from harness.languages.assembly.building import Attempt
 from harness.languages.assembly.part import AssemblyPart, Profile

@@ -7,7 +7,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, TypeVar
 
 from asm.interrupts import Operand, Refusal
-from asm.program import DATA_START
+from asm.misasim.dialect import DATA_START
 from harness.model.faults import Fault, FaultKind
 from harness.model.plan import Settings
 from harness.support.errors import OUT_OF_MEMORY, GraderError

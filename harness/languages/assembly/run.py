@@ -12,8 +12,8 @@ from asm.machine.faults import Halt, out_of_steps
 from asm.machine.machine import Machine
 from asm.machine.monitors import StrayReturn, Watching
 from asm.misasim.departures import departure_at
-from asm.misasim.register_names import register_names, with_names
-from asm.program import LINK
+from asm.misasim.dialect import LINK
+from asm.misasim.syntax import register_names, with_names
 from backend.referee import HANDOUT
 from harness.languages.assembly.building import Attempt, diagnostic_of, interrupts_of, unserved_calls
 from harness.languages.assembly.puzzle import PUZZLE_ERRORS, blaming, first_line_of, puzzle_failure

@@ -8,10 +8,11 @@ import enum
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from asm.dialect import HI_LO, WORD_MASK
 from asm.flow.blocks import registers_written
 from asm.machine.probes import DEEPEST_CALL
 from asm.machine.rewindable import Mark, RewindableMachine
-from asm.program import HI_LO, WORD_MASK, Instruction
+from asm.program import Instruction
 from harness.languages.assembly.places import Breakpoint, Byte, Place, Register, Word
 from harness.languages.assembly.run import Run
 from harness.model.faults import MOST_CALLERS, Fault

@@ -4,9 +4,11 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from itertools import compress
 
+from asm.dialect import HI_LO
 from asm.flow.blocks import registers_read, registers_written
 from asm.interrupts import Interrupt
-from asm.program import DATA_START, HI_LO, Program
+from asm.misasim.dialect import DATA_START
+from asm.program import Program
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Stepper
 from harness.model.fields import Field

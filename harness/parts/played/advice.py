@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 from asm.flow.graph import Graph, Surroundings, members
 from asm.flow.savings.saving import Measured, Saving
-from asm.misasim.parser import without_comment
-from asm.misasim.register_names import register_names, with_names
-from asm.misasim.spelling import numbered_register
-from asm.program import REGISTER_NAMES, Instruction
+from asm.misasim.syntax import REGISTER_NAMES, numbered_register, register_names, with_names, without_comment
+from asm.program import Instruction
 from harness.languages.assembly.costs import UNLABELLED, Costs
 from harness.languages.assembly.details import AssemblyDetails
 from harness.languages.assembly.part import AssemblyPart, Profile

@@ -1,6 +1,7 @@
 """The report of `msweep asm`: diagnostics, a listing and the static size."""
 
-from asm.program import Program, address_of
+from asm.misasim.dialect import address_of
+from asm.program import Program
 from harness.intake.solvers import find_solver
 from harness.languages.assembly.building import Attempt, build
 from harness.model.parts import Part, Solver

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from asm.program import signed
+from asm.dialect import signed
 from harness.languages.assembly.puzzle import GivenWords, blaming, words_of
 from harness.model.fields import FieldType
 from harness.model.parts import Part, PlayedPart

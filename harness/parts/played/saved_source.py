@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from asm.misasim.fix.draft import Row
-from asm.misasim.parser import without_comment
+from asm.misasim.syntax import without_comment
 from harness.support.errors import InputError
 from harness.support.text import text_and_encoding, tidy
 

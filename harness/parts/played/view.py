@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from asm.misasim.register_names import register_names
+from asm.misasim.syntax import register_names
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import Topic
 from harness.model.parts import Part, Replay, Trial

@@ -4,9 +4,13 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from asm.dialect import HI_LO
 from asm.flow.blocks import register_copied
+from asm.misasim.assembler import assemble
+from asm.misasim.dialect import DATA_START, LINK, STACK_POINTER
+from asm.misasim.syntax import parse
 from asm.misasim.tips.source import Source
-from asm.program import DATA_START, HI_LO, LINK, STACK_POINTER, Instruction, Program
+from asm.program import Instruction, Program
 from harness.similarity.programs import InterruptUse
 from harness.similarity.reading.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, array_of, first_steps
 
@@ -14,11 +18,25 @@ _OPERATIONS = {
     "addu": "+", "subu": "-", "slt": "<", "sltu": "<", "and": "&", "or": "|", "xor": "^", "nor": "nor",
     "sllv": "<<", "srlv": ">>", "srav": ">>", "mult": "*", "multu": "*",
 }  # fmt: skip
+_MOST_TRIES = 4
 _INTERRUPT_REGISTERS = (1, 2, 3, 4)
 _HI, _LO = f"${HI_LO}", f"${HI_LO + 1}"
 
 # An instruction's index, and the indexes of the calls that led to it.
 _Place = tuple[int, tuple[int, ...]]
+
+
+def assembled(source: str) -> tuple[Program | None, bool]:
+    """The program, and whether wrong lines had to be dropped to build it. Their labels are kept."""
+    lines = source.split("\n")
+    for attempt in range(_MOST_TRIES):
+        program, remarks = assemble("\n".join(lines))
+        if program:
+            return program, attempt > 0
+        for line in {remark.at.line for remark in remarks if remark.kind == "error"}:
+            statements = () if attempt else parse(lines[line - 1 : line])
+            lines[line - 1 : line] = [" ".join(f"{label.text}:" for each in statements for label in each.labels)]
+    return None, True
 
 
 def mips_steps(program: Program, interrupts: Mapping[int, InterruptUse], executions: Sequence[int]) -> list[Step]:

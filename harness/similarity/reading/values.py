@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from asm.program import signed
+from asm.dialect import signed
 from harness.similarity.reading.flow import MOST_SOURCES, Flow
 from harness.similarity.reading.steps import Operand, Step, is_member
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from asm.dialect import signed
 from asm.machine.machine import Machine
 from asm.misasim.assembler import assemble
-from asm.program import signed
 from harness.editor.debugger.expressions import condition, parse
 from harness.languages.assembly.places import Comparison
 from harness.support.errors import InputError

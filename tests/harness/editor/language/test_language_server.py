@@ -13,7 +13,7 @@ from pygls.exceptions import JsonRpcException
 from pytest_lsp import client_capabilities
 
 from asm.misasim.assembler import assemble
-from asm.program import DIRECTIVES, OPERATIONS
+from asm.misasim.dialect import DIRECTIVES, OPERATIONS
 from tests.harness.editor.language.editors import BASELINE, ENDLESS, EVERYWHERE, MEDIAN, Editor, applied, until
 from tests.support import FIXTURES, msweep
 

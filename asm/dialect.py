@@ -1,0 +1,129 @@
+"""What a dialect of assembly supplies: its registers, syntax, instructions and memory layout."""
+
+import enum
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from asm.diagnostics import Token
+
+WORD_MASK = 0xFFFFFFFF
+# Hi and Lo are numbered after the other registers. They are written together, so in sets they count as one.
+HI, LO = 32, 33
+HI_LO = HI
+
+GROUPS = ("arithmetic", "logic", "shift", "branch", "jump", "load", "store", "transfer")
+
+
+def signed(value: int, bits: int = 32) -> int:
+    half = 1 << bits - 1
+    return (value + half) % (2 * half) - half
+
+
+class Control(enum.Enum):
+    """Where control goes after an instruction."""
+
+    NEXT = "to the next instruction"
+    BRANCH = "to its label, or else to the next instruction"
+    JUMP = "to its label"
+    CALL = "to its label, with the next instruction's address in the link register"
+    INDIRECT = "to the address in its register"
+    INTERRUPT = "to a library routine, and then to the next instruction"
+
+
+class Operation(NamedTuple):
+    """A row of an instruction set. It is pickled with its program, so its functions cannot be lambdas."""
+
+    name: str
+    # A letter an operand: d is written, s is read, i is an immediate, m is offset($base), l is where to go.
+    operands: str
+    group: str
+    # The MIPS32 instruction that does the same with registers, without trapping on overflow.
+    native: str = ""
+    # From two unbounded numbers: the destination's value, Lo if it writes Hi and Lo, or whether a branch is taken.
+    compute: Callable[[int, int], int] | None = None
+    compute_hi: Callable[[int, int], int] | None = None
+    # Whether those two get their operands as unsigned.
+    unsigned: bool = False
+    # Whether a second operand of 0 is a fault.
+    divides: bool = False
+    # HI or LO, if it copies that to its destination.
+    moves: int | None = None
+    also_writes: int | None = None
+    # The bytes that it loads or stores.
+    width: int = 0
+    control: Control = Control.NEXT
+    # Whether it is our addition, which the dialect's own simulator refuses.
+    is_extension: bool = False
+    # What it does, in the names of `form`.
+    help: str = ""
+
+    @property
+    def form(self) -> str:
+        """How it is written, such as `lw $d, N($s)`."""
+        names = {"d": "$d", "s": "{}", "i": "N", "m": "N({})", "l": "Label"}
+        return f"{self.name} {', '.join(names[letter] for letter in self.operands)}".format("$s", "$t")
+
+    @property
+    def also_reads(self) -> int | None:
+        return HI_LO if self.moves else None
+
+    @property
+    def computes(self) -> bool:
+        """Whether `result` gives the value of its destination."""
+        return self.compute is not None and "d" in self.operands
+
+    @property
+    def falls_through(self) -> bool:
+        """Whether the next instruction can run directly after it."""
+        return self.control in (Control.NEXT, Control.BRANCH, Control.INTERRUPT)
+
+    def result(self, first: int, second: int, half: int | None = None) -> int:
+        """The word that it computes from its registers and then its immediate. `half` chooses HI or LO."""
+        compute = self.compute_hi if half == HI else self.compute
+        assert compute is not None
+        return signed(compute(first & WORD_MASK, second & WORD_MASK) if self.unsigned else compute(first, second))
+
+
+class Statement(NamedTuple):
+    """A line of source, in tokens."""
+
+    labels: list[Token]
+    opcode: Token | None
+    operands: list[Token]
+
+
+class Syntax(NamedTuple):
+    """How a dialect's source is read."""
+
+    parse: Callable[[Iterable[str]], Iterator[Statement]]
+    without_comment: Callable[[str], str]
+    # The value of a token, or None if it is not a number, or not a register.
+    number: Callable[[str], int | None]
+    register: Callable[[str], int | None]
+    # How these lines of source write each register, by its number.
+    register_names: Callable[[Iterable[str]], list[str]]
+    # Puts those names in a message that is written with numbered registers.
+    with_names: Callable[[str, Sequence[str]], str]
+
+
+class Dialect(NamedTuple):
+    name: str
+    syntax: Syntax
+    operations: Mapping[str, Operation]
+    # The form and the help of each.
+    directives: Mapping[str, tuple[str, str]]
+    # The conventional name of each register, without its $.
+    registers: tuple[str, ...]
+    stack_pointer: int
+    link: int
+    # A program starts at its first instruction, which has this address.
+    text_start: int
+    data_start: int
+    stack_top: int
+    # A program ends by jumping here, unless its code reaches further: see `Program.return_address`.
+    return_address: int
+    # Mnemonics and snippets of code that tips offer, by what they are for.
+    idioms: Mapping[str, str]
+
+    def address_of(self, index: int) -> int:
+        return self.text_start + 4 * index
