@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from harness.classroom.checks import admitted
-from harness.classroom.copies.solutions import solutions_text
+from harness.classroom.copies.programs import solutions_text
 from harness.classroom.decisions.attempts import Attempt
 from harness.classroom.decisions.kinds import Refer, Regrade
 from harness.classroom.decisions.settings import Column, KnownSolutions, Parts, Roster, Sandbox

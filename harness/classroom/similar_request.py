@@ -5,9 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.classroom.copies.entrants import Entrant, known_entrants, students_in_download, students_in_folder
+from harness.classroom.copies.programs import (
+    Entrant,
+    kept_solutions,
+    known_entrants,
+    students_in_download,
+    students_in_folder,
+)
 from harness.classroom.copies.ranking import program_of, rank, starters_of
-from harness.classroom.copies.solutions import kept_solutions
 from harness.classroom.exports.cache import current_grades
 from harness.classroom.inputs.programs import handed_in, known_solutions
 from harness.classroom.record import state_as_it_is

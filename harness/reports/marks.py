@@ -49,7 +49,7 @@ def floor_sentence(scored: ScoredPart) -> str:
 
 
 def marked_lines(scored: ScoredPart) -> Iterator[MarkedLine]:
-    from harness.support.colouring import coloured_lines
+    from harness.support.syntax import coloured_lines
 
     on_lines = [mark for mark in told(scored) if mark.first_line]
     if not on_lines:

@@ -8,7 +8,7 @@ from string import digits
 from harness.classroom.gradebooks.matching import unaccented
 from harness.classroom.grades.course import Identity
 from harness.classroom.store.kept_files import digest_of
-from harness.support.lexing import COMMENT, pieces_of
+from harness.support.syntax import COMMENT, pieces_of
 from harness.support.text import one_line
 
 _HIDDEN = "•••"

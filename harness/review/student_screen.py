@@ -23,8 +23,8 @@ from harness.review.entries import case_json, history_json
 from harness.review.names import Names, handle_of
 from harness.review.progress import CASES_OF_STYLE, overall, status_of_parts
 from harness.style.findings import part_findings
-from harness.support.colouring import Token, coloured_lines
 from harness.support.languages import LANGUAGE_NAMES
+from harness.support.syntax import Token, coloured_lines
 from harness.support.text import one_line, printable
 
 _LONGEST_FAULT, _MOST_WARNINGS = 400, 20

@@ -2,10 +2,9 @@
 
 from harness.similarity.analysis import Analysis, analyse
 from harness.similarity.comparison import Comparison, Group, Pair, compare
-from harness.similarity.export import export_layout
+from harness.similarity.evidence import Region
 from harness.similarity.page import evidence_page
-from harness.similarity.programs import InterruptUse, Program, Starter
-from harness.similarity.regions import Region
+from harness.similarity.programs import InterruptUse, Program, Starter, export_layout
 from harness.similarity.report import comparison_json, comparison_text
 
 __all__ = [

@@ -1,17 +1,20 @@
-"""All that can be worked out from one program alone. Callers may spread this over processes."""
+"""All that can be worked out from one program alone, and its form as bytes for the cache."""
 
+import json
+import zlib
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from harness.similarity.fingerprints import NO_FINGERPRINTS, Fingerprints, graph_fingerprints, text_fingerprints
-from harness.similarity.oddities import Oddity, find_oddities
+from harness.similarity.oddities import Kind, Oddity, find_oddities
 from harness.similarity.programs import Program, Starter
 from harness.similarity.reading.c import read_c
 from harness.similarity.reading.graph import Graph, dependence_graph
 from harness.similarity.reading.lowering import tree_steps
-from harness.similarity.reading.mending import assembled
-from harness.similarity.reading.mips import mips_steps
+from harness.similarity.reading.mips import assembled, mips_steps
 from harness.similarity.reading.python import read_python
 from harness.similarity.reading.steps import TooLarge
 from harness.similarity.reading.tokens import Tokens, tokenize
@@ -19,6 +22,8 @@ from harness.similarity.reading.tree import Module
 
 # A graph with fewer vertices than this says too little, as when the work is in a function that is never called.
 _FEWEST_VERTICES = 15
+
+_CHECKSUM_BYTES = 4
 
 
 class Analysis(NamedTuple):
@@ -106,3 +111,43 @@ def _read(program: Program, tokens: Tokens, entries: Collection[str]) -> _Readin
             if function.lines[0] not in graph.useful_lines:
                 lines.update(code_lines.intersection(function.lines))
     return _Reading(graph, lines, "has syntax errors" if module.has_errors else "")
+
+
+def packed(analysis: Analysis) -> bytes:
+    """A checksum, a line of JSON, and the arrays. Of the program it keeps only the source."""
+    arrays = list(map(np.asarray, (*analysis.graph, *analysis.text)))
+    heading = [
+        analysis.program.source,
+        analysis.why_as_text,
+        sorted(analysis.needless_lines),
+        [(key, each.kind.name, each.line, each.text) for key, each in analysis.oddities.items()],
+        [(each.dtype.str, len(each)) for each in arrays],
+    ]
+    body = b"".join([json.dumps(heading).encode(), b"\n", *(each.tobytes() for each in arrays)])
+    return _checksum(body) + body
+
+
+def unpacked(data: bytes, id: str, label: str, part: str, language: str, file: str) -> Analysis:
+    """Raises ValueError if the data is damaged."""
+    if len(data) <= _CHECKSUM_BYTES or data[:_CHECKSUM_BYTES] != _checksum(data[_CHECKSUM_BYTES:]):
+        raise ValueError("the analysis is damaged")
+    start = data.index(b"\n", _CHECKSUM_BYTES) + 1
+    source, why_as_text, needless, oddities, shapes = json.loads(data[_CHECKSUM_BYTES:start])
+    arrays = []
+    for dtype, count in shapes:
+        # The copy is aligned, which numpy needs to be quick.
+        arrays.append(np.frombuffer(data, dtype, count, start).copy())
+        start += arrays[-1].nbytes
+    each_has = len(Fingerprints._fields)
+    return Analysis(
+        Program(id, label, part, language, file, source),
+        Fingerprints(*arrays[:each_has]),
+        Fingerprints(*arrays[each_has:]),
+        why_as_text,
+        frozenset(needless),
+        {key: Oddity(Kind[kind], line, text) for key, kind, line, text in oddities},
+    )
+
+
+def _checksum(body: bytes) -> bytes:
+    return zlib.crc32(body).to_bytes(_CHECKSUM_BYTES, "big")

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from harness.similarity.analysis import Analysis, analyse
 from harness.similarity.cohort import Cohort, Measure
+from harness.similarity.evidence import Region, discounted_lines, matching_regions, reasons_for
 from harness.similarity.links import Links
 from harness.similarity.programs import Program, Starter
-from harness.similarity.reasons import reasons_for
-from harness.similarity.regions import Region, discounted_lines, matching_regions
 
 FLAGGED_FROM = 0.42
 _NEXT_FEW = 5

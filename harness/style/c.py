@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 
-from harness.style.outline import LONGEST_MATCHED, Function, Line, Outline, fewest_misaligned
-from harness.style.splitting import split_lines
-from harness.support.lexing import pieces_of
+from harness.style.outline import LONGEST_MATCHED, Function, Line, Outline, fewest_misaligned, split_lines
+from harness.support.syntax import pieces_of
 
 _LEAST_SHARE, _LONGEST_STRETCH, _LONGEST_FUNCTION = 0.05, 40, 80
 

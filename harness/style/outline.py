@@ -1,6 +1,8 @@
-"""What the reader of each language makes of a source. Plain classes, since a dataclass would slow the start."""
+"""A source as the style checks see it: lines and functions. These are plain classes, since dataclasses load slowly."""
 
 from collections.abc import Callable, Iterable
+
+from harness.support.syntax import CODE, COMMENT
 
 # A line that is longer is not matched against patterns, which keeps the time linear.
 LONGEST_MATCHED = 300
@@ -60,3 +62,20 @@ def fewest_misaligned(misaligned_with: Callable[[int], list[int]], lines: list[L
     widths = (8, 4, 2, 3) if any("\t" in line.text for line in lines) else (8,)
     fewest = min(map(misaligned_with, widths), key=len)
     return sorted(fewest)
+
+
+def split_lines(source: str, pieces: Iterable[tuple[str, str]]) -> list[Line]:
+    texts, lines = source.split("\n"), list[Line]()
+    code: list[str] = []
+    comment: list[str] = []
+    for kind, piece in (*pieces, (CODE, "\n")):
+        for index, text in enumerate(piece.split("\n")):
+            if index:
+                lines.append(Line(len(lines) + 1, texts[len(lines)], "".join(code), " ".join(comment)))
+                code, comment = [], []
+            if kind == COMMENT:
+                comment.append(text)
+                code.append(" ")
+            else:
+                code.append(text if kind == CODE else "" if index else '""')
+    return lines

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from harness.style.outline import Function, Line, Outline
-from harness.style.splitting import split_lines
-from harness.support.lexing import CODE, COMMENT, STRING, pieces_of
+from harness.style.outline import Function, Line, Outline, split_lines
+from harness.support.syntax import CODE, COMMENT, STRING, pieces_of
 
 _LEAST_SHARE, _LONGEST_STRETCH, _LONGEST_FUNCTION = 0.05, 40, 80
 

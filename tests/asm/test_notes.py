@@ -6,8 +6,8 @@ import pytest
 
 import harness
 from asm.flow.blocks import is_defined
-from asm.flow.certain_faults import CertainFaults
 from asm.flow.constants import known_before_each
+from asm.flow.notes import CertainFaults
 from asm.machine.machine import Machine
 from asm.machine.monitors import Watching
 from asm.misasim.assembler import MEMORY_BYTES

@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from harness.classroom.copies.entrants import Entrant
+from harness.classroom.copies.programs import Entrant
 from harness.classroom.grades.isolation import for_each_student
 from harness.classroom.store.folder import ClassFolder
 from harness.classroom.store.kept_files import key_of
 from harness.model.kind import Kind
 from harness.similarity import Analysis, Comparison, InterruptUse, Program, Starter, analyse, compare
-from harness.similarity.packing import packed, unpacked
+from harness.similarity.analysis import packed, unpacked
 from harness.support.errors import GraderError
 from harness.support.languages import language_of
 from harness.support.terminal import progress_bar

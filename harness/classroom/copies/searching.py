@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from harness.classroom.copies.entrants import Entrant, known_entrants, students_in_folder
 from harness.classroom.copies.findings import (
     FINDINGS,
     PAGES,
@@ -19,7 +18,7 @@ from harness.classroom.copies.findings import (
     Side,
     last_search,
 )
-from harness.classroom.copies.solutions import kept_solutions, known_in
+from harness.classroom.copies.programs import Entrant, kept_solutions, known_entrants, known_in, students_in_folder
 from harness.classroom.decisions.kinds import Refer
 from harness.classroom.grades.grade import Grade
 from harness.classroom.grades.isolation import Failure, guarded

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from statistics import fmean, median
 
-from harness.classroom.copies.solutions import known_in
+from harness.classroom.copies.programs import known_in
 from harness.classroom.decisions.settings import Baseline, Roster
 from harness.classroom.exports.overview import Overview
 from harness.classroom.grades.baseline import baseline_afresh, race_of, racers, racing_kind, raised

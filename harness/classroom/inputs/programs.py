@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from harness.classroom.copies.solutions import LOOSE, Solution
+from harness.classroom.copies.programs import LOOSE, Solution
 from harness.classroom.decisions.attempts import attempts_of
 from harness.classroom.grades.course import Course, Identity, Student, identity_of
 from harness.classroom.grades.file_selection import HandedIn, newest

@@ -1,12 +1,13 @@
 """Python to the small syntax tree. Comprehensions and loops over a range become plain loops."""
 
 import ast
+import warnings
 from collections.abc import Iterable
 
-from harness.similarity.reading.mending import parsed_python
 from harness.similarity.reading.steps import TooLarge, array_of
 from harness.similarity.reading.tree import NOTHING, Function, Module, Node, compute, name, node, number, update
 
+_MOST_TRIES = 4
 _OPERATORS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "/", ast.Mod: "%", ast.Pow: "**",
     ast.LShift: "<<", ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.MatMult: "@",
@@ -23,7 +24,7 @@ _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 def read_python(source: str) -> Module | None:
     if source.count("{") > _MOST_BRACES:
         raise TooLarge
-    syntax, was_mended = parsed_python(source)
+    syntax, was_mended = _parsed(source)
     if syntax is None:
         return None
     reader = _Reader()
@@ -262,3 +263,26 @@ def _around(loop: tuple[Node, Node, Node, Node], body: Node) -> Node:
     return node(
         "block", test.line, start, node("loop", test.line, test, node("block", test.line, first, body), advance)
     )
+
+
+def _parsed(source: str) -> tuple[ast.Module | None, bool]:
+    """The tree, and whether wrong lines had to be replaced to parse it: by `pass`, or by `if _:` above a block."""
+    lines = source.split("\n")
+    for attempt in range(_MOST_TRIES):
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return ast.parse("\n".join(lines)), attempt > 0
+        except SyntaxError as error:
+            index = min(error.lineno or 1, len(lines)) - 1
+        except (ValueError, MemoryError):
+            break
+        margin = _margin(lines[index])
+        following = next((line for line in lines[index + 1 :] if line.strip()), "")
+        mended = margin + ("if _:" if len(_margin(following)) > len(margin) else "pass")
+        lines[index] = "" if lines[index] == mended else mended
+    return None, True
+
+
+def _margin(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]

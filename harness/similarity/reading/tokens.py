@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from harness.support.languages import C_COMMENT, C_LITERAL
-from harness.support.lexing import TRIPLE_QUOTED
+from harness.support.syntax import TRIPLE_QUOTED
 
 MOST_TOKENS = 40_000
 _MOST_COMMENTS = 2_000

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.support import colouring
-from harness.support.colouring import CLASSES, coloured_lines
+from harness.support import syntax
+from harness.support.syntax import CLASSES, coloured_lines
 
-TEMPLATES = Path(colouring.__file__).with_name("templates")
+TEMPLATES = Path(syntax.__file__).with_name("templates")
 BITS = [*"\n\r\t\f \"'\\#(){}:;$.-é\0", "/*", "*/", "//", '"""', "int f", "def ", "0x1F", "#if 0", "add"]
 
 

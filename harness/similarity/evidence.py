@@ -1,4 +1,4 @@
-"""Which lines of one program answer to which lines of the other, and which lines counted for little."""
+"""The evidence for a pair's score: the regions that match, the lines that did not count, and the reasons in words."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.similarity.cohort import Cohort, Measure
+from harness.similarity.cohort import Cohort, Measure, SharedOddity
 from harness.similarity.index import Index
+from harness.similarity.oddities import Kind
 
 # A line is matched if this much of its weight is in the other program.
 _LEAST_SHARE = 0.3
@@ -17,6 +18,17 @@ _MOST_PLACES = 6
 # A region goes on over this many unmatched lines.
 _WIDEST_GAP = 4
 _COMMON_RARITY = 0.15
+
+_MOST_EXAMPLES = 3
+_OPENINGS = {
+    Kind.MISSPELLING: "Both spell a word in the same unusual way",
+    Kind.COMMENT: "Both have the same comment",
+    Kind.NEEDLESS: "Both have the same needless code in the same place",
+    Kind.FAILURES: "Both fail the same trials or checks in the same way",
+    Kind.EXECUTIONS: "On the same fields, instructions of both run exactly as often",
+    Kind.TEXT: "Both hold the same text",
+    Kind.NAME: "Both use the same name",
+}
 
 
 class Region(NamedTuple):
@@ -102,3 +114,45 @@ def discounted_lines(cohort: Cohort, program: int, as_text: bool) -> dict[int, s
         if not counts and text.strip() in cohort.starter_lines and any(map(str.isalpha, text)):
             causes[line] = "starter"
     return causes
+
+
+def reasons_for(cohort: Cohort, measure: Measure) -> list[str]:
+    analyses = cohort.analyses[measure.first], cohort.analyses[measure.second]
+    first, second = (each.program.label for each in analyses)
+    aside = "the starter and what is common in the class"
+    if measure.as_text:
+        compared = "They were compared word by word, whatever their names, comments and layout"
+    else:
+        compared = "They were compared by what they compute, whatever their names, layout, order and needless code"
+    reasons = [
+        f"Leaving aside {aside}, {measure.shares[0]:.0%} of the program of {first} is also in that of {second}, "
+        f"and {measure.shares[1]:.0%} the other way round.",
+        f"With the next closest programs, these two share about {measure.usual:.0%}."
+        if cohort.shows_what_is_usual
+        else "The class has too few different programs to show what honest work shares, so read this pair with care.",
+        f"{compared}.",
+        *(
+            f"The file of {each.program.label} {each.why_as_text}, so its text was compared."
+            for each in analyses
+            if each.why_as_text
+        ),
+    ]
+    if measure.second >= cohort.students:
+        reasons.append(f"The second program, {second}, is a known solution that was not handed in for this class.")
+    shared = cohort.shared_oddities(measure.first, measure.second)
+    for kind, opening in _OPENINGS.items():
+        if found := [each for each in shared if each.first.kind is kind]:
+            more = f", and {len(found) - _MOST_EXAMPLES} more" if len(found) > _MOST_EXAMPLES else ""
+            examples = "; ".join(map(_example, found[:_MOST_EXAMPLES]))
+            reasons.append(f"{opening}: {examples}{more}. Few others or none do.")
+    return reasons
+
+
+def _example(shared: SharedOddity) -> str:
+    first, second, usual = shared
+    text = {Kind.FAILURES: first.text, Kind.EXECUTIONS: f"{first.text} times"}.get(first.kind, f'"{first.text}"')
+    return (
+        text
+        + (f' for "{usual}"' if usual else "")
+        + (f" (lines {first.line} and {second.line})" if first.line and second.line else "")
+    )

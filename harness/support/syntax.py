@@ -1,11 +1,20 @@
-"""A source as lines of coloured tokens. The colours are in templates/colouring.css."""
+"""A source cut into code, comments and strings in linear time, and coloured with the classes of colouring.css."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any
 
-from harness.support.lexing import CODE, COMMENT, STRING, pieces_of
+from harness.support.languages import C_COMMENT, C_LITERAL
+
+CODE, COMMENT, STRING = "code", "comment", "string"
+
+TRIPLE_QUOTED = "|".join(rf"{quotes}(?:\\.|[^\\])*?(?:{quotes}|\\?\Z)" for quotes in ('"""', "'''"))
+_PATTERNS = {
+    "c": f"(?P<comment>{C_COMMENT})|{C_LITERAL}",
+    "python": rf"(?P<comment>#[^\n]*)|{TRIPLE_QUOTED}|{C_LITERAL}",
+    "mips": r"(?P<comment>#[^\n]*)",
+}
 
 # The name of a CSS class, which is empty for plain text, and the text.
 Token = tuple[str, str]
@@ -19,6 +28,18 @@ _LONGEST_STRETCH, _MOST_CODE = 200, 60_000
 _ASSEMBLY = (
     r"(?P<name>[\w.]+:)|(?P<register>\$\w+)|(?P<directive>\.\w+)|(?P<number>[-+]?\d\w*)|(?P<word>\w[\w.]*)|[^\w$.+-]+|."
 )
+
+
+def pieces_of(source: str, language: str) -> Iterator[tuple[str, str]]:
+    """Each is CODE, COMMENT or STRING with its text. Joined, they are the source."""
+    done = 0
+    for found in re.finditer(_PATTERNS[language], source, re.DOTALL):
+        if found.start() > done:
+            yield CODE, source[done : found.start()]
+        yield found.lastgroup or STRING, found[0]
+        done = found.end()
+    if done < len(source):
+        yield CODE, source[done:]
 
 
 def coloured_lines(source: str, language: str) -> list[list[Token]]:

@@ -1,13 +1,16 @@
-"""Who takes part in a search for copies, and with which program."""
+"""The programs that take part in a search for copies: the students', and known solutions from elsewhere."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from harness.classroom.copies.solutions import LOOSE, Solution
+from harness.classroom.decisions.settings import KnownSolutions
 from harness.classroom.grades.course import Identity
 from harness.classroom.grades.grade import Grade, program_digest
+from harness.classroom.grades.state import ClassState
+from harness.classroom.store.log import last_of
+from harness.classroom.store.stored import from_stored, stored_text
 from harness.intake.downloads import ANONYMOUS_ID
 from harness.intake.solvers import solver_from_text
 from harness.model.parts import Solver
@@ -16,8 +19,37 @@ from harness.support.errors import InputError
 from harness.support.text import one_line, read_text
 from solvers import catalog
 
+# The layout of a file that is in nobody's folder.
+LOOSE = "loose"
+
 # In these layouts an id is given out afresh, so another term's is somebody else's.
 _PASSING_IDS = (ANONYMOUS_ID, "moodle", LOOSE)
+
+
+class Solution(NamedTuple):
+    who: Identity
+    solver: Solver
+    # For a known one, the name of what --against gave.
+    origin: str = ""
+
+
+class _Kept(NamedTuple):
+    solutions: tuple[Solution, ...] = ()
+
+
+def solutions_text(solutions: Sequence[Solution]) -> str:
+    return stored_text(_Kept(tuple(solutions)))
+
+
+def known_in(state: ClassState) -> KnownSolutions:
+    return last_of(state.settings, KnownSolutions) or KnownSolutions()
+
+
+def kept_solutions(state: ClassState) -> tuple[Solution, ...]:
+    """Those that `class --against` gave."""
+    if not (digest := known_in(state).digest):
+        return ()
+    return from_stored(state.folder.files.read(digest, "the solutions of --against"), _Kept).solutions
 
 
 class Entrant(NamedTuple):
