@@ -1,4 +1,4 @@
-"""Bringing a folder up to date with its log. It is the one way from an entry to the outputs."""
+"""Brings a results folder up to date with its log: plays new files, notes moved totals, and writes every output."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext, suppress
@@ -7,13 +7,15 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple, TypeVar
 
-from harness.classroom.copies.searching import update_search
-from harness.classroom.decisions.settings import Baseline
-from harness.classroom.exports import cache
+from harness.classroom import gradebooks
+from harness.classroom.copies.search import update_search
+from harness.classroom.decisions.settings import Baseline, PlayedAgain
+from harness.classroom.exports import cache, tables
 from harness.classroom.exports.cache import Reported
 from harness.classroom.exports.feedback import reports_on
-from harness.classroom.exports.outputs import write_outputs
+from harness.classroom.exports.index import index_page
 from harness.classroom.exports.overview import Overview
+from harness.classroom.exports.summary import remarks_on, summary_text
 from harness.classroom.gradebooks import Returned
 from harness.classroom.grades.baseline import baseline_afresh, is_outdated
 from harness.classroom.grades.course import Course, Student
@@ -24,6 +26,7 @@ from harness.classroom.grades.state import ClassState
 from harness.classroom.inputs.rubric_file import edit_in, write_rubric
 from harness.classroom.moves import note_all_moves, note_all_told
 from harness.classroom.record import ClassRecord
+from harness.classroom.store import folder as names
 from harness.classroom.store.folder import FEEDBACK, HELD, RESULTS, ClassFolder, stem_of
 from harness.classroom.store.kept_files import digest_of
 from harness.classroom.store.log import last_of
@@ -124,7 +127,7 @@ def update(record: ClassRecord, wishes: Wishes) -> Updated:
         note_all_moves(opened, state, totals, played.again)
         shares: Iterable[Returned | None] = cache.shelf_of(opened, cache.SHARES).values()
     overview = Overview(state, final, update_search(state, final, wishes.workers, wishes.searches))
-    remarks = write_outputs(overview, filter(None, shares), wishes.so_far)
+    remarks = _write_outputs(overview, filter(None, shares), wishes.so_far)
     with folder.writing() as opened:
         note_all_told(opened)
     return Updated(overview, remarks, played.files)
@@ -248,3 +251,29 @@ def _in_batches(
                 batch, since = [], monotonic()
     if batch:
         yield batch
+
+
+def _write_outputs(overview: Overview, shares: Iterable[gradebooks.Returned], so_far: bool = False) -> list[str]:
+    """Returns the summary's remarks. Call it in turn. With `so_far`, held totals are uploaded too."""
+    folder, rows = overview.course.folder, tables.grade_rows(overview)
+    uploads = {names.GRADEBOOK: tables.gradebook(overview, so_far), names.FEEDBACK_ZIP: gradebooks.feedback_zip(shares)}
+    remarks = [*remarks_on(overview), *(warning for upload in uploads.values() for warning in upload.warnings)]
+    remarks += ["This upload has the totals of held students too, as --so-far asked."] * so_far
+    folder.write(names.GRADES, tables.csv_text(rows))
+    folder.write(names.WORKBOOK, gradebooks.xlsx_bytes(rows))
+    folder.write(names.CASES, tables.csv_text(tables.case_rows(overview)))
+    folder.write(names.INDEX, index_page(overview, remarks))
+    folder.write(names.SUMMARY, summary_text(overview, remarks))
+    canvas = tables.csv_text(tables.canvas_rows(overview.grades, overview.course.assignment, so_far))
+    # Nobody can decide meanwhile, so an upload is never older than the log.
+    with folder.writing() as opened:
+        known = overview.state.history
+        if not all(isinstance(each, PlayedAgain) for each in opened.history(known).changes[len(known.changes) :]):
+            return remarks
+        folder.write(names.CANVAS, canvas)
+        for name, upload in uploads.items():
+            if upload.data:
+                folder.write(name, upload.data)
+            else:
+                folder.drop(name)
+    return remarks

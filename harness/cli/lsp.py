@@ -13,7 +13,7 @@ from harness.cli import options
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)
 def command(rules: str | None, rubric_path: Path | None, puzzle: str | None) -> int:
     """Serve assembly to an editor, as a language server on stdin and stdout."""
-    from harness.editor.language.checking import Choices
+    from harness.editor.language.checked_file import Choices
     from harness.editor.language.server import serve
     from harness.model.rubric import names_a_file
 

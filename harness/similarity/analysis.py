@@ -11,14 +11,14 @@ import numpy as np
 from harness.similarity.fingerprints import NO_FINGERPRINTS, Fingerprints, graph_fingerprints, text_fingerprints
 from harness.similarity.oddities import Kind, Oddity, find_oddities
 from harness.similarity.programs import Program, Starter
-from harness.similarity.reading.c import read_c
-from harness.similarity.reading.graph import Graph, dependence_graph
-from harness.similarity.reading.lowering import tree_steps
-from harness.similarity.reading.mips import assembled, mips_steps
-from harness.similarity.reading.python import read_python
-from harness.similarity.reading.steps import TooLarge
-from harness.similarity.reading.tokens import Tokens, tokenize
-from harness.similarity.reading.tree import Module
+from harness.similarity.readers.c import read_c
+from harness.similarity.readers.graph import Graph, dependence_graph
+from harness.similarity.readers.mips import assembled, mips_steps
+from harness.similarity.readers.python import read_python
+from harness.similarity.readers.steps import TooLarge
+from harness.similarity.readers.tokens import Tokens, tokenize
+from harness.similarity.readers.tree import Module
+from harness.similarity.readers.tree_steps import tree_steps
 
 # A graph with fewer vertices than this says too little, as when the work is in a function that is never called.
 _FEWEST_VERTICES = 15

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asm.misasim.dialect import OPERATIONS
-from harness.similarity.reading.graph import Vertex
-from harness.similarity.reading.steps import digest
-from harness.similarity.reading.tokens import Token
+from harness.similarity.readers.graph import Vertex
+from harness.similarity.readers.steps import digest
+from harness.similarity.readers.tokens import Token
 
 # A vertex weighs 1, which is spread over the paths of 1, 2 and 3 edges that end in it and the expressions below it.
 _PATH_WEIGHTS = (0.25, 0.3, 0.25)

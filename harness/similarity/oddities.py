@@ -9,9 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from harness.similarity.programs import Program
-from harness.similarity.reading.graph import Vertex
-from harness.similarity.reading.steps import digest
-from harness.similarity.reading.tokens import Token, Tokens
+from harness.similarity.readers.graph import Vertex
+from harness.similarity.readers.steps import digest
+from harness.similarity.readers.tokens import Token, Tokens
 
 _MOST_OF_A_KIND = 300
 _LONGEST_QUOTE = 80

@@ -18,7 +18,7 @@ from asm.misasim.tips.meanings import MAY_SET_HI_LO
 from asm.misasim.tips.source import Source
 from asm.near_misses import NearMisses
 from backend.referee import ORIGINAL
-from harness.editor.language.checking import Checked
+from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import Document
 from harness.editor.language.labels import definitions, is_label_name
 from harness.editor.language.live import Live

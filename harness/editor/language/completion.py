@@ -8,7 +8,7 @@ from lsprotocol import types
 from asm.dialect import HI_LO
 from asm.misasim.dialect import DIRECTIVES, OPERATIONS
 from asm.misasim.syntax import REGISTER_NAMES, parse, without_comment
-from harness.editor.language.checking import Checked
+from harness.editor.language.checked_file import Checked
 from harness.editor.language.hover import Help, interrupt_helps, opcode_help, register_help
 from harness.editor.language.labels import data_labels, definitions
 

@@ -12,7 +12,7 @@ from asm.misasim import syntax
 from asm.misasim.dialect import DIRECTIVES, LINK, OPERATIONS, STACK_POINTER, STACK_TOP, address_of
 from asm.misasim.syntax import REGISTER_NAMES
 from asm.program import DataLabels
-from harness.editor.language.checking import Checked
+from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import touches
 from harness.editor.language.labels import definitions, word_at
 from harness.languages.assembly.puzzle import calls_of

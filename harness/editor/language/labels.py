@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException
 
 from asm.diagnostics import Token, quoted
 from asm.misasim import syntax
-from harness.editor.language.checking import Checked
+from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import Document, touches
 
 _WORD = re.compile(rf"{syntax.CHARACTER.pattern}|[\w$.]+")

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from lsprotocol import types
 
-from harness.editor.language.checking import SOURCE, Checked
-from harness.editor.language.playing import FirstFailure, LineCost, Played
+from harness.editor.language.checked_file import SOURCE, Checked
+from harness.editor.language.live_run import FirstFailure, LineCost, Played
 from harness.reports.clue_lines import leads
 from harness.reports.wording import points, signed
 from harness.support.text import one_line, plural, printable

@@ -19,11 +19,12 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcParseError
 from pygls.lsp.server import LanguageServer
 
-from harness.editor.language import actions, completion, formatting, hover, labels
-from harness.editor.language.checking import Checked, Choices
+from harness.editor.language import actions, completion, hover, labels
+from harness.editor.language import formatter as formatting
+from harness.editor.language.checked_file import Checked, Choices
 from harness.editor.language.document import Document
 from harness.editor.language.live import Live
-from harness.editor.language.playing import Played, in_haste
+from harness.editor.language.live_run import Played, in_haste
 from harness.editor.language.protocol import AnsweringProtocol
 from harness.editor.language.worker import Worker
 from harness.editor.streams import private_streams

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 
-from harness.editor.language.playing import Played, play
+from harness.editor.language.live_run import Played, play
 from harness.editor.streams import private_streams
 from harness.model.rubric import Rubric
 from harness.support.errors import GraderError

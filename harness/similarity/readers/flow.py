@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from harness.similarity.reading.steps import END, START, Step
+from harness.similarity.readers.steps import END, START, Step
 
 # These bound the work on a tangled program. What lies past them is left out.
 _MOST_PASSES = 20

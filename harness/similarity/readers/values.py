@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from asm.dialect import signed
-from harness.similarity.reading.flow import MOST_SOURCES, Flow
-from harness.similarity.reading.steps import Operand, Step, is_member
+from harness.similarity.readers.flow import MOST_SOURCES, Flow
+from harness.similarity.readers.steps import Operand, Step, is_member
 
 _MOST_TERMS = 8
 _FOLDS: dict[str, Callable[[int, int], int]] = {

@@ -12,7 +12,7 @@ from asm.misasim.syntax import parse
 from asm.misasim.tips.source import Source
 from asm.program import Instruction, Program
 from harness.similarity.programs import InterruptUse
-from harness.similarity.reading.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, array_of, first_steps
+from harness.similarity.readers.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, array_of, first_steps
 
 _OPERATIONS = {
     "addu": "+", "subu": "-", "slt": "<", "sltu": "<", "and": "&", "or": "|", "xor": "^", "nor": "nor",

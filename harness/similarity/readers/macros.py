@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from harness.similarity.reading.steps import TooLarge
-from harness.similarity.reading.tokens import MOST_TOKENS, Token
+from harness.similarity.readers.steps import TooLarge
+from harness.similarity.readers.tokens import MOST_TOKENS, Token
 
 _LONGEST_TOKEN = 200
 

@@ -7,10 +7,10 @@ import tree_sitter
 import tree_sitter_c
 from tree_sitter import Node as Syntax
 
-from harness.similarity.reading.macros import expanded
-from harness.similarity.reading.steps import array_of
-from harness.similarity.reading.tokens import Token
-from harness.similarity.reading.tree import NOTHING, Function, Module, Node, compute, name, node, number, update
+from harness.similarity.readers.macros import expanded
+from harness.similarity.readers.steps import array_of
+from harness.similarity.readers.tokens import Token
+from harness.similarity.readers.tree import NOTHING, Function, Module, Node, compute, name, node, number, update
 
 _INTEGER = re.compile(r"([-+]?(?:0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,64}|[0-9]{1,20}))[uUlL]*")
 _WORDS = {"true": 1, "false": 0, "null": 0}

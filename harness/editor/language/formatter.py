@@ -8,7 +8,7 @@ from lsprotocol import types
 from asm.dialect import Statement
 from asm.misasim.dialect import OPERATIONS
 from asm.misasim.syntax import without_comment
-from harness.editor.language.checking import Checked
+from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import Document
 
 _STOP = 4

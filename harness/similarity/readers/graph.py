@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from harness.similarity.reading.flow import MOST_SOURCES, Flow
-from harness.similarity.reading.steps import Step
-from harness.similarity.reading.values import Operation, Origin, Sum, Values, copied_operand
+from harness.similarity.readers.flow import MOST_SOURCES, Flow
+from harness.similarity.readers.steps import Step
+from harness.similarity.readers.values import Operation, Origin, Sum, Values, copied_operand
 
 _MOST_OPERANDS = 8
 _MOST_PRUNINGS = 2

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from harness.similarity.reading.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, first_steps, is_member
-from harness.similarity.reading.tree import Function, Module, Node
+from harness.similarity.readers.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, first_steps, is_member
+from harness.similarity.readers.tree import Function, Module, Node
 
 # Past this many steps, a function that has been inlined once is only called.
 _ROOM_FOR_INLINING = 1_500

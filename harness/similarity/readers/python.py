@@ -4,8 +4,8 @@ import ast
 import warnings
 from collections.abc import Iterable
 
-from harness.similarity.reading.steps import TooLarge, array_of
-from harness.similarity.reading.tree import NOTHING, Function, Module, Node, compute, name, node, number, update
+from harness.similarity.readers.steps import TooLarge, array_of
+from harness.similarity.readers.tree import NOTHING, Function, Module, Node, compute, name, node, number, update
 
 _MOST_TRIES = 4
 _OPERATORS: dict[type, str] = {
