@@ -6,25 +6,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.classroom.copies.programs import (
-    Entrant,
     kept_solutions,
-    known_entrants,
+    known_programs,
     students_in_download,
     students_in_folder,
 )
-from harness.classroom.copies.ranking import program_of, rank, starters_of
+from harness.classroom.copies.ranking import rank, starters_of, with_source
 from harness.classroom.exports.cache import current_grades
 from harness.classroom.inputs.programs import handed_in, known_solutions
 from harness.classroom.record import state_as_it_is
 from harness.classroom.store.folder import ClassFolder
 from harness.model.rubric import Rubric
-from harness.similarity import Comparison, export_layout
-from harness.similarity.comparison import joined
+from harness.similarity.comparison import Comparison, joined
+from harness.similarity.programs import Program, export_layout
 
 
 class Candidates(NamedTuple):
     rubric: Rubric
-    entrants: list[Entrant]
+    programs: list[Program]
     # Sentences on what was passed over. `comparison` adds to them.
     remarks: list[str]
     folder: ClassFolder | None = None
@@ -32,16 +31,16 @@ class Candidates(NamedTuple):
     def comparison(self, workers: int) -> Comparison:
         found = []
         for kind in self.rubric.kinds:
-            ranking = rank(kind, [each for each in self.entrants if each.part == kind.name], self.folder, workers)
+            ranking = rank(kind, [each for each in self.programs if each.part == kind.name], self.folder, workers)
             self.remarks.extend(ranking.problems)
             found.append(ranking.comparison)
         return joined(found)
 
     def layout(self) -> dict[str, str]:
         """For MOSS and JPlag: each file's text by its path."""
-        students = [program_of(each, self.folder) for each in self.entrants if each.students]
+        students = [with_source(each, self.folder) for each in self.programs if each.students]
         used = {(each.part, each.language) for each in students}
-        known = [program_of(each, None) for each in self.entrants if not each.students]
+        known = [each for each in self.programs if not each.students]
         starters = [each for kind in self.rubric.kinds for each in starters_of(kind)]
         return export_layout(
             students,
@@ -57,10 +56,10 @@ def of_results_folder(path: Path, against: Sequence[Path], parts: Sequence[str])
         rubric, grades = state.course.rubric, current_grades(state)
         wanted = [kind.name for kind in (rubric.parts_named(parts) if parts else rubric.kinds)]
         solutions, remarks = known_solutions(against, rubric, [path])
-        entrants = students_in_folder(grades)
-        entrants += known_entrants([*solutions, *kept_solutions(state)], [each.who for each in grades], rubric)
-        entrants = [each for each in dict.fromkeys(entrants) if each.part in wanted]
-        yield Candidates(rubric, entrants, remarks, state.folder)
+        programs = students_in_folder(grades)
+        programs += known_programs([*solutions, *kept_solutions(state)], [each.who for each in grades], rubric)
+        programs = [each for each in dict.fromkeys(programs) if each.part in wanted]
+        yield Candidates(rubric, programs, remarks, state.folder)
 
 
 def of_downloads(
@@ -68,6 +67,6 @@ def of_downloads(
 ) -> Candidates:
     names = tuple(kind.name for kind in rubric.parts_named(parts)) if parts else ()
     students, known = handed_in(paths, rubric, layout, names), known_solutions(against, rubric, paths)
-    entrants = students_in_download(students.solutions)
-    entrants += known_entrants(known.solutions, [each.who for each in students.solutions], rubric)
-    return Candidates(rubric, entrants, students.remarks + known.remarks)
+    programs = students_in_download(students.solutions)
+    programs += known_programs(known.solutions, [each.who for each in students.solutions], rubric)
+    return Candidates(rubric, programs, students.remarks + known.remarks)

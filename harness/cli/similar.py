@@ -43,7 +43,8 @@ def command(
     import json
 
     from harness.classroom import similar_request
-    from harness.similarity import comparison_json, comparison_text, evidence_page
+    from harness.similarity.page import evidence_page
+    from harness.similarity.report import comparison_json, comparison_text
     from harness.support.workers import available_cores
 
     check_outputs([html_path], [*paths, *against, rubric_path])
@@ -68,7 +69,7 @@ def command(
     if form == "json":
         text = json.dumps(comparison_json(comparison, every_pair=every_pair)) + "\n"
     else:
-        count = plural(sum(bool(each.students) for each in candidates.entrants), "program")
+        count = plural(sum(bool(each.students) for each in candidates.programs), "program")
         text = f"Read {count}. {comparison_text(comparison, every_pair=every_pair)}"
     deliver([text], html_path, lambda: evidence_page(comparison, every_pair=every_pair))
     return 0

@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -127,8 +128,8 @@ def packed(analysis: Analysis) -> bytes:
     return _checksum(body) + body
 
 
-def unpacked(data: bytes, id: str, label: str, part: str, language: str, file: str) -> Analysis:
-    """Raises ValueError if the data is damaged."""
+def unpacked(data: bytes, program: Program) -> Analysis:
+    """The analysis that `packed` wrote. Raises ValueError if the data is damaged."""
     if len(data) <= _CHECKSUM_BYTES or data[:_CHECKSUM_BYTES] != _checksum(data[_CHECKSUM_BYTES:]):
         raise ValueError("the analysis is damaged")
     start = data.index(b"\n", _CHECKSUM_BYTES) + 1
@@ -140,7 +141,7 @@ def unpacked(data: bytes, id: str, label: str, part: str, language: str, file: s
         start += arrays[-1].nbytes
     each_has = len(Fingerprints._fields)
     return Analysis(
-        Program(id, label, part, language, file, source),
+        replace(program, source=source),
         Fingerprints(*arrays[:each_has]),
         Fingerprints(*arrays[each_has:]),
         why_as_text,

@@ -53,7 +53,7 @@ class Measure(NamedTuple):
 
 
 def _overlap(shares: tuple[float, float]) -> float:
-    """Leans to the larger share, since adding code to a copy is easier than removing any."""
+    """One number for both shares. It leans to the larger, since adding code to a copy is easier than removing any."""
     return min(1.0, math.pow(max(shares), 0.65) * math.pow(min(shares), 0.35))
 
 
@@ -100,7 +100,7 @@ class Cohort:
             yield from ((min(program, other), max(program, other)) for other in partners)
 
     def _shares(self, first: int, second: int, **options: float) -> tuple[tuple[float, float], bool]:
-        """With whether they were taken from the text."""
+        """How much of each is in the other, and whether that was measured on the text and not on the graph."""
         shares = self.graphs.shares(first, second, **options)
         if self.analyses[first].why_as_text or self.analyses[second].why_as_text:
             in_text = self.texts.shares(first, second, **options)
@@ -150,7 +150,7 @@ class Cohort:
         return shared
 
     def shared_oddities(self, first: int, second: int) -> list[SharedOddity]:
-        """Those that next to nobody else has."""
+        """The oddities that both have, and next to nobody else."""
         ours, theirs = self.analyses[first].oddities, self.analyses[second].oddities
         shared = [
             SharedOddity(ours[key], theirs[key], self._usual_word(ours[key].text) if kind is Kind.MISSPELLING else "")

@@ -16,7 +16,7 @@ _NEXT_FEW = 5
 
 
 class Pair:
-    """`a` is always a student. Regions and reasons are worked out when they are first asked for."""
+    """Two programs, of which `a` is always a student's. Regions and reasons are worked out on first use."""
 
     def __init__(self, cohort: Cohort, measure: Measure) -> None:
         self._cohort = cohort
@@ -81,7 +81,7 @@ def compare(
 
 
 def joined(comparisons: Iterable[Comparison]) -> Comparison:
-    """Those of several parts as one."""
+    """The comparisons of several parts as one."""
     return _ranked([pair for each in comparisons for pair in each.pairs])
 
 

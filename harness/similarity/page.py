@@ -51,7 +51,7 @@ def evidence_page(comparison: Comparison, *, title: str = "Similar programs", ev
 
 
 def group_page(group: Group) -> str:
-    """It names nobody outside the group, so it can go to a hearing."""
+    """The page of one group. It names nobody else, so it can go to a hearing."""
     return evidence_page(Comparison(group.pairs, [group]), title=f"Similar programs for {group.part}")
 
 

@@ -18,9 +18,11 @@ class InterruptUse(NamedTuple):
     writes: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Program:
-    # Programs with the same id have one author, and are never paired.
+    """One source file that is searched for copies."""
+
+    # Programs with the same id have one author, and are never paired. A team has the id of its first member.
     id: str
     label: str
     part: str
@@ -29,12 +31,18 @@ class Program:
     file: str
     # With LF line ends.
     source: str
+    # The ids of the students whose work it is. A known solution has none.
+    students: tuple[str, ...] = ()
+    # Changes whenever the source, or what running it showed, does.
+    digest: str = ""
+    # The key of the measurement in a results folder. The source stays empty until it is read from there.
+    measurement: str = ""
     # By instruction, in the program's order, on the fields that the whole class was given.
-    executions: Sequence[int] = ()
+    executions: Sequence[int] = field(default=(), hash=False)
     # Each failed trial's number or failed check's name, with the kind of its fault.
-    failures: Sequence[tuple[int | str, str]] = ()
+    failures: Sequence[tuple[int | str, str]] = field(default=(), hash=False)
     # By the number after `swi`. One that is not listed is taken to read $1 to $4, and perhaps to write them.
-    interrupts: Mapping[int, InterruptUse] = field(default_factory=dict)
+    interrupts: Mapping[int, InterruptUse] = field(default_factory=dict, hash=False)
 
 
 class Starter(NamedTuple):

@@ -17,7 +17,9 @@ from contextlib import closing
 from pathlib import Path
 from time import perf_counter, process_time
 
-from harness.similarity import compare, comparison_json, evidence_page
+from harness.similarity.comparison import compare
+from harness.similarity.page import evidence_page
+from harness.similarity.report import comparison_json
 from tests.classes import call, write_tree
 from tests.harness.similarity.generated import generated_class
 from tests.harness.similarity.hostile import HOSTILE

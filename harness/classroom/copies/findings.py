@@ -45,6 +45,8 @@ class FlaggedGroup(NamedTuple):
 
 
 class Side(NamedTuple):
+    """One program of a flagged pair with its evidence, in the shape that a referral stores."""
+
     id: str
     label: str
     file: str
@@ -79,7 +81,7 @@ class PartSearch(NamedTuple):
 
 @dataclass
 class Search:
-    """It may be deleted at any time."""
+    """The flagged groups of each part. It is a cache, and may be deleted at any time."""
 
     by_part: dict[str, PartSearch] = field(default_factory=dict)
 
@@ -100,12 +102,12 @@ def last_search(folder: ClassFolder) -> Search:
 
 
 def evidence_of(folder: ClassFolder, group: FlaggedGroup) -> tuple[PairEvidence, ...]:
-    """In the order of its pairs. Raises InputError if a later search has replaced the group."""
+    """The evidence for each of the group's pairs. Raises InputError if a later search has replaced the group."""
     return from_stored(_cached(folder, PAIRS, group), GroupEvidence).pairs
 
 
 def kept_evidence(folder: ClassFolder, group: FlaggedGroup) -> Evidence:
-    """Keeps it as it is now, for a referral."""
+    """Stores the group's page and pairs as they are now, for a referral."""
     return Evidence(group.page, *(folder.files.keep([_cached(folder, shelf, group)]) for shelf in (PAGES, PAIRS)))
 
 

@@ -1,4 +1,4 @@
-"""Keeping a folder's search for copies up to date. Only a part in which some program changed is searched again."""
+"""A results folder's search for copies. Only a part in which some program changed is searched again."""
 
 import re
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from harness.classroom.copies.findings import (
     Side,
     last_search,
 )
-from harness.classroom.copies.programs import Entrant, kept_solutions, known_entrants, known_in, students_in_folder
+from harness.classroom.copies.programs import kept_solutions, known_in, known_programs, students_in_folder
 from harness.classroom.decisions.kinds import Refer
 from harness.classroom.grades.grade import Grade
 from harness.classroom.grades.isolation import Failure, guarded
@@ -31,7 +31,7 @@ from harness.model.kind import Kind
 from harness.support.version import VERSION
 
 if TYPE_CHECKING:
-    from harness.similarity import Group, Pair
+    from harness.similarity.comparison import Group, Pair
 
 _MARK_LENGTH = 8
 _OUR_PAGE = re.compile(rf".*-[0-9a-f]{{{_MARK_LENGTH}}}\.html")
@@ -40,7 +40,7 @@ _MOST_WITHOUT_ASKING = 100
 
 
 def update_search(state: ClassState, grades: Sequence[Grade], workers: int, is_asked_for: bool) -> Search:
-    """Call it in turn, once everybody has been measured."""
+    """Searches the parts that changed. The caller holds the folder's lock, and everybody has been measured."""
     folder, before, search = state.folder, last_search(state.folder), Search()
     rubric = state.course.rubric
     for kind in rubric.kinds:
@@ -69,7 +69,7 @@ def update_search(state: ClassState, grades: Sequence[Grade], workers: int, is_a
 
 
 def _failed(kind: Kind, failure: Failure, before: PartSearch) -> PartSearch:
-    """The grades do not wait for it, and the cases of the last search stay."""
+    """A search that failed keeps the groups of the last one, and is tried again on the next run."""
     problem = f"The search for copies of {kind.name} failed, and the next run tries again: {failure.cause}."
     return before._replace(digest="", problems=(problem,))
 
@@ -77,19 +77,18 @@ def _failed(kind: Kind, failure: Failure, before: PartSearch) -> PartSearch:
 def _search(state: ClassState, kind: Kind, grades: Sequence[Grade], workers: int, digest: str) -> PartSearch:
     from harness.classroom.copies.ranking import rank
 
-    known = known_entrants(kept_solutions(state), [each.who for each in grades], state.course.rubric)
-    entrants: list[Entrant] = [each for each in (*students_in_folder(grades), *known) if each.part == kind.name]
-    comparison, problems = rank(kind, entrants, state.folder, workers, keeps=True)
-    teams = {each.id: each.students for each in entrants if each.students}
-    groups = tuple(_cache_group(state.folder, group, teams) for group in comparison.groups)
+    known = known_programs(kept_solutions(state), [each.who for each in grades], state.course.rubric)
+    programs = [each for each in (*students_in_folder(grades), *known) if each.part == kind.name]
+    comparison, problems = rank(kind, programs, state.folder, workers, keeps=True)
+    groups = tuple(_cache_group(state.folder, group) for group in comparison.groups)
     return PartSearch("" if problems else digest, groups, tuple(problems))
 
 
-def _cache_group(folder: ClassFolder, group: "Group", teams: dict[str, tuple[str, ...]]) -> FlaggedGroup:
+def _cache_group(folder: ClassFolder, group: "Group") -> FlaggedGroup:
     from harness.similarity.page import group_page, shown_pairs
 
     sides = [side for pair in group.pairs for side in ((pair.a, False), (pair.b, pair.b_is_known))]
-    students = sorted({each for program, is_known in sides if not is_known for each in teams[program.id]})
+    students = sorted({each for program, _ in sides for each in program.students})
     known = sorted({program.label for program, is_known in sides if is_known})
     mark = digest_of([ascii(sorted({(program.id, program.source) for program, _ in sides})).encode()])[:_MARK_LENGTH]
     shown = shown_pairs(group)
@@ -115,7 +114,7 @@ def _evidence(pair: "Pair") -> PairEvidence:
 
 
 def _write_pages(state: ClassState, search: Search, afresh: bool) -> None:
-    """A page that was referred stays as it was then."""
+    """Writes each group's page, and drops stale ones. A referred page stays as it was when it was referred."""
     folder = state.folder
     there = {f"{SIMILAR}/{name}" for name in folder.names_in(SIMILAR) if _OUR_PAGE.fullmatch(name)}
     referred = {each.page: each for refer in all_of(state.decisions, Refer) for each in refer.evidence}

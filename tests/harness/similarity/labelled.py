@@ -4,7 +4,8 @@ import csv
 from functools import cache
 from typing import NamedTuple
 
-from harness.similarity import InterruptUse, Program, Starter, analyse
+from harness.similarity.analysis import analyse
+from harness.similarity.programs import InterruptUse, Program, Starter
 from tests.support import FIXTURES
 
 SETS = FIXTURES / "similarity"

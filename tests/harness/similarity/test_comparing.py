@@ -8,7 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.similarity import Program, Starter, analyse, compare, comparison_json
+from harness.similarity.analysis import analyse
+from harness.similarity.comparison import compare
+from harness.similarity.programs import Program, Starter
+from harness.similarity.report import comparison_json
 from tests.harness.similarity.hostile import HOSTILE
 from tests.harness.similarity.labelled import SETS, STARTERS, analyses, labels, program
 from tests.support import ROOT

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.similarity import analyse
+from harness.similarity.analysis import analyse
 from tests.harness.similarity.labelled import SETS, STARTERS, program
 
 LOOP = "for (int i = 0; i < 8; i++)"

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
-from harness.similarity import compare, evidence_page
+from harness.similarity.comparison import compare
+from harness.similarity.page import evidence_page
 from tests.harness.reports.pages.conftest import show, tab  # noqa: F401
 from tests.harness.similarity.labelled import STARTERS, analyses
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from harness.similarity import analyse, compare
+from harness.similarity.analysis import analyse
+from harness.similarity.comparison import compare
 from tests.harness.similarity.generated import generated_class
 from tests.harness.similarity.labelled import SETS, STARTERS, analyses, figures_of, labels, programs
 

@@ -5,7 +5,9 @@ from pathlib import PurePosixPath
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.similarity import Program, Starter, compare, comparison_json, comparison_text, export_layout
+from harness.similarity.comparison import compare
+from harness.similarity.programs import Program, Starter, export_layout
+from harness.similarity.report import comparison_json, comparison_text
 from tests.harness.similarity.labelled import STARTERS, analyses
 
 
