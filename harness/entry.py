@@ -6,8 +6,7 @@ from contextlib import redirect_stderr
 from dataclasses import replace
 from pathlib import Path
 
-from harness.grading.measuring import measure
-from harness.grading.scoring import score_parts
+from harness.grading.results import measure, score_parts
 from harness.intake import holds_files
 from harness.intake.solvers import find_solver
 from harness.model.fields import Field

@@ -13,8 +13,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.grading.measuring import measure
-from harness.grading.scoring import score_part
+from harness.grading.results import measure, score_part
 from harness.intake.submission import is_untouched_shell
 from harness.model.late import Lateness, LateRule, lateness
 from harness.model.parts import Solver

@@ -1,27 +1,33 @@
 """The files that each platform needs. All of them run the one script, templates/grade.sh."""
 
 import html
+import io
 import json
 import math
 import re
 import shlex
+import tarfile
 import uuid
+import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from harness.bundles.packing import PUBLIC, SCRIPT, SECRET, Packed, as_tar, as_zip
 from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
-from harness.grading.scoring import score_parts
+from harness.grading.results import score_parts
 from harness.model.kind import Kind
 from harness.model.parts import Solver
 from harness.model.practice import practice_rubric
-from harness.model.rubric import Rubric, rubric_text
+from harness.model.rubric import Rubric, general_keys, rubric_text
 from harness.model.scores import Result
+from harness.model.tables import parse_toml
 from harness.parts.played.handout import handout_of
 from harness.reports.platforms import platform_text
 from harness.reports.platforms.autolab import scoreboard_columns
 from harness.reports.platforms.sections import without_style
+from harness.support.errors import InputError
 from harness.support.languages import LANGUAGES
 from harness.support.text import one_line
 
@@ -33,6 +39,9 @@ _SECONDS_TO_WRAP_UP = 30
 # Gradescope gives half a processor, and a slow one at that.
 _SLOWDOWN = 2
 _PUBLIC_IMAGE = "python:3.12-bookworm"
+
+# Where each platform's bundle has its rubric.
+_HOLDERS = {"gradescope": "rubric.toml", "autolab": "autograde.tar", "prairielearn": "tests/rubric.toml"}
 
 
 class Order(NamedTuple):
@@ -286,3 +295,29 @@ def placed(platform: str, files: list[Packed], out: Path) -> tuple[Path, list[Pa
         return target, files
     mode = SECRET if any(file.mode == SECRET for file in files) else PUBLIC
     return target.parent, [Packed(target.name, as_zip(files), mode)]
+
+
+def earlier_seed(platform: str, out: Path) -> int | None:
+    """`out` is the bundle's zip or folder. What is no bundle of this platform has no seed."""
+    with suppress(FileNotFoundError, NotADirectoryError, KeyError, ValueError, zipfile.BadZipFile, tarfile.TarError):
+        try:
+            seed: int | None = general_keys(parse_toml(_rubric_in(out, _HOLDERS[platform]).decode())).get("seed")
+        except PermissionError:
+            raise InputError(
+                f"cannot read the seed of the earlier bundle {out}; give --seed or another --out"
+            ) from None
+        return seed
+    return None
+
+
+def _rubric_in(out: Path, holder: str) -> bytes:
+    if out.is_file():
+        with zipfile.ZipFile(out) as archive:
+            data = archive.read(holder)
+    else:
+        data = (out / holder).read_bytes()
+    if not holder.endswith(".tar"):
+        return data
+    with tarfile.open(fileobj=io.BytesIO(data)) as tar:
+        member = tar.extractfile("msweep/rubric.toml")
+        return member.read() if member else b""

@@ -77,7 +77,7 @@ def _for_a_page(name: str, field: str | None, page: Path) -> str:
 
 def _one_game(solver: Solver, plan: Plan) -> Plan:
     """The one of the plan's that fails soonest, or else its first."""
-    from harness.grading.measuring import measure
+    from harness.grading.results import measure
 
     one = plan._replace(rubric=plan.rubric._replace(trials=1))
     if plan.rubric.trials == 1:
@@ -96,7 +96,7 @@ def _one_game(solver: Solver, plan: Plan) -> Plan:
 def _open_page(result: Result, path: Path) -> int:
     import webbrowser
 
-    from harness.grading.measuring import examined
+    from harness.grading.results import examined
     from harness.reports.as_html import run_page
 
     write_output(path, run_page(examined(result)))

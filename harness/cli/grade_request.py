@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import click
 
-from harness.cli import options, platform_options
+from harness.cli import options
 from harness.model.plan import Keep, Plan, make_plan
 from harness.model.practice import PractisedResult
 from harness.model.scores import Result
 from harness.support.confinement import REFUSAL, Demand, OthersCode
 from harness.support.files import check_outputs
 
-PLATFORM_FORMATS = (*platform_options.PLATFORMS, "junit")
+PLATFORM_FORMATS = (*options.PLATFORMS, "junit")
 # Some platforms show stderr to students, so this names no layer.
 _FOR_STAFF = (
     "msweep: for staff: this machine cannot confine students' C and Python as the bundle asks, so they were not "
@@ -79,7 +79,7 @@ class Request(NamedTuple):
         from harness.entry import grade_files
 
         with_profile = self.profile or bool(self.html_path)
-        has_secret = self.form in platform_options.WITH_A_SECRET
+        has_secret = self.form in options.WITH_A_SECRET
         result = grade_files(self.names, plan, rubric_file, self.parts, self.is_for_platform, with_profile, has_secret)
         if self.submission_metadata:
             from harness.bundles.gradescope_metadata import with_late_rule
@@ -90,7 +90,7 @@ class Request(NamedTuple):
     def report(self, result: Result) -> Iterator[str]:
         if self.is_for_platform:
             from harness.reports.platforms import platform_text
-            from harness.reports.withholding import without_layers
+            from harness.reports.view import without_layers
 
             if any(each.part.grader_failure.startswith(REFUSAL) for each in result.parts):
                 click.echo(_FOR_STAFF, err=True)
@@ -102,7 +102,7 @@ class Request(NamedTuple):
 
             yield from json_chunks(result)
         elif not self.solvers and _is_a_fresh_kit(result):
-            from harness.reports.fresh_kit import fresh_kit_text
+            from harness.reports.as_text import fresh_kit_text
 
             yield fresh_kit_text(result)
         else:
@@ -111,7 +111,7 @@ class Request(NamedTuple):
 
             yield grade_text(result, painter())
             if self.profile:
-                from harness.grading.measuring import examined
+                from harness.grading.results import examined
                 from harness.reports.as_text import profile_text
 
                 yield profile_text(examined(result, steps=0), painter())
@@ -127,7 +127,7 @@ def _is_a_fresh_kit(result: Result) -> bool:
 
 
 def page_of(result: Result) -> str:
-    from harness.grading.measuring import examined
+    from harness.grading.results import examined
     from harness.reports.as_html import grade_page
 
     return grade_page(examined(result))

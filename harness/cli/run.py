@@ -103,7 +103,7 @@ def command(
         write_output(dump_path, dump_text(part))
 
     def page() -> str:
-        from harness.grading.measuring import examined
+        from harness.grading.results import examined
         from harness.reports.as_html import run_page
 
         return run_page(examined(result))

@@ -13,11 +13,10 @@ from harness.cli.grade_request import Request, page_of
 from harness.intake import holds_files
 from harness.intake.saves import Saves
 from harness.intake.solvers import find_solver
-from harness.model.changes import Change, History, Marks, marks_of
 from harness.model.fields import fresh_seed
 from harness.model.plan import Plan
 from harness.model.rubric import FILE_NAME, rubric_text
-from harness.reports.changes import change_json, change_text
+from harness.reports.changes import Change, History, Marks, change_json, change_text, marks_of
 from harness.support.background import Background
 from harness.support.errors import OUT_OF_MEMORY, GraderError, InputError
 from harness.support.files import write_output

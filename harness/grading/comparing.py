@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from harness.grading.measuring import measure
 from harness.grading.paired import Figure, Pair
-from harness.grading.scoring import score_parts
+from harness.grading.results import measure, score_parts
 from harness.model.comparison import Comparison, Difference, LabelChange, Version
 from harness.model.kind import Kind
 from harness.model.parts import PlayedPart, Solver

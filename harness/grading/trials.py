@@ -6,12 +6,11 @@ from contextlib import closing
 from itertools import chain, islice
 from typing import NamedTuple
 
+from harness.model.failures import reliability
 from harness.model.faults import LIMIT_FAULTS, Fault, FaultKind
 from harness.model.fields import Field, FieldType
-from harness.model.parts import NotRun, Part, PlayedPart, Trial
+from harness.model.parts import NotRun, Part, PlayedPart, Runner, Trial
 from harness.model.plan import Keep, Plan, Settings
-from harness.model.reliability import reliability
-from harness.model.runner import Runner
 from harness.support.streaks import until_streak
 from harness.support.terminal import progress_bar
 from harness.support.text import one_line

@@ -17,7 +17,7 @@ from harness.support.errors import InputError
 
 if TYPE_CHECKING:
     from harness.model.scores import Score, ScoredPart
-    from harness.model.walks import Walk
+    from harness.model.traces import Walk
 
 
 class Rerun(NamedTuple):
@@ -215,7 +215,7 @@ class Kind(ABC):
 
     def walk(self, part: Any, rubric: Rubric) -> "Walk":
         """Through the first trial of a played part, which was kept whole."""
-        from harness.model.walks import Walk
+        from harness.model.traces import Walk
 
         return Walk(part.trials[0])
 

@@ -1,8 +1,8 @@
 """What was measured of one file. Nothing here depends on the rubric's points, so a rescore needs no replay."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from backend.field import Square
 from harness.model.faults import Diagnostic, Fault, FaultKind
@@ -235,3 +235,13 @@ class CheckedPart(Part):
 
 def part_name(entry: Solver | Part) -> str:
     return entry.name if isinstance(entry, Part) else entry.part
+
+
+class Runner(Protocol):
+    """A built program, as the trial loop sees it. It can be pickled, to play in another process."""
+
+    def play(self, fields: Iterable[Field]) -> Generator[Trial, None, None]:
+        """A failed trial comes with its replay."""
+
+    def look_closer(self, trial: Trial) -> Trial:
+        """The same verdict, with any detail that is too slow to gather in every trial."""

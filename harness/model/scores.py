@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 from harness.model.faults import FaultKind
 from harness.model.kind import Kind, Rerun
 from harness.model.late import Lateness
-from harness.model.marks import Mark
 from harness.model.parts import CheckedPart, Part
 from harness.model.rubric import Rubric
-from harness.model.style import Finding
+from harness.model.style import Finding, Mark
 
 STYLE = "style"
 

@@ -1,4 +1,4 @@
-"""Style: the items for which a person takes points, and the findings that suggest them."""
+"""Style: the items for which a person takes points, the findings that suggest them, and the marks that staff write."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, NamedTuple
@@ -93,3 +93,28 @@ def style_items_text(items: tuple[StyleItem, ...] | None, table_name: str) -> st
         return f"# What a person may take from style_points. These replace the usual items.\n# style = {example}\n"
     tables = ["".join(f"{key} = {as_toml(value)}\n" for key, value in item._asdict().items()) for item in items]
     return "".join(f"\n[[{table_name}.style]]\n{table}" for table in tables) or "style = []\n"
+
+
+class Mark(NamedTuple):
+    """A style item, a comment, or both."""
+
+    # That of its decision.
+    number: int
+    # The key and the words of its item. Both are empty for a plain comment.
+    item: str
+    title: str
+    # What it takes. An item costs once, so only its first mark has any.
+    points: float
+    comment: str
+    # Both are 0 for the whole file.
+    first_line: int = 0
+    last_line: int = 0
+    # Set in their place if the lines are no longer in the file: the first of them, as it was.
+    lost_line: str = ""
+
+    def answers(self, finding: Finding) -> bool:
+        """Whether it says the same of the same lines, or of the whole file."""
+        overlaps = not self.first_line or (
+            self.first_line <= finding.last_line and finding.first_line <= self.last_line
+        )
+        return overlaps and (self.item == finding.item or self.comment == finding.message)

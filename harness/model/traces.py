@@ -3,14 +3,14 @@
 A run that is too long to keep is cut down to windows, and each says which lines ran in the stretch before it.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from backend.field import Square
-from harness.model.faults import Fault
+from harness.model.faults import Executed, Fault
 from harness.model.fields import Field
 from harness.model.parts import Replay, Trial
-from harness.model.windows import kept_ranges, moves_to_keep
 
 
 class Effect(NamedTuple):
@@ -159,3 +159,76 @@ def trace_moves(trial: Trial, budget: int) -> Trace:
         moves = [move_of(replay, each, each) for each in range(start + 1, end + 1)]
         windows.append(Window(start, end, board.after(start), moves, sorted(set(left_out))))
     return Trace(trial.field, made, made, windows, placed_faults(trial, windows, made + 1))
+
+
+_LONGEST_GLIMPSE = 400
+# Every window carries a copy of the registers and memory, so a budget of steps pays for only so many.
+_STEPS_PER_GLIMPSE = 500
+# Enough for each move of a game that acts once on every square, whatever the budget.
+_GLIMPSES_AT_LEAST = 100
+
+
+class KeptMoves(NamedTuple):
+    """Moves by their numbers, which count from 1."""
+
+    # Those that first show a kind of fault.
+    studied: list[int]
+    glimpsed: list[int]
+
+
+def moves_to_keep(trial: Trial, budget: int) -> KeptMoves:
+    """If the moves are too many, those at fault come first, then the first on each square, and then the earliest."""
+    assert trial.replay is not None
+    moves = trial.replay.moves
+    most = min(budget // 2, max(_GLIMPSES_AT_LEAST, budget // _STEPS_PER_GLIMPSE))
+    faulty = [(fault.kind, fault.move) for fault in trial.faults if fault.move and fault.move <= len(moves)]
+    first_on_square: dict[int, int] = {}
+    for number, (_, square, _) in enumerate(moves, 1):
+        first_on_square.setdefault(square, number)
+    wanted = [*(move for _, move in faulty), *first_on_square.values(), *range(1, min(most, len(moves)) + 1)]
+    return KeptMoves(sorted(dict(reversed(faulty)).values()), sorted(list(dict.fromkeys(wanted))[:most]))
+
+
+def kept_ranges(steps: int, studied: Sequence[int], budget: int, glimpsed: Sequence[int] = ()) -> list[tuple[int, int]]:
+    """At most `budget` steps, as starts and ends.
+
+    They are the first steps, the last ones, those up to each studied step, and a few around each glimpsed step.
+    """
+    if steps <= budget:
+        return [(0, steps)]
+    glimpse = min(_LONGEST_GLIMPSE, budget // 2 // max(1, len(glimpsed)))
+    ends = {*studied, steps}
+    share = (budget - glimpse * len(glimpsed)) // (len(ends) + 1)
+    after = glimpse // 4
+    wanted = [(end - share, end) for end in ends] + [(step + after - glimpse, step + after) for step in glimpsed]
+    ranges = [(0, share)]
+    for start, end in sorted(wanted):
+        if start <= ranges[-1][1]:
+            ranges[-1] = (ranges[-1][0], min(steps, max(end, ranges[-1][1])))
+        else:
+            ranges.append((start, min(steps, end)))
+    return ranges
+
+
+class Walk:
+    """A step is a move, unless a subclass has finer ones."""
+
+    def __init__(self, trial: Trial) -> None:
+        self.trial = trial
+
+    def moves(self, steps: range, lines: range) -> Iterator[tuple[Move, tuple[int, ...]]]:
+        """Each with the lines of the calls that led to it, if they are known. An unknown line is 0."""
+        replay = self.trial.replay
+        assert replay is not None
+        for number in range(1, len(replay.moves) + 1):
+            step, callers = self._place_of_move(number)
+            move = move_of(replay, number, step)
+            if step in steps and move.line in lines:
+                yield move, callers
+
+    def instructions(self, steps: range, lines: range) -> Iterator[Executed]:
+        return iter(())
+
+    def _place_of_move(self, number: int) -> tuple[int, tuple[int, ...]]:
+        callers = self.trial.replay.callers if self.trial.replay else ()
+        return number, callers[number - 1] if number <= len(callers) else ()

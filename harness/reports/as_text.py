@@ -1,14 +1,14 @@
 """The reports of `grade` and `run` for a terminal. A part fits one screen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from harness.model.parts import Part
 from harness.model.scores import Result, Score
+from harness.model.style import Finding
 from harness.reports import wording
 from harness.reports.excerpts import diagnostic_lines, indented, wrapped
 from harness.reports.formulas import deduction_lines, subtotals
 from harness.reports.marks import mark_lines
-from harness.reports.style_lines import style_lines
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import View, views_of
 from harness.support.languages import LANGUAGE_NAMES
@@ -61,7 +61,7 @@ def part_lines(view: View, paint: Paint = plain, one_field: bool = False, every_
         lines += ["", *build]
     lines += view.failure_lines(paint, one_field)
     lines += mark_lines(view.scored)
-    return lines + style_lines(view.findings or (), paint, has_room=view.part.passed, in_full=every_finding)
+    return lines + _style_lines(view.findings or (), paint, has_room=view.part.passed, in_full=every_finding)
 
 
 def _joined(sections: Iterable[list[str]]) -> str:
@@ -110,3 +110,34 @@ def _footer(result: Result, paint: Paint) -> list[str]:
     return [
         paint(line, "dim") for line in (" ".join(wording.setting_sentences(result)), *wrapped(*sandboxes[:1])) if line
     ]
+
+
+_MOST_FINDINGS = 4
+
+
+def _style_lines(findings: Sequence[Finding], paint: Paint, has_room: bool, in_full: bool) -> list[str]:
+    """The findings on style, which get only the room that faults leave."""
+    if not findings:
+        return []
+    count = plural(len(findings), "note")
+    if not (has_room or in_full):
+        return [paint(f"Style: {count}, at no cost; --html lists {'them' if findings[1:] else 'it'}.", "dim")]
+    # The first of each item comes before any second.
+    firsts = {finding.item: finding for finding in reversed(findings)}
+    shown = sorted(findings, key=lambda each: firsts[each.item] is not each)[: None if in_full else _MOST_FINDINGS]
+    lines = [f"  {finding.place}: {finding.message}" for finding in findings if finding in shown]
+    if more := len(findings) - len(shown):
+        lines.append(f"  ... and {more} more, which --html lists.")
+    return ["", paint("Style (these notes change no score):", "dim"), *lines]
+
+
+def fresh_kit_text(result: Result) -> str:
+    """What `grade` says of a starter kit in which nothing has been written yet."""
+    # A rubric that is only found may not name code to run.
+    needs_rubric = result.rubric.puzzle.is_a_file and result.rubric_file
+    options = f" --rubric {wording.as_argument(result.rubric_file)}" if needs_rubric else ""
+    lines = [
+        f"This folder holds only the starter shells, unchanged: {wording.out_of(result.points, result.max_points)}",
+        *(f"  {each.kind.name}: {one_line(each.kind.first_step(options))}" for each in result.parts),
+    ]
+    return "\n".join(lines) + "\n"

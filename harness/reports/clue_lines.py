@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from harness.model.clues import Clues, Executed, Origin, Overrun, Value
-from harness.model.faults import MOST_CALLERS
+from harness.model.faults import MOST_CALLERS, Clues, Executed, Origin, Overrun, Value
 from harness.model.parts import Part
 from harness.reports.excerpts import quoted_line, wrapped
 from harness.reports.view import Json

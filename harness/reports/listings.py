@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from harness.model.clues import Executed
+from harness.model.faults import Executed
 from harness.model.parts import Trial
 from harness.model.traces import Move
 from harness.reports.clue_lines import STEP_HEADING, step_json, step_row

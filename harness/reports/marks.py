@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from harness.model.marks import Mark
 from harness.model.scores import ScoredPart
+from harness.model.style import Mark
 from harness.reports import wording
 from harness.reports.excerpts import clipped
 from harness.support.text import one_line, printable

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from harness.model.failures import Failure, worth_showing
+from harness.model.failures import Failure, reliability, worth_showing
 from harness.model.faults import Fault
 from harness.model.fields import FieldType
 from harness.model.parts import PlayedPart, Replay, Trial
-from harness.model.reliability import reliability
 from harness.model.rubric import Rubric, default_limits, default_puzzle
 from harness.reports import wording
 from harness.reports.excerpts import WIDTH, indented, quoted_line, wrapped

@@ -1,12 +1,15 @@
 """How a scored part is shown. Each kind of part names a subclass, and every report asks that."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from harness.model.parts import Part
 from harness.model.scores import Result, ScoredPart
 from harness.reports import wording
+from harness.support.confinement import REFUSAL
 from harness.support.terminal import Paint
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -75,3 +78,16 @@ class View:
 
 def views_of(result: Result) -> list[Any]:
     return [each.kind.view_type()(each, result) for each in result.parts]
+
+
+_NOT_SET_UP = "the grading machine is not set up to run this program, which the course staff can mend"
+
+
+def without_layers(result: Result) -> Result:
+    """The result as a student gets it: without the sandbox's layers, which would tell a cheat what to try."""
+
+    def shown(part: Part) -> Part:
+        failure = _NOT_SET_UP if part.grader_failure.startswith(REFUSAL) else part.grader_failure
+        return replace(part, confinement=None, grader_failure=failure)
+
+    return replace(result, parts=[each._replace(part=shown(each.part)) for each in result.parts])

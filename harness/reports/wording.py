@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 
-from harness.model.reliability import GRADED_TRIALS, Reliability
+from harness.model.failures import GRADED_TRIALS, Reliability
 from harness.model.rubric import default_puzzle
 from harness.model.scores import Category, Result
 from harness.support.text import one_line

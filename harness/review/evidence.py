@@ -9,7 +9,7 @@ from harness.classroom.copies.findings import FlaggedGroup, PairEvidence, Side, 
 from harness.classroom.decisions.kinds import Pick
 from harness.classroom.exports.feedback import as_shown
 from harness.classroom.grades.cases import Case
-from harness.grading.measuring import STEPS_IN_FEEDBACK, examined
+from harness.grading.results import STEPS_IN_FEEDBACK, examined
 from harness.intake.submission import paths_within
 from harness.model.parts import Part
 from harness.reports.as_html import grade_page

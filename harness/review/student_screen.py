@@ -12,16 +12,14 @@ from harness.classroom.grades.cases import Case
 from harness.classroom.grades.style import items_in_force
 from harness.intake.submission import listed
 from harness.model.kind import Kind
-from harness.model.marks import Mark
 from harness.model.parts import Solver
-from harness.model.style import Finding
+from harness.model.style import Finding, Mark
 from harness.reports import wording
 from harness.reports.view import View, views_of
 from harness.review.desk import Desk, Grader, Json
-from harness.review.dossier import Dossier, authors_of, named_in
+from harness.review.dossier import CASES_OF_STYLE, Dossier, authors_of, named_in, overall, status_of_parts
 from harness.review.entries import case_json, history_json
 from harness.review.names import Names, handle_of
-from harness.review.progress import CASES_OF_STYLE, overall, status_of_parts
 from harness.style.findings import part_findings
 from harness.support.languages import LANGUAGE_NAMES
 from harness.support.syntax import Token, coloured_lines

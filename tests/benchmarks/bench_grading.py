@@ -15,8 +15,8 @@ from typing import NamedTuple
 import unicorn
 
 from asm.machine.encoder import ZERO, Code
-from harness.assignments.minesweeper.building import build_solver
 from harness.assignments.minesweeper.fields import MineFields
+from harness.assignments.minesweeper.runners import build_solver
 from harness.assignments.registry import read_rubric
 from harness.grading.trials import play_trials
 from harness.intake.solvers import find_solver

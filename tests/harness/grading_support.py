@@ -1,8 +1,7 @@
 """Grading in the test's own process."""
 
 from harness.assignments.registry import parse_rubric
-from harness.grading.measuring import measure
-from harness.grading.scoring import score_parts
+from harness.grading.results import measure, score_parts
 from harness.intake.solvers import find_solver, solver_from_text
 from harness.model.plan import make_plan
 

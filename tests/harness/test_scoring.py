@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import harness
 from harness.assignments.registry import parse_rubric
-from harness.grading.scoring import score_part, score_parts
+from harness.grading.results import score_part, score_parts
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.late import Lateness

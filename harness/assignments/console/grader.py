@@ -12,8 +12,7 @@ from harness.assignments.console.causes import Cause, common_cause, shows_field
 from harness.assignments.console.faults import ConsoleFault
 from harness.assignments.console.functions import altered_headers, function_checks
 from harness.assignments.console.kind import PLAY, TEXT, WITH_RIGHT_SEED
-from harness.assignments.console.misplay import how_it_died, misplay
-from harness.assignments.console.play import Difference
+from harness.assignments.console.play import Difference, how_it_died, misplay
 from harness.assignments.console.program import Program, Run, host_rand
 from harness.assignments.console.reading import Grid, Output, read_output
 from harness.assignments.console.scripts import Script, scripts_for

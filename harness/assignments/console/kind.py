@@ -76,7 +76,7 @@ class Console(Kind):
         return summed(categories, self.table.style_points)
 
     def style_findings(self, source: str) -> Iterable[Finding]:
-        from harness.assignments.console.headers import header_findings
+        from harness.assignments.console.functions import header_findings
 
         return header_findings(source)
 

@@ -5,10 +5,64 @@ from collections import Counter
 from typing import NamedTuple
 
 from backend.console import LOSS, WIN
-from harness.assignments.console.cells import cell_at_fault
-from harness.assignments.console.course import Course, Step, after_start, wrong_cells
+from backend.field import Field, neighbour_table
+from harness.assignments.console import play
+from harness.assignments.console.course import Course, Step, after_start, course_of, wrong_cells
 from harness.assignments.console.faults import ConsoleFault
+from harness.assignments.console.program import Program, Run
 from harness.assignments.console.reading import Grid, Output, grid_as_text
+from harness.assignments.console.scripts import Script
+from harness.languages.deaths import cause_of_death
+from harness.sandbox.process import CLOCK, CPU, OUTPUT
+
+Cell = tuple[int, int]
+
+
+def cell_at_fault(course: Course, step: Step, before: Grid, grid: Grid) -> tuple[Cell, str]:
+    """A wrong count comes before other cells, since a flood runs on past a false 0 and stops at a missed one."""
+
+    def is_miscounted(cell: Cell) -> bool:
+        return all(each[cell[0]][cell[1]].isdigit() for each in (step.grid, grid))
+
+    chosen = step.command.row, step.command.column
+    wrong = wrong_cells(step, grid, course)
+    row, column = cell = min(wrong, key=lambda cell: (cell != chosen, not is_miscounted(cell)))
+    was, ours, theirs = (each[row][column] for each in (before, step.grid, grid))
+    if is_miscounted(cell):
+        return cell, _tip_for_a_count(course.field, cell, floods=len(wrong) > 1 and theirs == "0")
+    return cell, _tip(was, ours, theirs, cell == chosen, _around(course.field, cell), step.grid)
+
+
+def _around(field: Field, cell: Cell) -> list[Cell]:
+    squares = neighbour_table(field.width, field.height)[cell[0] * field.width + cell[1]]
+    return [divmod(square, field.width) for square in sorted(squares)]
+
+
+def _tip_for_a_count(field: Field, cell: Cell, floods: bool) -> str:
+    mines = [str(near) for near in _around(field, cell) if field.is_mine(near[0] * field.width + near[1])]
+    touches = f"the mine{'s' * (len(mines) > 1)} at {' and '.join(mines)}" if mines else "no mine"
+    return (
+        f"Its count is wrong{', and a false 0 reveals its neighbours too' * floods}. "
+        f"With srand(2) it touches {touches}. "
+        "Check where the mines are, and that a count covers all eight neighbours and nothing outside the grid."
+    )
+
+
+def _tip(was: str, ours: str, theirs: str, is_chosen: bool, around: list[Cell], right: Grid) -> str:
+    if theirs == "F" and was.isdigit():
+        return "Only a hidden cell can be flagged."
+    if ours == "F":
+        return "A flag shows as F, whether or not it is on a mine."
+    if ours.isdigit() and was == theirs:
+        if is_chosen:
+            return "Checking a hidden cell reveals its count."
+        return "A 0 reveals all eight of its neighbours, and each 0 among them does the same."
+    if ours == "*" and theirs != "F" and any(right[row][column].isdigit() for row, column in around):
+        return "Only a 0 reveals its neighbours, and only those inside the grid."
+    if ours == "*" and theirs.isdigit():
+        return "It touches no revealed cell: look for an index that runs off one edge of the grid onto another."
+    return ""
+
 
 _WON = re.compile(r"congrat|\byou(?:'ve| have)? w[io]n\b|\bwinner\b|\bvictory\b", re.IGNORECASE)
 _LOST = re.compile(r"\bhit (?:an? |the )?(?:mine|bomb)|\byou(?:'ve| have)? (?:loo?se|lost)\b|\bboom\b", re.IGNORECASE)
@@ -175,3 +229,61 @@ def _opposite_ending(course: Course, event: str) -> Difference:
         return Difference(ConsoleFault.WRONG_OUTCOME, message, tip, explained=True)
     tip = "Print the winning message only when checkWin returns 1, and not whenever the loop ends."
     return Difference(ConsoleFault.WRONG_OUTCOME, message, tip)
+
+
+_TIP_BY_LIMIT = {
+    CPU: "Look for an endless loop: in placing the mines, in a flood, or in reading input that has ended.",
+    CLOCK: "Look for a sleep.",
+    OUTPUT: "Look for an endless loop that prints.",
+}
+_TIP_ON_A_CRASH = "Look for an index outside the grid, or a flood that returns to revealed cells."
+_TIP_ON_AN_EXIT = "Look for a return, an exit, a break or a loop's condition that ends it before a win or a loss."
+
+
+def how_it_died(program: Program, run: Run) -> tuple[ConsoleFault, str]:
+    """The kind of fault, and what the program did."""
+    kind, action, _ = cause_of_death(run.ending, None, program.task)
+    return ConsoleFault(kind.value), action
+
+
+def misplay(program: Program, field: Field, script: Script, run: Run, output: Output) -> Difference | None:
+    course = course_of(field, script.commands)
+    difference = play.first_difference(course, output)
+    if difference is None:
+        return None
+    # A last prompt that reads nothing, as when printGrid prints it, is only a matter of text.
+    if difference.kind is ConsoleFault.DOES_NOT_STOP and not run.died:
+        return None if program.run([*script.lines, script.lines[0]]).text == run.text else difference
+    # A program that misses the end of the game loops at end of input, so that loop is only a symptom.
+    if difference.stops and run.died and not (run.ending.limit == OUTPUT and output.grids):
+        kind, action = how_it_died(program, run)
+        tip = _TIP_BY_LIMIT.get(run.ending.limit, _TIP_ON_A_CRASH)
+        return Difference(kind, f"The program {action} {difference.stops}.", tip)
+    if not run.died and (when := _when_it_exited(program, course, script, run, output, difference)):
+        message = f"The program exited {when}, before the game was over."
+        return difference._replace(message=message, tip=_TIP_ON_AN_EXIT, explained=True)
+    if not run.died and difference.kind is ConsoleFault.MISSING_GRID and difference.unanswered is course.last:
+        message = f"The program ended at {course.last}, which wins, with neither the grid nor the message."
+        return difference._replace(message=message, tip=f"Print the grid, then: {WIN}")
+    return difference
+
+
+def _when_it_exited(
+    program: Program, course: Course, script: Script, run: Run, whole: Output, difference: Difference
+) -> str:
+    """Empty if it may have read every move."""
+    if not (step := difference.unanswered):
+        return ""
+    output = after_start(whole, course.start)
+    answered = [each for each in course.steps if each.number < step.number]
+    if len(output.grids) > len(answered):
+        return ""
+    has_asked = play.prompts_after(output, len(answered))
+    if not has_asked and answered and play.prompts_after(output, 0):
+        return f"after {answered[-1]}"
+    # A program that reads on prints something for the later moves, if only a prompt.
+    if step is course.last or program.run(script.lines[: step.number]).text != run.text:
+        return ""
+    if not has_asked and not answered:
+        return "without asking for a move" if whole.grids else "without printing a grid"
+    return f"between {step.idle[0]} and {step}" if step.idle else f"at {step}"

@@ -1,11 +1,13 @@
-"""The calls that a check makes, and the board that they describe."""
+"""The calls that a check makes, the board that they describe, and what the confined side reports after each."""
 
+import json
 from collections.abc import Iterable
 from itertools import product
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from harness.assignments.cs50.child import AI_CLASS, SENTENCE_CLASS
+from harness.languages.channel import Garbage
 
 Cell = tuple[int, int]
 ADD_KNOWLEDGE, MARK_MINE, MARK_SAFE = "add_knowledge", "mark_mine", "mark_safe"
@@ -104,3 +106,69 @@ def drawn(script: Script) -> str:
     meanings = {"-": "hidden", "M": "marked as a mine", "S": "marked as safe"}
     key = ", ".join(f"{symbol} {meaning}" for symbol, meaning in meanings.items() if symbol in symbols.values())
     return "\n".join([*lines, f"({key})"] if key else lines)
+
+
+# A string describes something that should have been a cell, and is not.
+Cells = frozenset[Cell | str]
+
+
+class Statement(NamedTuple):
+    """What one Sentence holds."""
+
+    cells: Cells
+    mines: int | str
+
+    def __str__(self) -> str:
+        return f"{set_text(self.cells)} = {self.mines}"
+
+
+class Answer(NamedTuple):
+    """What a call returned."""
+
+    text: str
+    is_none: bool
+    is_set: bool
+    # Read as one cell, and as a collection of them.
+    cell: Cell | str
+    cells: Cells
+
+
+class State(NamedTuple):
+    answer: Answer
+    # For a Sentence, only itself.
+    knowledge: tuple[Statement, ...]
+    moves_made: Cells
+    mines: Cells
+    safes: Cells
+
+
+def _cell(value: Any) -> Cell | str:
+    if isinstance(value, str):
+        return value
+    row, column = value
+    return int(row), int(column)
+
+
+def _cells(values: Any) -> Cells:
+    return frozenset(map(_cell, values))
+
+
+def read_state(text: str) -> State:
+    """Raises Garbage, since the student's code can write to the channel too."""
+    try:
+        record = json.loads(text)
+        given = record["answer"]
+        answer = Answer(
+            str(given["text"]),
+            bool(given["is_none"]),
+            bool(given["is_set"]),
+            _cell(given["cell"]),
+            _cells(given["cells"]),
+        )
+        knowledge = tuple(
+            Statement(_cells(cells), count if isinstance(count, int) else str(count))
+            for cells, count in record["knowledge"]
+        )
+        return State(answer, knowledge, *(_cells(record.get(name, ())) for name in ("moves_made", "mines", "safes")))
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
+        raise Garbage from None

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from backend import transcript
 from backend.field import SQUARES, Field, SquareSet
 from backend.rand import GENERATORS, minefield_field
-from harness.assignments.minesweeper.building import build_solver
 from harness.assignments.minesweeper.game import USUAL_RAND, Game, RandState, notes_on_discarded_files
+from harness.assignments.minesweeper.runners import build_solver
 from harness.model.fields import fresh_seed
 from harness.model.parts import Part, Solver
 from harness.model.plan import Settings

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
+from backend import transcript
 from backend.explain import explain
 from backend.field import SIDE, SquareSet, squares_in
 from backend.referee import Referee, Violation
 from harness.languages.channel import WELCOME
 from harness.model.faults import Diagnostic, Fault, FaultKind
-from harness.model.parts import Replay, Trial
+from harness.model.parts import Replay, Runner, Trial
 from harness.model.plan import Keep, Settings
-from harness.model.runner import Runner
 from harness.support.confinement import Confinement
 from harness.support.output import Printed
 from harness.support.text import one_line
@@ -143,3 +143,23 @@ class Game(NamedTuple):
         replay = self.with_places(Replay(referee.moves, [], list(self.printed)), settings.keep)
         is_kept = faults or settings.keep is Keep.WHOLE_TRIALS
         return Trial(referee.mines, faults, replay=replay if is_kept else None, discarded=self.discarded)
+
+
+class OpenGame:
+    """A game that is told move by move, for a solver that its own writer runs, unconfined."""
+
+    def __init__(self, mines: SquareSet, rules: str) -> None:
+        self.referee = Referee(mines, rules)
+        self._texts = transcript.each_move_text(self.referee)
+        self._violations_told = 0
+
+    def move(self, command: int, row: int, column: int) -> tuple[int, str]:
+        """The reply, and the move's verbose text. That of a move which stops the game is in the transcript's ending."""
+        reply = self.referee.move_at(command, row, column)
+        return reply, "" if self.referee.stopped_by else next(self._texts)
+
+    def news(self) -> str:
+        """Explains the rules that were broken since the last call."""
+        fresh, self._violations_told = self.referee.violations[self._violations_told :], len(self.referee.violations)
+        faults = (rule_fault(violation, self.referee) for violation in fresh)
+        return "".join(f"msweep: {fault.kind}: {fault.text}\n" for fault in faults)

@@ -19,7 +19,7 @@ from harness.model.scores import Category, Score, ScoredPart, exactly, share_of,
 from harness.model.tables import Allowed, Points, number, whole
 from harness.parts.played.kind import PuzzleAssembly, under_original_rules
 from harness.parts.played.loading import PuzzleSource
-from harness.parts.played.table import ZERO_PART, AssemblyTable, Consequence
+from harness.parts.played.score import ZERO_PART, AssemblyTable, Consequence
 
 _HERE = Path(__file__).parent
 _MINESWEEPER = PuzzleSource("minesweeper")
@@ -100,8 +100,8 @@ class HighLevel(Kind):
         return part
 
     def _played(self, solver: Solver, plan: Plan, optimised: bool = True) -> PlayedPart:
-        from harness.assignments.minesweeper.building import build_solver
         from harness.assignments.minesweeper.game import notes_on_discarded_files
+        from harness.assignments.minesweeper.runners import build_solver
         from harness.grading.trials import play_trials
 
         runner, diagnostics, confinement = build_solver(solver, plan.settings, optimised)
@@ -143,9 +143,9 @@ class HighLevel(Kind):
         if solver.is_bundled_player:
             return None
         require_posix()
-        from harness.assignments.minesweeper import in_gdb, in_pdb
+        from harness.assignments.minesweeper.debuggers import in_gdb, in_pdb
 
-        return in_gdb.debugger(solver) if solver.language == "c" else in_pdb.debugger(solver)
+        return in_gdb(solver) if solver.language == "c" else in_pdb(solver)
 
     def view_type(self) -> Any:
         from harness.assignments.minesweeper.view import BoardView

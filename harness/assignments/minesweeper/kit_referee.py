@@ -11,7 +11,7 @@ from pathlib import Path
 from backend import transcript
 from backend.position import COMMAND_NAMES
 from harness.assignments.minesweeper.course import Deal
-from harness.assignments.minesweeper.open_game import OpenGame
+from harness.assignments.minesweeper.game import OpenGame
 from harness.languages import channel
 from harness.support.errors import InputError
 

@@ -18,8 +18,7 @@ from typing import NamedTuple, NoReturn
 
 from backend import transcript
 from backend.field import SquareSet
-from harness.assignments.minesweeper.game import USUAL_RAND
-from harness.assignments.minesweeper.open_game import OpenGame
+from harness.assignments.minesweeper.game import USUAL_RAND, OpenGame
 from harness.assignments.minesweeper.python_minefield import install_minefield
 from harness.languages import channel
 from harness.languages.debuggers import Stops

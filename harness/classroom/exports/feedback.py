@@ -3,22 +3,25 @@
 import json
 from dataclasses import replace
 
-from harness.classroom import gradebooks
+from harness.classroom.gradebooks.returns import returned
+from harness.classroom.gradebooks.returns import Returned
+from harness.classroom.gradebooks.returns import Feedback
+from harness.classroom.gradebooks.returns import HandedIn
 from harness.classroom.grades.grade import EXCLUDED, EXCUSED, HELD, Grade, Graded, PartGrade
 from harness.classroom.grades.totals import Line
 from harness.classroom.store import folder as names
-from harness.grading.measuring import STEPS_IN_FEEDBACK, examined
+from harness.grading.results import STEPS_IN_FEEDBACK, examined
 from harness.intake.downloads import FOLDER_NAME
 from harness.intake.names import without_copy_mark
-from harness.model.marks import Mark
 from harness.model.parts import GRADED
 from harness.model.scores import STYLE, Result, ScoredPart
+from harness.model.style import Mark
 from harness.reports import wording
 from harness.reports.as_html import Adjustment, Feedback, grade_page
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
 from harness.reports.marks import told
-from harness.reports.withholding import without_layers
+from harness.reports.view import without_layers
 from harness.style.findings import with_findings
 from harness.support.text import printable
 
@@ -32,7 +35,7 @@ def page_of(grade: Grade) -> str:
     return f"{names.HELD if grade.status == HELD else names.FEEDBACK}/{grade.who.stem}.html"
 
 
-def reports_on(graded: Graded) -> tuple[dict[str, str], gradebooks.Returned | None]:
+def reports_on(graded: Graded) -> tuple[dict[str, str], Returned | None]:
     """Their files by path, and their share of the feedback that goes back."""
     grade, result = graded.grade, with_findings(graded.result)
     reports = {f"{names.RESULTS}/{grade.who.stem}.json": _result_text(grade, result)}
@@ -44,20 +47,20 @@ def reports_on(graded: Graded) -> tuple[dict[str, str], gradebooks.Returned | No
     has_work = grade.who.attempt or any(part.file for part in grade.parts.values())
     if not has_work or grade.status not in (GRADED, EXCUSED):
         return reports, None
-    return reports, gradebooks.returned(gradebooks.Feedback(grade.who.id, grade.who.layout, _sent(graded), text, page))
+    return reports, returned(Feedback(grade.who.id, grade.who.layout, _sent(graded), text, page))
 
 
-def _sent(graded: Graded) -> list[gradebooks.HandedIn]:
+def _sent(graded: Graded) -> list[HandedIn]:
     """The graded files of the newest attempt, or with none of those, all of its files."""
     work = graded.work
     newest = [
-        gradebooks.HandedIn("/".join(file.path), file.name)
+        HandedIn("/".join(file.path), file.name)
         for each in work.handed_in.attempts[-1:]
         for file in each.files
     ]
     counting = [each.file for each in work.counting.values() if each.file.path]
     return [
-        gradebooks.HandedIn(file.path, file.part.file, file.part.source.encode())
+        HandedIn(file.path, file.part.file, file.part.source.encode())
         for file in counting
         if any(f"{file.path}/".startswith(f"{each.downloaded}/") for each in newest)
     ] or newest

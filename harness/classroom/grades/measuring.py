@@ -9,7 +9,7 @@ from harness.classroom.grades.isolation import Failure, guarded
 from harness.classroom.store.database import Measurement
 from harness.classroom.store.kept_files import key_of
 from harness.classroom.store.stored import stored_text
-from harness.grading.measuring import measure
+from harness.grading.results import measure
 from harness.model.fields import FieldSource
 from harness.model.parts import Part, PlayedPart, Solver
 from harness.model.plan import Plan

@@ -10,12 +10,11 @@ from harness.classroom.decisions.attempts import Attempt
 from harness.classroom.decisions.kinds import Decision, Dismiss, Exclude, Item, Match, Verdict
 from harness.classroom.decisions.rubric_keys import rubric_in
 from harness.classroom.decisions.settings import Baseline, ClassChange, Column, Download, Parts, Roster, Sandbox, Sheet
-from harness.classroom.gradebooks import read_gradebook
+from harness.classroom.gradebooks.reading import read_gradebook
 from harness.classroom.grades.baseline import raised
 from harness.classroom.grades.cases import STRAY, Case
-from harness.classroom.grades.contents import described_afresh
 from harness.classroom.grades.course import Course, Student, identity_of, usual_parts
-from harness.classroom.grades.file_selection import HandedIn
+from harness.classroom.grades.file_selection import HandedIn, described_afresh
 from harness.classroom.grades.grade import Graded, graded
 from harness.classroom.grades.isolation import guarded
 from harness.classroom.grades.measuring import NOT_PLAYED, Measurer
@@ -23,7 +22,7 @@ from harness.classroom.grades.roll import Roll
 from harness.classroom.store.folder import ClassFolder
 from harness.classroom.store.kept_files import key_of
 from harness.classroom.store.log import Change, History, all_of, last_of
-from harness.grading.scoring import score_part
+from harness.grading.results import score_part
 from harness.intake import ARCHIVE_ENDING
 from harness.model.rubric import Rubric
 from harness.support.confinement import OthersCode

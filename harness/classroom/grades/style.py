@@ -11,9 +11,8 @@ from harness.classroom.decisions.anchors import digest_of_source, lines_in, plac
 from harness.classroom.decisions.kinds import Decision, FileChoice, Item, Reviewed, StylePoints, StyleRuling
 from harness.classroom.store.log import all_of
 from harness.model.kind import Kind
-from harness.model.marks import Mark
 from harness.model.parts import Part
-from harness.model.style import StyleItem
+from harness.model.style import Mark, StyleItem
 
 
 class StyleReview(NamedTuple):

@@ -20,7 +20,7 @@ from harness.classroom.grades.measuring import Measurer
 from harness.classroom.grades.timing import Clock, Contender
 from harness.classroom.grades.totals import Sum, add_up
 from harness.classroom.store.log import all_of
-from harness.grading.scoring import score_part
+from harness.grading.results import score_part
 from harness.intake.submission import AMBIGUOUS, Note, missing_part
 from harness.model.parts import Part
 from harness.model.scores import ScoredPart

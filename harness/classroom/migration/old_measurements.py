@@ -14,7 +14,7 @@ from harness.classroom.grades.measuring import measurement_key, with_seed
 from harness.classroom.migration.old_class import OldClass
 from harness.classroom.store.database import Measurement
 from harness.classroom.store.stored import stored_text
-from harness.grading.scoring import score_part
+from harness.grading.results import score_part
 from harness.model.parts import Solver
 from harness.model.rubric import Rubric
 

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from harness.editor.workspace import fixed_seed
-from harness.grading.measuring import measure
-from harness.grading.scoring import score_part
+from harness.grading.results import measure, score_part
 from harness.languages.assembly.building import Attempt
 from harness.languages.assembly.costs import costs_of
 from harness.languages.assembly.part import AssemblyPart

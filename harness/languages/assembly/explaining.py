@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from asm.flow.blocks import register_copied
-from asm.misasim.dialect import STACK_POINTER
 from harness.languages.assembly.narrating import Narrator
 from harness.languages.assembly.overruns import overruns
 from harness.languages.assembly.places import Place, Register
 from harness.languages.assembly.stepper import Stepper
-from harness.model.clues import Clues, Executed, Origin
-from harness.model.faults import Fault, FaultKind
+from harness.model.faults import Clues, Executed, Fault, FaultKind, Origin
 
 _LAST_STEPS, _MOST_MOVES_OF_A_VALUE, _MOST_ORIGINS, _MOST_OVERRUNS = 5, 3, 4, 2
 
@@ -20,7 +18,7 @@ def with_callers(stepper: Stepper) -> list[Fault]:
 
 
 def with_clues(stepper: Stepper) -> list[Fault]:
-    """The first fault of each kind has them. An overrun goes with the first of those that follows it."""
+    """The trial's faults, with clues on the first of each kind. An overrun is a clue to the next such fault."""
     faults, narrator = with_callers(stepper), Narrator(stepper)
     explained = sorted({fault.kind: index for index, fault in reversed(list(enumerate(faults)))}.values())
     strays = list(islice(overruns(stepper, narrator, stepper.step_of(faults[explained[-1]])), _MOST_OVERRUNS))
@@ -49,14 +47,14 @@ def _origins(stepper: Stepper, narrator: Narrator, fault: Fault) -> Iterator[Ori
 
 def _involved(stepper: Stepper, narrator: Narrator, fault: Fault) -> list[Register]:
     if fault.kind is FaultKind.STACK_NOT_RESTORED:
-        return [Register(STACK_POINTER)]
+        return [Register(stepper.machine.program.dialect.stack_pointer)]
     if not (fault.move or fault.stopped_the_program):
         return list(map(Register, stepper.judged_registers))
     return narrator.registers_read() if stepper.line == fault.line else []
 
 
 def _writes(stepper: Stepper, narrator: Narrator, place: Place) -> Iterator[Executed]:
-    """A copy, a load or a store only moves a value, so the write before it is of more use."""
+    """The last write to a place, and then the writes before it while the value was only being moved."""
     for _ in range(1 + _MOST_MOVES_OF_A_VALUE):
         if not (write := stepper.last_write(place)):
             return

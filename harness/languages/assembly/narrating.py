@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from asm.machine.rewindable import Mark
-from asm.misasim.dialect import address_of
-from asm.misasim.syntax import parse, register_names, span
-from asm.program import DataLabels
+from asm.program import DataLabels, Program
 from harness.languages.assembly.places import Byte, Place, Register, Word
 from harness.languages.assembly.stepper import Stepper
 from harness.languages.assembly.tracing import effects_of
-from harness.model.clues import Executed, Value
+from harness.model.faults import Executed, Value
 
 _LONGEST_TEXT = 80
 
@@ -21,11 +19,11 @@ class Narrator:
         program = self._machine.program
         self.labels = DataLabels(program)
         self.effects = effects_of(program, self._machine.interrupts)
-        self._names = [*register_names(program.lines), "Hi", "Lo"]
-        self._text = cache(lambda line: _instruction_text(program.lines[line - 1]))
+        self._names = [*program.register_names(), "Hi", "Lo"]
+        self._text = cache(lambda line: _instruction_text(program, line))
 
     def values(self, *places: Place) -> tuple[Value, ...]:
-        """At the current step, of those that are defined."""
+        """The values of these places at the current step. Undefined ones are left out."""
         return tuple(
             Value(self._names[place.number], value)
             if isinstance(place, Register)
@@ -35,11 +33,11 @@ class Narrator:
         )
 
     def registers_read(self) -> list[Register]:
-        """By the next instruction, less $0."""
+        """The registers that the next instruction reads, other than zero."""
         return [Register(number) for number in dict.fromkeys(self.effects[self._machine.index].reads) if number]
 
     def memory_used(self) -> Word | None:
-        """By the next instruction."""
+        """The word or byte that the next instruction loads or stores."""
         if (address := self._stepper.next_byte()) is None:
             return None
         return Byte(address) if self.effects[self._machine.index].is_byte else Word(address)
@@ -53,14 +51,16 @@ class Narrator:
         machine.run_to_mark(step)
         wrote = self.values(*(memory if effect.access == "store" else map(Register, effect.writes)))
         filled = sum(len(each.words) for each in machine.definitions.get(step, ()))
-        return Executed(step, effect.line, address_of(index), self._text(effect.line), read, wrote, filled)
+        return Executed(
+            step, effect.line, machine.program.address_of(index), self._text(effect.line), read, wrote, filled
+        )
 
     def at(self, step: int) -> Executed:
         self._stepper.go_to(step - 1)
         return self.run_one()
 
     def among(self, steps: range, lines: range) -> Iterator[Executed]:
-        """Other lines run at full speed."""
+        """The instructions on these lines that run within these steps. Other lines run at full speed."""
         stepper, machine = self._stepper, self._machine
         end = min(steps.stop - 1, stepper.last_step)
         stepper.go_to(steps.start - 1)
@@ -72,7 +72,9 @@ class Narrator:
                 machine.run_to_mark(end)
 
 
-def _instruction_text(line: str) -> str:
-    _, opcode, operands = next(parse([line]))
+def _instruction_text(program: Program, line: int) -> str:
+    text = program.lines[line - 1]
+    _, opcode, operands = next(program.dialect.syntax.parse([text]))
     assert opcode is not None
-    return " ".join(span(line, opcode, (operands or [opcode])[-1]).text.split())[:_LONGEST_TEXT]
+    last = (operands or [opcode])[-1]
+    return " ".join(text[opcode.column - 1 : last.column - 1 + len(last.text)].split())[:_LONGEST_TEXT]

@@ -11,7 +11,7 @@ from asm.program import DataLabels, Extent, Instruction
 from harness.languages.assembly.narrating import Narrator
 from harness.languages.assembly.places import Place, Register, Word
 from harness.languages.assembly.stepper import Stepper
-from harness.model.clues import Overrun
+from harness.model.faults import Overrun
 
 # Following a pointer back takes a few searches, and one routine may rightly store to many labels in turn.
 _MOST_LOOKS, _MOST_LOOKS_AT_ONE_STORE, _MOST_HOPS = 48, 8, 12
@@ -64,7 +64,7 @@ def _marks(index: int, store: Instruction, home: Extent | None, data: range) -> 
 
 
 def _label_of_pointer(stepper: Stepper, labels: DataLabels, data: range, came_from: Extent | None) -> Extent | None:
-    """For the next instruction, a store. None also for two usual ways to reach other data on purpose."""
+    """The label that the next store's pointer came from. None if it is unknown, or seems to be left on purpose."""
     store, address = stepper.machine.program.instructions[stepper.machine.index], stepper.next_byte() or 0
     label = _label_behind(stepper, labels, Register(store.sources[-1]), data)
     if not label:
@@ -85,9 +85,9 @@ def _label_behind(stepper: Stepper, labels: DataLabels, place: Place, data: rang
         stepper.go_to(write.step - 1)
         instruction = machine.program.instructions[machine.index]
         pointers = [Register(each) for each in instruction.sources if (machine.register(each) or 0) in data]
-        if instruction.name == "lw":
+        if instruction.operation.native == "lw":
             place = Word(stepper.next_byte() or 0)
-        elif instruction.name == "sw":
+        elif instruction.operation.native == "sw":
             place = Register(instruction.sources[0])
         elif instruction.operation.native not in ("addu", "subu", "or") or pointers[1:]:
             return None

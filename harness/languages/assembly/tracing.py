@@ -4,19 +4,27 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from itertools import compress
 
-from asm.dialect import HI_LO
+from asm.dialect import HI, LO, Control
 from asm.flow.blocks import registers_read, registers_written
 from asm.interrupts import Interrupt
-from asm.misasim.dialect import DATA_START
 from asm.program import Program
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Stepper
 from harness.model.fields import Field
 from harness.model.parts import Replay
-from harness.model.traces import Effect, Instructions, LastMoves, Picture, Trace, Window, move_of, placed_faults
-from harness.model.windows import kept_ranges, moves_to_keep
+from harness.model.traces import (
+    Effect,
+    Instructions,
+    LastMoves,
+    Picture,
+    Trace,
+    Window,
+    kept_ranges,
+    move_of,
+    moves_to_keep,
+    placed_faults,
+)
 
-_HI, _LO = HI_LO, HI_LO + 1
 # A window shows about as many words that it does not use as it has steps, within these bounds.
 _FEWEST_UNTOUCHED_WORDS, _MOST_UNTOUCHED_WORDS = 128, 2048
 # Where interrupts define more words than this in the steps to be kept, fewer steps are kept.
@@ -28,13 +36,12 @@ _OUTER_CALLS = 20
 def effects_of(program: Program, interrupts: Mapping[int, Interrupt]) -> list[Effect]:
     effects = []
     for instruction in program.instructions:
-        written, group = registers_written(instruction, interrupts), instruction.operation.group
-        reads = (_LO,) if instruction.name == "mflo" else registers_read(instruction, interrupts)
-        writes = (_HI, _LO) if HI_LO in written else tuple(filter(None, written))
-        access, name = group if group in ("load", "store") else "", instruction.name
-        effects.append(
-            Effect(instruction.line, reads, writes, access, name in ("lb", "lbu", "sb"), name in ("jal", "jr"))
-        )
+        operation, written = instruction.operation, registers_written(instruction, interrupts)
+        reads = (operation.moves,) if operation.moves else registers_read(instruction, interrupts)
+        writes = (HI, LO) if HI in written else tuple(filter(None, written))
+        access = operation.group if operation.width else ""
+        calls_or_returns = operation.control in (Control.CALL, Control.INDIRECT)
+        effects.append(Effect(instruction.line, reads, writes, access, operation.width == 1, calls_or_returns))
     return effects
 
 
@@ -104,7 +111,7 @@ class _Recorder:
         # Listing a huge memory takes longer than a short window does, so that makes do with the last list.
         if defined <= max(_MOST_UNTOUCHED_WORDS, 32 * steps) or not self._defined:
             self._defined = machine.defined_addresses()
-        declared = range(DATA_START, machine.program.data_end, 4)
+        declared = range(machine.program.dialect.data_start, machine.program.data_end, 4)
         return {each: machine.word(each) for each in (*declared[:half], *self._defined[:half], *self._defined[-half:])}
 
     def window(self, start: int, end: int) -> Window:
@@ -116,7 +123,7 @@ class _Recorder:
 
     def _instructions(self, start: int, end: int) -> Instructions:
         stepper, machine = self._stepper, self._machine
-        registers = [machine.register(number) for number in range(_LO + 1)]
+        registers = [machine.register(number) for number in range(LO + 1)]
         defined = machine.count_defined()
         depth = shallowest = machine.depth
         calls = machine.calls(end - start + _OUTER_CALLS)

@@ -6,9 +6,9 @@ from harness.languages.assembly.building import Attempt
 from harness.languages.assembly.narrating import Narrator
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Stepper
-from harness.model.clues import Executed
+from harness.model.faults import Executed
 from harness.model.parts import Trial
-from harness.model.walks import Walk
+from harness.model.traces import Walk
 
 
 class AssemblyWalk(Walk):

@@ -1,11 +1,13 @@
 """What a change to an assembly program would be worth in points, from the rubric and from what was measured."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from asm.flow.graph import Graph, Surroundings, members
+from asm.flow.savings.find import savings_in
 from asm.flow.savings.saving import Measured, Saving
 from asm.misasim.syntax import REGISTER_NAMES, numbered_register, register_names, with_names, without_comment
 from asm.program import Instruction
@@ -15,11 +17,50 @@ from harness.languages.assembly.part import AssemblyPart, Profile
 from harness.model.parts import Part
 from harness.model.scores import Score
 from harness.parts.played.loading import METRICS
-from harness.parts.played.savings import Saved, saved, worth_making
-from harness.parts.played.scoring import share_lost
-from harness.parts.played.table import AssemblyTable
+from harness.parts.played.score import AssemblyTable, share_lost
 from harness.reports.wording import points
 from harness.support.text import plural
+
+_MOST_SAVINGS = 12
+# Less would be shown as 0.00.
+_LEAST_POINTS = 0.005
+
+
+class Saved(NamedTuple):
+    instructions: int
+    # Means of a trial.
+    executions: float
+    words: float
+
+
+def worth_making(measured: Measured, profile: Profile, points: Callable[[float, float, float], float]) -> list[Saving]:
+    """The best first. `points` gives what savings in the three metrics add to performance."""
+    priced = sorted(
+        ((points(*saved([each], measured, profile)), each) for each in savings_in(measured)), key=lambda pair: -pair[0]
+    )
+    return [each for worth, each in priced[:_MOST_SAVINGS] if worth >= _LEAST_POINTS]
+
+
+def saved(savings: Sequence[Saving], measured: Measured, profile: Profile) -> Saved:
+    """The profile says in how many trials a register is written, but not in which, so words are the least it can be."""
+    deleted = {index for each in savings for index in each.deleted}
+    set_first = [each.holder for each in savings if each.is_set_first]
+    renamed = [each.renamed for each in savings if each.renamed]
+    lost: Counter[int] = Counter()
+    for index in deleted:
+        lost.update(dict.fromkeys(members(measured.graph.writes[index]), profile.executions[index]))
+    # In how many trials each register that is touched is written afterwards, at most.
+    after = {
+        number: min(profile.registers.get(number, 0), measured.writes[number] - lost[number])
+        for number in {*lost, *(number for pair in renamed for number in pair)}
+    }
+    after |= dict.fromkeys(set_first, profile.trials)
+    for old, new in renamed:
+        after[old], after[new] = 0, min(profile.trials, after[old] + after[new])
+    words = sum(profile.registers.get(number, 0) - trials for number, trials in after.items())
+    executions = sum(profile.executions[index] for index in deleted) + sum(each.bypassed for each in savings)
+    return Saved(len(deleted) - len(set_first), executions / profile.trials - len(set_first), words / profile.trials)
+
 
 _MOST_LISTED = 12
 
@@ -166,7 +207,7 @@ def _never_read(graph: Graph, profile: Profile, prices: Prices, savings: list[Sa
         only_updated = ", except to update itself" * (read_for_itself >> number & 1)
         found = f"${number} is written ({where}) but never read{only_updated}."
         words = trials / profile.trials
-        if all(instruction.name != "swi" for instruction, _ in writers[number]):
+        if all(instruction.interrupt is None for instruction, _ in writers[number]):
             runs = sum(executions for _, executions in writers[number]) / profile.trials
             yield f"{found} Doing without it {prices.earns(len(writers[number]), runs, words)}."
         elif number not in shared:

@@ -18,8 +18,7 @@ from harness.model.rubric import Rubric
 from harness.model.scores import Score, ScoredPart
 from harness.model.tables import Toml
 from harness.parts.played.loading import METRICS, PLAIN, PuzzleSource
-from harness.parts.played.scoring import points_at, score_assembly
-from harness.parts.played.table import AssemblyTable
+from harness.parts.played.score import AssemblyTable, points_at, score_assembly
 from harness.support.errors import GraderError
 
 _PLAIN = PuzzleSource(PLAIN)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from harness.model.scores import Result
-from harness.reports.platforms import autolab, github, gradescope, junit, prairielearn
+from harness.reports.platforms import autolab, ci, gradescope, prairielearn
 
 
 def platform_text(platform: str, result: Result, visibility: str = "") -> str:
@@ -12,7 +12,7 @@ def platform_text(platform: str, result: Result, visibility: str = "") -> str:
         "gradescope": lambda result: gradescope.report(result, visibility),
         "autolab": autolab.report,
         "prairielearn": prairielearn.report,
-        "github": github.report,
-        "junit": junit.report,
+        "github": ci.github_summary,
+        "junit": ci.junit_xml,
     }
     return formats[platform](result)

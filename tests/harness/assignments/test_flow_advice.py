@@ -8,7 +8,7 @@ import pytest
 from asm.flow.graph import Surroundings
 from asm.misasim.assembler import assemble
 from asm.misasim.fix.fix import fix_source
-from harness.grading.measuring import examined
+from harness.grading.results import examined
 from harness.reports import as_text
 from harness.reports.view import views_of
 from tests.asm.mars import CELLS, MarsProgram

@@ -16,8 +16,7 @@ import pytest
 
 from harness.assignments.registry import PART_NAMES, parse_rubric, read_rubric
 from harness.bundles.platforms import Order
-from harness.grading.measuring import measure
-from harness.grading.scoring import score_parts
+from harness.grading.results import measure, score_parts
 from harness.intake.solvers import solver_from_text
 from harness.model.plan import make_plan
 from tests import platform_contracts as contracts

@@ -3,9 +3,9 @@
 import pytest
 
 from harness.assignments.cs50.checks import REQUIREMENTS
-from harness.assignments.cs50.truth import truth_of
+from harness.assignments.cs50.judges import truth_of
 from harness.assignments.registry import read_rubric
-from harness.grading.measuring import measure
+from harness.grading.results import measure
 from harness.model.parts import Solver
 from harness.model.plan import make_plan
 from tests.support import FIXTURES

@@ -1,8 +1,8 @@
 import pytest
 
 from harness.assignments.minesweeper.kinds import UNOPTIMISED
+from harness.model.failures import Reliability
 from harness.model.plan import Keep
-from harness.model.reliability import Reliability
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
 from harness.reports.wording import reliability_sentences

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from harness.assignments.registry import parse_rubric
 from harness.grading.comparing import figure_differences, points_difference
-from harness.grading.scoring import score_part
+from harness.grading.results import score_part
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import Fault, FaultKind
 from harness.model.parts import PlayedPart, Trial

@@ -6,8 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from harness.assignments.registry import parse_rubric, read_rubric
-from harness.grading.measuring import measure
-from harness.grading.scoring import score_parts
+from harness.grading.results import measure, score_parts
 from harness.intake.solvers import solver_from_text
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import Diagnostic, Fault, FaultKind

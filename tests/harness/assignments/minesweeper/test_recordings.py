@@ -6,10 +6,10 @@ import pytest
 
 import harness
 from backend.rand import glibc, minefield_field
-from harness.assignments.minesweeper.building import build_solver
 from harness.assignments.minesweeper.c import CRunner
 from harness.assignments.minesweeper.course import deal_of_seed, play_course_game
 from harness.assignments.minesweeper.game import Build
+from harness.assignments.minesweeper.runners import build_solver
 from harness.assignments.registry import read_rubric
 from harness.intake.solvers import solver_from_text
 from harness.model.plan import Settings

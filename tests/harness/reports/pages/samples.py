@@ -7,8 +7,7 @@ import zlib
 from functools import cache
 
 from harness.assignments.registry import read_rubric
-from harness.grading.measuring import STEPS_IN_FEEDBACK, STEPS_ON_A_PAGE, examined, measure
-from harness.grading.scoring import score_parts
+from harness.grading.results import STEPS_IN_FEEDBACK, STEPS_ON_A_PAGE, examined, measure, score_parts
 from harness.intake.solvers import solver_from_text
 from harness.languages.assembly.building import Attempt
 from harness.languages.assembly.run import Run

@@ -7,7 +7,7 @@ from backend.field import Field
 from harness.assignments.console.kind import PLAY
 from harness.assignments.registry import read_rubric
 from harness.entry import play_file
-from harness.grading.scoring import score_parts
+from harness.grading.results import score_parts
 from harness.intake.solvers import find_solver
 from harness.model.faults import Diagnostic
 from harness.model.parts import Check, CheckedPart, Solver

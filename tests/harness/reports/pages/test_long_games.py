@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.assignments.registry import read_rubric
-from harness.grading.scoring import score_parts
+from harness.grading.results import score_parts
 from harness.languages.assembly.tracing import trace_instructions
 from harness.model.faults import Fault, FaultKind
 from harness.model.parts import Replay, Trial
-from harness.model.windows import kept_ranges
+from harness.model.traces import kept_ranges
 from harness.reports.as_html import Feedback
 from tests.harness.reports.pages.browsing import current_line, next_line, press, set_breakpoint, step
 from tests.harness.reports.pages.samples import (

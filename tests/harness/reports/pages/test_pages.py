@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from backend.field import Field
 from harness.assignments.registry import read_rubric
-from harness.grading.scoring import score_parts
+from harness.grading.results import score_parts
+from harness.model.failures import reliability
 from harness.model.faults import Fault, FaultKind
 from harness.model.parts import NotRun, Replay, Trial
-from harness.model.reliability import reliability
 from harness.reports import charts
 from harness.reports.as_html import Adjustment, Feedback
 from harness.support.output import Printed

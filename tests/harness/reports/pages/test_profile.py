@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from harness.grading.measuring import examined
+from harness.grading.results import examined
 from harness.reports import as_text
 from harness.reports.view import views_of
 from tests.harness.reports.pages.samples import BASELINE, HASTY, READS_UNDEFINED_WORD, graded

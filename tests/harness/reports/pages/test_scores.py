@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backend.field import Field
-from harness.grading.measuring import examined
-from harness.grading.scoring import score_part, score_parts
+from harness.grading.results import examined, score_part, score_parts
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.parts import NotRun, Trial

@@ -1,4 +1,4 @@
-"""A bundled Python player in the course's game. It is our own code, so it runs in the grader's process."""
+"""The runner of a C, Python or bundled solver. Each language's module is imported only when needed."""
 
 from collections.abc import Generator, Iterable
 from random import Random
@@ -7,14 +7,16 @@ from typing import NamedTuple
 from backend.field import SIDE, SquareSet
 from backend.position import Position
 from backend.referee import Referee
-from harness.assignments.minesweeper.game import USUAL_RAND, Game, RandState
+from harness.assignments.minesweeper.game import USUAL_RAND, Build, Game, RandState
 from harness.model.faults import Diagnostic
-from harness.model.parts import Trial
+from harness.model.parts import Solver, Trial
 from harness.model.plan import Settings
 from solvers.catalog import load_player
 
 
 class PlayerRunner(NamedTuple):
+    """Plays a bundled Python player. That is our own code, so it runs in the grader's process."""
+
     name: str
     settings: Settings
     notes: tuple[Diagnostic, ...] = ()
@@ -36,3 +38,15 @@ class PlayerRunner(NamedTuple):
 
     def look_closer(self, trial: Trial, rand: RandState = USUAL_RAND) -> Trial:
         return trial
+
+
+def build_solver(solver: Solver, settings: Settings, optimised: bool = True) -> Build:
+    if solver.is_bundled_player:
+        return Build(PlayerRunner(solver.file, settings), [])
+    if solver.language == "c":
+        from harness.assignments.minesweeper import c
+
+        return c.build(solver.source, settings, optimised)
+    from harness.assignments.minesweeper import python
+
+    return python.build(solver.source, settings)

@@ -1,15 +1,17 @@
-"""A C solver's game in gdb: the kit's program, built in a scratch folder and run up to its fault."""
+"""A solver's game in gdb or pdb, run up to its fault. For gdb the kit's program is built in a scratch folder."""
 
 import os
+import pickle
 import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from backend.field import Field
 from harness.assignments.minesweeper.c_building import OLD_INLINE
+from harness.assignments.minesweeper.pdb_child import Job
 from harness.assignments.minesweeper.starter_kit import MINEFIELD_SOURCE, game_files
 from harness.languages.c import dialect, sanitizer
 from harness.languages.c.compiler import compiler_command
@@ -48,13 +50,13 @@ _IF_IT_ENDS = (
 )
 
 
-def debugger(solver: Solver) -> Debugger:
+def in_gdb(solver: Solver) -> Debugger:
     if not shutil.which("gdb"):
         raise GraderError("gdb was not found: install it, or see the game with msweep run SOLVER --html FILE")
-    return Debugger("gdb", solver, _open)
+    return Debugger("gdb", solver, _open_gdb)
 
 
-def _open(solver: Solver, part: PlayedPart, settings: Settings) -> int:
+def _open_gdb(solver: Solver, part: PlayedPart, settings: Settings) -> int:
     trial, stops = part.trials[0], stops_for(part.trials[0], settings.limits)
     is_sanitized = any(each.topic is Topic.SANITIZERS for each in part.diagnostics) and not stops.memory_bytes
     first_stop = "break __ubsan_on_report" if is_sanitized else _first_stop(trial)
@@ -109,3 +111,26 @@ def _build(folder: Path, solver: Solver, stops: Stops, is_sanitized: bool) -> No
 def _as_argument(file: str) -> str:
     name = PurePath(file).name
     return f"./{name}" if name[0] in "-@" else name
+
+
+# Confined, a breakpoint is a crash, which would hide the failure that is being looked for.
+_PAST_BREAKPOINTS = "\n__import__('pdb').set_trace = lambda *_, **__: None\n"
+
+
+def in_pdb(solver: Solver) -> Debugger:
+    has_breakpoints = "breakpoint" in solver.source or "set_trace" in solver.source
+    return Debugger("pdb", solver._replace(source=solver.source + _PAST_BREAKPOINTS * has_breakpoints), _open_pdb)
+
+
+def _open_pdb(solver: Solver, part: PlayedPart, settings: Settings) -> int:
+    """In a new interpreter, since only its start can fix the order of sets to that of a graded game."""
+    trial = part.trials[0]
+    stops = stops_for(trial, settings.limits)
+    job = Job(
+        os.getcwd(), os.path.abspath(solver.file), solver.source, trial.field, settings.rules, trial.solved, stops
+    )
+    with NamedTemporaryFile(prefix="msweep-") as file:
+        pickle.dump(tuple(job), file)
+        file.flush()
+        command = [sys.executable, "-m", Job.__module__, file.name]
+        return in_foreground(command, cwd=PACKAGES, env=os.environ | {"PYTHONHASHSEED": "1"})

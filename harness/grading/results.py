@@ -1,11 +1,34 @@
-"""From measurements and a rubric to points. Pure arithmetic, so a change of points needs no replay."""
+"""From a solver to a result. Measuring runs the program; scoring is pure arithmetic, so new points need no new run."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from harness.model.parts import Part
+from harness.model.parts import Part, Solver
+from harness.model.plan import Plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Result, Score, ScoredPart
+from harness.support.errors import OUT_OF_MEMORY, GraderError
 from harness.support.languages import LANGUAGE_NAMES
+
+# These keep a page under 5 MB. Tracing is most of the time that a page takes, and a class has thousands of pages.
+STEPS_ON_A_PAGE, STEPS_IN_FEEDBACK = 120_000, 12_000
+
+
+def measure(solver: Solver, plan: Plan, with_profile: bool = False) -> Part:
+    """Never raises for a failure of the grader: the part is then not graded."""
+    kind = plan.rubric.kind(solver.part)
+    try:
+        part = kind.measure(solver, plan)
+        if with_profile:
+            kind.add_profile(part, plan)
+    except (GraderError, OSError, MemoryError) as error:
+        part = kind.new_part(solver, grader_failure=OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error))
+    return part
+
+
+def examined(result: Result, steps: int = STEPS_ON_A_PAGE) -> Result:
+    """With the traces and costs that pages show. This plays the shown trials again, so that no report has to."""
+    return replace(result, parts=[each.kind.examined(each, result.rubric, steps) for each in result.parts])
 
 
 def score_parts(parts: Iterable[Part], rubric: Rubric, rubric_file: str = "") -> Result:
