@@ -20,8 +20,8 @@ from harness.grading.results import score_parts
 from harness.model.kind import Kind
 from harness.model.parts import Solver
 from harness.model.practice import practice_rubric
+from harness.model.result import Result
 from harness.model.rubric import Rubric, general_keys, rubric_text
-from harness.model.scores import Result
 from harness.model.tables import parse_toml
 from harness.parts.played.handout import handout_of
 from harness.reports.platforms import platform_text
@@ -64,12 +64,17 @@ class Order(NamedTuple):
     @property
     def seconds_needed(self) -> int:
         """For a program that loops for ever in any share of its games."""
-        each = [kind.seconds_needed(self.rubric) for kind in self.kinds]
+        limits, trials = self.rubric.limits, self.rubric.trials
+        each = [kind.seconds_needed(limits, trials) for kind in self.kinds]
         if self.has_secret:
-            each += [kind.seconds_needed(practice_rubric(self.rubric)) for kind in self.kinds if kind.field_type]
+            each += [
+                kind.seconds_needed(limits, practice_rubric(self.rubric).trials)
+                for kind in self.kinds
+                if kind.field_type
+            ]
         if self.platform == "gradescope":
             # The file that was on time is graded beside a late one.
-            each += [kind.seconds_needed(self.rubric) for kind in self.kinds if self.rubric.late_rule(kind.name).due]
+            each += [kind.seconds_needed(limits, trials) for kind in self.kinds if self.rubric.late_rule(kind.name).due]
         return max(_USUAL_SECONDS, 60 * math.ceil(2 + _SLOWDOWN * sum(each) / 60))
 
     @property

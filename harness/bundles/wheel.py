@@ -14,8 +14,8 @@ from harness.support.version import VERSION
 WHEEL_NAME = f"msweep-{VERSION}-py3-none-any.whl"
 
 _ROOT = Path(__file__).parent.parent.parent
-_COMMANDS = "run debug grade compare assemble init course play arena extension lsp dap"
-_COMMANDS_HELPERS = "__init__ options board_options platform_options output grade_request watching"
+_COMMANDS = "run debug grade compare assemble init course play arena editors"
+_COMMANDS_HELPERS = "__init__ options board_options output grade_request watching"
 _WHOLE_FOLDERS = "assignments editor grading languages model parts reports sandbox style support ordinary/arena"
 # Only what is named goes in, so a new solver, command or tool for staff is never handed out by oversight.
 _SHIPPED = (

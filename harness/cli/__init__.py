@@ -1,4 +1,4 @@
-"""The `msweep` command. Each subcommand is the `command` of a module here, imported only when it is called."""
+"""The `msweep` command. A subcommand's module is imported only when it is called."""
 
 import atexit
 import gc
@@ -26,24 +26,26 @@ _MODULES = {
     "asm": "assemble",
     "init": "init",
     "class": "classroom",
-    "regrade": "regrade",
-    "decide": "decide",
-    "log": "log",
-    "undo": "undo",
-    "review": "review",
+    "regrade": "class_log",
+    "decide": "class_log",
+    "log": "class_log",
+    "undo": "class_log",
+    "review": "classroom",
     "similar": "similar",
     "bundle": "bundle",
     "play": "play",
     "arena": "arena",
     "hint": "hint",
-    "extension": "extension",
-    "lsp": "lsp",
-    "dap": "dap",
+    "extension": "editors",
+    "lsp": "editors",
+    "dap": "editors",
 }
 
 
-def _load(module: str) -> click.Command:
-    command: click.Command = import_module(f"harness.cli.{module}").command
+def _load(module: str, name: str = "") -> click.Command:
+    """A module calls its command `command`, or `NAME_command` if it has several."""
+    names = vars(import_module(f"harness.cli.{module}"))
+    command: click.Command = names.get(f"{name}_command") or names["command"]
     return command
 
 
@@ -57,7 +59,7 @@ class _LazyGroup(click.Group):
         return list(filter(_has, _MODULES))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(_MODULES[cmd_name]) if cmd_name in _MODULES and _has(cmd_name) else None
+        return _load(_MODULES[cmd_name], cmd_name) if cmd_name in _MODULES and _has(cmd_name) else None
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

@@ -3,14 +3,14 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from harness.cli import options, platform_options
-from harness.cli.extension import write_extension
+from harness.cli import options
+from harness.cli.editors import write_extension
 from harness.model.rubric import default_puzzle
 from harness.support.text import one_line
 
 
 @click.command("bundle")
-@click.argument("platform", type=click.Choice([*platform_options.PLATFORMS, "student", "vscode"]))
+@click.argument("platform", type=click.Choice([*options.PLATFORMS, "student", "vscode"]))
 @click.option("--out", type=Path, required=True, metavar="PATH", help="A folder, or a file ending in .zip or .vsix.")
 @options.parts
 @options.trials
@@ -18,7 +18,7 @@ from harness.support.text import one_line
 @options.rules
 @options.rubric
 @options.puzzle
-@platform_options.visibility
+@options.visibility
 @click.option("--image", default="", metavar="NAME", help="PrairieLearn's image, built from the bundle's Dockerfile.")
 @options.require_sandbox
 @options.unconfined
@@ -47,18 +47,17 @@ def command(
         _refuse_options("the extension")
         return write_extension(out)
 
-    from harness.bundles.earlier import earlier_seed
     from harness.bundles.packing import write_files
-    from harness.bundles.platforms import Order, make_bundle, placed, target_of
+    from harness.bundles.platforms import Order, earlier_seed, make_bundle, placed, target_of
     from harness.model.plan import make_plan
 
-    visibility = platform_options.check_visibility(visibility, platform)
+    visibility = options.check_visibility(visibility, platform)
     if image and platform != "prairielearn":
         raise click.UsageError("--image is for prairielearn alone")
     if unconfined and require_sandbox:
         raise click.UsageError("give --unconfined or --require-sandbox, not both")
     given, rubric_file = options.local_rubric(rubric_path, puzzle)
-    is_open = seed is None and given.seed is None and platform in platform_options.WITH_A_SECRET
+    is_open = seed is None and given.seed is None and platform in options.WITH_A_SECRET
     kept = earlier_seed(platform, target_of(platform, out)) if is_open else None
     rubric = make_plan(given, rules, trials, seed if kept is None else kept).rubric
     if platform == "github":

@@ -1,4 +1,8 @@
+"""The commands that grade a class and review it: `class` and `review`."""
+
 import os
+import signal
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -111,3 +115,30 @@ def _check_out(out: Path, downloads: Sequence[Path], sheets: Sequence[Path | Non
     is_in_use = out.is_dir() and not is_results_folder(out) and any(name[0] != "." for name in os.listdir(out))
     if is_in_use and any(is_same(out, download) or is_inside(out, download) for download in downloads):
         raise InputError(f"cannot write to {out}: it holds work that is being graded; name a folder of its own")
+
+
+@click.command("review")
+@click.argument("folder", type=Path, metavar="DIR")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Default: 8642, or a free one if it is taken.")
+@click.option("--no-browser", is_flag=True, help="Only prints the address.")
+def review_command(folder: Path, port: int | None, no_browser: bool) -> int:
+    """Review a class in the browser: style, comments and cases.
+
+    DIR is the results folder of `msweep class`. Whoever has the printed address can change its grades.
+    """
+    import webbrowser
+
+    from harness.review.server import Server
+
+    server = Server(folder, port)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    click.echo(server.address)
+    tunnel = f"ssh -N -L {server.port}:127.0.0.1:{server.port} THIS-MACHINE"
+    click.echo(f"Open that address. From another machine, first run: {tunnel}\nCtrl-C stops the server.", err=True)
+    if not no_browser:
+        # A browser in the terminal would hold this call until it ends.
+        threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+    server.run()
+    click.echo("Every decision is saved. Bringing the gradebook and the feedback up to date...", err=True)
+    server.finish()
+    return 0

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from harness.cli import options, platform_options
+from harness.cli import options
 from harness.cli.grade_request import PLATFORM_FORMATS, Request, page_of
 from harness.cli.output import deliver
 
@@ -18,8 +18,8 @@ from harness.cli.output import deliver
 @options.puzzle
 @options.jobs
 @click.option("--format", "form", type=click.Choice(["text", "json", *PLATFORM_FORMATS]), default="text")
-@platform_options.visibility
-@platform_options.submission_metadata
+@options.visibility
+@options.submission_metadata
 @options.html
 @click.option("--profile", is_flag=True, help="Lists assembly with the executions of each line.")
 @click.option("--watch", is_flag=True, help="Grades again at each save, on the same fields, and shows the change.")
@@ -31,7 +31,7 @@ def command(watch: bool, visibility: str | None, **given: Any) -> int:
     Each SOLVER is a .c, .py, .asm or .s file, a folder or zip that holds them, or the name of a bundled solver.
     With none, the current folder is graded.
     """
-    request = Request(visibility=platform_options.check_visibility(visibility, given["form"]), **given)
+    request = Request(visibility=options.check_visibility(visibility, given["form"]), **given)
     if watch:
         if request.is_for_platform:
             raise click.UsageError("--watch goes with --format text or json")

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import click
 
 from harness.cli import options
-from harness.model.plan import Keep, Plan, make_plan
+from harness.model.plan import Plan, make_plan
 from harness.model.practice import PractisedResult
-from harness.model.scores import Result
+from harness.model.result import Result
+from harness.model.settings import Keep
 from harness.support.confinement import REFUSAL, Demand, OthersCode
 from harness.support.files import check_outputs
 

@@ -41,7 +41,7 @@ def command(file: Path, mines: int | None, output_format: str, html: Path | None
 
     from harness.ordinary.hints import report
     from harness.ordinary.hints.advice import advise
-    from harness.ordinary.hints.sources import read_board
+    from harness.ordinary.hints.position_files import read_board
 
     board, screenshot = read_board(file, mines)
     if annotate and not screenshot:

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from backend.referee import RULES
-from harness.assignments.registry import PART_NAMES, read_rubric
-from harness.model.rubric import FILE_NAME, MAX_SEED, MAX_TRIALS, Rubric
+from harness.assignments.registry import MINESWEEPER, read_rubric
+from harness.model.rubric import FILE_NAME, MAX_SEED, Rubric
+from harness.model.settings import MAX_TRIALS
 from harness.parts.played.loading import BUNDLED
 
 rules = click.option(
@@ -25,7 +26,13 @@ rubric = click.option("--rubric", "rubric_path", type=Path, metavar="FILE", help
 puzzle = click.option(
     "--puzzle", metavar="NAME|FILE.py", help=f"What assembly must solve: {', '.join(BUNDLED)}, or a teacher's own."
 )
-parts = click.option("--part", "parts", type=click.Choice(PART_NAMES), multiple=True, help="A part to expect.")
+parts = click.option(
+    "--part",
+    "parts",
+    metavar="NAME",
+    multiple=True,
+    help=f"A part to expect. Minesweeper has {', '.join(kind.name for kind in MINESWEEPER.parts)}.",
+)
 jobs = click.option(
     "--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes. Default: one a core, or fewer on a short run."
 )
@@ -40,6 +47,22 @@ unconfined = click.option(
     "--unconfined", is_flag=True, help="Runs students' C and Python even on a host that cannot confine it."
 )
 text_or_json = click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+
+# GitHub's bundle runs in the student's repository.
+WITH_A_SECRET = ("gradescope", "autolab", "prairielearn")
+PLATFORMS = (*WITH_A_SECRET, "github")
+
+visibility = click.option(
+    "--visibility",
+    type=click.Choice(["visible", "after_due_date", "after_published", "hidden"]),
+    help="When Gradescope shows students their results. Default: practice at once, the score after the due date.",
+)
+submission_metadata = click.option(
+    "--submission-metadata",
+    type=Path,
+    metavar="FILE",
+    help="Gradescope's submission_metadata.json, whose times the rubric's late rule is applied to.",
+)
 
 
 def local_rubric(path: Path | None, puzzle: str | None = None, must_load: bool = True) -> tuple[Rubric, str]:
@@ -59,3 +82,9 @@ def _author(context: click.Context, parameter: click.Parameter, name: str | None
 author = click.option(
     "--by", "author", metavar="NAME", envvar="MSWEEP_GRADER", callback=_author, help="Who decides. Default: your login."
 )
+
+
+def check_visibility(visibility: str | None, platform: str) -> str:
+    if visibility and platform != "gradescope":
+        raise click.UsageError("--visibility is for gradescope alone")
+    return visibility or ""

@@ -1,12 +1,16 @@
-"""Why a confined solver ended before its game did, in a student's words."""
+"""The limits on a confined solver, and why it ended before its game did, in a student's words."""
 
 from typing import NamedTuple
 
 from harness.languages.channel import OUT_OF_MEMORY, READ_STDIN, STACK_OVERFLOW, Message
 from harness.model.faults import FaultKind
+from harness.model.settings import Limits
 from harness.sandbox.process import CLOCK, CPU, FILES, MEMORY, OUTPUT, Ending
 from harness.sandbox.protocol import ASKING, Task, signal_name
 from harness.support.text import size_in_words
+
+LOADER_FAILED = 127
+_FOLDER_BYTES = 64 << 20
 
 
 class Death(NamedTuple):
@@ -77,3 +81,14 @@ def _cause(ending: Ending, signs: int, exception: str, task: Task) -> Death:
         )
     meaning, tip = _SIGNALS.get(name, ("a signal", ""))
     return Death(FaultKind.CRASH, f"crashed with {name} ({meaning})", tip)
+
+
+def game_task(limits: Limits) -> Task:
+    task = Task(limits.cpu_seconds, limits.clock_seconds, limits.memory_mib << 20, limits.output_kib << 10)
+    return task._replace(folder_bytes=_FOLDER_BYTES)
+
+
+def cut_short(task: Task, share: float) -> Task:
+    """For a replay of a game that did not end, which need not be waited out again."""
+    seconds = share * task.cpu_seconds
+    return task._replace(cpu_seconds=seconds, clock_seconds=min(task.clock_seconds, seconds + 0.3), provable=False)

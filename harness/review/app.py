@@ -8,16 +8,14 @@ from flask import Blueprint, Flask, Response, current_app, request, send_from_di
 from werkzeug.exceptions import HTTPException
 
 from harness.classroom.decisions.kinds import Decision
-from harness.classroom.store.errors import Conflict
-from harness.review import actions, class_log, class_screens, evidence, exports, marks, referrals, standing, undoing
+from harness.classroom.store import Conflict
+from harness.review import actions, class_log, class_screens, evidence, exports, marks, referrals, standing
 from harness.review.asked import Asked
-from harness.review.desk import Desk, Grader, Json, Unknown
+from harness.review.desk import Desk, Grader, Json, Unknown, Visit
 from harness.review.entries import place_of, words_of
 from harness.review.guard import guard
 from harness.review.names import handle_of
-from harness.review.presence import Visit
-from harness.review.questions import Unconfirmed
-from harness.review.saving import Saved, save
+from harness.review.saving import Saved, Unconfirmed, save
 from harness.review.student_screen import student_json
 from harness.support import pages
 from harness.support.errors import GraderError, InputError
@@ -182,13 +180,13 @@ def _change_item() -> Json:
 @_routes.post("/api/undo")
 def _undo() -> Json:
     asked, grader = _decider()
-    return _told_of_undo(save(partial(undoing.undo, asked.several("numbers", int)), grader), grader)
+    return _told_of_undo(save(partial(class_log.undo, asked.several("numbers", int)), grader), grader)
 
 
 @_routes.post("/api/take-back")
 def _take_back() -> Json:
     asked, grader = _decider()
-    saved = save(partial(undoing.take_back, asked.whole("step"), grader.name), grader)
+    saved = save(partial(class_log.take_back, asked.whole("step"), grader.name), grader)
     first = saved.about[0]
     part = first.part if isinstance(first, Decision) else ""
     return {**_told(saved, grader), "handle": first.student and handle_of(first.student), "part": part}

@@ -7,12 +7,11 @@ from harness.classroom.grades.grade import HELD
 from harness.classroom.grades.style import items_in_force
 from harness.classroom.store.folder import RUBRIC
 from harness.classroom.store.log import all_of
-from harness.review.desk import Grader, Json
+from harness.review.desk import Grader, Json, Visit
 from harness.review.entries import case_json, history_json, place_of, title_of
+from harness.review.exports import upload_json
 from harness.review.names import handle_of
-from harness.review.presence import Visit
 from harness.review.referrals import referral_json
-from harness.review.upload import upload_json
 from harness.support.text import one_line
 
 _MOST_COMMENTS, _MOST_DECIDED = 300, 40

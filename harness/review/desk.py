@@ -1,6 +1,8 @@
-"""What every request works with."""
+"""What every request works with: the class, the grader who asks, and who has which student on their screen."""
 
-from collections.abc import Iterable
+import threading
+import time
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from harness.classroom.grades.state import ClassState
@@ -8,11 +10,45 @@ from harness.classroom.record import ClassRecord
 from harness.review.dossier import Dossier, dossier_of
 from harness.review.live import LiveClass
 from harness.review.names import HiddenNames, Names, handle_of
-from harness.review.presence import Presence
 from harness.review.refreshing import Refresher
 from harness.support.errors import InputError
 
+# A browser slows a tab in the background, and one that has fallen silent for this long has left.
+_SECONDS_OF_SILENCE = 30
+
 Json = dict[str, Any]
+
+
+class Visit(NamedTuple):
+    tab: str
+    # How many claims the tab has made. A poll from before a claim may arrive after it.
+    turn: int
+    grader: str
+    # The handle of a student, or empty.
+    at: str = ""
+
+
+class Presence:
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._by_tab: dict[str, tuple[float, Visit]] = {}
+
+    def note(self, visit: Visit) -> list[Visit]:
+        """Gives the other graders' places."""
+        now = time.monotonic()
+        with self._lock:
+            self._by_tab = {tab: each for tab, each in self._by_tab.items() if now - each[0] < _SECONDS_OF_SILENCE}
+            if visit.tab not in self._by_tab or self._by_tab[visit.tab][1].turn <= visit.turn:
+                self._by_tab[visit.tab] = now, visit
+            return [each for _, each in self._by_tab.values() if each.grader != visit.grader]
+
+    def claim(self, visit: Visit, candidates: Sequence[str]) -> str:
+        """Moves the tab to the first student whom no other grader has open. Empty if there is none."""
+        with self._lock:
+            taken = {each.at for each in self.note(visit)}
+            free = next((each for each in candidates if each not in taken), "")
+            self.note(visit._replace(at=free))
+            return free
 
 
 class Unknown(InputError):

@@ -15,9 +15,8 @@ from harness.classroom.grades.grade import Grade
 from harness.classroom.grades.state import ClassState
 from harness.classroom.record import ClassRecord
 from harness.classroom.store.folder import SUMMARY
-from harness.review.dossier import named_in
+from harness.review.dossier import CASES_OF_STYLE, Row, named_in, row_of
 from harness.review.names import handle_of
-from harness.review.progress import CASES_OF_STYLE, Row, row_of
 
 
 @dataclass(frozen=True)

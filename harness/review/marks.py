@@ -6,13 +6,13 @@ from dataclasses import replace
 from harness.classroom.decisions.anchors import anchor_at, digest_of_source, lines_in, place_of
 from harness.classroom.decisions.kinds import Mark, Regrade
 from harness.classroom.grades.style import items_in_force
-from harness.classroom.store.errors import Conflict
+from harness.classroom.store import Conflict
 from harness.classroom.store.log import Change, all_of
 from harness.model.parts import Part
 from harness.review.asked import Asked
+from harness.review.class_log import undo_of
 from harness.review.desk import Grader
 from harness.review.dossier import Dossier
-from harness.review.undoing import undo_of
 from harness.support.errors import InputError
 
 _MOST_AT_ONCE = 500

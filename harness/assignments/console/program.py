@@ -7,12 +7,13 @@ from functools import cache
 from typing import NamedTuple
 
 from backend.console import SEED
-from harness.assignments.console.kind import FILE
+from harness.assignments.console.checks import FILE
 from harness.languages.c.compiler import Compiled, compile_c, compiler_identity, warning_options
 from harness.languages.c.dialect import NO_WARNINGS
-from harness.languages.tasks import LOADER_FAILED, game_task
+from harness.languages.deaths import LOADER_FAILED, game_task
 from harness.model.faults import Diagnostic
-from harness.model.rubric import Limits, default_limits
+from harness.model.rubric import default_limits
+from harness.model.settings import Limits
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.process import OUTPUT, Ending, Process
 from harness.sandbox.protocol import Task

@@ -14,7 +14,7 @@ from harness.languages.deaths import game_task
 from harness.languages.python.build import compile_python
 from harness.model.faults import LIMIT_FAULTS, Diagnostic, FaultKind
 from harness.model.parts import Check, CheckedPart, Solver
-from harness.model.rubric import Limits
+from harness.model.settings import Limits
 from harness.sandbox.box import Sandbox
 from harness.sandbox.process import Process
 from harness.sandbox.protocol import Task

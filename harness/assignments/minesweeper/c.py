@@ -9,10 +9,10 @@ from harness.assignments.minesweeper.confined import play_confined
 from harness.assignments.minesweeper.game import USUAL_RAND, Build, Game, RandState
 from harness.languages.c.loops import may_be_proved_endless
 from harness.languages.c.prebuilt import built_spawner
-from harness.languages.tasks import game_task
+from harness.languages.deaths import game_task
 from harness.model.faults import Diagnostic
 from harness.model.parts import Trial
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.protocol import Task
 from harness.support.errors import GraderError

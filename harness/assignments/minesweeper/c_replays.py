@@ -9,10 +9,10 @@ from harness.assignments.minesweeper.game import LOOP_FAULTS, Game, RandState, n
 from harness.languages import channel
 from harness.languages.c import loops as c_loops
 from harness.languages.c import sanitizer
-from harness.languages.tasks import cut_short, game_task
+from harness.languages.deaths import cut_short, game_task
 from harness.model.faults import Diagnostic, Fault, FaultKind, Topic
 from harness.model.parts import Replay, Trial
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.support.errors import GraderError
 

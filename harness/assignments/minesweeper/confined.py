@@ -10,11 +10,10 @@ from backend.transcript import work_in_progress
 from harness.assignments.minesweeper.game import Game, RandState, on_the_board
 from harness.languages import channel, deaths
 from harness.languages.channel import Message
-from harness.languages.deaths import Death
-from harness.languages.tasks import LOADER_FAILED, cut_short
+from harness.languages.deaths import LOADER_FAILED, Death, cut_short
 from harness.model.faults import Fault, FaultKind
 from harness.model.parts import Trial
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from harness.sandbox.box import Sandbox
 from harness.sandbox.kernel import on_one_core
 from harness.sandbox.process import Ending, Process

@@ -9,11 +9,11 @@ from types import CodeType
 from backend.field import SquareSet
 from harness.assignments.minesweeper.confined import play_confined, replayed_loop
 from harness.assignments.minesweeper.game import LOOP_FAULTS, USUAL_RAND, Build, Game, RandState, noted_as_erratic
+from harness.languages.deaths import game_task
 from harness.languages.python.build import compile_python
-from harness.languages.tasks import game_task
 from harness.model.faults import LIMIT_FAULTS, Diagnostic
 from harness.model.parts import Trial
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from harness.sandbox.box import Sandbox
 from harness.support.errors import GraderError
 

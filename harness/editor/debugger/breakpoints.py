@@ -1,5 +1,6 @@
 """The client's breakpoints on lines and on data, as the stepper takes them."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -10,16 +11,51 @@ from asm.machine.machine import Machine
 from asm.program import Program
 from harness.editor.debugger.expressions import condition
 from harness.editor.debugger.launching import program_at
-from harness.editor.debugger.logpoints import Logpoint, message_of
 from harness.editor.debugger.protocol import Client, optional, required
-from harness.editor.debugger.variables import places_named
+from harness.editor.debugger.variables import places_named, watch_text
 from harness.languages.assembly.places import Breakpoint, Place
 from harness.languages.assembly.stepper import Stepper
 from harness.reports.view import Json
 from harness.support.errors import GraderError, InputError
 from harness.support.files import is_same
 
+_MOST_MESSAGES = 1000
+_IN_BRACES = re.compile(r"\{([^{}]*)\}")
+
 _TEXTS = ("condition", "hitCondition", "logMessage")
+
+
+class Logpoint(NamedTuple):
+    at: Breakpoint
+    message: Callable[[Machine], str]
+
+
+def message_of(template: str, program: Program) -> Callable[[Machine], str]:
+    """Each pair of braces holds a watch. Raises InputError."""
+    watches = {text: watch_text(text, program) for text in _IN_BRACES.findall(template)}
+    return lambda machine: _IN_BRACES.sub(lambda found: watches[found[1]](machine), template)
+
+
+def logged(stepper: Stepper, logpoints: Sequence[Logpoint], first: int) -> list[str]:
+    """The messages from step `first` to the current one, where the stepper stays."""
+    machine, now = stepper.machine, stepper.step
+    if not logpoints or first > now:
+        return []
+    messages: list[str] = []
+
+    def collect() -> bool:
+        """Whether there are too many to go on."""
+        here = (each for each in logpoints if stepper.next_instruction and each.at.line == stepper.line)
+        messages.extend(each.message(machine) for each in here if each.at.holds(machine))
+        return len(messages) > _MOST_MESSAGES
+
+    lines = [each.line for each in machine.program.instructions]
+    stepper.go_to(first)
+    stepper.run_until([each.at.mark(lines.index(each.at.line)) for each in logpoints], collect, now)
+    stepper.go_to(now)
+    if collect():
+        messages[_MOST_MESSAGES:] = [f"The messages after these {_MOST_MESSAGES:,} are left out. Add a condition."]
+    return messages
 
 
 class _Wanted(NamedTuple):

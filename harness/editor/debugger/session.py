@@ -1,18 +1,22 @@
 """One debugging session: a method for each request."""
 
+import os
+import sys
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
-from harness.editor.debugger.breakpoints import Breakpoints
+from harness.editor.debugger.breakpoints import Breakpoints, logged
 from harness.editor.debugger.launching import Launch, launched
-from harness.editor.debugger.logpoints import logged
 from harness.editor.debugger.panel import Panel
 from harness.editor.debugger.protocol import Client, Connection, Request, optional, path_of, required
 from harness.editor.debugger.variables import Variables, places_named
 from harness.editor.debugger.walk import MOTIONS, Motion, Walk
+from harness.editor.streams import private_streams
 from harness.languages.assembly.stepper import Stepper
 from harness.reports.as_text import run_text
 from harness.reports.view import Json
@@ -34,6 +38,9 @@ _CAPABILITIES = (
     "supportsStepBack",
     "supportsValueFormattingOptions",
 )
+
+# How long the requests before a disconnect may still take.
+_SECONDS_TO_FINISH = 1
 
 
 class _Interrupted(Exception):
@@ -303,3 +310,30 @@ class Session:
 
 def _reason(error: Exception) -> str:
     return str(error) if isinstance(error, InputError | GraderError | OSError) else f"internal error: {error!r}"
+
+
+def serve(rules: str | None) -> NoReturn:
+    """On stdin and stdout, until the client disconnects or closes them."""
+    connection, requests = Connection(*private_streams()), SimpleQueue[Request | None]()
+    worker = threading.Thread(target=_work, args=(Session(connection, requests, rules),), daemon=True)
+    worker.start()
+    with suppress(OSError, KeyboardInterrupt):
+        farewell = None
+        for request in connection.requests():
+            if request.command == "disconnect":
+                farewell = request
+                break
+            requests.put(request)
+        requests.put(None)
+        worker.join(_SECONDS_TO_FINISH)
+        if farewell:
+            connection.answer(farewell)
+        sys.stdout.flush()
+    # The worker may be inside the emulator, whose memory an orderly exit would free under it.
+    os._exit(0)
+
+
+def _work(session: Session) -> None:
+    # The client has closed its end, which the reader finds out too.
+    with suppress(OSError):
+        session.serve()

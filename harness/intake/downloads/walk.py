@@ -8,9 +8,8 @@ from pathlib import Path
 from harness.intake import ARCHIVE_ENDING
 from harness.intake.downloads import folders
 from harness.intake.downloads.claims import FOLDERS, Claim, Context, Evidence, Found
-from harness.intake.downloads.gradescope import EXPORT
+from harness.intake.downloads.gradescope import EXPORT, METADATA
 from harness.intake.downloads.layouts import CHOICES, names_in, systems_fitting
-from harness.intake.downloads.metadata import METADATA
 from harness.intake.entries import A_FOLDER, Entry, inner_entries
 from harness.intake.members import Allowance
 from harness.support.errors import GraderError, InputError

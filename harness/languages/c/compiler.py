@@ -11,9 +11,9 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from harness.languages.c import dialect, directives
-from harness.languages.c.extensions import only_gcc_builds
+from harness.languages.c.dialect import only_gcc_builds
 from harness.model.faults import Diagnostic, Topic
-from harness.model.rubric import Limits
+from harness.model.settings import Limits
 from harness.sandbox.box import Files, Sandbox, require_posix
 from harness.sandbox.folders import open_to_others
 from harness.sandbox.process import CLOCK, CPU, OUTPUT, Ending, Process

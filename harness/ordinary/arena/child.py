@@ -1,6 +1,7 @@
 """The confined side of a user's file in the arena. It keeps its own copy of the position."""
 
 import inspect
+import io
 import operator
 import os
 import reprlib
@@ -8,6 +9,7 @@ import signal
 import sys
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from random import Random
 from types import ModuleType
 from typing import Any, NoReturn
@@ -15,7 +17,8 @@ from typing import Any, NoReturn
 from backend.position import COMMAND_NAMES, FLAG, FLAGGED, GUESS, HIDDEN, OPEN, Move, Position
 from harness.languages import channel
 from harness.languages.python.child import build, hear, load, run_to_the_end, tell
-from harness.ordinary.arena.tail import Tail
+
+_MOST_BYTES = 1500
 
 FUNCTION, CS50_CLASS = "play", "MinesweeperAI"
 # A message whose text says what the player did wrong.
@@ -25,6 +28,37 @@ PRINTED = channel.DYING + 2
 
 # All that `import arena` gives. Users' files rely on these names.
 _PUBLIC = {"GUESS": GUESS, "OPEN": OPEN, "FLAG": FLAG, "HIDDEN": HIDDEN, "FLAGGED": FLAGGED, "Move": Move}
+
+
+class _LastBytes(io.RawIOBase):
+    kept = b""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.kept = (self.kept + bytes(data[-_MOST_BYTES:]))[-_MOST_BYTES:]
+        return len(data)
+
+    def fileno(self) -> int:
+        """Some libraries ask stdout for its descriptor."""
+        return 1
+
+
+class Tail:
+    def __init__(self) -> None:
+        self._bytes = _LastBytes()
+        # It stands in for stdout and stderr.
+        self.stream = io.TextIOWrapper(self._bytes, encoding="utf-8", errors="replace", newline="\n")  # type: ignore[type-var]
+
+    def take(self) -> str:
+        """What was written since the last call."""
+        # The player may have closed the stream.
+        with suppress(ValueError):
+            self.stream.flush()
+        kept, self._bytes.kept = self._bytes.kept, b""
+        return kept.decode(errors="ignore")
+
 
 _tail = Tail()
 

@@ -12,8 +12,8 @@ from typing import NoReturn
 
 from backend.classic import FirstClick, Forfeit, Game, Setup
 from backend.position import Player
+from harness.ordinary.arena.child import Tail
 from harness.ordinary.arena.contest import Contest, Entrant, Scene, Turn, scene_of
-from harness.ordinary.arena.tail import Tail
 from harness.support.errors import GraderError, InputError
 from solvers import catalog
 

@@ -17,8 +17,8 @@ from harness.languages.python.build import compile_python
 from harness.model.faults import Diagnostic, FaultKind
 from harness.model.rubric import default_limits
 from harness.ordinary.arena import child
+from harness.ordinary.arena.child import Tail
 from harness.ordinary.arena.contest import Contest, Scene, Turn, scene_of
-from harness.ordinary.arena.tail import Tail
 from harness.sandbox.box import Sandbox
 from harness.sandbox.process import CLOCK, CPU, Ending, Process
 from harness.sandbox.protocol import Task

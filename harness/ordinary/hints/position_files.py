@@ -1,17 +1,27 @@
-"""Positions as text: JSMinesweeper's `.mine`, minesweepr's board, and the grid that `msweep play` prints."""
+"""The files that `msweep hint` reads: a screenshot, JSMinesweeper's `.mine`, minesweepr's board or `play`'s grid."""
 
 import re
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.ordinary.hints.board import COUNTS, FLAG, QUESTION, SHOWN_MINE, UNMARKED, Board, check_size, joined_rows
 from harness.ordinary.hints.played_text import is_from_play, read_played
 from harness.ordinary.hints.wording import place
 from harness.support.errors import InputError
-from harness.support.text import one_line, plural
+from harness.support.text import MIB, decode, one_line, plural, read_bytes, size_in_words
 
 _HEADER = re.compile(r"([0-9]{1,9})\s*[xX\u00d7]\s*([0-9]{1,9})\s*[xX\u00d7]\s*([0-9]{1,9})")
 _MINE_FILE_SYMBOLS = COUNTS + UNMARKED + FLAG + QUESTION + SHOWN_MINE
 _CAPITALS = str.maketrans("fhx", "FHX")
 _MINESWEEPR_SYMBOLS = {".": "0", "X": UNMARKED, "*": FLAG} | {count: count for count in COUNTS}
+
+if TYPE_CHECKING:
+    from harness.ordinary.hints.screenshot.reader import Screenshot
+
+PICTURE_LIMIT, TEXT_LIMIT = 64 * MIB, MIB
+
+_PNG_OR_JPEG = (b"\x89PNG", b"\xff\xd8\xff")
+_OTHER_PICTURES = {".avif", ".bmp", ".gif", ".heic", ".jxl", ".svg", ".tif", ".tiff", ".webp"}
 
 
 def parse_position(text: str, mines: int | None) -> Board:
@@ -69,3 +79,25 @@ def _minesweepr(text: str, mines: int | None) -> Board:
         raise InputError("minesweepr's text does not give the total of mines: add --mines N")
     known = frozenset(square for square, symbol in enumerate(symbols) if symbol == "*")
     return Board(width, mines, "".join(map(_MINESWEEPR_SYMBOLS.__getitem__, symbols)), known)
+
+
+def read_board(path: Path, mines: int | None) -> "tuple[Board, Screenshot | None]":
+    data = read_bytes(path, PICTURE_LIMIT)
+    text = None
+    if not data.startswith(_PNG_OR_JPEG):
+        if path.suffix.lower() in _OTHER_PICTURES:
+            raise InputError(f"{path}: a screenshot must be a PNG or a JPEG")
+        if len(data) > TEXT_LIMIT:
+            raise InputError(
+                f"{path} is no PNG or JPEG, and larger than the limit of {size_in_words(TEXT_LIMIT)} for text"
+            )
+        text = decode(data, str(path))
+    try:
+        if text is not None:
+            return parse_position(text, mines), None
+        from harness.ordinary.hints.screenshot.reader import read_screenshot
+
+        screenshot = read_screenshot(data, mines)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return screenshot.board, screenshot

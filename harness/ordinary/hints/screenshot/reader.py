@@ -4,6 +4,7 @@ import io
 import struct
 import warnings
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,9 @@ from PIL import Image, ImageOps
 
 from backend.field import neighbour_table
 from harness.ordinary.hints.board import COUNTS, UNMARKED, Board
-from harness.ordinary.hints.screenshot.grid import Grid, find_grids
-from harness.ordinary.hints.screenshot.lookalikes import is_another_game
-from harness.ordinary.hints.screenshot.measure import measure_tiles
+from harness.ordinary.hints.screenshot.grid import Floats, Grid, Pixels, Span, find_grids
+from harness.ordinary.hints.screenshot.looks import LOOKS, tones
+from harness.ordinary.hints.screenshot.measure import Measures, measure_tiles
 from harness.ordinary.hints.screenshot.tiles import UNDER_CURSOR, UNREADABLE, name_tiles
 from harness.ordinary.hints.wording import listed, place, places
 from harness.support.errors import InputError
@@ -29,6 +30,11 @@ _LONGEST_SIDE = 100
 _LEAST_READABLE = 0.3
 _OTHER_GAMES = "Type the board of any other game as text, such as a .mine file"
 _TOO_LARGE = f"the picture is larger than the limit of {MOST_PIXELS:,} pixels: crop it to the window"
+
+# In levels of brightness. Scaling a dark window leaves a fringe of about half this.
+_FAINTEST_BEVEL = 20
+# Distances between tones: more than noise usually moves most tiles of a board, and more than it ever does.
+_ODD_COLOUR, _FOREIGN_COLOUR = 2, 3.5
 
 
 @dataclass(frozen=True)
@@ -161,3 +167,24 @@ def _touches_edge(grid: Grid, picture: Image.Image) -> bool:
 def _pixel(grid: Grid, square: int) -> str:
     row, column = divmod(square, len(grid.columns))
     return f"pixel x={grid.columns[column][0]} y={grid.rows[row][0]}"
+
+
+def is_another_game(pixels: Pixels, grid: Grid, tiles: Measures) -> bool:
+    """GNOME Mines shows the window between its tiles, so a board that is ruled or framed seems to be cut off."""
+    green = pixels[grid.rows[0][0] : grid.rows[-1][1], grid.columns[0][0] : grid.columns[-1][1], 1]
+    if min(_bevel(green.mean(axis=0), grid.columns), _bevel(green.mean(axis=1), grid.rows)) >= _FAINTEST_BEVEL:
+        return True
+    faces = tones(*{look.face for look in LOOKS})
+    error = np.median(np.linalg.norm(tiles.face[:, None] - faces, axis=2).min(axis=1))
+    is_framed = len(grid.cut_sides) == 4 and min(grid.margins(pixels.shape[1], pixels.shape[0])) > grid.tile_width
+    return bool(grid.cut_sides) and bool(error > (_ODD_COLOUR if is_framed else _FOREIGN_COLOUR))
+
+
+def _bevel(levels: Floats, tiles: list[Span]) -> float:
+    """By how much the borders between tiles are both brighter and darker than the tiles."""
+    origin, reach = tiles[0][0], max(2, (tiles[0][1] - tiles[0][0]) // 5)
+    gap = max(after[0] - before[1] for before, after in pairwise(tiles))
+    ends = np.array([end - origin for _, end in tiles[:-1]])
+    border = np.median(levels.take(ends[:, None] + np.arange(-reach, gap + reach), mode="clip"), axis=0)
+    face = (border[0] + border[-1]) / 2
+    return float(min(border.max() - face, face - border.min()))
