@@ -7,6 +7,7 @@ from typing import NamedTuple
 from asm.diagnostics import Token
 
 WORD_MASK = 0xFFFFFFFF
+MEMORY_BYTES = 1 << 20
 # Hi and Lo are numbered after the other registers. They are written together, so in sets they count as one.
 HI, LO = 32, 33
 HI_LO = HI

@@ -23,6 +23,11 @@ class Instruction(NamedTuple):
     def control(self) -> Control:
         return self.operation.control
 
+    @property
+    def interrupt(self) -> int | None:
+        """The number of the library routine that it calls, if it calls one."""
+        return self.value if self.operation.control is Control.INTERRUPT else None
+
 
 class Program(NamedTuple):
     instructions: tuple[Instruction, ...]
@@ -48,6 +53,9 @@ class Program(NamedTuple):
     def index_at(self, address: int) -> int | None:
         index, misaligned = divmod(address - self.dialect.text_start, 4)
         return index if not misaligned and 0 <= index < len(self.instructions) else None
+
+    def has(self, control: Control) -> bool:
+        return any(each.control is control for each in self.instructions)
 
     def address_of(self, index: int) -> int:
         return self.dialect.address_of(index)

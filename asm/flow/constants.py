@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from asm import values
 from asm.dialect import HI_LO, signed
 from asm.flow.blocks import (
     RegisterSet,
@@ -78,17 +77,15 @@ def _common(first: Known, second: Known) -> Known:
 
 
 def _result(program: Program, instruction: Instruction, known: Known, data: Mapping[int, int]) -> int | None:
-    name, native = instruction.name, instruction.operation.native
-    if name == "lui":
-        return signed(instruction.value << 16)
+    name = instruction.name
     if name == "lw" and (address := known.address(instruction)) is not None:
         return data.get(address)
     if name in ("mfhi", "mflo") and known.last_product:
         index, first, second = known.last_product
-        source = program.instructions[index].operation.native
-        return values.moved_results(name, source, first, second)[0] if second else None
-    operands = known.operands(instruction) if values.computes(native) else None
-    return values.results(native, *operands)[0] if operands else None
+        source = program.instructions[index].operation
+        return source.result(first, second, instruction.operation.moves) if second else None
+    operands = known.operands(instruction) if instruction.operation.computes else None
+    return instruction.operation.result(*operands) if operands else None
 
 
 def _known_throughout(program: Program, interrupts: Mapping[int, Interrupt], at_start: dict[int, int]) -> Known:

@@ -13,7 +13,7 @@ from asm.machine.monitors import Sighting
 from asm.misasim.departures import Departure, departure_at, departure_in_source
 from asm.misasim.dialect import address_of
 from asm.misasim.syntax import parse, register_names, with_names
-from asm.program import Instruction, Program
+from asm.program import DataLabels, Instruction, Program
 
 _MOST_CERTAIN_FAULTS = 100
 # A program that packs bits may wrap on most of its lines, and a few of them make the point.
@@ -93,16 +93,18 @@ class CertainFaults:
             if register_set([number]) & ~known.maybe_written and not self._has_unknown_swi:
                 if number == HI_LO:
                     return "no mult or div can have run before it", "put one before it"
-                return f"it reads ${number} before any line has given it a value", first_value_tip(instruction, number)
+                return f"it reads ${number} before any line has given it a value", first_value_tip(
+                    self._program.dialect, instruction, number
+                )
         if name == "swi":
-            return self._bad_interrupt(instruction.value, known)
+            return self._bad_interrupt(name, instruction.value, known)
         if name in ("div", "divu") and known.constants.get(instruction.sources[1]) == 0:
             return f"it divides by ${instruction.sources[1]}, which is 0", "the second operand is the divisor"
         return self._bad_access(instruction, known) if "m" in instruction.operation.operands else None
 
-    def _bad_interrupt(self, number: int, known: Known) -> _Reason | None:
+    def _bad_interrupt(self, name: str, number: int, known: Known) -> _Reason | None:
         if number not in self._interrupts:
-            return f"there is no swi {number}", interrupts_tip(self._interrupts)
+            return f"there is no swi {number}", interrupts_tip(name, self._interrupts)
         for operand in self._interrupts[number].operands:
             value = known.constants.get(operand.register)
             if value is not None and not operand.allows(value):
@@ -117,7 +119,7 @@ class CertainFaults:
             return f"address {address} is outside the memory of 0 to {self._memory_bytes - 1}", ""
         if self._stores_words or (data if address is None else address & ~3 in data):
             return None
-        if address is not None and self._program.data_labels and not self._program.name_of_data(address):
+        if address is not None and self._program.data_labels and not DataLabels(self._program).name_of(address):
             return (
                 f"address {address} is outside the data, and no sw defines its word",
                 "check the offset and the index",

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple, Protocol
 
-from asm.dialect import HI_LO, signed
+from asm.dialect import HI, HI_LO, Control, Dialect, signed
 from asm.flow.blocks import registers_read, registers_written
 from asm.interrupts import Interrupt
 from asm.machine.monitors import StrayReturn
-from asm.misasim.dialect import DATA_START, STACK_POINTER, STACK_TOP, TEXT_START, address_of
 from asm.program import DataLabels, Instruction, Program
 
 
@@ -62,26 +61,30 @@ class State(Protocol):
 def after_leaving(state: State, target: int) -> Halt:
     """The current instruction ran, and led to `target`, where there is no instruction."""
     program, instruction = state.program, state.program.instructions[state.index]
-    if instruction.name == "jr" and target == program.return_address:
-        stack_pointer = state.register(STACK_POINTER)
-        if stack_pointer == STACK_TOP:
+    dialect, name, is_indirect = program.dialect, instruction.name, instruction.control is Control.INDIRECT
+    if is_indirect and target == program.return_address:
+        stack_pointer = state.register(dialect.stack_pointer)
+        if stack_pointer == dialect.stack_top:
             return RETURNED
-        message = f"The program returned with $29 = {stack_pointer}, not {STACK_TOP}."
-        tip = "Undo every change to the stack pointer before the last jr."
+        message = f"The program returned with ${dialect.stack_pointer} = {stack_pointer}, not {dialect.stack_top}."
+        tip = f"Undo every change to the stack pointer before the last {name}."
         return Halt(HaltKind.STACK_NOT_RESTORED, instruction.line, message, tip)
-    end, last = address_of(len(program.instructions)), program.instructions[-1]
-    if instruction.name == "jr" and target == end and last.name == "jal":
-        message = f"jr went back to just after the jal on line {last.line}, which is the last instruction."
-        tip = "That jal overwrote $31: save $31 before it, and end the program with jr to the saved address."
-    elif instruction.name == "jr":
+    end, last, link = program.address_of(len(program.instructions)), program.instructions[-1], f"${dialect.link}"
+    if is_indirect and target == end and last.control is Control.CALL:
+        message = f"{name} went back to just after the {last.name} on line {last.line}, which is the last instruction."
+        tip = (
+            f"That {last.name} overwrote {link}: save {link} before it, "
+            f"and end the program with {name} to the saved address."
+        )
+    elif is_indirect:
         message = (
-            f"jr went to ${instruction.sources[0]} = {target}, which is neither an instruction ({TEXT_START} to "
-            f"{end - 4}, in steps of 4) nor the return address ({program.return_address})."
+            f"{name} went to ${instruction.sources[0]} = {target}, which is neither an instruction "
+            f"({dialect.text_start} to {end - 4}, in steps of 4) nor the return address ({program.return_address})."
         )
         tip = "Check what last wrote that register."
     elif target == end:
         message = "The program ran past its last instruction."
-        tip = "End it with jr to the address that $31 held at the start."
+        tip = f"End it with {dialect.idioms['return']} to the address that {link} held at the start."
     else:
         message = f"{instruction.name} went to address {target}, where there is no instruction."
         tip = "Its target must be a label in the code."
@@ -111,11 +114,11 @@ def _cause(state: State, instruction: Instruction) -> tuple[str, str, str]:
     for number in registers_read(instruction, state.interrupts):
         if state.register(number) is None:
             return HaltKind.UNDEFINED_REGISTER, *_undefined_register(state, instruction, number)
-    if name == "swi":
-        return _bad_interrupt(state, instruction.value)
-    if "m" in instruction.operation.operands and (cause := _bad_access(state, instruction)):
+    if instruction.control is Control.INTERRUPT:
+        return _bad_interrupt(state, name, instruction.value)
+    if instruction.operation.width and (cause := _bad_access(state, instruction)):
         return cause
-    if name in ("div", "divu"):
+    if instruction.operation.divides:
         dividend, divisor = instruction.sources
         message = f"{name} divided ${dividend} = {state.register(dividend)} by ${divisor} = 0."
         return HaltKind.DIVIDE_BY_ZERO, message, "Test the divisor first."
@@ -129,9 +132,10 @@ def _cause(state: State, instruction: Instruction) -> tuple[str, str, str]:
 
 
 def _undefined_register(state: State, instruction: Instruction, number: int) -> tuple[str, str]:
-    name, interrupts = instruction.name, state.interrupts
+    name, interrupts, dialect = instruction.name, state.interrupts, state.program.dialect
     if number == HI_LO:
-        return f"{name} read {name[2:].title()} before any mult or div had run.", "Put one before it."
+        half = "Hi" if instruction.operation.moves == HI else "Lo"
+        return f"{name} read {half} before any {dialect.idioms['write Hi and Lo']} had run.", "Put one before it."
     writers = [each for each in state.program.instructions if number in registers_written(each, interrupts)]
     setters = [each for each in writers if number not in registers_read(each, interrupts)]
     if setters:
@@ -140,49 +144,57 @@ def _undefined_register(state: State, instruction: Instruction, number: int) -> 
         why = "only this line writes it, and it reads the old value first"
     else:
         why = "every line that writes it reads the old value first" if writers else "no line writes it"
-    return f"{name} read ${number}, which has no value: {why}.", f"{_sentence(first_value_tip(instruction, number))}."
+    return (
+        f"{name} read ${number}, which has no value: {why}.",
+        f"{_sentence(first_value_tip(dialect, instruction, number))}.",
+    )
 
 
 def _sentence(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def first_value_tip(instruction: Instruction, number: int) -> str:
-    """Offers zero only where zero would not be the next fault."""
-    if instruction.name == "jr":
-        return f"to return through it, first save the return address with add ${number}, $31, $0"
+def first_value_tip(dialect: Dialect, instruction: Instruction, number: int) -> str:
+    """How to give a register its first value. It suggests zero, unless zero would be the next fault."""
+    if instruction.control is Control.INDIRECT:
+        copy = dialect.idioms["copy"].format(number, dialect.link)
+        return f"to return through it, first save the return address with {copy}"
     is_base = "m" in instruction.operation.operands and instruction.sources[-1] == number and not instruction.value
-    is_divisor = instruction.name in ("div", "divu") and instruction.sources[1] == number
-    how = "" if is_base or is_divisor else f", as with addi ${number}, $0, 0"
+    is_divisor = instruction.operation.divides and instruction.sources[1] == number
+    how = "" if is_base or is_divisor else f", as with {dialect.idioms['clear'].format(number)}"
     return f"registers do not start at zero; set it first{how}"
 
 
-def interrupts_tip(interrupts: Mapping[int, Interrupt]) -> str:
+def interrupts_tip(name: str, interrupts: Mapping[int, Interrupt]) -> str:
     if not interrupts:
-        return "this program is run without interrupts, so it cannot use swi"
+        return f"this program is run without interrupts, so it cannot use {name}"
     return f"use {' or '.join(map(str, interrupts))}"
 
 
-def _bad_interrupt(state: State, number: int) -> tuple[str, str, str]:
+def _bad_interrupt(state: State, name: str, number: int) -> tuple[str, str, str]:
     if number not in state.interrupts:
-        return HaltKind.BAD_INTERRUPT, f"There is no swi {number}.", f"{_sentence(interrupts_tip(state.interrupts))}."
+        return (
+            HaltKind.BAD_INTERRUPT,
+            f"There is no {name} {number}.",
+            f"{_sentence(interrupts_tip(name, state.interrupts))}.",
+        )
     for operand in state.interrupts[number].operands:
         if not operand.allows(value := state.register(operand.register) or 0):
-            message = f"swi {number} got ${operand.register} = {value}, which must be {operand.requirement}."
+            message = f"{name} {number} got ${operand.register} = {value}, which must be {operand.requirement}."
             # An empty kind would pass for a proper return.
             return operand.fault or HaltKind.BAD_INTERRUPT, message, operand.tip
-    raise AssertionError(f"swi {number} stopped without a cause")
+    raise AssertionError(f"{name} {number} stopped without a cause")
 
 
 def _bad_access(state: State, instruction: Instruction) -> tuple[str, str, str] | None:
     name, base, program = instruction.name, instruction.sources[-1], state.program
-    base_value = state.register(base) or 0
+    operation, idioms, base_value = instruction.operation, program.dialect.idioms, state.register(base) or 0
     address = signed(base_value + instruction.value)
     label = DataLabels(program).name_of(address)
     made_of = f"offset {instruction.value}, ${base} = {base_value}"
     did = f"{name} used address {address} ({f'{label}: {made_of}' if label else made_of})"
-    if name in ("lw", "sw") and address % 4:
-        tip = "Multiply a word's index by 4, as with sll by 2."
+    if address % operation.width:
+        tip = f"Multiply a word's index by 4, as with {idioms['shift left']} by 2."
         return HaltKind.UNALIGNED, f"{did}, which is not a multiple of 4.", tip
     if not 0 <= address < state.memory_bytes:
         return (
@@ -190,40 +202,37 @@ def _bad_access(state: State, instruction: Instruction) -> tuple[str, str, str] 
             f"{did}, outside the memory of 0 to {state.memory_bytes - 1}.",
             "Check the index's range.",
         )
-    if name in ("sw", "sb") and (line := state.protecting_line(address)) is not None:
-        message = f"{did}, but these words were given by the swi on line {line} and may only be read."
+    if operation.group == "store" and (line := state.protecting_line(address)) is not None:
+        message = f"{did}, but these words were given by the {idioms['interrupt']} on line {line} and may only be read."
         return HaltKind.BAD_ADDRESS, message, "Check the address, and keep your own values in other words."
-    if name == "sw" or state.word(address) is not None:
+    if (operation.group == "store" and operation.width == 4) or state.word(address) is not None:
         return None
     where, tip = _undefined_word(state, instruction, address)
     return HaltKind.UNDEFINED_MEMORY, f"{did}, {where}.", tip
 
 
 def _undefined_word(state: State, instruction: Instruction, address: int) -> tuple[str, str]:
-    program, never = state.program, "whose word was never written"
-    data = range(DATA_START, program.data_end)
-    define = "sb reads the word that it changes, so define that word first, with sw"
-    is_sb, is_indexed = instruction.name == "sb", instruction.value in data
+    """Where a word without a value lies, and the tip. The instruction is a load, or a store to part of the word."""
+    dialect, labels, never = state.program.dialect, DataLabels(state.program), "whose word was never written"
+    store, define, reserve = (dialect.idioms[each] for each in ("store word", "define", "reserve"))
+    data = range(dialect.data_start, state.program.data_end)
+    store_first = f"{instruction.name} reads the word that it changes, so define that word first, with {store}"
+    is_store, is_indexed = instruction.operation.group == "store", instruction.value in data
     if address in data:
-        meant, reached = (_label_over(program, each) for each in (instruction.value, address))
-        if is_indexed and meant and reached != meant:
-            return f"which is outside {meant}, in a word that was never written", "Check the index's range."
-        if is_sb:
-            return never, f"{define} or .word."
-        return never, ".alloc only reserves words: store to this one first, or declare it with .word."
-    on_stack = instruction.sources[-1] == STACK_POINTER or (state.register(STACK_POINTER) or 0) <= address < STACK_TOP
-    if on_stack and not is_indexed:
-        return never, f"{define}." if is_sb else "Check that each load from the stack has the offset of its store."
+        if (meant := labels.over(instruction.value)) and labels.over(address) != meant:
+            return f"which is outside {meant.name}, in a word that was never written", "Check the index's range."
+        if is_store:
+            return never, f"{store_first} or {define}."
+        return never, f"{reserve} only reserves words: store to this one first, or declare it with {define}."
+    stack = range(state.register(dialect.stack_pointer) or 0, dialect.stack_top)
+    on_stack = not is_indexed and (instruction.sources[-1] == dialect.stack_pointer or address in stack)
+    if is_store and (on_stack or not data):
+        return never, f"{store_first}."
+    if on_stack:
+        return never, "Check that each load from the stack has the offset of its store."
     if not data:
-        return (
-            never,
-            f"{define}." if is_sb else "The program declares no data: check the address, or store to it first.",
-        )
+        return never, "The program declares no data: check the address, or store to it first."
     outside = f"which is outside the data ({data[0]} to {data[-1]}), in a word that was never written"
     if is_indexed:
         return outside, "Check the index's range."
-    return outside, "Check the index's range. If the address is meant, store a whole word there first, with sw."
-
-
-def _label_over(program: Program, address: int) -> str:
-    return (DataLabels(program).name_of(address) or "").partition("+")[0]
+    return outside, f"Check the index's range. If the address is meant, store a whole word there first, with {store}."

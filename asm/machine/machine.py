@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import ge, ne
 
-from asm.dialect import HI_LO, WORD_MASK
+from asm.dialect import HI_LO, MEMORY_BYTES, WORD_MASK
 from asm.flow.blocks import Block, is_defined, register_set
 from asm.interrupts import Interrupt, Refusal
 from asm.machine import faults, layout
@@ -16,12 +16,7 @@ from asm.machine.memory import Memory
 from asm.machine.monitors import Sighting, StrayReturn, Watching
 from asm.machine.translator import Translator
 from asm.machine.trap import Trap
-from asm.misasim.assembler import MEMORY_BYTES
-from asm.misasim.dialect import LINK, STACK_POINTER, STACK_TOP
 from asm.program import Program
-
-_NEVER_STORAGE = register_set([HI_LO, LINK])
-_STACK_POINTER_BIT = register_set([STACK_POINTER])
 
 
 class Machine:
@@ -49,6 +44,7 @@ class Machine:
         # The source line of the swi that is being served, or that was served last.
         self.line = 0
         self._length = len(program.instructions)
+        self._never_storage = register_set([HI_LO, program.dialect.link])
         self._translation = translation = Translator(
             program, interrupts, memory_bytes, counting, watching, self._has_probes
         ).translate()
@@ -57,7 +53,7 @@ class Machine:
 
         self._emulator = emulator = Emulator(layout.CODE, translation.code, 3 * memory_bytes)
         self._report = memoryview(emulator.share(layout.REPORT, layout.PAGE)).cast("i")
-        self._memory = Memory(emulator, self._report, memory_bytes, program.data)
+        self._memory = Memory(emulator, self._report, memory_bytes, program)
         self._trap = Trap(self, self._report, emulator.share(layout.REPLIES, layout.PAGE), translation.operand_bits)
         self._counters = emulator.share(layout.COUNTERS, 12 * self._length) if counting else None
         emulator.share(layout.JUMP_TABLE, 4 * self._length).write(
@@ -69,7 +65,7 @@ class Machine:
         self.reset()
 
     def reset(self) -> None:
-        report = self._report
+        report, dialect = self._report, self.program.dialect
         self._memory.reset()
         self._trap.reset()
         if self._counters is not None:
@@ -77,7 +73,7 @@ class Machine:
         if self._record is not None:
             self._record[:] = bytes(len(self._record))
         report[layout.WRITTEN] = report[layout.RAISED] = self.executed = self.index = self.line = 0
-        report[STACK_POINTER], report[LINK] = STACK_TOP, self.program.return_address
+        report[dialect.stack_pointer], report[dialect.link] = dialect.stack_top, self.program.return_address
         self._entry = self._translation.start
         self._refusal = None
 
@@ -186,7 +182,7 @@ class Machine:
 
     def storage(self, count_stack_pointer: bool) -> tuple[int, int, int]:
         """Registers written, memory words defined outside the stack, and the stack's words."""
-        ignored = _NEVER_STORAGE if count_stack_pointer else _NEVER_STORAGE | _STACK_POINTER_BIT
+        ignored = self._never_storage | (0 if count_stack_pointer else 1 << self.program.dialect.stack_pointer)
         words, stack = self._memory.storage()
         return (self._report[layout.WRITTEN] & WORD_MASK & ~ignored).bit_count(), words, stack
 

@@ -1,14 +1,14 @@
 """The program's memory as Python sees it: which words are defined, counted as storage, and protected."""
 
 import struct
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from asm.dialect import signed
 from asm.machine import layout
 from asm.machine.emulator import Emulator
-from asm.misasim.dialect import STACK_TOP
+from asm.program import Program
 
 # The bits of a shadow byte, which is 0 for an undefined word. The guest takes a negative byte as read-only.
 _DEFINED, _UNCOUNTED, _READ_ONLY = 0x01, 0x02, 0x80
@@ -17,7 +17,6 @@ _AS_COUNTED = bytes(byte & _READ_ONLY | _DEFINED for byte in range(256))
 _AS_UNCOUNTED = bytes(byte | _DEFINED | _UNCOUNTED for byte in range(256))
 _AS_READ_ONLY = bytes(byte and byte | _READ_ONLY for byte in range(256))
 _IS_COUNTED = bytes(byte & (_DEFINED | _UNCOUNTED) == _DEFINED for byte in range(256))
-_STACK_TOP_SLOT = STACK_TOP // 4 + 1
 # Most of memory is never used, so copies share one empty piece.
 _PIECE = 1 << 16
 _EMPTY_PIECE = bytes(_PIECE)
@@ -46,10 +45,11 @@ class MemoryCopy(NamedTuple):
 class Memory:
     """A word's slot is its place in the shadow: a quarter of its address, plus one."""
 
-    def __init__(self, emulator: Emulator, report: memoryview, size: int, declared: Mapping[int, int]) -> None:
+    def __init__(self, emulator: Emulator, report: memoryview, size: int, program: Program) -> None:
         self._report = report
         self._size = size
-        self._declared = declared
+        self._declared = declared = program.data
+        self._stack_top_slot = program.dialect.stack_top // 4 + 1
         self._data = emulator.share(layout.DATA, size)
         self._shadow = emulator.share(layout.SHADOW, size // 4 + 1)
         self._guard = emulator.share(layout.GUARD, size // 4 + 1)
@@ -143,8 +143,8 @@ class Memory:
     def storage(self) -> tuple[int, int]:
         """The counted words outside the stack, and those of the stack."""
         words = len(self._declared) + self._report[layout.LOG_SIZE] // 4 + self._counted_by_define
-        lowest = self._shadow.rfind(b"\0", 0, _STACK_TOP_SLOT) + 1
-        stack = _counted(self._shadow[lowest:_STACK_TOP_SLOT]) if self._given else _STACK_TOP_SLOT - lowest
+        lowest = self._shadow.rfind(b"\0", 0, self._stack_top_slot) + 1
+        stack = _counted(self._shadow[lowest : self._stack_top_slot]) if self._given else self._stack_top_slot - lowest
         return words - stack, stack
 
     def defined_addresses(self) -> list[int]:

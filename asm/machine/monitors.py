@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from asm.dialect import HI
 from asm.machine import layout
 from asm.machine.encoder import ZERO, Code
 from asm.machine.layout import A, B, C, Registers
-from asm.misasim.dialect import address_of
 from asm.program import Instruction, Program
 
 # The words of the record. A place is an instruction's index plus one, so that 0 means none.
@@ -69,6 +69,7 @@ def sightings_in(record: Sequence[int]) -> list[Sighting]:
 class Watch:
     def __init__(self, code: Code, registers: Registers, program: Program, watching: Watching) -> None:
         self._code = code
+        self._program = program
         self._registers = registers
         self._returns = Watching.RETURNS in watching
         self._values = Watching.VALUES in watching
@@ -83,7 +84,7 @@ class Watch:
             self._store(A, _INTERRUPTS)
 
     def at_call(self, index: int, target: int) -> None:
-        link = address_of(index + 1)
+        link = self._program.address_of(index + 1)
         # A jal to the next instruction is a way to learn an address, not a call.
         if self._returns and link != target and link not in self._named:
             with self._until_set(_STRAY_PLACE):
@@ -115,8 +116,8 @@ class Watch:
         """Comes after the test that the instruction's registers are defined."""
         if not self._values:
             return
-        name = instruction.name
-        if name in ("mult", "multu", "div", "divu"):
+        operation = instruction.operation
+        if operation.compute_hi:
             self._test_hi_and_lo(instruction)
             # A store is slow, and needless while nothing differs.
             self._load(B, _LAST_DIFFERS)
@@ -124,9 +125,9 @@ class Watch:
             with self._code.unless("beq", B):
                 self._store(A, _LAST_DIFFERS)
                 self._remember_operands(index, instruction, _LAST_PLACE)
-        elif name in ("mfhi", "mflo"):
+        elif operation.moves:
             self._load(C, _LAST_DIFFERS)
-            self._code.immediate("andi", C, C, _HI_BIT if name == "mfhi" else _LO_BIT)
+            self._code.immediate("andi", C, C, _HI_BIT if operation.moves == HI else _LO_BIT)
             with self._code.unless("beq", C), self._until_set(_word(index, _PLACE)):
                 for offset in range(3):
                     self._copy(_LAST_PLACE + offset, _word(index, _PLACE) + offset)

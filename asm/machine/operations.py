@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 
+from asm.dialect import Control
 from asm.interrupts import Interrupt
 from asm.machine import layout
 from asm.machine.encoder import ZERO, Code
@@ -38,12 +39,12 @@ class Operations:
     def write(self, index: int, instruction: Instruction, escape: Escape, careful: bool) -> None:
         """Unless `careful`, the first store to a word escapes too."""
         operation, destination = instruction.operation, instruction.destination
-        if destination == 0 or (operation.name == "swi" and instruction.value not in self._interrupts):
+        if destination == 0 or (operation.control is Control.INTERRUPT and instruction.value not in self._interrupts):
             escape()
-        elif operation.name == "swi":
+        elif operation.control is Control.INTERRUPT:
             interrupt = self._interrupts[instruction.value]
             (self._trap if interrupt.is_trapped else self._stop_to_be_served)(index, interrupt, escape, careful)
-        elif "m" in operation.operands:
+        elif operation.width:
             self._access(instruction, escape, careful)
         elif destination is None:
             self._watch.before(index, instruction)
@@ -58,7 +59,7 @@ class Operations:
             self._registers.read(source, spare) for source, spare in zip(instruction.sources, (A, B), strict=False)
         ]
         result = self._registers.result(destination)
-        if instruction.name == "lui":
+        if native == "lui":
             code.constant(result, instruction.value << 16)
         elif "i" in instruction.operation.operands:
             code.compute_with(native, result, sources[0], instruction.value, B)
@@ -69,7 +70,7 @@ class Operations:
     def _multiply_or_divide(self, instruction: Instruction, escape: Escape) -> None:
         code, native = self._code, instruction.operation.native
         first, second = map(self._registers.read, instruction.sources, (A, B))
-        if native in ("div", "divu"):
+        if instruction.operation.divides:
             with code.unless("bne", second):
                 escape()
         code.compute("mult" if native == "mul" else native, ZERO, first, second)
@@ -89,10 +90,10 @@ class Operations:
             code.compute("mtlo", first=C)
 
     def _access(self, instruction: Instruction, escape: Escape, careful: bool) -> None:
-        code, registers, name = self._code, self._registers, instruction.name
+        code, registers, name = self._code, self._registers, instruction.operation.native
         code.compute_with("addu", A, registers.read(instruction.sources[-1], A), instruction.value, B)
         # Rotating makes an unaligned address huge, so one branch covers alignment, range and definedness.
-        code.shift("rotr" if name in ("lw", "sw") else "srl", B, A, 2)
+        code.shift("rotr" if instruction.operation.width == 4 else "srl", B, A, 2)
         checked = object()
         if instruction.destination is not None and (run := self._always_defined.get(instruction.value // 4)):
             # A load from a table mostly stays inside it, and then needs no look at the shadow.

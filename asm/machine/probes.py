@@ -7,11 +7,10 @@ the address of the code that reads its value, and the list ends with the address
 from collections.abc import Callable
 from typing import NamedTuple
 
-from asm.dialect import HI_LO
+from asm.dialect import HI, HI_LO, LO
 from asm.machine import layout
 from asm.machine.encoder import ZERO, Code
 from asm.machine.layout import BUDGET_REGISTER, A, B, C, Registers
-from asm.misasim.dialect import address_of
 from asm.program import Program
 
 # Deeper calls are not recorded.
@@ -47,9 +46,10 @@ def stack_offset(program: Program) -> int:
 class Probes:
     def __init__(self, code: Code, registers: Registers, program: Program) -> None:
         self._code = code
+        self._program = program
         self._registers = registers
         self._depth, self._open, self._stack = layout.CALLS, layout.CALLS + 4, layout.CALLS + stack_offset(program)
-        self._readable = (0, *registers.used, HI_LO, HI_LO + 1)
+        self._readable = (0, *registers.used, HI, LO)
 
     def before_block(self, start: int, escape: Callable[[], None]) -> None:
         self._code.access("lw", C, layout.MARKS + 4 * (2 * start + BLOCK_IS_MARKED), ZERO, C)
@@ -69,7 +69,7 @@ class Probes:
 
     def at_call(self, index: int, target: int) -> None:
         # A jal to the next instruction is a way to learn an address, not a call.
-        if target == address_of(index + 1):
+        if target == self._program.address_of(index + 1):
             return
         code, link = self._code, 4 * (index + 1)
         code.access("lw", A, self._depth, ZERO, C)
@@ -112,7 +112,7 @@ class Probes:
             if number < HI_LO:
                 code.compute("addu", A, self._registers.read(number, A))
             else:
-                code.compute("mfhi" if number == HI_LO else "mflo", A)
+                code.compute("mfhi" if number == HI else "mflo", A)
             code.jump("compare")
         code.label("read a word")
         load(A, "address")

@@ -13,8 +13,9 @@ A translation with probes is stopped often, so it tests the budget at every bloc
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from asm.dialect import Control
 from asm.flow.blocks import LONGEST_BLOCK, Block, Flow, RegisterSet, ends_block, registers_read, registers_written
 from asm.interrupts import Interrupt
 from asm.machine import layout
@@ -22,11 +23,8 @@ from asm.machine.encoder import ZERO, Code
 from asm.machine.layout import BUDGET_REGISTER, WRITTEN_REGISTER, A, B, C, Registers
 from asm.machine.monitors import Watch, Watching
 from asm.machine.operations import Operations
-from asm.misasim.dialect import LINK, STACK_POINTER, STACK_TOP, TEXT_START, address_of
+from asm.machine.probes import Probes, Readers
 from asm.program import Program
-
-if TYPE_CHECKING:
-    from asm.machine.probes import Probes, Readers
 
 # In a longer program a translated branch might not reach its target.
 _LONGEST_WITH_SHORT_BRANCHES = 400
@@ -47,7 +45,7 @@ class Translation(NamedTuple):
     margin: int
     # For each instruction, the real address at which a stopped run goes on. It is past the instruction's marks.
     resumes: list[int]
-    readers: "Readers | None"
+    readers: Readers | None
 
 
 class Translator:
@@ -70,16 +68,12 @@ class Translator:
         self._short_branches = self._length <= _LONGEST_WITH_SHORT_BRANCHES and not watching and not probing
         self._flow = Flow(program, interrupts)
         self._code = Code(layout.CODE)
-        mentions = [STACK_POINTER, LINK]
+        mentions = [program.dialect.stack_pointer, program.dialect.link]
         for instruction in program.instructions:
             mentions += (*registers_read(instruction, interrupts), *registers_written(instruction, interrupts))
         self._registers = Registers(self._code, mentions)
         self._watch = Watch(self._code, self._registers, program, watching)
-        self._probes: Probes | None = None
-        if probing:
-            from asm.machine import probes
-
-            self._probes = probes.Probes(self._code, self._registers, program)
+        self._probes = Probes(self._code, self._registers, program) if probing else None
         self._margin = LONGEST_BLOCK if probing else self._length
         self._operations = Operations(self._code, self._registers, interrupts, memory_bytes, program.data, self._watch)
 
@@ -99,7 +93,7 @@ class Translator:
         served = {
             index: code.address(("served", index))
             for index, instruction in enumerate(self._program.instructions)
-            if instruction.name == "swi" and instruction.value in stopping
+            if instruction.interrupt in stopping
         }
         resumes = [code.address(("tested", index)) for index in range(self._length)] if self._probes else entries
         bits = self._operations.operand_bits
@@ -129,7 +123,7 @@ class Translator:
             if self._may_leave_the_code(index):
                 hand_over()
                 return
-            if self._probes and instructions[index].name == "swi":
+            if self._probes and instructions[index].control is Control.INTERRUPT:
                 self._probes.before_interrupt(refund=block.end - index)
             if not ends_block(instructions[index]):
                 self._operations.write(index, instructions[index], hand_over, careful=False)
@@ -137,12 +131,11 @@ class Translator:
         self._mark_written(written & ~block.assumes)
 
         last = block.end - 1
-        if instructions[last].name == "jr":
+        if instructions[last].control is Control.INDIRECT:
             self._jump_through_table(last, hand_over)
         elif (target := self._flow.target(last)) is not None:
             self._branch(last, self._way_in(block, target))
-        falls_through = instructions[last].name not in ("j", "jal", "jr")
-        if falls_through and (way_in := self._way_in(block, block.end))[0] == "gate":
+        if instructions[last].operation.falls_through and (way_in := self._way_in(block, block.end))[0] == "gate":
             code.jump(way_in)
 
     def _test_budget(self, escape: Callable[[], None]) -> None:
@@ -153,7 +146,7 @@ class Translator:
         instruction = self._program.instructions[index]
         if "l" in instruction.operation.operands and self._flow.target(index) is None:
             return True
-        return index == self._length - 1 and instruction.name not in ("j", "jal", "jr")
+        return index == self._length - 1 and instruction.operation.falls_through
 
     def _way_in(self, source: Block, target: int) -> tuple[str, int]:
         if self._flow.blocks[target].assumes & ~source.known_at_end:
@@ -185,7 +178,7 @@ class Translator:
             stop()
         if self._probes:
             self._probes.before_instruction(index)
-            if instruction.name == "swi":
+            if instruction.control is Control.INTERRUPT:
                 self._probes.before_interrupt(refund=0)
         self._require(self._flow.needs[index], stop)
         if not ends_block(instruction):
@@ -194,14 +187,14 @@ class Translator:
         self._mark_written(self._flow.writes[index])
         self._count(index, layout.SINGLY)
 
-        if instruction.name == "jr":
+        if instruction.control is Control.INDIRECT:
             self._jump_through_table(index, partial(self._stop_after, index, None))
             return
         target = self._flow.target(index)
         if ends_block(instruction):
             self._branch(index, ("astray", index) if target is None else self._entry(target))
         if index + 1 == self._length:
-            self._stop_after(index, address_of(self._length))
+            self._stop_after(index, self._program.address_of(self._length))
         elif index + 1 in self._flow.blocks:
             code.jump(self._entry(index + 1))
         if ends_block(instruction) and target is None:
@@ -210,14 +203,14 @@ class Translator:
 
     def _branch(self, index: int, label: Hashable) -> None:
         instruction = self._program.instructions[index]
-        if instruction.name == "jal":
+        if instruction.control is Control.CALL:
             self._watch.at_call(index, instruction.value)
             if self._probes:
                 self._probes.at_call(index, instruction.value)
-            self._set(LINK, address_of(index + 1))
+            self._set(self._program.dialect.link, self._program.address_of(index + 1))
         if instruction.sources:
             first, second = map(self._registers.read, instruction.sources, (A, B))
-            self._branch_if(instruction.name, first, second, label)
+            self._branch_if(instruction.operation.native, first, second, label)
         else:
             self._code.jump(label)
 
@@ -229,8 +222,8 @@ class Translator:
             self._code.jump(label)
 
     def _jump_through_table(self, index: int, escape: Callable[[], None]) -> None:
-        code = self._code
-        code.immediate("addiu", A, self._registers.read(self._program.instructions[index].sources[0], A), -TEXT_START)
+        code, target = self._code, self._registers.read(self._program.instructions[index].sources[0], A)
+        code.compute_with("addu", A, target, -self._program.dialect.text_start, B)
         code.shift("rotr", B, A, 2)
         code.compute_with("sltu", B, B, self._length, C)
         with code.unless("bne", B):
@@ -296,8 +289,8 @@ class Translator:
         code.label("start")
         code.constant(WRITTEN_REGISTER, 0)
         code.to_float(layout.LOG_SIZE_FLOAT, ZERO)
-        self._set(STACK_POINTER, STACK_TOP)
-        self._set(LINK, self._program.return_address)
+        self._set(self._program.dialect.stack_pointer, self._program.dialect.stack_top)
+        self._set(self._program.dialect.link, self._program.return_address)
         code.label("resume")
         code.constant(C, layout.REPORT)
         if self._probes:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from asm.diagnostics import MOST_ERRORS, GiveUp, Mistake, Remark, Remarks, Tip, Token, quoted
-from asm.dialect import Statement
+from asm.dialect import MEMORY_BYTES, Statement
 from asm.misasim import syntax
 from asm.misasim.dialect import DATA_START, OPERATIONS, address_of
 from asm.misasim.operands import Operands
@@ -17,7 +17,6 @@ from asm.misasim.tips.source import Source
 from asm.program import Program
 
 MAX_INSTRUCTIONS = 20_000
-MEMORY_BYTES = 1 << 20
 
 
 class Assembly(NamedTuple):

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from asm import values
+from asm.dialect import HI
 from asm.flow.constants import Known
 from asm.machine.monitors import Sighting
+from asm.misasim.dialect import ORIGINAL
 from asm.program import Program
 
 _SIGNS = {"addu": "+", "subu": "-", "sllv": "<<", "mul": "*", "mult": "*", "multu": "*", "div": "/", "divu": "/"}
@@ -32,9 +33,9 @@ def may_compute_otherwise(program: Program) -> bool:
 
 def departure_in_source(program: Program, index: int, known: Known) -> Departure | None:
     instruction = program.instructions[index]
-    if instruction.name in ("mfhi", "mflo"):
+    if instruction.operation.moves:
         return departure_at(program, Sighting(index, *known.last_product)) if known.last_product else None
-    operands = known.operands(instruction) if values.computes(instruction.operation.native) else None
+    operands = known.operands(instruction) if instruction.operation.computes and instruction.sources else None
     return departure_at(program, Sighting(index, index, *operands)) if operands else None
 
 
@@ -42,12 +43,12 @@ def departure_at(program: Program, sighting: Sighting) -> Departure | None:
     """None if these operands give the same value on both."""
     reader, source = program.instructions[sighting.reader], program.instructions[sighting.source]
     native, first, second = source.operation.native, sighting.first, sighting.second
-    if reader is source:
-        ours, theirs = values.results(native, first, second)
-    elif second:
-        ours, theirs = values.moved_results(reader.name, native, first, second)
-    else:
+    if reader is not source and not second:
         return None
+    half, original = reader.operation.moves, ORIGINAL.operations[source.name]
+    unbounded = original.compute_hi if half == HI else original.compute
+    assert unbounded is not None
+    ours, theirs = source.operation.result(first, second, half), int(unbounded(first, second))
     if ours == theirs:
         return None
     gives = f"gives {ours} here, but {theirs} in MiSaSiM 2.31, which"

@@ -8,8 +8,7 @@ import json
 import zlib
 from itertools import pairwise
 
-from asm.misasim.dialect import TEXT_START
-from asm.misasim.syntax import REGISTER_NAMES
+from asm.misasim.dialect import MISASIM
 from harness.model.faults import Fault
 from harness.model.parts import Part, Trial
 from harness.model.traces import Effect, Trace, Window
@@ -32,9 +31,9 @@ def packed(view: TrialsView) -> str:
     if code := details.code:
         data["program"] = {
             "effects": list(map(_effect, code.effects)),
-            "registerNames": REGISTER_NAMES,
+            "registerNames": MISASIM.registers,
             "ownNames": code.register_names,
-            "textStart": TEXT_START,
+            "textStart": MISASIM.text_start,
             "labels": code.labels,
             "dataEnd": code.data_end,
         }

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from asm import values
 from asm.dialect import signed
 from asm.flow.graph import Web, members
 from asm.flow.savings.saving import Measured, Saving
@@ -63,7 +62,7 @@ def _uses_by_value(measured: Measured) -> dict[int | str, list[_Use]]:
 def _made_by(measured: Measured, index: int, most_steps: int) -> _Made | None:
     graph, each = measured.graph, measured.instructions[index]
     native = each.operation.native
-    if not (most_steps and measured.can_delete(index) and (each.name == "lui" or values.computes(native))):
+    if not (most_steps and measured.can_delete(index) and each.operation.computes):
         return None
     if label := graph.label_named(index):
         is_address = native in ("addu", "or") and each.sources == (0,) and label in graph.labels_above_code
@@ -79,7 +78,7 @@ def _made_by(measured: Measured, index: int, most_steps: int) -> _Made | None:
             return None
         operands.append(made.value)
         steps += made.steps
-    value = signed(each.value << 16) if each.name == "lui" else values.results(native, *[*operands, each.value][:2])[0]
+    value = each.operation.result(*[*operands, each.value, 0][:2])
     return _Made(value, tuple(steps))
 
 

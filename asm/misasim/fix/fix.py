@@ -4,9 +4,10 @@ from functools import partial
 from typing import NamedTuple
 
 from asm.diagnostics import Remark
+from asm.dialect import MEMORY_BYTES
 from asm.flow.graph import Surroundings
 from asm.flow.notes import notes_on_source
-from asm.misasim.assembler import MAX_INSTRUCTIONS, MEMORY_BYTES, assemble
+from asm.misasim.assembler import MAX_INSTRUCTIONS, assemble
 from asm.misasim.fix import directives, labels
 from asm.misasim.fix.draft import Change, Draft, Left, Row
 from asm.misasim.fix.statements import Terms, replace_statements

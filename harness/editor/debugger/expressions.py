@@ -3,12 +3,12 @@
 import operator
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
-from asm.dialect import HI_LO, signed
+from asm.dialect import HI, LO, signed
 from asm.machine.machine import Machine
-from asm.misasim.dialect import address_of
-from asm.misasim.syntax import named_register, number, numbered_register
+from asm.misasim.dialect import MISASIM
 from asm.program import Program
 from harness.languages.assembly.places import Byte, Comparison, Place, Register, Word
 from harness.support.errors import InputError
@@ -18,17 +18,14 @@ Reader = Callable[[Machine], int | None]
 
 _LONGEST = 200
 _TOKEN = re.compile(r"\$?\w+|<<|>>|[<>=!]=|&&|\|\||\S")
-_HI_AND_LO = {"hi": HI_LO, "lo": HI_LO + 1}
+_HI_AND_LO = {"hi": HI, "lo": LO}
+_DIVISION = next(row for row in MISASIM.operations.values() if row.divides and not row.unsigned)
 _MIRRORED: dict[str, Any] = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
-def _quotient(left: int, right: int) -> int | None:
-    """Rounded toward zero, as div does."""
-    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1) if right else None
-
-
-def _remainder(left: int, right: int) -> int | None:
-    return abs(left) % abs(right) * (-1 if left < 0 else 1) if right else None
+def _divide(left: int, right: int, half: int = LO) -> int | None:
+    """The quotient or remainder, as the machine computes it."""
+    return _DIVISION.result(left, right, half) if right else None
 
 
 _UNARY: dict[str, Callable[[int], int]] = {"-": operator.neg, "+": operator.pos, "~": operator.inv, "!": operator.not_}
@@ -42,7 +39,7 @@ _LEVELS: tuple[dict[str, Callable[[int, int], int | None]], ...] = (
     {"&": operator.and_},
     {"<<": lambda left, right: left << right % 32, ">>": lambda left, right: left >> right % 32},
     {"+": operator.add, "-": operator.sub},
-    {"*": operator.mul, "/": _quotient, "%": _remainder},
+    {"*": operator.mul, "/": _divide, "%": partial(_divide, half=HI)},
 )
 _LEVEL_OF = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs}
 
@@ -167,7 +164,7 @@ class _Parser:
         if self._tokens[-1] in _UNARY:
             sign = self._tokens.pop()
             # In -4($29) the sign belongs to the offset.
-            if sign != "-" or number(self._tokens[-1]) is None:
+            if sign != "-" or self._program.dialect.syntax.number(self._tokens[-1]) is None:
                 return _unary(sign, self._operand())
             self._tokens[-1] = sign + self._tokens[-1]
         found = self._simple()
@@ -190,7 +187,7 @@ class _Parser:
         if not re.match(r"[-$]?\w", token):
             raise self._surprise("a register, a label or a number")
         self._tokens.pop()
-        if (value := number(token)) is not None:
+        if (value := program.dialect.syntax.number(token)) is not None:
             if not -(2**31) <= value < 2**32:
                 raise InputError(f"{token} does not fit in 32 bits.")
             return _constant(value)
@@ -209,8 +206,8 @@ class _Parser:
     def _register(self, token: str) -> Expression:
         name = token.lower().removeprefix("$")
         if name == "pc":
-            return Expression(lambda machine: address_of(machine.index))
-        for found in (numbered_register(token), named_register(token), _HI_AND_LO.get(name)):
+            return Expression(lambda machine: machine.program.address_of(machine.index))
+        for found in (self._program.dialect.syntax.register(token), _HI_AND_LO.get(name)):
             if found is not None:
                 return _at(Register(found))
         if token.startswith("$"):

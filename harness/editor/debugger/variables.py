@@ -8,8 +8,6 @@ from typing import NamedTuple
 
 from asm.dialect import HI_LO, WORD_MASK
 from asm.machine.machine import Machine
-from asm.misasim.dialect import STACK_POINTER, STACK_TOP
-from asm.misasim.syntax import REGISTER_NAMES
 from asm.program import DataLabels, Program
 from harness.editor.debugger.expressions import parse
 from harness.languages.assembly.places import Byte, Place, Word
@@ -80,7 +78,7 @@ class Variables:
         # By reference and name, the expression of each variable that has been shown.
         self._expressions: dict[tuple[int, str], str] = {}
         self._labels = _labelled_words(self._program)
-        self._uses_bytes = any(each.name in ("lb", "lbu", "sb") for each in self._program.instructions)
+        self._uses_bytes = any(each.operation.width == 1 for each in self._program.instructions)
 
     def scopes(self) -> list[Json]:
         registers = self._reference("registers", lambda: _Rows(range(len(_REGISTERS)), self._register))
@@ -127,7 +125,7 @@ class Variables:
 
     def _register(self, number: int, is_hex: bool) -> Json:
         name = _REGISTERS[number]
-        kind = f"${REGISTER_NAMES[number]}" if number < HI_LO else name
+        kind = f"${self._program.dialect.registers[number]}" if number < HI_LO else name
         return _variable(name, _shown(self._machine.register(number), is_hex), name, kind)
 
     def _memory(self) -> _Rows:
@@ -146,13 +144,15 @@ class Variables:
         return [each for each in self._machine.defined_addresses() if each not in labelled and each not in stack]
 
     def _stack_addresses(self) -> range:
-        pointer = self._machine.register(STACK_POINTER) or 0
+        pointer = self._machine.register(self._program.dialect.stack_pointer) or 0
         # A program may use $29 for something else.
-        return range(pointer & ~3, STACK_TOP, 4) if pointer >= self._program.data_end else range(0)
+        return (
+            range(pointer & ~3, self._program.dialect.stack_top, 4) if pointer >= self._program.data_end else range(0)
+        )
 
     def _stack(self) -> _Rows:
         addresses = self._stack_addresses()
-        pointer = self._machine.register(STACK_POINTER) or 0
+        pointer = self._machine.register(self._program.dialect.stack_pointer) or 0
         return _Rows(addresses, lambda at, is_hex: self._word(f"{at - pointer}($29)", f"*{at}", at, is_hex))
 
     def _numbered_word(self, address: int, is_hex: bool) -> Json:

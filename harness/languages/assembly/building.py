@@ -5,6 +5,7 @@ from functools import lru_cache, wraps
 from typing import Any, NamedTuple, Protocol
 
 from asm.diagnostics import Remark
+from asm.dialect import Control
 from asm.flow.notes import notes_on_source
 from asm.interrupts import Interrupt
 from asm.misasim.assembler import Assembly, assemble
@@ -12,7 +13,7 @@ from asm.program import Program
 from backend.referee import ORIGINAL
 from harness.languages.assembly.puzzle import Call, Puzzle, blaming, calls_of
 from harness.model.faults import Diagnostic, Topic
-from harness.model.plan import Keep, Settings
+from harness.model.settings import Keep, Settings
 
 
 class PuzzleLoader(Hashable, Protocol):
@@ -70,7 +71,7 @@ def _server(puzzle: Puzzle, name: str, call: Call) -> Callable[..., Any]:
 
 def unserved_calls(program: Program, interrupts: Collection[int]) -> dict[int, int]:
     """The number of each swi that the puzzle lacks, by its line."""
-    calls = (each for each in program.instructions if each.name == "swi")
+    calls = (each for each in program.instructions if each.control is Control.INTERRUPT)
     return {each.line: each.value for each in calls if each.value not in interrupts}
 
 

@@ -1,13 +1,10 @@
 """Where an assembly program's instructions and words go. Every figure is an exact sum over the profile's trials."""
 
-from bisect import bisect_right
 from collections import Counter
 from typing import NamedTuple
 
 from asm.dialect import GROUPS
-from asm.misasim.dialect import STACK_TOP, address_of
-from asm.misasim.syntax import register_names
-from asm.program import Program
+from asm.program import DataLabels, Program
 from harness.languages.assembly.part import Profile
 
 UNLABELLED = "(no label)"
@@ -15,7 +12,7 @@ _MOST_STRETCHES = 40
 
 
 class Cost(NamedTuple):
-    """Of some instructions: a label's, a class's or a line's."""
+    """How many instructions a label, a class or a line has, and how often they ran."""
 
     name: str
     static: int
@@ -66,7 +63,7 @@ def costs_of(program: Program, profile: Profile) -> Costs:
         [Line(number, text, by_line.get(number)) for number, text in enumerate(program.lines, 1)],
         sorted(_summed(_labels_over(program), profile), key=lambda cost: -cost.executions),
         [mix.get(group, Cost(group, 0, 0)) for group in GROUPS],
-        _registers(profile, register_names(program.lines)),
+        _registers(profile, program.register_names()),
         _memory(program, profile),
     )
 
@@ -80,10 +77,9 @@ def _summed(names: list[str], profile: Profile) -> list[Cost]:
 
 def _labels_over(program: Program) -> list[str]:
     """For each instruction, the nearest label at or above it."""
-    labels = {address: label for label, address in reversed(program.code_labels.items())}
-    names = [UNLABELLED]
+    labels, names = program.labels_of_code(), [UNLABELLED]
     for index in range(len(program.instructions)):
-        names.append(labels.get(address_of(index), names[-1]))
+        names.append(labels.get(program.address_of(index), names[-1]))
     return names[1:]
 
 
@@ -99,16 +95,15 @@ def _registers(profile: Profile, names: list[str]) -> list[StorageUse]:
 
 
 def _memory(program: Program, profile: Profile) -> list[StorageUse]:
-    stack_bottom = STACK_TOP
+    stack_bottom = stack_top = program.dialect.stack_top
     while stack_bottom - 4 in profile.words:
         stack_bottom -= 4
-    labels = sorted((address, label) for label, address in program.data_labels.items())
+    labels = DataLabels(program)
 
     def owner(address: int) -> str:
-        if stack_bottom <= address < STACK_TOP:
+        if stack_bottom <= address < stack_top:
             return "stack"
-        before = bisect_right(labels, address, key=lambda pair: pair[0])
-        return labels[before - 1][1] if before and address < program.data_end else UNLABELLED
+        return extent.name if (extent := labels.over(address)) else UNLABELLED
 
     stretches: list[tuple[str, list[int]]] = []
     for address in sorted(profile.words):

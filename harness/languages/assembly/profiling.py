@@ -5,13 +5,12 @@ from contextlib import closing
 from functools import partial
 from operator import add
 
-from asm.misasim.dialect import LINK, STACK_POINTER
 from backend.referee import HANDOUT
 from harness.languages.assembly.building import Attempt
 from harness.languages.assembly.part import AssemblyPart, Profile
 from harness.languages.assembly.run import translated
 from harness.model.fields import Field
-from harness.model.plan import Keep
+from harness.model.settings import Keep
 from harness.support.terminal import progress_bar
 from harness.support.text import one_line
 from harness.support.workers import map_in_order
@@ -23,7 +22,8 @@ _ENOUGH_OF_FAILED_TRIALS = 4_000_000
 def _count(attempt: Attempt, fields: list[Field]) -> Profile:
     run = translated(attempt.keeping(Keep.SHOWN_FAULTS), counting=True)
     machine = run.machine
-    free = {LINK} if attempt.settings.rules == HANDOUT else {LINK, STACK_POINTER}
+    dialect = machine.program.dialect
+    free = {dialect.link} if attempt.settings.rules == HANDOUT else {dialect.link, dialect.stack_pointer}
     executions = [0] * len(machine.program.instructions)
     registers: Counter[int] = Counter()
     words: Counter[int] = Counter()

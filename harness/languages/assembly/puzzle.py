@@ -7,9 +7,8 @@ from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, TypeVar
 
 from asm.interrupts import Operand, Refusal
-from asm.misasim.dialect import DATA_START
 from harness.model.faults import Fault, FaultKind
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from harness.support.errors import OUT_OF_MEMORY, GraderError
 
 if TYPE_CHECKING:
@@ -128,7 +127,8 @@ class Puzzle:
 
     def fill(self, base: int, words: Sequence[int], protect: bool = False, storage: bool = True) -> None:
         """Defines words that the program has reserved. It is a fault to store to protected ones."""
-        reserved = max(0, self._machine.program.data_end - base) // 4 if base >= DATA_START else 0
+        program = self._machine.program
+        reserved = max(0, program.data_end - base) // 4 if base >= program.dialect.data_start else 0
         if base % 4:
             self.refuse(f"The base address {base} is not a multiple of 4.", "Pass the address of a label.")
         if reserved < len(words):

@@ -6,21 +6,20 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from asm.dialect import Control
 from asm.flow.calls import may_lose_return_address, stray_return_cause, stray_return_tip
 from asm.flow.notes import notes_on_run
 from asm.machine.faults import Halt, out_of_steps
 from asm.machine.machine import Machine
 from asm.machine.monitors import StrayReturn, Watching
 from asm.misasim.departures import departure_at
-from asm.misasim.dialect import LINK
-from asm.misasim.syntax import register_names, with_names
 from backend.referee import HANDOUT
 from harness.languages.assembly.building import Attempt, diagnostic_of, interrupts_of, unserved_calls
 from harness.languages.assembly.puzzle import PUZZLE_ERRORS, blaming, first_line_of, puzzle_failure
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.fields import Field
 from harness.model.parts import Replay, Trial
-from harness.model.plan import Keep
+from harness.model.settings import Keep
 from harness.support.errors import GraderError
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ class Run:
         # The machine holds the puzzle. With a strong reference back, its megabytes would wait for the cycle collector.
         self._attributes = {"_machine": weakref.proxy(self.machine), "_settings": attempt.settings, **vars(self.puzzle)}
         self._unserved = unserved_calls(program, self.machine.interrupts)
-        self._ignores_the_puzzle = self.machine.interrupts and all(each.name != "swi" for each in program.instructions)
+        self._ignores_the_puzzle = self.machine.interrupts and not program.has(Control.INTERRUPT)
         self._stray_tips: dict[int, str] = {}
 
     def start(self, field: Field) -> None:
@@ -84,25 +83,26 @@ class Run:
 
     @cached_property
     def _own_names(self) -> list[str]:
-        """Empty if the program numbers its registers, as messages do."""
-        names = register_names(self.machine.program.lines)
-        return names if names != register_names(()) else []
+        """How the program writes each register. Empty if it numbers them all, as messages do."""
+        program = self.machine.program
+        names = program.register_names()
+        return names if names != program.dialect.syntax.register_names(()) else []
 
     def _with_own_names(self, fault: Fault) -> Fault:
-        names = self._own_names
+        names, with_names = self._own_names, self.machine.program.dialect.syntax.with_names
         return fault._replace(message=with_names(fault.message, names), tip=with_names(fault.tip, names))
 
     def picture(self) -> "list[DrawnGrid]":
-        """Of the trial that was just played."""
+        """The puzzle's picture of the trial that was just played."""
         from harness.languages.assembly.pictures import picture_of
 
         with blaming(self._loader.name):
             return picture_of(self.puzzle)
 
     def _line_of_last_method(self) -> int | None:
-        """What a method returns is checked after it has left, so that error has no line of the puzzle's."""
+        """The line of the puzzle's method that served the last instruction, to blame for what it returned."""
         last = self.machine.program.instructions[self.machine.index]
-        interrupt = self.machine.interrupts.get(last.value) if last.name == "swi" else None
+        interrupt = self.machine.interrupts.get(last.value) if last.control is Control.INTERRUPT else None
         return first_line_of(interrupt.serve) if interrupt else None
 
     def _stop(self, halt: Halt) -> Fault:
@@ -116,7 +116,7 @@ class Run:
         return fault._replace(line=line, tip=self._explanation(stray))
 
     def _explained(self, faults: list[Fault]) -> list[Fault]:
-        """For a program that returned."""
+        """Adds lines and likely causes to the faults of a program that returned."""
         last_line = self.machine.program.instructions[self.machine.index].line
         faults = [fault if fault.line else fault._replace(line=last_line) for fault in faults]
         if stray := self.machine.stray_return():
@@ -136,7 +136,7 @@ class Run:
 
     def _replay(self) -> Replay:
         machine, words = self.machine, None
-        values = {number: machine.register(number) for number in range(LINK + 1)}
+        values = {number: machine.register(number) for number in range(len(machine.program.dialect.registers))}
         registers = {number: value for number, value in values.items() if value is not None}
         if self._settings.keep is Keep.WHOLE_TRIALS:
             words = {address: machine.word(address) or 0 for address in machine.defined_addresses()}
@@ -177,7 +177,7 @@ class MipsRunner(NamedTuple):
         run = translated(self.attempt)
         # A report that lists every fault lists its callers too. Otherwise only a closer look needs them.
         lists_all = self.attempt.settings.keep is Keep.ALL_FAULTS
-        needs_callers = lists_all and any(each.name == "jal" for each in run.machine.program.instructions)
+        needs_callers = lists_all and run.machine.program.has(Control.CALL)
         keeps_failing = False
         for field in fields:
             # The stepper is slower, but a program that keeps failing would otherwise play each field twice.

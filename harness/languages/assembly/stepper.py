@@ -8,7 +8,7 @@ import enum
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from asm.dialect import HI_LO, WORD_MASK
+from asm.dialect import HI_LO, WORD_MASK, Control
 from asm.flow.blocks import registers_written
 from asm.machine.probes import DEEPEST_CALL
 from asm.machine.rewindable import Mark, RewindableMachine
@@ -44,7 +44,7 @@ class _Search(NamedTuple):
 
 
 def _addresses_that_change(place: Word, store: Instruction) -> range:
-    is_exact = isinstance(place, Byte) and store.name == "sb"
+    is_exact = isinstance(place, Byte) and store.operation.width == 1
     return range(place.address, place.address + 1) if is_exact else range(place.aligned, place.aligned + 4)
 
 
@@ -71,7 +71,7 @@ class Stepper:
         callers_by_links: dict[bytes, tuple[int, ...]] = {}
 
         def note_progress(step: int) -> None:
-            """An endless loop comes here for each of its many moves."""
+            """Notes the step of each new move and outline. It must be quick, since it runs for every move."""
             while len(self.move_steps) < len(puzzle._move_lines):
                 if (links := machine.links(MOST_CALLERS)) not in callers_by_links:
                     callers_by_links[links] = tuple(self.callers(MOST_CALLERS))
@@ -115,13 +115,13 @@ class Stepper:
 
     @property
     def next_instruction(self) -> Instruction | None:
-        """At a fault of the machine, the one that could not run. None once the program has left its code."""
+        """The instruction that runs next, or that faulted. None once the program has left its code."""
         is_over = self._left_the_code and self.step == self.last_step
         return None if is_over else self._instructions[self.machine.index]
 
     @property
     def line(self) -> int:
-        """Of the next instruction, or of the last one if there is no next."""
+        """The line of the next instruction, or of the last one if there is no next."""
         return self._instructions[self.machine.index].line
 
     @property
@@ -134,14 +134,14 @@ class Stepper:
         return [self._instructions[index].line for index in self.machine.calls(most)]
 
     def next_address(self) -> int | None:
-        """Of the word that the next instruction loads or stores, if that is in memory."""
+        """The address of the word that the next instruction loads or stores, if that is in memory."""
         address = self.next_byte()
         return None if address is None else address & ~3
 
     def next_byte(self) -> int | None:
         """As `next_address`, but not rounded down to a word."""
         instruction = self.next_instruction
-        if not instruction or "m" not in instruction.operation.operands:
+        if not instruction or not instruction.operation.width:
             return None
         if (base := self.machine.register(instruction.sources[-1])) is None:
             return None
@@ -149,7 +149,7 @@ class Stepper:
         return address if address < self.machine.memory_bytes else None
 
     def last_write(self, place: Place, passing_over: Collection[int] = ()) -> Write | None:
-        """The latest up to the current step, where the stepper stays. `passing_over` holds indexes of instructions."""
+        """The latest write so far, ignoring the instructions with these indexes. The stepper does not move."""
         now = self.step
         marks = [mark for mark in self._marks_on_writes([place]) if mark.instruction not in passing_over]
         search = _Search(marks, lambda: self.machine.index not in passing_over and self._will_write([place]))
@@ -198,7 +198,7 @@ class Stepper:
         end = min([goal, self.last_step, *(step for step in self._faults if step > now)])
         marks = self._marks_on_stops()
         if below_depth:
-            calls = (index for index, each in enumerate(self._instructions[:-1]) if each.name == "jal")
+            calls = (index for index, each in enumerate(self._instructions[:-1]) if each.control is Control.CALL)
             marks += [Mark(index + 1, high=below_depth - 1, depth=True) for index in calls]
 
         def has_arrived() -> bool:
@@ -250,7 +250,7 @@ class Stepper:
         )
 
     def _will_write(self, places: Sequence[Place]) -> bool:
-        """Whether the next instruction does."""
+        """Whether the next instruction writes any of these places."""
         instruction, defined = self._instructions[self.machine.index], self.machine.definitions.get(self.step + 1, ())
         stored = self.next_byte() if instruction.operation.group == "store" else None
         return any(
@@ -279,14 +279,14 @@ class Stepper:
                 elif each.operation.group == "store":
                     addresses = _addresses_that_change(place, each)
                     marks.append(Mark(index, each.sources[-1], addresses[0] - each.value, addresses[-1] - each.value))
-                elif each.name == "swi" and self.machine.definitions:
+                elif each.control is Control.INTERRUPT and self.machine.definitions:
                     marks.append(Mark(index))
         return marks
 
     # Searching, from `start` up to but without `end`.
 
     def _first(self, search: _Search, start: int, end: int) -> int | None:
-        """The machine is left at the hit."""
+        """The first step that is a hit, where the machine is left."""
         if not search.marks:
             return None
         self.machine.go_to(start)

@@ -1,12 +1,11 @@
 """The report of `msweep asm`: diagnostics, a listing and the static size."""
 
-from asm.misasim.dialect import address_of
 from asm.program import Program
 from harness.intake.solvers import find_solver
 from harness.languages.assembly.building import Attempt, build
 from harness.model.parts import Part, Solver
-from harness.model.plan import Settings
 from harness.model.rubric import Rubric
+from harness.model.settings import Settings
 from harness.parts.played.kind import PuzzleAssembly
 from harness.parts.played.view import offer_to_fix
 from harness.reports.as_json import FORMAT, diagnostic_json
@@ -33,7 +32,7 @@ def assemble_file(name: str, rubric: Rubric) -> tuple[Part, Program | None]:
 
 def _listing(program: Program) -> list[tuple[int, int, str]]:
     return [
-        (address_of(index), each.line, program.lines[each.line - 1].partition("#")[0].rstrip())
+        (program.address_of(index), each.line, program.dialect.syntax.without_comment(program.lines[each.line - 1]))
         for index, each in enumerate(program.instructions)
     ]
 

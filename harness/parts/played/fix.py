@@ -11,8 +11,9 @@ from harness.languages.assembly.building import Attempt
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import FaultKind
 from harness.model.parts import Solver
-from harness.model.plan import Plan, make_plan
+from harness.model.plan import make_plan
 from harness.model.rubric import Rubric
+from harness.model.settings import PartPlan
 from harness.parts.played.advice import unit_prices
 from harness.parts.played.kind import PuzzleAssembly
 from harness.parts.played.loading import PLAIN
@@ -53,7 +54,7 @@ def fix_and_price(solver: Solver, kind: PuzzleAssembly, rubric: Rubric) -> Outco
     fixed = fix()
     if not fixed.changes:
         return Outcome(fixed, [])
-    plan = make_plan(rubric, trials=TRIALS, seed=_SEED if rubric.seed is None else rubric.seed)
+    plan = make_plan(rubric, trials=TRIALS, seed=_SEED if rubric.seed is None else rubric.seed).for_a_part
 
     def played(version: Fixed) -> AssemblyPart:
         return kind.played(solver._replace(source=version.source), plan)
@@ -72,12 +73,12 @@ def fix_and_price(solver: Solver, kind: PuzzleAssembly, rubric: Rubric) -> Outco
     return Outcome(fixed, priced, solved, is_judged=kind.puzzle.name != PLAIN)
 
 
-def _may_need_zeros(part: AssemblyPart, kind: PuzzleAssembly, plan: Plan) -> bool:
+def _may_need_zeros(part: AssemblyPart, kind: PuzzleAssembly, plan: PartPlan) -> bool:
     """Trials show that `.space` can stay undefined only for a program without input, which always runs alike."""
     program = Attempt(part.source, kind.puzzle, plan.settings).assembly().program
     instructions = program.instructions if program else ()
-    reads_memory = any("m" in each.operation.operands and each.name != "sw" for each in instructions)
-    has_input = any(each.name == "swi" for each in instructions)
+    reads_memory = any(each.operation.group == "load" or each.operation.width == 1 for each in instructions)
+    has_input = any(each.interrupt is not None for each in instructions)
     return (reads_memory and has_input) or FaultKind.UNDEFINED_MEMORY in part.failures_by_kind()
 
 
@@ -90,7 +91,7 @@ def _share_of_zeros_paid(fixed: Fixed, undefined: AssemblyPart, zeroed: Assembly
 
 
 def _priced(
-    changes: list[Change], counted: Fixed, part: AssemblyPart, kind: PuzzleAssembly, plan: Plan, zeros_paid: float
+    changes: list[Change], counted: Fixed, part: AssemblyPart, kind: PuzzleAssembly, plan: PartPlan, zeros_paid: float
 ) -> list[Priced]:
     """The instructions that a replacement adds run as often as its last one."""
     if part.solved:
