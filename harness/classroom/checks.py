@@ -28,7 +28,7 @@ from harness.classroom.grades.course import Course, Student
 from harness.classroom.grades.file_selection import HandedIn
 from harness.classroom.grades.state import ClassState
 from harness.classroom.grades.style import items_in_force
-from harness.classroom.store.errors import Conflict
+from harness.classroom.store import Conflict
 from harness.classroom.store.log import Change, History, Undo, all_of
 from harness.model.parts import Part
 from harness.support.errors import InputError

@@ -1,12 +1,11 @@
 """The options of `msweep decide` as decisions."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
 from harness.classroom.decisions import kinds
-from harness.classroom.decisions.kinds import Decision, Dismiss, Late
+from harness.classroom.decisions.kinds import Decision, Dismiss
 from harness.classroom.exports.overview import Overview
 from harness.classroom.exports.summary import release_command
 from harness.classroom.grades.cases import CASE_KINDS, STRAY, Case
@@ -15,60 +14,18 @@ from harness.classroom.store.log import Change, Undo, all_of
 from harness.support.errors import InputError
 from harness.support.text import one_line
 
-_BY_PART = (kinds.Extend, Late, kinds.Pick, kinds.StylePoints, kinds.Keep, kinds.Comment)
 
-
-class Options(NamedTuple):
-    exclude: bool = False
-    excuse: bool = False
-    score: float | None = None
-    extend: float | None = None
-    late: str | None = None
-    attempt: int | None = None
-    style: float | None = None
-    rules: str | None = None
-    same_as: str | None = None
-    keep: bool = False
-    dismiss: bool = False
-    part: str = ""
-    comment: str = ""
-
-
-def late_as_typed(text: str) -> Late:
-    """Days, or a percent with or without its minus sign."""
-    number = text.strip().removesuffix("%").replace(",", ".").replace("\u2212", "-")
-    try:
-        value = float(number)
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise InputError(f"lateness is a number of days or a percent, such as 2 or 10%, not {one_line(text)[:40]}")
-    return Late(percent=abs(value)) if "%" in text else Late(days=value)
-
-
-def _asked_for(options: Options) -> Iterator[Decision]:
-    # An exclusion is first, since the comment goes with the first, and its reason may name another student.
-    yield from [kinds.Exclude()] * options.exclude + [kinds.Excuse()] * options.excuse
-    yield from [] if options.score is None else [kinds.SetScore(points=options.score)]
-    yield from [] if options.extend is None else [kinds.Extend(days=options.extend)]
-    yield from [] if options.late is None else [late_as_typed(options.late)]
-    yield from [] if options.attempt is None else [kinds.Pick(attempt_number=options.attempt)]
-    yield from [] if options.style is None else [kinds.StylePoints(points=options.style)]
-    yield from [kinds.SetRules(rules=options.rules)] if options.rules else []
-    yield from [kinds.Match(key=options.same_as)] if options.same_as else []
-    yield from [kinds.Keep()] * options.keep + [Dismiss(cases=())] * options.dismiss
-
-
-def asked_for(options: Options) -> list[Decision]:
-    """About nobody yet."""
-    found = list(_asked_for(options)) or [kinds.Comment()] * bool(options.comment)
+def decisions_of(values: Mapping[str, Any], part: str, comment: str) -> list[Decision]:
+    """The decisions that options ask for, without a student. `values` are by the keys of `kinds.OPTIONS`."""
+    given = [(option, values[key]) for key, option in kinds.OPTIONS.items() if values[key] is not None]
+    made = [(option, each) for option, value in given if (each := option.decision(value))]
+    found = [each for _, each in made] or [kinds.Comment()] * bool(comment)
     if len(all_of(found, kinds.Verdict)) > 1:
         raise InputError("give only one of --exclude, --excuse and --score")
-    if options.part and not all(isinstance(each, _BY_PART) for each in found):
-        raise InputError("--part goes only with --extend, --late, --attempt, --style, --keep or --comment")
-    return [
-        replace(each, part=options.part, comment="" if place else options.comment) for place, each in enumerate(found)
-    ]
+    if part and not all(option.takes_part for option, _ in made):
+        flags = ", ".join(f"--{key}" for key, option in kinds.OPTIONS.items() if option.takes_part)
+        raise InputError(f"--part goes only with {flags} or --comment")
+    return [replace(each, part=part, comment="" if place else comment) for place, each in enumerate(found)]
 
 
 def cases_of_kind(name: str, part: str, overview: Overview) -> list[Case]:

@@ -21,11 +21,9 @@ from harness.classroom.decisions.kinds import Regrade
 from harness.classroom.decisions.settings import PlayedAgain
 from harness.classroom.grades.state import ClassState
 from harness.classroom.migration.convert import convert, is_outdated
-from harness.classroom.store import database
+from harness.classroom.store import database, writing_to
 from harness.classroom.store.database import Database
-from harness.classroom.store.errors import writing_to
-from harness.classroom.store.folder import DATABASE, FILES, OWN_NAMES, UPLOADS, ClassFolder
-from harness.classroom.store.locks import require_locks
+from harness.classroom.store.folder import DATABASE, FILES, OWN_NAMES, UPLOADS, ClassFolder, require_locks
 from harness.classroom.store.log import Change, History, Undo
 from harness.model.parts import Solver
 from harness.support.errors import InputError

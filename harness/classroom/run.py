@@ -14,7 +14,8 @@ from harness.classroom.decisions.settings import Column, KnownSolutions, Parts, 
 from harness.classroom.exports.log_lines import entry_words, moved_lines
 from harness.classroom.exports.summary import summary_text
 from harness.classroom.exports.tables import check_assignment
-from harness.classroom.gradebooks import find_column, read_gradebook
+from harness.classroom.gradebooks.columns import find_column
+from harness.classroom.gradebooks.reading import read_gradebook
 from harness.classroom.grades.state import ClassState
 from harness.classroom.inputs.downloads import download_changes
 from harness.classroom.inputs.programs import known_solutions

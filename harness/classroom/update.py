@@ -7,7 +7,6 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple, TypeVar
 
-from harness.classroom import gradebooks
 from harness.classroom.copies.search import update_search
 from harness.classroom.decisions.settings import Baseline, PlayedAgain
 from harness.classroom.exports import cache, tables
@@ -16,7 +15,8 @@ from harness.classroom.exports.feedback import reports_on
 from harness.classroom.exports.index import index_page
 from harness.classroom.exports.overview import Overview
 from harness.classroom.exports.summary import remarks_on, summary_text
-from harness.classroom.gradebooks import Returned
+from harness.classroom.gradebooks.returns import Returned, feedback_zip
+from harness.classroom.gradebooks.workbook import xlsx_bytes
 from harness.classroom.grades.baseline import baseline_afresh, is_outdated
 from harness.classroom.grades.course import Course, Student
 from harness.classroom.grades.grade import Grade, graded, not_graded
@@ -253,18 +253,19 @@ def _in_batches(
         yield batch
 
 
-def _write_outputs(overview: Overview, shares: Iterable[gradebooks.Returned], so_far: bool = False) -> list[str]:
+def _write_outputs(overview: Overview, shares: Iterable[Returned], so_far: bool = False) -> list[str]:
     """Returns the summary's remarks. Call it in turn. With `so_far`, held totals are uploaded too."""
     folder, rows = overview.course.folder, tables.grade_rows(overview)
-    uploads = {names.GRADEBOOK: tables.gradebook(overview, so_far), names.FEEDBACK_ZIP: gradebooks.feedback_zip(shares)}
+    uploads = {names.GRADEBOOK: tables.gradebook(overview, so_far), names.FEEDBACK_ZIP: feedback_zip(shares)}
     remarks = [*remarks_on(overview), *(warning for upload in uploads.values() for warning in upload.warnings)]
     remarks += ["This upload has the totals of held students too, as --so-far asked."] * so_far
     folder.write(names.GRADES, tables.csv_text(rows))
-    folder.write(names.WORKBOOK, gradebooks.xlsx_bytes(rows))
+    folder.write(names.WORKBOOK, xlsx_bytes(rows))
     folder.write(names.CASES, tables.csv_text(tables.case_rows(overview)))
     folder.write(names.INDEX, index_page(overview, remarks))
     folder.write(names.SUMMARY, summary_text(overview, remarks))
-    canvas = tables.csv_text(tables.canvas_rows(overview.grades, overview.course.assignment, so_far))
+    column = overview.course.assignment or overview.course.rubric.assignment.name
+    canvas = tables.csv_text(tables.canvas_rows(overview.grades, column, so_far))
     # Nobody can decide meanwhile, so an upload is never older than the log.
     with folder.writing() as opened:
         known = overview.state.history

@@ -1,34 +1,46 @@
 """The commands that add to a class's log or read it: `decide`, `regrade`, `undo` and `log`."""
 
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
 
-from backend.referee import RULES
 from harness.cli import GRADER_FAILED, options
 from harness.support.errors import InputError
 
 
-@click.command("decide")
+@cache
+def _decision_options() -> list[click.Parameter]:
+    from harness.classroom.decisions.kinds import OPTIONS
+
+    types = {int: click.IntRange(1), float: float, str: str, bool: None}
+    return [
+        click.Option(
+            [f"--{name}"],
+            type=types[each.type] if isinstance(each.type, type) else click.Choice(each.type),
+            is_flag=each.type is bool or None,
+            default=None,
+            metavar=each.metavar,
+            help=each.help,
+        )
+        for name, each in OPTIONS.items()
+    ]
+
+
+class _Decide(click.Command):
+    """Adds the decisions' options only when it runs, so that `msweep --help` does not import the classroom."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*_decision_options(), *super().get_params(ctx)]
+
+
+@click.command("decide", cls=_Decide)
 @click.argument("folder", type=Path, metavar="DIR")
 @click.argument("students", nargs=-1, metavar="[ID]...")
 @click.option("--case", "case_kind", metavar="KIND", help="Decides for everybody who has that case, in place of ids.")
-@click.option("--exclude", is_flag=True, help="Leaves them out of the exports and of the fastest.")
-@click.option("--excuse", is_flag=True, help="Marks them as excused in the exports.")
-@click.option("--score", type=float, metavar="N", help="Sets their total.")
-@click.option("--extend", type=float, metavar="DAYS", help="Moves their due time.")
-@click.option(
-    "--late", metavar="DAYS|N%", help="How late their work is, where the download does not say. 0 is on time."
-)
-@click.option("--attempt", type=click.IntRange(1), metavar="N", help="Grades that attempt. 1 is the oldest.")
-@click.option("--style", type=float, metavar="N", help="Gives points for style.")
-@click.option("--part", default="", metavar="NAME", help="Limits any of the last four to one part.")
-@click.option("--rules", type=click.Choice(RULES), help="Grades them under these rules.")
-@click.option("--same-as", metavar="KEY", help="The id, login or email of their row in the roster.")
-@click.option("--keep", is_flag=True, help="Says that the decisions stand for their new work too.")
-@click.option("--dismiss", is_flag=True, help="Closes their cases that hold nobody, and changes no grade.")
+@click.option("--part", default="", metavar="NAME", help="Limits the decision to one part.")
 @click.option("--comment", default="", help="Why. Shown to the student, if the decision bears on their points.")
 @click.option("--undo", is_flag=True, help="Undoes their last decision, or those of the kinds named beside it.")
 @options.author
@@ -47,16 +59,16 @@ def decide_command(
         raise InputError("name students by their ids" + ("" if undo else ", or a case with --case, but not both"))
     sitting = Sitting(folder, author, click.echo)
     state = sitting.record.state()
-    wishes = deciding.Options(**given)._replace(part=state.course.part_named(given["part"]))
-    asked = deciding.asked_for(wishes)
+    part, comment = state.course.part_named(given["part"]), given["comment"]
+    asked = deciding.decisions_of({name.replace("_", "-"): value for name, value in given.items()}, part, comment)
     if case_kind:
-        cases = deciding.cases_of_kind(case_kind, wishes.part, sitting.overview())
+        cases = deciding.cases_of_kind(case_kind, part, sitting.overview())
         changes = deciding.for_cases(asked, cases, str(folder))
         students = tuple(case.student for case in cases if case.student)
     elif undo:
-        changes = [deciding.undo_for(each, asked, wishes.comment, state) for each in students]
+        changes = [deciding.undo_for(each, asked, comment, state) for each in students]
     else:
-        changes = deciding.for_students(asked, students, state, sitting.overview() if wishes.dismiss else None)
+        changes = deciding.for_students(asked, students, state, sitting.overview() if given["dismiss"] else None)
     if not changes:
         click.echo("\n".join(sitting.descriptions(students)))
         return 0

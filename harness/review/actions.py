@@ -10,21 +10,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness.classroom.copies.findings import kept_evidence
-from harness.classroom.deciding import late_as_typed
 from harness.classroom.decisions import kinds
 from harness.classroom.decisions.anchors import digest_of_source
-from harness.classroom.decisions.kinds import Decision, Dismiss, Item, Refer
+from harness.classroom.decisions.kinds import Decision, Dismiss, Item, Refer, late_as_typed
 from harness.classroom.grades.state import ClassState
 from harness.classroom.grades.style import confirmation, items_in_force
 from harness.classroom.inputs.regrade_files import check_owner, solvers_in
-from harness.classroom.store.errors import Conflict
+from harness.classroom.store import Conflict
 from harness.classroom.store.log import Change
 from harness.review import marks
-from harness.review.asked import Asked
-from harness.review.desk import Grader
+from harness.review.app_state import Grader
 from harness.review.dossier import Dossier
 from harness.review.entries import place_of
 from harness.review.evidence import group_of, pick_of
+from harness.review.request_body import RequestBody
 from harness.review.student_screen import open_cases
 from harness.support.errors import InputError
 from harness.support.text import one_line
@@ -33,7 +32,7 @@ _LONGEST_FILE_NAME = 60
 _OF_MARKS = {"mark": marks.add, "edit": marks.edit, "remove": marks.remove}
 
 # The decisions that need nothing but what was typed.
-_PLAIN: dict[str, Callable[[Asked], Decision]] = {
+_PLAIN: dict[str, Callable[[RequestBody], Decision]] = {
     "excuse": lambda asked: kinds.Excuse(),
     "exclude": lambda asked: kinds.Exclude(),
     "comment": lambda asked: kinds.Comment(),
@@ -47,7 +46,7 @@ _PLAIN: dict[str, Callable[[Asked], Decision]] = {
 }
 
 
-def act_on(dossier: Dossier, asked: Asked, grader: Grader) -> Sequence[Change]:
+def act_on(dossier: Dossier, asked: RequestBody, grader: Grader) -> Sequence[Change]:
     """Except for marks, raises Conflict unless the grader's screen showed the student as they are now."""
     if (action := asked.text("action")) in _OF_MARKS:
         return _OF_MARKS[action](dossier, asked, grader)
@@ -60,7 +59,7 @@ def act_on(dossier: Dossier, asked: Asked, grader: Grader) -> Sequence[Change]:
     return [replace(_decision(action, dossier, asked, grader), student=dossier.who.id, comment=asked.comment)]
 
 
-def _decision(action: str, dossier: Dossier, asked: Asked, grader: Grader) -> Decision:
+def _decision(action: str, dossier: Dossier, asked: RequestBody, grader: Grader) -> Decision:
     if action in _PLAIN:
         return _PLAIN[action](asked)
     if action in (Dismiss.kind, Refer.kind):
@@ -89,7 +88,7 @@ def _settling(action: str, dossier: Dossier, places: Sequence[str], grader: Grad
     return Refer(cases=keys, others=tuple(sorted(members)), evidence=evidence)
 
 
-def _upload(dossier: Dossier, asked: Asked, grader: Grader) -> Sequence[Change]:
+def _upload(dossier: Dossier, asked: RequestBody, grader: Grader) -> Sequence[Change]:
     name = re.sub(r"[^\w .()+-]", "_", re.split(r"[/\\]", asked.text("name"))[-1])[-_LONGEST_FILE_NAME:].lstrip(". ")
     try:
         data = base64.b64decode(asked.text("data"), validate=True)
@@ -106,14 +105,14 @@ def _upload(dossier: Dossier, asked: Asked, grader: Grader) -> Sequence[Change]:
     return grader.desk.record.regrades(dossier.who.id, solvers, asked.comment)
 
 
-def dismiss_stray(asked: Asked, state: ClassState) -> list[Change]:
+def dismiss_stray(asked: RequestBody, state: ClassState) -> list[Change]:
     keys = tuple(case.key for case in state.stray_cases if place_of(case) in asked.several("cases", str))
     if not keys:
         raise Conflict("that case has been settled meanwhile")
     return [Dismiss(cases=keys, comment=asked.comment)]
 
 
-def change_item(asked: Asked, state: ClassState) -> list[Change]:
+def change_item(asked: RequestBody, state: ClassState) -> list[Change]:
     """Without a key it is a new one."""
     kind, key = state.course.rubric.kind(asked.text("part")), asked.text("key")
     title, points = " ".join(asked.text("title").split()), asked.number("points")

@@ -9,13 +9,13 @@ from werkzeug.exceptions import HTTPException
 
 from harness.classroom.decisions.kinds import Decision
 from harness.classroom.store import Conflict
-from harness.review import actions, class_log, class_screens, evidence, exports, marks, referrals, standing
-from harness.review.asked import Asked
-from harness.review.desk import Desk, Grader, Json, Unknown, Visit
+from harness.review import actions, class_log, class_screens, evidence, exports, marks, referrals, student_status
+from harness.review.app_state import AppState, Grader, Json, Unknown, Visit
 from harness.review.entries import place_of, words_of
 from harness.review.guard import guard
 from harness.review.names import handle_of
-from harness.review.saving import Saved, Unconfirmed, save
+from harness.review.request_body import RequestBody
+from harness.review.saves import Saved, Unconfirmed, save
 from harness.review.student_screen import student_json
 from harness.support import pages
 from harness.support.errors import GraderError, InputError
@@ -34,7 +34,7 @@ _REPORT_POLICY = (
 _routes = Blueprint("review", __name__)
 
 
-def make_app(desk: Desk, token: str) -> Flask:
+def make_app(desk: AppState, token: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["DESK"] = desk
     guard(app, token)
@@ -62,10 +62,10 @@ def _grader() -> Grader:
     return Grader(current_app.config["DESK"], name, "hide" in request.args)
 
 
-def _decider() -> tuple[Asked, Grader]:
+def _decider() -> tuple[RequestBody, Grader]:
     if not (grader := _grader()).name:
         raise InputError("say who is grading first, with the button at the top")
-    asked = Asked.parse(request.get_data())
+    asked = RequestBody.parse(request.get_data())
     return asked, grader._replace(request=asked.text("request")[:_LONGEST_NAME], confirmed=asked.text("confirmed"))
 
 
@@ -104,7 +104,7 @@ def _class() -> Json:
 
 @_routes.post("/api/claim")
 def _claim() -> Json:
-    asked, grader = Asked.parse(request.get_data()), _grader()
+    asked, grader = RequestBody.parse(request.get_data()), _grader()
     visit = Visit(asked.text("tab"), asked.whole("turn"), grader.name)
     return {"handle": grader.desk.presence.claim(visit, asked.several("candidates", str))}
 
@@ -113,7 +113,7 @@ def _claim() -> Json:
 def _student(handle: str) -> Json:
     grader = _grader()
     dossier = grader.desk.dossier(handle)
-    return student_json(dossier, grader) | standing.standing_json(dossier, grader)
+    return student_json(dossier, grader) | student_status.standing_json(dossier, grader)
 
 
 @_routes.post("/api/students/<handle>")
@@ -136,7 +136,7 @@ def _lines(handle: str) -> Json:
 @_routes.get("/api/students/<handle>/roster")
 def _without_work(handle: str) -> Json:
     grader = _grader()
-    return standing.without_work_json(grader.desk.dossier(handle), grader)
+    return student_status.without_work_json(grader.desk.dossier(handle), grader)
 
 
 @_routes.get("/api/students/<handle>/files")

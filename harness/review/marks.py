@@ -9,19 +9,19 @@ from harness.classroom.grades.style import items_in_force
 from harness.classroom.store import Conflict
 from harness.classroom.store.log import Change, all_of
 from harness.model.parts import Part
-from harness.review.asked import Asked
+from harness.review.app_state import Grader
 from harness.review.class_log import undo_of
-from harness.review.desk import Grader
 from harness.review.dossier import Dossier
+from harness.review.request_body import RequestBody
 from harness.support.errors import InputError
 
 _MOST_AT_ONCE = 500
 
 
-def add(dossier: Dossier, asked: Asked, grader: Grader) -> Sequence[Change]:
-    """Without those that this grader has made already."""
+def add(dossier: Dossier, asked: RequestBody, grader: Grader) -> Sequence[Change]:
+    """The marks to add, less those that this grader has made already."""
     kind, part, *_ = dossier.scored(asked.text("part"))
-    items, given = items_in_force(kind, dossier.state.items), list(map(Asked, asked.several("marks", dict)))
+    items, given = items_in_force(kind, dossier.state.items), list(map(RequestBody, asked.several("marks", dict)))
     if not part.source or not 0 < len(given) <= _MOST_AT_ONCE:
         raise InputError(f"a source takes from 1 to {_MOST_AT_ONCE} marks at a time")
     history = dossier.state.history
@@ -49,7 +49,7 @@ def add(dossier: Dossier, asked: Asked, grader: Grader) -> Sequence[Change]:
     return found
 
 
-def edit(dossier: Dossier, asked: Asked, grader: Grader) -> Sequence[Change]:
+def edit(dossier: Dossier, asked: RequestBody, grader: Grader) -> Sequence[Change]:
     """It undoes the old mark, and makes a new one in its place."""
     [old] = _standing(dossier, [asked.whole("number")], "Your text is kept as a draft.")
     if asked.comment == old.comment:
@@ -57,7 +57,7 @@ def edit(dossier: Dossier, asked: Asked, grader: Grader) -> Sequence[Change]:
     return [undo_of([old]), replace(old, comment=asked.comment, is_suggested=False)]
 
 
-def remove(dossier: Dossier, asked: Asked, grader: Grader) -> Sequence[Change]:
+def remove(dossier: Dossier, asked: RequestBody, grader: Grader) -> Sequence[Change]:
     return [undo_of(_standing(dossier, asked.several("numbers", int), "The screen now shows it."))]
 
 

@@ -18,6 +18,7 @@ import click
 
 import harness
 import harness.cli
+from harness.assignments.registry import read_rubric
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures"
 FEW = "--trials 2 --seed 1"
@@ -68,10 +69,13 @@ def option_names():
     commands = {name: group.get_command(context, name) for name in group.list_commands(context)}
     for name, command in {**commands, "msweep": group, "P-S-V": import_module("harness.cli.course").command}.items():
         yield f"option {name}"
-        for parameter in command.params:
+        for parameter in (each for each in command.get_params(context) if each.name != "help"):
             for spelling in parameter.opts if isinstance(parameter, click.Option) else ["ARGUMENT"]:
                 yield f"option {name} {spelling}"
-                yield from (f"option {name} {spelling} {choice}" for choice in getattr(parameter.type, "choices", ()))
+                # The rubric checks the names of parts.
+                parts = [kind.name for kind in read_rubric().kinds] if parameter.name == "parts" else ()
+                choices = getattr(parameter.type, "choices", parts)
+                yield from (f"option {name} {spelling} {choice}" for choice in choices)
 
 
 def api_names():

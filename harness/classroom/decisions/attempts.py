@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from harness.classroom.store.errors import FolderError
+from harness.classroom.store import FolderError
 from harness.classroom.store.kept_files import KeptFiles, digest_of
 from harness.classroom.store.log import Change
 from harness.intake.downloads import ANONYMOUS_ID, CANVAS_ID, Student
@@ -16,7 +16,8 @@ from harness.intake.entries import A_FOLDER, Entry, Unreadable
 from harness.intake.members import Refused
 from harness.intake.names import without_copy_mark
 from harness.intake.submission import File
-from harness.model.rubric import Limits, Rubric
+from harness.model.rubric import Rubric
+from harness.model.settings import Limits
 from harness.support.errors import InputError
 from harness.support.text import MIB
 

@@ -1,8 +1,9 @@
-"""The kinds of decision that staff make about a student, each with its words and its check."""
+"""The kinds of decision that staff make about a student, each with its words, its check and its option."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from backend.referee import RULES
 from harness.classroom.decisions.anchors import Anchor
@@ -11,6 +12,7 @@ from harness.model.kind import Kind
 from harness.model.rubric import Rubric
 from harness.model.scores import STYLE
 from harness.support.errors import InputError
+from harness.support.text import one_line
 
 _MOST_DAYS, _LONGEST_TITLE = 1000, 200
 # Beating the baselines can earn more than the maximum, but never twice as much.
@@ -357,3 +359,53 @@ class Item(Decision, kind="item"):
             raise InputError("the points are what the item takes away, so type them without the minus sign")
         if (self.points or 0) > (most := most_for_style(terms.rubric.kind(self.part))):
             raise InputError(f"an item of {self.part} takes from 0 to {most:g} points, not {self.points:g}")
+
+
+def late_as_typed(text: str) -> Late:
+    """Reads lateness as staff type it: days, or a percent with or without its minus sign."""
+    number = text.strip().removesuffix("%").replace(",", ".").replace("\u2212", "-")
+    try:
+        value = float(number)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"lateness is a number of days or a percent, such as 2 or 10%, not {one_line(text)[:40]}")
+    return Late(percent=abs(value)) if "%" in text else Late(days=value)
+
+
+class Option(NamedTuple):
+    """An option of `msweep decide`."""
+
+    # Makes the decision from the option's value, or None if the value asks for nothing.
+    decision: Callable[[Any], Decision | None]
+    help: str
+    # bool for a flag, int for a number from 1 up, float, str, or the choices.
+    type: Any = bool
+    metavar: str | None = None
+    takes_part: bool = False
+
+
+# By name. An exclusion is first, since --comment goes with the first decision and may name another student.
+OPTIONS = {
+    "exclude": Option(lambda _: Exclude(), "Leaves them out of the exports and of the fastest."),
+    "excuse": Option(lambda _: Excuse(), "Marks them as excused in the exports."),
+    "score": Option(lambda points: SetScore(points=points), "Sets their total.", float, "N"),
+    "extend": Option(lambda days: Extend(days=days), "Moves their due time.", float, "DAYS", takes_part=True),
+    "late": Option(
+        late_as_typed,
+        "How late their work is, where the download does not say. 0 is on time.",
+        str,
+        "DAYS|N%",
+        takes_part=True,
+    ),
+    "attempt": Option(
+        lambda n: Pick(attempt_number=n), "Grades that attempt. 1 is the oldest.", int, "N", takes_part=True
+    ),
+    "style": Option(lambda points: StylePoints(points=points), "Gives points for style.", float, "N", takes_part=True),
+    "rules": Option(lambda rules: SetRules(rules=rules), "Grades them under these rules.", RULES),
+    "same-as": Option(
+        lambda key: Match(key=key) if key else None, "The id, login or email of their row in the roster.", str, "KEY"
+    ),
+    "keep": Option(lambda _: Keep(), "Says that the decisions stand for their new work too.", takes_part=True),
+    "dismiss": Option(lambda _: Dismiss(cases=()), "Closes their cases that hold nobody, and changes no grade."),
+}

@@ -5,7 +5,7 @@ import pickle
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from harness.classroom.gradebooks import Returned
+from harness.classroom.gradebooks.returns import Returned
 from harness.classroom.grades.cases import Case
 from harness.classroom.grades.course import Identity
 from harness.classroom.grades.grade import Grade, PartGrade

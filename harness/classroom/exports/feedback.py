@@ -3,10 +3,7 @@
 import json
 from dataclasses import replace
 
-from harness.classroom.gradebooks.returns import returned
-from harness.classroom.gradebooks.returns import Returned
-from harness.classroom.gradebooks.returns import Feedback
-from harness.classroom.gradebooks.returns import HandedIn
+from harness.classroom.gradebooks.returns import Feedback, HandedIn, Returned, returned
 from harness.classroom.grades.grade import EXCLUDED, EXCUSED, HELD, Grade, Graded, PartGrade
 from harness.classroom.grades.totals import Line
 from harness.classroom.store import folder as names
@@ -14,7 +11,8 @@ from harness.grading.results import STEPS_IN_FEEDBACK, examined
 from harness.intake.downloads import FOLDER_NAME
 from harness.intake.names import without_copy_mark
 from harness.model.parts import GRADED
-from harness.model.scores import STYLE, Result, ScoredPart
+from harness.model.result import Result, ScoredPart
+from harness.model.scores import STYLE
 from harness.model.style import Mark
 from harness.reports import wording
 from harness.reports.as_html import Adjustment, Feedback, grade_page
@@ -47,17 +45,13 @@ def reports_on(graded: Graded) -> tuple[dict[str, str], Returned | None]:
     has_work = grade.who.attempt or any(part.file for part in grade.parts.values())
     if not has_work or grade.status not in (GRADED, EXCUSED):
         return reports, None
-    return reports, returned(Feedback(grade.who.id, grade.who.layout, _sent(graded), text, page))
+    return reports, returned(ToReturn(grade.who.id, grade.who.layout, _sent(graded), text, page))
 
 
 def _sent(graded: Graded) -> list[HandedIn]:
     """The graded files of the newest attempt, or with none of those, all of its files."""
     work = graded.work
-    newest = [
-        HandedIn("/".join(file.path), file.name)
-        for each in work.handed_in.attempts[-1:]
-        for file in each.files
-    ]
+    newest = [HandedIn("/".join(file.path), file.name) for each in work.handed_in.attempts[-1:] for file in each.files]
     counting = [each.file for each in work.counting.values() if each.file.path]
     return [
         HandedIn(file.path, file.part.file, file.part.source.encode())

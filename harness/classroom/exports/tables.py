@@ -6,14 +6,18 @@ import re
 from collections.abc import Iterable, Sequence
 
 from harness.classroom.exports.overview import Overview
+from harness.classroom.gradebooks import filling
+from harness.classroom.gradebooks.columns import find_column
+from harness.classroom.gradebooks.filling import Upload, fill_gradebook
+from harness.classroom.gradebooks.reading import Person
 from harness.classroom.grades.grade import EXCUSED, Grade, PartGrade
+from harness.classroom.store import folder as names
 from harness.intake.downloads import ANONYMOUS_ID, CANVAS_ID, FOLDER_NAME
 from harness.model.kind import Kind
 from harness.reports import wording
 from harness.support.errors import InputError
 from harness.support.text import one_line
 
-DEFAULT_ASSIGNMENT = "Minesweeper"
 _NO_ASSIGNMENT = re.compile(r"(Current|Final) (Score|Points|Grade)|^Override (Score|Grade)$|^\s*$")
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[-=+@])")
 
@@ -68,9 +72,7 @@ def case_rows(overview: Overview) -> list[list[Cell]]:
 
 def canvas_rows(grades: Sequence[Grade], assignment: str, so_far: bool = False) -> list[list[Cell]]:
     """Leaves out who has no total, since a blank would erase a grade, and anonymous ids, which Canvas cannot match."""
-    rows: list[list[Cell]] = [
-        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment or DEFAULT_ASSIGNMENT]
-    ]
+    rows: list[list[Cell]] = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment]]
     for grade in grades:
         who, total = grade.who, "EX" if grade.status == EXCUSED else _points(grade.so_far if so_far else grade.total)
         if total is not None and who.layout != ANONYMOUS_ID:
@@ -111,3 +113,19 @@ def _in_csv(cell: Cell) -> str:
         # Keeps a spreadsheet from running it as a formula, even one that splits lines at semicolons.
         return _FORMULA.sub(r"\1'", text) if _FORMULA.search(text := one_line(cell)) else text
     return "" if cell is None else wording.points(cell) if isinstance(cell, float) else str(cell)
+
+
+def gradebook(overview: Overview, so_far: bool = False) -> Upload:
+    roll = overview.roll
+    if roll.roster is None:
+        return Upload(b"", [])
+    try:
+        column = find_column(roll.roster, overview.course.assignment)
+    except InputError as error:
+        return Upload(b"", [f"There is no {names.GRADEBOOK}, because {error}"])
+    cells: dict[Person, filling.Grade] = {
+        person: filling.EXCUSED if grade.status == EXCUSED else grade.so_far if so_far else grade.total
+        for grade in overview.grades
+        for person in roll.rows.get(grade.who.id, ())
+    }
+    return fill_gradebook(roll.roster, column, cells, overview.course.max_points)

@@ -8,19 +8,14 @@ from itertools import count
 from typing import NamedTuple
 
 from harness.classroom.gradebooks.reading import Gradebook, Person
-from harness.classroom.gradebooks.systems import ANONYMOUS, BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, PARTICIPANT
+from harness.classroom.gradebooks.systems import ANONYMOUS, CANVAS, MOODLE, PARTICIPANT
+from harness.intake.downloads.layouts import SYSTEMS, WITH_OWN_IDS
 from harness.intake.submission import listed
 
 # The ids in these downloads mean nothing outside their own system, and may equal somebody's student number by chance.
-_PRIVATE_IDS = (CANVAS, ANONYMOUS, BRIGHTSPACE, MOODLE)
+_PRIVATE_IDS = {ANONYMOUS, *WITH_OWN_IDS}
 # The fields of a Person that come nearest to the id which a layout gives.
-_USUAL_IDS = {
-    BLACKBOARD: ("login", "number"),
-    BRIGHTSPACE: ("number", "login"),
-    "gradescope": ("number", "email"),
-    "autolab": ("email", "login"),
-    "prairielearn": ("email", "login"),
-}
+_USUAL_IDS = {name: layout.roster_fields for name, layout in SYSTEMS.items() if layout.roster_fields}
 # Letters that Unicode does not take apart into a plain letter and an accent.
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "\u0131": "i", "æ": "ae", "œ": "oe", "þ": "th"})
 _MOST_WORDS = 12

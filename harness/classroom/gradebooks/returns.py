@@ -1,24 +1,30 @@
 """Everybody's feedback as the one zip that Canvas or Moodle takes."""
 
+import io
 import re
+import tokenize
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from harness.classroom.gradebooks.archives import compressed, tar_of, zip_of, zip_of_compressed
-from harness.classroom.gradebooks.comments import with_report
 from harness.classroom.gradebooks.filling import Upload
 from harness.classroom.gradebooks.systems import ANONYMOUS, CANVAS, MOODLE
 from harness.intake import ARCHIVE_ENDING
 from harness.intake.submission import listed
+from harness.support.errors import InputError
 from harness.support.languages import language_of
-from harness.support.text import one_line, printable
+from harness.support.text import one_line, printable, text_and_encoding, tidy
 
 _REPORT, _PAGE = "feedback.txt", "feedback.html"
 _TAR_ENDING = re.compile(r"\.(tar|tgz|tar(-[-\w]+)?\.gz)$", re.IGNORECASE)
 _USER_BEFORE_A_FILE = re.compile("(?<!_question)_(?=([^_]+)_[0-9]+_)")
 # A folder, or else the start of a file's name in a download without folders.
 _MOODLE_NAME = re.compile(r"(?P<owner>.*?_[0-9]+_assignsubmission_)(?P<plugin>[a-z0-9]+)(?P<rest>_.*)?", re.DOTALL)
+_TITLE = "==== Feedback from msweep ===="
+# In C these would join the next line to the comment, and gcc warns of that.
+_CONTINUED = re.compile(r"(\\|\?\?/)$")
 
 
 class HandedIn(NamedTuple):
@@ -30,7 +36,7 @@ class HandedIn(NamedTuple):
     data: bytes = b""
 
 
-class Feedback(NamedTuple):
+class ToReturn(NamedTuple):
     id: str
     layout: str
     # The graded files of the latest download. With none graded, whatever was handed in. A file given to `regrade` has
@@ -50,7 +56,7 @@ class Returned(NamedTuple):
     members: dict[str, bytes]
 
 
-def returned(feedback: Feedback) -> Returned | None:
+def returned(feedback: ToReturn) -> Returned | None:
     """None for a student of another system than Canvas and Moodle."""
     system = CANVAS if feedback.layout == ANONYMOUS else feedback.layout
     if system not in (CANVAS, MOODLE):
@@ -87,7 +93,7 @@ def feedback_zip(shares: Iterable[Returned]) -> Upload:
     return Upload(zip_of_compressed(members) if members else b"", warnings)
 
 
-def _for_canvas(feedback: Feedback) -> dict[str, bytes]:
+def _for_canvas(feedback: ToReturn) -> dict[str, bytes]:
     """The student gets each file under the name of their own, so it must be of the same sort as that."""
     by_attachment: dict[str, dict[str, HandedIn]] = defaultdict(dict)
     for file in feedback.files:
@@ -126,7 +132,7 @@ def _is_attachment(name: str, student_id: str) -> bool:
     return student_id in _USER_BEFORE_A_FILE.findall(name)
 
 
-def _for_moodle(feedback: Feedback) -> dict[str, bytes]:
+def _for_moodle(feedback: ToReturn) -> dict[str, bytes]:
     folders = []
     for file in feedback.files:
         for step in _steps(file):
@@ -138,3 +144,25 @@ def _for_moodle(feedback: Feedback) -> dict[str, bytes]:
                 )
                 break
     return {f"{min(folders)[1]}/{_PAGE}": feedback.page.encode(errors="backslashreplace")} if folders else {}
+
+
+def with_report(source: bytes, language: str, report: str) -> bytes:
+    """What is not text is left out. The comments take the source's encoding and line ends."""
+    try:
+        text, encoding = text_and_encoding(source, "")
+        tidy(text, "")
+    except InputError:
+        source, text, encoding = b"", "", "utf_8"
+    # Old editors pad the end of a file with these, which are allowed nowhere else.
+    padding = text[len(text.rstrip("\x00\x1a")) :].encode(encoding)
+    source = source.removesuffix(padding)
+    if language == "python" and encoding == "utf_8":
+        with suppress(SyntaxError):
+            encoding = tokenize.detect_encoding(io.BytesIO(source).readline)[0].removesuffix("-sig")
+    mark = "//" if language == "c" else "#"
+    lines = [f"{mark} {line}".rstrip() for line in [_TITLE, "", *printable(report).rstrip().split("\n")]]
+    if language == "c":
+        lines = [_CONTINUED.sub(r"\1 //", line) for line in lines]
+    line_end = found[0] if (found := re.search(r"\r\n|\r|\n", text)) else "\n"
+    gap = ["", ""] if source else []
+    return source + line_end.join([*gap, *lines, ""]).encode(encoding, "backslashreplace")

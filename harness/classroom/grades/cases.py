@@ -8,7 +8,8 @@ from harness.classroom.grades.course import Student
 from harness.classroom.store.log import all_of
 from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, UNUSABLE
 from harness.model.faults import Topic
-from harness.model.scores import STYLE, ScoredPart
+from harness.model.result import ScoredPart
+from harness.model.scores import STYLE
 from harness.reports import wording
 
 NOT_GRADED, ZERO, OTHER_SCORE, MARKED_LATE = "not graded", "zero", "other score", "marked late"

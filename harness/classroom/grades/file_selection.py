@@ -1,17 +1,25 @@
-"""The files that could count for each part, from all of a student's attempts, and which of them is the newest."""
+"""Which parts a download has files for, and which of a student's files could count for each part."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from enum import IntEnum
 from typing import NamedTuple
 
 from harness.classroom.decisions.attempts import Attempt
 from harness.classroom.decisions.kinds import Pick, Regrade
+from harness.classroom.decisions.settings import Download
 from harness.classroom.grades.course import Course, Student
+from harness.classroom.grades.isolation import Failure, guarded
+from harness.classroom.store import FolderError
+from harness.classroom.store.kept_files import KeptFiles
+from harness.classroom.store.log import Change, all_of
 from harness.intake import ARCHIVE_ENDING
 from harness.intake.names import Fit
 from harness.intake.submission import AMBIGUOUS, Choice, NoSuchFile, Note, Submission, choose_files
 from harness.model.parts import Part, Solver
+from harness.model.rubric import Rubric
 from harness.support.errors import InputError
 
 
@@ -134,3 +142,35 @@ def _holds_all(name: str, attempt: Attempt) -> bool:
     """Whether the name is none, or that of the attempt's own archive or folder."""
     tops = {file.path[0] for file in attempt.files if len(file.path) > 1 or ARCHIVE_ENDING.search(file.path[0])}
     return not name or tops == {name}
+
+
+def described(download: Download, attempts: Sequence[Attempt], rubric: Rubric, kept: KeptFiles) -> list[Change]:
+    """The download and then its attempts, as this rubric sees them."""
+    own, is_strange = [], bool(attempts)
+    for attempt in attempts:
+        found = guarded(lambda files: choose_files(files, rubric, (), None), attempt.opened(kept))
+        choices = (Submission() if isinstance(found, Failure) else found).choices
+        is_strange = is_strange and not any(map(_is_named, choices.values()))
+        own.append(replace(attempt, download=download.key, parts=tuple(choices)))
+    return [replace(download, has_strange_names=is_strange, usual_files=_usual_files(rubric)), *own]
+
+
+def described_afresh(changes: Sequence[Change], rubric: Rubric, kept: KeptFiles) -> Sequence[Change]:
+    """With each download that arrived when other names were asked for described again."""
+    fresh: dict[int, Change] = {}
+    for download in all_of(changes, Download):
+        if download.usual_files not in ((), _usual_files(rubric)):
+            attempts = [each for each in all_of(changes, Attempt) if each.download == download.key]
+            # Grading stops at a damaged file. Reading the log must not, or giving the file again could not mend it.
+            with suppress(FolderError):
+                fresh |= {each.number: each for each in described(download, attempts, rubric, kept)}
+    return [fresh.get(each.number, each) for each in changes] if fresh else changes
+
+
+def _is_named(choice: Choice) -> bool:
+    """P1-2.txt is, if it can be read as source."""
+    return choice.fit <= Fit.SIMILAR_NAME or (choice.fit == Fit.NAME_ONLY and isinstance(choice.content, Solver))
+
+
+def _usual_files(rubric: Rubric) -> tuple[str, ...]:
+    return tuple(kind.usual_file for kind in rubric.kinds)

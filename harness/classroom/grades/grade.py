@@ -15,19 +15,19 @@ from harness.classroom.decisions.kinds import (
     most_for_style,
 )
 from harness.classroom.grades import cases
-from harness.classroom.grades.arithmetic import rounded_to_fit
 from harness.classroom.grades.cases import CASE_KINDS, Case
 from harness.classroom.grades.course import Course, Identity, Student
 from harness.classroom.grades.holds import holds_on
 from harness.classroom.grades.measuring import Measurer
 from harness.classroom.grades.style import StyleReview, review_of
-from harness.classroom.grades.totals import Line
+from harness.classroom.grades.totals import Line, rounded_to_fit
 from harness.classroom.grades.work import Work
 from harness.classroom.store.kept_files import key_of
 from harness.classroom.store.log import all_of
 from harness.intake.submission import AMBIGUOUS, MISSING, UNUSABLE, add_notes
 from harness.model.parts import GRADED, NOT_GRADED
-from harness.model.scores import STYLE, Result, ScoredPart
+from harness.model.result import Result, ScoredPart
+from harness.model.scores import STYLE
 from harness.reports import wording
 from harness.support.text import plural
 

@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from harness.classroom.store.errors import FolderError
+from harness.classroom.store import FolderError
 from harness.support.errors import GraderError, InputError
 from harness.support.workers import map_in_order
 

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from harness.classroom.gradebooks import Gradebook, Person, Submitter, find_column, match_students, not_assigned
-from harness.classroom.gradebooks.matching import people_with_key
+from harness.classroom.gradebooks.columns import find_column, not_assigned
+from harness.classroom.gradebooks.matching import Submitter, match_students, people_with_key
+from harness.classroom.gradebooks.reading import Gradebook, Person
 from harness.classroom.grades.course import Identity
 from harness.intake.submission import listed
 from harness.support.errors import InputError

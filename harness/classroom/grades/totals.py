@@ -1,16 +1,15 @@
-"""Adding up: the parts with their style and adjustments, the cap, lateness, and the adjustments to the total."""
+"""Adding up a total: the parts with their style and adjustments, the cap, lateness, and rounding that still adds up."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from harness.classroom.decisions.kinds import Adjust, Comment, Decision, Extend, FileChoice, SetRules, Verdict, latest
-from harness.classroom.grades.arithmetic import effects, exact_sum
 from harness.classroom.grades.style import ruling_on
 from harness.classroom.store.log import all_of
 from harness.model.late import Lateness
+from harness.model.result import deductions_from
 from harness.model.rubric import Rubric
-from harness.model.scores import deductions_from
 
 
 @dataclass
@@ -67,3 +66,32 @@ def _lines(points: float, part: str, decisions: Sequence[Decision]) -> list[Line
     told |= {each.number for each in (ruling_on(decisions, part), *adjustments, *all_of(own, Comment)) if each}
     lines = (Line(each.kind, part, added.get(each.number, 0), each.remark()) for each in own if each.number in told)
     return [line for line in lines if line.points or line.comment]
+
+
+def effects(points: float, changes: Sequence[tuple[float, float]]) -> list[float]:
+    """What each change adds: first the points, then every percent of that sum. Nothing goes below zero."""
+    base = max(0.0, points + sum(added for added, _ in changes))
+    wanted = [added + base * percent / 100 for added, percent in changes]
+    # A penalty takes only what is there.
+    excess = max(0.0, -points - sum(wanted))
+    found = []
+    for change in wanted:
+        spared = min(excess, max(0.0, -change))
+        excess -= spared
+        found.append(change + spared)
+    return found
+
+
+def exact_sum(values: Sequence[float]) -> float:
+    """Rounding drops only the noise of floating point."""
+    return max(0.0, round(sum(values), 9)) if values[1:] else sum(values)
+
+
+def rounded_to_fit(values: Sequence[float], total: float) -> list[float]:
+    """To hundredths that add up to `total` as it is shown. Those nearest to rounding the other way give in."""
+    cents = [round(round(value, 2) * 100) for value in values]
+    lacking = round(round(total, 2) * 100) - sum(cents)
+    step = 1 if lacking > 0 else -1
+    for index in sorted(range(len(values)), key=lambda each: step * (cents[each] - values[each] * 100))[: abs(lacking)]:
+        cents[index] += step
+    return [each / 100 for each in cents]

@@ -23,7 +23,7 @@ from harness.classroom.store.log import all_of
 from harness.grading.results import score_part
 from harness.intake.submission import AMBIGUOUS, Note, missing_part
 from harness.model.parts import Part
-from harness.model.scores import ScoredPart
+from harness.model.result import ScoredPart
 from harness.support.errors import InputError
 
 # A note for the student, which needs no person.

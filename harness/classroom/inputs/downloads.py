@@ -7,16 +7,14 @@ from pathlib import Path
 
 from harness.classroom.decisions.attempts import Attempt, attempts_of
 from harness.classroom.decisions.settings import Download
-from harness.classroom.grades.contents import described
 from harness.classroom.grades.course import Identity
+from harness.classroom.grades.file_selection import described
 from harness.classroom.store.kept_files import KeptFiles, key_of
 from harness.classroom.store.log import Change, all_of
-from harness.intake.downloads import CANVAS_ID, FOLDER_NAME, Student, read_downloads
+from harness.intake.downloads import FOLDER_NAME, Student, read_downloads
+from harness.intake.downloads.layouts import WITH_OWN_IDS
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError
-
-# The ids of these systems are numbers of their own, which may equal anybody's elsewhere.
-_NUMBERING = {CANVAS_ID, "brightspace", "moodle"}
 
 
 def download_changes(
@@ -62,7 +60,7 @@ class _Owners:
             student = replace(student, id=by_email[0], aliases=(*student.aliases, student.id))
         self._add(Identity(student.id, student.name, student.layout, aliases=student.aliases))
         systems = self._layouts[student.id] - {FOLDER_NAME}
-        if len(systems) > 1 and systems & _NUMBERING:
+        if len(systems) > 1 and systems & WITH_OWN_IDS:
             raise InputError(
                 f"the id {student.id} is in downloads of {' and '.join(sorted(systems))}, and may be two people. "
                 "Grade each system's download into a results folder of its own"

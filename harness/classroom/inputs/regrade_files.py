@@ -5,7 +5,7 @@ from pathlib import Path
 from harness.classroom.grades.course import Course
 from harness.classroom.grades.state import ClassState
 from harness.intake import holds_files
-from harness.intake.gathering import gather
+from harness.intake.named_files import gather
 from harness.intake.names import kind_named_in
 from harness.intake.solvers import solver_from_text, source_text
 from harness.intake.submission import AMBIGUOUS

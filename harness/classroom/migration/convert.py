@@ -9,9 +9,8 @@ import shutil
 from itertools import count
 from pathlib import Path
 
-from harness.classroom.migration.names import HISTORY, MEASUREMENTS, SEARCH, STATE, copy_name
-from harness.classroom.store import database
-from harness.classroom.store.errors import writing_to
+from harness.classroom.migration.old_records import HISTORY, MEASUREMENTS, SEARCH, STATE, copy_name
+from harness.classroom.store import database, writing_to
 from harness.classroom.store.folder import CANVAS, DATABASE, FILES, OUTPUTS, RUBRIC, UPLOAD, ClassFolder
 from harness.classroom.store.log import History
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.classroom.decisions.attempts import KeptFile
-from harness.classroom.migration.names import STATE
 from harness.classroom.migration.old_records import (
     FIRST_FORMAT,
+    STATE,
     Chosen,
     OldAttempt,
     OldDecision,
@@ -20,7 +20,7 @@ from harness.classroom.migration.old_records import (
     OldStudent,
     read_json,
 )
-from harness.classroom.store.errors import FolderError
+from harness.classroom.store import FolderError
 from harness.classroom.store.folder import RESULTS, stem_of
 from harness.classroom.store.kept_files import KeptFiles
 from harness.intake.downloads import FOLDER_NAME

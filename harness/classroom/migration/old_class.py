@@ -10,17 +10,20 @@ from typing import NamedTuple
 from harness.assignments.registry import parse_rubric
 from harness.classroom.grades.baseline import race_of, with_race_baseline
 from harness.classroom.migration import format_1
-from harness.classroom.migration.names import HISTORY, MEASUREMENTS, STATE, copy_name
 from harness.classroom.migration.old_records import (
+    HISTORY,
+    MEASUREMENTS,
+    STATE,
     OldDecision,
     OldState,
     OldStudent,
+    copy_name,
     in_force,
     not_whole,
     read_history,
     read_json,
 )
-from harness.classroom.store.errors import FolderError
+from harness.classroom.store import FolderError
 from harness.classroom.store.folder import FILES, GRADES, RESULTS, RUBRIC, ClassFolder, stem_of
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError

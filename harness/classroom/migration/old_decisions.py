@@ -12,9 +12,8 @@ from harness.classroom.decisions.anchors import Anchor
 from harness.classroom.decisions.kinds import Decision
 from harness.classroom.decisions.settings import Sheet
 from harness.classroom.grades.cases import NEWER
-from harness.classroom.migration.names import HISTORY, SEARCH
 from harness.classroom.migration.old_class import OldClass
-from harness.classroom.migration.old_records import UNDO, OldDecision, not_whole
+from harness.classroom.migration.old_records import HISTORY, SEARCH, UNDO, OldDecision, not_whole
 from harness.classroom.store.folder import SIMILAR
 from harness.classroom.store.log import KINDS, Change, Undo
 from harness.classroom.store.stored import from_stored

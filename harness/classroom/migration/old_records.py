@@ -1,4 +1,4 @@
-"""The files of formats 1 and 2, as msweep 0.1 and 0.2 wrote them. Reading one names it if it is not whole."""
+"""The files of formats 1 and 2, as msweep 0.1 and 0.2 wrote them. A reader raises FolderError for a damaged one."""
 
 import json
 import sqlite3
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from harness.classroom.decisions.attempts import KeptFile
-from harness.classroom.store.errors import FolderError
+from harness.classroom.store import FolderError
 from harness.classroom.store.stored import from_stored
 from harness.model.parts import Part
 
@@ -18,6 +18,7 @@ Record = TypeVar("Record")
 # The key of the attempt that stands for all that format 1 knew.
 FIRST_FORMAT = "format 1"
 UNDO = "undo"
+STATE, HISTORY, MEASUREMENTS, SEARCH = "class.json", "decisions.db", "measurements", ".similar"
 
 
 @dataclass
@@ -142,3 +143,7 @@ def read_history(path: Path) -> list[OldDecision]:
 def in_force(history: Sequence[OldDecision]) -> list[OldDecision]:
     undone = {each.values["number"] for each in history if each.kind == UNDO}
     return [each for each in history if each.kind != UNDO and each.number not in undone]
+
+
+def copy_name(old_format: int) -> str:
+    return f"format-{old_format}"

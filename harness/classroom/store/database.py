@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.classroom.store.errors import FolderError, writing_to
+from harness.classroom.store import FolderError, writing_to
 from harness.classroom.store.log import KINDS, Change, History
 from harness.classroom.store.stored import from_stored, stored_text
 from harness.model.parts import Part

@@ -1,18 +1,21 @@
-"""The files of a results folder."""
+"""A results folder: the names of its files, how they are written, and the lock that a writer holds."""
 
+import errno
 import hashlib
 import os
 import re
+import sqlite3
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
+from harness.classroom.store import FolderError, writing_to
 from harness.classroom.store.database import Database, transaction
-from harness.classroom.store.errors import writing_to
 from harness.classroom.store.kept_files import KeptFiles
-from harness.classroom.store.locks import locked, require_locks
 from harness.support.errors import InputError
 from harness.support.files import write_atomically
 
@@ -31,6 +34,8 @@ _LOCK = ".lock"
 _LONGEST_STEM = 120
 _AWKWARD = re.compile(r"[^\w .,'()+@-]|^\W")
 _DEVICE_OF_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)\d) *(\.|$)", re.IGNORECASE)
+# SQLite does not hear Ctrl-C while it waits, so a long wait is made of short ones.
+_SECONDS_A_TRY, _SILENT_TRIES = 0.1, 10
 
 
 @cache
@@ -99,3 +104,43 @@ class ClassFolder(NamedTuple):
             for each in ids:
                 if (other := seen.setdefault(each.casefold(), each)) != each:
                     raise InputError(f"the students {other} and {each} would share their files here; rename one")
+
+
+def require_locks(folder: Path) -> None:
+    """SQLite takes a file system without locks for a database that is always busy."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            with TemporaryFile(dir=folder) as file:
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if error.errno in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
+                raise FolderError(f"the file system of {folder} has no locks. Keep the class on a local disk") from None
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Waits for its turn. The file is an empty SQLite database."""
+    try:
+        connection = sqlite3.connect(path, timeout=_SECONDS_A_TRY, isolation_level=None)
+    except sqlite3.Error as error:
+        raise FolderError(f"cannot write to {path.parent}: {error}") from None
+    with closing(connection):
+        tries = 0
+        while not _take(connection, path):
+            if (tries := tries + 1) == _SILENT_TRIES:
+                print("Waiting for another msweep command that is writing this class...", file=sys.stderr, flush=True)
+        yield
+
+
+def _take(connection: sqlite3.Connection, path: Path) -> bool:
+    try:
+        connection.execute("PRAGMA journal_mode = OFF")
+        connection.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        # Only a lock that is held elsewhere is worth waiting for. Python 3.10 gives no error codes.
+        if "locked" not in str(error):
+            raise FolderError(f"cannot lock {path}: {error}") from None
+        return False
+    return True

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
-from harness.classroom.store.errors import FolderError, writing_to
+from harness.classroom.store import FolderError, writing_to
 from harness.support.text import MIB, one_line
 
 

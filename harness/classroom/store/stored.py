@@ -13,10 +13,13 @@ from cattrs import Converter, override
 from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
-from harness.assignments.registry import KINDS
-from harness.model.parts import Part, Trial
+from harness.languages.assembly.part import AssemblyPart
+from harness.model.parts import CheckedPart, Part, PlayedPart, Trial
 
 Record = TypeVar("Record")
+# A stored part names its class in the key "type", which is left out where its name implies it.
+_PART_TYPES: dict[str, type[Part]] = {"played": PlayedPart, "assembly": AssemblyPart, "checked": CheckedPart}
+_IMPLIED_TYPES = {"P1-1": "played", "P1-2": "assembly", "console": "checked", "cs50": "checked"}
 
 
 def _checked(value: Any, kind: type) -> Any:
@@ -47,14 +50,18 @@ def _make_converter() -> Converter:
     field = override(rename="mines")
     converter.register_structure_hook(Trial, namedtuple_dict_structure_factory(Trial, converter, field=field))
     converter.register_unstructure_hook(Trial, namedtuple_dict_unstructure_factory(Trial, converter, True, field=field))
-    # A part is of the class that its kind measures into.
-    part_types = {kind.name: kind.part_type for kind in KINDS}
-    reader = cache(lambda name: make_dict_structure_fn(part_types[name], converter))
-    writer = cache(lambda name: make_dict_unstructure_fn(part_types[name], converter, _cattrs_omit_if_default=True))
-    converter.register_structure_hook_func(
-        lambda kind: kind is Part, lambda part, kind: reader(part["name"])(part, kind)
-    )
-    converter.register_unstructure_hook_func(lambda kind: kind is Part, lambda part: writer(part.name)(part))
+    reader = cache(lambda cls: make_dict_structure_fn(cls, converter))
+    writer = cache(lambda cls: make_dict_unstructure_fn(cls, converter, _cattrs_omit_if_default=True))
+
+    def read_part(part: dict[str, Any], kind: type) -> Any:
+        return reader(_PART_TYPES[part.get("type") or _IMPLIED_TYPES[part["name"]]])(part, kind)
+
+    def write_part(part: Part) -> Any:
+        key = next(key for key, cls in _PART_TYPES.items() if cls is type(part))
+        return writer(type(part))(part) | ({} if _IMPLIED_TYPES.get(part.name) == key else {"type": key})
+
+    converter.register_structure_hook_func(lambda kind: kind is Part, read_part)
+    converter.register_unstructure_hook_func(lambda kind: kind is Part, write_part)
     return converter
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.classroom.grades.arithmetic import effects, rounded_to_fit
+from harness.classroom.grades.totals import effects, rounded_to_fit
 from harness.classroom.inputs.sheet_file import read_sheet
 from harness.support.errors import InputError
 from tests.classes import OPENS_A_MINE, call, grades, write_tree

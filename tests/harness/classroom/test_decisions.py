@@ -18,8 +18,8 @@ import pytest
 from harness.classroom.decisions.kinds import Adjust, Dismiss
 from harness.classroom.record import ClassRecord
 from harness.classroom.sitting import Sitting
+from harness.classroom.store import Conflict
 from harness.classroom.store import folder as class_folder
-from harness.classroom.store.errors import Conflict
 from harness.classroom.update import Wishes, update
 from harness.support.errors import GraderError, InputError
 from tests import classes

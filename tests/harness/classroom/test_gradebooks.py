@@ -7,15 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.classroom.gradebooks import (
-    EXCUSED,
-    Submitter,
-    fill_gradebook,
-    find_column,
-    match_students,
-    read_gradebook,
-    xlsx_bytes,
-)
+from harness.classroom.gradebooks.columns import find_column
+from harness.classroom.gradebooks.filling import EXCUSED, fill_gradebook
+from harness.classroom.gradebooks.matching import Submitter, match_students
+from harness.classroom.gradebooks.reading import read_gradebook
+from harness.classroom.gradebooks.workbook import xlsx_bytes
 from harness.support.errors import InputError
 from tests.rosters import ASSIGNMENT, HEADINGS, SYSTEMS, Enrolled, grades_in, roster_bytes, roster_rows, upload_rows
 

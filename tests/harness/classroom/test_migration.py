@@ -17,8 +17,8 @@ from harness.classroom.decisions.anchors import anchor_at
 from harness.classroom.decisions.settings import Baseline, KnownSolutions
 from harness.classroom.migration.convert import is_outdated
 from harness.classroom.record import ClassRecord
+from harness.classroom.store import FolderError
 from harness.classroom.store.database import Database
-from harness.classroom.store.errors import FolderError
 from harness.classroom.store.log import all_of, last_of
 from harness.classroom.store.stored import stored_text
 from harness.support.errors import InputError

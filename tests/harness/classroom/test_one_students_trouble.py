@@ -13,7 +13,7 @@ import pytest
 
 from harness.assignments.registry import read_rubric
 from harness.classroom.exports import feedback
-from harness.classroom.grades import contents, file_selection, measuring
+from harness.classroom.grades import file_selection, measuring
 from harness.classroom.grades import grade as grading
 from harness.classroom.inputs.rubric_file import Overrides
 from harness.classroom.run import Request, grade_class
@@ -80,8 +80,7 @@ def test_a_failure_in_any_pass_costs_one_row_until_the_next_run(monkeypatch, pla
         return real(*arguments, **options)
 
     with monkeypatch.context() as patch:
-        for each in (module, contents) if place == "choosing" else (module,):
-            patch.setattr(each, name, failing)
+        patch.setattr(module, name, failing)
         outcome = graded(jobs=2 if trouble is death else 1, sheets=[Path("sheet.csv")])
     assert not outcome.all_graded
     assert [row["status"] for row in grades(OUT).values()] == ["graded", "not-graded", "graded"]

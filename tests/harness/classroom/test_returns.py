@@ -7,8 +7,8 @@ import zipfile
 import pytest
 
 from asm.misasim.assembler import assemble
-from harness.classroom import gradebooks
-from harness.classroom.gradebooks import Feedback, HandedIn
+from harness.classroom.gradebooks import returns
+from harness.classroom.gradebooks.returns import HandedIn, ToReturn
 from harness.support.text import decode
 
 REPORT = 'Fictícia: 3 / 25\n\nline 1: */ /* """ ends in \\\nand in ??/\ncoding: nothing\rx = \x00\x0c(\u2028)\nlast \\'
@@ -21,11 +21,11 @@ def members(data):
 
 
 def canvas(student, downloaded, data=b"x = 1\n", layout="canvas", report=REPORT):
-    return Feedback(student, layout, [HandedIn(downloaded, downloaded.rpartition("_")[2], data)], report)
+    return ToReturn(student, layout, [HandedIn(downloaded, downloaded.rpartition("_")[2], data)], report)
 
 
 def feedback_zip(feedback):
-    return gradebooks.feedback_zip(filter(None, map(gradebooks.returned, feedback)))
+    return returns.feedback_zip(filter(None, map(returns.returned, feedback)))
 
 
 def returned(name, data):
@@ -82,14 +82,14 @@ def test_assembly_with_its_report_keeps_its_bytes_and_builds_in_misasim(encoding
 
 
 def test_a_file_that_is_not_text_comes_back_as_the_report_alone():
-    assert returned("P1-2.asm", b"%PDF-1.7\n\x00").startswith(b"# ==== Feedback")
+    assert returned("P1-2.asm", b"%PDF-1.7\n\x00").startswith(b"# ==== ToReturn")
 
 
 @pytest.mark.parametrize("ending", ["zip", "tar", "tar-1.gz"])
 def test_who_handed_in_an_archive_gets_one_of_the_same_sort(ending):
     name = f"doe_1_2_work.{ending}"
     files = [HandedIn(f"{name}/../src/P1-1.py", "P1-1.py", b"x = 1\n")]
-    data = members(feedback_zip([Feedback("1", "canvas", files, "3 / 25")]).data)[name]
+    data = members(feedback_zip([ToReturn("1", "canvas", files, "3 / 25")]).data)[name]
     if ending == "zip":
         inside = members(data)
     else:
@@ -101,7 +101,7 @@ def test_who_handed_in_an_archive_gets_one_of_the_same_sort(ending):
 
 def test_files_of_one_archive_are_told_apart_by_their_own_names():
     files = [HandedIn("doe_1_2_a.zip", name, b"# x") for name in ("P1-1.py", "P1-2.asm")]
-    data = members(feedback_zip([Feedback("1", "canvas", files, "3 / 25")]).data)["doe_1_2_a.zip"]
+    data = members(feedback_zip([ToReturn("1", "canvas", files, "3 / 25")]).data)["doe_1_2_a.zip"]
     assert list(members(data)) == ["feedback.txt", "P1-1.py", "P1-2.asm"]
 
 
@@ -116,14 +116,14 @@ def test_who_cannot_get_feedback_through_canvas_is_listed(name):
 @pytest.mark.parametrize("tail", ["/P1-2.asm", "_/src/P1-2.asm", "_P1-2.asm", "_work.zip/P1-2.asm"])
 def test_moodle_gives_the_page_to_its_own_student(tail):
     paths = ["Ana Fictícia_4411_assignsubmission_onlinetext/a.html", f"Ana Fictícia_4411_assignsubmission_file{tail}"]
-    upload = feedback_zip([Feedback("4411", "moodle", [HandedIn(path, "") for path in paths], page="<p>é")])
+    upload = feedback_zip([ToReturn("4411", "moodle", [HandedIn(path, "") for path in paths], page="<p>é")])
     got = {as_moodle_reads(name): data for name, data in members(upload.data).items()}
     assert got == {("4411", "assignsubmission_file", "feedback.html"): "<p>é".encode()}
 
 
 def test_nobody_gets_the_feedback_of_one_who_shares_their_file():
     files = [HandedIn("Team_4_assignsubmission_file/a.c", "a.c")]
-    upload = feedback_zip([Feedback(student, "moodle", files, page=student) for student in "12"])
+    upload = feedback_zip([ToReturn(student, "moodle", files, page=student) for student in "12"])
     assert not upload.data and upload.warnings[0].endswith("1, 2.")
 
 

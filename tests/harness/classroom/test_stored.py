@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.classroom.decisions.kinds import Comment
-from harness.classroom.store import database
+from harness.classroom.store import FolderError, database
 from harness.classroom.store.database import Measurement, Move
-from harness.classroom.store.errors import FolderError
 from harness.classroom.store.log import History
 from harness.classroom.store.stored import from_stored, stored_text
 from harness.languages.assembly.part import AssemblyPart, Profile
