@@ -1,1 +1,1 @@
-"""MiSaSiM's assembly language, run under Unicorn. Private: the public API is in `harness`."""
+"""Dialects of MIPS assembly, and the machine that runs them. Private: the public API is in `harness`."""

@@ -1,4 +1,4 @@
-"""The few things that we ask of Unicorn."""
+"""Unicorn, set up to run a translation, with memory that Python shares."""
 
 import ctypes
 import errno
@@ -11,8 +11,9 @@ import unicorn
 from unicorn.mips_const import UC_CPU_MIPS32_P5600
 from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 
-from asm.machine.layout import PAGE
-from asm.machine.paging import paging_code
+from asm.machine import layout
+from asm.machine.encoder import ZERO, Code
+from asm.machine.layout import PAGE, A, B, C
 
 # Unicorn passes two more arguments. C lets a callee ignore them, and converting them costs time.
 # The first is not needed either, and a bool is the cheapest thing to make of it.
@@ -23,6 +24,19 @@ _SMALLEST_BUFFER, _LARGEST_BUFFER = 16 << 20, 128 << 20
 _BUFFER_PER_BYTE_OF_CODE = 16
 # What Unicorn allocates besides the buffer and the guest's memory, with a margin.
 _WORKING_MEMORY = 24 << 20
+
+# Registers of the system coprocessor, each as its number and selector.
+_INDEX, _EVEN_PAGE, _ODD_PAGE, _PAGE_MASK, _PAGE_GRAIN, _ADDRESS, _STATUS = (
+    (0, 0), (2, 0), (3, 0), (5, 0), (5, 1), (10, 0), (12, 0),
+)  # fmt: skip
+# An entry of the TLB maps two pages of 64 MiB, and sixteen cover the addresses below 2 GiB.
+_ENTRY_BITS, _ENTRIES, _MASK_OF_64_MIB = 27, 16, 0x07FF_E000
+# A page's word holds its address shifted right by this, and these flags: global, valid, writable and uncached.
+_PAGE_SHIFT, _USABLE = 6, 0b010_111
+# In a page's word it forbids execution, and in the page grain it lets that be said.
+_NO_EXECUTION = 1 << 30
+# Without the error level, in which the processor starts and ignores the TLB.
+_ONLY_FLOATS_ENABLED = 1 << 29
 
 
 def _require_memory(size: int) -> None:
@@ -53,7 +67,7 @@ class Emulator:
         self._lost_exceptions: list[Any] = []
         first_page = address - PAGE
         self._unicorn.mem_map(first_page, PAGE + _whole_pages(len(code)), unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
-        self._unicorn.mem_write(first_page, paging_code(first_page).ljust(PAGE, b"\0") + code)
+        self._unicorn.mem_write(first_page, _paging_code(first_page).ljust(PAGE, b"\0") + code)
         self.run(first_page)
 
     def share(self, address: int, size: int) -> mmap.mmap:
@@ -85,3 +99,34 @@ class Emulator:
             first = self._lost_exceptions[0].exc_value
             self._lost_exceptions.clear()
             raise first
+
+
+def _paging_code(origin: int) -> bytes:
+    """Code that runs once, and marks every page but the translation's as not executable.
+
+    Unicorn checks each store to an executable page in case it changes code, which makes the store ten times as slow.
+    """
+    code = Code(origin)
+    for register, value in ((_PAGE_GRAIN, _NO_EXECUTION), (_PAGE_MASK, _MASK_OF_64_MIB)):
+        code.constant(B, value)
+        code.to_system(register, B)
+    code.constant(A, _ENTRIES)
+    code.label("entry")
+    code.immediate("addiu", A, A, -1)
+    code.to_system(_INDEX, A)
+    code.shift("sll", B, A, _ENTRY_BITS)
+    code.to_system(_ADDRESS, B)
+    code.shift("srl", B, B, _PAGE_SHIFT)
+    code.immediate("ori", B, B, _USABLE)
+    code.constant(C, layout.CODE >> _ENTRY_BITS)
+    with code.unless("beq", A, C):
+        code.compute_with("or", B, B, _NO_EXECUTION, C)
+    code.to_system(_EVEN_PAGE, B)
+    code.compute_with("or", B, B, 1 << _ENTRY_BITS - 1 - _PAGE_SHIFT, C)
+    code.to_system(_ODD_PAGE, B)
+    code.write_tlb_entry()
+    code.branch("bne", A, ZERO, "entry")
+    code.constant(B, _ONLY_FLOATS_ENABLED)
+    code.to_system(_STATUS, B)
+    code.halt()
+    return code.to_bytes()

@@ -26,7 +26,7 @@ ANSWERED = REPLIES + 256
 MARKS = 0x1C04_1000
 CALLS = 0x1C44_3000
 TESTS = 0x1D04_5000
-# Nothing else may lie in these 128 MiB, where stores are slow: see paging.py.
+# Nothing else may lie in these 128 MiB, where stores are slow: see emulator.py.
 CODE = 0x1000_9000
 # A byte a shadow slot, nonzero where no store may define the word.
 GUARD = 0x1803_F000

@@ -58,7 +58,7 @@ def _first_in(language: str, file: str, rubric: Rubric) -> Kind:
 
 
 def _source_named_like(path: Path) -> Path | None:
-    from asm.near_misses import NearMisses
+    from asm.diagnostics import NearMisses
 
     try:
         names = sorted(filter(language_of, os.listdir(path.parent)))

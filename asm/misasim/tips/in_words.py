@@ -6,12 +6,11 @@ The rewriting is imported only when it is needed, since a file without mistakes 
 from collections.abc import Sequence
 from functools import cached_property
 
-from asm.diagnostics import LONGEST_QUOTE, Fix, Mistake, Tip, Token, quoted, write_instead
+from asm.diagnostics import LONGEST_QUOTE, Fix, Mistake, NearMisses, Tip, Token, quoted, write_instead
 from asm.misasim import syntax
 from asm.misasim.dialect import DIRECTIVES, OPERATIONS
 from asm.misasim.syntax import span
 from asm.misasim.tips.source import Source
-from asm.near_misses import NearMisses
 
 _NO_GLOBALS = "delete it: the program starts at its first instruction, which must be j main if main is further down"
 _ADVICE = {

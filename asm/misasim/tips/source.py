@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
+from asm.diagnostics import NearMisses
 from asm.misasim.syntax import NAME, number, numbered_register, parse, register_meant, without_comment
-from asm.near_misses import NearMisses
 
 # Not $1 to $4, which `swi` uses without naming them, nor the stack pointer and the link.
 SPARE_REGISTERS = (*range(24, 4, -1), 25, 26, 27, 28, 30)

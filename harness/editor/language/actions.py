@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from lsprotocol import types
 
-from asm.diagnostics import Fix, Remark
+from asm.diagnostics import Fix, NearMisses, Remark
 from asm.flow.graph import Graph, computed_jump
 from asm.misasim.assembler import assemble
 from asm.misasim.dialect import DIRECTIVES, LINK, OPERATIONS
@@ -16,7 +16,6 @@ from asm.misasim.fix.targets import aim_branches, branch_targets, label_jump_tar
 from asm.misasim.syntax import register_meant
 from asm.misasim.tips.meanings import MAY_SET_HI_LO
 from asm.misasim.tips.source import Source
-from asm.near_misses import NearMisses
 from backend.referee import ORIGINAL
 from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import Document

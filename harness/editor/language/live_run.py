@@ -5,14 +5,15 @@ from typing import NamedTuple
 from harness.editor.workspace import fixed_seed
 from harness.grading.results import measure, score_part
 from harness.languages.assembly.building import Attempt
-from harness.languages.assembly.costs import costs_of
 from harness.languages.assembly.part import AssemblyPart
+from harness.languages.assembly.profiling import costs_of
 from harness.model.failures import worth_showing
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.parts import Solver
-from harness.model.plan import Keep, make_plan
+from harness.model.plan import make_plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Score
+from harness.model.settings import Keep
 from harness.parts.played.advice import unit_prices
 from harness.parts.played.kind import PuzzleAssembly
 from harness.support.errors import GraderError
@@ -61,7 +62,7 @@ def play(source: str, rubric: Rubric) -> Played:
     """For a program that builds. Raises GraderError."""
     seed = fixed_seed(rubric)
     plan = make_plan(rubric, trials=min(rubric.trials, _MOST_TRIALS), seed=seed)._replace(keep=Keep.SHOWN_FAULTS)
-    part = measure(Solver(PuzzleAssembly.name, "", "mips", source), plan, with_profile=True)
+    part = measure(Solver(plan.rubric.kind_in("mips").name, "", "mips", source), plan, with_profile=True)
     if part.grader_failure:
         raise GraderError(part.grader_failure)
     kind, score = rubric.kind(part.name), score_part(part, plan.rubric).score

@@ -1,14 +1,18 @@
-"""Instructions with their values, as a stepper runs them."""
+"""The moves and instructions of a trial with their values, for listings and clues."""
 
 from collections.abc import Iterator
 from functools import cache
 
 from asm.machine.rewindable import Mark
 from asm.program import DataLabels, Program
+from harness.languages.assembly.building import Attempt
 from harness.languages.assembly.places import Byte, Place, Register, Word
+from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Stepper
 from harness.languages.assembly.tracing import effects_of
 from harness.model.faults import Executed, Value
+from harness.model.parts import Trial
+from harness.model.traces import Walk
 
 _LONGEST_TEXT = 80
 
@@ -78,3 +82,15 @@ def _instruction_text(program: Program, line: int) -> str:
     assert opcode is not None
     last = (operands or [opcode])[-1]
     return " ".join(text[opcode.column - 1 : last.column - 1 + len(last.text)].split())[:_LONGEST_TEXT]
+
+
+class AssemblyWalk(Walk):
+    def __init__(self, trial: Trial, attempt: Attempt) -> None:
+        super().__init__(trial)
+        self._stepper = Stepper(Run(attempt, rewindable=True), trial.field, with_picture=False)
+
+    def _place_of_move(self, number: int) -> tuple[int, tuple[int, ...]]:
+        return self._stepper.move_steps[number - 1], self._stepper.move_callers[number - 1]
+
+    def instructions(self, steps: range, lines: range) -> Iterator[Executed]:
+        return Narrator(self._stepper).among(steps, lines)

@@ -1,18 +1,26 @@
-"""The trace of an assembly trial, which the stepper plays again under the same translator that graded it."""
+"""What the pages show of an assembly program: its code, its costs, and traces of some trials step by step."""
 
 from bisect import bisect_right
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import compress
 
 from asm.dialect import HI, LO, Control
 from asm.flow.blocks import registers_read, registers_written
 from asm.interrupts import Interrupt
-from asm.program import Program
+from asm.program import DataLabels, Program
+from harness.languages.assembly.building import Attempt, interrupts_of
+from harness.languages.assembly.part import AssemblyPart
+from harness.languages.assembly.profiling import Costs, costs_of
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Stepper
+from harness.model.failures import trials_to_replay
 from harness.model.fields import Field
 from harness.model.parts import Replay
+from harness.model.scores import Score
 from harness.model.traces import (
+    Code,
+    Details,
     Effect,
     Instructions,
     LastMoves,
@@ -174,3 +182,23 @@ class _Recorder:
 
     def _filled_at(self, step: int) -> list[int]:
         return list(dict.fromkeys(address for each in self._machine.definitions[step] for address in each.addresses))
+
+
+@dataclass
+class AssemblyDetails(Details):
+    program: Program
+    # None if nothing was counted.
+    costs: Costs | None
+
+
+def details_of(part: AssemblyPart, score: Score, attempt: Attempt, steps: int) -> AssemblyDetails:
+    program, traces = attempt.assembly().program, {}
+    assert program is not None
+    if numbers := trials_to_replay(part, score) if steps else []:
+        run = Run(attempt, counting=True, rewindable=True, notes=False)
+        traces = {each: trace_instructions(run, part.trials[each].field, steps // len(numbers)) for each in numbers}
+    effects = effects_of(program, interrupts_of(attempt.puzzle.load()()))
+    labels = [(each.start, each.name) for each in DataLabels(program).extents]
+    code = Code(effects, labels, program.data_end, program.register_names())
+    costs = costs_of(program, part.profile) if part.profile and part.profile.trials else None
+    return AssemblyDetails(traces, code, program, costs)

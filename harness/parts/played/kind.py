@@ -11,17 +11,15 @@ from harness.languages.assembly.part import AssemblyPart
 from harness.languages.assembly.puzzle import Puzzle, calls_of
 from harness.model.faults import FaultKind
 from harness.model.fields import FieldType
-from harness.model.kind import Kind, Race, Rerun, for_the_score
+from harness.model.kind import Kind, Race
 from harness.model.parts import Solver
-from harness.model.plan import Keep, Plan, Settings
-from harness.model.rubric import Rubric
-from harness.model.scores import Score, ScoredPart
+from harness.model.scores import Rerun, Score
+from harness.model.settings import Limits, PartPlan, Settings
 from harness.model.tables import Toml
-from harness.parts.played.loading import METRICS, PLAIN, PuzzleSource
+from harness.parts.played.loading import METRICS, PuzzleSource
 from harness.parts.played.score import AssemblyTable, points_at, score_assembly
 from harness.support.errors import GraderError
 
-_PLAIN = PuzzleSource(PLAIN)
 # On a slow machine, such as a platform's.
 _INSTRUCTIONS_A_SECOND = 20_000_000
 
@@ -32,16 +30,16 @@ def under_original_rules(difference: str) -> Rerun:
     return Rerun(ORIGINAL, "under the original rules", f"{opening} scores {{}}.", f"{opening} is solved.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PuzzleAssembly(Kind):
-    puzzle: PuzzleSource = _PLAIN
+    puzzle: PuzzleSource
+    # Empty for the name that the puzzle gives.
+    file: str = ""
+    languages: tuple[str, ...] = ("mips",)
 
-    name = "P1-2"
     title = "assembly"
-    languages = ("mips",)
     part_type = AssemblyPart
     table_type: ClassVar[type] = AssemblyTable
-    is_usual = True
     columns = ("solved", *METRICS)
     means = ("dynamic", "storage")
     trials_to_compare = 2000
@@ -49,7 +47,7 @@ class PuzzleAssembly(Kind):
 
     @property
     def _facts(self) -> type[Puzzle]:
-        """A puzzle that does not load still needs a file name and a table, for the part that is not graded."""
+        """The puzzle's class, or the base class if it does not load, so that the part still has a file and a table."""
         try:
             return self.puzzle.load()
         except GraderError:
@@ -57,7 +55,7 @@ class PuzzleAssembly(Kind):
 
     @property
     def usual_file(self) -> str:
-        return self._facts.file
+        return self.file or self._facts.file
 
     def recognises(self, source: str) -> bool:
         return True
@@ -90,16 +88,16 @@ class PuzzleAssembly(Kind):
 
         return WordFields(self.puzzle)
 
-    def measure(self, solver: Solver, plan: Plan) -> AssemblyPart:
+    def measure(self, solver: Solver, plan: PartPlan) -> AssemblyPart:
         part = self.played(solver, plan)
-        if part.ran and not part.passed and plan.rubric.rules == HANDOUT:
+        if part.ran and not part.passed and plan.settings.rules == HANDOUT:
             self._rerun_under_original_rules(part, plan)
         return part
 
-    def _rerun_under_original_rules(self, part: AssemblyPart, plan: Plan) -> None:
+    def _rerun_under_original_rules(self, part: AssemblyPart, plan: PartPlan) -> None:
         from asm.misasim.departures import may_compute_otherwise
         from harness.languages.assembly.building import Attempt
-        from harness.languages.assembly.run import MipsRunner
+        from harness.languages.assembly.runner import MipsRunner
 
         attempt = Attempt(part.source, self.puzzle, plan.settings)
         program = attempt.assembly().program
@@ -107,7 +105,7 @@ class PuzzleAssembly(Kind):
         overwrites = FaultKind.OVERWRITE in part.failures_by_kind()
         if not (may_differ or overwrites):
             return
-        rerun = self.played(part.solver, for_the_score(plan._replace(rubric=plan.rubric._replace(rules=ORIGINAL))))
+        rerun = self.played(part.solver, plan.for_a_rerun(ORIGINAL))
         if may_differ and rerun.solved > part.solved:
             pairs = zip(part.trials, rerun.trials, strict=False)
             mended = (here.field for here, there in pairs if there.solved and not here.solved)
@@ -116,11 +114,11 @@ class PuzzleAssembly(Kind):
         if overwrites or part.fails_by_arithmetic:
             part.reruns[ORIGINAL] = rerun
 
-    def played(self, solver: Solver, plan: Plan) -> AssemblyPart:
-        """With no rerun."""
+    def played(self, solver: Solver, plan: PartPlan) -> AssemblyPart:
+        """Builds the solver and plays its trials, with no rerun."""
         from harness.grading.trials import play_trials
         from harness.languages.assembly.building import Attempt, build
-        from harness.languages.assembly.run import MipsRunner
+        from harness.languages.assembly.runner import MipsRunner
 
         attempt = Attempt(solver.source, self.puzzle, plan.settings)
         program, diagnostics = build(attempt)
@@ -133,7 +131,7 @@ class PuzzleAssembly(Kind):
             part.diagnostics += [note for note in notes if (note.line, note.message) not in said]
         return part
 
-    def add_profile(self, part: AssemblyPart, plan: Plan) -> None:
+    def add_profile(self, part: AssemblyPart, plan: PartPlan) -> None:
         from harness.grading.trials import jobs_for
         from harness.languages.assembly.building import Attempt
         from harness.languages.assembly.profiling import profile_of
@@ -142,10 +140,9 @@ class PuzzleAssembly(Kind):
             attempt = Attempt(part.source, self.puzzle, plan.settings)
             part.profile = profile_of(part, attempt, jobs_for(plan, part), plan.show_progress)
 
-    def costs_by_label(self, part: AssemblyPart, plan: Plan) -> dict[str, tuple[int, float]]:
+    def costs_by_label(self, part: AssemblyPart, plan: PartPlan) -> dict[str, tuple[int, float]]:
         from harness.languages.assembly.building import Attempt
-        from harness.languages.assembly.costs import costs_of
-        from harness.languages.assembly.profiling import profile_of
+        from harness.languages.assembly.profiling import costs_of, profile_of
 
         attempt = Attempt(part.source, self.puzzle, plan.settings)
         program = attempt.assembly().program
@@ -160,8 +157,8 @@ class PuzzleAssembly(Kind):
     def depends_on(self) -> list[object]:
         return [self.puzzle.text or self.puzzle.name]
 
-    def seconds_needed(self, rubric: Rubric) -> float:
-        return rubric.trials * rubric.limits.executed_instructions / _INSTRUCTIONS_A_SECOND
+    def seconds_needed(self, limits: Limits, trials: int) -> float:
+        return trials * limits.executed_instructions / _INSTRUCTIONS_A_SECOND
 
     def score(self, part: AssemblyPart) -> Score:
         return score_assembly(part, self.table)
@@ -181,20 +178,17 @@ class PuzzleAssembly(Kind):
     def with_race_baseline(self, baseline: float) -> Kind:
         return replace(self, table=replace(self.table, dynamic_baseline=baseline))
 
-    def examined(self, scored: ScoredPart, rubric: Rubric, steps: int) -> ScoredPart:
+    def details(self, part: AssemblyPart, score: Score, settings: Settings, steps: int) -> Any:
         from harness.languages.assembly.building import Attempt
-        from harness.languages.assembly.details import details_of
+        from harness.languages.assembly.tracing import details_of
 
-        if not scored.part.ran:
-            return scored
-        attempt = Attempt(scored.part.source, self.puzzle, Settings(rubric.rules, rubric.limits, Keep.WHOLE_TRIALS))
-        return scored._replace(details=details_of(scored, attempt, steps))
+        return details_of(part, score, Attempt(part.source, self.puzzle, settings), steps) if part.ran else None
 
-    def walk(self, part: AssemblyPart, rubric: Rubric) -> Any:
+    def walk(self, part: AssemblyPart, settings: Settings) -> Any:
         from harness.languages.assembly.building import Attempt
-        from harness.languages.assembly.walking import AssemblyWalk
+        from harness.languages.assembly.narrating import AssemblyWalk
 
-        return AssemblyWalk(part.trials[0], Attempt(part.source, self.puzzle, Settings(rubric.rules, rubric.limits)))
+        return AssemblyWalk(part.trials[0], Attempt(part.source, self.puzzle, settings))
 
     def view_type(self) -> Any:
         from harness.parts.played.view import PuzzleView

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from harness.languages.assembly.costs import Cost, Costs
+from harness.languages.assembly.profiling import Cost, Costs
 from harness.reports.excerpts import WIDTH, clipped
 from harness.support.terminal import Paint
 

@@ -18,9 +18,8 @@ from harness.support.terminal import Paint
 from harness.support.text import one_line, plural
 
 if TYPE_CHECKING:
-    from harness.languages.assembly.details import AssemblyDetails
+    from harness.languages.assembly.tracing import AssemblyDetails
     from harness.model.traces import Trace
-    from harness.parts.played.kind import PuzzleAssembly
     from harness.reports.charts import Chart
 
 _WORDS_IN_A_ROW, _MOST_WORDS = 6, 120
@@ -37,7 +36,8 @@ def offer_to_fix(part: Part, rubric: Rubric) -> list[str]:
 class AssemblyView(TrialsView):
     template = "assembly.html"
     template_folders: tuple[Path, ...] = (Path(__file__).with_name("templates"),)
-    kind: "PuzzleAssembly"
+    # A PuzzleAssembly, which imports this module.
+    kind: Any
     part: AssemblyPart
     details: "AssemblyDetails"
 
