@@ -52,8 +52,8 @@ def decide_command(
     DIR is the results folder. A decision lasts until it is undone. With no option, this shows the student's total,
     attempts, open cases and history. With --dismiss, ID may also be a file that belongs to nobody.
     """
-    from harness.classroom import deciding
-    from harness.classroom.sitting import Sitting
+    from harness.classroom import decide_options as deciding
+    from harness.classroom.staff_command import Sitting
 
     if bool(students) == bool(case_kind) or (case_kind and undo):
         raise InputError("name students by their ids" + ("" if undo else ", or a case with --case, but not both"))
@@ -89,7 +89,7 @@ def regrade_command(folder: Path, student: str, file: Path, part: str, comment: 
     DIR is the results folder, which keeps a copy of FILE. To take it back: msweep undo DIR
     """
     from harness.classroom.inputs.regrade_files import check_owner, solvers_in
-    from harness.classroom.sitting import Sitting
+    from harness.classroom.staff_command import Sitting
 
     staging = Path(click.get_current_context().with_resource(TemporaryDirectory()))
     sitting = Sitting(folder, author, click.echo, staging)
@@ -111,7 +111,7 @@ def undo_command(folder: Path, entry: int | None, comment: str, author: str) -> 
     DIR is the results folder, and N a number from `msweep log`, by default the last. An undo is an entry too, so a
     second undo puts it back.
     """
-    from harness.classroom.sitting import Sitting
+    from harness.classroom.staff_command import Sitting
 
     sitting = Sitting(folder, author, click.echo)
     return 0 if sitting.finish(sitting.record.undo(entry, author, comment)) else GRADER_FAILED
@@ -126,7 +126,7 @@ def log_command(folder: Path, student: str | None, author: str) -> int:
 
     DIR is the results folder. With ID, it shows only what concerns that student.
     """
-    from harness.classroom.sitting import Sitting
+    from harness.classroom.staff_command import Sitting
 
     click.echo("\n".join(Sitting(folder, author, click.echo, only_reads=True).log(student)))
     return 0

@@ -71,9 +71,9 @@ def command(
     folder or a zip for each student. DIR keeps the files, the seed, the baseline, the roster, the sheets and every
     decision, so a rerun needs no download and plays only what changed.
     """
+    from harness.classroom.class_command import Request, grade_class
     from harness.classroom.decisions.settings import Sandbox
     from harness.classroom.inputs.rubric_file import Overrides
-    from harness.classroom.run import Request, grade_class
     from harness.support.workers import available_cores
 
     if against and no_against:

@@ -17,7 +17,7 @@ import pytest
 
 from harness.classroom.decisions.kinds import Adjust, Dismiss
 from harness.classroom.record import ClassRecord
-from harness.classroom.sitting import Sitting
+from harness.classroom.staff_command import Sitting
 from harness.classroom.store import Conflict
 from harness.classroom.store import folder as class_folder
 from harness.classroom.update import Wishes, update

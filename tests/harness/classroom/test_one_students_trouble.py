@@ -12,11 +12,11 @@ from pathlib import Path
 import pytest
 
 from harness.assignments.registry import read_rubric
+from harness.classroom.class_command import Request, grade_class
 from harness.classroom.exports import feedback
 from harness.classroom.grades import file_selection, measuring
 from harness.classroom.grades import grade as grading
 from harness.classroom.inputs.rubric_file import Overrides
-from harness.classroom.run import Request, grade_class
 from harness.intake.entries import Entry
 from harness.support.errors import GraderError
 from tests.classes import call, grades, padded, read_csv, read_tree, tarred, write_tree

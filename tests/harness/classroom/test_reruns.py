@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from harness.assignments.registry import read_rubric
+from harness.classroom.class_command import Request, grade_class
 from harness.classroom.grades import measuring
 from harness.classroom.inputs.rubric_file import Overrides
-from harness.classroom.run import Request, grade_class
 from harness.classroom.store import folder as class_folder
 from harness.support.errors import GraderError, InputError
 from tests.classes import (
