@@ -10,7 +10,8 @@ from harness.assignments.registry import read_rubric
 from harness.entry import grade_files, play_file, read_fields
 from harness.intake.solvers import find_solver
 from harness.model.plan import make_plan
-from harness.model.rubric import MAX_SEED, MAX_TRIALS, Rubric
+from harness.model.rubric import MAX_SEED, Rubric
+from harness.model.settings import MAX_TRIALS
 from harness.parts.played.asm_report import assemble_file, assembly_json
 from harness.reports.as_json import result_json
 from harness.support.errors import InputError

@@ -11,10 +11,11 @@ from harness.intake import holds_files
 from harness.intake.solvers import find_solver
 from harness.model.fields import Field
 from harness.model.parts import Part, Solver, part_name
-from harness.model.plan import Keep, Plan
+from harness.model.plan import Plan
 from harness.model.practice import PractisedResult, practice_plan
+from harness.model.result import Result
 from harness.model.rubric import Rubric
-from harness.model.scores import Result
+from harness.model.settings import Keep
 from harness.style.findings import with_findings
 from harness.support.errors import InputError
 
@@ -43,7 +44,7 @@ def grade_files(
         # Nothing has to be searched for, so the readers of archives, which are slow to load, stay out.
         return with_findings(_graded([find_solver(name, rubric) for name in names], plan, rubric_file, with_profile))
 
-    from harness.intake.gathering import gather
+    from harness.intake.named_files import gather
     from harness.intake.submission import add_notes
 
     entries, notes = gather(names, rubric, expected, for_platform)

@@ -4,7 +4,9 @@ import json
 import re
 from xml.etree import ElementTree
 
-from harness.assignments.registry import PART_NAMES
+from harness.assignments.registry import MINESWEEPER
+
+PART_NAMES = tuple(kind.name for kind in MINESWEEPER.parts)
 
 
 def _is_number(value):

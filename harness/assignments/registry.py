@@ -1,11 +1,12 @@
-"""The parts that msweep knows, and the rubric that sets them up."""
+"""The assignments that msweep ships, and reading the rubric that chooses one and sets it up."""
 
 from pathlib import Path
 
+from harness.assignments.console.checks import FILE as CONSOLE_FILE
 from harness.assignments.console.kind import Console
 from harness.assignments.cs50.kind import Cs50
 from harness.assignments.minesweeper.kinds import HighLevel, MinesweeperAssembly
-from harness.model.kind import Kind
+from harness.model.kind import Assignment
 from harness.model.rubric import PuzzleChoice, Rubric, general_keys, make_rubric, names_a_file
 from harness.model.tables import Toml, keys_of, parse_toml
 from harness.parts.played.kind import PuzzleAssembly
@@ -13,16 +14,25 @@ from harness.parts.played.loading import METRICS, PuzzleSource, find_puzzle
 from harness.support.errors import InputError
 from harness.support.text import read_text
 
-# In the order of reports. A file whose name says nothing goes to the first that recognises it.
-KINDS: tuple[Kind, ...] = (HighLevel(), MinesweeperAssembly(), Console(), Cs50())
-PART_NAMES = tuple(kind.name for kind in KINDS)
+MINESWEEPER_PUZZLE = PuzzleSource("minesweeper")
+_ASSEMBLY = MinesweeperAssembly(name="P1-2", puzzle=MINESWEEPER_PUZZLE)
+MINESWEEPER = Assignment(
+    "Minesweeper",
+    (
+        HighLevel(name="P1-1", file="P1-1.c", languages=("c", "python")),
+        _ASSEMBLY,
+        Console(name="console", file=CONSOLE_FILE, languages=("c",), is_usual=False),
+        Cs50(name="cs50", file="minesweeper.py", languages=("python",), is_usual=False),
+    ),
+)
 
 
 def read_rubric(
     path: Path | None = None, puzzle: str | None = None, is_trusted: bool = True, must_load: bool = True
 ) -> Rubric:
-    """`puzzle` overrides the file's. A file that was only found, and not named, is not trusted to name code.
+    """Reads a rubric's file, or gives the default rubric. `puzzle` overrides the one that the file names.
 
+    Only a trusted file may name a puzzle's code, which runs as the grader.
     Without `must_load`, a puzzle that does not load is no error here, and leaves its part not graded.
     """
     text = read_text(path) if path else ""
@@ -37,7 +47,7 @@ def parse_rubric(
     must_load: bool = True,
     puzzle_code: str = "",
 ) -> Rubric:
-    """A puzzle file that the text names is read from `folder`, or given as `puzzle_code`. It needs a folder."""
+    """Reads a rubric's text. A puzzle file that it names needs `folder`, even if `puzzle_code` gives the code."""
     try:
         document = parse_toml(text)
         own_puzzle = general_keys(document)["puzzle"]
@@ -47,17 +57,22 @@ def parse_rubric(
     source = PuzzleSource(puzzle, puzzle_code) if puzzle_code else find_puzzle(puzzle)
     if must_load:
         source.load()
-    is_minesweeper = source.name == MinesweeperAssembly.puzzle.name
-    assembly = MinesweeperAssembly() if is_minesweeper else PuzzleAssembly(puzzle=source)
+    is_minesweeper = source.name == MINESWEEPER_PUZZLE.name
+    assembly = _ASSEMBLY if is_minesweeper else PuzzleAssembly(name=_ASSEMBLY.name, puzzle=source)
+    # The tables of Minesweeper's other parts are checked under any puzzle, so that one file can serve several.
+    parts = tuple(assembly if kind is _ASSEMBLY else kind for kind in MINESWEEPER.parts)
     overrides = Path(source.name).name != Path(own_puzzle).name
     try:
         if overrides and isinstance(table := document.get(assembly.table_name), dict):
             document[assembly.table_name] = _for_another_puzzle(table, "puzzle" in document)
-        rubric = make_rubric(document, [assembly if kind.name == assembly.name else kind for kind in KINDS])
+        rubric = make_rubric(document, MINESWEEPER._replace(parts=parts))
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
-    kinds = rubric.kinds if is_minesweeper else (rubric.kind(assembly.name),)
-    return rubric._replace(kinds=kinds, puzzle=PuzzleChoice(source.name, source.text, overrides))
+    if not is_minesweeper:
+        rubric = rubric._replace(
+            assignment=Assignment(f"Puzzle {Path(source.name).stem}", (rubric.kind(assembly.name),))
+        )
+    return rubric._replace(puzzle=PuzzleChoice(source.name, source.text, overrides))
 
 
 def _located(puzzle: str, rubric_name: str, folder: Path | None) -> str:
@@ -72,7 +87,7 @@ def _located(puzzle: str, rubric_name: str, folder: Path | None) -> str:
 
 
 def _for_another_puzzle(table: Toml, names_its_puzzle: bool) -> Toml:
-    """A table that was written for one puzzle must not lend its baselines to another."""
+    """The table without its baselines and their points, if those were written for another puzzle than this."""
     only_minesweepers = keys_of(MinesweeperAssembly.table_type).keys() - keys_of(PuzzleAssembly.table_type).keys()
     if not names_its_puzzle and only_minesweepers.isdisjoint(table):
         return table

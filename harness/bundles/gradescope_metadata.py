@@ -18,8 +18,9 @@ from harness.intake.submission import is_untouched_shell
 from harness.model.late import Lateness, LateRule, lateness
 from harness.model.parts import Solver
 from harness.model.plan import Plan
+from harness.model.result import History, Result, ScoredPart
 from harness.model.rubric import Rubric
-from harness.model.scores import History, Result, Score, ScoredPart
+from harness.model.scores import Score
 from harness.support.errors import GraderError, InputError
 from harness.support.text import MIB, read_text
 

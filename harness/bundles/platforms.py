@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from harness.bundles.packing import PUBLIC, SCRIPT, SECRET, Packed, as_tar, as_zip
+from harness.bundles.packed_files import PUBLIC, SCRIPT, SECRET, Packed, as_tar, as_zip
 from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
 from harness.grading.results import score_parts
 from harness.model.kind import Kind
@@ -303,7 +303,7 @@ def placed(platform: str, files: list[Packed], out: Path) -> tuple[Path, list[Pa
 
 
 def earlier_seed(platform: str, out: Path) -> int | None:
-    """`out` is the bundle's zip or folder. What is no bundle of this platform has no seed."""
+    """The seed of the bundle at `out`, if there is one. Keeping it keeps the grades of those who have submitted."""
     with suppress(FileNotFoundError, NotADirectoryError, KeyError, ValueError, zipfile.BadZipFile, tarfile.TarError):
         try:
             seed: int | None = general_keys(parse_toml(_rubric_in(out, _HOLDERS[platform]).decode())).get("seed")

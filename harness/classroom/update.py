@@ -24,7 +24,7 @@ from harness.classroom.grades.isolation import for_each_student
 from harness.classroom.grades.measuring import NOT_PLAYED, Measurer
 from harness.classroom.grades.state import ClassState
 from harness.classroom.inputs.rubric_file import edit_in, write_rubric
-from harness.classroom.moves import note_all_moves, note_all_told
+from harness.classroom.moves import mark_moves_reported, note_all_moves
 from harness.classroom.record import ClassRecord
 from harness.classroom.store import folder as names
 from harness.classroom.store.folder import FEEDBACK, HELD, RESULTS, ClassFolder, stem_of
@@ -44,7 +44,7 @@ _REPORT_FOLDERS = (RESULTS, FEEDBACK, HELD)
 Done = TypeVar("Done")
 
 
-class Wishes(NamedTuple):
+class UpdateOptions(NamedTuple):
     author: str
     workers: int = 1
     # The entry that the command made, which a new baseline joins.
@@ -91,45 +91,46 @@ class _Measured(NamedTuple):
     failure: str = ""
 
 
-def take_edit(record: ClassRecord, wishes: Wishes) -> list[str]:
-    """Records an edit of rubric.toml as an entry of its own. Returns sentences for staff. Call it in turn."""
+def record_rubric_edit(record: ClassRecord, options: UpdateOptions) -> list[str]:
+    """Records any edit of rubric.toml as an entry, and returns remarks for staff. Hold the folder's lock."""
     changes, damaged = edit_in(state := record.state())
     remarks = [f"{name} was missing or cut short, and has been written again from the log." for name in damaged]
     if changes:
-        entry = record.commit(changes, wishes.author)
+        entry = record.commit(changes, options.author)
         update(
-            record, Wishes(wishes.author, wishes.workers, entry.number, private=wishes.private, replaces_rubric=True)
+            record,
+            UpdateOptions(options.author, options.workers, entry.number, private=options.private, replaces_rubric=True),
         )
     elif damaged:
         write_rubric(state, is_read=True)
     return remarks
 
 
-def update(record: ClassRecord, wishes: Wishes) -> Updated:
-    """Plays what the log calls for, notes the totals that moved, and writes the outputs. Call it in turn."""
+def update(record: ClassRecord, options: UpdateOptions) -> Updated:
+    """Plays what the log calls for, notes the totals that moved, and writes the outputs. Hold the folder's lock."""
     folder, state, played = record.folder, record.state(), Played()
-    write_rubric(state, wishes.replaces_rubric)
-    valid = _with_their_reports(cache.still_valid(state), folder, wishes.is_thorough)
-    stale = [each for each in state.students if wishes.is_thorough or each.who.id not in valid]
-    grades = {key: each.grade for key, each in valid.items()} | _play(state, stale, wishes, played)
+    write_rubric(state, options.replaces_rubric)
+    valid = _with_their_reports(cache.still_valid(state), folder, options.is_thorough)
+    stale = [each for each in state.students if options.is_thorough or each.who.id not in valid]
+    grades = {key: each.grade for key, each in valid.items()} | _play(state, stale, options, played)
 
     # What was played can fix the baseline, and can clear a download of doubt.
-    fixed = _fix_baseline(record, state, [grades[key] for key in state.roll.students], wishes)
+    fixed = _fix_baseline(record, state, [grades[key] for key in state.roll.students], options)
     if fixed or state.doubted_downloads:
         state = fixed or ClassState(folder, state.history, state)
         valid = {key: each for key, each in cache.still_valid(state).items() if key in valid}
         write_rubric(state, is_read=False)
     valid = {key: each for key, each in valid.items() if key not in played.students and each.grade == grades[key]}
-    final = _report(state, valid, played, wishes)
+    final = _report(state, valid, played, options)
     totals = {each.who.id: each.shown_total for each in final}
     totals |= {key: f"{totals[key]} (not in the roster)" for key in state.roll.unmatched}
     with folder.writing() as opened:
         note_all_moves(opened, state, totals, played.again)
         shares: Iterable[Returned | None] = cache.shelf_of(opened, cache.SHARES).values()
-    overview = Overview(state, final, update_search(state, final, wishes.workers, wishes.searches))
-    remarks = _write_outputs(overview, filter(None, shares), wishes.so_far)
+    overview = Overview(state, final, update_search(state, final, options.workers, options.searches))
+    remarks = _write_outputs(overview, filter(None, shares), options.so_far)
     with folder.writing() as opened:
-        note_all_told(opened)
+        mark_moves_reported(opened)
     return Updated(overview, remarks, played.files)
 
 
@@ -148,12 +149,12 @@ def _reports_in(folder: ClassFolder) -> set[str]:
     return {f"{place}/{name}" for place in _REPORT_FOLDERS for name in folder.names_in(place)}
 
 
-def _play(state: ClassState, students: Sequence[Student], wishes: Wishes, played: Played) -> dict[str, Grade]:
+def _play(state: ClassState, students: Sequence[Student], options: UpdateOptions, played: Played) -> dict[str, Grade]:
     demand, grades = state.course.demand, {}
-    course = state.course._replace(demand=demand._replace(private=(*demand.private, *wishes.private)))
-    tasks = [_Task(course, each, wishes.is_thorough) for each in students]
+    course = state.course._replace(demand=demand._replace(private=(*demand.private, *options.private)))
+    tasks = [_Task(course, each, options.is_thorough) for each in students]
     with forking_launchers() if len(tasks) >= _FEWEST_FOR_WORKERS else nullcontext():
-        for batch in _in_batches("Playing", _measure, _not_measured, tasks, wishes):
+        for batch in _in_batches("Playing", _measure, _not_measured, tasks, options):
             for each in batch:
                 key = each.grade.who.id
                 grades[key] = each.grade
@@ -177,23 +178,25 @@ def _not_measured(task: _Task, cause: str) -> _Measured:
     return _Measured(not_graded(task.student, task.course, cause), failure=cause)
 
 
-def _fix_baseline(record: ClassRecord, state: ClassState, grades: Sequence[Grade], wishes: Wishes) -> ClassState | None:
-    """Gives the class with its new baseline, if it needs one."""
+def _fix_baseline(
+    record: ClassRecord, state: ClassState, grades: Sequence[Grade], options: UpdateOptions
+) -> ClassState | None:
+    """Records a new dynamic baseline if the class needs one, and returns the state with it."""
     fixed, afresh = last_of(state.settings, Baseline), baseline_afresh(grades, state.plain_rubric)
-    if is_outdated(fixed, afresh, state.plain_rubric) or (wishes.rebaseline and afresh != (fixed or Baseline())):
-        return record.commit([afresh], wishes.author, wishes.entry).state
+    if is_outdated(fixed, afresh, state.plain_rubric) or (options.rebaseline and afresh != (fixed or Baseline())):
+        return record.commit([afresh], options.author, options.entry).state
     return None
 
 
-def _report(state: ClassState, valid: dict[str, Reported], played: Played, wishes: Wishes) -> list[Grade]:
-    """Writes the files of the students who are not `valid`, and gives everybody's grade."""
+def _report(state: ClassState, valid: dict[str, Reported], played: Played, options: UpdateOptions) -> list[Grade]:
+    """Writes the reports of the students who are not in `valid`, and returns everybody's grade."""
     folder, stale = state.folder, [each for each in state.students if each.who.id not in valid]
     # If this is cut short and the change is then undone, the cache must not vouch for the new files.
     with folder.writing() as opened:
         for shelf in (cache.GRADES, cache.SHARES):
             opened.keep_only(shelf, [each.grade.who.stem for each in valid.values()])
     tasks = [_Task(state.course, each, failure=played.failures.get(each.who.id, "")) for each in stale]
-    for batch in _in_batches("Writing", _write, _not_written, tasks, wishes):
+    for batch in _in_batches("Writing", _write, _not_written, tasks, options):
         with folder.writing() as opened:
             for reported, share in batch:
                 who = reported.grade.who
@@ -205,7 +208,7 @@ def _report(state: ClassState, valid: dict[str, Reported], played: Played, wishe
 
 
 def _drop_other_reports(state: ClassState, valid: Mapping[str, Reported]) -> None:
-    """They would show a grade that no longer stands. A file that is named for nobody is not ours, and stays."""
+    """Deletes reports that show a grade which no longer stands. A file that is named for no student stays."""
     if extra := _reports_in(state.folder) - {path for each in valid.values() for path in each.reports}:
         with state.folder.reading() as opened:
             ever = {*state.roll.students, *(each.student for each in opened.moves())}
@@ -236,11 +239,12 @@ def _in_batches(
     work: Callable[[_Task], Done],
     instead: Callable[[_Task, str], Done],
     tasks: Sequence[_Task],
-    wishes: Wishes,
+    options: UpdateOptions,
 ) -> Iterator[list[Done]]:
-    """A run of `class` has workers even for one student, so that a process that dies costs one row."""
+    """Does `work` on each task, and yields the results about once a second. A failed task gets `instead`. A run of
+    `class` uses workers even for one student, so that a process that dies costs only that row."""
     is_long = len(tasks) >= _FEWEST_FOR_WORKERS
-    outcomes = for_each_student(work, instead, tasks, wishes.workers if is_long or wishes.is_thorough else 1, _AHEAD)
+    outcomes = for_each_student(work, instead, tasks, options.workers if is_long or options.is_thorough else 1, _AHEAD)
     batch, since = [], monotonic()
     with closing(outcomes), progress_bar(label, len(tasks), shown=is_long) as advance:
         for outcome in outcomes:
@@ -254,7 +258,7 @@ def _in_batches(
 
 
 def _write_outputs(overview: Overview, shares: Iterable[Returned], so_far: bool = False) -> list[str]:
-    """Returns the summary's remarks. Call it in turn. With `so_far`, held totals are uploaded too."""
+    """Writes the class's tables, page, summary and uploads, and returns the summary's remarks."""
     folder, rows = overview.course.folder, tables.grade_rows(overview)
     uploads = {names.GRADEBOOK: tables.gradebook(overview, so_far), names.FEEDBACK_ZIP: feedback_zip(shares)}
     remarks = [*remarks_on(overview), *(warning for upload in uploads.values() for warning in upload.warnings)]

@@ -1,9 +1,11 @@
+"""`msweep compare`."""
+
 from pathlib import Path
 
 import click
 
 from harness.cli import options
-from harness.model.rubric import MAX_TRIALS
+from harness.model.settings import MAX_TRIALS
 
 
 @click.command("compare")
@@ -43,7 +45,8 @@ def command(
     from harness.entry import read_fields
     from harness.grading.comparing import common_kind, compare
     from harness.intake.solvers import find_solver
-    from harness.model.plan import Keep, make_plan
+    from harness.model.plan import make_plan
+    from harness.model.settings import Keep
     from harness.reports.comparison import comparison_json, comparison_text
     from harness.support.terminal import painter
 

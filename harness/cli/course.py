@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from backend.transcript import USAGE_STATUS
-from harness.assignments.minesweeper.kinds import MinesweeperAssembly
+from harness.assignments.registry import MINESWEEPER_PUZZLE
 from harness.cli import options
 from harness.support.errors import InputError
 from solvers.catalog import DEFAULT, player_names
@@ -74,7 +74,7 @@ def command(
     from harness.assignments.minesweeper.course import deal_of_field, deal_of_seed, play_course_game
     from harness.assignments.minesweeper.fields import MineFields
     from harness.intake.solvers import find_solver
-    from harness.model.plan import Settings
+    from harness.model.settings import Settings
 
     if field is None:
         assert density is not None
@@ -84,7 +84,7 @@ def command(
     if kit:
         # The kit's rubric lies beside its program.
         os.chdir(os.path.dirname(kit) or ".")
-    rubric, _ = options.local_rubric(None, MinesweeperAssembly.puzzle.name)
+    rubric, _ = options.local_rubric(None, MINESWEEPER_PUZZLE.name)
     if kit:
         from harness.assignments.minesweeper.kit_referee import serve
 

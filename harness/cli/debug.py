@@ -1,3 +1,5 @@
+"""`msweep debug`."""
+
 import sys
 from pathlib import Path
 
@@ -5,8 +7,9 @@ import click
 
 from harness.cli import options
 from harness.model.parts import PlayedPart, Solver
-from harness.model.plan import Keep, Plan, make_plan
-from harness.model.scores import Result
+from harness.model.plan import Plan, make_plan
+from harness.model.result import Result
+from harness.model.settings import Keep
 from harness.support.errors import InputError
 from harness.support.files import check_outputs, write_output
 from harness.support.text import one_line, plural

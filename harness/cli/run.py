@@ -1,3 +1,5 @@
+"""`msweep run`."""
+
 import re
 import sys
 from collections.abc import Iterable
@@ -10,11 +12,12 @@ import click
 from harness.cli import options
 from harness.cli.output import deliver
 from harness.model.rubric import with_limits
+from harness.model.settings import Settings
 from harness.support.errors import InputError
 from harness.support.files import check_outputs, write_output
 
 if TYPE_CHECKING:
-    from harness.model.scores import Result
+    from harness.model.result import Result
 
 _EVERY = range(sys.maxsize)
 _NUMBER = r"[0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,15}"
@@ -121,7 +124,7 @@ def _listed(result: "Result", form: str, moves: bool, instructions: bool, steps:
     from harness.reports.view import views_of
     from harness.support.terminal import painter
 
-    walk, view = scored.kind.walk(scored.part, result.rubric), views_of(result)[0]
+    walk, view = scored.kind.walk(scored.part, Settings(result.rubric.rules, result.rubric.limits)), views_of(result)[0]
     listings = Listings(
         walk.moves(steps, lines) if moves else None, walk.instructions(steps, lines) if instructions else None
     )

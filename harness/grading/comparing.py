@@ -10,8 +10,8 @@ from harness.model.comparison import Comparison, Difference, LabelChange, Versio
 from harness.model.kind import Kind
 from harness.model.parts import PlayedPart, Solver
 from harness.model.plan import Plan
+from harness.model.result import ScoredPart
 from harness.model.rubric import Rubric
-from harness.model.scores import ScoredPart
 from harness.support.errors import InputError
 
 # Counting by label is a second and slower pass, and a sample shows well enough where instructions moved.
@@ -108,7 +108,7 @@ def _label_changes(
     kind: Kind, first: PlayedPart, other: PlayedPart, trials: Sequence[int], plan: Plan
 ) -> list[LabelChange]:
     old, new = (
-        kind.costs_by_label(replace(part, trials=[part.trials[number] for number in trials]), plan)
+        kind.costs_by_label(replace(part, trials=[part.trials[number] for number in trials]), plan.for_a_part)
         for part in (first, other)
     )
     # A label that went and one that came with the very same costs are one label, renamed.

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from harness.model.parts import Part, Solver
 from harness.model.plan import Plan
+from harness.model.result import Result, ScoredPart
 from harness.model.rubric import Rubric
-from harness.model.scores import Result, Score, ScoredPart
+from harness.model.scores import Score
+from harness.model.settings import Keep, Settings
 from harness.support.errors import OUT_OF_MEMORY, GraderError
 from harness.support.languages import LANGUAGE_NAMES
 
@@ -15,12 +17,12 @@ STEPS_ON_A_PAGE, STEPS_IN_FEEDBACK = 120_000, 12_000
 
 
 def measure(solver: Solver, plan: Plan, with_profile: bool = False) -> Part:
-    """Never raises for a failure of the grader: the part is then not graded."""
+    """Builds and runs the solver. If the grader fails, the part comes back not graded, and nothing is raised."""
     kind = plan.rubric.kind(solver.part)
     try:
-        part = kind.measure(solver, plan)
+        part = kind.measure(solver, plan.for_a_part)
         if with_profile:
-            kind.add_profile(part, plan)
+            kind.add_profile(part, plan.for_a_part)
     except (GraderError, OSError, MemoryError) as error:
         part = kind.new_part(solver, grader_failure=OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error))
     return part
@@ -28,7 +30,9 @@ def measure(solver: Solver, plan: Plan, with_profile: bool = False) -> Part:
 
 def examined(result: Result, steps: int = STEPS_ON_A_PAGE) -> Result:
     """With the traces and costs that pages show. This plays the shown trials again, so that no report has to."""
-    return replace(result, parts=[each.kind.examined(each, result.rubric, steps) for each in result.parts])
+    settings = Settings(result.rubric.rules, result.rubric.limits, Keep.WHOLE_TRIALS)
+    parts = [each._replace(details=each.kind.details(each.part, each.score, settings, steps)) for each in result.parts]
+    return replace(result, parts=parts)
 
 
 def score_parts(parts: Iterable[Part], rubric: Rubric, rubric_file: str = "") -> Result:

@@ -10,7 +10,7 @@ from harness.model.failures import reliability
 from harness.model.faults import LIMIT_FAULTS, Fault, FaultKind
 from harness.model.fields import Field, FieldType
 from harness.model.parts import NotRun, Part, PlayedPart, Runner, Trial
-from harness.model.plan import Keep, Plan, Settings
+from harness.model.settings import Keep, PartPlan, Settings
 from harness.support.streaks import until_streak
 from harness.support.terminal import progress_bar
 from harness.support.text import one_line
@@ -31,13 +31,13 @@ class _Batch(NamedTuple):
     announced_as: str
 
 
-def jobs_for(plan: Plan, part: Part) -> int:
+def jobs_for(plan: PartPlan, part: Part) -> int:
     if plan.jobs:
         return plan.jobs
-    if plan.rubric.trials >= _FEWEST_FOR_ALL_CORES:
+    if plan.trials >= _FEWEST_FOR_ALL_CORES:
         return available_cores()
     # A confined game takes as long as fifty of assembly, so even a short run is worth sharing.
-    return min(available_cores(), 2) if part.confinement and plan.rubric.trials >= _FEWEST_FOR_TWO_CORES else 1
+    return min(available_cores(), 2) if part.confinement and plan.trials >= _FEWEST_FOR_TWO_CORES else 1
 
 
 def _passed_a_limit(trial: Trial) -> bool:
@@ -85,9 +85,9 @@ def _play_batch(batch: _Batch) -> list[tuple[object, ...]]:
 
 
 def _in_parallel(
-    runner: Runner, plan: Plan, field_type: FieldType, jobs: int, announced_as: str
+    runner: Runner, plan: PartPlan, field_type: FieldType, jobs: int, announced_as: str
 ) -> Generator[Trial, None, None]:
-    count = plan.rubric.trials
+    count = plan.trials
     size = min(_LARGEST_BATCH, -(-count // jobs))
     starts, fields = range(0, count, size), plan.fields.between(field_type, 0, count)
     batches = (
@@ -98,20 +98,20 @@ def _in_parallel(
         yield from _announced(map(Trial._make, chain.from_iterable(outcomes)), announced_as, told_already=size)
 
 
-def _look_closer(part: PlayedPart, runner: Runner, plan: Plan) -> None:
-    """At the trials that a report shows. Others have a replay only because they were the soonest so far."""
+def _look_closer(part: PlayedPart, runner: Runner, plan: PartPlan) -> None:
+    """Adds slow detail to the trials that a report shows, and drops the replays of the others."""
     rates = reliability(part)
     shown = {rates and rates.soonest, *(numbers[0] for numbers in part.failures_by_kind().values())}
     for number, trial in enumerate(part.trials):
-        if trial.replay and number not in shown and plan.keep is not Keep.WHOLE_TRIALS:
+        if trial.replay and number not in shown and plan.settings.keep is not Keep.WHOLE_TRIALS:
             part.trials[number] = trial._replace(replay=None)
         elif trial.replay and plan.explains:
             part.trials[number] = runner.look_closer(trial)
 
 
-def play_trials(part: PlayedPart, runner: Runner, field_type: FieldType, plan: Plan) -> None:
+def play_trials(part: PlayedPart, runner: Runner, field_type: FieldType, plan: PartPlan) -> None:
     """Gives the part its trials."""
-    count, jobs = plan.rubric.trials, jobs_for(plan, part)
+    count, jobs = plan.trials, jobs_for(plan, part)
     step, is_long = -(-count // _PROGRESS_STEPS), count >= _FEWEST_WITH_PROGRESS
     # A short run of assembly is over before a line could be read.
     is_awaited = plan.show_progress and plan.explains and (is_long or part.confinement) and sys.stderr.isatty()
@@ -129,5 +129,5 @@ def play_trials(part: PlayedPart, runner: Runner, field_type: FieldType, plan: P
     part.trials = trials
     _look_closer(part, runner, plan)
     if len(trials) < count:
-        reason = f"Not run, because {plan.rubric.limits.in_a_row} trials in a row had passed a limit. Fix that first."
+        reason = f"Not run, because {plan.settings.limits.in_a_row} trials in a row had passed a limit. Fix that first."
         part.not_run = NotRun(count - len(trials), reason, plan.fields)

@@ -20,7 +20,7 @@ from harness.intake.compression import decompressor_for, joined_streams
 from harness.intake.members import Allowance, Member, Refused, Scratch, chunks_of
 from harness.intake.tars import tar_members
 from harness.intake.zips import zip_members
-from harness.model.rubric import Limits
+from harness.model.settings import Limits
 from harness.support.errors import InputError
 from harness.support.text import MIB, size_in_words
 
@@ -147,7 +147,7 @@ def _member_entry(member: Member) -> Entry:
 
 
 def _members(file: IO[bytes], limits: Limits, allowance: Allowance, stack: ExitStack) -> Iterator[Member]:
-    """Goes by the content, whatever the archive is called."""
+    """Tells the kind of archive by its content, whatever it is called."""
 
     def may_be_read(name: str, size: int) -> bool:
         return size <= limits.source_kib << 10 or bool(ARCHIVE_ENDING.search(name))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from typing import IO, NamedTuple
 
-from harness.model.rubric import Limits
+from harness.model.settings import Limits
 from harness.support.errors import GraderError
 from harness.support.text import MIB, size_in_words
 
@@ -24,7 +24,7 @@ class Member(NamedTuple):
 
 
 class Refused(Exception):
-    """Why an archive is not read. The message reads on from its name."""
+    """Why an archive is not read. The message completes the sentence '<archive> ...', as in 'needs a password'."""
 
 
 class Quota:
@@ -72,7 +72,7 @@ class Scratch:
             self.file.close()
 
     def add(self, chunks: Iterable[bytes]) -> int:
-        """Returns where they start."""
+        """Stores the bytes, and returns the offset at which they start."""
         start = self.file.seek(0, 2)
         for chunk in chunks:
             try:

@@ -15,7 +15,7 @@ _FOLDER_BYTES = 64 << 20
 
 class Death(NamedTuple):
     kind: FaultKind
-    # What the program did. It follows "The solver".
+    # What the program did. It completes the sentence "The solver ...".
     action: str
     tip: str
 
@@ -89,6 +89,6 @@ def game_task(limits: Limits) -> Task:
 
 
 def cut_short(task: Task, share: float) -> Task:
-    """For a replay of a game that did not end, which need not be waited out again."""
+    """The task with a share of its time, to replay a game that never ended without waiting it out again."""
     seconds = share * task.cpu_seconds
     return task._replace(cpu_seconds=seconds, clock_seconds=min(task.clock_seconds, seconds + 0.3), provable=False)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from harness.model.faults import FaultKind
 from harness.model.parts import Trial
-from harness.model.rubric import Limits
+from harness.model.settings import Limits
 
 # `python -m harness` run in this folder is this very copy of msweep, whatever is installed or lies beside the solver.
 PACKAGES = str(Path(__file__).resolve().parent.parent.parent)

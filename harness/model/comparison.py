@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from harness.model.scores import Result
+from harness.model.result import Result
 
 
 class Difference(NamedTuple):

@@ -1,4 +1,4 @@
-"""A kind of part: all that differs from one part to another. General code asks it, and names no part."""
+"""An assignment and its parts. General code asks a part's `Kind` what to do, and names no part."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
@@ -9,34 +9,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from harness.model.faults import Diagnostic
 from harness.model.fields import FieldType
 from harness.model.parts import Part, PlayedPart, Solver, Trial
-from harness.model.plan import Keep, Plan, Settings
-from harness.model.rubric import Rubric
+from harness.model.scores import Rerun, Score
+from harness.model.settings import Limits, PartPlan, Settings
 from harness.model.style import USUAL_SHARES, Finding, StyleItem, StyleShares
 from harness.model.tables import Toml, parse_toml
 from harness.support.errors import InputError
 
 if TYPE_CHECKING:
-    from harness.model.scores import Score, ScoredPart
     from harness.model.traces import Walk
-
-
-class Rerun(NamedTuple):
-    """A second measurement under other terms. It is reported, and changes no grade."""
-
-    # Its key in JSON and in a results folder.
-    name: str
-    # Follows "it scores 20", as in "at -O0".
-    terms: str
-    # With {} for the points.
-    sentence: str
-    # For a single trial that the rerun solves.
-    sentence_if_solved: str = ""
-    matters_if_lower: bool = False
-
-
-def for_the_score(plan: Plan) -> Plan:
-    """The plan of a rerun, of which no trial is shown."""
-    return plan._replace(keep=Keep.SHOWN_FAULTS, explains=False)
 
 
 class Debugger(NamedTuple):
@@ -58,10 +38,20 @@ class Race(NamedTuple):
     fastest: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Kind(ABC):
-    """It is made at every start, so its module imports slow ones only inside methods. It can be pickled."""
+    """One part of an assignment. The subclass says how it is measured, scored and shown, and the fields which it is.
 
+    It can be pickled. Every command makes some, so a subclass imports slow modules only inside its methods.
+    """
+
+    name: str
+    # The name that students are told to give their file.
+    file: str
+    # The usual one first.
+    languages: tuple[str, ...]
+    # Whether it is asked for when nobody names the parts.
+    is_usual: bool = True
     # A frozen dataclass of `table_type`, once the rubric is read.
     table: Any = None
     # Those of `languages` that the rubric allows, if it says.
@@ -71,15 +61,10 @@ class Kind(ABC):
     # Its own due time, if the rubric gives one. `Rubric.late_rule` has the one in force.
     due: datetime | None = None
 
-    name: ClassVar[str]
     # Follows "the file is", as in "a console game".
     title: ClassVar[str]
-    # The usual one first.
-    languages: ClassVar[tuple[str, ...]]
     part_type: ClassVar[type[Part]]
     table_type: ClassVar[type]
-    # Whether it is asked for when nobody names the parts.
-    is_usual: ClassVar[bool] = False
     # False if files of other parts are often given its usual name too, so that only the text can tell.
     is_known_by_name: ClassVar[bool] = True
     # The gradebook's columns, which are keys of `Score.figures`.
@@ -95,8 +80,8 @@ class Kind(ABC):
     # Files
 
     @property
-    @abstractmethod
-    def usual_file(self) -> str: ...
+    def usual_file(self) -> str:
+        return self.file
 
     @property
     def allowed_languages(self) -> tuple[str, ...]:
@@ -134,22 +119,22 @@ class Kind(ABC):
 
     @property
     def field_type(self) -> FieldType | None:
-        """None if it is not played on fields, and so knows neither seed nor rules."""
+        """How its fields are drawn and read. None if it is not played on fields, and so needs no seed or rules."""
         return None
 
     def require_fields(self, solver: Solver) -> None:
-        """For the commands that play one trial."""
+        """Raises InputError unless this part is played on fields, as `run` and `debug` need."""
         if not self.field_type:
             raise InputError(f"{solver.file} is {self.title}, not a solver; grade it with: msweep grade {solver.file}")
 
     @abstractmethod
-    def measure(self, solver: Solver, plan: Plan) -> Part:
-        """Raises GraderError or OSError when the failure is not the student's."""
+    def measure(self, solver: Solver, plan: PartPlan) -> Part:
+        """Builds and runs the solver. Raises GraderError or OSError when the failure is not the student's."""
 
-    def add_profile(self, part: Any, plan: Plan) -> None:  # noqa: B027
+    def add_profile(self, part: Any, plan: PartPlan) -> None:  # noqa: B027
         """Measures where the program's costs arise, if this kind has any."""
 
-    def costs_by_label(self, part: Any, plan: Plan) -> dict[str, tuple[int, float]]:
+    def costs_by_label(self, part: Any, plan: PartPlan) -> dict[str, tuple[int, float]]:
         """The instructions under each label, and their executions in a mean solved trial, if this kind counts any."""
         return {}
 
@@ -161,17 +146,16 @@ class Kind(ABC):
         """What decides a measurement besides the source and the rubric's general keys. It goes into JSON."""
         return []
 
-    def seconds_needed(self, rubric: Rubric) -> float:
-        """To measure a program that loops for ever in any share of its trials."""
-        limits, trials = rubric.limits, rubric.trials
+    def seconds_needed(self, limits: Limits, trials: int) -> float:
+        """The longest that measuring can take, which is for a program that loops for ever."""
         games = max(trials * limits.cpu_seconds, min(trials, limits.in_a_row) * limits.clock_seconds)
         return limits.compiler_seconds + games
 
     # Scoring
 
     @abstractmethod
-    def score(self, part: Any) -> "Score":
-        """`part` is of `part_type`. Pure arithmetic."""
+    def score(self, part: Any) -> Score:
+        """The points of a measured `part_type`. It runs nothing."""
 
     def points_at(self, part: Any, share_solved: float, means: Mapping[str, float]) -> float:
         """What a played part would earn if its trials had gone so, and no fault had zeroed it."""
@@ -200,27 +184,27 @@ class Kind(ABC):
         return tuple(StyleItem(key, title, round(most * share, 2)) for key, (title, share) in self.style_shares.items())
 
     def expects_header(self, source: str) -> bool:
-        """False if the file comes from a starter that has no header comment."""
+        """Whether the file should begin with a comment. It need not if its starter has none."""
         return True
 
     def style_findings(self, source: str) -> Iterable[Finding]:
-        """Besides those that every file in its language gets."""
+        """The findings particular to this part. Those of its language are added to them."""
         return ()
 
     # Showing
 
-    def examined(self, scored: "ScoredPart", rubric: Rubric, steps: int) -> "ScoredPart":
-        """With the `details` that a page or a profile shows. Its traces hold at most `steps` steps in all."""
-        return scored
+    def details(self, part: Any, score: Score, settings: Settings, steps: int) -> Any:
+        """What a page or a profile shows besides the measurements. Its traces hold at most `steps` steps in all."""
+        return None
 
-    def walk(self, part: Any, rubric: Rubric) -> "Walk":
-        """Through the first trial of a played part, which was kept whole."""
+    def walk(self, part: Any, settings: Settings) -> "Walk":
+        """The steps of a played part's first trial, which must have been kept whole."""
         from harness.model.traces import Walk
 
         return Walk(part.trials[0])
 
     def debugger(self, solver: Solver) -> Debugger | None:
-        """None if the replay page serves. Raises GraderError if the program is not installed."""
+        """The debugger of `msweep debug`, or None for the replay page. Raises GraderError if it is not installed."""
         return None
 
     @abstractmethod
@@ -228,7 +212,7 @@ class Kind(ABC):
         """Its subclass of reports.view.View."""
 
     def new_part(self, solver: Solver, **values: Any) -> Part:
-        """Of `part_type`, with nothing measured."""
+        """A `part_type` for this solver, with nothing measured yet."""
         return self.part_type(*solver, **values)
 
     def unusable_part(self, reason: str, file: str = "", language: str = "") -> Part:
@@ -237,3 +221,10 @@ class Kind(ABC):
         return self.part_type(
             self.name, file or self.usual_file, language or self.languages[0], diagnostics=diagnostics
         )
+
+
+class Assignment(NamedTuple):
+    # The heading of its column in a gradebook, unless staff name another.
+    name: str
+    # In the order of reports. A file whose name says nothing goes to the first that recognises it.
+    parts: tuple[Kind, ...]

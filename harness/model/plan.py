@@ -1,29 +1,12 @@
-"""What to play, and how much of it to keep."""
+"""The plan of a grading: the rubric in force, the fields to play, and how much of each trial to keep."""
 
-from enum import IntEnum
 from typing import NamedTuple
 
 from harness.model.fields import Field, FieldSource, fresh_seed
-from harness.model.rubric import Limits, Rubric
+from harness.model.rubric import Rubric
+from harness.model.settings import Keep, PartPlan, Settings
 from harness.support.confinement import Demand
 from harness.support.errors import InputError
-
-
-class Keep(IntEnum):
-    # Messages only for the failures that a report shows, so that a long run stays small.
-    SHOWN_FAULTS = 1
-    ALL_FAULTS = 2
-    # The replay of every trial too, solved or not.
-    WHOLE_TRIALS = 3
-
-
-class Settings(NamedTuple):
-    """The part of a plan that a runner needs."""
-
-    rules: str
-    limits: Limits
-    keep: Keep = Keep.ALL_FAULTS
-    require_sandbox: Demand = False
 
 
 class Plan(NamedTuple):
@@ -47,6 +30,10 @@ class Plan(NamedTuple):
     @property
     def fields(self) -> FieldSource:
         return FieldSource(self.rubric.seed, self.given_fields)
+
+    @property
+    def for_a_part(self) -> PartPlan:
+        return PartPlan(self.settings, self.fields, self.rubric.trials, self.jobs, self.show_progress, self.explains)
 
 
 def make_plan(

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from harness.model.plan import Plan
+from harness.model.result import Result
 from harness.model.rubric import Rubric
-from harness.model.scores import Result
 
 # Public, so that nothing can be worked out from it, and above every seed that is drawn.
 _SEED = 2**63

@@ -1,14 +1,16 @@
 """Every number that decides a grade. Each kind of part brings its own table."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 
 from backend.referee import RULES
+from harness.model.kind import Assignment, Kind
 from harness.model.late import LateRule, late_rule
+from harness.model.settings import MAX_TRIALS, Limits
 from harness.model.style import STYLE_TABLES, read_style_items, style_items_text
 from harness.model.tables import (
     Allowed,
@@ -27,32 +29,10 @@ from harness.model.tables import (
 from harness.support.errors import InputError
 from harness.support.text import one_line
 
-if TYPE_CHECKING:
-    from harness.model.kind import Kind
-
 FILE_NAME = "msweep.toml"
-MAX_TRIALS = 10_000_000
 MAX_SEED = 2**64 - 1
 
 _NAME = Allowed("a name or a file in quotes", lambda value: type(value) is str and value.isprintable() and bool(value))
-Seconds = Annotated[float, number(0.01, 3600)]
-
-
-class Limits(NamedTuple):
-    source_kib: Annotated[int, whole(1, 65_536)]
-    source_instructions: Annotated[int, whole(1, 50_000)]
-    executed_instructions: Annotated[int, whole(1, 2_000_000_000)]
-    data_kib: Annotated[int, whole(128, 65_536)]
-    moves: Annotated[int, whole(1, 10_000_000)]
-    cpu_seconds: Seconds
-    clock_seconds: Seconds
-    memory_mib: Annotated[int, whole(32, 65_536)]
-    output_kib: Annotated[int, whole(1, 65_536)]
-    in_a_row: Annotated[int, whole(1, MAX_TRIALS)]
-    compiler_seconds: Seconds
-    compiler_mib: Annotated[int, whole(128, 65_536)]
-    archive_entries: Annotated[int, whole(1, 10_000_000)]
-    archive_mib: Annotated[int, whole(1, 1_048_576)]
 
 
 class _GeneralKeys:
@@ -77,7 +57,7 @@ class PuzzleChoice(NamedTuple):
 
     @property
     def file_name(self) -> str:
-        """For a copy of its code."""
+        """The name under which a copy of the puzzle's code is saved."""
         return f"{Path(self.name).name.removesuffix('.py')}.py"
 
 
@@ -86,8 +66,8 @@ def names_a_file(puzzle: str) -> bool:
 
 
 class Rubric(NamedTuple):
-    # The parts of the assignment, in the order of reports, each with its table.
-    kinds: "tuple[Kind, ...]"
+    # Each of its parts has its table.
+    assignment: Assignment
     limits: Limits
     puzzle: PuzzleChoice
     rules: str
@@ -96,19 +76,30 @@ class Rubric(NamedTuple):
     cap: float | None = None
     late: LateRule = LateRule()
 
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        return self.assignment.parts
+
+    def with_kinds(self, kinds: Iterable[Kind]) -> "Rubric":
+        return self._replace(assignment=self.assignment._replace(parts=tuple(kinds)))
+
     def capped(self, points: float) -> float:
-        """For a total, and for the maximum that it is out of."""
+        """A total or a maximum, cut down to the cap if there is one."""
         return points if self.cap is None else min(points, self.cap)
 
-    def kind(self, name: str) -> "Kind":
+    def kind(self, name: str) -> Kind:
         for kind in self.kinds:
             if kind.name == name:
                 return kind
         parts = " and ".join(kind.name for kind in self.kinds)
-        raise InputError(f"the puzzle {self.puzzle.name} has no part {name}, only {parts}")
+        raise InputError(f"the puzzle {self.puzzle.name} has no part {one_line(name)[:40]}, only {parts}")
+
+    def kind_in(self, language: str) -> Kind:
+        """The first part that may be written in this language, of which there must be one."""
+        return next(kind for kind in self.kinds if language in kind.languages)
 
     def late_rule(self, part_name: str) -> LateRule:
-        """With that part's due time, which is None if it cannot be late."""
+        """The late rule with that part's due time, which is None if the part cannot be late."""
         return self.late._replace(due=self.kind(part_name).due or self.late.due)
 
     @property
@@ -116,19 +107,19 @@ class Rubric(NamedTuple):
         return any(self.late_rule(kind.name).due for kind in self.kinds)
 
     def without_late_rule(self) -> "Rubric":
-        return self._replace(kinds=tuple(replace(kind, due=None) for kind in self.kinds), late=LateRule())
+        return self.with_kinds(replace(kind, due=None) for kind in self.kinds)._replace(late=LateRule())
 
-    def parts_named(self, names: Collection[str]) -> "tuple[Kind, ...]":
-        """In the order of reports. With no names, the usual ones."""
+    def parts_named(self, names: Collection[str]) -> tuple[Kind, ...]:
+        """The parts with these names, in the order of reports, or the usual parts if there are no names."""
         wanted = [self.kind(name) for name in names]
         return tuple(kind for kind in self.kinds if (kind in wanted if names else kind.is_usual))
 
     def with_puzzle_beside(self) -> "Rubric":
-        """For a rubric that is written next to a copy of its puzzle's file."""
+        """The rubric as it is written next to a copy of its puzzle's file, which it then names without a folder."""
         return self._replace(puzzle=self.puzzle._replace(name=self.puzzle.file_name)) if self.puzzle.is_a_file else self
 
-    def with_kind(self, changed: "Kind") -> "Rubric":
-        return self._replace(kinds=tuple(changed if kind.name == changed.name else kind for kind in self.kinds))
+    def with_kind(self, changed: Kind) -> "Rubric":
+        return self.with_kinds(changed if kind.name == changed.name else kind for kind in self.kinds)
 
 
 @cache
@@ -152,8 +143,9 @@ def general_keys(document: Toml) -> Toml:
     return checked(_GeneralKeys, parse_toml(_template("rubric")) | given)
 
 
-def make_rubric(document: Toml, kinds: Sequence["Kind"]) -> Rubric:
-    """Gives each kind its table. Raises ValueError."""
+def make_rubric(document: Toml, assignment: Assignment) -> Rubric:
+    """Reads a rubric's TOML, and gives each part its table. Raises ValueError."""
+    kinds = assignment.parts
     tables = {kind.table_name: _keys_for(kind) for kind in kinds}
     tables |= {"late": keys_of(LateRule), "limits": keys_of(Limits)}
     # A stray key that several tables have is likeliest meant for [late].
@@ -170,7 +162,7 @@ def make_rubric(document: Toml, kinds: Sequence["Kind"]) -> Rubric:
     def table(name: str, defaults: Toml) -> Toml:
         return checked(tables[name], defaults | document.get(name, {}), f"{name}.")
 
-    def filled(kind: "Kind") -> "Kind":
+    def filled(kind: Kind) -> Kind:
         values = table(kind.table_name, kind.defaults())
         languages, due = values.pop("languages", None), values.pop("due", None)
         items = values.pop("style", None)
@@ -184,10 +176,10 @@ def make_rubric(document: Toml, kinds: Sequence["Kind"]) -> Rubric:
     limits = Limits(**table("limits", default_limits()._asdict()))
     kinds = tuple(map(filled, kinds))
     late = late_rule(table("late", {}), {kind.table_name: kind.due for kind in kinds if kind.due})
-    return Rubric(kinds, limits, puzzle, late=late, **general)
+    return Rubric(assignment._replace(parts=kinds), limits, puzzle, late=late, **general)
 
 
-def _keys_for(kind: "Kind") -> dict[str, Allowed]:
+def _keys_for(kind: Kind) -> dict[str, Allowed]:
     languages = {"languages": some_of(*kind.languages)} if kind.languages[1:] else {}
     return keys_of(kind.table_type) | languages | {"style": STYLE_TABLES, "due": keys_of(LateRule)["due"]}
 
@@ -226,7 +218,7 @@ def rubric_text(rubric: Rubric) -> str:
     return "\n".join([general, *(f"[{name}]\n{text}" for name, text in tables)])
 
 
-def _table_text(kind: "Kind") -> str:
+def _table_text(kind: Kind) -> str:
     text = kind.table_text()
     if "languages" in _keys_for(kind):
         text += f"# A file in a language that is left out here scores zero.\n# languages = {as_toml(kind.languages)}\n"

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from harness.model.faults import FaultKind
-from harness.model.scores import Result
+from harness.model.result import Result
 from harness.reports import marks, replay_data, wording
 from harness.reports.excerpts import clipped, quoted_line
 from harness.reports.formulas import score_rows, shown_deductions

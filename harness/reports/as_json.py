@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from harness.model.faults import Diagnostic
-from harness.model.scores import Result
+from harness.model.result import Result
 from harness.reports.view import Json, View, views_of
 
 FORMAT = 1

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from harness.model.parts import Part
-from harness.model.scores import Result, Score
+from harness.model.result import Result
+from harness.model.scores import Score
 from harness.model.style import Finding
 from harness.reports import wording
 from harness.reports.excerpts import diagnostic_lines, indented, wrapped

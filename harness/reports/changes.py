@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from harness.model.parts import CheckedPart, PlayedPart
-from harness.model.scores import Result, ScoredPart
+from harness.model.result import Result, ScoredPart
 from harness.reports import wording
 from harness.reports.excerpts import indented, wrapped
 from harness.reports.view import Json

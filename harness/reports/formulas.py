@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from harness.model.scores import Category, Deduction, Result, Score
+from harness.model.result import Deduction, Result
+from harness.model.scores import Category, Score
 from harness.reports import wording
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from harness.model.scores import ScoredPart
+from harness.model.result import ScoredPart
 from harness.model.style import Mark
 from harness.reports import wording
 from harness.reports.excerpts import clipped

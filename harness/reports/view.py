@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from harness.model.parts import Part
-from harness.model.scores import Result, ScoredPart
+from harness.model.result import Result, ScoredPart
 from harness.reports import wording
 from harness.support.confinement import REFUSAL
 from harness.support.terminal import Paint

@@ -6,8 +6,9 @@ import re
 import shlex
 
 from harness.model.failures import GRADED_TRIALS, Reliability
+from harness.model.result import Result
 from harness.model.rubric import default_puzzle
-from harness.model.scores import Category, Result
+from harness.model.scores import Category
 from harness.support.text import one_line
 
 _LEAST_SHOWN = 1e-8

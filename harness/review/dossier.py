@@ -49,10 +49,10 @@ class Dossier(NamedTuple):
 
     @property
     def version(self) -> str:
-        """A decision is taken only from a screen that showed this very state."""
+        """Identifies the student's state, so that a decision from an outdated screen can be refused."""
         sources = [digest_of_source(each.part.source) for each in self.graded.result.parts]
         standing = [each.number for each in self.student.decisions if each.student]
-        return key_of([each.number for each in self.changes[-1:]], standing, self.student.seen, sources)
+        return key_of([each.number for each in self.changes[-1:]], standing, self.student.work_keys, sources)
 
 
 def dossier_of(student_id: str, state: ClassState) -> Dossier:

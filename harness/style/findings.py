@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 from harness.model import style
 from harness.model.kind import Kind
 from harness.model.parts import Part
-from harness.model.scores import Result, ScoredPart
+from harness.model.result import Result, ScoredPart
 from harness.model.style import HEADER, Finding
 from harness.style.outline import Function, Line, Outline
 from harness.support.languages import language_of

@@ -11,9 +11,9 @@ import weakref
 import pytest
 
 from harness.assignments.registry import read_rubric
-from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.run import Run
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from harness.parts.played.loading import PuzzleSource
 from tests.support import MSWEEP, ROOT
 

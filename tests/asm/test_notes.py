@@ -12,7 +12,7 @@ from asm.machine.machine import Machine
 from asm.machine.monitors import Watching
 from asm.misasim.assembler import MEMORY_BYTES
 from asm.misasim.departures import departure_at
-from harness.model.plan import Keep
+from harness.model.settings import Keep
 from tests.asm.reference import Reference
 from tests.asm.test_machine import EDGES, INTERRUPTS, program_of, random_source, served
 from tests.harness.grading_support import part_of

@@ -7,7 +7,7 @@ import pytest
 from asm.flow.calls import may_lose_return_address
 from asm.machine.machine import Machine
 from asm.machine.monitors import Watching
-from harness.model.plan import Keep
+from harness.model.settings import Keep
 from tests.asm.test_machine import program_of
 from tests.harness.grading_support import part_of
 from tests.support import FIXTURES, ROOT

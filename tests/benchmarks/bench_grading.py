@@ -101,7 +101,7 @@ def confined_seconds(name, jobs):
     def once():
         start = time.perf_counter()
         part = PlayedPart(*solver)
-        play_trials(part, runner, MineFields(densities=(0.25, 0.5)), plan)
+        play_trials(part, runner, MineFields(densities=(0.25, 0.5)), plan.for_a_part)
         assert part.passed
         return time.perf_counter() - start
 

@@ -12,7 +12,7 @@ from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.late import Lateness
 from harness.model.parts import PlayedPart, Trial
-from harness.model.scores import deductions_from
+from harness.model.result import deductions_from
 from harness.reports.formulas import shown_deductions
 from tests.classes import BASELINE, ONE_SQUARE, write_tree
 from tests.support import FIXTURES, msweep

@@ -8,8 +8,8 @@ import pytest
 import tomli
 
 from harness.assignments.minesweeper.c import build
-from harness.model.plan import Settings
 from harness.model.rubric import default_limits
+from harness.model.settings import Settings
 from tests.harness.cli.test_debugging import debugged
 from tests.harness.cli.test_starter import shell
 from tests.harness.grading_support import graded, part_of

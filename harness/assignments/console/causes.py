@@ -7,8 +7,8 @@ from typing import NamedTuple
 from backend.console import SEED, SETUP, Command, drawn_field
 from backend.field import Field, Square, square_set, squares_in
 from backend.rand import GENERATORS
+from harness.assignments.console.checks import ConsoleFault
 from harness.assignments.console.course import after_start, course_of, wrong_cells
-from harness.assignments.console.faults import ConsoleFault
 from harness.assignments.console.reading import Output
 from harness.assignments.console.scripts import Script
 

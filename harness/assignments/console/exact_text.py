@@ -4,7 +4,7 @@ import re
 from itertools import zip_longest
 
 from backend.console import INSTRUCTION, LOSS, QUESTION, SETUP, WIN
-from harness.assignments.console.faults import ConsoleFault
+from harness.assignments.console.checks import ConsoleFault
 from harness.assignments.console.play import Difference
 from harness.assignments.console.reading import rows_in
 from harness.assignments.console.scripts import Script

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from harness.assignments.console.faults import ConsoleFault
-from harness.assignments.console.kind import FUNCTIONS, REQUIRED_HEADERS
+from harness.assignments.console.checks import FUNCTIONS, REQUIRED_HEADERS, ConsoleFault
 from harness.model.faults import Diagnostic
 from harness.model.parts import Check
 from harness.model.style import Finding

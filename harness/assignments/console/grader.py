@@ -9,9 +9,8 @@ from backend.console import SETUP, drawn_field, transcript
 from backend.field import Field
 from harness.assignments.console import exact_text
 from harness.assignments.console.causes import Cause, common_cause, shows_field
-from harness.assignments.console.faults import ConsoleFault
+from harness.assignments.console.checks import PLAY, TEXT, WITH_RIGHT_SEED, ConsoleFault
 from harness.assignments.console.functions import altered_headers, function_checks
-from harness.assignments.console.kind import PLAY, TEXT, WITH_RIGHT_SEED
 from harness.assignments.console.play import Difference, how_it_died, misplay
 from harness.assignments.console.program import Program, Run, host_rand
 from harness.assignments.console.reading import Grid, Output, read_output
@@ -20,7 +19,7 @@ from harness.assignments.console.seeding import Seeding, seeding_of, with_right_
 from harness.languages.c.compiler import compiler_name
 from harness.model.faults import Diagnostic, Topic
 from harness.model.parts import Check, CheckedPart, Solver
-from harness.model.rubric import Limits
+from harness.model.settings import Limits
 from harness.support.confinement import Demand
 from harness.support.languages import c_code_of
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness.model.kind import Kind, Rerun
+from harness.assignments.console.checks import FUNCTIONS, PLAY, REQUIRED_HEADERS, TEXT, WITH_RIGHT_SEED
+from harness.model.kind import Kind
 from harness.model.parts import CheckedPart, Solver
-from harness.model.plan import Plan
 from harness.model.scores import Score, share_of_checks, summed
+from harness.model.settings import PartPlan
 from harness.model.style import COMMENTS, USUAL_SHARES, Finding
 from harness.model.tables import Points
 
@@ -17,12 +18,6 @@ _HERE = Path(__file__).parent
 _SIGNS_OF_A_GAME = "printGrid|checkWin|for check cell|You hit a mine"
 _SHELL = "apsc143project-shell.c"
 
-FILE = "apsc143project.c"
-# What a check looks at: a script's grids and outcome, its exact text, or a required function.
-PLAY, TEXT, FUNCTIONS = "play", "text", "functions"
-WITH_RIGHT_SEED = Rerun("seed 2", "with srand(2)", "With srand(2) it would score {}.")
-
-REQUIRED_HEADERS = "required-headers"
 _STYLE_SHARES = {
     **USUAL_SHARES,
     COMMENTS: ("Too few comments on calls, conditions and calculations", 0.2),
@@ -41,10 +36,7 @@ class ConsoleTable:
 
 
 class Console(Kind):
-    name = "console"
     title = "a console game"
-    usual_file = FILE
-    languages = ("c",)
     part_type = CheckedPart
     table_type = ConsoleTable
     reruns = (WITH_RIGHT_SEED,)
@@ -57,15 +49,15 @@ class Console(Kind):
         return {_SHELL: (_HERE / f"{_SHELL}.in").read_text(encoding="utf-8")}
 
     def first_step(self, options: str) -> str:
-        return f"Rename {_SHELL} to {FILE}, and check it with: msweep grade {FILE}"
+        return f"Rename {_SHELL} to {self.file}, and check it with: msweep grade {self.file}"
 
     def table_text(self) -> str:
         return (_HERE / "table.toml").read_text(encoding="utf-8")
 
-    def measure(self, solver: Solver, plan: Plan) -> CheckedPart:
+    def measure(self, solver: Solver, plan: PartPlan) -> CheckedPart:
         from harness.assignments.console.grader import measure_game
 
-        return measure_game(solver, plan.rubric.limits, plan.require_sandbox)
+        return measure_game(solver, plan.settings.limits, plan.settings.require_sandbox)
 
     def score(self, part: CheckedPart) -> Score:
         categories = (

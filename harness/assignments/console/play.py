@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from backend.console import LOSS, WIN
 from backend.field import Field, neighbour_table
-from harness.assignments.console import play
+from harness.assignments.console.checks import ConsoleFault
 from harness.assignments.console.course import Course, Step, after_start, course_of, wrong_cells
-from harness.assignments.console.faults import ConsoleFault
 from harness.assignments.console.program import Program, Run
 from harness.assignments.console.reading import Grid, Output, grid_as_text
 from harness.assignments.console.scripts import Script
@@ -248,7 +247,7 @@ def how_it_died(program: Program, run: Run) -> tuple[ConsoleFault, str]:
 
 def misplay(program: Program, field: Field, script: Script, run: Run, output: Output) -> Difference | None:
     course = course_of(field, script.commands)
-    difference = play.first_difference(course, output)
+    difference = first_difference(course, output)
     if difference is None:
         return None
     # A last prompt that reads nothing, as when printGrid prints it, is only a matter of text.
@@ -278,8 +277,8 @@ def _when_it_exited(
     answered = [each for each in course.steps if each.number < step.number]
     if len(output.grids) > len(answered):
         return ""
-    has_asked = play.prompts_after(output, len(answered))
-    if not has_asked and answered and play.prompts_after(output, 0):
+    has_asked = prompts_after(output, len(answered))
+    if not has_asked and answered and prompts_after(output, 0):
         return f"after {answered[-1]}"
     # A program that reads on prints something for the later moves, if only a prompt.
     if step is course.last or program.run(script.lines[: step.number]).text != run.text:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from backend.console import SEED
 from harness.assignments.console.causes import Cause
-from harness.assignments.console.faults import ConsoleFault
+from harness.assignments.console.checks import ConsoleFault
 
 # Stands for a seed that changes from run to run. With glibc, none of the games goes right by luck on its field.
 STAND_IN_SEED = 1_600_000_000

@@ -1,6 +1,6 @@
 """How the checks of a console game are shown."""
 
-from harness.assignments.console.kind import FUNCTIONS, PLAY, TEXT
+from harness.assignments.console.checks import FUNCTIONS, PLAY, TEXT
 from harness.languages.c.dialect import LANGUAGE, NO_WARNINGS
 from harness.model.parts import Check
 from harness.reports import wording

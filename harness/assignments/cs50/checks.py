@@ -6,8 +6,7 @@ from random import Random
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from harness.assignments.cs50 import judges
-from harness.assignments.cs50.kind import INFERENCE, KNOWLEDGE, MOVES, SENTENCE
+from harness.assignments.cs50 import INFERENCE, KNOWLEDGE, MOVES, SENTENCE, judges
 from harness.assignments.cs50.scripts import MARK_MINE, MARK_SAFE, Script, position, sentence
 
 _KNOWN_MINES, _KNOWN_SAFES = "known_mines", "known_safes"

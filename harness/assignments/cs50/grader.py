@@ -68,24 +68,25 @@ def follow(sandbox: Sandbox, task: Task, code: bytes, scripts: Sequence[Script])
 
 def _listen(calls: int, process: Process) -> Run:
     states: list[State] = []
-    report, last_words = "", None
-    try:
-        for message in channel.messages(process.receive):
-            if message.code == child.REPORT and len(states) < calls and len(report) < _LONGEST_REPORT:
-                report += message.text
-                if message.first:
+    report, listener = "", channel.Listener(process.receive)
+    for message in listener:
+        if message.code == child.REPORT and len(states) < calls and len(report) < _LONGEST_REPORT:
+            report += message.text
+            if message.first:
+                try:
                     states.append(read_state(report))
-                    report = ""
-            elif message.code == child.LACKS:
-                return Run(states, Stop(FaultKind.CRASH, f"could not be checked. {message.text}"))
-            elif message.code == channel.RETURNED and len(states) == calls:
-                return Run(states, None, process.finish().cpu_seconds)
-            elif message.code == channel.DYING:
-                last_words = message
-            else:
-                raise channel.Garbage
-    except channel.Garbage:
+                except channel.Garbage:
+                    listener.heard_garbage = True
+                report = ""
+        elif message.code == child.LACKS:
+            return Run(states, Stop(FaultKind.CRASH, f"could not be checked. {message.text}"))
+        elif message.code == channel.RETURNED and len(states) == calls:
+            return Run(states, None, process.finish().cpu_seconds)
+        else:
+            listener.heard_garbage = True
+    if listener.heard_garbage:
         return Run(states, Stop(FaultKind.CRASH, "wrote to the grader's channel", deaths.GARBAGE.tip))
+    last_words = listener.last_words
     kind, action, _ = deaths.cause_of_death(process.finish(), last_words, process.task)
     line, callers = (last_words.line or None, last_words.callers) if last_words else (None, ())
     return Run(states, Stop(kind, action.rstrip("."), _TIPS.get(kind, ""), line, callers))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from harness.assignments.cs50 import INFERENCE, KNOWLEDGE, MOVES, SENTENCE
 from harness.model.kind import Kind
 from harness.model.parts import CheckedPart, Solver
-from harness.model.plan import Plan
-from harness.model.rubric import Rubric
 from harness.model.scores import Score, share_of_checks, summed
+from harness.model.settings import Limits, PartPlan
 from harness.model.tables import Points
 
 _HERE = Path(__file__).parent
@@ -22,9 +22,6 @@ _PLAYS_THE_COURSES_GAME = re.compile(
 _THE_COURSES_STARTER = re.compile(r"^class[ \t]+Minesweeper\b", re.MULTILINE)
 _SHELL = "minesweeper-shell.py"
 
-# The rows of the score.
-SENTENCE, KNOWLEDGE, INFERENCE, MOVES = "sentence", "knowledge", "inference", "moves"
-
 
 @dataclass(frozen=True)
 class Cs50Table:
@@ -36,10 +33,7 @@ class Cs50Table:
 
 
 class Cs50(Kind):
-    name = "cs50"
     title = "a CS50 project"
-    usual_file = "minesweeper.py"
-    languages = ("python",)
     part_type = CheckedPart
     table_type = Cs50Table
     is_known_by_name = False
@@ -59,15 +53,15 @@ class Cs50(Kind):
     def table_text(self) -> str:
         return (_HERE / "table.toml").read_text(encoding="utf-8")
 
-    def measure(self, solver: Solver, plan: Plan) -> CheckedPart:
+    def measure(self, solver: Solver, plan: PartPlan) -> CheckedPart:
         from harness.assignments.cs50.grader import measure_project
 
-        return measure_project(solver, plan.rubric.limits, plan.require_sandbox)
+        return measure_project(solver, plan.settings.limits, plan.settings.require_sandbox)
 
-    def seconds_needed(self, rubric: Rubric) -> float:
+    def seconds_needed(self, limits: Limits, trials: int) -> float:
         from harness.assignments.cs50.checks import REQUIREMENTS
 
-        return rubric.limits.compiler_seconds + len(REQUIREMENTS) * rubric.limits.clock_seconds
+        return limits.compiler_seconds + len(REQUIREMENTS) * limits.clock_seconds
 
     def score(self, part: CheckedPart) -> Score:
         categories = (

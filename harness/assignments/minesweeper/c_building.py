@@ -8,7 +8,7 @@ from harness.languages.c.compiler import Compiled, compile_c, warning_options
 from harness.languages.c.dialect import NO_WARNINGS
 from harness.languages.c.prebuilt import prebuilt
 from harness.model.faults import Diagnostic
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from harness.sandbox.box import Files
 
 # Every solver is built under this name, so that its own cannot change the program.

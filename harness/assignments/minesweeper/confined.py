@@ -57,16 +57,13 @@ class _Conversation:
         # Up to the last one that changed the board.
         self._moves_that_count = 0
         self._started = False
-        self._last_words: Message | None = None
+        self._listener = channel.Listener(process.receive)
 
     def play(self) -> Game:
         referee = self._referee
-        try:
-            cause = self._listen()
-        except channel.Garbage:
-            cause = deaths.GARBAGE
+        cause = self._listen()
         ending = self._process.finish()
-        last_words, remark = self._last_words, ""
+        last_words, remark = self._listener.last_words, ""
         if ending.evidence.endless == ASKING:
             # How often it went round before that was proved differs from run to run.
             del referee.moves[self._moves_that_count + 1 :]
@@ -98,7 +95,7 @@ class _Conversation:
 
     def _listen(self) -> Death | None:
         process, referee = self._process, self._referee
-        for message in channel.messages(process.receive):
+        for message in self._listener:
             code = message.code
             if code in COMMAND_NAMES:
                 if process.moves_made == self._most_moves:
@@ -120,16 +117,14 @@ class _Conversation:
             elif code == channel.HELLO and not self._started:
                 self._started = True
                 process.send(self._rand.welcome(referee.mines))
-            elif code in (channel.RETURNED, channel.DYING):
-                self._last_words = message
-                if code == channel.RETURNED:
-                    break
+            elif code == channel.RETURNED:
+                break
             else:
-                raise channel.Garbage
-        return None
+                self._listener.heard_garbage = True
+        return deaths.GARBAGE if self._listener.heard_garbage else None
 
     def _cause_of_death(self, ending: Ending) -> Death:
-        last_words = self._last_words
+        last_words = self._listener.last_words
         if not self._started and not ending.limit:
             complaint = self._process.output(of_stderr=True).decode(errors="replace").strip()
             # A program whose global arrays do not fit dies while it is being loaded.

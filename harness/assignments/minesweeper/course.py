@@ -11,7 +11,7 @@ from harness.assignments.minesweeper.game import USUAL_RAND, Game, RandState, no
 from harness.assignments.minesweeper.runners import build_solver
 from harness.model.fields import fresh_seed
 from harness.model.parts import Part, Solver
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from harness.reports.excerpts import diagnostic_lines, quoted_line
 from harness.support.errors import InputError
 from harness.support.text import one_line, printable

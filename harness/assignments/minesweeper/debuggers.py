@@ -19,7 +19,7 @@ from harness.languages.debuggers import PACKAGES, Stops, in_foreground, stops_fo
 from harness.model.faults import FaultKind, Topic
 from harness.model.kind import Debugger
 from harness.model.parts import PlayedPart, Solver, Trial
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from harness.support.errors import GraderError
 
 _PROGRAM = "solver"

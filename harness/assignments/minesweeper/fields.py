@@ -9,7 +9,7 @@ from typing import Any
 
 from backend.field import SQUARES, Field, FieldError, SquareSet, parse_field, square_set
 from harness.model.fields import FieldType
-from harness.model.rubric import MAX_TRIALS
+from harness.model.settings import MAX_TRIALS
 from harness.support.errors import InputError
 from harness.support.text import MIB, read_text
 

@@ -10,7 +10,7 @@ from backend.referee import Referee, Violation
 from harness.languages.channel import WELCOME
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.parts import Replay, Runner, Trial
-from harness.model.plan import Keep, Settings
+from harness.model.settings import Keep, Settings
 from harness.support.confinement import Confinement
 from harness.support.output import Printed
 from harness.support.text import one_line

@@ -1,4 +1,4 @@
-"""The project's two parts."""
+"""The two kinds of Minesweeper solver: in C or Python, and in assembly."""
 
 import re
 from contextlib import nullcontext
@@ -11,18 +11,15 @@ from backend.referee import HANDOUT, ORIGINAL
 from harness.assignments.minesweeper.fields import MineFields
 from harness.model.faults import FaultKind
 from harness.model.fields import FieldType
-from harness.model.kind import Debugger, Kind, Rerun, for_the_score
+from harness.model.kind import Debugger, Kind
 from harness.model.parts import PlayedPart, Solver
-from harness.model.plan import Plan
-from harness.model.rubric import Rubric
-from harness.model.scores import Category, Score, ScoredPart, exactly, share_of, summed
+from harness.model.scores import Category, Rerun, Score, exactly, share_of, summed
+from harness.model.settings import PartPlan, Settings
 from harness.model.tables import Allowed, Points, number, whole
 from harness.parts.played.kind import PuzzleAssembly, under_original_rules
-from harness.parts.played.loading import PuzzleSource
 from harness.parts.played.score import ZERO_PART, AssemblyTable, Consequence
 
 _HERE = Path(__file__).parent
-_MINESWEEPER = PuzzleSource("minesweeper")
 _SIGNS_OF_A_SOLVER = r"minefield\.h|\bminefield\s+import\b|\bsolver\s*[(=]"
 _DENSITIES = Allowed(
     "a list of numbers between 0 and 1",
@@ -57,13 +54,9 @@ class HighLevelTable:
 class HighLevel(Kind):
     """The solver in C or Python."""
 
-    name = "P1-1"
     title = "a solver"
-    usual_file = "P1-1.c"
-    languages = ("c", "python")
     part_type = PlayedPart
     table_type = HighLevelTable
-    is_usual = True
     columns = ("solved",)
     reruns = (UNDER_ORIGINAL_RULES, UNOPTIMISED)
 
@@ -85,21 +78,20 @@ class HighLevel(Kind):
     def field_type(self) -> FieldType:
         return MineFields(densities=self.table.densities)
 
-    def measure(self, solver: Solver, plan: Plan) -> PlayedPart:
+    def measure(self, solver: Solver, plan: PartPlan) -> PlayedPart:
         from harness.sandbox.launching import forking_launchers
 
         with forking_launchers() if solver.language == "c" else nullcontext():
             part = self._played(solver, plan)
-            if FaultKind.OVERWRITE in part.failures_by_kind() and plan.rubric.rules == HANDOUT:
-                lenient = plan._replace(rubric=plan.rubric._replace(rules=ORIGINAL))
-                part.reruns[UNDER_ORIGINAL_RULES.name] = self._played(solver, for_the_score(lenient))
+            if FaultKind.OVERWRITE in part.failures_by_kind() and plan.settings.rules == HANDOUT:
+                part.reruns[UNDER_ORIGINAL_RULES.name] = self._played(solver, plan.for_a_rerun(ORIGINAL))
             if FaultKind.CRASH in part.failures_by_kind() and solver.language == "c":
-                unoptimised = self._played(solver, for_the_score(plan), optimised=False)
+                unoptimised = self._played(solver, plan.for_a_rerun(), optimised=False)
                 if unoptimised.ran:
                     part.reruns[UNOPTIMISED.name] = unoptimised
         return part
 
-    def _played(self, solver: Solver, plan: Plan, optimised: bool = True) -> PlayedPart:
+    def _played(self, solver: Solver, plan: PartPlan, optimised: bool = True) -> PlayedPart:
         from harness.assignments.minesweeper.game import notes_on_discarded_files
         from harness.assignments.minesweeper.runners import build_solver
         from harness.grading.trials import play_trials
@@ -127,15 +119,13 @@ class HighLevel(Kind):
         figures = {"solved": part.solved if part.ran else None}
         return summed(categories, self.table.style_points)._replace(figures=figures)
 
-    def examined(self, scored: ScoredPart, rubric: Rubric, steps: int) -> ScoredPart:
+    def details(self, part: PlayedPart, score: Score, settings: Settings, steps: int) -> Any:
         from harness.model.failures import trials_to_replay
         from harness.model.traces import Details, trace_moves
 
-        part = scored.part
-        assert isinstance(part, PlayedPart)
-        numbers = [each for each in trials_to_replay(part, scored.score) if steps and part.trials[each].replay]
+        numbers = [each for each in trials_to_replay(part, score) if steps and part.trials[each].replay]
         traces = {each: trace_moves(part.trials[each], steps // len(numbers)) for each in numbers}
-        return scored._replace(details=Details(traces, None))
+        return Details(traces, None)
 
     def debugger(self, solver: Solver) -> Debugger | None:
         from harness.sandbox.box import require_posix
@@ -165,11 +155,8 @@ class MinesweeperTable(AssemblyTable):
         return super().fatal_faults | ({FaultKind.OVERWRITE} if self.overwrite == ZERO_PART else set())
 
 
-@dataclass(frozen=True)
 class MinesweeperAssembly(PuzzleAssembly):
     """The assembly part when the puzzle is Minesweeper, whose fields are the same as for C and Python."""
-
-    puzzle: PuzzleSource = _MINESWEEPER
 
     table_type = MinesweeperTable
     reruns = (under_original_rules("computes as MiSaSiM does and allows some repeated moves"),)

@@ -10,7 +10,7 @@ from backend.referee import Referee
 from harness.assignments.minesweeper.game import on_the_board, rule_faults
 from harness.languages.assembly.puzzle import Puzzle, quick_interrupt
 from harness.model.faults import Fault, FaultKind
-from harness.model.plan import Keep
+from harness.model.settings import Keep
 
 _BURY, _MOVE = 567, 568
 _SQUARE = Operand(

@@ -10,7 +10,7 @@ from backend.referee import Referee
 from harness.assignments.minesweeper.game import USUAL_RAND, Build, Game, RandState
 from harness.model.faults import Diagnostic
 from harness.model.parts import Solver, Trial
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from solvers.catalog import load_player
 
 

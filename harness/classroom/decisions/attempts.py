@@ -61,7 +61,7 @@ class Attempt(Change, kind="attempt"):
 
     @property
     def order(self) -> tuple[bool, int, float, str]:
-        """Oldest first: by the system's own count, and then those without one by the dates of their files."""
+        """A sort key, oldest first: by the system's own count, or without one by the dates of the files."""
         upload = max(file.upload for file in self.files)
         return not upload, upload, max(file.modified for file in self.files), self.key
 
@@ -94,7 +94,7 @@ class Attempt(Change, kind="attempt"):
 
 
 def attempts_of(student: Student, kept: KeptFiles, rubric: Rubric) -> Iterator[Attempt]:
-    """Keeps the student's files."""
+    """Stores a student's files from a download, and groups them into attempts."""
     in_order = sorted(student.files, key=lambda file: (file.upload, file.entry.path))
     is_canvas = student.layout in (CANVAS_ID, ANONYMOUS_ID)
     by_number = (list(group) for _, group in groupby(in_order, lambda file: file.upload))
@@ -114,10 +114,8 @@ def attempts_of(student: Student, kept: KeptFiles, rubric: Rubric) -> Iterator[A
 
 
 def _canvas_attempts(files: Iterable[File], rubric: Rubric) -> list[list[File]]:
-    """Canvas numbers files, not attempts. Its download has one attempt, but staff may unpack several into one folder.
-
-    So a new attempt begins where a name comes again, or the mark of lateness changes.
-    """
+    """Splits a student's Canvas files into attempts, since staff may unpack several downloads into one folder. Canvas
+    numbers files, not attempts, so a new attempt begins where a name repeats or the late mark changes."""
     attempts: list[list[File]] = []
     names: set[str] = set()
     for file in files:

@@ -27,14 +27,14 @@ _TITLES = {"cap": "Cap", "late": "Late"}
 
 
 def page_of(grade: Grade) -> str:
-    """The path of their feedback in the folder, if they have any."""
+    """The path of a student's feedback in the folder, if they have any."""
     if grade.status == EXCLUDED:
         return ""
     return f"{names.HELD if grade.status == HELD else names.FEEDBACK}/{grade.who.stem}.html"
 
 
 def reports_on(graded: Graded) -> tuple[dict[str, str], Returned | None]:
-    """Their files by path, and their share of the feedback that goes back."""
+    """A student's reports by path, and their share of the feedback zip."""
     grade, result = graded.grade, with_findings(graded.result)
     reports = {f"{names.RESULTS}/{grade.who.stem}.json": _result_text(grade, result)}
     if not (path := page_of(grade)):
@@ -49,7 +49,7 @@ def reports_on(graded: Graded) -> tuple[dict[str, str], Returned | None]:
 
 
 def _sent(graded: Graded) -> list[HandedIn]:
-    """The graded files of the newest attempt, or with none of those, all of its files."""
+    """The files that feedback is attached to: the graded ones of the newest attempt, or else all of its files."""
     work = graded.work
     newest = [HandedIn("/".join(file.path), file.name) for each in work.handed_in.attempts[-1:] for file in each.files]
     counting = [each.file for each in work.counting.values() if each.file.path]

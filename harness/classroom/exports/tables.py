@@ -39,7 +39,7 @@ def has_style(overview: Overview) -> bool:
 
 
 def grade_rows(overview: Overview) -> list[list[Cell]]:
-    """New columns, and those that only some classes have, come last, so that the others keep their places."""
+    """The rows of grades.csv. Add new columns last, so that the others keep their places."""
     kinds, cases = kinds_shown(overview), overview.cases_by_student
     heading = [f"{kind.name} {column}" for kind in kinds for column in ("points", *kind.columns, "late", "file")]
     has_sections, with_style = any(grade.who.section for grade in overview.grades), has_style(overview)
@@ -71,7 +71,8 @@ def case_rows(overview: Overview) -> list[list[Cell]]:
 
 
 def canvas_rows(grades: Sequence[Grade], assignment: str, so_far: bool = False) -> list[list[Cell]]:
-    """Leaves out who has no total, since a blank would erase a grade, and anonymous ids, which Canvas cannot match."""
+    """The rows of canvas.csv. It leaves out students without a total, since a blank erases a grade, and anonymous
+    ids."""
     rows: list[list[Cell]] = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment]]
     for grade in grades:
         who, total = grade.who, "EX" if grade.status == EXCUSED else _points(grade.so_far if so_far else grade.total)

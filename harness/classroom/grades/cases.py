@@ -103,7 +103,7 @@ class Case(NamedTuple):
         return not self.holds and self.kind not in (NOT_GRADED, STYLE, REVIEW_AGAIN)
 
     def is_settled_for(self, student: Student) -> bool:
-        """A dismissal lasts until the student hands in again."""
+        """Whether staff have dismissed the case. A dismissal lasts until the student hands in again."""
         if (verdict := student.verdict) and (isinstance(verdict, Exclude) or self.kind not in _NOT_ABOUT_POINTS):
             return True
         attempt, dismissals = student.who.attempt, all_of(student.decisions, Dismiss)
@@ -133,7 +133,7 @@ def cases_of_a_score(scored: ScoredPart) -> Iterator[tuple[str, str]]:
 
 
 def why_zero(scored: ScoredPart) -> str:
-    """Follows the name of the part."""
+    """Why the part scored zero, as the rest of a sentence that begins with the part's name."""
     part = scored.part
     if error := next((each for each in part.diagnostics if each.kind == "error"), None):
         reason = error.message.partition("\n")[0]

@@ -64,7 +64,7 @@ class PartGrade:
 
 @dataclass
 class Grade:
-    """It is small, since one is held for each student."""
+    """One student's total, status and cases. It holds no trials, so a whole class fits in memory."""
 
     who: Identity
     status: str
@@ -86,7 +86,7 @@ class Grade:
 
     @property
     def total(self) -> float | None:
-        """None unless it is final."""
+        """The total if it is final, or else None."""
         return self.so_far if self.status == GRADED else None
 
     @property
@@ -126,7 +126,7 @@ class Graded(NamedTuple):
 
 
 def program_digest(source: str, executions: Sequence[int] = (), failures: Sequence[object] = ()) -> str:
-    """Of all that the search for copies knows of one program."""
+    """A digest of all that the search for copies uses of one program."""
     return key_of(source, list(executions), list(failures))
 
 
@@ -168,7 +168,7 @@ def graded(student: Student, course: Course, measurer: Measurer) -> Graded:
 
 
 def not_graded(student: Student, course: Course, cause: str) -> Grade:
-    """For a student whose grading itself failed."""
+    """The grade of a student for whom the grader itself failed."""
     parts = {name: PartGrade(None, None) for name in course.parts}
     failures = [Case(student.who.id, cases.NOT_GRADED, f"{name}: {cause}", name) for name in parts]
     is_adjusted = any(isinstance(each, Adjust | StylePoints) for each in student.decisions)
@@ -242,7 +242,7 @@ def _round(grade: Grade) -> None:
 
 
 def _style_cases(grade: Grade, reviews: Mapping[str, StyleReview], work: Work) -> Iterator[Case]:
-    """They hold the student unless no points for style could move the total, as under a cap."""
+    """A case for each part whose style is unreviewed. It holds the student if style could move the total."""
     due = {name for name, part in grade.parts.items() if part.language and part.most_for_style}
     unsure = [name for name, each in reviews.items() if each.doubt or (name in due and not each.ruling)]
     if not unsure:
@@ -256,7 +256,7 @@ def _style_cases(grade: Grade, reviews: Mapping[str, StyleReview], work: Work) -
 
 
 def _cases(grade: Grade, parts: Mapping[str, ScoredPart], work: Work) -> Iterator[Case]:
-    """Those that the student's files and scores show."""
+    """The cases that arise from the student's files and scores."""
     student, course = work.student, work.course
     # A person who chose a file, or gave points for a part that earned none, has answered what was wrong with it.
     current = [each for each in student.decisions if not student.copies or student.who.attempt in each.seen]

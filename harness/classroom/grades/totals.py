@@ -37,7 +37,7 @@ class Sum(NamedTuple):
 def add_up(
     scores: Mapping[str, float | None], late: Mapping[str, Lateness], decisions: Sequence[Decision], rubric: Rubric
 ) -> Sum:
-    """`scores` are by part, with style."""
+    """Applies adjustments, the cap and lateness to `scores`, which are by part and include style."""
     by_part, of_parts = {}, []
     for name, score in scores.items():
         if score is not None:
@@ -56,7 +56,7 @@ def add_up(
 
 
 def _lines(points: float, part: str, decisions: Sequence[Decision]) -> list[Line]:
-    """What the student is told of the decisions about this part, or with none about the total."""
+    """The lines of feedback for the decisions about this part, or if `part` is empty about the total."""
     own = [each for each in decisions if each.part == part]
     adjustments = all_of(own, Adjust)
     changes = effects(points, [(each.points, each.percent or 0) for each in adjustments])
@@ -69,7 +69,7 @@ def _lines(points: float, part: str, decisions: Sequence[Decision]) -> list[Line
 
 
 def effects(points: float, changes: Sequence[tuple[float, float]]) -> list[float]:
-    """What each change adds: first the points, then every percent of that sum. Nothing goes below zero."""
+    """What each (points, percent) adds: first the points, then every percent of that sum. The sum stays at least 0."""
     base = max(0.0, points + sum(added for added, _ in changes))
     wanted = [added + base * percent / 100 for added, percent in changes]
     # A penalty takes only what is there.
@@ -83,12 +83,12 @@ def effects(points: float, changes: Sequence[tuple[float, float]]) -> list[float
 
 
 def exact_sum(values: Sequence[float]) -> float:
-    """Rounding drops only the noise of floating point."""
+    """The sum without the noise of floating point. A sum of several values is at least 0."""
     return max(0.0, round(sum(values), 9)) if values[1:] else sum(values)
 
 
 def rounded_to_fit(values: Sequence[float], total: float) -> list[float]:
-    """To hundredths that add up to `total` as it is shown. Those nearest to rounding the other way give in."""
+    """Rounds the values to hundredths that add up to the rounded `total`, bending those nearest to a half."""
     cents = [round(round(value, 2) * 100) for value in values]
     lacking = round(round(total, 2) * 100) - sum(cents)
     step = 1 if lacking > 0 else -1

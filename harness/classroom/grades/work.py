@@ -57,7 +57,7 @@ class Work:
             self.notes += [*each.file.notes, *([] if name in self.choices else self._on_its_attempt(each.file))]
 
     def scored(self, file: Candidate) -> ScoredPart:
-        """Its part is the caller's own copy."""
+        """Measures and scores a file. The caller may change the part in the result."""
         scored = score_part(self._measurer.measured(file.part, self.rubric), self.rubric)
         if scored.score.points is None:
             self.failures.setdefault(file.part.name, scored.part.grader_failure)
@@ -70,12 +70,13 @@ class Work:
         return self._measurer.key(part.solver, self.rubric)
 
     def add_up(self, scores: Mapping[str, float | None], counting: Mapping[str, Contender]) -> Sum:
-        """`scores` are by part, with style."""
+        """The total if these files count. `scores` are by part, and include style."""
         late = {name: each.timing.lateness for name, each in counting.items()}
         return add_up(scores, late, self.decisions_for(counting), self.rubric)
 
     def decisions_for(self, counting: Mapping[str, Contender]) -> Sequence[Decision]:
-        """Without a percent for late work that does not count, or a penalty that was given again in full."""
+        """The decisions that apply if these files count. A late penalty lapses if its file does not count, and a
+        penalty that was cut short lapses if it was given again in full."""
         decisions, contenders = self.student.decisions, (each for some in self.contenders.values() for each in some)
         lapsed = {number for each in contenders for number in each.timing.charged_by}
         lapsed -= {number for each in counting.values() for number in each.timing.charged_by}
@@ -84,7 +85,8 @@ class Work:
         return [each for each in decisions if each.number not in lapsed]
 
     def _worth(self, counting: Mapping[str, Contender]) -> tuple[float, int]:
-        """With full points for style, so that awarding them never changes the file."""
+        """A sort key for a choice of files: its total with full style points, so that a review never changes the
+        choice."""
         scores = {
             name: self.earned(each.file) + most_for_style(self.rubric.kind(name)) * each.file.part.has_program
             for name, each in counting.items()

@@ -23,7 +23,7 @@ _IMPLIED_TYPES = {"P1-1": "played", "P1-2": "assembly", "console": "checked", "c
 
 
 def _checked(value: Any, kind: type) -> Any:
-    """Left to itself, cattrs would turn a value of the wrong type into the right one, and so hide damage."""
+    """Returns the value if it has the right type. cattrs would convert a wrong one, and so hide damage."""
     if type(value) is kind:
         return value
     if issubclass(kind, Enum):
@@ -50,15 +50,15 @@ def _make_converter() -> Converter:
     field = override(rename="mines")
     converter.register_structure_hook(Trial, namedtuple_dict_structure_factory(Trial, converter, field=field))
     converter.register_unstructure_hook(Trial, namedtuple_dict_unstructure_factory(Trial, converter, True, field=field))
-    reader = cache(lambda cls: make_dict_structure_fn(cls, converter))
-    writer = cache(lambda cls: make_dict_unstructure_fn(cls, converter, _cattrs_omit_if_default=True))
+    reader = cache(lambda key: make_dict_structure_fn(_PART_TYPES[key], converter))
+    writer = cache(lambda key: make_dict_unstructure_fn(_PART_TYPES[key], converter, _cattrs_omit_if_default=True))
 
     def read_part(part: dict[str, Any], kind: type) -> Any:
-        return reader(_PART_TYPES[part.get("type") or _IMPLIED_TYPES[part["name"]]])(part, kind)
+        return reader(part.get("type") or _IMPLIED_TYPES[part["name"]])(part, kind)
 
     def write_part(part: Part) -> Any:
         key = next(key for key, cls in _PART_TYPES.items() if cls is type(part))
-        return writer(type(part))(part) | ({} if _IMPLIED_TYPES.get(part.name) == key else {"type": key})
+        return writer(key)(part) | ({} if _IMPLIED_TYPES.get(part.name) == key else {"type": key})
 
     converter.register_structure_hook_func(lambda kind: kind is Part, read_part)
     converter.register_unstructure_hook_func(lambda kind: kind is Part, write_part)
@@ -73,7 +73,7 @@ def stored_text(record: Any, kind: Any = None) -> str:
 
 
 def from_stored(text: str | bytes, kind: type[Record], **more: object) -> Record:
-    """`more` are further fields. Raises ValueError if the text is not such a record."""
+    """Reads a record from JSON, with `more` as further fields. Raises ValueError if the text is not such a record."""
     try:
         return _CONVERTER.structure(json.loads(text) | more, kind)
     except (TypeError, LookupError, AttributeError, RecursionError) as error:

@@ -10,10 +10,10 @@ from asm.misasim.assembler import Assembly, assemble
 from asm.misasim.syntax import without_comment
 from harness.editor.language.document import Document
 from harness.editor.workspace import rubric_for
-from harness.languages.assembly.building import Attempt, build, diagnostic_of
+from harness.languages.assembly.attempt import Attempt, build, diagnostic_of
 from harness.model.faults import Diagnostic
-from harness.model.plan import Settings
 from harness.model.rubric import Rubric, default_limits
+from harness.model.settings import Settings
 from harness.parts.played.kind import PuzzleAssembly
 from harness.support.errors import GraderError, InputError
 from harness.support.text import printable, size_in_words, tidy
@@ -82,7 +82,7 @@ class Checked:
     def attempt(self) -> Attempt | None:
         if not self.rubric:
             return None
-        kind = self.rubric.kind(PuzzleAssembly.name)
+        kind = self.rubric.kind_in("mips")
         assert isinstance(kind, PuzzleAssembly)
         return Attempt(self.source, kind.puzzle, Settings(self.rubric.rules, self.rubric.limits))
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from harness.editor.workspace import fixed_seed
 from harness.grading.results import measure, score_part
-from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.attempt import Attempt
+from harness.languages.assembly.costs import costs_of
 from harness.languages.assembly.part import AssemblyPart
-from harness.languages.assembly.profiling import costs_of
 from harness.model.failures import worth_showing
 from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.parts import Solver

@@ -12,7 +12,7 @@ from asm.machine.faults import Halt, out_of_steps
 from asm.machine.machine import Machine
 from asm.machine.monitors import StrayReturn, Watching
 from backend.referee import HANDOUT
-from harness.languages.assembly.building import Attempt, interrupts_of, unserved_calls
+from harness.languages.assembly.attempt import Attempt, interrupts_of, unserved_calls
 from harness.languages.assembly.puzzle import PUZZLE_ERRORS, blaming, first_line_of, puzzle_failure
 from harness.model.faults import Fault, FaultKind
 from harness.model.fields import Field

@@ -3,7 +3,7 @@
 import marshal
 
 from harness.model.faults import Diagnostic
-from harness.model.rubric import Limits
+from harness.model.settings import Limits
 from harness.sandbox.box import Sandbox
 from harness.sandbox.protocol import Task
 

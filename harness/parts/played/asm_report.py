@@ -2,7 +2,7 @@
 
 from asm.program import Program
 from harness.intake.solvers import find_solver
-from harness.languages.assembly.building import Attempt, build
+from harness.languages.assembly.attempt import Attempt, build
 from harness.model.parts import Part, Solver
 from harness.model.rubric import Rubric
 from harness.model.settings import Settings

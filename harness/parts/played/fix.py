@@ -7,7 +7,7 @@ from typing import NamedTuple
 from asm.misasim.fix.draft import Change
 from asm.misasim.fix.fix import Fixed, fix_source
 from backend.referee import ORIGINAL
-from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import FaultKind
 from harness.model.parts import Solver

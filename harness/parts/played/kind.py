@@ -96,7 +96,7 @@ class PuzzleAssembly(Kind):
 
     def _rerun_under_original_rules(self, part: AssemblyPart, plan: PartPlan) -> None:
         from asm.misasim.departures import may_compute_otherwise
-        from harness.languages.assembly.building import Attempt
+        from harness.languages.assembly.attempt import Attempt
         from harness.languages.assembly.runner import MipsRunner
 
         attempt = Attempt(part.source, self.puzzle, plan.settings)
@@ -117,7 +117,7 @@ class PuzzleAssembly(Kind):
     def played(self, solver: Solver, plan: PartPlan) -> AssemblyPart:
         """Builds the solver and plays its trials, with no rerun."""
         from harness.grading.trials import play_trials
-        from harness.languages.assembly.building import Attempt, build
+        from harness.languages.assembly.attempt import Attempt, build
         from harness.languages.assembly.runner import MipsRunner
 
         attempt = Attempt(solver.source, self.puzzle, plan.settings)
@@ -133,16 +133,16 @@ class PuzzleAssembly(Kind):
 
     def add_profile(self, part: AssemblyPart, plan: PartPlan) -> None:
         from harness.grading.trials import jobs_for
-        from harness.languages.assembly.building import Attempt
-        from harness.languages.assembly.profiling import profile_of
+        from harness.languages.assembly.attempt import Attempt
+        from harness.languages.assembly.costs import profile_of
 
         if part.ran:
             attempt = Attempt(part.source, self.puzzle, plan.settings)
             part.profile = profile_of(part, attempt, jobs_for(plan, part), plan.show_progress)
 
     def costs_by_label(self, part: AssemblyPart, plan: PartPlan) -> dict[str, tuple[int, float]]:
-        from harness.languages.assembly.building import Attempt
-        from harness.languages.assembly.profiling import costs_of, profile_of
+        from harness.languages.assembly.attempt import Attempt
+        from harness.languages.assembly.costs import costs_of, profile_of
 
         attempt = Attempt(part.source, self.puzzle, plan.settings)
         program = attempt.assembly().program
@@ -179,14 +179,14 @@ class PuzzleAssembly(Kind):
         return replace(self, table=replace(self.table, dynamic_baseline=baseline))
 
     def details(self, part: AssemblyPart, score: Score, settings: Settings, steps: int) -> Any:
-        from harness.languages.assembly.building import Attempt
-        from harness.languages.assembly.tracing import details_of
+        from harness.languages.assembly.attempt import Attempt
+        from harness.languages.assembly.details import details_of
 
         return details_of(part, score, Attempt(part.source, self.puzzle, settings), steps) if part.ran else None
 
     def walk(self, part: AssemblyPart, settings: Settings) -> Any:
-        from harness.languages.assembly.building import Attempt
-        from harness.languages.assembly.narrating import AssemblyWalk
+        from harness.languages.assembly.attempt import Attempt
+        from harness.languages.assembly.narrator import AssemblyWalk
 
         return AssemblyWalk(part.trials[0], Attempt(part.source, self.puzzle, settings))
 

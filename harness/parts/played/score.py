@@ -6,8 +6,8 @@ from typing import Annotated
 
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.faults import SIMULATOR_FAULTS, FaultKind
-from harness.model.rubric import MAX_TRIALS
 from harness.model.scores import Category, Score, exactly, share_of, summed
+from harness.model.settings import MAX_TRIALS
 from harness.model.tables import Points, number, one_of, whole
 from harness.parts.played.loading import METRICS
 

@@ -18,7 +18,7 @@ from harness.support.terminal import Paint
 from harness.support.text import one_line, plural
 
 if TYPE_CHECKING:
-    from harness.languages.assembly.tracing import AssemblyDetails
+    from harness.languages.assembly.details import AssemblyDetails
     from harness.model.traces import Trace
     from harness.reports.charts import Chart
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from harness.model.scores import Result
+from harness.model.result import Result
 from harness.reports.platforms import autolab, ci, gradescope, prairielearn
 
 

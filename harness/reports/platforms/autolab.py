@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from harness.model.kind import Kind
-from harness.model.scores import Result
+from harness.model.result import Result
 from harness.reports.platforms.sections import headline, ranked_rows, ranked_value, rounded, sections, shares_of_total
 
 # Autolab sorts any text as 0. That is last among totals, but first among figures, where less is better.

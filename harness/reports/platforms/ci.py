@@ -3,7 +3,7 @@
 from textwrap import indent
 from xml.etree import ElementTree
 
-from harness.model.scores import Result
+from harness.model.result import Result
 from harness.reports.platforms.sections import headline, sections
 
 

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from harness.model.parts import GRADED, NOT_GRADED
-from harness.model.scores import Result
+from harness.model.result import Result
 from harness.reports.platforms.sections import (
     Section,
     deduction_sections,

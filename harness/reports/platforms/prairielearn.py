@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from harness.model.scores import Result
+from harness.model.result import Result
 from harness.reports.platforms.sections import NOT_GRADED_MESSAGE, deduction_sections, headline, sections, without_style
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from harness.model.late import Lateness
 from harness.model.practice import PractisedResult
-from harness.model.scores import STYLE, Category, Result, ScoredPart
+from harness.model.result import Result, ScoredPart
+from harness.model.scores import STYLE, Category
 from harness.reports import wording
 from harness.reports.as_text import part_lines
 from harness.reports.formulas import deduction_lines, shown_deductions

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.assignments.registry import PART_NAMES, parse_rubric, read_rubric
+from harness.assignments.registry import parse_rubric, read_rubric
 from harness.bundles.platforms import Order
 from harness.grading.results import measure, score_parts
 from harness.intake.solvers import solver_from_text
@@ -22,6 +22,7 @@ from harness.model.plan import make_plan
 from tests import platform_contracts as contracts
 from tests.classes import BASELINE, ONE_SQUARE, PDF, read_tree, write_tree, zipped
 from tests.harness.bundles.hosting import bundle, enter, gradescope_root
+from tests.platform_contracts import PART_NAMES
 from tests.support import FIXTURES, ROOT
 
 SEED = 8_675_309_123

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from harness.assignments.registry import PART_NAMES
 from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
 from solvers import catalog
 from tests import platform_contracts as contracts
 from tests.classes import BASELINE, ONE_SQUARE, OPENS_A_MINE, write_tree
+from tests.platform_contracts import PART_NAMES
 from tests.support import FIXTURES, ROOT, msweep
 
 FOR_STAFF = tuple(

@@ -2,7 +2,7 @@ import pytest
 
 from harness.assignments.minesweeper.kinds import UNOPTIMISED
 from harness.model.failures import Reliability
-from harness.model.plan import Keep
+from harness.model.settings import Keep
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
 from harness.reports.wording import reliability_sentences

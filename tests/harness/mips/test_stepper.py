@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from asm.flow.blocks import registers_written
 from asm.machine import rewindable
 from harness.assignments.registry import read_rubric
-from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.places import Breakpoint, Comparison, Register, Word
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Reason, Stepper, Write
-from harness.model.plan import Keep, Settings
+from harness.model.settings import Keep, Settings
 from harness.parts.played.loading import PuzzleSource
 from tests.harness.reports.pages.samples import FIELD, HASTY
 

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness.model.faults import FaultKind
-from harness.model.plan import Keep
+from harness.model.settings import Keep
 from harness.reports.as_text import grade_text
 from harness.support.confinement import OthersCode
 from tests.classes import ONE_SQUARE

@@ -12,7 +12,7 @@ from harness.assignments.minesweeper.c import build
 from harness.assignments.registry import read_rubric
 from harness.languages.c.compiler import compile_c
 from harness.languages.c.prebuilt import built_spawner, prebuilt
-from harness.model.plan import Keep, Settings
+from harness.model.settings import Keep, Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.launching import forking_launchers
 from harness.sandbox.protocol import Task

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness.assignments.console.kind import FUNCTIONS, PLAY, WITH_RIGHT_SEED
+from harness.assignments.console.checks import FUNCTIONS, PLAY, WITH_RIGHT_SEED
 from harness.assignments.console.seeding import seeding_of
 from harness.model.faults import Topic
 from harness.reports.as_text import grade_text

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from backend.referee import RULES
 from harness.assignments.registry import read_rubric
-from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.run import Run
-from harness.model.plan import Keep, Settings
+from harness.model.settings import Keep, Settings
 from harness.parts.played.loading import PuzzleSource
 from tests.games import nearly_clean_games
 

@@ -12,7 +12,7 @@ from harness.assignments.minesweeper.game import Build
 from harness.assignments.minesweeper.runners import build_solver
 from harness.assignments.registry import read_rubric
 from harness.intake.solvers import solver_from_text
-from harness.model.plan import Settings
+from harness.model.settings import Settings
 from tests.support import FIXTURES
 
 RECORDINGS = FIXTURES / "recordings"

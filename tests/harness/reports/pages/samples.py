@@ -9,9 +9,10 @@ from functools import cache
 from harness.assignments.registry import read_rubric
 from harness.grading.results import STEPS_IN_FEEDBACK, STEPS_ON_A_PAGE, examined, measure, score_parts
 from harness.intake.solvers import solver_from_text
-from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.run import Run
-from harness.model.plan import Keep, Settings, make_plan
+from harness.model.plan import make_plan
+from harness.model.settings import Keep, Settings
 from harness.reports import as_html
 from tests.support import FIXTURES, ROOT
 

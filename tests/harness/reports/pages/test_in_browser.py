@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from backend.field import Field
-from harness.assignments.console.kind import PLAY
+from harness.assignments.console.checks import PLAY
 from harness.assignments.registry import read_rubric
 from harness.entry import play_file
 from harness.grading.results import score_parts
@@ -12,7 +12,8 @@ from harness.intake.solvers import find_solver
 from harness.model.faults import Diagnostic
 from harness.model.parts import Check, CheckedPart, Solver
 from harness.model.plan import make_plan
-from harness.model.scores import Category, Result, Score, ScoredPart
+from harness.model.result import Result, ScoredPart
+from harness.model.scores import Category, Score
 from harness.reports.as_html import Adjustment, Feedback
 from tests.harness.reports.pages import samples
 from tests.harness.reports.pages.browsing import current_line, next_line, press, step

@@ -1,6 +1,14 @@
-"""What can be wrong with a console game."""
+"""What a console game is checked for, and what can be wrong with it."""
 
 from harness.model.faults import Word
+from harness.model.scores import Rerun
+
+FILE = "apsc143project.c"
+# What a check looks at: a script's grids and outcome, its exact text, or a required function.
+PLAY, TEXT, FUNCTIONS = "play", "text", "functions"
+WITH_RIGHT_SEED = Rerun("seed 2", "with srand(2)", "With srand(2) it would score {}.")
+# The key of a style item.
+REQUIRED_HEADERS = "required-headers"
 
 
 class ConsoleFault(Word):
