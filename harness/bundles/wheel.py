@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from harness.bundles.packing import Packed, as_zip
+from harness.bundles.packed_files import Packed, as_zip
 from harness.support.errors import GraderError
 from harness.support.version import VERSION
 
@@ -15,7 +15,7 @@ WHEEL_NAME = f"msweep-{VERSION}-py3-none-any.whl"
 
 _ROOT = Path(__file__).parent.parent.parent
 _COMMANDS = "run debug grade compare assemble init course play arena editors"
-_COMMANDS_HELPERS = "__init__ options board_options output grade_request watching"
+_COMMANDS_HELPERS = "__init__ options board_options output grade_request watch_mode"
 _WHOLE_FOLDERS = "assignments editor grading languages model parts reports sandbox style support ordinary/arena"
 # Only what is named goes in, so a new solver, command or tool for staff is never handed out by oversight.
 _SHIPPED = (
@@ -26,7 +26,7 @@ _SHIPPED = (
     *(f"harness/{name}.py" for name in ("__init__", "__main__", "api", "entry")),
     *(f"harness/{folder}/**/*" for folder in _WHOLE_FOLDERS.split()),
     *(f"harness/cli/{name}.py" for name in f"{_COMMANDS} {_COMMANDS_HELPERS}".split()),
-    *(f"harness/bundles/{name}.py" for name in ("__init__", "kit", "packing", "gradescope_metadata")),
+    *(f"harness/bundles/{name}.py" for name in ("__init__", "kit", "packed_files", "gradescope_metadata")),
     *(f"harness/ordinary/{name}.py" for name in ("__init__", "boards")),
     "harness/intake/*.py",
 )

@@ -1,3 +1,5 @@
+"""`msweep asm`."""
+
 from pathlib import Path
 
 import click

@@ -1,3 +1,5 @@
+"""`msweep bundle`."""
+
 from pathlib import Path
 
 import click
@@ -47,7 +49,7 @@ def command(
         _refuse_options("the extension")
         return write_extension(out)
 
-    from harness.bundles.packing import write_files
+    from harness.bundles.packed_files import write_files
     from harness.bundles.platforms import Order, earlier_seed, make_bundle, placed, target_of
     from harness.model.plan import make_plan
 
@@ -88,7 +90,7 @@ def _refuse_options(bundle: str) -> None:
 
 
 def _write_wheel(out: Path) -> int:
-    from harness.bundles.packing import Packed, write_files
+    from harness.bundles.packed_files import Packed, write_files
     from harness.bundles.wheel import WHEEL_NAME, student_wheel
 
     _refuse_options("the student wheel")

@@ -44,8 +44,8 @@ def extension_command(out: Path) -> int:
 
 
 def write_extension(out: Path) -> int:
-    from harness.bundles.packing import Packed, write_files
-    from harness.editor.vscode.packing import EXTENSION_NAME, extension
+    from harness.bundles.packed_files import Packed, write_files
+    from harness.editor.vscode.vsix import EXTENSION_NAME, extension
     from harness.reports.wording import as_argument
 
     if out.suffix.lower() == ".zip":

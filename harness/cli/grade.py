@@ -1,3 +1,5 @@
+"""`msweep grade`."""
+
 from typing import Any
 
 import click
@@ -35,9 +37,9 @@ def command(watch: bool, visibility: str | None, **given: Any) -> int:
     if watch:
         if request.is_for_platform:
             raise click.UsageError("--watch goes with --format text or json")
-        from harness.cli import watching
+        from harness.cli import watch_mode
 
-        watching.watch(request)
+        watch_mode.watch(request)
     result = request.graded(*request.plan())
     deliver(request.report(result), request.html_path, lambda: page_of(result))
     return 0 if request.is_for_platform else result.exit_status

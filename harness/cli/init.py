@@ -1,3 +1,5 @@
+"""`msweep init`."""
+
 from pathlib import Path
 
 import click

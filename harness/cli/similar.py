@@ -1,3 +1,5 @@
+"""`msweep similar`."""
+
 import os
 from pathlib import Path
 

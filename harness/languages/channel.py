@@ -41,6 +41,29 @@ class Garbage(Exception):
     """Something other than our own code wrote to the channel."""
 
 
+class Listener:
+    """The grader's end of the channel. Iterating gives each message but DYING, until the end or the first garbage."""
+
+    def __init__(self, receive: Callable[[], bytes]) -> None:
+        self._receive = receive
+        # The latest DYING or RETURNED.
+        self.last_words: Message | None = None
+        # The caller sets it too, for a message that it does not expect.
+        self.heard_garbage = False
+
+    def __iter__(self) -> Iterator[Message]:
+        try:
+            for message in messages(self._receive):
+                if message.code in (RETURNED, DYING):
+                    self.last_words = message
+                if message.code != DYING:
+                    yield message
+                if self.heard_garbage:
+                    return
+        except Garbage:
+            self.heard_garbage = True
+
+
 def encode(
     code: int, first: int = 0, second: int = 0, line: int = 0, text: str = "", callers: Sequence[int] = ()
 ) -> bytes:
@@ -51,7 +74,7 @@ def encode(
 
 
 def messages(receive: Callable[[], bytes]) -> Iterator[Message]:
-    """Until `receive` returns nothing. Raises Garbage."""
+    """Decodes what `receive` gives, until it returns nothing. Raises Garbage."""
     buffer = b""
     while chunk := receive():
         buffer += chunk

@@ -10,10 +10,10 @@ from harness.classroom.record import undo_of_entry
 from harness.classroom.store import Conflict
 from harness.classroom.store.database import Move
 from harness.classroom.store.log import Change, Undo, all_of
-from harness.review.asked import Asked
-from harness.review.desk import Grader, Json
+from harness.review.app_state import Grader, Json
 from harness.review.dossier import changes_about, edit_with
 from harness.review.entries import names_of
+from harness.review.request_body import RequestBody
 from harness.support.errors import InputError
 
 _PAGE, _MOST_MOVES = 50, 10
@@ -67,7 +67,7 @@ def _name(student_id: str, state: ClassState) -> str:
     return who.name if who else ""
 
 
-def undo_entry(asked: Asked, state: ClassState) -> list[Change]:
+def undo_entry(asked: RequestBody, state: ClassState) -> list[Change]:
     return [undo_of_entry(asked.whole("entry"), state.history)]
 
 

@@ -7,7 +7,7 @@ from harness.classroom.grades.grade import HELD
 from harness.classroom.grades.style import items_in_force
 from harness.classroom.store.folder import RUBRIC
 from harness.classroom.store.log import all_of
-from harness.review.desk import Grader, Json, Visit
+from harness.review.app_state import Grader, Json, Visit
 from harness.review.entries import case_json, history_json, place_of, title_of
 from harness.review.exports import upload_json
 from harness.review.names import handle_of

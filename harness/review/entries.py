@@ -7,7 +7,7 @@ from harness.classroom.decisions.kinds import Decision, Dismiss, Item, Mark, Mat
 from harness.classroom.grades.cases import CASE_KINDS, MAYBE_ABSENT, Case
 from harness.classroom.grades.state import ClassState
 from harness.classroom.store.log import Change, all_of
-from harness.review.desk import Grader, Json
+from harness.review.app_state import Grader, Json
 from harness.review.dossier import edit_with
 from harness.review.names import handle_of
 from harness.support.text import one_line, printable
@@ -76,12 +76,12 @@ def _group_of(case: Case, grader: Grader) -> FlaggedGroup | None:
 
 
 def title_of(kind: str) -> str:
-    """Without the advice for the command line."""
+    """The case's text for a page, less its advice for the command line."""
     return CASE_KINDS[kind].title.partition(";")[0]
 
 
 def place_of(case: Case) -> str:
-    """Names it in an address."""
+    """The key that stands for the case in a URL."""
     return handle_of(f"{case.student} {case.key} {case.message}")
 
 

@@ -13,7 +13,7 @@ from harness.grading.results import STEPS_IN_FEEDBACK, examined
 from harness.intake.submission import paths_within
 from harness.model.parts import Part
 from harness.reports.as_html import grade_page
-from harness.review.desk import Grader, Json, Unknown
+from harness.review.app_state import Grader, Json, Unknown
 from harness.review.dossier import Dossier
 from harness.review.names import Names, alias_of, handle_of
 from harness.review.student_screen import lines_of

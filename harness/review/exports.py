@@ -10,7 +10,7 @@ from harness.classroom.exports.tables import canvas_rows, gradebook
 from harness.classroom.grades.grade import EXCLUDED, EXCUSED, HELD, Grade
 from harness.classroom.store import folder as names
 from harness.reports.wording import points
-from harness.review.desk import Grader, Json, Unknown
+from harness.review.app_state import Grader, Json, Unknown
 from harness.review.entries import title_of
 from harness.review.names import handle_of
 from harness.support.text import printable

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from harness.classroom.copies.findings import pairs_as_referred
 from harness.classroom.decisions.kinds import Evidence, Refer
 from harness.classroom.store.log import all_of
-from harness.review.desk import Grader, Json, Unknown
+from harness.review.app_state import Grader, Json, Unknown
 from harness.review.entries import names_of
 from harness.review.evidence import side_by_side
 from harness.support.text import printable

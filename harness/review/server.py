@@ -11,7 +11,7 @@ from waitress.server import create_server
 
 from harness.classroom.record import ClassRecord
 from harness.review.app import LARGEST_REQUEST, make_app
-from harness.review.desk import Desk
+from harness.review.app_state import AppState
 from harness.review.guard import new_token
 from harness.support.errors import InputError
 
@@ -24,7 +24,7 @@ class Server:
     """It takes connections as soon as it is made, and answers them once it runs."""
 
     def __init__(self, folder: Path, port: int | None) -> None:
-        self._desk, token = Desk(ClassRecord(folder)), new_token()
+        self._desk, token = AppState(ClassRecord(folder)), new_token()
         for remark in self._desk.record.remarks:
             print(remark, file=sys.stderr)
         listener = _listen(port)

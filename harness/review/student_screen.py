@@ -16,7 +16,7 @@ from harness.model.parts import Solver
 from harness.model.style import Finding, Mark
 from harness.reports import wording
 from harness.reports.view import View, views_of
-from harness.review.desk import Desk, Grader, Json
+from harness.review.app_state import AppState, Grader, Json
 from harness.review.dossier import CASES_OF_STYLE, Dossier, authors_of, named_in, overall, status_of_parts
 from harness.review.entries import case_json, history_json
 from harness.review.names import Names, handle_of
@@ -29,7 +29,7 @@ _LONGEST_FAULT, _MOST_WARNINGS = 400, 20
 _SOURCES_REMEMBERED = 32
 
 
-def open_cases(dossier: Dossier, desk: Desk) -> list[Case]:
+def open_cases(dossier: Dossier, desk: AppState) -> list[Case]:
     """Their own are fresh. Those that depend on the whole class are from the last look at it."""
     overview, state, key = desk.live.last.overview, dossier.state, dossier.who.id
     then = overview.by_id[key].cases if key in overview.by_id else []

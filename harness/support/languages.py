@@ -14,10 +14,10 @@ C_COMMENT_OR_LITERAL = re.compile(f"(?P<comment>{C_COMMENT})|{C_LITERAL}", re.DO
 
 
 def language_of(name: str) -> str | None:
-    """Goes by the extension in any letter case, and looks past a .txt that an editor added."""
+    """A file's language, by its extension in any letter case. A .txt that an editor added is ignored."""
     return LANGUAGES.get(PurePath(name.lower().removesuffix(".txt")).suffix)
 
 
 def c_code_of(source: str) -> str:
-    """Without comments and strings, and with each line where it was."""
+    """A C source without its comments and strings, and with each line where it was."""
     return C_COMMENT_OR_LITERAL.sub(lambda found: " " + "\n" * found[0].count("\n"), source)

@@ -11,7 +11,7 @@ class Printed(NamedTuple):
 
 
 def head_and_tail(printed: Sequence[Printed], most: int) -> list[Printed]:
-    """At most `most` characters, with a line in place of those left out of the middle."""
+    """Cuts output down to `most` characters, with a line in place of those left out of the middle."""
     total = sum(len(each.text) for each in printed)
     if total <= most:
         return list(printed)

@@ -35,5 +35,5 @@ def _environment(folders: tuple[Path, ...]) -> jinja2.Environment:
 
 
 def render_page(template: Path, folders: Sequence[Path] = (), **values: Any) -> str:
-    """What the template includes is looked for beside it, then in `folders`, and last beside `base.html`."""
+    """Fills in a template. What it includes is looked for beside it, in `folders`, and beside `base.html`."""
     return printable(_environment((template.parent, *folders)).get_template(template.name).render(values))

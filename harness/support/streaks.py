@@ -7,7 +7,7 @@ Played = TypeVar("Played")
 
 
 def until_streak(played: Iterable[Played], passed_limit: Callable[[Played], bool], length: int) -> Iterator[Played]:
-    """Ends once `length` trials or games in a row have passed a limit."""
+    """Yields the trials or games, and stops once `length` in a row have passed a limit."""
     streak = 0
     for each in played:
         yield each

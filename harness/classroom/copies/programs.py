@@ -13,6 +13,7 @@ from harness.classroom.grades.state import ClassState
 from harness.classroom.store.log import last_of
 from harness.classroom.store.stored import from_stored, stored_text
 from harness.intake.downloads import ANONYMOUS_ID
+from harness.intake.downloads.layouts import SYSTEMS
 from harness.intake.solvers import solver_from_text
 from harness.model.parts import Solver
 from harness.model.rubric import Rubric
@@ -25,7 +26,7 @@ from solvers import catalog
 LOOSE = "loose"
 
 # In these layouts an id is given out afresh, so another term's is somebody else's.
-_PASSING_IDS = (ANONYMOUS_ID, "moodle", LOOSE)
+_PASSING_IDS = (ANONYMOUS_ID, LOOSE, *(name for name, layout in SYSTEMS.items() if layout.reuses_ids))
 
 
 class Solution(NamedTuple):

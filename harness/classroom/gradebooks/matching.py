@@ -48,7 +48,7 @@ class Matching(NamedTuple):
 
 
 def match_students(book: Gradebook, students: Sequence[Submitter]) -> Matching:
-    """Give it everybody who handed in, the excluded too. Their order does not matter."""
+    """Finds each submitter's row. Give it everybody who handed in, the excluded too, in any order."""
     index = _Index(book)
     groups = _moodles_groups(book, index, students)
     members: dict[str, list[Person]] = {}
@@ -162,7 +162,7 @@ class _Index:
         self._tables: dict[str, dict[str, list[Person]]] = {}
 
     def _table(self, field: str) -> dict[str, list[Person]]:
-        """Each is made when it is first needed, since one id matches most classes."""
+        """One lookup table of the people, made when it is first needed."""
         if field not in self._tables:
             table = self._tables[field] = defaultdict(list)
             for person in self._book.people:
@@ -237,13 +237,13 @@ def _words(name: str) -> list[str]:
 
 
 def _spellings(name: str) -> set[str]:
-    """Its words in any order, and run together as they stand."""
+    """The forms in which a name is compared: its words in any order, and run together as they stand."""
     words = _words(name)
     return {" ".join(sorted(words)), "".join(words)} - {""}
 
 
 def _forms(name: str) -> set[str]:
-    """Also run together from each word on, since Canvas writes Jane van Doe as vandoejane."""
+    """A name's spellings, and its words run together from each word on: Canvas writes Jane van Doe as vandoejane."""
     words = _words(name)
     return _spellings(name) | {"".join(words[start:] + words[:start]) for start in range(len(words[:_MOST_WORDS]))}
 
@@ -266,7 +266,7 @@ def _why_unmatched(book: Gradebook, student: Submitter, found: list[Person], lac
 
 
 def _with_ids(book: Gradebook, absent: list[Person], students: Sequence[Submitter]) -> dict[str, Person]:
-    """As far as the gradebook tells, each gets the id that a later download will give them."""
+    """Gives each absent person the id that a later download will give them, as far as the gradebook tells."""
     layouts = sorted({student.layout for student in students})
     fields = [book.description.download_key] if book.system in layouts and book.description.download_key else []
     fields += [field for layout in layouts for field in _USUAL_IDS.get(layout, ())]

@@ -20,7 +20,7 @@ from harness.support.errors import InputError
 def download_changes(
     paths: Sequence[Path], layout: str, rubric: Rubric, kept: KeptFiles, standing: Sequence[Change], out: Path
 ) -> list[Change]:
-    """Keeps their files. A download that is among the `standing` changes adds nothing. `out` is never read."""
+    """Stores the downloads' files, and returns their changes. One that is already `standing` adds nothing."""
     earlier, keys = all_of(standing, Attempt), {each.key for each in all_of(standing, Download)}
     owners, known, changes = _Owners(earlier), sorted({each.student for each in earlier}), list[Change]()
     # Each is read alone, so that two downloads in one run give what they give in two.

@@ -16,7 +16,7 @@ from harness.support.text import read_bytes
 
 
 def check_owner(path: Path, student_id: str, state: ClassState) -> None:
-    """The student gets the file back with their feedback, so another student's must not pass by a slip."""
+    """Refuses a file from another student's download, since the student gets it back with their feedback."""
     steps = path.resolve().parts
     owners = {
         each.who.id
@@ -50,7 +50,7 @@ def solvers_in(path: Path, part: str | None, course: Course) -> list[Solver]:
 
 
 def _gathered(path: Path, course: Course) -> list[Solver | Part]:
-    """It may be a whole download that was named by mistake, so the choice of a file is never guessed."""
+    """The files of a folder or archive, by part. It refuses to guess between several, as in a whole download."""
     entries, notes = gather([str(path)], course.rubric, (), False)
     if doubt := next((note for note in notes if note.kind == AMBIGUOUS), None):
         raise InputError(f"{path} holds several files for {doubt.part or 'a part'}. Name the one to grade")
@@ -58,7 +58,7 @@ def _gathered(path: Path, course: Course) -> list[Solver | Part]:
 
 
 def _solver(path: Path, part: str | None, course: Course) -> Solver:
-    """If only one of the class's parts is in the file's language, a name that says nothing means that one."""
+    """One file as a solver. If its name tells no part, it is for the class's only part in that language."""
     rubric = course.rubric
     source = source_text(read_bytes(path, rubric.limits.source_kib << 10), str(path))
     if part:

@@ -10,14 +10,15 @@ from typing import Any, NamedTuple
 from asm.machine.machine import Machine
 from asm.program import Program
 from harness.editor.debugger.expressions import condition
-from harness.editor.debugger.launching import program_at
-from harness.editor.debugger.protocol import Client, optional, required
+from harness.editor.debugger.launch import program_at
+from harness.editor.debugger.protocol import Client
 from harness.editor.debugger.variables import places_named, watch_text
 from harness.languages.assembly.places import Breakpoint, Place
 from harness.languages.assembly.stepper import Stepper
 from harness.reports.view import Json
 from harness.support.errors import GraderError, InputError
 from harness.support.files import is_same
+from harness.support.json_values import optional, required
 
 _MOST_MESSAGES = 1000
 _IN_BRACES = re.compile(r"\{([^{}]*)\}")

@@ -5,43 +5,24 @@ import re
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeVar
+from typing import Any, BinaryIO, NamedTuple
 
 from pygls.uris import from_fs_path, to_fs_path
 
 from harness.reports.view import Json
 from harness.support.errors import InputError
+from harness.support.json_values import required
 from harness.support.text import MIB, printable
-
-Value = TypeVar("Value")
 
 _LONGEST_MESSAGE, _LONGEST_HEADER = 16 * MIB, 4096
 # It may follow the end of a message whose own length was wrong.
 _LENGTH = re.compile(rb"content-length:[ \t]*([0-9]{1,12})\s*$", re.IGNORECASE)
-_TYPE_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
 
 
 class Request(NamedTuple):
     seq: int
     command: str
     arguments: Any
-
-
-def optional(arguments: Any, name: str, default: Value) -> Value:
-    """An argument, which must be of the default's type."""
-    if not isinstance(arguments, dict):
-        raise InputError(f"expected an object with {name}")
-    value = arguments.get(name)
-    if value is not None and type(value) is not type(default):
-        raise InputError(f"{name} must be {_TYPE_NAMES[type(default)]}")
-    return default if value is None else value
-
-
-def required(arguments: Any, name: str, kind: type[Value]) -> Value:
-    value = optional(arguments, name, kind())
-    if arguments.get(name) is None:
-        raise InputError(f"{name} is missing")
-    return value
 
 
 class Connection:

@@ -11,16 +11,17 @@ from queue import SimpleQueue
 from typing import Any, NamedTuple, NoReturn
 
 from harness.editor.debugger.breakpoints import Breakpoints, logged
-from harness.editor.debugger.launching import Launch, launched
+from harness.editor.debugger.debuggee import MOTIONS, Debuggee, Motion
+from harness.editor.debugger.launch import Launch, launched
 from harness.editor.debugger.panel import Panel
-from harness.editor.debugger.protocol import Client, Connection, Request, optional, path_of, required
+from harness.editor.debugger.protocol import Client, Connection, Request, path_of
 from harness.editor.debugger.variables import Variables, places_named
-from harness.editor.debugger.walk import MOTIONS, Motion, Walk
-from harness.editor.streams import private_streams
 from harness.languages.assembly.stepper import Stepper
 from harness.reports.as_text import run_text
 from harness.reports.view import Json
+from harness.support.child_process import private_streams
 from harness.support.errors import GraderError, InputError
+from harness.support.json_values import optional, required
 from harness.support.text import printable
 
 _THREAD = 1
@@ -50,7 +51,7 @@ class _Interrupted(Exception):
 class _Debugged(NamedTuple):
     launch: Launch
     stepper: Stepper
-    walk: Walk
+    walk: Debuggee
     variables: Variables
     panel: Panel
 
@@ -155,7 +156,7 @@ class Session:
             place = f"Line {first.line}: " if first.line else ""
             raise InputError(f"{launch.path.name} does not build. {place}{first.message}")
         stepper = launch.stepper()
-        walk, panel = Walk(stepper, self._breakpoints, view.part.trials[0].faults), Panel(view, stepper)
+        walk, panel = Debuggee(stepper, self._breakpoints, view.part.trials[0].faults), Panel(view, stepper)
         self._tell("msweep/page", **panel.page())
         self._launched = _Debugged(launch, stepper, walk, Variables(stepper), panel)
         for each in self._breakpoints.attach(launch.path, stepper):

@@ -27,9 +27,9 @@ from harness.editor.language.live import Live
 from harness.editor.language.live_run import Played, in_haste
 from harness.editor.language.protocol import AnsweringProtocol
 from harness.editor.language.worker import Worker
-from harness.editor.streams import private_streams
 from harness.editor.workspace import rubric_file_for
 from harness.model.rubric import Rubric
+from harness.support.child_process import private_streams
 from harness.support.errors import GraderError
 from harness.support.version import VERSION
 

@@ -5,8 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.intake.downloads.claims import ANONYMOUS_ID, CANVAS_ID, FOLDER_NAME, FOLDERS, Context, Student, students_of
+from harness.intake.downloads.claims import ANONYMOUS_ID, CANVAS_ID, FOLDER_NAME, FOLDERS, Context
 from harness.intake.downloads.layouts import CHOICES, LAYOUTS
+from harness.intake.downloads.students import Student, students_of
 from harness.intake.downloads.walk import Walk
 from harness.intake.entries import folder_entries, open_archive
 from harness.model.rubric import Rubric

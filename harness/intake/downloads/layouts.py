@@ -1,19 +1,36 @@
-"""Which system wrote the names in one folder."""
+"""The course systems whose downloads can be read, and which of them wrote the names in one folder."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 from harness.intake.downloads import autolab, blackboard, brightspace, canvas, gradescope, moodle, prairielearn
 from harness.intake.downloads.claims import CANVAS_ID, FOLDERS, Context, Evidence, Found
 from harness.intake.entries import Entry
 
-_READERS = {
-    "canvas": canvas.read,
-    "brightspace": brightspace.read,
-    "moodle": moodle.read,
-    "blackboard": blackboard.read,
-    "gradescope": gradescope.read,
-    "autolab": autolab.read,
-    "prairielearn": prairielearn.read,
+
+class Layout(NamedTuple):
+    """How one course system names the files of a download, and what its ids are."""
+
+    read: Callable[[list[Entry], Context], Found]
+    # The fields of a roster that come nearest to its ids, the likeliest first.
+    roster_fields: tuple[str, ...] = ()
+    # Its ids are numbers of its own, which may equal somebody's student number by chance.
+    has_own_ids: bool = False
+    # Its ids are given out afresh for each assignment, so the same id in another term is somebody else's.
+    reuses_ids: bool = False
+
+
+SYSTEMS = {
+    "canvas": Layout(canvas.read, has_own_ids=True),
+    "brightspace": Layout(brightspace.read, ("number", "login"), has_own_ids=True),
+    "moodle": Layout(moodle.read, has_own_ids=True, reuses_ids=True),
+    "blackboard": Layout(blackboard.read, ("login", "number")),
+    "gradescope": Layout(gradescope.read, ("number", "email")),
+    "autolab": Layout(autolab.read, ("email", "login")),
+    "prairielearn": Layout(prairielearn.read, ("email", "login")),
 }
-LAYOUTS = (*_READERS, FOLDERS)
+LAYOUTS = (*SYSTEMS, FOLDERS)
+WITH_OWN_IDS = frozenset(name for name, layout in SYSTEMS.items() if layout.has_own_ids)
 CHOICES = f"The choices for --layout are {', '.join(LAYOUTS)}"
 
 
@@ -24,7 +41,7 @@ def names_in(found: Found) -> set[str]:
 
 def systems_fitting(entries: list[Entry], context: Context) -> dict[str, Found]:
     """The readings that no other explains away. Students name their own files, so one name may fit several systems."""
-    readings = {name: read(entries, context) for name, read in _READERS.items() if context.layout in ("", name)}
+    readings = {name: each.read(entries, context) for name, each in SYSTEMS.items() if context.layout in ("", name)}
     holders = {entry.path[0] for entry in entries if len(entry.path) > 1 or entry.is_archive}
     names = {layout: names_in(found) for layout, found in readings.items()}
     evidence = {

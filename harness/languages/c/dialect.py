@@ -70,7 +70,7 @@ _REFUSALS = {
 
 
 def only_gcc_builds(source: str, diagnostics: list[Diagnostic]) -> str:
-    """Says where and what, or is empty. Only the first error counts, since later ones may follow from it."""
+    """Names the gcc extension behind the first error, with its line, or is empty if there is none."""
     errors = [each for each in diagnostics if each.kind == "error"]
     # A missing brace looks like a function inside a function.
     if not errors or not (line := errors[0].line) or any(each.message == "expected '}'" for each in errors):

@@ -22,7 +22,7 @@ _LATER_PRAGMA = re.compile(r"(?m)^([ \t]*#[ \t]*pragma[ \t]+)(region|endregion|m
 
 
 def disarmed(source: str) -> str:
-    """Each becomes the definition of a macro that nothing uses, so every line keeps its number."""
+    """Turns each such directive into an unused #define, so every line keeps its number."""
     source = _LATER_PRAGMA.sub(lambda found: found[1] + found[2].upper(), source)
     # Text and splices by turns. The compiler joins the texts before it looks for directives.
     pieces = re.split(f"({_SPLICE})", source)

@@ -28,7 +28,7 @@ cd "$folder" && cp "$source" . && "$@" -o built >&2 && cat built
 
 
 def prebuilt(source: Path, *options: str) -> bytes:
-    """Empty if it does not build."""
+    """The built file, or no bytes if the source does not build."""
     return _built_once(compiler_command(), source.absolute(), options)
 
 

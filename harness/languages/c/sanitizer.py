@@ -39,7 +39,7 @@ class Finding(NamedTuple):
 
 
 def first_finding(report: str, file: str) -> Finding | None:
-    """A minor one comes last."""
+    """The first error in the report, or the first minor one if there is no other."""
     place = rf"{re.escape(file)}:(\d{{1,9}})"
 
     def lines_after(found: re.Match[str]) -> list[int]:

@@ -56,7 +56,7 @@ class Turn(NamedTuple):
     won: bool
     guesses: int
     cpu_seconds: float
-    # Why it lost, if not to a mine. It reads on from the entrant's name.
+    # Why it lost, if not to a mine. It completes the sentence '<entrant> ...'.
     forfeit: str | None = None
     passed_limit: bool = False
     scene: Scene = Scene()

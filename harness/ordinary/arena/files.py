@@ -4,7 +4,6 @@ import marshal
 import time
 from array import array
 from collections.abc import Generator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -77,28 +76,26 @@ def _play(contest: Contest, number: int, process: Process) -> Turn:
 def _referee(process: Process, game: Game, tail: Tail) -> Message | None:
     """Answers moves until the game or the process ends, and returns the last words of a dying one. Raises Forfeit."""
     cells, history = game.position.cells, game.position.history
-    last_words = None
-    with suppress(channel.Garbage):
-        for message in channel.messages(process.receive):
-            if message.code in COMMAND_NAMES:
-                known = len(history)
-                game.move(message.code, message.first)
-                if game.over:
-                    break
-                changes = [number for square in history[known:] for number in (square, cells[square])]
-                process.send(array("i", [len(changes), *changes]).tobytes())
-            elif message.code == child.PRINTED:
-                tail.stream.write(message.text)
-            elif message.code == child.NONSENSE:
-                raise Forfeit(message.text)
-            elif message.code == channel.RETURNED:
-                raise Forfeit("stopped before the game was over")
-            elif message.code == channel.DYING:
-                last_words = message
-            else:
-                raise channel.Garbage
-        return last_words
-    raise Forfeit(deaths.GARBAGE.action)
+    listener = channel.Listener(process.receive)
+    for message in listener:
+        if message.code in COMMAND_NAMES:
+            known = len(history)
+            game.move(message.code, message.first)
+            if game.over:
+                break
+            changes = [number for square in history[known:] for number in (square, cells[square])]
+            process.send(array("i", [len(changes), *changes]).tobytes())
+        elif message.code == child.PRINTED:
+            tail.stream.write(message.text)
+        elif message.code == child.NONSENSE:
+            raise Forfeit(message.text)
+        elif message.code == channel.RETURNED:
+            raise Forfeit("stopped before the game was over")
+        else:
+            listener.heard_garbage = True
+    if listener.heard_garbage:
+        raise Forfeit(deaths.GARBAGE.action)
+    return listener.last_words
 
 
 def _death(ending: Ending, last_words: Message | None, task: Task) -> tuple[str, bool]:

@@ -6,8 +6,8 @@ from enum import Enum
 from backend.field import Square
 from backend.position import Position
 from harness.ordinary.hints.board import COUNTS, FLAG, SHOWN_MINE, Board
+from harness.ordinary.hints.phrases import conflict_in_words, counts_at, percent, place, places, sentence
 from harness.ordinary.hints.reasons import SureMove, sure_moves
-from harness.ordinary.hints.wording import conflict_in_words, counts_at, percent, place, places, sentence
 from harness.support.errors import InputError
 from harness.support.text import plural
 from solvers.exact.analysis import WORK_LIMIT, ImpossiblePosition, analyse

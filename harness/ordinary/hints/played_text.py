@@ -7,7 +7,7 @@ from typing import NamedTuple
 from backend.console import INSTRUCTION, LOSS, QUESTION, SETUP, SYMBOLS, WIN
 from backend.position import FLAGGED, HIDDEN, MINE
 from harness.ordinary.hints.board import COUNTS, FLAG, SHOWN_MINE, UNMARKED, Board, check_size, joined_rows
-from harness.ordinary.hints.wording import place
+from harness.ordinary.hints.phrases import place
 from harness.support.errors import InputError
 from harness.support.text import one_line, plural
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.ordinary.hints.board import COUNTS, FLAG, QUESTION, SHOWN_MINE, UNMARKED, Board, check_size, joined_rows
+from harness.ordinary.hints.phrases import place
 from harness.ordinary.hints.played_text import is_from_play, read_played
-from harness.ordinary.hints.wording import place
 from harness.support.errors import InputError
 from harness.support.text import MIB, decode, one_line, plural, read_bytes, size_in_words
 

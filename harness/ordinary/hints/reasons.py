@@ -9,7 +9,7 @@ import numpy as np
 
 from backend.field import Square
 from backend.position import FLAGGED, HIDDEN, MINE, Position
-from harness.ordinary.hints.wording import counts_at, places
+from harness.ordinary.hints.phrases import counts_at, places
 from harness.support.text import plural
 from solvers.exact.analysis import Analysis, ImpossiblePosition
 from solvers.exact.clues import Clues

@@ -8,7 +8,7 @@ import click
 from backend.field import Square
 from harness.ordinary.hints.advice import Advice, State
 from harness.ordinary.hints.board import COUNTS, FLAG
-from harness.ordinary.hints.wording import percent, place, whole_percent
+from harness.ordinary.hints.phrases import percent, place, whole_percent
 from harness.support.text import plural
 
 _LEGEND = (

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from harness.bundles.wheel import student_wheel
-from harness.editor.vscode.packing import EXTENSION_NAME
+from harness.editor.vscode.vsix import EXTENSION_NAME
 from harness.support.version import VERSION
 from tests.support import msweep
 

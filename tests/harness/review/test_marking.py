@@ -7,7 +7,7 @@ from harness.classroom.decisions.kinds import Adjust, Mark, Reviewed
 from harness.classroom.record import ClassRecord
 from harness.classroom.store.log import all_of
 from harness.review.app import make_app
-from harness.review.desk import Desk
+from harness.review.app_state import AppState
 from harness.review.names import handle_of
 from tests.classes import call, write_tree, zipped
 from tests.harness.review.conftest import UNCOMMENTED
@@ -238,14 +238,14 @@ def test_a_save_that_is_tried_again_acts_once_and_on_the_same_code(at_ada, serve
     "body", [b"[" * 100_000, b'{"a":' * 5000, b"{", b"\xff", b'{"request": "\\ud800"}', b"9" * 9999], ids=len
 )
 def test_a_malformed_or_deeply_nested_request_gets_a_400(graded_once, body):
-    client = make_app(Desk(ClassRecord(graded_once)), "token").test_client()
+    client = make_app(AppState(ClassRecord(graded_once)), "token").test_client()
     sent = {"data": body, "content_type": "application/json", "headers": {"X-Grader": "Pat"}}
     assert {client.post(f"/token/api/{path}", **sent).status_code for path in ("undo", f"students/{ADA}")} == {400}
 
 
 def test_a_request_is_known_again_after_a_restart_and_is_not_done_anew_once_undone(folder):
     def post(values):
-        client = make_app(Desk(ClassRecord(folder)), "token").test_client()
+        client = make_app(AppState(ClassRecord(folder)), "token").test_client()
         return client.post(f"/token/api/students/{ADA}", json=values, headers={"X-Grader": "Pat"})
 
     values = {"action": "mark", "part": "P1-2", "marks": [{"item": "names"}], "request": "one"}

@@ -4,7 +4,6 @@ import base64
 import json
 import shutil
 import socket
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,9 +13,10 @@ from hypothesis import strategies as st
 
 from harness.classroom.record import ClassRecord
 from harness.review.app import make_app
-from harness.review.desk import Desk
+from harness.review.app_state import AppState
 from harness.review.names import handle_of
-from harness.review.refreshing import refresh
+from harness.review.refresher import refresh
+from harness.support.child_process import ChildProcess
 from harness.support.errors import InputError
 from tests.classes import BASELINE, PDF, call, grades, write_tree, zipped
 from tests.harness.review.conftest import UNCOMMENTED
@@ -28,7 +28,7 @@ ADA, BO, CY = map(handle_of, ("1001", "1002", "1003"))
 
 class App:
     def __init__(self, folder):
-        self.folder, self.desk = folder, Desk(ClassRecord(folder))
+        self.folder, self.desk = folder, AppState(ClassRecord(folder))
         self.flask = make_app(self.desk, "token")
 
     def get(self, path, **options):
@@ -175,7 +175,7 @@ def test_a_link_out_of_the_folder_is_not_followed(app, tmp_path):
         ("style", {"points": "11"}, "from 0 to 10"),
         ("style", {"points": "nan"}, "must be a number"),
         ("score", {"points": "1,000"}, "must be a number"),
-        ("score", {"points": 5}, "wrong type"),
+        ("score", {"points": 5}, "points must be text"),
         ("adjust", {"points": "-500"}, "at most 70"),
         ("adjust", {"points": "0"}, "more than 0"),
         ("late", {"late": "soon"}, "days or a percent"),
@@ -427,7 +427,7 @@ def test_unknown_lateness_is_answered_by_days_or_a_percent(app, typed, total):
 
 
 def test_a_download_holds_a_decision_that_was_made_during_its_update(app, monkeypatch):
-    run, scores = subprocess.run, ["30"]
+    run, scores = ChildProcess.call, ["30"]
 
     def run_and_decide(*arguments, **options):
         done = run(*arguments, **options)
@@ -435,7 +435,7 @@ def test_a_download_holds_a_decision_that_was_made_during_its_update(app, monkey
             app.do("score", points=scores.pop())
         return done
 
-    monkeypatch.setattr(subprocess, "run", run_and_decide)
+    monkeypatch.setattr(ChildProcess, "call", run_and_decide)
     assert app.uploaded()["1001"] == "30.00"
 
 

@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from harness.ordinary.hints.advice import Advice
 from harness.ordinary.hints.board import FLAG, UNMARKED
+from harness.ordinary.hints.phrases import whole_percent
 from harness.ordinary.hints.screenshot.reader import Screenshot
-from harness.ordinary.hints.wording import whole_percent
 
 Colour = tuple[int, int, int]
 

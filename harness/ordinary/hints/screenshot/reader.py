@@ -12,11 +12,11 @@ from PIL import Image, ImageOps
 
 from backend.field import neighbour_table
 from harness.ordinary.hints.board import COUNTS, UNMARKED, Board
+from harness.ordinary.hints.phrases import listed, place, places
 from harness.ordinary.hints.screenshot.grid import Floats, Grid, Pixels, Span, find_grids
 from harness.ordinary.hints.screenshot.looks import LOOKS, tones
 from harness.ordinary.hints.screenshot.measure import Measures, measure_tiles
 from harness.ordinary.hints.screenshot.tiles import UNDER_CURSOR, UNREADABLE, name_tiles
-from harness.ordinary.hints.wording import listed, place, places
 from harness.support.errors import InputError
 from harness.support.text import plural
 

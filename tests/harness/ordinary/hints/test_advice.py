@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from backend.position import FLAGGED, HIDDEN, Position
 from harness.ordinary.hints import reasons
 from harness.ordinary.hints.advice import State, advise, hint_in_words
+from harness.ordinary.hints.phrases import percent, whole_percent
 from harness.ordinary.hints.reasons import Reason
-from harness.ordinary.hints.wording import percent, whole_percent
 from harness.support.errors import InputError
 from tests.harness.ordinary.hints.boards import board_of, counts_of, layouts, random_board
 

@@ -49,7 +49,7 @@ class LiveClass:
         self.last = _looked_over(self.state(), None)
 
     def state(self) -> ClassState:
-        """Playing can clear a download of doubt with no new entry, so a doubt is never remembered."""
+        """The class as it is now. A state with a doubt about a download is not cached: play can clear the doubt."""
         state = self._record.state()
         return ClassState(state.folder, state.history, state) if state.doubted_downloads else state
 
@@ -64,12 +64,12 @@ class LiveClass:
             return self.last
 
     def _last_update(self) -> int:
-        """Whatever plays files or searches for copies ends by writing the summary."""
+        """Changes when files were played or copies searched for, since both end by writing the summary."""
         return time_of(self._record.folder.path / SUMMARY)
 
 
 def time_of(path: Path) -> int:
-    """It is 0 for a file that is absent."""
+    """When a file was last written, or 0 if it is absent."""
     with suppress(FileNotFoundError):
         return path.stat().st_mtime_ns
     return 0

@@ -17,11 +17,11 @@ from harness.model.fields import fresh_seed
 from harness.model.plan import Plan
 from harness.model.rubric import FILE_NAME, rubric_text
 from harness.reports.changes import Change, History, Marks, change_json, change_text, marks_of
-from harness.support.background import Background
 from harness.support.errors import OUT_OF_MEMORY, GraderError, InputError
 from harness.support.files import write_output
 from harness.support.terminal import painter
 from harness.support.text import printable
+from harness.support.workers import Background
 
 
 class _Graded(NamedTuple):
@@ -33,7 +33,7 @@ class _Graded(NamedTuple):
 
 
 def watch(request: Request) -> NoReturn:
-    """A wrong call ends it at once. What goes wrong later is reported, and the next save may mend it."""
+    """Grades at each save, until Ctrl-C. Only a wrong call ends it: later errors are shown, and it goes on."""
     settings = [request.rubric_path or FILE_NAME, request.fields_path, request.submission_metadata]
     inputs = [*request.names, *map(str, filter(None, settings))]
     for name in inputs:

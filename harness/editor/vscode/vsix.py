@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from asm.misasim.dialect import OPERATIONS
-from harness.bundles.packing import Packed, as_zip
+from harness.bundles.packed_files import Packed, as_zip
 from harness.languages.assembly.puzzle import calls_of
 from harness.model.rubric import FILE_NAME
 from harness.parts.played.loading import BUNDLED, PuzzleSource

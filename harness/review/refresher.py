@@ -1,22 +1,22 @@
-"""Bringing the folder's outputs up to date behind the graders' backs.
+"""Keeps a class's gradebook and feedback up to date while graders work in the review app.
 
 It happens in a process of its own, which may fork workers and play students' programs, as a threaded server must not.
 """
 
 import os
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from harness.classroom.inputs.rubric_file import Edit, edit_in
 from harness.classroom.record import ClassRecord
 from harness.classroom.store.folder import CANVAS, RUBRIC
 from harness.classroom.update import Wishes, take_edit, update
-from harness.review.live import time_of
+from harness.review.live_class import time_of
+from harness.support.child_process import ChildProcess
 from harness.support.errors import GraderError, InputError
 from harness.support.workers import available_cores
 
@@ -86,18 +86,13 @@ class Refresher:
                 self.trouble = ""
                 return
             started = time.monotonic()
-            # Python imports from the current folder first, and the grader's own may hold students' files.
-            done = subprocess.run(
-                [sys.executable, "-m", __name__, self._folder],
-                cwd=Path(__file__).parents[2],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-            )
+            try:
+                with closing(ChildProcess(is_quiet=True)) as child:
+                    cause = child.call(_refresh_in_child, self._folder)
+            except ChildProcessError as error:
+                cause = str(error)
             self._rest = max(_SECONDS_OF_REST, _REST_FOR_EACH_SECOND_OF_WORK * (time.monotonic() - started))
-            if done.returncode:
-                cause = done.stderr.strip().rpartition("\n")[2] or "the work was stopped"
+            if cause:
                 self.trouble = f"The decisions are safe, but the gradebook and the feedback are not up to date: {cause}"
                 raise GraderError(self.trouble)
             self._done, self.trouble = time_of(self._folder / CANVAS), ""
@@ -118,11 +113,14 @@ def refresh(record: ClassRecord, workers: int = 1) -> None:
         update(record, wishes)
 
 
-if __name__ == "__main__":
+def _refresh_in_child(folder: Path) -> str:
+    """Returns the cause of a failure, or nothing."""
     if sys.platform != "win32":
         # The graders' keys come first.
         os.nice(10)
     try:
-        refresh(ClassRecord(Path(sys.argv[1])), available_cores())
-    except (GraderError, InputError) as error:
-        sys.exit(str(error))
+        refresh(ClassRecord(folder), available_cores())
+    except Exception as error:
+        cause = str(error) if isinstance(error, GraderError | InputError) else f"{type(error).__name__}: {error}"
+        return cause.strip().rpartition("\n")[2]
+    return ""

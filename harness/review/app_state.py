@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from harness.classroom.grades.state import ClassState
 from harness.classroom.record import ClassRecord
 from harness.review.dossier import Dossier, dossier_of
-from harness.review.live import LiveClass
+from harness.review.live_class import LiveClass
 from harness.review.names import HiddenNames, Names, handle_of
-from harness.review.refreshing import Refresher
+from harness.review.refresher import Refresher
 from harness.support.errors import InputError
 
 # A browser slows a tab in the background, and one that has fallen silent for this long has left.
@@ -55,7 +55,7 @@ class Unknown(InputError):
     """The address names nothing that is in the class."""
 
 
-class Desk:
+class AppState:
     def __init__(self, record: ClassRecord) -> None:
         self.record = record
         self.live = LiveClass(record)
@@ -75,7 +75,7 @@ class Desk:
 class Grader(NamedTuple):
     """Who is asking."""
 
-    desk: Desk
+    desk: AppState
     name: str
     hides_names: bool
     # For a save: its id, and the token of the question that they have said yes to.

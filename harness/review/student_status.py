@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from harness.classroom.decisions.kinds import Excuse, Late, Refer, SetScore
 from harness.classroom.grades import cases
 from harness.classroom.store.log import all_of
-from harness.review.desk import Grader, Json
+from harness.review.app_state import Grader, Json
 from harness.review.dossier import Dossier
 from harness.review.entries import case_json
 from harness.review.referrals import referral_json

@@ -1,0 +1,97 @@
+"""From the arguments of `launch` to a trial that has been played."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from asm.program import Program
+from harness.editor.debugger.protocol import path_of
+from harness.editor.workspace import fixed_seed, rubric_file_for, rubric_for
+from harness.entry import play_file, read_fields
+from harness.intake.solvers import solver_from_text
+from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.run import Run
+from harness.languages.assembly.stepper import Stepper
+from harness.model.plan import Plan, make_plan
+from harness.model.result import Result
+from harness.model.rubric import MAX_SEED, Rubric, names_a_file
+from harness.model.settings import Keep
+from harness.parts.played.loading import PuzzleSource
+from harness.reports.trials_view import TrialsView
+from harness.reports.view import views_of
+from harness.support.errors import InputError
+from harness.support.json_values import optional
+from harness.support.languages import language_of
+from harness.support.text import read_bytes, text_and_encoding, tidy
+
+
+class Launch(NamedTuple):
+    path: Path
+    # As `msweep run` has it.
+    result: Result
+    attempt: Attempt
+
+    @property
+    def view(self) -> TrialsView:
+        view: TrialsView = views_of(self.result)[0]
+        return view
+
+    def stepper(self) -> Stepper:
+        return Stepper(Run(self.attempt, rewindable=True), self.view.part.trials[0].field)
+
+
+def launched(arguments: Any, rules: str | None) -> Launch:
+    """Builds the program and, if it builds, plays it. Raises InputError and GraderError."""
+    if not (program := optional(arguments, "program", "")):
+        raise InputError("launch needs program, the path of an assembly file")
+    path = Path(os.path.abspath(Path(optional(arguments, "cwd", ""), path_of(program))))
+    if language_of(path.name) != "mips":
+        raise InputError(f"{path.name} is not assembly: its name must end in .asm or .s")
+    puzzle, named = optional(arguments, "puzzle", ""), optional(arguments, "rubric", "")
+    rubric_file = path.parent / path_of(named) if named else None
+    puzzle = str(path.parent / path_of(puzzle)) if names_a_file(puzzle) else puzzle
+    source, rubric = _source_and_rubric(path, puzzle or None, rubric_file)
+    plan = _plan(arguments, rubric._replace(rules=rules or rubric.rules), path.parent)
+    solver = solver_from_text(str(path), source, rubric)
+    result = play_file(solver, plan, str(rubric_file or rubric_file_for(path) or ""))
+    return Launch(path, result, _attempt(source, plan))
+
+
+def program_at(path: Path) -> Program | None:
+    """For breakpoints that come before the launch. Raises InputError and GraderError."""
+    source, rubric = _source_and_rubric(path)
+    return _attempt(source, Plan(rubric)).assembly().program
+
+
+def _source_and_rubric(path: Path, puzzle: str | None = None, named: Path | None = None) -> tuple[str, Rubric]:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(f"{path} is not a file")
+    limit = rubric_for(path, "", puzzle, named).limits.source_kib << 10
+    text = text_and_encoding(read_bytes(path, limit), path.name)[0]
+    # An editor counts CR CR LF as two line ends, and our lines must be its lines.
+    source = tidy(text.replace("\r\n", "\n").replace("\r", "\n"), path.name)
+    return source, rubric_for(path, source, puzzle, named)
+
+
+def _attempt(source: str, plan: Plan) -> Attempt:
+    puzzle = PuzzleSource(plan.rubric.puzzle.name, plan.rubric.puzzle.text)
+    return Attempt(source, puzzle, plan.settings).keeping(Keep.WHOLE_TRIALS)
+
+
+def _plan(arguments: Any, rubric: Rubric, folder: Path) -> Plan:
+    field, seed = optional(arguments, "field", ""), _seed(arguments.get("seed"))
+    if not field:
+        return make_plan(rubric, trials=1, seed=fixed_seed(rubric) if seed is None else seed)
+    beside = os.path.join(folder, field)
+    fields = read_fields(rubric, [beside if os.path.isfile(beside) else field])
+    return make_plan(rubric, trials=1, seed=seed, fields=fields)
+
+
+def _seed(given: object) -> int | None:
+    """The seed to play. It may be given as text, since JavaScript rounds large numbers."""
+    if given is None:
+        return None
+    text = str(given)
+    if not (text.isascii() and text.isdigit() and len(text) <= len(str(MAX_SEED)) and int(text) <= MAX_SEED):
+        raise InputError(f"seed must be a whole number from 0 to {MAX_SEED}")
+    return int(text)
