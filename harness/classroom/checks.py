@@ -38,10 +38,8 @@ _ANSWERED_BY_KEEP = (cases.NEWER, cases.OTHER_ASSIGNMENT, cases.CUT_PENALTY)
 
 
 def admitted(changes: Sequence[Change], state: ClassState) -> list[Change]:
-    """Completed with what their author left unsaid, and without those that are in force already.
-
-    Raises InputError if any of them cannot be meant, or would have no effect.
-    """
+    """The changes as they will be stored: filled in, and without those that are in force already. Raises InputError if
+    any of them is invalid, or would have no effect."""
     for undo in all_of(changes, Undo):
         _check_undo(undo, state.history)
     before_decisions = state.after([each for each in changes if not isinstance(each, Decision)])
@@ -82,7 +80,7 @@ def _check_sheets(state: ClassState) -> None:
 
 
 def _check_against_unnamed(state: ClassState) -> None:
-    """The row of an unnamed sheet may have been edited since, so any of the same sign for that student may be it."""
+    """Refuses a row that may repeat one of a converted folder's nameless sheet: same student, same sign."""
     unnamed = {name for name, sheet in state.sheets.items() if sheet.is_unnamed and sheet.rows}
     rows = [each for each in all_of(state.decisions, Adjust) if each.sheet and (each.points or each.percent)]
 
@@ -107,14 +105,14 @@ def _admitted(decision: Decision, state: ClassState, verdict_beside: Verdict | N
         if course.named_parts and decision.part not in course.named_parts:
             raise InputError(f"{decision.part} is not among the parts named by --part")
     if isinstance(decision, Item | Dismiss) and not decision.student:
-        decision.check(course.terms)
+        decision.check(course.decision_limits)
         if isinstance(decision, Item):
             _check_title(decision, state)
         return [decision]
     student = state.student(state.roll.find(decision.student).id)
     _check_verdict(decision, student, verdict_beside or student.verdict)
-    decision = _completed(replace(decision, student=student.who.id, seen=student.seen), student, state)
-    decision.check(course.terms)
+    decision = _completed(replace(decision, student=student.who.id, seen=student.work_keys), student, state)
+    decision.check(course.decision_limits)
     if not decision.sheet and _is_in_force(decision, student):
         return []
     if isinstance(decision, Match):
@@ -159,7 +157,7 @@ def _completed(decision: Decision, student: Student, state: ClassState) -> Decis
 
 
 def picked_file(pick: Pick, student: Student, course: Course) -> Part:
-    """For a pick that names its part. Raises InputError unless the file is a source in a language of that part."""
+    """The file that a pick names for its part. Raises InputError unless it is a source in a language of that part."""
     part = HandedIn(student, course).picked(pick)[pick.part].part
     if not part.source:
         raise InputError(part.diagnostics[0].message)
@@ -177,7 +175,8 @@ def part_with_style(course: Course) -> str:
 
 
 def _attempts_meant(late: Late, student: Student, state: ClassState) -> tuple[str, ...]:
-    """Those that are in question, or else those of the last such decision, or else the untimed ones that count."""
+    """The keys of the attempts that a Late decision is about. They are those of unknown lateness, or else those of the
+    last Late decision, or else the graded ones without a time."""
     work = state.graded(student.who.id).work
     names = [name for name in work.counting if late.part in ("", name)]
     counting = [work.counting[name] for name in names if work.counting[name].timing.attempt]
@@ -201,7 +200,7 @@ def _attempts_meant(late: Late, student: Student, state: ClassState) -> tuple[st
 
 
 def _is_in_force(decision: Decision, student: Student) -> bool:
-    """Points and marks add up, so two of them are never one."""
+    """Whether the student's last decision of this kind says the same. Points and marks add up, so they never repeat."""
     if isinstance(decision, Adjust | Mark):
         return False
     family = next(kind for kind in (Verdict, FileChoice, StyleRuling, type(decision)) if isinstance(decision, kind))

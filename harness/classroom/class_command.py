@@ -21,12 +21,12 @@ from harness.classroom.inputs.downloads import download_changes
 from harness.classroom.inputs.programs import known_solutions
 from harness.classroom.inputs.rubric_file import Overrides, check_omissions, edit_in, rubric_changes, rubric_given
 from harness.classroom.inputs.sheets import sheet_changes
-from harness.classroom.moves import count_of_told
+from harness.classroom.moves import count_of_reported_moves
 from harness.classroom.record import ClassRecord, holds_a_class, scratch_copy
 from harness.classroom.store import database
 from harness.classroom.store.folder import DATABASE, RUBRIC, ClassFolder
 from harness.classroom.store.log import Change, History, last_of
-from harness.classroom.update import Wishes, take_edit, update
+from harness.classroom.update import UpdateOptions, record_rubric_edit, update
 from harness.intake.sheets import LARGEST_SHEET
 from harness.model.parts import NOT_GRADED
 from harness.model.rubric import Rubric
@@ -72,9 +72,9 @@ def grade_class(request: Request) -> Outcome:
 
 
 def _run(request: Request, path: Path) -> Outcome:
-    """`path` is the folder that is written. Whatever can be wrong with the request is found before it is made."""
+    """Does the whole command in the folder `path`. A new folder is made only once the request has been checked."""
     inputs = (request.out, *request.downloads, *(request.against or ()), request.roster, request.overrides.rubric_path)
-    wishes = Wishes(request.author, request.jobs, private=tuple(str(each) for each in inputs if each))
+    options = UpdateOptions(request.author, request.jobs, private=tuple(str(each) for each in inputs if each))
     if request.overrides.rubric_path and is_same(request.overrides.rubric_path, request.out / RUBRIC):
         request = request._replace(overrides=request.overrides._replace(rubric_path=None))
     with ExitStack() as stack:
@@ -85,12 +85,12 @@ def _run(request: Request, path: Path) -> Outcome:
             state = ClassState(folder, History().with_entry(given, ""))
             admitted(sheet_changes(request.sheets, False, state), state)
         record = None if is_new else ClassRecord(path, folder.staging)
-        stack.enter_context(folder.turn())
+        stack.enter_context(folder.lock())
         if not (path / DATABASE).exists():
             database.create(path / DATABASE)
         record = record or ClassRecord(path, folder.staging)
         with folder.reading() as opened:
-            moves_before, is_empty = count_of_told(opened), not opened.history(History()).changes
+            moves_before, is_empty = count_of_reported_moves(opened), not opened.history(History()).changes
         if is_empty:
             given = given if is_new else _given(request, folder, None, news)
         else:
@@ -98,7 +98,7 @@ def _run(request: Request, path: Path) -> Outcome:
                 # It mends a damaged copy, without which the class cannot be read.
                 folder.files.keep([read_bytes(request.roster, LARGEST_SHEET)])
             last_entry = record.state().history.last_entry
-            news += [*record.remarks, *_edit_taken(record, request, wishes)]
+            news += [*record.remarks, *_edit_taken(record, request, options)]
             if record.state().history.last_entry > last_entry:
                 stack.enter_context(_telling_of_the_edit(record.state().history.last_entry, request.out))
             given = _given(request, folder, record.state(), news)
@@ -110,9 +110,9 @@ def _run(request: Request, path: Path) -> Outcome:
             return [*given, *sheet_changes(request.sheets, request.drops_sheets, after)]
 
         entry = record.commit(proposal, request.author)
-        wishes = wishes._replace(entry=entry.number, is_thorough=True, searches=True, rebaseline=request.rebaseline)
-        wishes = wishes._replace(so_far=request.so_far, replaces_rubric=bool(request.overrides.rubric_path))
-        overview, remarks, played = update(record, wishes)
+        options = options._replace(entry=entry.number, is_thorough=True, searches=True, rebaseline=request.rebaseline)
+        options = options._replace(so_far=request.so_far, replaces_rubric=bool(request.overrides.rubric_path))
+        overview, remarks, played = update(record, options)
         with folder.reading() as opened:
             moves, state = opened.moves(moves_before), record.state_in(opened)
     if request.is_dry_run:
@@ -140,7 +140,7 @@ def _telling_of_the_edit(entry: int, out: Path) -> Iterator[None]:
         ) from None
 
 
-def _edit_taken(record: ClassRecord, request: Request, wishes: Wishes) -> list[str]:
+def _edit_taken(record: ClassRecord, request: Request, options: UpdateOptions) -> list[str]:
     try:
         edit_in(record.state())
     except InputError:
@@ -148,11 +148,11 @@ def _edit_taken(record: ClassRecord, request: Request, wishes: Wishes) -> list[s
             # The rubric that is given mends one that cannot be read.
             return []
         raise
-    return take_edit(record, wishes)
+    return record_rubric_edit(record, options)
 
 
 def _given(request: Request, folder: ClassFolder, state: ClassState | None, news: list[str]) -> list[Change]:
-    """All but the sheets, which are read against the class as these changes leave it."""
+    """The changes that the request asks for, but for its sheets, which are read against the class that these leave."""
     if not (state or request.downloads):
         raise InputError(f"{request.out} holds no class yet, so name a download to grade")
     rubric, stated = rubric_given(request.overrides, state)
@@ -175,7 +175,7 @@ def _given(request: Request, folder: ClassFolder, state: ClassState | None, news
 
 
 def _none_of(change: Change) -> Change | None:
-    """What holds while the log has no change of this kind."""
+    """The default for this kind of change, which holds while the log has none. None if it has no default."""
     return type(change)() if isinstance(change, Column | Sandbox | KnownSolutions) else None
 
 
@@ -202,7 +202,7 @@ def _settings(
 
 
 def _check_column(request: Request, before: ClassState, after: ClassState) -> None:
-    """A folder holds one assignment."""
+    """Refuses a request that would put a second assignment's grades in this folder."""
     old, new = before.course.assignment, after.course.assignment
     if not old or request.drops_assignment:
         return
@@ -219,7 +219,7 @@ def _check_column(request: Request, before: ClassState, after: ClassState) -> No
 
 
 def _is_one_column(old: str, new: str, before: ClassState, after: ClassState) -> bool:
-    """A column has a title, an id and a heading, and may have been renamed."""
+    """Whether two names mean the same column of the gradebook, which may have been renamed between two exports."""
     if not after.roll.roster:
         return old.casefold() in (new.casefold(), new.casefold().rpartition(" (")[0])
     column = find_column(after.roll.roster, new)
@@ -231,7 +231,7 @@ def _is_one_column(old: str, new: str, before: ClassState, after: ClassState) ->
 
 
 def _check_files(state: ClassState) -> None:
-    """Those of entries that are undone or replaced too, since an undo can bring them back."""
+    """Raises FolderError if any kept file is damaged, even one of an undone entry, since that can come back."""
     names: dict[str, str] = {}
     for each in state.history.changes:
         if isinstance(each, Attempt):

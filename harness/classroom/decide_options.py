@@ -1,4 +1,4 @@
-"""The options of `msweep decide` as decisions."""
+"""Turns the options of `msweep decide` into changes for the log, for the students or the cases that it names."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -38,7 +38,7 @@ def cases_of_kind(name: str, part: str, overview: Overview) -> list[Case]:
 
 
 def for_cases(asked: Sequence[Decision], cases: Sequence[Case], folder: str) -> list[Change]:
-    """Each decision for the student of each case. A file or style is decided only for the case's own part."""
+    """Each decision for the student of each case. A pick or style points apply only to the case's own part."""
     found: list[Change] = []
     for case in cases:
         for each in asked:
@@ -53,7 +53,7 @@ def for_cases(asked: Sequence[Decision], cases: Sequence[Case], folder: str) -> 
 def for_students(
     asked: Sequence[Decision], typed: Sequence[str], state: ClassState, overview: Overview | None
 ) -> list[Change]:
-    """A dismissal needs the `overview`."""
+    """Each decision for each student whose id was `typed`. `overview` is needed only to dismiss cases."""
     found: list[Change] = []
     for name in typed:
         stray = _stray_named(name, asked, state)
@@ -69,7 +69,7 @@ def for_students(
 
 
 def dismissal(asked: Dismiss, student: str, cases: Sequence[Case], folder: str) -> Dismiss:
-    """Of those of the cases that need no answer."""
+    """Closes those of the cases that may be dismissed. Raises InputError if all of them need an answer."""
     if not (closed := [case for case in cases if case.can_be_dismissed]):
         cure = release_command(cases[0], folder) if CASE_KINDS[cases[0].kind].answer else "mend its cause"
         raise InputError(f"the case of {one_line(student)} needs an answer, and cannot be dismissed: {cure}")
@@ -80,7 +80,7 @@ def dismissal(asked: Dismiss, student: str, cases: Sequence[Case], folder: str) 
 
 
 def _stray_named(name: str, asked: Sequence[Decision], state: ClassState) -> Case | None:
-    """The list may give a reason after the name of a file without an owner."""
+    """The case of the ownerless file with this name, if the command only dismisses. Its "(reason)" may be left off."""
     if [type(each) for each in asked] != [Dismiss]:
         return None
     names = (each for download in state.downloads for each in download.strays)
@@ -88,7 +88,7 @@ def _stray_named(name: str, asked: Sequence[Decision], state: ClassState) -> Cas
 
 
 def undo_for(typed: str, asked: Sequence[Decision], comment: str, state: ClassState) -> Change:
-    """Of the student's last decision, or of those of the kinds that are asked for."""
+    """Undoes the student's decisions of the kinds that are `asked` for, or with none their last entry."""
     stray = _stray_named(typed, asked, state)
     student = "" if stray else state.roll.find(typed).id
     if stray:

@@ -1,4 +1,4 @@
-"""Noting which totals have moved, and the entry that moved each."""
+"""Records each move of a student's total, with the entry of the log that caused it."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -10,14 +10,15 @@ from harness.support.version import VERSION
 
 # The last entry whose moves have all been noted.
 _SETTLED = "settled"
-# While there are moves whose outputs are not yet written, the count of those before them.
+# Set only while some moves are not yet in the outputs: how many moves came before those.
 _UNTOLD = "untold after"
 
 
 def note_all_moves(
     opened: Database, state: ClassState, totals: Mapping[str, str], replayed: Mapping[str, Collection[str]]
 ) -> None:
-    """`totals` are everybody's as of `state`, and `replayed` has the tools that played a student's files again."""
+    """Records a move for each of the class's `totals` that differs from the last one recorded. `replayed` names, by
+    student, the new tools that played their files again, which explains a move that no entry does."""
     history = opened.history(state.history)
     later = list(history.subjects(history.changes[len(state.history.changes) :]))
     if any(each.is_for_all for each in later):
@@ -32,25 +33,25 @@ def note_all_moves(
         history = history.with_entry([PlayedAgain(tools=tuple(sorted(filter(None, tools))))], "msweep")
         opened.append(history.changes[-1:])
     if moved:
-        opened.put_note(_UNTOLD, str(count_of_told(opened)))
+        opened.put_note(_UNTOLD, str(count_of_reported_moves(opened)))
     opened.add_moves(
         Move(causes[key] or history.last_entry, key, known.get(key, ""), totals.get(key, "")) for key in moved
     )
     opened.put_note(_SETTLED, str(state.history.last_entry if later else history.last_entry))
 
 
-def count_of_told(opened: Database) -> int:
-    """A command that was cut short leaves its moves for the next one to tell."""
+def count_of_reported_moves(opened: Database) -> int:
+    """How many moves staff have been shown. A command that was cut short leaves its moves to the next one."""
     return int(opened.note(_UNTOLD) or opened.count_of_moves())
 
 
-def note_all_told(opened: Database) -> None:
+def mark_moves_reported(opened: Database) -> None:
     if opened.note(_UNTOLD):
         opened.put_note(_UNTOLD, "")
 
 
 def note_moves(opened: Database, entry: int, before: Mapping[str, str], after: Mapping[str, str]) -> None:
-    """For a caller who knows some students' totals just before and just after an entry."""
+    """Records the moves of one entry, given some students' totals just before and just after it."""
     known = opened.totals(after)
     opened.add_moves(
         Move(entry, key, before[key], after[key]) for key in after if after[key] != before[key] == known.get(key)
@@ -63,7 +64,7 @@ def _owner(change: Change, state: ClassState) -> str:
 
 
 def _causes(state: ClassState, settled: int) -> tuple[dict[str, int], int, int]:
-    """Of the entries since: the last about each student, the last about all, and the last."""
+    """Among the entries after `settled`: the last about each student, the last about everybody, and the very last."""
     history: History = state.history
     recent: Sequence[Change] = [each for each in history.changes if each.entry > settled]
     by_student, for_all = {}, 0

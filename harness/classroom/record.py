@@ -41,7 +41,8 @@ class Entry(NamedTuple):
 
 
 def holds_a_class(path: Path) -> bool:
-    """Raises an error if it holds some of one, so that what is there is kept."""
+    """Whether the folder is a results folder. Raises an error if it has only part of one, so that nothing is
+    overwritten."""
     if is_outdated(path) or (path / DATABASE).exists():
         return True
     if path.exists() and not path.is_dir():
@@ -55,7 +56,7 @@ def holds_a_class(path: Path) -> bool:
 
 @contextmanager
 def scratch_copy(path: Path) -> Iterator[Path]:
-    """For a command that must change nothing. The copy is absent if the folder is."""
+    """Yields a temporary copy of a results folder, or a path that does not exist if there is no class yet."""
     with TemporaryDirectory() as scratch:
         copy = Path(scratch, path.resolve().name)
         if holds_a_class(path):
@@ -67,15 +68,16 @@ def scratch_copy(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def state_as_it_is(path: Path) -> Iterator[ClassState]:
-    """Changes nothing, even in a folder of an earlier release."""
+def read_only_state(path: Path) -> Iterator[ClassState]:
+    """Yields the class without changing its folder. One of an earlier format is converted in a copy."""
     with scratch_copy(path) if is_outdated(path) else nullcontext(path) as readable:
         yield ClassRecord(readable).state()
 
 
 class ClassRecord:
     def __init__(self, path: Path, staging: Path | None = None) -> None:
-        """Converts a folder of an earlier release. See KeptFiles for `staging`."""
+        """Opens the class, and converts an earlier format. New files wait in `staging` until their entry is
+        accepted."""
         self.folder = ClassFolder(path, staging)
         # Sentences for staff, on what opening the folder did to it.
         self.remarks: list[str] = []
@@ -84,7 +86,7 @@ class ClassRecord:
             raise InputError(f"{path} holds no class. Make one with: msweep class DOWNLOAD --out {path}")
         require_locks(path)
         if is_outdated(path):
-            with self.folder.turn():
+            with self.folder.lock():
                 self.remarks += [convert(self.folder)] if is_outdated(path) else []
 
     def state(self) -> ClassState:
@@ -92,7 +94,7 @@ class ClassRecord:
             return self.state_in(opened)
 
     def state_in(self, opened: Database) -> ClassState:
-        """Only what is new since the last call is read."""
+        """The class as this transaction sees it. Only what is new since the last call is read."""
         known = self._state
         history = opened.history(known.history if known else History())
         if known is None or history is not known.history:
@@ -100,7 +102,8 @@ class ClassRecord:
         return known
 
     def commit(self, changes: Sequence[Change] | Proposal, author: str, joining: int = 0) -> Entry:
-        """Records all of them as one entry, or raises InputError. They join the entry `joining` if that is the last."""
+        """Records the changes as one entry, or raises InputError. If `joining` is the last entry, they are added to
+        it."""
         with self.folder.writing() as opened:
             state = self.state_in(opened)
             accepted = admitted(changes(state) if callable(changes) else changes, state)

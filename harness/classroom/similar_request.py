@@ -14,7 +14,7 @@ from harness.classroom.copies.programs import (
 from harness.classroom.copies.ranking import rank, starters_of, with_source
 from harness.classroom.exports.cache import current_grades
 from harness.classroom.inputs.programs import handed_in, known_solutions
-from harness.classroom.record import state_as_it_is
+from harness.classroom.record import read_only_state
 from harness.classroom.store.folder import ClassFolder
 from harness.model.rubric import Rubric
 from harness.similarity.comparison import Comparison, joined
@@ -52,7 +52,7 @@ class Candidates(NamedTuple):
 @contextmanager
 def of_results_folder(path: Path, against: Sequence[Path], parts: Sequence[str]) -> Iterator[Candidates]:
     """`against` comes on top of what the folder remembers."""
-    with state_as_it_is(path) as state:
+    with read_only_state(path) as state:
         rubric, grades = state.course.rubric, current_grades(state)
         wanted = [kind.name for kind in (rubric.parts_named(parts) if parts else rubric.kinds)]
         solutions, remarks = known_solutions(against, rubric, [path])

@@ -1,4 +1,4 @@
-"""One run of `decide`, `regrade`, `undo` or `log`: opening the class, and telling what an entry did to it."""
+"""One run of `decide`, `regrade`, `undo` or `log`: it opens the class, and prints what the command did to it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -11,11 +11,11 @@ from harness.classroom.exports.overview import Overview
 from harness.classroom.exports.summary import release_command
 from harness.classroom.grades.grade import Grade
 from harness.classroom.inputs.rubric_file import Edit, edit_in
-from harness.classroom.moves import count_of_told
+from harness.classroom.moves import count_of_reported_moves
 from harness.classroom.record import ClassRecord, Entry
 from harness.classroom.store.database import Move
 from harness.classroom.store.log import Change, all_of
-from harness.classroom.update import Wishes, take_edit, update
+from harness.classroom.update import UpdateOptions, record_rubric_edit, update
 from harness.intake.submission import listed
 from harness.model.parts import NOT_GRADED
 from harness.support.errors import GraderError, InputError
@@ -23,14 +23,18 @@ from harness.support.text import one_line
 from harness.support.workers import available_cores
 
 
-class Sitting:
+class StaffCommand:
     def __init__(
         self, path: Path, author: str, say: Callable[[str], None], staging: Path | None = None, only_reads: bool = False
     ) -> None:
-        """It first records any edit of the rubric, and says what that moved."""
-        self.record, self._say, self._wishes = ClassRecord(path, staging), say, Wishes(author, available_cores())
+        """Opens the class. If rubric.toml has been edited, it records that first, and prints the totals that moved."""
+        self.record, self._say, self._options = (
+            ClassRecord(path, staging),
+            say,
+            UpdateOptions(author, available_cores()),
+        )
         with self.record.folder.reading() as opened:
-            self._moves_told = count_of_told(opened)
+            self._moves_reported = count_of_reported_moves(opened)
         remarks = self.record.remarks
         try:
             edit = edit_in(self.record.state())
@@ -40,9 +44,9 @@ class Sitting:
             say(f"This edit is not in force: {one_line(str(error))}")
             return
         if remarks or edit != Edit((), []):
-            with self.record.folder.turn():
-                remarks += take_edit(self.record, self._wishes)
-                update(self.record, self._wishes)
+            with self.record.folder.lock():
+                remarks += record_rubric_edit(self.record, self._options)
+                update(self.record, self._options)
             moves = self._new_moves()
             for line in (*remarks, *(moved_lines(moves, self.record.state()) if moves else ())):
                 say(line)
@@ -52,13 +56,13 @@ class Sitting:
         return Overview(state, current_grades(state), last_search(state.folder))
 
     def finish(self, entry: Entry, asked: Sequence[Change] = ()) -> bool:
-        """Acknowledges the entry, and then brings the outputs up to date. Gives whether its students are graded."""
+        """Announces the entry, updates the outputs, and returns whether all of its students are graded."""
         changes, say = entry.changes or asked, self._say
         verb = f"Recorded as entry {entry.number}" if entry.number else "Already recorded"
         say(f"{verb}: {entry_words(changes, entry.state, with_names=False, with_comments=False)}.")
         try:
-            with self.record.folder.turn():
-                overview = update(self.record, self._wishes._replace(entry=entry.number)).overview
+            with self.record.folder.lock():
+                overview = update(self.record, self._options._replace(entry=entry.number)).overview
         except (GraderError, OSError) as error:
             raise GraderError(
                 f"the decision is safe, but the outputs are not up to date; run msweep class --out "
@@ -79,7 +83,7 @@ class Sitting:
 
     def _new_moves(self) -> list[Move]:
         with self.record.folder.reading() as opened:
-            moves, self._moves_told = opened.moves(self._moves_told), opened.count_of_moves()
+            moves, self._moves_reported = opened.moves(self._moves_reported), opened.count_of_moves()
         return moves
 
     def _outcome(self, grade: Grade, before: str, changes: Sequence[Change], overview: Overview) -> Iterator[str]:

@@ -30,7 +30,7 @@ from harness.classroom.store import folder as names
 from harness.classroom.store.folder import FEEDBACK, HELD, RESULTS, ClassFolder, stem_of
 from harness.classroom.store.kept_files import digest_of
 from harness.classroom.store.log import last_of
-from harness.sandbox.launching import forking_launchers
+from harness.sandbox.startup import forking_launchers
 from harness.support.files import encoded
 from harness.support.terminal import progress_bar
 

@@ -52,28 +52,28 @@ def decide_command(
     DIR is the results folder. A decision lasts until it is undone. With no option, this shows the student's total,
     attempts, open cases and history. With --dismiss, ID may also be a file that belongs to nobody.
     """
-    from harness.classroom import decide_options as deciding
-    from harness.classroom.staff_command import Sitting
+    from harness.classroom import decide_options
+    from harness.classroom.staff_command import StaffCommand
 
     if bool(students) == bool(case_kind) or (case_kind and undo):
         raise InputError("name students by their ids" + ("" if undo else ", or a case with --case, but not both"))
-    sitting = Sitting(folder, author, click.echo)
-    state = sitting.record.state()
+    command = StaffCommand(folder, author, click.echo)
+    state = command.record.state()
     part, comment = state.course.part_named(given["part"]), given["comment"]
-    asked = deciding.decisions_of({name.replace("_", "-"): value for name, value in given.items()}, part, comment)
+    asked = decide_options.decisions_of({name.replace("_", "-"): value for name, value in given.items()}, part, comment)
     if case_kind:
-        cases = deciding.cases_of_kind(case_kind, part, sitting.overview())
-        changes = deciding.for_cases(asked, cases, str(folder))
+        cases = decide_options.cases_of_kind(case_kind, part, command.overview())
+        changes = decide_options.for_cases(asked, cases, str(folder))
         students = tuple(case.student for case in cases if case.student)
     elif undo:
-        changes = [deciding.undo_for(each, asked, comment, state) for each in students]
+        changes = [decide_options.undo_for(each, asked, comment, state) for each in students]
     else:
-        changes = deciding.for_students(asked, students, state, sitting.overview() if given["dismiss"] else None)
+        changes = decide_options.for_students(asked, students, state, command.overview() if given["dismiss"] else None)
     if not changes:
-        click.echo("\n".join(sitting.descriptions(students)))
+        click.echo("\n".join(command.descriptions(students)))
         return 0
     changes = list(dict.fromkeys(changes))
-    return 0 if sitting.finish(sitting.record.commit(changes, author), changes) else GRADER_FAILED
+    return 0 if command.finish(command.record.commit(changes, author), changes) else GRADER_FAILED
 
 
 @click.command("regrade")
@@ -89,15 +89,15 @@ def regrade_command(folder: Path, student: str, file: Path, part: str, comment: 
     DIR is the results folder, which keeps a copy of FILE. To take it back: msweep undo DIR
     """
     from harness.classroom.inputs.regrade_files import check_owner, solvers_in
-    from harness.classroom.staff_command import Sitting
+    from harness.classroom.staff_command import StaffCommand
 
     staging = Path(click.get_current_context().with_resource(TemporaryDirectory()))
-    sitting = Sitting(folder, author, click.echo, staging)
-    record, state = sitting.record, sitting.record.state()
+    command = StaffCommand(folder, author, click.echo, staging)
+    record, state = command.record, command.record.state()
     who, solvers = state.roll.find(student), solvers_in(file, state.course.part_named(part), state.course)
     check_owner(file, who.id, state)
     regrades = record.regrades(who.id, solvers, comment)
-    return 0 if sitting.finish(record.commit(regrades, author), regrades) else GRADER_FAILED
+    return 0 if command.finish(record.commit(regrades, author), regrades) else GRADER_FAILED
 
 
 @click.command("undo")
@@ -111,10 +111,10 @@ def undo_command(folder: Path, entry: int | None, comment: str, author: str) -> 
     DIR is the results folder, and N a number from `msweep log`, by default the last. An undo is an entry too, so a
     second undo puts it back.
     """
-    from harness.classroom.staff_command import Sitting
+    from harness.classroom.staff_command import StaffCommand
 
-    sitting = Sitting(folder, author, click.echo)
-    return 0 if sitting.finish(sitting.record.undo(entry, author, comment)) else GRADER_FAILED
+    command = StaffCommand(folder, author, click.echo)
+    return 0 if command.finish(command.record.undo(entry, author, comment)) else GRADER_FAILED
 
 
 @click.command("log")
@@ -126,7 +126,7 @@ def log_command(folder: Path, student: str | None, author: str) -> int:
 
     DIR is the results folder. With ID, it shows only what concerns that student.
     """
-    from harness.classroom.staff_command import Sitting
+    from harness.classroom.staff_command import StaffCommand
 
-    click.echo("\n".join(Sitting(folder, author, click.echo, only_reads=True).log(student)))
+    click.echo("\n".join(StaffCommand(folder, author, click.echo, only_reads=True).log(student)))
     return 0

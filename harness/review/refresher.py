@@ -14,7 +14,7 @@ from pathlib import Path
 from harness.classroom.inputs.rubric_file import Edit, edit_in
 from harness.classroom.record import ClassRecord
 from harness.classroom.store.folder import CANVAS, RUBRIC
-from harness.classroom.update import Wishes, take_edit, update
+from harness.classroom.update import UpdateOptions, record_rubric_edit, update
 from harness.review.live_class import time_of
 from harness.support.child_process import ChildProcess
 from harness.support.errors import GraderError, InputError
@@ -107,10 +107,10 @@ class Refresher:
 
 
 def refresh(record: ClassRecord, workers: int = 1) -> None:
-    wishes = Wishes(_AUTHOR, workers, searches=True)
-    with record.folder.turn():
-        take_edit(record, wishes)
-        update(record, wishes)
+    options = UpdateOptions(_AUTHOR, workers, searches=True)
+    with record.folder.lock():
+        record_rubric_edit(record, options)
+        update(record, options)
 
 
 def _refresh_in_child(folder: Path) -> str:

@@ -13,7 +13,7 @@ _MARGINS = (2, 0)
 
 
 class Anchor(NamedTuple):
-    """The defaults are for the whole file."""
+    """The lines that a mark is on. With the defaults, it is on the whole file."""
 
     first: int = 0
     last: int = 0
@@ -42,7 +42,7 @@ def anchor_at(source: str, first: int, last: int) -> Anchor:
 
 
 def place_of(anchor: Anchor, lines: Sequence[str], digest: str) -> tuple[int, int] | None:
-    """None unless the lines are in one place only, since a remark on the wrong line is worse than one on none."""
+    """The first and last of the anchor's lines in this version of the file. None if they are gone or ambiguous."""
     first, last = anchor.first, anchor.last
     if not first or anchor.source == digest:
         return first, last

@@ -19,8 +19,8 @@ _MOST_DAYS, _LONGEST_TITLE = 1000, 200
 _MOST_TIMES_THE_MAXIMUM = 2
 
 
-class Terms(NamedTuple):
-    """What a decision is checked against."""
+class Limits(NamedTuple):
+    """What a decision's values are checked against."""
 
     rubric: Rubric
     max_points: float
@@ -36,15 +36,16 @@ class Decision(Change):
     # Empty for the whole submission.
     part: str = ""
     # The keys of the student's attempts, and the digests of their regraded files, when it was made.
+    # Work that is not among them is newer than the decision.
     seen: tuple[str, ...] = field(default=(), compare=False)
     # For a row of a sheet: the sheet's name, and its place there for messages.
     sheet: str = field(default="", compare=False)
     place: str = field(default="", compare=False)
-    # For a row that an earlier version of the sheet had too, the number that it had first. It keeps that turn.
+    # For a row that an earlier version of the sheet had too, the number that it had first, by which it is sorted.
     origin: int = field(default=0, compare=False)
 
-    def check(self, terms: Terms) -> None:
-        """Raises InputError if it cannot be meant."""
+    def check(self, limits: Limits) -> None:
+        """Raises InputError if its values are out of range."""
 
     def remark(self) -> str:
         """What the student reads."""
@@ -55,7 +56,7 @@ Some = TypeVar("Some", bound=Decision)
 
 
 def latest(decisions: Sequence[Decision], kind: type[Some], part: str = "") -> Some | None:
-    """Of this kind, and about this part or the whole submission."""
+    """The last decision of this kind that is about this part or the whole submission."""
     return next((each for each in reversed(decisions) if isinstance(each, kind) and each.part in ("", part)), None)
 
 
@@ -69,7 +70,7 @@ def _days(days: float) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict(Decision):
-    """It stands in place of the total. Only the last one counts."""
+    """A decision that replaces the total. Only the last one counts."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,15 +94,15 @@ class SetScore(Verdict, kind="score"):
     def words(self) -> str:
         return f"total set to {self.points:g}"
 
-    def check(self, terms: Terms) -> None:
-        most = terms.rubric.capped(_MOST_TIMES_THE_MAXIMUM * terms.max_points)
+    def check(self, limits: Limits) -> None:
+        most = limits.rubric.capped(_MOST_TIMES_THE_MAXIMUM * limits.max_points)
         if not 0 <= self.points <= most:
-            raise InputError(f"a score out of {terms.max_points:g} must be from 0 to {most:g}, not {self.points:g}")
+            raise InputError(f"a score out of {limits.max_points:g} must be from 0 to {most:g}, not {self.points:g}")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Adjust(Decision, kind="adjust"):
-    """Adds points or a percent. One with a percent of 0 or less also says what unknown lateness costs."""
+    """Adds points or a percent. A percent of 0 or less also settles what work of unknown lateness costs."""
 
     bears_on_total = True
 
@@ -113,10 +114,10 @@ class Adjust(Decision, kind="adjust"):
     def words(self) -> str:
         return f"{self.percent:+g}%" if self.percent is not None else f"{self.points:+g} points"
 
-    def check(self, terms: Terms) -> None:
-        """A sheet writes 0 for no effect, and a large penalty for every point."""
-        if not self.sheet and self.percent is None and not 0 < abs(self.points) <= terms.max_points:
-            raise InputError(f"add or take more than 0 and at most {terms.max_points:g} points, not {self.points:g}")
+    def check(self, limits: Limits) -> None:
+        """Checks the range, but not in a sheet, where 0 means no effect and a large penalty means every point."""
+        if not self.sheet and self.percent is None and not 0 < abs(self.points) <= limits.max_points:
+            raise InputError(f"add or take more than 0 and at most {limits.max_points:g} points, not {self.points:g}")
 
     def remark(self) -> str:
         return super().remark() if self.percent else self.comment
@@ -127,7 +128,7 @@ class Comment(Decision, kind="comment"):
     def words(self) -> str:
         return "comment"
 
-    def check(self, terms: Terms) -> None:
+    def check(self, limits: Limits) -> None:
         if not self.comment.strip():
             raise InputError("the comment is empty")
 
@@ -144,7 +145,7 @@ class Extend(Decision, kind="extend"):
     def words(self) -> str:
         return f"extended by {_days(self.days)}"
 
-    def check(self, terms: Terms) -> None:
+    def check(self, limits: Limits) -> None:
         if not 0 < self.days <= _MOST_DAYS:
             raise InputError(f"an extension is more than 0 and at most {_MOST_DAYS:,} days, not {self.days:g}")
 
@@ -157,7 +158,7 @@ class Late(Decision, kind="late"):
 
     days: float = 0
     percent: float = 0
-    # Their keys.
+    # The keys of the attempts that it is about.
     attempts: tuple[str, ...] = ()
 
     def words(self) -> str:
@@ -165,10 +166,10 @@ class Late(Decision, kind="late"):
             return f"lateness costs {self.percent:g}%"
         return f"{_days(self.days)} late" if self.days else "on time"
 
-    def check(self, terms: Terms) -> None:
+    def check(self, limits: Limits) -> None:
         if not (0 <= self.days <= _MOST_DAYS and 0 <= self.percent <= 100):
             raise InputError(f"lateness is from 0 to {_MOST_DAYS:,} days, or from 0% to 100%")
-        if self.days and not terms.rubric.has_late_rule:
+        if self.days and not limits.rubric.has_late_rule:
             raise InputError("the rubric has no late rule to say what a day costs. Give a percent, such as 10%")
 
 
@@ -181,7 +182,7 @@ class SetRules(Decision, kind="rules"):
     def words(self) -> str:
         return f"graded under the {self.rules} rules"
 
-    def check(self, terms: Terms) -> None:
+    def check(self, limits: Limits) -> None:
         if self.rules not in RULES:
             raise InputError(f"the rules are {' or '.join(RULES)}")
 
@@ -195,7 +196,7 @@ class FileChoice(Decision):
 
 @dataclass(frozen=True, kw_only=True)
 class Regrade(FileChoice, kind="regrade"):
-    """Brings a file of its own."""
+    """Grades a file that staff supplied."""
 
     file: str
     language: str
@@ -242,7 +243,7 @@ class Match(Decision, kind="match"):
 class Dismiss(Decision, kind="dismiss"):
     """Closes cases that hold nobody. For a file without an owner it has no student."""
 
-    # Their keys, and the other students whom they are about.
+    # The keys of the cases, and the other students whom they are about.
     cases: tuple[str, ...]
     others: tuple[str, ...] = ()
 
@@ -289,8 +290,8 @@ class StylePoints(StyleRuling, kind=STYLE):
     def words(self) -> str:
         return f"{self.points:g} for style"
 
-    def check(self, terms: Terms) -> None:
-        part = terms.rubric.kind(self.part)
+    def check(self, limits: Limits) -> None:
+        part = limits.rubric.kind(self.part)
         if not (most := most_for_style(part)):
             raise InputError(f"the rubric has no style points for {part.name}: set style_points in [{part.table_name}]")
         if not 0 <= self.points <= most:
@@ -299,9 +300,9 @@ class StylePoints(StyleRuling, kind=STYLE):
 
 @dataclass(frozen=True, kw_only=True)
 class Reviewed(StyleRuling, kind="reviewed"):
-    """Says that a source was read. Its points are what its items leave."""
+    """Says that staff have read a source. It earns the part's style points, less those of the items marked on it."""
 
-    # The turn of the StylePoints that it confirms instead, if it does. It lapses with them.
+    # If it confirms typed points instead: the number of that StylePoints. It lapses when they do.
     keeps: int = 0
     # The keys of the part's items that were no longer listed.
     without: tuple[str, ...] = ()
@@ -325,7 +326,7 @@ class Mark(Decision, kind="mark"):
         place = "" if not first else f" at line {first}" if first == last else f" at lines {first}-{last}"
         return f"{self.title or 'comment'}{place}"
 
-    def check(self, terms: Terms) -> None:
+    def check(self, limits: Limits) -> None:
         if not (self.item or self.comment.strip()):
             raise InputError("the comment is empty")
 
@@ -340,7 +341,7 @@ class Item(Decision, kind="item"):
     title: str | None = None
     points: float | None = None
     is_new: bool = False
-    # Its words before.
+    # Its title before this change.
     was: str = ""
 
     def words(self) -> str:
@@ -350,14 +351,14 @@ class Item(Decision, kind="item"):
         renamed = f' is now "{self.title}"{" and" * bool(takes)}' if self.title else ""
         return f'item "{self.was or self.key}"{renamed}{takes}'
 
-    def check(self, terms: Terms) -> None:
+    def check(self, limits: Limits) -> None:
         if self.title is None and self.points is None:
             raise InputError("nothing was changed")
         if self.title is not None and not (0 < len(self.title) <= _LONGEST_TITLE and self.title.isprintable()):
             raise InputError(f"an item needs words: one line of at most {_LONGEST_TITLE} characters")
         if (self.points or 0) < 0:
             raise InputError("the points are what the item takes away, so type them without the minus sign")
-        if (self.points or 0) > (most := most_for_style(terms.rubric.kind(self.part))):
+        if (self.points or 0) > (most := most_for_style(limits.rubric.kind(self.part))):
             raise InputError(f"an item of {self.part} takes from 0 to {most:g} points, not {self.points:g}")
 
 

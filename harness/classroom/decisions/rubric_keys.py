@@ -15,7 +15,7 @@ from harness.support.errors import GraderError
 
 
 def rubric_in(history: History, standing: Sequence[Change], folder: Path) -> Rubric:
-    """Before the fastest programs raise its baseline. Raises InputError if its keys do not fit together."""
+    """The rubric that the `standing` changes make. Raises InputError if its keys do not fit together."""
     code = last_of(standing, PuzzleCode)
     return rubric_of(keys_in(history, standing), code.text if code else "", folder)
 
@@ -34,7 +34,7 @@ def rubric_of(keys: Mapping[str, str], puzzle_code: str, folder: Path) -> Rubric
 
 
 def changes_to(keys: Mapping[str, str], puzzle_code: str, new: Rubric, defaults: Mapping[str, str]) -> list[Change]:
-    """From the rubric with these keys. `defaults` are the values that nobody has to be told of."""
+    """The changes that turn the rubric with these `keys` into `new`. Values in `defaults` are not marked as chosen."""
     wanted = keys_of_text(text_of(new))
     changes: list[Change] = [
         Setting(key=key, value=value, before=keys.get(key, ""), is_chosen=key in keys or value != defaults.get(key))
@@ -45,7 +45,7 @@ def changes_to(keys: Mapping[str, str], puzzle_code: str, new: Rubric, defaults:
 
 
 def keys_of_text(text: str) -> dict[str, str]:
-    """Each key after its table's name and a dot, with its value as TOML on one line."""
+    """Flattens a rubric's TOML to {"table.key": the value as TOML on one line}."""
     keys: dict[str, str] = {}
     for name, value in parse_toml(text).items():
         table = {f"{name}.{key}": each for key, each in value.items()} if isinstance(value, dict) else {name: value}
@@ -62,7 +62,7 @@ def _inline(value: object) -> str:
 
 
 def text_of(rubric: Rubric) -> str:
-    """As the folder's rubric.toml has it."""
+    """The rubric as the text of the folder's rubric.toml."""
     text = rubric_text(rubric.with_puzzle_beside())
     if rubric.puzzle.is_a_file and not _loads(rubric):
         # Its figures earn nothing only because their baselines are unknown. That must not outlast its mending.

@@ -13,7 +13,7 @@ class ClassChange(Change):
 
 @dataclass(frozen=True, kw_only=True)
 class Download(ClassChange, kind="download"):
-    """Its attempts follow it in the entry."""
+    """A download of submissions. Its attempts follow it in the same entry."""
 
     name: str
     # A digest of all that it holds.
@@ -103,7 +103,7 @@ class KnownSolutions(ClassChange, kind="known solutions"):
 
 @dataclass(frozen=True, kw_only=True)
 class Sheet(ClassChange, kind="sheet"):
-    """Its rows follow it in the entry, as decisions. They count until another Sheet has this name."""
+    """A sheet of adjustments. Its rows follow it as decisions, and count until another Sheet has this name."""
 
     name: str
     rows: int = 0
@@ -122,7 +122,7 @@ class Sheet(ClassChange, kind="sheet"):
 
 @dataclass(frozen=True, kw_only=True)
 class Baseline(ClassChange, kind="baseline"):
-    """Fixes the dynamic baseline. It joins the entry that called for it."""
+    """Fixes the dynamic baseline. It is added to the entry that made a new baseline necessary."""
 
     # The mean of the fastest programs, and their students. With None, too few solved every trial.
     mean: float | None = None

@@ -1,4 +1,4 @@
-"""Each student's grade as their reports show it, remembered so that a decision costs one student's time."""
+"""A cache of each student's grade, so that a decision regrades only the students whom it concerns."""
 
 import io
 import pickle
@@ -30,7 +30,7 @@ _RECORDS = {
 
 
 class _Unpickler(pickle.Unpickler):
-    """A results folder may come from somebody else, so its cache can make these records and run nothing."""
+    """Loads only the cache's own records, since a results folder from somebody else must not run code."""
 
     def find_class(self, module: str, name: str) -> type:
         return _RECORDS[module, name]
@@ -41,7 +41,7 @@ def packed(record: Reported | Returned | None) -> bytes:
 
 
 def shelf_of(opened: Database, shelf: str) -> dict[str, Any]:
-    """By stem, without what cannot be read."""
+    """One shelf of the cache, by the stem of each student's files. What cannot be read is left out."""
     found = {}
     for stem, data in opened.shelf(shelf).items():
         with suppress(Exception):
@@ -50,7 +50,7 @@ def shelf_of(opened: Database, shelf: str) -> dict[str, Any]:
 
 
 def still_valid(state: ClassState) -> dict[str, Reported]:
-    """By id."""
+    """Loads the cached grades by student id, and drops stale ones."""
     with state.folder.reading() as opened:
         cached: dict[str, Reported] = shelf_of(opened, GRADES)
     found = ((student, cached.get(student.who.stem)) for student in state.students)
@@ -58,6 +58,6 @@ def still_valid(state: ClassState) -> dict[str, Reported]:
 
 
 def current_grades(state: ClassState) -> list[Grade]:
-    """In the order of names. It writes nothing and plays nothing."""
+    """Everybody's grade, in the order of names. It writes nothing and plays nothing."""
     valid = still_valid(state)
     return [valid[key].grade if key in valid else state.graded(key).grade for key in state.roll.students]

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from harness.classroom.gradebooks.returns import Feedback, HandedIn, Returned, returned
+from harness.classroom.gradebooks.returns import HandedIn, Returned, ToReturn, returned
 from harness.classroom.grades.grade import EXCLUDED, EXCUSED, HELD, Grade, Graded, PartGrade
 from harness.classroom.grades.totals import Line
 from harness.classroom.store import folder as names
@@ -21,7 +21,7 @@ from harness.reports.as_text import grade_text
 from harness.reports.marks import told
 from harness.reports.view import without_layers
 from harness.style.findings import with_findings
-from harness.support.text import printable
+from harness.support.text import printable, table_row
 
 _TITLES = {"cap": "Cap", "late": "Late"}
 
@@ -93,7 +93,9 @@ def _feedback_text(result: Result, feedback: Feedback) -> str:
         lines += ["", "Adjustments by the course staff, counted in the total above but not in the scores below:"]
     for part, points, comment, _ in feedback.adjustments:
         indented = printable(comment).replace("\n", "\n" + " " * 20)
-        lines.append(f"  {part or 'total':<8}{f'{points:+.2f}' if points else '':>8}  {indented}".rstrip())
+        lines.append(
+            "  " + table_row((-8, 8), part or "total", f"{points:+.2f}" if points else "", indented, gap="").rstrip()
+        )
     is_the_total = feedback.total == wording.out_of(result.points, result.max_points)
     report = grade_text(result, every_finding=True, sum_name="Total" if is_the_total else "Before adjustments")
     return "\n".join([*lines, "", report])

@@ -24,7 +24,7 @@ _TEMPLATE = Path(__file__).with_name("templates") / "index.html"
 
 
 def index_page(overview: Overview, notes: Sequence[str] = ()) -> str:
-    """`notes` are sentences for the top."""
+    """The HTML of index.html. `notes` are sentences for its top."""
     grades, totals, kinds = overview.grades, overview.totals, kinds_shown(overview)
     marks = [charts.Mark(median(totals), "median")] if totals else []
     with_sections, with_style, cases = (
@@ -104,7 +104,7 @@ def _referrals(overview: Overview) -> Iterator[tuple[str, str, str]]:
 
 
 def _texts(grade: Grade, with_section: bool) -> list[str]:
-    """They hold the words that staff filter by."""
+    """The text cells of a student's row, which hold the words that staff filter by."""
     late = ", ".join(name for name, part in grade.parts.items() if part.late)
     missing = ", ".join(name for name, part in grade.parts.items() if not part.file and part.earned is not None)
     status = f"{grade.status}, missing {missing}" if missing else grade.status
@@ -116,7 +116,7 @@ def _headings(kind: Kind) -> list[str]:
 
 
 def _number_cell(text: str, value: float | None) -> str:
-    """Most of a large class's page, and quicker here than in the template. A cell without a value is sorted last."""
+    """The HTML of a number's cell, made here because the template is slower. A cell without a value is sorted last."""
     return (
         f'<td class="number">{text}</td>' if value is None else f'<td class="number" data-value="{value}">{text}</td>'
     )

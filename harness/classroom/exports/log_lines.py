@@ -20,7 +20,7 @@ def label_of(student: str, state: ClassState) -> str:
 
 
 def change_words(change: Change, state: ClassState, with_comment: bool = True) -> str:
-    """Without its student."""
+    """What a change does, in words that leave out its student."""
     if isinstance(change, Undo):
         taken = [state.history.change(number) for number in change.numbers]
         subjects = list(state.history.subjects(taken))
@@ -35,7 +35,7 @@ def change_words(change: Change, state: ClassState, with_comment: bool = True) -
 
 
 def _is_a_detail(change: Change) -> bool:
-    """A download stands for its attempts, and a sheet for its rows."""
+    """Whether the log leaves the change unlisted: a download stands for its attempts, and a sheet for its rows."""
     return isinstance(change, Attempt) or (isinstance(change, Decision) and bool(change.sheet))
 
 
@@ -66,7 +66,7 @@ def move_words(move: Move, state: ClassState) -> str:
 
 
 def log_lines(state: ClassState, moves: Sequence[Move], ids: Sequence[str] = ()) -> Iterator[str]:
-    """With `ids`, only what concerns that student."""
+    """The text of `msweep log`. With `ids`, it has only what concerns that student."""
     history, by_entry = state.history, dict[int, list[Move]]()
     for move in moves:
         if not ids or move.student in ids:
@@ -97,7 +97,7 @@ def _move_lines(moves: Iterable[Move], state: ClassState, sums_up_the_new: bool 
 
 
 def moved_lines(moves: Sequence[Move], state: ClassState) -> Iterator[str]:
-    """For the end of a command: each total that moved, under its cause."""
+    """The lines that end a command: each total that moved, under its cause."""
     if not any(move.before for move in moves):
         yield "No total moved."
     for number, group in groupby(sorted(moves, key=lambda move: move.entry), lambda move: move.entry):

@@ -34,7 +34,7 @@ class Overview:
 
     @cached_property
     def cases(self) -> list[Case]:
-        """The open ones, by kind and then by name."""
+        """The open cases, by kind and then by name."""
         flagged = list(self._similar_programs())
         shared = [*flagged, *(Case(key, cases.UNMATCHED, why) for key, why in self.roll.unmatched.items())]
         shared += [*self._among_the_fastest(flagged), *self._rare_languages()]
@@ -49,7 +49,7 @@ class Overview:
 
     @cached_property
     def _may_settle(self) -> set[str]:
-        """The ids of those with a decision that can settle a case. A group may have thousands who have none."""
+        """The ids of the students who have a decision that can settle a case. Only they need to be looked at."""
         owners = self.roll.by_any_id
         settling = (each for each in self.state.decisions if isinstance(each, (Verdict, Dismiss)))
         return {owners[each.student].id for each in settling if each.student in owners}
@@ -72,7 +72,7 @@ class Overview:
 
     @property
     def totals(self) -> list[float]:
-        """As they stand, for held students too."""
+        """The totals as they stand, those of held students included."""
         return [grade.so_far for grade in self.grades if grade.so_far is not None]
 
     @property
@@ -82,7 +82,7 @@ class Overview:
         return Counter((name, fault) for name, part in parts for fault in part.faults).most_common(_MOST_FAULTS)
 
     def _similar_programs(self) -> Iterator[Case]:
-        """One for each group that has a member who is not excluded. Its message names them all."""
+        """A case for each group of similar programs, unless all of its members are excluded."""
         for group in self.search.groups:
             members = [self.by_id[each] for each in group.students if each in self.by_id]
             if students := [each.who.id for each in members if each.status != EXCLUDED]:

@@ -21,7 +21,7 @@ from harness.model.parts import GRADED, NOT_GRADED
 from harness.model.scores import STYLE
 from harness.reports import wording
 from harness.support.confinement import REFUSAL
-from harness.support.text import one_line, plural
+from harness.support.text import one_line, plural, table_row
 
 _BANDS, _LONGEST_BAR, _WIDTH = 10, 40, 116
 _FASTEST_SHOWN = 5
@@ -30,8 +30,8 @@ _MOST_HELD_IN_FULL = 8
 
 
 def summary_text(overview: Overview, remarks: Sequence[str], folder: str = "DIR") -> str:
-    """`folder` is for the commands in it."""
-    faults = [f"  {count:>5,}  {name} {kind}" for (name, kind), count in overview.common_faults]
+    """The summary of a class. `folder` is the name to use in the commands that it suggests."""
+    faults = [table_row((7,), f"{count:,}", f"{name} {kind}") for (name, kind), count in overview.common_faults]
     sections = [
         list(_distribution(overview)),
         ["Common faults, by students:", *faults] if faults else [],
@@ -44,7 +44,7 @@ def summary_text(overview: Overview, remarks: Sequence[str], folder: str = "DIR"
 
 
 def remarks_on(overview: Overview) -> Iterator[str]:
-    """Sentences about the terms of the class."""
+    """Sentences about the settings of the class."""
     course, state, grades = overview.course, overview.state, overview.grades
     rubric, given = course.rubric, last_of(state.settings, Roster)
     handed_in = [
@@ -93,7 +93,7 @@ def _on_the_baseline(overview: Overview) -> Iterator[str]:
 
 
 def release_command(case: Case, folder: str, is_for_many: bool = False) -> str:
-    """What answers a case that holds its student, or all cases of its kind."""
+    """The command that answers a case which holds its student, or all cases of its kind."""
     kind = CASE_KINDS[case.kind]
     whom = f"--case {shlex.quote(case.kind)}" if is_for_many else shlex.quote(case.student)
     part = f" --part {case.part}" if case.part and not is_for_many and kind.is_by_part else ""
@@ -118,7 +118,7 @@ def _distribution(overview: Overview) -> Iterator[str]:
         low, high = (most * edge / _BANDS for edge in (band, band + 1))
         bar = "#" * -(-_LONGEST_BAR * counts[band] // max(_LONGEST_BAR, *counts.values()))
         span = f"{low:g} and up" if band == _BANDS else f"{low:g} to {high:g}"
-        yield f"  {span:>14} {counts[band]:>5,} {bar}".rstrip()
+        yield "  " + table_row((14, 5, 0), span, f"{counts[band]:,}", bar).rstrip()
 
 
 def _fastest(overview: Overview) -> Iterator[str]:
@@ -128,10 +128,11 @@ def _fastest(overview: Overview) -> Iterator[str]:
     if kind and fastest:
         names = list(dict.fromkeys([race.figure, *kind.baselines]))
         yield "Fastest of the programs that solved every trial:"
-        yield "  " + "".join(f"{name:>10}" for name in names)
+        widths = [10] * len(names)
+        yield "  " + table_row(widths, *names, gap="")
         for _, grade in fastest:
             figures = grade.parts[kind.name].figures
-            yield "  " + "".join(f"{wording.figure(figures[name]):>10}" for name in names) + f"  {grade.label}"
+            yield "  " + table_row(widths, *(wording.figure(figures[name]) for name in names), grade.label, gap="")
 
 
 def _attention(overview: Overview) -> Iterator[str]:
@@ -164,7 +165,7 @@ def _held(overview: Overview, folder: str) -> Iterator[str]:
 
 
 def _ids_by_part(cases: Iterable[Case]) -> Iterator[str]:
-    """At first a case may be the whole class's, which must not bury the others."""
+    """Lists only the ids, by part, for a case that the whole class may have, so that it does not bury the others."""
     ids: dict[str, list[str]] = {}
     for case in cases:
         ids.setdefault(case.part, []).append(one_line(case.student))

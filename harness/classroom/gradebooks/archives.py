@@ -14,7 +14,7 @@ _GZIP_HEAD, _GZIP_TAIL = 10, 8
 
 
 def compressed(data: bytes) -> bytes:
-    """As gzip, which holds all that a zip needs to know of a member."""
+    """The data as gzip, which holds all that a zip needs to know of a member."""
     return gzip.compress(data, 6, mtime=0)
 
 
@@ -23,7 +23,7 @@ def zip_of(members: Mapping[str, bytes]) -> bytes:
 
 
 def zip_of_compressed(members: Mapping[str, bytes]) -> bytes:
-    """Compresses nothing again, so that one student's change does not cost the whole class's time."""
+    """A zip of members that are gzipped already, so that one student's change recompresses nobody else's."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, data in members.items():

@@ -26,7 +26,7 @@ class Column(NamedTuple):
 
 
 def find_column(book: Gradebook, assignment: str = "") -> Column:
-    """By heading, title or id. With no `assignment`, the only column there is. A refusal lists the choices."""
+    """The column with this heading, title or id, or with none the only column. InputError lists the choices."""
     wanted = _plain(assignment)
     if book.system == MOODLE:
         return _in_worksheet(book, wanted)
@@ -54,7 +54,7 @@ def find_column(book: Gradebook, assignment: str = "") -> Column:
 
 
 def not_assigned(book: Gradebook, column: Column) -> set[Person]:
-    """Those who were not set this work, and so get no zero for it."""
+    """The people who were not set this work, and so get no zero for it."""
     mark = book.description.not_assigned
     lines = {row.line for row in book.table.rows if mark and row.cell(column.place).upper() == mark}
     return {person for person in book.people if person.line in lines}
@@ -94,7 +94,7 @@ def _grade_columns(book: Gradebook) -> list[Column]:
 
 
 def _in_worksheet(book: Gradebook, wanted: str) -> Column:
-    """A worksheet is of one assignment, and does not name it. In any language the maximum follows the grade."""
+    """The grade column of a Moodle worksheet. Its heading may be in any language, but the maximum follows it."""
     lines = {person.line for person in book.people}
     rows = [row for row in book.table.rows if row.line in lines]
     columns, before_a_maximum = [], []

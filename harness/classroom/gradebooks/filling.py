@@ -37,7 +37,7 @@ class Upload(NamedTuple):
 def fill_gradebook(
     book: Gradebook, column: Column, grades: Mapping[Person, Grade], out_of: float | None = None
 ) -> Upload:
-    """Who has None or no entry, as the excluded and the not graded should, keeps their cell."""
+    """The gradebook with our column filled in. A person with None or no entry keeps their cell."""
     system, site = book.description, book.system.capitalize()
     rows = {row.line: row for row in book.table.rows}
     cells = {}
@@ -88,7 +88,7 @@ def fill_gradebook(
 
 
 def _kept(book: Gradebook, column: Column) -> list[int]:
-    """An import sets every column that it is given, and so would undo what has changed since the export."""
+    """The columns to upload. Others are left out, since an import would undo what changed in them after the export."""
     headings = [cell.lower() for cell in book.table.heading.cells]
     needed = [place for place, heading in enumerate(headings) if heading in book.description.also_read]
     if book.system == MOODLE and not needed:
@@ -120,8 +120,9 @@ def _about_the_file(book: Gradebook, column: Column, out_of: float | None) -> It
 def with_cells(
     data: bytes, name: str, table: Table, kept: Sequence[int], place: int, cells: Mapping[int, str]
 ) -> bytes:
-    """`kept` are the columns to keep, in order, and `place` is among them. `cells` are by their row's line, and need
-    no quoting. Title rows and empty rows are left out. A workbook becomes CSV, since no system imports one."""
+    """The saved table with only the `kept` columns, and new `cells` in the column `place`. `cells` are by their row's
+    line, and must need no quoting. Other cells stay byte for byte. Title rows and empty rows are left out, and a
+    workbook becomes CSV, since no system imports one."""
     if not table.separator:
         return _as_csv(table, kept, place, cells)
     text, encoding = text_and_encoding(data, name)
@@ -139,7 +140,7 @@ def with_cells(
 
 
 def _row_pattern(separator: str, kept: Sequence[int]) -> re.Pattern[str]:
-    """Its groups are the kept cells and the line end. A row may stop short, so all is optional and none backtracks."""
+    """A pattern for one row, whose groups are the kept cells and the line end. A row may stop short."""
     mark = re.escape(separator)
     cell = rf'(?:{_PADDING}"[^"]*(?:""[^"]*)*")?[^{mark}\r\n\x00\x1a]*'
     pattern, last = f"({cell})" if 0 in kept else cell, 0

@@ -48,7 +48,7 @@ class Gradebook(NamedTuple):
 
 
 def read_gradebook(data: bytes, name: str) -> Gradebook:
-    """`name` is for messages."""
+    """Reads an exported gradebook, or raises InputError. `name` is for messages."""
     table = find_table(data, name, lambda heading, below: _system_of(heading, below) is not None)
     system = table and _system_of(table.heading.cells, table.rows[0].cells if table.rows else [])
     places = _places(system, table) if table and system else {}
@@ -78,7 +78,7 @@ def _system_of(heading: list[str], below: list[str]) -> System | None:
 
 
 def _lists_participants(table: Table, place: int) -> bool:
-    """Logins such as jdoe3 look like Moodle's identifiers, but do not share their word."""
+    """Whether the ids are Moodle's "Participant 12". They all share one word, unlike logins such as jdoe3."""
     found = [each for row in table.rows if (each := PARTICIPANT.fullmatch(row.cell(place)))]
     return len({each["word"].casefold() for each in found}) <= 1 and 2 * len(found) >= len(table.rows)
 
@@ -107,7 +107,7 @@ def _person(book: Gradebook, row: Row) -> Person:
 
 
 def _key(book: Gradebook, row: Row, place: int) -> str:
-    """Without what Brightspace and spreadsheets put around it."""
+    """An id without what Brightspace and spreadsheets put around it."""
     text = row.cell(place).lstrip("#'")
     if text.isalnum():
         return text

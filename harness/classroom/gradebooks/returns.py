@@ -57,7 +57,7 @@ class Returned(NamedTuple):
 
 
 def returned(feedback: ToReturn) -> Returned | None:
-    """None for a student of another system than Canvas and Moodle."""
+    """One student's share of the feedback zip. None unless their download is from Canvas or Moodle."""
     system = CANVAS if feedback.layout == ANONYMOUS else feedback.layout
     if system not in (CANVAS, MOODLE):
         return None
@@ -94,7 +94,7 @@ def feedback_zip(shares: Iterable[Returned]) -> Upload:
 
 
 def _for_canvas(feedback: ToReturn) -> dict[str, bytes]:
-    """The student gets each file under the name of their own, so it must be of the same sort as that."""
+    """The feedback as Canvas takes it: each file has the name, and so the type, of one that the student handed in."""
     by_attachment: dict[str, dict[str, HandedIn]] = defaultdict(dict)
     for file in feedback.files:
         steps = _steps(file)
@@ -147,7 +147,7 @@ def _for_moodle(feedback: ToReturn) -> dict[str, bytes]:
 
 
 def with_report(source: bytes, language: str, report: str) -> bytes:
-    """What is not text is left out. The comments take the source's encoding and line ends."""
+    """The source with the report as comments at its end, in its encoding. A source that is not text is left out."""
     try:
         text, encoding = text_and_encoding(source, "")
         tidy(text, "")

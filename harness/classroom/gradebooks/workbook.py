@@ -57,7 +57,7 @@ _FROZEN_HEADING = '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" sta
 
 
 def xlsx_bytes(rows: Iterable[Sequence[str | float | None]]) -> bytes:
-    """The first row is the heading. A str stays text, whatever it looks like."""
+    """The rows as a workbook. The first is the heading, and a str stays text whatever it looks like."""
     table, widths, starts, cell = list(rows), [], [], cache(_cell)
     for place, values in enumerate(zip_longest(*table)):
         longest = max((len(value) for value in set(values) if isinstance(value, str)), default=0)
@@ -82,7 +82,7 @@ def xlsx_bytes(rows: Iterable[Sequence[str | float | None]]) -> bytes:
 
 
 def _cell(value: str | float | None) -> str:
-    """What follows the cell's name."""
+    """The XML of a cell, from just after its name."""
     if value is None or value == "":
         return ""
     if not isinstance(value, str) and math.isfinite(value):

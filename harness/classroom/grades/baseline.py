@@ -54,12 +54,12 @@ def baseline_afresh(grades: Sequence[Grade], rubric: Rubric) -> Baseline:
         mean=fmean(figure for figure, _ in fastest),
         fastest=tuple(grade.who.id for _, grade in fastest),
         programs=sum(part.ran and not part.late for part in parts),
-        terms=terms_of(rubric),
+        terms=conditions_key(rubric),
         is_whole=all(part.earned is not None for part in parts),
     )
 
 
-def terms_of(rubric: Rubric) -> str:
+def conditions_key(rubric: Rubric) -> str:
     kind = racing_kind(rubric)
     return key_of(rubric.rules, rubric.trials, rubric.seed, race_of(rubric).fastest, kind and kind.depends_on())
 
@@ -69,4 +69,4 @@ def is_outdated(fixed: Baseline | None, afresh: Baseline, rubric: Rubric) -> boo
         return afresh.mean is not None
     growth = afresh.programs - fixed.programs
     has_grown = growth >= race_of(rubric).fastest and growth > _GROWTH * fixed.programs
-    return fixed.terms != terms_of(rubric) or has_grown or (not fixed.is_whole and afresh != fixed)
+    return fixed.terms != conditions_key(rubric) or has_grown or (not fixed.is_whole and afresh != fixed)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from harness.classroom.decisions.attempts import Attempt
-from harness.classroom.decisions.kinds import Decision, Regrade, SetRules, Terms, Verdict, latest
+from harness.classroom.decisions.kinds import Decision, Limits, Regrade, SetRules, Verdict, latest
 from harness.classroom.store.folder import ClassFolder, stem_of
 from harness.classroom.store.log import all_of
 from harness.intake.downloads import FOLDER_NAME
@@ -16,7 +16,7 @@ from harness.support.text import one_line
 
 
 class Course(NamedTuple):
-    """The terms that are the same for every student."""
+    """The settings that are the same for every student."""
 
     folder: ClassFolder
     # With the baseline that is in force.
@@ -31,11 +31,11 @@ class Course(NamedTuple):
 
     @property
     def kinds(self) -> Sequence[Kind]:
-        """Those that are graded if they are handed in."""
+        """The parts that are graded if they are handed in."""
         return self.rubric.parts_named(self.named_parts) if self.named_parts else self.rubric.kinds
 
     def part_named(self, typed: str) -> str:
-        """In any letter case. Raises InputError, unless nothing was typed."""
+        """The part's name as the rubric spells it, or "" for "". Raises InputError if there is no such part."""
         names = {kind.name.casefold(): kind.name for kind in self.rubric.kinds}
         return typed and self.rubric.kind(names.get(typed.casefold(), typed)).name
 
@@ -45,12 +45,12 @@ class Course(NamedTuple):
         return self.rubric.capped(sum(kind.score(kind.unusable_part("")).max_points for kind in kinds))
 
     @property
-    def terms(self) -> Terms:
-        return Terms(self.rubric, self.max_points)
+    def decision_limits(self) -> Limits:
+        return Limits(self.rubric, self.max_points)
 
 
 def usual_parts(handed_in: Iterable[Collection[str]]) -> list[str]:
-    """From each student's parts: those of at least half who handed in any, or else all."""
+    """Given each student's parts, those that at least half of the students handed in, or if there are none, all."""
     some = [names for names in handed_in if names]
     counts = Counter(name for names in some for name in names)
     return sorted(name for name in counts if 2 * counts[name] >= len(some)) or sorted(counts)
@@ -81,7 +81,7 @@ class Identity(NamedTuple):
 
     @property
     def work(self) -> str:
-        """The same for the members of a group."""
+        """A key of the submission, which the members of a group share."""
         return self.attempt if self.layout != FOLDER_NAME and self.attempt else f"of {self.id}"
 
     @property
@@ -90,7 +90,7 @@ class Identity(NamedTuple):
 
 
 def identity_of(attempts: Sequence[Attempt]) -> Identity:
-    """From one student's attempts, oldest first."""
+    """Who a student is, from their attempts, oldest first."""
     key, newest_first = attempts[0].student, attempts[::-1]
     # A folder that staff named for a student's id says nothing about who they are.
     layout = next((each.layout for each in newest_first if each.layout != FOLDER_NAME), FOLDER_NAME)
@@ -106,14 +106,14 @@ class Student(NamedTuple):
     who: Identity
     # Oldest first. An attempt that several downloads hold is here once for each.
     copies: Sequence[Attempt] = ()
-    # Those in force, in their turn, after the changes to the style items that the student has.
+    # Those in force, oldest first. Before them come the edits of the style items that this student is marked with.
     decisions: Sequence[Decision] = ()
     # The keys of the attempts that may be for another assignment.
     doubted: tuple[str, ...] = ()
 
     @property
     def attempts(self) -> list[Attempt]:
-        """Oldest first, as staff count them. A damaged one gives way to a whole one with the same files."""
+        """The distinct attempts, oldest first. A damaged one is left out if a whole one has the same files."""
         distinct: dict[str, Attempt] = {}
         for each in self.copies:
             distinct.setdefault(each.key, each)
@@ -122,8 +122,9 @@ class Student(NamedTuple):
         return [each for each in distinct.values() if each in whole or each.outline not in outlines]
 
     @property
-    def seen(self) -> tuple[str, ...]:
-        """For a decision that is made now."""
+    def work_keys(self) -> tuple[str, ...]:
+        """The keys of all attempts and regraded files so far. A new decision stores them, to tell later work from
+        them."""
         regraded = (each.digest for each in all_of(self.decisions, Regrade))
         return tuple(dict.fromkeys([*(each.key for each in self.copies), *regraded]))
 

@@ -24,7 +24,7 @@ from harness.support.errors import InputError
 
 
 class Rank(IntEnum):
-    """A file of a smaller rank beats a newer one."""
+    """How likely a file is to be the work for a part. A smaller rank wins, even over a newer file."""
 
     NAMED_FOR_THE_PART = 0
     OTHER_SOURCE = 1
@@ -51,12 +51,12 @@ class Candidate(NamedTuple):
     due: datetime | None = None
 
     def is_older_than(self, other: "Candidate") -> bool:
-        """Both ways round it is False if nothing tells."""
+        """Whether it is known to be older. If nothing tells, neither file is older than the other."""
         return self.upload < other.upload if self.upload and other.upload else self.dates[1] < other.dates[0]
 
 
 def newest(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Of the best rank. There are several only if nothing tells which is newer, and the likeliest is first."""
+    """The newest file of the best rank. If the dates do not tell, all that may be newest, the likeliest first."""
     rank = min(each.rank for each in candidates)
     equals = [each for each in candidates if each.rank == rank]
     left = [each for each in equals if not any(map(each.is_older_than, equals))] or equals
@@ -84,7 +84,7 @@ class HandedIn:
         return next((each.damage for each in self._found[max(usable, default=0) :] if each.damage), "")
 
     def is_among(self, seen: Collection[str], file: Candidate) -> bool:
-        """Whether one of these attempts or regraded files has the same source."""
+        """Whether an attempt or regraded file whose key is in `seen` has the same source as `file`."""
         others = self.candidates.get(file.part.name, ())
         return any(each.attempt in seen and each.part.source == file.part.source for each in (file, *others))
 
@@ -95,7 +95,7 @@ class HandedIn:
         return Candidate(self._course.rubric.kind(regrade.part).new_part(solver), regrade.digest)
 
     def picked(self, pick: Pick) -> dict[str, Candidate]:
-        """By part. Raises InputError if the pick fits no file, or several."""
+        """The file that a pick chooses for each part. Raises InputError if it fits no file, or several."""
         first_error: InputError | None = None
         for number, attempt in reversed(list(enumerate(self.attempts, 1))):
             if attempt.key not in ([pick.attempt] if pick.attempt else pick.seen):
@@ -139,13 +139,13 @@ def _rank(choice: Choice) -> Rank:
 
 
 def _holds_all(name: str, attempt: Attempt) -> bool:
-    """Whether the name is none, or that of the attempt's own archive or folder."""
+    """Whether `name` means the whole attempt: it is empty, or names the attempt's own archive or folder."""
     tops = {file.path[0] for file in attempt.files if len(file.path) > 1 or ARCHIVE_ENDING.search(file.path[0])}
     return not name or tops == {name}
 
 
 def described(download: Download, attempts: Sequence[Attempt], rubric: Rubric, kept: KeptFiles) -> list[Change]:
-    """The download and then its attempts, as this rubric sees them."""
+    """The download and its attempts, with a note of the parts that each has files for under this rubric."""
     own, is_strange = [], bool(attempts)
     for attempt in attempts:
         found = guarded(lambda files: choose_files(files, rubric, (), None), attempt.opened(kept))
@@ -156,7 +156,7 @@ def described(download: Download, attempts: Sequence[Attempt], rubric: Rubric, k
 
 
 def described_afresh(changes: Sequence[Change], rubric: Rubric, kept: KeptFiles) -> Sequence[Change]:
-    """With each download that arrived when other names were asked for described again."""
+    """The changes, with each download described again if the rubric now asks for other file names."""
     fresh: dict[int, Change] = {}
     for download in all_of(changes, Download):
         if download.usual_files not in ((), _usual_files(rubric)):
@@ -168,7 +168,7 @@ def described_afresh(changes: Sequence[Change], rubric: Rubric, kept: KeptFiles)
 
 
 def _is_named(choice: Choice) -> bool:
-    """P1-2.txt is, if it can be read as source."""
+    """Whether the file is named for its part. One like P1-2.txt counts only if it can be read as source."""
     return choice.fit <= Fit.SIMILAR_NAME or (choice.fit == Fit.NAME_ONLY and isinstance(choice.content, Solver))
 
 

@@ -80,7 +80,7 @@ def _was_seen(file: Candidate, decision: Decision, work: Work) -> bool:
 
 
 def _new_work_under(decision: Decision, names: Sequence[str], work: Work) -> Iterator[tuple[str, str, str]]:
-    """For a decision that stands in for the work that was there."""
+    """Raises a question if work has arrived since a decision that set the total or chose the file."""
     for name in names:
         chosen = work.counting[name].file.part.source if work.choices.get(name) is decision else None
         for file in (each for one in work.contenders[name] for each in (one.file, *one.rivals)):
@@ -90,7 +90,7 @@ def _new_work_under(decision: Decision, names: Sequence[str], work: Work) -> Ite
 
 
 def _about_an_adjustment(adjust: Adjust, names: Sequence[str], work: Work) -> Iterator[tuple[str, str, str]]:
-    """Points stand in for work that had earned none. The caller has found that new work earns some."""
+    """Raises a question if an adjustment made up for work that earned nothing. Call it once newer work scores."""
     if adjust.is_cut_short:
         yield cases.CUT_PENALTY, adjust.part, f"a row of entry {adjust.entry} may have taken all the points there were"
         return

@@ -1,4 +1,4 @@
-"""Work for each student in turn, where a failure costs that student alone."""
+"""Runs work for each student so that a failure costs only that student."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -20,7 +20,7 @@ class Failure(NamedTuple):
 
 
 def guarded(work: Callable[[Given], Outcome], task: Given) -> Outcome | Failure:
-    """Only a results folder that is damaged or cannot be written is everyone's trouble."""
+    """Calls the work, and returns an exception as a Failure. Trouble with the results folder is still raised."""
     try:
         return work(task)
     except FolderError:
@@ -34,7 +34,7 @@ def guarded(work: Callable[[Given], Outcome], task: Given) -> Outcome | Failure:
 
 
 def guarded_apart(work: Callable[[Given], Outcome], task: Given) -> Outcome | Failure:
-    """In a process of its own, whose death is a failure like any other."""
+    """Like `guarded`, but in a process of its own, whose death is a Failure too."""
     outcomes = guarded(list, map_in_order(partial(guarded, work), [task], jobs=2))
     return outcomes if isinstance(outcomes, Failure) else outcomes[0]
 
@@ -46,7 +46,7 @@ def for_each_student(
     jobs: int,
     ahead: int,
 ) -> Generator[Outcome, None, None]:
-    """Like `map_in_order`. Where `work` raises or its process dies, `instead` is given the task and the cause."""
+    """Yields the result of `work` on each task, in order. If it raises or dies, `instead` gets the task and cause."""
     waiting = iter(tasks)
     started: deque[Given] = deque()
 

@@ -1,4 +1,4 @@
-"""Finding a file's stored measurement, or playing it."""
+"""Finds a file's stored measurement, or plays the file to make one."""
 
 import sys
 from dataclasses import replace
@@ -21,7 +21,7 @@ _LIMITS_OF_INTAKE = ("source_kib", "archive_entries", "archive_mib")
 
 
 class Measurer:
-    """Gives one student's files as measured. It stores nothing, so it can work in any process."""
+    """Measures one student's files, or finds them measured. It stores nothing, so it can work in any process."""
 
     def __init__(self, course: Course, student: str, refusal: str = "", is_thorough: bool = False) -> None:
         """With a `refusal` it plays nothing, and a file that needs playing is not graded for that reason.
@@ -38,7 +38,7 @@ class Measurer:
         return measurement_key(self._student, solver, rubric)
 
     def measured(self, part: Part, rubric: Rubric) -> Part:
-        """A copy, which the caller may change."""
+        """The part with its measurements, as a copy that the caller may change."""
         if part.source:
             if (key := self.key(part.solver, rubric)) not in self._found:
                 self._found[key] = self._measured(key, part, rubric)
@@ -70,7 +70,8 @@ class Measurer:
 
 
 def measurement_key(student: str, solver: Solver, rubric: Rubric) -> str:
-    """It has the student's id, since a measurement may quote the name of their file."""
+    """A digest of all that a measurement depends on. That includes the student, since it may quote their file's
+    name."""
     kind = rubric.kind(solver.part)
     limits = {name: float(value) for name, value in rubric.limits._asdict().items() if name not in _LIMITS_OF_INTAKE}
     fields = [rubric.rules, rubric.trials, rubric.seed] if kind.field_type else []
@@ -79,7 +80,7 @@ def measurement_key(student: str, solver: Solver, rubric: Rubric) -> str:
 
 
 def with_seed(part: Part, seed: int | None) -> Part:
-    """A copy. Trials that were not run are known by their seed, which a measurement does not store."""
+    """A copy of the part with the seed put back, which names the trials that were not run and is never stored."""
     reruns = {name: with_seed(rerun, seed) for name, rerun in part.reruns.items()}
     part = replace(part, reruns=reruns, diagnostics=list(part.diagnostics))
     if isinstance(part, PlayedPart) and part.not_run:

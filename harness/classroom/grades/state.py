@@ -1,4 +1,4 @@
-"""A class as its log has it at one moment: its terms, its roll, and each student's attempts and decisions."""
+"""A class as its log has it at one moment: its settings, its roll, and each student's attempts and decisions."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -30,12 +30,12 @@ from harness.support.languages import language_of
 from harness.support.version import VERSION
 
 
-class _Shape(NamedTuple):
-    """What is slow to work out, and which most decisions leave as it is."""
+class _Derived(NamedTuple):
+    """The part of a state that is slow to work out, and that most decisions leave unchanged."""
 
-    # Of the changes that it comes from.
+    # The numbers of the changes that it was worked out from. It is reused while these stay the same.
     numbers: list[int]
-    # Before the fastest programs raise its baseline.
+    # As staff gave it, before the fastest programs raise its baseline.
     rubric: Rubric
     course: Course
     roll: Roll
@@ -47,26 +47,28 @@ class _Shape(NamedTuple):
 
 class ClassState:
     def __init__(self, folder: ClassFolder, history: History, earlier: "ClassState | None" = None) -> None:
-        """An `earlier` state of the same folder only makes it quicker."""
+        """Works out the class from its log. An `earlier` state of the same folder only makes that quicker."""
         self.folder, self.history = folder, history
         self.settings = all_of(history.standing, ClassChange)
         # By name in lower case: the last version of each.
         self.sheets = {each.name.casefold(): each for each in all_of(self.settings, Sheet)}
-        # Those in force, in their turn.
+        # The decisions in force, oldest first.
         self.decisions = [each for each in all_of(history.standing, Decision) if self.is_current(each)]
         self.decisions.sort(key=lambda each: each.origin or each.number)
-        shaping = [each.number for each in history.standing if isinstance(each, (ClassChange, Attempt))]
-        shaping += (each.number for each in self.decisions if isinstance(each, Match) or not each.student)
-        shaping += (each.number for each in self._exclusions)
-        self._shape: _Shape = earlier._shape if earlier and earlier._shape.numbers == shaping else self._shaped(shaping)
-        _, self.plain_rubric, self.course, self.roll, *_ = self._shape
+        numbers = [each.number for each in history.standing if isinstance(each, (ClassChange, Attempt))]
+        numbers += (each.number for each in self.decisions if isinstance(each, Match) or not each.student)
+        numbers += (each.number for each in self._exclusions)
+        self._derived: _Derived = (
+            earlier._derived if earlier and earlier._derived.numbers == numbers else self._derive(numbers)
+        )
+        _, self.plain_rubric, self.course, self.roll, *_ = self._derived
 
     def after(self, changes: Sequence[Change]) -> "ClassState":
-        """As it would be with one more entry."""
+        """The class as it would be with these changes as one more entry."""
         return ClassState(self.folder, self.history.with_entry(changes, ""), self) if changes else self
 
     def is_current(self, decision: Decision) -> bool:
-        """False for a row of a sheet that has been replaced."""
+        """Whether the decision still applies. Only a row of a sheet that has been replaced does not."""
         sheet = self.sheets.get(decision.sheet.casefold()) if decision.sheet else decision
         return sheet is not None and sheet.entry == decision.entry
 
@@ -80,7 +82,7 @@ class ClassState:
 
     @cached_property
     def stray_cases(self) -> list[Case]:
-        """The open ones."""
+        """The open cases about files that belong to no student."""
         names = {name for each in {each.name: each for each in self.downloads}.values() for name in each.strays}
         closed = {key for each in all_of(self.decisions, Dismiss) if not each.student for key in each.cases}
         return [case for name in sorted(names) if (case := Case("", STRAY, name)).key not in closed]
@@ -98,11 +100,11 @@ class ClassState:
 
     @property
     def lost_ids(self) -> list[str]:
-        """Those that have decisions in force, but are nobody's now, as after a change of roster."""
+        """The ids that have decisions in force but belong to no student now, as after a change of roster."""
         return sorted(self._decisions_by_id.keys() - {"", *self.roll.students})
 
     def student(self, student_id: str) -> Student:
-        own, attempts = self._decisions_by_id.get(student_id, []), self._shape.attempts.get(student_id, [])
+        own, attempts = self._decisions_by_id.get(student_id, []), self._derived.attempts.get(student_id, [])
         if self.items:
             used = {(each.part, each.item) for each in all_of(own, kinds.Mark)}
             own = [*(each for each in self.items if (each.part, each.key) in used), *own]
@@ -115,15 +117,15 @@ class ClassState:
 
     @cached_property
     def students(self) -> list[Student]:
-        """In the order of names."""
+        """Every student, in the order of names."""
         return list(map(self.student, self.roll.students))
 
     def graded(self, student_id: str) -> Graded:
-        """With what has been measured so far."""
+        """The student's grade from the stored measurements. It plays nothing."""
         return graded(self.student(student_id), self.course, Measurer(self.course, student_id, NOT_PLAYED))
 
     def key_of(self, student: Student) -> str:
-        """Changes whenever the log could change this student's grade."""
+        """A cache key that changes whenever the log could change this student's grade."""
         numbers = [each.number for each in (*student.copies, *student.decisions)]
         return key_of(self._course_key, *student.who, numbers, student.doubted)
 
@@ -135,15 +137,16 @@ class ClassState:
 
     @cached_property
     def doubted_downloads(self) -> set[str]:
-        """The keys of those in which no file is named for a part, and none scores."""
+        """The keys of downloads that may be for another assignment: no file is named for a part, and none scores."""
         scores = partial(guarded, self._scores)
-        return {key for key in self._shape.strange if True not in map(scores, self._attempts_in(key))}
+        return {key for key in self._derived.strange if True not in map(scores, self._attempts_in(key))}
 
     @cached_property
     def _under_another_title(self) -> set[str]:
         """The keys of attempts that were handed in under another assignment than the first files for their part."""
         titled = sorted(
-            (one for own in self._shape.attempts.values() for one in own if one.assignment), key=lambda one: one.number
+            (one for own in self._derived.attempts.values() for one in own if one.assignment),
+            key=lambda one: one.number,
         )
         first: dict[tuple[str, str], str] = {}
         return {
@@ -154,7 +157,7 @@ class ClassState:
         }
 
     def _attempts_in(self, download: str) -> Iterable[Attempt]:
-        return (each for some in self._shape.attempts.values() for each in some if each.download == download)
+        return (each for some in self._derived.attempts.values() for each in some if each.download == download)
 
     def _scores(self, attempt: Attempt) -> bool:
         course, measurer = self.course, Measurer(self.course, attempt.student, NOT_PLAYED)
@@ -162,7 +165,7 @@ class ClassState:
         parts = (measurer.measured(each.part, course.rubric) for some in files for each in some)
         return any(score_part(part, course.rubric).score.points for part in parts)
 
-    def _shaped(self, numbers: list[int]) -> _Shape:
+    def _derive(self, numbers: list[int]) -> _Derived:
         rubric, attempts = rubric_in(self.history, self.settings, self.folder.path), defaultdict(list)
         standing = described_afresh(self.history.standing, rubric, self.folder.files)
         for each in all_of(standing, Attempt):
@@ -175,7 +178,7 @@ class ClassState:
         )
         strange = {each.key for each in all_of(standing, Download) if each.has_strange_names}
         roll = self._roll(attempts.values(), course.assignment)
-        return _Shape(numbers, rubric, course, roll, dict(attempts), strange)
+        return _Derived(numbers, rubric, course, roll, dict(attempts), strange)
 
     def _course(self, rubric: Rubric, usual: Sequence[str]) -> Course:
         named, column, sandbox = (
@@ -207,6 +210,6 @@ class ClassState:
 
 
 def _is_work(stray: Case) -> bool:
-    """Its name may be followed by a reason in brackets."""
+    """Whether an ownerless file may be a submission. Its name may be followed by a reason in brackets."""
     names = (stray.message, stray.message.rpartition(" (")[0])
     return any(language_of(name) or ARCHIVE_ENDING.search(name) or name.startswith("submission_") for name in names)

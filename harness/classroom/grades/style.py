@@ -31,7 +31,7 @@ class StyleReview(NamedTuple):
 
 
 def items_in_force(kind: Kind, decisions: Sequence[Decision]) -> dict[str, StyleItem]:
-    """By key: the rubric's, with what staff added and changed."""
+    """The part's style items by key: the rubric's, with what staff have added and changed."""
     items = {item.key: item for item in kind.style_items}
     for each in all_of(decisions, Item):
         if each.part == kind.name and (each.is_new or each.key in items):
@@ -42,7 +42,7 @@ def items_in_force(kind: Kind, decisions: Sequence[Decision]) -> dict[str, Style
 
 
 def ruling_on(decisions: Sequence[Decision], part: str) -> StyleRuling | None:
-    """A review that keeps typed points is no ruling of its own."""
+    """The decision that sets the part's style points. A review that only confirms typed points does not count."""
     own = (each for each in reversed(all_of(decisions, StyleRuling)) if each.part == part)
     return next((each for each in own if not _kept_by(each)), None)
 
@@ -52,7 +52,7 @@ def _kept_by(ruling: StyleRuling) -> int:
 
 
 def review_of(kind: Kind, part: Part, decisions: Sequence[Decision], seen_in: Sequence[str]) -> StyleReview:
-    """`seen_in` are the keys of the attempts and regraded files that have this source."""
+    """The state of a part's style. `seen_in` are the keys of the attempts and regraded files with this source."""
     most, ruling = kinds.most_for_style(kind), ruling_on(decisions, part.name)
     made = [each for each in all_of(decisions, kinds.Mark) if each.part == part.name]
     if not made and not ruling:
@@ -74,7 +74,7 @@ def review_of(kind: Kind, part: Part, decisions: Sequence[Decision], seen_in: Se
 
 
 def confirmation(review: StyleReview, part: Part, student: str, by_items: bool = False) -> Reviewed:
-    """Says that a person has read this very file. Typed points stay, unless `by_items`."""
+    """The decision that staff have read this very file. Typed points stay, unless `by_items`."""
     typed = review.ruling if review.is_typed and not by_items else None
     return Reviewed(
         student=student,
@@ -100,7 +100,7 @@ def _has_changed(look: StyleRuling, part: Part, decisions: Sequence[Decision], s
 
 
 def _marks(kind: Kind, part: Part, made: Sequence[kinds.Mark], decisions: Sequence[Decision]) -> Iterator[Mark]:
-    """Those on the whole file first, and then by line. One whose item is gone has no title, and costs nothing."""
+    """The marks to show, those on the whole file first and then by line. One whose item is gone costs nothing."""
     lines, digest, items = lines_in(part.source), digest_of_source(part.source), items_in_force(kind, decisions)
     placed = [(place_of(each.anchor, lines, digest), each) for each in made]
     unpaid = dict(items)

@@ -30,7 +30,7 @@ class Contender(NamedTuple):
 
 
 class Clock:
-    """For one part of one student."""
+    """Works out how late each of one student's files for one part is."""
 
     def __init__(self, part: str, candidates: Sequence[Candidate], course: Course, decisions: Sequence[Decision]):
         self._course, self._candidates, self._rule = course, candidates, course.rubric.late_rule(part)
@@ -39,7 +39,7 @@ class Clock:
         self._extension = extension.days if extension else 0
 
     def contenders(self, candidates: Sequence[Candidate]) -> list[Contender]:
-        """For each amount of lateness its newest file, the oldest first. A later one must be of as good a rank."""
+        """The newest file for each amount of lateness, oldest first, without later files of a worse rank."""
         by_amount: dict[tuple[object, ...], list[Candidate]] = {}
         for each in candidates:
             timing = self.of_its_attempt(each)
@@ -52,7 +52,7 @@ class Clock:
         return found
 
     def timing(self, file: Candidate) -> Timing:
-        """A file that was handed in twice is as late as the first time."""
+        """How late the file is. One that was handed in twice is as late as the first time."""
         same = [each for each in self._candidates if each.part.source == file.part.source and each.number < file.number]
         timings = list(map(self.of_its_attempt, [*same, file] if file.part.source else [file]))
         # A later download may bring an extension with it.
@@ -77,7 +77,7 @@ class Clock:
         return timing._replace(is_unknown=not charged_by, charged_by=charged_by)
 
     def _with_own_due_time(self, file: Candidate) -> LateRule:
-        """The system has one due time for a student, so it can move only the last of the assignment."""
+        """The late rule with the due time that the download gives this student, if this part is the last one due."""
         rule, rubric = self._rule, self._course.rubric
         if not (rule.due and file.due):
             return rule

@@ -85,8 +85,7 @@ class Work:
         return [each for each in decisions if each.number not in lapsed]
 
     def _worth(self, counting: Mapping[str, Contender]) -> tuple[float, int]:
-        """A sort key for a choice of files: its total with full style points, so that a review never changes the
-        choice."""
+        """A sort key for a choice of files: its total with full style points, so that a review never changes it."""
         scores = {
             name: self.earned(each.file) + most_for_style(self.rubric.kind(name)) * each.file.part.has_program
             for name, each in counting.items()

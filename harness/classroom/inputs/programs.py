@@ -12,7 +12,7 @@ from harness.classroom.decisions.attempts import attempts_of
 from harness.classroom.grades.course import Course, Identity, Student, identity_of
 from harness.classroom.grades.file_selection import HandedIn, newest
 from harness.classroom.grades.state import ClassState
-from harness.classroom.record import state_as_it_is
+from harness.classroom.record import read_only_state
 from harness.classroom.store.folder import ClassFolder
 from harness.intake import holds_files
 from harness.intake.downloads import FOLDER_NAME, read_downloads
@@ -58,7 +58,7 @@ def handed_in(paths: Sequence[Path], rubric: Rubric, layout: str = "", parts: tu
 
 
 def known_solutions(paths: Iterable[Path], rubric: Rubric, own: Iterable[Path] = ()) -> Found:
-    """From results folders, downloads, source files, and folders or archives of any shape. `own` are the class's."""
+    """Reads earlier or public solutions from results folders, downloads and files, skipping the paths `own`."""
     found, own = Found([], []), list(own)
     for path in {path.resolve(): path for path in paths}.values():
         if any(is_same(path, each) for each in own):
@@ -74,7 +74,7 @@ def _known_in(path: Path, rubric: Rubric, remarks: list[str]) -> list[Solution]:
     if not path.exists():
         raise InputError(f"--against names {path}, which does not exist")
     if is_results_folder(path):
-        with state_as_it_is(path) as state:
+        with read_only_state(path) as state:
             return list(_graded_in(state))
     if not holds_files(str(path)):
         return [Solution(_author_of(path.name), _read_file(path, rubric))]

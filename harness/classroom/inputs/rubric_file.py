@@ -40,7 +40,7 @@ class Edit(NamedTuple):
 
 
 def note_as_written(opened: Database, text: str, puzzle_code: str, earlier: Sequence[Sequence[str]] = ()) -> None:
-    """Any other text in the folder than these was put there by a person."""
+    """Remembers the texts that msweep itself wrote, so that any other text is known for a person's edit."""
     opened.put_note(_WRITTEN, json.dumps([*earlier, [text, puzzle_code]]))
 
 
@@ -54,7 +54,7 @@ def _text_at(path: Path) -> str:
 
 
 def edit_in(state: ClassState) -> Edit:
-    """Against what msweep last wrote, which may be older than the log. Raises InputError if it is no rubric."""
+    """How rubric.toml differs from what msweep last wrote there. Raises InputError if it is not a valid rubric."""
     folder, written = state.folder, _as_written(state.folder)
     if not written:
         return Edit()
@@ -83,7 +83,8 @@ def edit_in(state: ClassState) -> Edit:
 
 
 def write_rubric(state: ClassState, is_read: bool) -> None:
-    """Call it in turn. It may be cut short at any point, and it leaves an edit alone unless that `is_read`."""
+    """Writes rubric.toml from the log, but leaves a person's edit alone unless that `is_read`. Hold the folder's
+    lock."""
     folder, rubric, written = state.folder, state.course.rubric, _as_written(state.folder)
     text, code = text_of(rubric), rubric.puzzle.text
     with suppress(InputError):
@@ -107,7 +108,8 @@ def _is_unedited(state: ClassState) -> bool:
 
 
 def rubric_given(given: Overrides, state: ClassState | None) -> tuple[Rubric, set[str]]:
-    """With the keys that its file states. Options come before that file, and the file before the folder's rubric."""
+    """The command's rubric, and the keys that its file states. Options override that file, and it the folder's
+    rubric."""
     own, stated = state.plain_rubric if state else None, set[str]()
     if path := given.rubric_path:
         text = read_text(path)
@@ -139,7 +141,7 @@ def rubric_changes(rubric: Rubric, state: ClassState | None) -> list[Change]:
 
 
 def check_omissions(path: Path, stated: set[str], changes: Sequence[Change], state: ClassState) -> None:
-    """Refuses a rubric that moves a total by what it leaves unsaid. `changes` are the command's, but for its sheets."""
+    """Refuses a rubric that would move a total by leaving a key out. `changes` are the command's, without sheets."""
     omitted = [each for each in all_of(changes, Setting) if each.before and each.key not in {*stated, *_INHERITED}]
     if not omitted or any(each.key == "puzzle" for each in all_of(changes, Setting)):
         return

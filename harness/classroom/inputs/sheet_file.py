@@ -48,7 +48,7 @@ class AdjustSheet(NamedTuple):
 
 
 def read_sheet(path: Path, ids: Iterable[str], parts: Sequence[str]) -> AdjustSheet:
-    """The `ids` of the class tell a title from a student's row that lies above the heading."""
+    """Reads a sheet of adjustments. The class's `ids` tell a title above the heading from a student's row there."""
     table = read_table(path, _is_heading, "id,part,points,percent,comment,file")
     names = list(map(_column, table.heading.cells))
     _check_heading(path, table.heading.cells, names)

@@ -16,7 +16,8 @@ from harness.support.text import plural
 
 
 def sheet_changes(paths: Sequence[Path], drops_others: bool, state: ClassState) -> list[Change]:
-    """A row that has not changed keeps its turn, so it overrides nothing that was decided since."""
+    """The changes that the sheets make. An unchanged row keeps its place in the order, so it overrides nothing
+    newer."""
     by_name: dict[str, Path] = {}
     for path in paths:
         if by_name.setdefault(path.name.casefold(), path).resolve() != path.resolve():
@@ -38,7 +39,7 @@ def sheet_changes(paths: Sequence[Path], drops_others: bool, state: ClassState) 
 
 
 def _as_now(row: Decision, state: ClassState) -> Decision:
-    """An absent student may have another id once they hand in."""
+    """Brings a row's student id up to date, since an absent student may get another id once they hand in."""
     who = state.roll.by_any_id.get(row.student)
     return replace(row, student=who.id) if who else row
 
@@ -81,7 +82,7 @@ def _decisions_of(row: SheetRow, state: ClassState) -> list[Decision]:
 
 
 def _without_the_undone(rows: Sequence[Decision], name: str, state: ClassState) -> Iterator[Decision]:
-    """The same sheet does not bring back a row that a person has undone by itself."""
+    """Leaves out the rows that staff have undone one by one, so that the same sheet does not bring them back."""
     history, name = state.history, name.casefold()
     sheets = (each for each in all_of(state.settings, Sheet) if each.is_unnamed or each.name.casefold() == name)
     versions = {(each.entry, each.name.casefold()) for each in sheets}

@@ -23,7 +23,7 @@ _COPIED = (RUBRIC, *(name for name in OUTPUTS if name not in _MOVED))
 
 
 def is_outdated(path: Path) -> bool:
-    """Also true of an old folder that has lost its class.json, so that `convert` names that."""
+    """Whether the folder has an earlier format, even if it has lost its class.json, which `convert` then reports."""
     if os.path.exists(path / DATABASE):
         return False
     has_measurements = os.path.isdir(path / MEASUREMENTS) and os.path.isfile(path / RUBRIC)
@@ -31,7 +31,7 @@ def is_outdated(path: Path) -> bool:
 
 
 def convert(folder: ClassFolder) -> str:
-    """Call it in turn. Returns what staff should be told."""
+    """Converts the folder, and returns a sentence for staff. Hold the folder's lock."""
     path, work = folder.path, folder.path / _WORK
     if not _is_decided(path):
         _discard(work)
@@ -59,7 +59,7 @@ def _is_decided(path: Path) -> bool:
 
 
 def _discard(work: Path) -> None:
-    """The record goes first, since without the copy beside it, it would be taken for a finished one."""
+    """Deletes an unfinished conversion. The record goes first, since on its own it would look finished."""
     with writing_to(work):
         (work / DATABASE).unlink(missing_ok=True)
         if work.exists():
@@ -67,7 +67,7 @@ def _discard(work: Path) -> None:
 
 
 def _prepare(path: Path, work: Path) -> None:
-    """All that it does outside `work` is to add kept files."""
+    """Builds the new record in `work`. Outside that folder it only adds kept files."""
     from harness.classroom.migration.new_record import write_record
     from harness.classroom.migration.old_class import read_old_class
 

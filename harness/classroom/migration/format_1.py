@@ -61,7 +61,7 @@ def old_attempts(student: OldStudent) -> Sequence[OldAttempt]:
 
 
 def files_of(chosen: Chosen, layout: str, kept: KeptFiles) -> tuple[KeptFile, ...]:
-    """Keeps the sources. There is at least one file, and it is older than any that a download brings again."""
+    """Stores a student's sources as the files of one attempt, dated before any that a download brings again."""
     files = {each.path: _file(each, chosen.damage, kept) for each in chosen.measurements}
     upload = int(layout != FOLDER_NAME)
     if chosen.damage and not any(each.damage for each in files.values()):
@@ -80,7 +80,7 @@ def _file(old: OldMeasurement, damage: str, kept: KeptFiles) -> KeptFile:
 
 
 def last_sheet(folder: Path, state: OldState, students: Sequence[OldStudent]) -> list[OldDecision]:
-    """As one step of a history."""
+    """The rows of the folder's last sheet, as one step of a format 2 history."""
     time = datetime.fromtimestamp((folder / STATE).stat().st_mtime, timezone.utc).isoformat(timespec="seconds")
     found: list[OldDecision] = []
     for student in students:
@@ -93,7 +93,7 @@ def last_sheet(folder: Path, state: OldState, students: Sequence[OldStudent]) ->
 
 
 def with_rows_mended(history: Sequence[OldDecision], copy: Path, students: Sequence[OldStudent]) -> list[OldDecision]:
-    """msweep 0.2 took each row of format 1 for the points that it had added. Its `copy` of that folder tells more."""
+    """Corrects rows that msweep 0.2 converted from format 1 as bare points, using its `copy` of that folder."""
     meant: dict[tuple[object, ...], OldDecision] = {}
     affected = {each.student for each in history if each.author == _AUTHOR}
     for student in (each for each in students if each.id in affected):
@@ -132,7 +132,7 @@ def _without_its_file(row: _Row, chosen: Sequence[OldMeasurement]) -> tuple[_Row
 
 
 def _adjustment(plain: OldDecision, row: _Row, beside: Sequence[_Row], end: float) -> OldDecision | None:
-    """`beside` are all rows of its part, or of the total, and `end` is the score that they left."""
+    """Infers what one row decided. `beside` are all rows of its part or total, and `end` is the score they left."""
     if said := _PERCENT.fullmatch(row.comment):
         # A person may have written the same words beside points.
         base = end - sum(each.points for each in beside if _PERCENT.fullmatch(each.comment))

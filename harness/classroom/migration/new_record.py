@@ -23,7 +23,7 @@ _AUTHOR, _DOWNLOAD = "msweep", "earlier downloads"
 
 
 def write_record(opened: Database, old: OldClass, copy: str) -> None:
-    """`copy` names the folder in which the old files will be."""
+    """Writes the new record.db. `copy` names the folder in which the old files will be."""
     log, now = LogWriter(), datetime.now(timezone.utc).isoformat(timespec="seconds")
     log.begin(_AUTHOR, old.history[0].time if old.history else now)
     keys = {each.id: {one.key: _key(each, one) for one in format_1.old_attempts(each)} for each in old.students}
@@ -63,7 +63,7 @@ def _settings(old: OldClass) -> Iterator[Change]:
 
 
 def _downloads(old: OldClass) -> Iterator[Change]:
-    """Which download held an attempt was not kept. Only the files without an owner are known by theirs."""
+    """The old class's downloads. Only ownerless files are known by theirs, since that was not kept for attempts."""
     for name, strays in old.state.strays.items():
         yield Download(name=name, key=key_of(_DOWNLOAD, name), strays=tuple(strays))
     students = [each for each in old.students if format_1.old_attempts(each)]
@@ -75,7 +75,7 @@ def _downloads(old: OldClass) -> Iterator[Change]:
 
 
 def _key(student: OldStudent, attempt: OldAttempt) -> str:
-    """Students who share a key are a group."""
+    """The new key of an old attempt. Students who share a key are a group."""
     return key_of(attempt.key, student.id)[:16] if attempt.chosen else attempt.key
 
 
@@ -109,7 +109,7 @@ def _is_picked(old: OldClass, student: str, part: str) -> bool:
 
 
 def _old_totals(old: OldClass) -> Iterator[Move]:
-    """In the words of `Grade.shown_total`."""
+    """The totals that the old folder showed, written as the log shows totals."""
     verdicts = {(each.student, each.kind) for each in in_force(old.history)}
     for key, total in old.state.totals.items():
         if total is not None:

@@ -59,7 +59,7 @@ class _Result(NamedTuple):
 
 
 def read_old_class(path: Path) -> OldClass:
-    """Writes nothing. Raises FolderError, naming the file, if any that a grade depends on is not whole."""
+    """Reads the folder without changing it. Raises FolderError if a file that a grade depends on is damaged."""
     if (found := read_json(path / STATE, _Format).format) > _LAST_FORMAT:
         raise InputError(f"{path / STATE} has format {found}, which needs a later version of msweep")
     state = read_json(path / STATE, OldState)
@@ -108,7 +108,7 @@ def _grades_shown(folder: Path) -> dict[str, dict[str, str]]:
 
 
 def _check_students(old: OldClass) -> None:
-    """Only those whom a roster lists as absent have a total and no file of their own."""
+    """Raises FolderError if a student has a total but no file of their own, unless the roster lists them as absent."""
     standing = in_force(old.history)
     decided = {each.student for each in standing}
     for key in sorted(old.state.totals.keys() - {each.id for each in old.students}):
@@ -121,7 +121,7 @@ def _check_students(old: OldClass) -> None:
 
 
 def _shows_a_decision(old: OldClass, key: str) -> bool:
-    """Whether the last outputs do."""
+    """Whether the last outputs show that staff had decided anything."""
     with suppress(FolderError):
         lines = read_json(old.folder.path / RESULTS / f"{stem_of(key)}.json", _Result).adjustments
         if any(line.kind not in ("cap", "late") for line in lines):

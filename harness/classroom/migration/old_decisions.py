@@ -32,14 +32,14 @@ class LogWriter:
         self.entry, self._author, self._time = self.entry + 1, author, time
 
     def add(self, change: Change) -> int:
-        """Returns its number."""
+        """Adds a change to the new log, and returns its number."""
         number = len(self.changes) + 1
         self.changes.append(replace(change, number=number, entry=self.entry, author=self._author, time=self._time))
         return number
 
 
 class HistoryConverter:
-    """A step that changed the remembered sheets becomes a new version of one sheet, with all of its rows."""
+    """Converts an old history step by step. A change of the sheets becomes a new version of one sheet with all rows."""
 
     def __init__(self, old: OldClass, attempts: Mapping[str, Mapping[str, str]], log: LogWriter) -> None:
         """`attempts` are by id, oldest first: each old key with its new one."""
@@ -86,7 +86,7 @@ class HistoryConverter:
                 self._turns.setdefault(old_number, number)
 
     def _is_restored(self, undo: OldDecision, step: Sequence[OldDecision]) -> bool:
-        """A row that a person brought back was given again, in place of the one that they had undone."""
+        """Whether the row was given again in place of one that staff had undone."""
         row = self._old.history[undo.values["number"] - 1]
         return any(each.content == row.content for each in step)
 
@@ -110,7 +110,7 @@ class HistoryConverter:
         return [*list(attempts.values())[:count], *self._regraded.get(old.student, ())]
 
     def _fields(self, old: OldDecision) -> dict[str, Any]:
-        """Most values have kept their names."""
+        """The fields of the new decision. Most have kept their names."""
         values = dict(old.values)
         match old.kind:
             case "adjust":
@@ -129,7 +129,7 @@ class HistoryConverter:
         return values
 
     def _evidence(self, case: str) -> Iterator[kinds.Evidence]:
-        """msweep 0.2 deleted a page once any of its programs had changed."""
+        """The referred page, if it is still there: msweep 0.2 deleted it once any of its programs changed."""
         if found := _PAGE.fullmatch(case):
             page, pairs = (self._keep(name) for name in (found[1], f"{SEARCH}/{found[2]}.json"))
             if page:

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from backend.referee import RULES
 from harness.classroom.decisions.settings import Baseline
-from harness.classroom.grades.baseline import race_of, racing_kind, terms_of
+from harness.classroom.grades.baseline import conditions_key, race_of, racing_kind
 from harness.classroom.grades.measuring import measurement_key, with_seed
 from harness.classroom.migration.old_class import OldClass
 from harness.classroom.store.database import Measurement
@@ -27,7 +27,7 @@ _VERSION_OF_FORMAT_1 = "0.1.1"
 
 
 def measurements_of(old: OldClass) -> dict[str, str]:
-    """As stored text, by their new keys. Any other file is played again."""
+    """The measurements that still hold, as stored text by their new keys. Other files are played again."""
     found = {}
     rubrics = [old.rubric._replace(rules=rules) for rules in RULES]
     for student in old.students:
@@ -40,7 +40,7 @@ def measurements_of(old: OldClass) -> dict[str, str]:
 
 
 def _digests(solver: Solver, rubric: Rubric) -> Iterator[str]:
-    """The one of format 2, and the one of format 1 unless that depended on the compiler."""
+    """The keys that a valid old measurement may have: format 2's, and format 1's unless that named the compiler."""
 
     def digest(*terms: object) -> str:
         return hashlib.sha256(json.dumps([solver.part, solver.language, solver.source, terms]).encode()).hexdigest()
@@ -58,7 +58,7 @@ def _digests(solver: Solver, rubric: Rubric) -> Iterator[str]:
 
 
 def baseline_of(old: OldClass) -> list[Baseline]:
-    """The pinned mean, if any. Who set it was not kept, so the fastest are named only if that is their mean."""
+    """The old dynamic baseline, if any. The fastest programs are named only if it is still their mean."""
     rubric, mean = old.rubric, old.state.fastest_mean
     kind, race = racing_kind(rubric), race_of(rubric)
     if not (kind and mean):
@@ -73,4 +73,6 @@ def baseline_of(old: OldClass) -> list[Baseline]:
     tried = (figures[: race.fastest], [each for each in figures if not each[2]][: race.fastest])
     fastest = next((some for some in tried if some and isclose(fmean(each[0] for each in some), mean)), [])
     on_time = sum(not each.late for _, each in files)
-    return [Baseline(mean=mean, fastest=tuple(each[1] for each in fastest), programs=on_time, terms=terms_of(rubric))]
+    return [
+        Baseline(mean=mean, fastest=tuple(each[1] for each in fastest), programs=on_time, terms=conditions_key(rubric))
+    ]

@@ -123,7 +123,7 @@ def read_json(path: Path, kind: type[Record]) -> Record:
 
 
 def read_history(path: Path) -> list[OldDecision]:
-    """Oldest first."""
+    """The steps of a format 2 history, oldest first."""
     try:
         with closing(sqlite3.connect(path)) as connection:
             rows = connection.execute("SELECT number, step, student, time, entry FROM history ORDER BY 1").fetchall()

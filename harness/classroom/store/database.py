@@ -51,7 +51,7 @@ class Database:
         self._run, self._run_many, self._path = connection.execute, connection.executemany, path
 
     def history(self, known: History) -> History:
-        """Reads only what `known` lacks."""
+        """The whole log. Only the changes that `known` lacks are read."""
         rows = self._run("SELECT * FROM changes WHERE number > ? ORDER BY number", [len(known.changes)]).fetchall()
         if unknown := {row[4] for row in rows} - KINDS.keys():
             raise InputError(f"{self._path} holds a {min(unknown)!r}, which needs a later version of msweep")
@@ -89,7 +89,7 @@ class Database:
         return int(self._run("SELECT coalesce(max(number), 0) FROM moves").fetchone()[0])
 
     def totals(self, of: Collection[str] | None = None) -> dict[str, str]:
-        """These students', or everybody's, as the last move left it."""
+        """The last recorded total of each of these students, or of everybody."""
         query = "SELECT student, after, max(number) FROM moves {} GROUP BY student"
         if of is None:
             rows = self._run(query.format("")).fetchall()
@@ -128,7 +128,7 @@ class Database:
         self.uncache(shelf, {row[0] for row in self._run("SELECT name FROM cache WHERE shelf = ?", [shelf])} - {*names})
 
     def check_whole(self) -> None:
-        """SQLite takes an empty file for a new database, and reads a last page that was cut as zeros."""
+        """Raises FolderError if the file was cut short, which SQLite itself would not notice."""
         version, pages, size = (
             self._run(f"PRAGMA {name}").fetchone()[0] for name in ("user_version", "page_count", "page_size")
         )
@@ -143,7 +143,7 @@ def damaged(path: Path) -> FolderError:
 
 
 def create(path: Path) -> None:
-    """The file appears whole or not at all. Call it with the folder's lock."""
+    """Makes an empty database, which appears whole or not at all. Hold the folder's lock."""
     unfinished = path.with_name(f".{path.name}.partial")
     with writing_to(path):
         unfinished.unlink(missing_ok=True)
@@ -157,7 +157,7 @@ def create(path: Path) -> None:
 
 @contextmanager
 def transaction(path: Path, writes: bool = False) -> Iterator[Database]:
-    """Writers take turns. All that was written is on the disk when it ends, or after an error none of it."""
+    """Opens the database for one transaction, which is saved whole or not at all. A writer waits for other writers."""
     if not path.is_file():
         raise damaged(path)
     try:

@@ -40,7 +40,7 @@ _SECONDS_A_TRY, _SILENT_TRIES = 0.1, 10
 
 @cache
 def stem_of(student_id: str) -> str:
-    """The id itself, unless it would make an awkward name for a file."""
+    """The stem of a student's file names: their id, or a safe form of it with a hash."""
     stem = _AWKWARD.sub("_", student_id)
     if os.name == "nt" and _DEVICE_OF_WINDOWS.match(stem):
         stem = f"_{stem}"
@@ -66,8 +66,8 @@ class ClassFolder(NamedTuple):
         return transaction(self.path / DATABASE, writes=True)
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
-        """Makes the folder, and waits until no other command writes its files. The database needs no turn."""
+    def lock(self) -> Iterator[None]:
+        """Makes the folder, and holds the lock on its files. The database has its own lock, and does not need this."""
         try:
             self.path.mkdir(0o700, parents=True, exist_ok=True)
             # Mode 770 is how staff share a folder. Any other access is an accident of how it was made or copied.
@@ -76,7 +76,7 @@ class ClassFolder(NamedTuple):
         except OSError as error:
             raise InputError(f"cannot write to {self.path}: {error.strerror}") from None
         require_locks(self.path)
-        with locked(self.path / _LOCK):
+        with _locked(self.path / _LOCK):
             for folder in ("", RESULTS, FEEDBACK, HELD, UPLOAD, SIMILAR):
                 self.drop(*(f"./{folder}/{name}" for name in self.names_in(folder) if name.endswith(".partial")))
             yield
@@ -98,7 +98,7 @@ class ClassFolder(NamedTuple):
                 (self.path / name).unlink(missing_ok=True)
 
     def check_distinct(self, ids: Iterable[str]) -> None:
-        """Where the file system ignores letter case, two ids may name one file."""
+        """Raises InputError if two ids would name one file, as they can where letter case is ignored."""
         if os.path.exists(self.path / _LOCK.upper()):
             seen: dict[str, str] = {}
             for each in ids:
@@ -107,7 +107,7 @@ class ClassFolder(NamedTuple):
 
 
 def require_locks(folder: Path) -> None:
-    """SQLite takes a file system without locks for a database that is always busy."""
+    """Raises FolderError on a file system without locks, where SQLite would wait for ever."""
     if sys.platform != "win32":
         import fcntl
 
@@ -120,8 +120,9 @@ def require_locks(folder: Path) -> None:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Waits for its turn. The file is an empty SQLite database."""
+def _locked(path: Path) -> Iterator[None]:
+    """Waits for a lock on `path`, an empty SQLite database. It holds between threads and processes, and ends with a
+    kill."""
     try:
         connection = sqlite3.connect(path, timeout=_SECONDS_A_TRY, isolation_level=None)
     except sqlite3.Error as error:

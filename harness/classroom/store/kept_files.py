@@ -30,7 +30,7 @@ class KeptFiles(NamedTuple):
     staging: Path | None = None
 
     def keep(self, chunks: Iterable[bytes]) -> str:
-        """Returns the digest. It mends a damaged copy, and outside staging the file is on the disk when it returns."""
+        """Stores the content, or mends a damaged copy of it, and returns its digest. With staging it waits there."""
         folder = self.staging or self.path
         with writing_to(folder):
             folder.mkdir(0o700, exist_ok=True)
@@ -54,7 +54,7 @@ class KeptFiles(NamedTuple):
             KeptFiles(self.path).keep(self.chunks(path.name))
 
     def chunks(self, digest: str) -> Iterator[bytes]:
-        """Call `check` first."""
+        """Reads a kept file piece by piece, unchecked. Call `check` first."""
         is_staged = self.staging and (self.staging / digest).exists()
         with ((self.staging if is_staged and self.staging else self.path) / digest).open("rb") as file:
             while chunk := file.read(MIB):
@@ -66,7 +66,7 @@ class KeptFiles(NamedTuple):
         return False
 
     def check(self, digest: str, name: str) -> None:
-        """`name` tells staff which file it is a copy of."""
+        """Raises FolderError if the kept file is missing or damaged. `name` describes it in the message."""
         if not self.is_whole(digest):
             raise FolderError(
                 f"{self.path / digest}, the kept copy of {one_line(name)}, is missing or damaged. "

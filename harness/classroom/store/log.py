@@ -71,7 +71,7 @@ class History:
         return self.changes[number - 1]
 
     def with_entry(self, changes: Iterable[Change], author: str, entry: int = 0, time: str = "") -> "History":
-        """They make a new entry, unless `entry` names the last one."""
+        """The log with these changes added as a new entry, or to the last one if `entry` names it."""
         entry, author = entry or self.last_entry + 1, one_line(author)
         time = time or datetime.now(timezone.utc).isoformat(timespec="seconds")
         numbered = enumerate(changes, len(self.changes) + 1)
@@ -80,7 +80,7 @@ class History:
 
     @cached_property
     def undone(self) -> dict[int, Undo]:
-        """By the number of each change that is undone now."""
+        """For the number of each change that is undone now, the Undo that took it back."""
         found: dict[int, Undo] = {}
         for undo in reversed(all_of(self.changes, Undo)):
             if undo.number not in found:

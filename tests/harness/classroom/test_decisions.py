@@ -17,10 +17,10 @@ import pytest
 
 from harness.classroom.decisions.kinds import Adjust, Dismiss
 from harness.classroom.record import ClassRecord
-from harness.classroom.staff_command import Sitting
+from harness.classroom.staff_command import StaffCommand
 from harness.classroom.store import Conflict
 from harness.classroom.store import folder as class_folder
-from harness.classroom.update import Wishes, update
+from harness.classroom.update import UpdateOptions, update
 from harness.support.errors import GraderError, InputError
 from tests import classes
 from tests.classes import call, grades, outputs, padded, read_csv, read_tree, write_tree, zipped
@@ -350,8 +350,8 @@ def test_threads_and_a_process_decide_side_by_side_and_lose_nothing():
     def work(number):
         record.commit([Adjust(student="2", points=1)], f"grader {number}")
         assert record.state().graded("2").grade.total >= 1
-        with record.folder.turn():
-            update(record, Wishes(f"grader {number}"))
+        with record.folder.lock():
+            update(record, UpdateOptions(f"grader {number}"))
 
     command = [*MSWEEP, "decide", "out", "1", "--score", "9"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as other, ThreadPoolExecutor(4) as pool:
@@ -362,15 +362,15 @@ def test_threads_and_a_process_decide_side_by_side_and_lose_nothing():
 def test_deciding_and_reading_do_not_wait_for_a_run_and_nothing_is_undone_twice():
     start({"bo_2_12_P1-2.asm": "broken"})
     record = ClassRecord(OUT)
-    with record.folder.turn():
-        sitting = Sitting(OUT, "Pat", print)
-        [case] = sitting.overview().cases
+    with record.folder.lock():
+        command = StaffCommand(OUT, "Pat", print)
+        [case] = command.overview().cases
         made = record.commit([Dismiss(student="2", cases=(case.key,))], "Pat")
-        assert sitting.overview().cases == []
+        assert command.overview().cases == []
         record.undo(made.number, "Kim")
         with pytest.raises(Conflict, match="undone already"):
             record.undo(made.number, "Pat")
-        assert sitting.overview().cases == [case]
+        assert command.overview().cases == [case]
 
 
 def test_a_kind_of_decision_from_a_later_version_is_kept_and_stops_the_command():

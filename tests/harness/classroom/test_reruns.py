@@ -312,7 +312,7 @@ def test_the_folder_may_lie_inside_the_download_but_must_be_msweeps_own():
 def test_a_second_run_waits_for_its_turn():
     hand_in(students(1))
     command = [*MSWEEP, "class", "download", "--out", "out", "--trials", "1"]
-    with class_folder.ClassFolder(OUT).turn():
+    with class_folder.ClassFolder(OUT).lock():
         process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
         assert process.stderr.readline().startswith("Waiting for another msweep command")
         assert os.listdir(OUT) == [".lock"]

@@ -82,7 +82,7 @@ def test_assembly_with_its_report_keeps_its_bytes_and_builds_in_misasim(encoding
 
 
 def test_a_file_that_is_not_text_comes_back_as_the_report_alone():
-    assert returned("P1-2.asm", b"%PDF-1.7\n\x00").startswith(b"# ==== ToReturn")
+    assert returned("P1-2.asm", b"%PDF-1.7\n\x00").startswith(b"# ==== Feedback")
 
 
 @pytest.mark.parametrize("ending", ["zip", "tar", "tar-1.gz"])
