@@ -9,7 +9,7 @@ from harness.editor.debugger.protocol import path_of
 from harness.editor.workspace import fixed_seed, rubric_file_for, rubric_for
 from harness.entry import play_file, read_fields
 from harness.intake.solvers import solver_from_text
-from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Stepper
 from harness.model.plan import Plan, make_plan

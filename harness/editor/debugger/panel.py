@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from pathlib import Path
 
+from harness.languages.assembly.details import traced_picture
 from harness.languages.assembly.stepper import Stepper
-from harness.languages.assembly.tracing import traced_picture
 from harness.model.faults import Fault
 from harness.model.traces import Trace, move_of
 from harness.reports.trials_view import TrialsView

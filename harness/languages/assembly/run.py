@@ -7,10 +7,11 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from asm.dialect import Control
-from asm.flow.calls import may_lose_return_address, stray_return_cause, stray_return_tip
+from asm.flow.control import may_lose_return_address
 from asm.machine.faults import Halt, out_of_steps
 from asm.machine.machine import Machine
 from asm.machine.monitors import StrayReturn, Watching
+from asm.misasim.tips.lost_returns import stray_return_cause, stray_return_tip
 from backend.referee import HANDOUT
 from harness.languages.assembly.attempt import Attempt, interrupts_of, unserved_calls
 from harness.languages.assembly.puzzle import PUZZLE_ERRORS, blaming, first_line_of, puzzle_failure

@@ -8,7 +8,7 @@ from asm.dialect import Control
 from asm.flow.notes import notes_on_run
 from asm.machine.machine import Machine
 from asm.misasim.departures import departure_at
-from harness.languages.assembly.building import Attempt, diagnostic_of
+from harness.languages.assembly.attempt import Attempt, diagnostic_of
 from harness.languages.assembly.run import translated
 from harness.model.faults import Diagnostic, Fault
 from harness.model.fields import Field
@@ -31,7 +31,7 @@ def _watched(attempt: Attempt, field: Field, explaining: bool) -> tuple[tuple[Fa
     """The faults of a trial that is played again under watch, and the notes on it."""
     attempt = attempt.keeping(Keep.WHOLE_TRIALS)
     if explaining:
-        from harness.languages.assembly.explaining import with_clues
+        from harness.languages.assembly.clues import with_clues
 
         stepper = _stepper(attempt, field)
         faults = tuple(with_clues(stepper)) if stepper.trial.faults else ()
@@ -61,7 +61,7 @@ class MipsRunner(NamedTuple):
             yield trial
 
     def _with_callers(self, field: Field) -> Trial:
-        from harness.languages.assembly.explaining import with_callers
+        from harness.languages.assembly.clues import with_callers
 
         stepper = _stepper(self.attempt, field)
         return stepper.trial._replace(faults=tuple(with_callers(stepper)))

@@ -11,9 +11,9 @@ from asm.flow.savings.find import savings_in
 from asm.flow.savings.saving import Measured, Saving
 from asm.misasim.syntax import REGISTER_NAMES, numbered_register, register_names, with_names, without_comment
 from asm.program import Instruction
+from harness.languages.assembly.costs import UNLABELLED, Costs
+from harness.languages.assembly.details import AssemblyDetails
 from harness.languages.assembly.part import AssemblyPart, Profile
-from harness.languages.assembly.profiling import UNLABELLED, Costs
-from harness.languages.assembly.tracing import AssemblyDetails
 from harness.model.parts import Part
 from harness.model.scores import Score
 from harness.parts.played.loading import METRICS

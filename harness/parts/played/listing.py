@@ -2,9 +2,10 @@
 
 import textwrap
 
-from harness.languages.assembly.profiling import Cost, Costs
+from harness.languages.assembly.costs import Cost, Costs
 from harness.reports.excerpts import WIDTH, clipped
 from harness.support.terminal import Paint
+from harness.support.text import table_row
 
 # A line with this percentage of all executions stands out.
 _BUSY = 2
@@ -35,7 +36,7 @@ def _counts(costs: Costs, executions: int | None = None) -> str:
     if executions is not None:
         cells = (f"{executions:,}", costs.mean(executions), f"{costs.share(executions):.1f}%")
     widths = (max(10, len(f"{costs.executions:,}")), max(9, len(costs.mean(costs.executions))), 6)
-    return " ".join(cell.rjust(width) for cell, width in zip(cells, widths, strict=True))
+    return table_row(widths, *cells)
 
 
 def _source(costs: Costs, paint: Paint) -> list[str]:
@@ -56,7 +57,7 @@ def _table(title: str, rows: list[Cost], costs: Costs, paint: Paint) -> list[str
     return [
         paint(title, "bold"),
         paint(f"{_counts(costs)} static", "dim"),
-        *(f"{_counts(costs, row.executions)} {row.static:>6,}  {clipped(row.name)}" for row in rows),
+        *(table_row((0, 6), _counts(costs, row.executions), f"{row.static:,}", clipped(row.name)) for row in rows),
     ]
 
 

@@ -1,7 +1,7 @@
 """What a puzzle can see of a program, which any change to the program must leave alone."""
 
 from asm.flow.graph import Surroundings
-from harness.languages.assembly.building import PuzzleLoader, interrupts_of
+from harness.languages.assembly.attempt import PuzzleLoader, interrupts_of
 from harness.languages.assembly.puzzle import blaming
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from harness.assignments.registry import read_rubric
 from harness.grading.results import score_parts
-from harness.languages.assembly.tracing import trace_instructions
+from harness.languages.assembly.details import trace_instructions
 from harness.model.faults import Fault, FaultKind
 from harness.model.parts import Replay, Trial
 from harness.model.traces import kept_ranges

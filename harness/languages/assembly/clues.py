@@ -6,7 +6,7 @@ from itertools import islice
 from asm.flow.blocks import register_copied
 from asm.machine.rewindable import Mark
 from asm.program import DataLabels, Extent, Instruction
-from harness.languages.assembly.narrating import Narrator
+from harness.languages.assembly.narrator import Narrator
 from harness.languages.assembly.places import Place, Register, Word
 from harness.languages.assembly.stepper import Stepper
 from harness.model.faults import Clues, Executed, Fault, FaultKind, Origin, Overrun

@@ -5,11 +5,11 @@ from functools import cache
 
 from asm.machine.rewindable import Mark
 from asm.program import DataLabels, Program
-from harness.languages.assembly.building import Attempt
+from harness.languages.assembly.attempt import Attempt
+from harness.languages.assembly.details import effects_of
 from harness.languages.assembly.places import Byte, Place, Register, Word
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Stepper
-from harness.languages.assembly.tracing import effects_of
 from harness.model.faults import Executed, Value
 from harness.model.parts import Trial
 from harness.model.traces import Walk

@@ -1,0 +1,99 @@
+"""Assembling a program for a puzzle."""
+
+from collections.abc import Callable, Collection, Hashable
+from functools import lru_cache, wraps
+from typing import Any, NamedTuple, Protocol
+
+from asm.diagnostics import Remark
+from asm.dialect import Control
+from asm.flow.notes import notes_on_source
+from asm.interrupts import Interrupt
+from asm.misasim.assembler import Assembly, assemble
+from asm.program import Program
+from backend.referee import ORIGINAL
+from harness.languages.assembly.puzzle import Call, Puzzle, blaming, calls_of
+from harness.model.faults import Diagnostic, Topic
+from harness.model.settings import Keep, Settings
+
+
+class PuzzleLoader(Hashable, Protocol):
+    """Can be pickled."""
+
+    @property
+    def name(self) -> str: ...
+
+    def load(self) -> type[Puzzle]: ...
+
+    def tip_for(self, number: int | None) -> str: ...
+
+
+# Building, playing and each closer look all start from the same source.
+_assembled = lru_cache(maxsize=1)(assemble)
+
+
+class Attempt(NamedTuple):
+    """A program, and all that decides how it runs."""
+
+    source: str
+    puzzle: PuzzleLoader
+    settings: Settings
+
+    def keeping(self, keep: Keep) -> "Attempt":
+        return self._replace(settings=self.settings._replace(keep=keep))
+
+    @property
+    def memory_bytes(self) -> int:
+        return self.settings.limits.data_kib << 10
+
+    def assembly(self) -> Assembly:
+        is_strict, most = self.settings.rules == ORIGINAL, self.settings.limits.source_instructions
+        return _assembled(self.source, is_strict, most, self.memory_bytes)
+
+
+def interrupts_of(puzzle: Puzzle) -> dict[int, Interrupt]:
+    return {
+        call.number: Interrupt(call.takes, call.gives, _server(puzzle, name, call), call.is_quick, call.is_foreseen)
+        for name, call in sorted(calls_of(type(puzzle)).items(), key=lambda item: item[1].number)
+    }
+
+
+def _server(puzzle: Puzzle, name: str, call: Call) -> Callable[..., Any]:
+    method: Callable[..., Any] = getattr(puzzle, name)
+
+    @wraps(method)
+    def counted(*values: int) -> Any:
+        puzzle._count_call()
+        return method(*values)
+
+    # A game of moves counts them itself.
+    return method if call.is_quick else counted
+
+
+def unserved_calls(program: Program, interrupts: Collection[int]) -> dict[int, int]:
+    """The number of each swi that the puzzle lacks, by its line."""
+    calls = (each for each in program.instructions if each.control is Control.INTERRUPT)
+    return {each.line: each.value for each in calls if each.value not in interrupts}
+
+
+def diagnostic_of(remark: Remark) -> Diagnostic:
+    at = remark.at
+    topic = Topic.MISASIM_REFUSES if remark.misasim_refuses else Topic.HAS_A_FIX if remark.fixes else None
+    return Diagnostic(remark.kind, remark.message, at.line, at.column, len(at.text), remark.tip, topic)
+
+
+def build(attempt: Attempt) -> tuple[Program | None, list[Diagnostic]]:
+    """With notes on what the program will do when it runs."""
+    puzzle = attempt.puzzle.load()
+    program, remarks = attempt.assembly()
+    if program:
+        with blaming(attempt.puzzle.name):
+            interrupts = interrupts_of(puzzle())
+        unserved = unserved_calls(program, interrupts)
+        notes = [
+            note._replace(tip=attempt.puzzle.tip_for(unserved[note.at.line]) or note.tip)
+            if note.at.line in unserved
+            else note
+            for note in notes_on_source(program, interrupts, attempt.memory_bytes)
+        ]
+        remarks = sorted([*remarks, *notes], key=lambda remark: remark.at.line)
+    return program, list(map(diagnostic_of, remarks))
