@@ -112,7 +112,7 @@ def kind_for_strays(language: str, expected: Sequence[str], rubric: Rubric) -> K
 
 
 def is_untouched_shell(source: str, rubric: Rubric) -> bool:
-    """The comments of assembly are ignored, since they differ between one version's kit and the next."""
+    """Whether the file is one of the starter files, apart from spacing and, in assembly, comments."""
     words, code = source.split(), re.sub("#.*", "", source).split()
     return any(
         shell == (code if is_assembly else words) for kind in rubric.kinds for is_assembly, shell in _shells_of(kind)

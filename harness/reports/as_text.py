@@ -14,7 +14,7 @@ from harness.reports.trials_view import TrialsView
 from harness.reports.view import View, views_of
 from harness.support.languages import LANGUAGE_NAMES
 from harness.support.terminal import Paint, plain
-from harness.support.text import one_line, plural
+from harness.support.text import one_line, plural, table_row
 
 _MOST_ERRORS, _MOST_WARNINGS, _MOST_REMARKS = 100, 30, 3
 
@@ -77,10 +77,10 @@ def _heading(part: Part, verdict: str, paint: Paint) -> list[str]:
 
 def _score_table(score: Score, paint: Paint) -> list[str]:
     has_baselines = any(wording.measured(row)[1] for row in score.categories)
-    lines = [paint(f"{'':<22}{'yours':>20}{'baseline':>10}{'points':>9}", "dim")] if has_baselines else []
+    lines = [paint(table_row((42, 10, 9), "yours", "baseline", "points", gap=""), "dim")] if has_baselines else []
     for row in score.categories:
         value, baseline = wording.measured(row)
-        cells = f"{row.title}{value:>{max(0, 42 - len(row.title))}}{baseline:>10}"
+        cells = table_row((0, max(0, 42 - len(row.title)), 10), row.title, value, baseline, gap="")
         if not wording.is_scored(row):
             lines.append(cells.rstrip())
             continue

@@ -8,11 +8,11 @@ from harness.model.parts import Part
 from harness.reports.excerpts import quoted_line, wrapped
 from harness.reports.view import Json
 from harness.support.terminal import Paint, plain
-from harness.support.text import one_line, plural
+from harness.support.text import one_line, plural, table_row
 
 _MOST_CALLER_LINES = 5
-_TEXT_WIDTH = 22
-STEP_HEADING = f"{'step':>9} {'line':>5}  {'instruction':<{_TEXT_WIDTH}} read -> written"
+_STEP_WIDTHS = (9, 5, -23, 0)
+STEP_HEADING = table_row(_STEP_WIDTHS, "step", "line", " instruction", "read -> written")
 
 
 def caller_lines(part: Part, callers: Sequence[int]) -> list[str]:
@@ -34,7 +34,7 @@ def step_row(executed: Executed) -> str:
     read = ", ".join(_listed(executed.read))
     wrote = ", ".join([*_listed(executed.wrote), *([plural(executed.filled, "word")] if executed.filled else [])])
     values = f"{read} -> {wrote}".lstrip() if wrote else read
-    return one_line(f"{executed.step:>9,} {executed.line:>5}  {executed.text:<{_TEXT_WIDTH}} {values}").rstrip()
+    return one_line(table_row(_STEP_WIDTHS, f"{executed.step:,}", executed.line, f" {executed.text}", values)).rstrip()
 
 
 def overrun_sentence(overrun: Overrun) -> str:

@@ -10,9 +10,10 @@ from harness.reports.excerpts import indented, wrapped
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import Json, views_of
 from harness.support.terminal import Paint, plain
-from harness.support.text import one_line, plural
+from harness.support.text import one_line, plural, table_row
 
 _MOST_LABELS, _MOST_FIELDS, _WIDEST_LABEL = 8, 3, 24
+_FIGURE_WIDTHS, _LABEL_WIDTHS = (-10, 11, 11, 11), (-_WIDEST_LABEL, 12, 26, 12)
 
 
 def comparison_json(comparison: Comparison) -> Json:
@@ -131,9 +132,9 @@ def _table(first: TrialsView, view: TrialsView, version: Version, paint: Paint) 
         change, low, high = (
             "" if each is None else wording.signed(each, decimals) for each in difference or [None] * 3
         )
-        return f"{title:<10}{old:>12} {new:>11} {change or '-':>11}   {low and f'{low} to {high}'}".rstrip()
+        return table_row(_FIGURE_WIDTHS, title, old, new, change or "-", low and f" {low} to {high}").rstrip()
 
-    lines = [paint(f"{'':<10}{'first':>12}{'this':>12}{'change':>12}   95% interval", "dim")]
+    lines = [paint(table_row(_FIGURE_WIDTHS, "", "first", "this", "change", " 95% interval"), "dim")]
     for name in view.kind.columns:
         old, new = (wording.figure(each.score.figures.get(name)) for each in (first, view))
         lines.append(row(name, old, new, version.figures.get(name), 1))
@@ -146,14 +147,12 @@ def _label_lines(version: Version, paint: Paint) -> list[str]:
         return []
     lines = [
         f"Where the instructions moved, over {plural(version.label_trials, 'field')} that both solve:",
-        paint(f"{'label':<{_WIDEST_LABEL}}{'static':>12}{'executed a trial':>26}{'change':>12}", "dim"),
+        paint(table_row(_LABEL_WIDTHS, "label", "static", "executed a trial", "change", gap=""), "dim"),
     ]
     for label, old_static, static, old_dynamic, dynamic in version.labels[:_MOST_LABELS]:
         executed = f"{wording.figure(old_dynamic)} -> {wording.figure(dynamic)}"
-        lines.append(
-            f"{one_line(label)[:_WIDEST_LABEL]:<{_WIDEST_LABEL}}{f'{old_static} -> {static}':>12} {executed:>25}"
-            f" {wording.signed(dynamic - old_dynamic, 1):>11}"
-        )
+        cells = f"{old_static} -> {static}", f" {executed}", f" {wording.signed(dynamic - old_dynamic, 1)}"
+        lines.append(table_row(_LABEL_WIDTHS, one_line(label)[:_WIDEST_LABEL], *cells, gap=""))
     return lines + _more(len(version.labels) - _MOST_LABELS, "more label")
 
 

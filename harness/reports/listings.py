@@ -12,6 +12,7 @@ from harness.model.traces import Move
 from harness.reports.clue_lines import STEP_HEADING, step_json, step_row
 from harness.reports.trials_view import TrialsView
 from harness.support.terminal import Paint
+from harness.support.text import table_row
 
 MOST_INSTRUCTIONS = 50_000
 _ROWS_A_CHUNK = 200
@@ -70,11 +71,13 @@ def _move_lines(view: TrialsView, moves: Iterable[tuple[Move, tuple[int, ...]]],
     trial = view.part.trials[0]
     # Only where instructions are counted is a step anything but a move.
     has_steps, faults, is_empty = bool(trial.dynamic), _faults_by_move(trial), True
+    widths = (5, 9, 5) if has_steps else (5, 5)
     for move, callers in moves:
         if is_empty:
-            yield paint(f"{'move':>5}{'      step' * has_steps} {'line':>5}  action", "dim")
+            yield paint(table_row(widths, "move", *["step"] * has_steps, "line", "action"), "dim")
         is_empty = False
-        row = f"{move.number:>5,}{f'{move.step:>10,}' * has_steps} {move.line or '-':>5}  {view.move_in_words(move)}"
+        step = [f"{move.step:,}"] if has_steps else []
+        row = table_row(widths, f"{move.number:,}", *step, move.line or "-", view.move_in_words(move))
         if callers:
             named = ", ".join(map(str, callers[:_MOST_CALLERS])) + ", ..." * (len(callers) > _MOST_CALLERS)
             row += paint(f"; called from line {named}", "dim")

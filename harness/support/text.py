@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 import stat
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -111,3 +112,13 @@ def one_line(text: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def table_row(widths: Sequence[int], *cells: object, gap: str = " ") -> str:
+    """A row of a text table. A cell is aligned right in its width, or left if the width is negative.
+
+    Cells beyond the widths are free text, and follow after two spaces.
+    """
+    texts = list(map(str, cells))
+    padded = (text.rjust(width).ljust(-width) for text, width in zip(texts, widths, strict=False))
+    return "  ".join([gap.join(padded), *texts[len(widths) :]])

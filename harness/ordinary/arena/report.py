@@ -6,7 +6,7 @@ from pathlib import Path
 
 from backend.classic import FirstClick
 from harness.ordinary.arena.contest import LIMITS_IN_A_ROW, Contest, Scene, Standing
-from harness.support.text import one_line, plural, printable
+from harness.support.text import one_line, plural, printable, table_row
 
 _FIRST_CLICKS = {
     FirstClick.SAFE: "the first click is safe",
@@ -20,7 +20,7 @@ _HEADINGS = ("solver", "wins", "win rate", "95% interval", "guesses a game", "ga
 def as_text(contest: Contest, standings: Sequence[Standing]) -> str:
     rows = [_HEADINGS, *map(_row, standings)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = ["  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])]) for name, *figures in rows]
+    table = [table_row([-widths[0], *widths[1:]], *row, gap="  ") for row in rows]
     notes = [line for standing in standings for line in _forfeit_lines(standing)]
     return "\n".join([_summary(contest), "", *table, *notes])
 

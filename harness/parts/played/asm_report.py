@@ -13,7 +13,7 @@ from harness.reports.excerpts import diagnostic_lines
 from harness.reports.view import Json
 from harness.support.errors import InputError
 from harness.support.terminal import Paint
-from harness.support.text import one_line, plural, printable
+from harness.support.text import one_line, plural, printable, table_row
 
 
 def assembly_kind(solver: Solver, rubric: Rubric) -> PuzzleAssembly:
@@ -58,8 +58,10 @@ def assembly_text(part: Part, program: Program | None, rubric: Rubric, paint: Pa
             [*remarks, "", paint(f"{one_line(part.file)} does not build: {plural(errors, 'error')}.", "bold")]
         )
     lines = [paint("address  line", "dim")]
-    lines += [f"{address:>7} {line:>5}  {printable(text).expandtabs()}" for address, line, text in _listing(program)]
-    lines += [f"{address:>7} {'data':>5}  {label}:" for label, address in program.data_labels.items()]
+    lines += [
+        table_row((7, 5), address, line, printable(text).expandtabs()) for address, line, text in _listing(program)
+    ]
+    lines += [table_row((7, 5), address, "data", f"{label}:") for label, address in program.data_labels.items()]
     size = f"static size {len(program.instructions):,}, and {plural(len(program.data), 'word')} defined by .word"
     return "\n".join(
         [*lines, "", *remarks, *([""] if remarks else []), paint(f"{one_line(part.file)}: {size}.", "bold")]

@@ -8,7 +8,7 @@ from harness.assignments.registry import read_rubric
 from harness.bundles.kit import kit_files
 from harness.intake.submission import is_untouched_shell
 from tests.harness.grading_support import part_of
-from tests.support import FIXTURES, ROOT, msweep
+from tests.support import ROOT, msweep
 
 
 def shell(command, folder):
@@ -74,11 +74,11 @@ def test_the_assembly_shell_warns_that_sb_needs_a_defined_word(tmp_path):
     assert "sb reads the word that it changes" in (tmp_path / "P1-2-shell.asm").read_text()
 
 
-def test_an_untouched_shell_is_recognised_from_this_kit_and_from_that_of_0_1_1():
+def test_an_untouched_shell_is_recognised_whatever_its_comments():
     rubric = read_rubric()
-    older = (FIXTURES / "kit-0.1.1" / "P1-2-shell.asm").read_text()
-    assert is_untouched_shell(older, rubric)
-    assert not is_untouched_shell(older.replace("$2, $0, 0", "$2, $0, 9"), rubric)
+    signed = "# Name: Ann Example\n" + kit_files(rubric, rubric.kinds)["P1-2-shell.asm"]
+    assert is_untouched_shell(signed, rubric)
+    assert not is_untouched_shell(signed.replace("$2, $0, 0", "$2, $0, 9"), rubric)
     assert all(
         is_untouched_shell(text, rubric) for name, text in kit_files(rubric, rubric.kinds).items() if "shell" in name
     )
