@@ -6,13 +6,14 @@ from pathlib import Path
 import click
 
 from harness.cli import options
-from harness.model.parts import PlayedPart, Solver
+from harness.model.parts import Solver
 from harness.model.plan import Plan, make_plan
 from harness.model.result import Result
 from harness.model.settings import Keep
 from harness.support.errors import InputError
 from harness.support.files import check_outputs, write_output
 from harness.support.text import one_line, plural
+from harness.trials.played import PlayedPart
 
 
 @click.command("debug")

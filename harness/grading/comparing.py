@@ -8,11 +8,12 @@ from harness.grading.paired import Figure, Pair
 from harness.grading.results import measure, score_parts
 from harness.model.comparison import Comparison, Difference, LabelChange, Version
 from harness.model.kind import Kind
-from harness.model.parts import PlayedPart, Solver
+from harness.model.parts import Solver
 from harness.model.plan import Plan
 from harness.model.result import ScoredPart
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError
+from harness.trials.played import PlayedPart
 
 # Counting by label is a second and slower pass, and a sample shows well enough where instructions moved.
 _MOST_LABEL_TRIALS = 200

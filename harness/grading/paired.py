@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping, Sequence
 from math import hypot, sqrt
 from operator import mul
 
-from harness.model.parts import PlayedPart
 from harness.support.statistics import Z_95, student_t_95, wilson_bound
+from harness.trials.played import PlayedPart
 
 # A figure of one program, from its share of solved trials and its means over them, which it lacks if it solved none.
 Figure = Callable[[float, Mapping[str, float]], float]

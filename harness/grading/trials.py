@@ -6,15 +6,16 @@ from contextlib import closing
 from itertools import chain, islice
 from typing import NamedTuple
 
-from harness.model.failures import reliability
-from harness.model.faults import LIMIT_FAULTS, Fault, FaultKind
 from harness.model.fields import Field, FieldType
-from harness.model.parts import NotRun, Part, PlayedPart, Runner, Trial
+from harness.model.parts import Part
 from harness.model.settings import Keep, PartPlan, Settings
 from harness.support.streaks import until_streak
 from harness.support.terminal import progress_bar
 from harness.support.text import one_line
 from harness.support.workers import available_cores, map_in_order
+from harness.trials.failures import reliability
+from harness.trials.faults import LIMIT_FAULTS, Fault, FaultKind
+from harness.trials.played import NotRun, PlayedPart, Runner, Trial
 
 _LARGEST_BATCH = 500
 # Showing a bar takes longer than this many assembly trials.

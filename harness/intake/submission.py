@@ -12,9 +12,8 @@ from harness.intake.entries import A_FOLDER, AN_UNREADABLE_FOLDER, Entry, Unread
 from harness.intake.members import Allowance
 from harness.intake.names import Fit, Reading, fit_for, is_a_projects_folder, read_name
 from harness.intake.solvers import kind_recognising, source_text
-from harness.model.faults import Diagnostic
 from harness.model.kind import Kind
-from harness.model.parts import Part, Solver
+from harness.model.parts import Diagnostic, Part, Solver
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError
 from harness.support.languages import language_of

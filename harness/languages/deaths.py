@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from harness.languages.channel import OUT_OF_MEMORY, READ_STDIN, STACK_OVERFLOW, Message
-from harness.model.faults import FaultKind
 from harness.model.settings import Limits
 from harness.sandbox.process import CLOCK, CPU, FILES, MEMORY, OUTPUT, Ending
 from harness.sandbox.protocol import ASKING, Task, signal_name
 from harness.support.text import size_in_words
+from harness.trials.faults import FaultKind
 
 LOADER_FAILED = 127
 _FOLDER_BYTES = 64 << 20

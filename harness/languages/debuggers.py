@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.model.faults import FaultKind
-from harness.model.parts import Trial
 from harness.model.settings import Limits
+from harness.trials.faults import FaultKind
+from harness.trials.played import Trial
 
 # `python -m harness` run in this folder is this very copy of msweep, whatever is installed or lies beside the solver.
 PACKAGES = str(Path(__file__).resolve().parent.parent.parent)

@@ -1,1 +1,1 @@
-"""What a grading is made of: faults, parts, scores, the rubric, and what a kind of part supplies."""
+"""What a grading is made of: the assignment, its rubric, and the measurements and scores of its parts."""

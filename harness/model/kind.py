@@ -2,21 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
-from harness.model.faults import Diagnostic
 from harness.model.fields import FieldType
-from harness.model.parts import Part, PlayedPart, Solver, Trial
+from harness.model.parts import Diagnostic, Part, Solver
 from harness.model.scores import Rerun, Score
 from harness.model.settings import Limits, PartPlan, Settings
 from harness.model.style import USUAL_SHARES, Finding, StyleItem, StyleShares
 from harness.model.tables import Toml, parse_toml
 from harness.support.errors import InputError
-
-if TYPE_CHECKING:
-    from harness.model.traces import Walk
 
 
 class Debugger(NamedTuple):
@@ -26,7 +22,7 @@ class Debugger(NamedTuple):
     # What to play in the sandbox, to find and explain the failure: the solver, less any breakpoints in its text.
     solver_to_play: Solver
     # Takes the solver, and a part whose one trial is the game to open. Returns the exit status.
-    open: Callable[[Solver, PlayedPart, Settings], int]
+    open: Callable[[Solver, Any, Settings], int]
 
 
 class Race(NamedTuple):
@@ -159,7 +155,7 @@ class Kind(ABC):
 
     def points_at(self, part: Any, share_solved: float, means: Mapping[str, float]) -> float:
         """What a played part would earn if its trials had gone so, and no fault had zeroed it."""
-        return share_solved * (self.score(replace(part, trials=[Trial(None)], not_run=None)).points or 0)
+        raise NotImplementedError
 
     @property
     def baselines(self) -> dict[str, float]:
@@ -197,11 +193,9 @@ class Kind(ABC):
         """What a page or a profile shows besides the measurements. Its traces hold at most `steps` steps in all."""
         return None
 
-    def walk(self, part: Any, settings: Settings) -> "Walk":
-        """The steps of a played part's first trial, which must have been kept whole."""
-        from harness.model.traces import Walk
-
-        return Walk(part.trials[0])
+    def walk(self, part: Any, settings: Settings) -> Any:
+        """The `Walk` through a played part's first trial, which must have been kept whole."""
+        raise NotImplementedError
 
     def debugger(self, solver: Solver) -> Debugger | None:
         """The debugger of `msweep debug`, or None for the replay page. Raises GraderError if it is not installed."""

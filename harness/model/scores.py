@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from harness.model.faults import FaultKind
-from harness.model.parts import CheckedPart
+from harness.model.parts import CheckedPart, Word
 
 STYLE = "style"
 
@@ -49,7 +48,7 @@ class Score(NamedTuple):
     # By the kind's columns.
     figures: Mapping[str, float | None] = {}
     # The kind of fault that zeroed the part, and the points that it would get without it.
-    zeroed_by: FaultKind | None = None
+    zeroed_by: Word | None = None
     if_fixed: float | None = None
     # The points of each rerun that is worth a mention.
     reruns: tuple[tuple[Rerun, float], ...] = ()

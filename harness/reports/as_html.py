@@ -8,7 +8,6 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from harness.model.faults import FaultKind
 from harness.model.result import Result
 from harness.reports import marks, replay_data, wording
 from harness.reports.excerpts import clipped, quoted_line
@@ -17,6 +16,7 @@ from harness.reports.trials_view import TrialsView
 from harness.reports.view import TEMPLATES, View, views_of
 from harness.support.pages import render_page
 from harness.support.text import one_line, plural
+from harness.trials.faults import FaultKind
 
 _MOST_DIAGNOSTICS = 100
 _MOST_FAILED_TRIALS = 1000

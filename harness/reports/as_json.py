@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from harness.model.faults import Diagnostic
+from harness.model.parts import Diagnostic
 from harness.model.result import Result
 from harness.reports.view import Json, View, views_of
 

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from harness.model.parts import CheckedPart, PlayedPart
+from harness.model.parts import CheckedPart
 from harness.model.result import Result, ScoredPart
 from harness.reports import wording
 from harness.reports.excerpts import indented, wrapped
 from harness.reports.view import Json
 from harness.support.terminal import Paint, plain
 from harness.support.text import one_line
+from harness.trials.played import PlayedPart
 
 
 class Mark(NamedTuple):

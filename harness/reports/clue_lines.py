@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from harness.model.faults import MOST_CALLERS, Clues, Executed, Origin, Overrun, Value
 from harness.model.parts import Part
 from harness.reports.excerpts import quoted_line, wrapped
 from harness.reports.view import Json
 from harness.support.terminal import Paint, plain
 from harness.support.text import one_line, plural, table_row
+from harness.trials.faults import MOST_CALLERS, Clues, Executed, Origin, Overrun, Value
 
 _MOST_CALLER_LINES = 5
 _STEP_WIDTHS = (9, 5, -23, 0)

@@ -4,8 +4,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterable
 
-from harness.model.faults import Diagnostic
-from harness.model.parts import Part
+from harness.model.parts import Diagnostic, Part
 from harness.support.terminal import Paint, plain
 from harness.support.text import one_line, printable
 

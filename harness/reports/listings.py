@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from harness.model.faults import Executed
-from harness.model.parts import Trial
-from harness.model.traces import Move
 from harness.reports.clue_lines import STEP_HEADING, step_json, step_row
 from harness.reports.trials_view import TrialsView
 from harness.support.terminal import Paint
 from harness.support.text import table_row
+from harness.trials.faults import Executed
+from harness.trials.played import Trial
+from harness.trials.traces import Move
 
 MOST_INSTRUCTIONS = 50_000
 _ROWS_A_CHUNK = 200

@@ -9,9 +9,7 @@ import zlib
 from itertools import pairwise
 
 from asm.misasim.dialect import MISASIM
-from harness.model.faults import Fault
-from harness.model.parts import Part, Trial
-from harness.model.traces import Effect, Trace, Window
+from harness.model.parts import Part
 from harness.reports.clue_lines import leads
 from harness.reports.excerpts import clipped
 from harness.reports.trials_view import TrialsView
@@ -19,6 +17,9 @@ from harness.reports.view import Json
 from harness.support.output import head_and_tail
 from harness.support.syntax import Token, coloured_lines
 from harness.support.text import plural, printable
+from harness.trials.faults import Fault
+from harness.trials.played import Trial
+from harness.trials.traces import Effect, Trace, Window
 
 _MOST_PRINTED = 100_000
 _MOST_NAMED_STRETCHES = 3

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from harness.model.failures import Failure, reliability, worth_showing
-from harness.model.faults import Fault
 from harness.model.fields import FieldType
-from harness.model.parts import PlayedPart, Replay, Trial
 from harness.model.rubric import Rubric, default_limits, default_puzzle
 from harness.reports import wording
 from harness.reports.excerpts import WIDTH, indented, quoted_line, wrapped
 from harness.reports.view import Headline, Json, View
 from harness.support.terminal import Paint, plain
 from harness.support.text import one_line, plural, printable
+from harness.trials.failures import Failure, reliability, worth_showing
+from harness.trials.faults import Fault
+from harness.trials.played import PlayedPart, Replay, Trial
 
 if TYPE_CHECKING:
-    from harness.model.traces import Move, Trace
+    from harness.trials.traces import Move, Trace
 
 _MOST_FAULTS_OF_A_RUN = 5
 _MOST_PRINTED_LINES = 20

@@ -5,11 +5,11 @@ import os
 import re
 import shlex
 
-from harness.model.failures import GRADED_TRIALS, Reliability
 from harness.model.result import Result
 from harness.model.rubric import default_puzzle
 from harness.model.scores import Category
 from harness.support.text import one_line
+from harness.trials.failures import GRADED_TRIALS, Reliability
 
 _LEAST_SHOWN = 1e-8
 

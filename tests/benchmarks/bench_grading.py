@@ -20,8 +20,8 @@ from harness.assignments.minesweeper.runners import build_solver
 from harness.assignments.registry import read_rubric
 from harness.grading.trials import play_trials
 from harness.intake.solvers import find_solver
-from harness.model.parts import PlayedPart
 from harness.model.plan import make_plan
+from harness.trials.played import PlayedPart
 from tests.support import FIXTURES, MSWEEP
 
 SWEEP = FIXTURES / "recordings" / "mips" / "sweep.asm"

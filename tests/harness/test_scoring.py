@@ -9,11 +9,12 @@ import harness
 from harness.assignments.registry import parse_rubric
 from harness.grading.results import score_part, score_parts
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.late import Lateness
-from harness.model.parts import PlayedPart, Trial
+from harness.model.parts import Diagnostic
 from harness.model.result import deductions_from
 from harness.reports.formulas import shown_deductions
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import PlayedPart, Trial
 from tests.classes import BASELINE, ONE_SQUARE, write_tree
 from tests.support import FIXTURES, msweep
 

@@ -1,6 +1,6 @@
 """What a console game is checked for, and what can be wrong with it."""
 
-from harness.model.faults import Word
+from harness.model.parts import Word
 from harness.model.scores import Rerun
 
 FILE = "apsc143project.c"

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harness.assignments.console.checks import FUNCTIONS, REQUIRED_HEADERS, ConsoleFault
-from harness.model.faults import Diagnostic
-from harness.model.parts import Check
+from harness.model.parts import Check, Diagnostic
 from harness.model.style import Finding
 from harness.support.languages import c_code_of
 

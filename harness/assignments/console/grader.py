@@ -17,8 +17,7 @@ from harness.assignments.console.reading import Grid, Output, read_output
 from harness.assignments.console.scripts import Script, scripts_for
 from harness.assignments.console.seeding import Seeding, seeding_of, with_right_seed, with_stand_in_seed
 from harness.languages.c.compiler import compiler_name
-from harness.model.faults import Diagnostic, Topic
-from harness.model.parts import Check, CheckedPart, Solver
+from harness.model.parts import Check, CheckedPart, Diagnostic, Solver, Topic
 from harness.model.settings import Limits
 from harness.support.confinement import Demand
 from harness.support.languages import c_code_of

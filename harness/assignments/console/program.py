@@ -11,7 +11,7 @@ from harness.assignments.console.checks import FILE
 from harness.languages.c.compiler import Compiled, compile_c, compiler_identity, warning_options
 from harness.languages.c.dialect import NO_WARNINGS
 from harness.languages.deaths import LOADER_FAILED, game_task
-from harness.model.faults import Diagnostic
+from harness.model.parts import Diagnostic
 from harness.model.rubric import default_limits
 from harness.model.settings import Limits
 from harness.sandbox.box import PROGRAM, Sandbox

@@ -12,13 +12,13 @@ from harness.assignments.cs50.scripts import Script, State, as_python, drawn, re
 from harness.languages import channel, deaths
 from harness.languages.deaths import game_task
 from harness.languages.python.build import compile_python
-from harness.model.faults import LIMIT_FAULTS, Diagnostic, FaultKind
-from harness.model.parts import Check, CheckedPart, Solver
+from harness.model.parts import Check, CheckedPart, Diagnostic, Solver
 from harness.model.settings import Limits
 from harness.sandbox.box import Sandbox
 from harness.sandbox.process import Process
 from harness.sandbox.protocol import Task
 from harness.support.confinement import Demand
+from harness.trials.faults import LIMIT_FAULTS, FaultKind
 
 _LONGEST_REPORT = 1 << 20
 # In place of the tips for a solver, which speak of moves and a referee.

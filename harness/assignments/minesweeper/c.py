@@ -7,15 +7,15 @@ from harness.assignments.minesweeper.c_building import compile_solver, with_tip
 from harness.assignments.minesweeper.c_replays import Replays
 from harness.assignments.minesweeper.confined import play_confined
 from harness.assignments.minesweeper.game import USUAL_RAND, Build, Game, RandState
-from harness.languages.c.loops import may_be_proved_endless
 from harness.languages.c.prebuilt import built_spawner
+from harness.languages.c.source_lines import may_be_proved_endless
 from harness.languages.deaths import game_task
-from harness.model.faults import Diagnostic
-from harness.model.parts import Trial
+from harness.model.parts import Diagnostic
 from harness.model.settings import Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.protocol import Task
 from harness.support.errors import GraderError
+from harness.trials.played import Trial
 
 _EMPTY_SOLVER = "void solver(int total_mine_num) {}\n"
 

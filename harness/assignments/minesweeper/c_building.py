@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from harness.languages.c import move_lines
+from harness.languages.c import source_lines
 from harness.languages.c.compiler import Compiled, compile_c, warning_options
 from harness.languages.c.dialect import NO_WARNINGS
 from harness.languages.c.prebuilt import prebuilt
-from harness.model.faults import Diagnostic
+from harness.model.parts import Diagnostic
 from harness.model.settings import Settings
 from harness.sandbox.box import Files
 
@@ -39,11 +39,11 @@ def compile_solver(
 
     files: Files = {FILE: source, **_headers("minefield.h")}
     if with_lines:
-        compiled = run_compiler(files, *options, *move_lines.OPTIONS, "-I.", FILE)
+        compiled = run_compiler(files, *options, *source_lines.MOVE_OPTIONS, "-I.", FILE)
         if compiled.program:
-            glue = _glue(move_lines.GLUE_OPTION)
-            files = {"lines.s": move_lines.with_places(compiled.program, FILE), **glue}
-            compiled = run_compiler(files, move_lines.GLUE_OPTION, "lines.s", next(iter(glue)), "-lm")
+            glue = _glue(source_lines.GLUE_OPTION)
+            files = {"lines.s": source_lines.with_places(compiled.program, FILE), **glue}
+            compiled = run_compiler(files, source_lines.GLUE_OPTION, "lines.s", next(iter(glue)), "-lm")
     else:
         glue = _glue()
         compiled = run_compiler({**files, **glue}, *options, "-I.", FILE, next(iter(glue)), "-lm")

@@ -7,14 +7,14 @@ from harness.assignments.minesweeper.c_building import FILE, compile_solver
 from harness.assignments.minesweeper.confined import SHORT_REPLAY, play_confined, replayed_loop
 from harness.assignments.minesweeper.game import LOOP_FAULTS, Game, RandState, noted_as_erratic
 from harness.languages import channel
-from harness.languages.c import loops as c_loops
-from harness.languages.c import sanitizer
+from harness.languages.c import sanitizer, source_lines
 from harness.languages.deaths import cut_short, game_task
-from harness.model.faults import Diagnostic, Fault, FaultKind, Topic
-from harness.model.parts import Replay, Trial
+from harness.model.parts import Diagnostic, Topic
 from harness.model.settings import Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.support.errors import GraderError
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import Replay, Trial
 
 # Of a build without optimisation, against the graded one.
 _SLOWDOWN = 3
@@ -67,7 +67,7 @@ class Replays:
         """-O0 keeps every call. Undefined behaviour may take another course there, and then -O3 is tried too."""
         games = []
         loops = bool(trial.faults) and trial.faults[-1].kind in LOOP_FAULTS
-        for options in (("-O0", *c_loops.OPTIONS) if loops else ("-O0",), ("-O3",)):
+        for options in (("-O0", *source_lines.LOOP_OPTIONS) if loops else ("-O0",), ("-O3",)):
             if not (program := self._build(*options, with_lines=True)):
                 continue
             with Sandbox(self._settings.require_sandbox, program) as sandbox:
@@ -90,7 +90,7 @@ class Replays:
             is_known = fault.move <= last_move if fault.move else game.ends_as(fault)
             fault = game.placed(fault) if is_known else fault
             if fault.line and not fault.move and game.loop_sign == channel.AT_LOOP_START:
-                return fault._replace(line=c_loops.head_of_loop(self._source, fault.line))
+                return fault._replace(line=source_lines.head_of_loop(self._source, fault.line))
             return fault
 
         if agreed == len(replay.moves):

@@ -11,14 +11,14 @@ from harness.assignments.minesweeper.game import Game, RandState, on_the_board
 from harness.languages import channel, deaths
 from harness.languages.channel import Message
 from harness.languages.deaths import LOADER_FAILED, Death, cut_short
-from harness.model.faults import Fault, FaultKind
-from harness.model.parts import Trial
 from harness.model.settings import Settings
 from harness.sandbox.box import Sandbox
 from harness.sandbox.kernel import on_one_core
 from harness.sandbox.process import Ending, Process
 from harness.sandbox.protocol import ASKING, Task
 from harness.support.errors import GraderError
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import Trial
 
 _MOST_FILES_NAMED = 3
 # Most solvers reach their loop in this share of their time.

@@ -16,11 +16,12 @@ from harness.assignments.minesweeper.starter_kit import MINEFIELD_SOURCE, game_f
 from harness.languages.c import dialect, sanitizer
 from harness.languages.c.compiler import compiler_command
 from harness.languages.debuggers import PACKAGES, Stops, in_foreground, stops_for
-from harness.model.faults import FaultKind, Topic
 from harness.model.kind import Debugger
-from harness.model.parts import PlayedPart, Solver, Trial
+from harness.model.parts import Solver, Topic
 from harness.model.settings import Settings
 from harness.support.errors import GraderError
+from harness.trials.faults import FaultKind
+from harness.trials.played import PlayedPart, Trial
 
 _PROGRAM = "solver"
 # minefield.o is linked first and ends with main, so the solver's own code lies between that and _fini.

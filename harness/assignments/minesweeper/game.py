@@ -8,12 +8,13 @@ from backend.explain import explain
 from backend.field import SIDE, SquareSet, squares_in
 from backend.referee import Referee, Violation
 from harness.languages.channel import WELCOME
-from harness.model.faults import Diagnostic, Fault, FaultKind
-from harness.model.parts import Replay, Runner, Trial
+from harness.model.parts import Diagnostic
 from harness.model.settings import Keep, Settings
 from harness.support.confinement import Confinement
 from harness.support.output import Printed
 from harness.support.text import one_line
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import Replay, Runner, Trial
 
 
 class RandState(NamedTuple):

@@ -1,23 +1,25 @@
 """The two kinds of Minesweeper solver: in C or Python, and in assembly."""
 
 import re
+from collections.abc import Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
 from backend.referee import HANDOUT, ORIGINAL
 from harness.assignments.minesweeper.fields import MineFields
-from harness.model.faults import FaultKind
 from harness.model.fields import FieldType
 from harness.model.kind import Debugger, Kind
-from harness.model.parts import PlayedPart, Solver
+from harness.model.parts import Solver
 from harness.model.scores import Category, Rerun, Score, exactly, share_of, summed
 from harness.model.settings import PartPlan, Settings
 from harness.model.tables import Allowed, Points, number, whole
 from harness.parts.played.kind import PuzzleAssembly, under_original_rules
 from harness.parts.played.score import ZERO_PART, AssemblyTable, Consequence
+from harness.trials.faults import FaultKind
+from harness.trials.played import PlayedPart, Trial
 
 _HERE = Path(__file__).parent
 _SIGNS_OF_A_SOLVER = r"minefield\.h|\bminefield\s+import\b|\bsolver\s*[(=]"
@@ -79,7 +81,7 @@ class HighLevel(Kind):
         return MineFields(densities=self.table.densities)
 
     def measure(self, solver: Solver, plan: PartPlan) -> PlayedPart:
-        from harness.sandbox.launching import forking_launchers
+        from harness.sandbox.startup import forking_launchers
 
         with forking_launchers() if solver.language == "c" else nullcontext():
             part = self._played(solver, plan)
@@ -119,9 +121,17 @@ class HighLevel(Kind):
         figures = {"solved": part.solved if part.ran else None}
         return summed(categories, self.table.style_points)._replace(figures=figures)
 
+    def points_at(self, part: PlayedPart, share_solved: float, means: Mapping[str, float]) -> float:
+        return share_solved * (self.score(replace(part, trials=[Trial(None)], not_run=None)).points or 0)
+
+    def walk(self, part: PlayedPart, settings: Settings) -> Any:
+        from harness.trials.traces import Walk
+
+        return Walk(part.trials[0])
+
     def details(self, part: PlayedPart, score: Score, settings: Settings, steps: int) -> Any:
-        from harness.model.failures import trials_to_replay
-        from harness.model.traces import Details, trace_moves
+        from harness.trials.failures import trials_to_replay
+        from harness.trials.traces import Details, trace_moves
 
         numbers = [each for each in trials_to_replay(part, score) if steps and part.trials[each].replay]
         traces = {each: trace_moves(part.trials[each], steps // len(numbers)) for each in numbers}

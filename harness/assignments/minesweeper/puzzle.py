@@ -9,8 +9,8 @@ from backend.position import FLAG, GUESS
 from backend.referee import Referee
 from harness.assignments.minesweeper.game import on_the_board, rule_faults
 from harness.languages.assembly.puzzle import Puzzle, quick_interrupt
-from harness.model.faults import Fault, FaultKind
 from harness.model.settings import Keep
+from harness.trials.faults import Fault, FaultKind
 
 _BURY, _MOVE = 567, 568
 _SQUARE = Operand(

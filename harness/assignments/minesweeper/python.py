@@ -11,11 +11,12 @@ from harness.assignments.minesweeper.confined import play_confined, replayed_loo
 from harness.assignments.minesweeper.game import LOOP_FAULTS, USUAL_RAND, Build, Game, RandState, noted_as_erratic
 from harness.languages.deaths import game_task
 from harness.languages.python.build import compile_python
-from harness.model.faults import LIMIT_FAULTS, Diagnostic
-from harness.model.parts import Trial
+from harness.model.parts import Diagnostic
 from harness.model.settings import Settings
 from harness.sandbox.box import Sandbox
 from harness.support.errors import GraderError
+from harness.trials.faults import LIMIT_FAULTS
+from harness.trials.played import Trial
 
 _CHILD = "harness.assignments.minesweeper.python_minefield"
 _CAUSES_OF_OTHER_MOVES = "random numbers seeded from the clock, or a loop over a set of objects that have no __hash__"

@@ -8,9 +8,9 @@ from backend.field import SIDE, SquareSet
 from backend.position import Position
 from backend.referee import Referee
 from harness.assignments.minesweeper.game import USUAL_RAND, Build, Game, RandState
-from harness.model.faults import Diagnostic
-from harness.model.parts import Solver, Trial
+from harness.model.parts import Diagnostic, Solver
 from harness.model.settings import Settings
+from harness.trials.played import Trial
 from solvers.catalog import load_player
 
 

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 from backend.field import SIDE, Field
 from backend.position import FLAG, GUESS, MINE, OPEN
 from backend.referee import Referee
-from harness.model.faults import Fault
-from harness.model.parts import Replay, Trial
 from harness.parts.played.view import AssemblyView
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import Json
 from harness.support.terminal import Paint, plain
 from harness.support.text import plural
+from harness.trials.faults import Fault
+from harness.trials.played import Replay, Trial
 
 if TYPE_CHECKING:
-    from harness.model.traces import Move, Trace
+    from harness.trials.traces import Move, Trace
 
 _VERBS = {GUESS: "guess", OPEN: "open", FLAG: "flag"}
 

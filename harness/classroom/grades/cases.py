@@ -7,7 +7,7 @@ from harness.classroom.decisions.kinds import Dismiss, Exclude
 from harness.classroom.grades.course import Student
 from harness.classroom.store.log import all_of
 from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, UNUSABLE
-from harness.model.faults import Topic
+from harness.model.parts import Topic
 from harness.model.result import ScoredPart
 from harness.model.scores import STYLE
 from harness.reports import wording

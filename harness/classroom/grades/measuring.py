@@ -11,10 +11,11 @@ from harness.classroom.store.kept_files import key_of
 from harness.classroom.store.stored import stored_text
 from harness.grading.results import measure
 from harness.model.fields import FieldSource
-from harness.model.parts import Part, PlayedPart, Solver
+from harness.model.parts import Part, Solver
 from harness.model.plan import Plan
 from harness.model.rubric import Rubric
 from harness.support.version import VERSION
+from harness.trials.played import PlayedPart
 
 NOT_PLAYED = "it has not been played yet"
 _LIMITS_OF_INTAKE = ("source_kib", "archive_entries", "archive_mib")

@@ -14,7 +14,8 @@ from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedt
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.parts import CheckedPart, Part, PlayedPart, Trial
+from harness.model.parts import CheckedPart, Part
+from harness.trials.played import PlayedPart, Trial
 
 Record = TypeVar("Record")
 # A stored part names its class in the key "type", which is left out where its name implies it.

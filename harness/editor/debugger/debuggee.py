@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from harness.editor.debugger.breakpoints import Breakpoints
 from harness.languages.assembly.stepper import Reason, Stepper
-from harness.model.faults import Fault
 from harness.reports.clue_lines import leads
 from harness.reports.view import Json
 from harness.support.text import printable
+from harness.trials.faults import Fault
 
 
 class Motion(NamedTuple):

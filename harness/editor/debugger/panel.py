@@ -6,11 +6,11 @@ from pathlib import Path
 
 from harness.languages.assembly.details import traced_picture
 from harness.languages.assembly.stepper import Stepper
-from harness.model.faults import Fault
-from harness.model.traces import Trace, move_of
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import TEMPLATES, Json
 from harness.support.pages import render_page
+from harness.trials.faults import Fault
+from harness.trials.traces import Trace, move_of
 
 _PAGE = Path(__file__).with_name("templates") / "panel.html"
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from asm.misasim.assembler import Assembly, assemble
-from asm.misasim.syntax import without_comment
 from harness.editor.language.document import Document
 from harness.editor.workspace import rubric_for
 from harness.languages.assembly.attempt import Attempt, build, diagnostic_of
-from harness.model.faults import Diagnostic
+from harness.model.parts import Diagnostic
 from harness.model.rubric import Rubric, default_limits
 from harness.model.settings import Settings
 from harness.parts.played.kind import PuzzleAssembly
@@ -37,6 +36,8 @@ class Choices(NamedTuple):
 
 
 class Checked:
+    """An open file with its rubric, its assembled program and its diagnostics."""
+
     def __init__(self, document: Document, choices: Choices) -> None:
         self.document = document
         self.choices = choices
@@ -104,4 +105,5 @@ class Checked:
         """The statement, without its label and comment."""
         statement = self.document.statements.get(line)
         column = statement.opcode.column if statement and statement.opcode else 1
-        return self.document.range(line, column, len(without_comment(self.document.lines[line - 1])) + 1 - column)
+        code = self.document.dialect.syntax.without_comment(self.document.lines[line - 1])
+        return self.document.range(line, column, len(code) + 1 - column)

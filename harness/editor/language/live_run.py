@@ -7,9 +7,7 @@ from harness.grading.results import measure, score_part
 from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.costs import costs_of
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.failures import worth_showing
-from harness.model.faults import Diagnostic, Fault, FaultKind
-from harness.model.parts import Solver
+from harness.model.parts import Diagnostic, Solver
 from harness.model.plan import make_plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Score
@@ -17,6 +15,8 @@ from harness.model.settings import Keep
 from harness.parts.played.advice import unit_prices
 from harness.parts.played.kind import PuzzleAssembly
 from harness.support.errors import GraderError
+from harness.trials.failures import worth_showing
+from harness.trials.faults import Fault, FaultKind
 
 _MOST_TRIALS = 100
 _HASTY_INSTRUCTIONS, _HASTY_MOVES = 250_000, 500

@@ -1,4 +1,4 @@
-"""Assembling a program for a puzzle."""
+"""A program with its puzzle and settings, and how it is built."""
 
 from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache, wraps
@@ -12,12 +12,12 @@ from asm.misasim.assembler import Assembly, assemble
 from asm.program import Program
 from backend.referee import ORIGINAL
 from harness.languages.assembly.puzzle import Call, Puzzle, blaming, calls_of
-from harness.model.faults import Diagnostic, Topic
+from harness.model.parts import Diagnostic, Topic
 from harness.model.settings import Keep, Settings
 
 
 class PuzzleLoader(Hashable, Protocol):
-    """Can be pickled."""
+    """Names a puzzle and loads its class. It can be pickled, to reach a worker."""
 
     @property
     def name(self) -> str: ...
@@ -82,7 +82,7 @@ def diagnostic_of(remark: Remark) -> Diagnostic:
 
 
 def build(attempt: Attempt) -> tuple[Program | None, list[Diagnostic]]:
-    """With notes on what the program will do when it runs."""
+    """Assembles the program, and adds notes on what it will do when it runs."""
     puzzle = attempt.puzzle.load()
     program, remarks = attempt.assembly()
     if program:

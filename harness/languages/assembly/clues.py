@@ -9,7 +9,7 @@ from asm.program import DataLabels, Extent, Instruction
 from harness.languages.assembly.narrator import Narrator
 from harness.languages.assembly.places import Place, Register, Word
 from harness.languages.assembly.stepper import Stepper
-from harness.model.faults import Clues, Executed, Fault, FaultKind, Origin, Overrun
+from harness.trials.faults import Clues, Executed, Fault, FaultKind, Origin, Overrun
 
 _LAST_STEPS, _MOST_MOVES_OF_A_VALUE, _MOST_ORIGINS, _MOST_OVERRUNS = 5, 3, 4, 2
 
@@ -147,9 +147,9 @@ def _label_behind(stepper: Stepper, labels: DataLabels, place: Place, data: rang
         stepper.go_to(write.step - 1)
         instruction = machine.program.instructions[machine.index]
         pointers = [Register(each) for each in instruction.sources if (machine.register(each) or 0) in data]
-        if instruction.operation.native == "lw":
+        if instruction.operation.width == 4 and instruction.destination:
             place = Word(stepper.next_byte() or 0)
-        elif instruction.operation.native == "sw":
+        elif instruction.operation.width == 4:
             place = Register(instruction.sources[0])
         elif instruction.operation.native not in ("addu", "subu", "or") or pointers[1:]:
             return None

@@ -14,11 +14,11 @@ from harness.languages.assembly.costs import Costs, costs_of
 from harness.languages.assembly.part import AssemblyPart
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Stepper
-from harness.model.failures import trials_to_replay
 from harness.model.fields import Field
-from harness.model.parts import Replay
 from harness.model.scores import Score
-from harness.model.traces import (
+from harness.trials.failures import trials_to_replay
+from harness.trials.played import Replay
+from harness.trials.traces import (
     Code,
     Details,
     Effect,

@@ -10,9 +10,9 @@ from harness.languages.assembly.details import effects_of
 from harness.languages.assembly.places import Byte, Place, Register, Word
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Stepper
-from harness.model.faults import Executed, Value
-from harness.model.parts import Trial
-from harness.model.traces import Walk
+from harness.trials.faults import Executed, Value
+from harness.trials.played import Trial
+from harness.trials.traces import Walk
 
 _LONGEST_TEXT = 80
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from harness.model.parts import PlayedPart
+from harness.trials.played import PlayedPart
 
 
 class Profile(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from reprlib import repr as short_repr
 
 from harness.languages.assembly.puzzle import Grid, Puzzle, _BadReturn
-from harness.model.traces import DrawnGrid
+from harness.trials.traces import DrawnGrid
 
 _MOST_GRIDS, _MOST_CELLS, _MOST_COLUMNS, _LONGEST_TITLE = 64, 16_384, 128, 200
 _COLOUR = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[a-z]{3,20}|(rgb|hsl)a?\([0-9a-z.,%/ +-]{1,60}\)", re.I)

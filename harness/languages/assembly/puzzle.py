@@ -7,9 +7,9 @@ from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, TypeVar
 
 from asm.interrupts import Operand, Refusal
-from harness.model.faults import Fault, FaultKind
 from harness.model.settings import Settings
 from harness.support.errors import OUT_OF_MEMORY, GraderError
+from harness.trials.faults import Fault, FaultKind
 
 if TYPE_CHECKING:
     from asm.machine.machine import Machine
@@ -179,7 +179,7 @@ class Puzzle:
 
 
 def calls_of(puzzle: type[Puzzle]) -> dict[str, Call]:
-    """By the name of the method."""
+    """The puzzle's interrupts, by the name of the method that serves each."""
     found = {name: getattr(getattr(puzzle, name), "call", None) for name in dir(puzzle)}
     return {name: call for name, call in found.items() if isinstance(call, Call)}
 
@@ -194,7 +194,7 @@ def words_of(puzzle: Puzzle, field: int | GivenWords) -> list[int]:
 
 
 def check_draw(puzzle: type[Puzzle]) -> None:
-    """Unless a seed always gives the same field, students play different ones and no failure can be replayed."""
+    """Checks that a seed always gives the same field, so that students play the same ones and failures replay."""
     if any(words_of(puzzle(), seed) != words_of(puzzle(), seed) for seed in range(_SEEDS_CHECKED)):
         raise _BadReturn(puzzle.draw, "the same words for the same seed: take every random number from its argument")
 

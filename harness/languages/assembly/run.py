@@ -15,13 +15,13 @@ from asm.misasim.tips.lost_returns import stray_return_cause, stray_return_tip
 from backend.referee import HANDOUT
 from harness.languages.assembly.attempt import Attempt, interrupts_of, unserved_calls
 from harness.languages.assembly.puzzle import PUZZLE_ERRORS, blaming, first_line_of, puzzle_failure
-from harness.model.faults import Fault, FaultKind
 from harness.model.fields import Field
-from harness.model.parts import Replay, Trial
 from harness.model.settings import Keep
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import Replay, Trial
 
 if TYPE_CHECKING:
-    from harness.model.traces import DrawnGrid
+    from harness.trials.traces import DrawnGrid
 
 
 class Run:

@@ -10,11 +10,12 @@ from asm.machine.machine import Machine
 from asm.misasim.departures import departure_at
 from harness.languages.assembly.attempt import Attempt, diagnostic_of
 from harness.languages.assembly.run import translated
-from harness.model.faults import Diagnostic, Fault
 from harness.model.fields import Field
-from harness.model.parts import Trial
+from harness.model.parts import Diagnostic
 from harness.model.settings import Keep
 from harness.support.errors import GraderError
+from harness.trials.faults import Fault
+from harness.trials.played import Trial
 
 if TYPE_CHECKING:
     from harness.languages.assembly.stepper import Stepper

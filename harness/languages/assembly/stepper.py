@@ -15,8 +15,8 @@ from asm.machine.rewindable import Mark, RewindableMachine
 from asm.program import Instruction
 from harness.languages.assembly.places import Breakpoint, Byte, Place, Register, Word
 from harness.languages.assembly.run import Run
-from harness.model.faults import MOST_CALLERS, Fault
 from harness.model.fields import Field
+from harness.trials.faults import MOST_CALLERS, Fault
 
 _FIRST_LOOK_BACK = 256
 
@@ -126,7 +126,7 @@ class Stepper:
 
     @property
     def faults(self) -> list[Fault]:
-        """Those of the move that was just made, and at the last step those that end the trial."""
+        """The faults of the move that was just made, and at the last step those that end the trial."""
         return self._faults.get(self.step, [])
 
     def callers(self, most: int = DEEPEST_CALL) -> list[int]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from harness.languages.c import dialect, directives
 from harness.languages.c.dialect import only_gcc_builds
-from harness.model.faults import Diagnostic, Topic
+from harness.model.parts import Diagnostic, Topic
 from harness.model.settings import Limits
 from harness.sandbox.box import Files, Sandbox, require_posix
 from harness.sandbox.folders import open_to_others

@@ -5,7 +5,7 @@ These options come after those in CC, and so win. The last two of LANGUAGE undo 
 
 import re
 
-from harness.model.faults import Diagnostic
+from harness.model.parts import Diagnostic
 from harness.support.languages import c_code_of
 
 LANGUAGE = (

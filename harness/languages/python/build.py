@@ -2,7 +2,7 @@
 
 import marshal
 
-from harness.model.faults import Diagnostic
+from harness.model.parts import Diagnostic
 from harness.model.settings import Limits
 from harness.sandbox.box import Sandbox
 from harness.sandbox.protocol import Task

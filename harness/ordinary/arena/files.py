@@ -13,7 +13,7 @@ from backend.position import COMMAND_NAMES
 from harness.languages import channel, deaths
 from harness.languages.channel import Message
 from harness.languages.python.build import compile_python
-from harness.model.faults import Diagnostic, FaultKind
+from harness.model.parts import Diagnostic
 from harness.model.rubric import default_limits
 from harness.ordinary.arena import child
 from harness.ordinary.arena.child import Tail
@@ -25,6 +25,7 @@ from harness.support.confinement import Confinement
 from harness.support.errors import InputError
 from harness.support.languages import language_of
 from harness.support.text import read_text
+from harness.trials.faults import FaultKind
 
 _SQUARES_A_SECOND = 40
 _LEAST_SECONDS, _MOST_SECONDS = 2, 60

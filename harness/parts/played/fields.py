@@ -10,10 +10,11 @@ from pathlib import Path
 from asm.dialect import signed
 from harness.languages.assembly.puzzle import GivenWords, blaming, words_of
 from harness.model.fields import FieldType
-from harness.model.parts import Part, PlayedPart
+from harness.model.parts import Part
 from harness.parts.played.loading import PuzzleSource
 from harness.support.errors import InputError
 from harness.support.text import MIB, plural, read_text
+from harness.trials.played import PlayedPart
 
 WordField = int | GivenWords
 

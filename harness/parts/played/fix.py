@@ -9,7 +9,6 @@ from asm.misasim.fix.fix import Fixed, fix_source
 from backend.referee import ORIGINAL
 from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.faults import FaultKind
 from harness.model.parts import Solver
 from harness.model.plan import make_plan
 from harness.model.rubric import Rubric
@@ -18,6 +17,7 @@ from harness.parts.played.advice import unit_prices
 from harness.parts.played.kind import PuzzleAssembly
 from harness.parts.played.loading import PLAIN
 from harness.parts.played.surroundings import surroundings_of
+from harness.trials.faults import FaultKind
 
 TRIALS = 20
 _SEED = 1

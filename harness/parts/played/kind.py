@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 from backend.referee import HANDOUT, ORIGINAL
 from harness.languages.assembly.part import AssemblyPart
 from harness.languages.assembly.puzzle import Puzzle, calls_of
-from harness.model.faults import FaultKind
 from harness.model.fields import FieldType
 from harness.model.kind import Kind, Race
 from harness.model.parts import Solver
@@ -19,6 +18,7 @@ from harness.model.tables import Toml
 from harness.parts.played.loading import METRICS, PuzzleSource
 from harness.parts.played.score import AssemblyTable, points_at, score_assembly
 from harness.support.errors import GraderError
+from harness.trials.faults import FaultKind
 
 # On a slow machine, such as a platform's.
 _INSTRUCTIONS_A_SECOND = 20_000_000

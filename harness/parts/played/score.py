@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.faults import SIMULATOR_FAULTS, FaultKind
 from harness.model.scores import Category, Score, exactly, share_of, summed
 from harness.model.settings import MAX_TRIALS
 from harness.model.tables import Points, number, one_of, whole
 from harness.parts.played.loading import METRICS
+from harness.trials.faults import SIMULATOR_FAULTS, FaultKind
 
 ZERO_PART, FAIL_TRIAL = "zero-part", "fail-trial"
 TITLES = {"static": "static size", "dynamic": "dynamic length", "storage": "storage"}

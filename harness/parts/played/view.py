@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from asm.misasim.syntax import register_names
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.faults import Topic
-from harness.model.parts import Part, Replay, Trial
+from harness.model.parts import Part, Topic
 from harness.model.rubric import Rubric
 from harness.reports import wording
 from harness.reports.excerpts import clipped
@@ -16,11 +15,12 @@ from harness.reports.trials_view import TrialsView, puzzle_option
 from harness.reports.view import Json
 from harness.support.terminal import Paint
 from harness.support.text import one_line, plural
+from harness.trials.played import Replay, Trial
 
 if TYPE_CHECKING:
     from harness.languages.assembly.details import AssemblyDetails
-    from harness.model.traces import Trace
     from harness.reports.charts import Chart
+    from harness.trials.traces import Trace
 
 _WORDS_IN_A_ROW, _MOST_WORDS = 6, 120
 _MOST_LISTED_CHARACTERS, _MOST_LISTED_LINES = 150_000, 2000

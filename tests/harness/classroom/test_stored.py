@@ -14,11 +14,12 @@ from harness.classroom.store.database import Measurement, Move
 from harness.classroom.store.log import History
 from harness.classroom.store.stored import from_stored, stored_text
 from harness.languages.assembly.part import AssemblyPart, Profile
-from harness.model.faults import Diagnostic, Fault, FaultKind
-from harness.model.parts import Replay, Trial
+from harness.model.parts import Diagnostic
 from harness.support.confinement import Confinement
 from harness.support.errors import InputError
 from harness.support.output import Printed
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import Replay, Trial
 
 
 def test_every_key_that_a_part_was_ever_stored_with_is_still_read():

@@ -139,5 +139,5 @@ def test_grading_a_right_program_loads_nothing_that_traces():
         "asm.machine.rewindable",
         "harness.languages.assembly.pictures",
         "harness.languages.assembly.stepper",
-        "harness.model.traces",
+        "harness.trials.traces",
     }

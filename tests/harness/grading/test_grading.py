@@ -1,11 +1,11 @@
 import pytest
 
 from harness.assignments.minesweeper.kinds import UNOPTIMISED
-from harness.model.failures import Reliability
 from harness.model.settings import Keep
 from harness.reports.as_json import result_json
 from harness.reports.as_text import grade_text
 from harness.reports.wording import reliability_sentences
+from harness.trials.failures import Reliability
 from tests.harness.grading_support import graded, output_of, part_of
 from tests.support import FIXTURES, ROOT
 

@@ -13,9 +13,9 @@ from harness.assignments.registry import parse_rubric
 from harness.grading.comparing import figure_differences, points_difference
 from harness.grading.results import score_part
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.faults import Fault, FaultKind
-from harness.model.parts import PlayedPart, Trial
 from harness.support.statistics import student_t_95, wilson_interval
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import PlayedPart, Trial
 
 RUBRIC = parse_rubric("")
 FAILED = (Fault(FaultKind.UNFINISHED),)

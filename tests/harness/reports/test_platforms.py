@@ -9,12 +9,13 @@ from harness.assignments.registry import parse_rubric, read_rubric
 from harness.grading.results import measure, score_parts
 from harness.intake.solvers import solver_from_text
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.faults import Diagnostic, Fault, FaultKind
 from harness.model.late import Lateness
-from harness.model.parts import PlayedPart, Trial
+from harness.model.parts import Diagnostic
 from harness.model.plan import make_plan
 from harness.reports.platforms import platform_text
 from harness.reports.platforms.autolab import scoreboard_columns
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import PlayedPart, Trial
 from tests.classes import BASELINE, OPENS_A_MINE
 from tests.platform_contracts import SCORING, autolab_records, junit
 

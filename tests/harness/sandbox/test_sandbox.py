@@ -11,10 +11,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness.model.faults import FaultKind
 from harness.model.settings import Keep
 from harness.reports.as_text import grade_text
 from harness.support.confinement import OthersCode
+from harness.trials.faults import FaultKind
 from tests.classes import ONE_SQUARE
 from tests.harness.grading_support import graded, output_of, part_of
 from tests.support import FIXTURES, MSWEEP, ROOT, msweep

@@ -17,7 +17,7 @@ from harness.assignments.registry import read_rubric
 from harness.classroom.grades import measuring
 from harness.cli.classroom import command
 from harness.languages.c.compiler import compile_c
-from harness.model.faults import Diagnostic
+from harness.model.parts import Diagnostic
 from harness.sandbox import process as processes
 from harness.sandbox.blame import trouble_of_the_host
 from harness.sandbox.box import Sandbox

@@ -6,7 +6,7 @@ import pytest
 
 from harness.assignments.console.checks import FUNCTIONS, PLAY, WITH_RIGHT_SEED
 from harness.assignments.console.seeding import seeding_of
-from harness.model.faults import Topic
+from harness.model.parts import Topic
 from harness.reports.as_text import grade_text
 from harness.support.languages import c_code_of
 from tests.console_games import CASES, edited

@@ -4,7 +4,7 @@ import pytest
 
 from harness.assignments.minesweeper.c_replays import Replays
 from harness.languages.c import sanitizer
-from harness.model.faults import Topic
+from harness.model.parts import Topic
 from harness.model.settings import Keep
 from harness.reports.as_text import grade_text
 from tests.classes import ONE_SQUARE, PYTHON_SOLVER

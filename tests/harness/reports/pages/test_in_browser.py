@@ -9,8 +9,7 @@ from harness.assignments.registry import read_rubric
 from harness.entry import play_file
 from harness.grading.results import score_parts
 from harness.intake.solvers import find_solver
-from harness.model.faults import Diagnostic
-from harness.model.parts import Check, CheckedPart, Solver
+from harness.model.parts import Check, CheckedPart, Diagnostic, Solver
 from harness.model.plan import make_plan
 from harness.model.result import Result, ScoredPart
 from harness.model.scores import Category, Score

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from harness.assignments.registry import read_rubric
 from harness.grading.results import score_parts
 from harness.languages.assembly.details import trace_instructions
-from harness.model.faults import Fault, FaultKind
-from harness.model.parts import Replay, Trial
-from harness.model.traces import kept_ranges
 from harness.reports.as_html import Feedback
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import Replay, Trial
+from harness.trials.traces import kept_ranges
 from tests.harness.reports.pages.browsing import current_line, next_line, press, set_breakpoint, step
 from tests.harness.reports.pages.samples import (
     FIELD,

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from backend.field import Field
 from harness.assignments.registry import read_rubric
 from harness.grading.results import score_parts
-from harness.model.failures import reliability
-from harness.model.faults import Fault, FaultKind
-from harness.model.parts import NotRun, Replay, Trial
 from harness.reports import charts
 from harness.reports.as_html import Adjustment, Feedback
 from harness.support.output import Printed
+from harness.trials.failures import reliability
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import NotRun, Replay, Trial
 from tests.harness.reports.pages import samples
 from tests.harness.reports.pages.samples import (
     BASELINE,

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from backend.field import Field
 from harness.grading.results import examined, score_part, score_parts
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.faults import Diagnostic, Fault, FaultKind
-from harness.model.parts import NotRun, Trial
+from harness.model.parts import Diagnostic
 from harness.parts.played.advice import prices_of
 from harness.reports.as_html import Feedback
 from harness.reports.as_text import profile_text
 from harness.reports.formulas import score_rows
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import NotRun, Trial
 from tests.harness.reports.pages.samples import (
     BASELINE,
     HASTY,

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from backend.field import Square
-from harness.model.faults import Executed, Fault
 from harness.model.fields import Field
-from harness.model.parts import Replay, Trial
+from harness.trials.faults import Executed, Fault
+from harness.trials.played import Replay, Trial
 
 
 class Effect(NamedTuple):

@@ -1,9 +1,9 @@
-"""What can be wrong with a file: a diagnostic from building it, or a fault in a trial and the clues to its cause."""
+"""What can go wrong in a trial: a fault, and the clues to its cause."""
 
-from enum import Enum
 from typing import NamedTuple
 
 from backend.field import Square
+from harness.model.parts import Word
 
 
 class Value(NamedTuple):
@@ -53,13 +53,6 @@ class Clues(NamedTuple):
     last_steps: tuple[Executed, ...] = ()
     origins: tuple[Origin, ...] = ()
     overruns: tuple[Overrun, ...] = ()
-
-
-class Word(str, Enum):
-    """An enum whose members are printed and stored as their values, like Python 3.11's StrEnum."""
-
-    def __str__(self) -> str:
-        return str(self.value)
 
 
 class FaultKind(Word):
@@ -130,27 +123,3 @@ class Fault(NamedTuple):
 
     def with_remark(self, remark: str) -> "Fault":
         return self._replace(tip=f"{self.tip} {remark}".strip())
-
-
-class Topic(Word):
-    """What a diagnostic is about, if it is repeated beside the score or listed for staff."""
-
-    MISASIM_REFUSES = "misasim-refuses"
-    # Its tip gives the code to write instead.
-    HAS_A_FIX = "has-a-fix"
-    OWN_HEADER = "own-header"
-    WRONG_SEED = "wrong-seed"
-    SANITIZERS = "sanitizers"
-    NO_SANITIZERS = "no-sanitizers"
-
-
-class Diagnostic(NamedTuple):
-    """An `error`, `warning` or `note` from building. Lines and columns count from 1."""
-
-    kind: str
-    message: str
-    line: int | None = None
-    column: int | None = None
-    width: int = 1
-    tip: str = ""
-    topic: Topic | None = None

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from harness.model.faults import Fault, FaultKind
-from harness.model.parts import PlayedPart, Trial
 from harness.model.scores import Score
 from harness.support.statistics import wilson_interval
+from harness.trials.faults import Fault, FaultKind
+from harness.trials.played import PlayedPart, Trial
 
 GRADED_TRIALS = 100
 

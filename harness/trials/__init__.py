@@ -1,0 +1,1 @@
+"""What is recorded of a program that is played on fields: its trials, their faults, and traces for replay."""
