@@ -10,7 +10,7 @@ from harness.model.kind import Assignment
 from harness.model.rubric import PuzzleChoice, Rubric, general_keys, make_rubric, names_a_file
 from harness.model.tables import Toml, keys_of, parse_toml
 from harness.parts.played.kind import PuzzleAssembly
-from harness.parts.played.loading import METRICS, PuzzleSource, find_puzzle
+from harness.parts.played.puzzle_source import METRICS, PuzzleSource, find_puzzle
 from harness.support.errors import InputError
 from harness.support.text import read_text
 

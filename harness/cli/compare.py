@@ -43,7 +43,7 @@ def command(
     import json
 
     from harness.entry import read_fields
-    from harness.grading.comparing import common_kind, compare
+    from harness.grading.comparison import common_kind, compare
     from harness.intake.solvers import find_solver
     from harness.model.plan import make_plan
     from harness.model.settings import Keep

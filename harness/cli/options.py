@@ -9,7 +9,7 @@ from backend.referee import RULES
 from harness.assignments.registry import MINESWEEPER, read_rubric
 from harness.model.rubric import FILE_NAME, MAX_SEED, Rubric
 from harness.model.settings import MAX_TRIALS
-from harness.parts.played.loading import BUNDLED
+from harness.parts.played.puzzle_source import BUNDLED
 
 rules = click.option(
     "--rules",

@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.assignments.registry import read_rubric
 from harness.languages.assembly.puzzle import calls_of
 from harness.model.rubric import FILE_NAME, Rubric
-from harness.parts.played.loading import BUNDLED, PuzzleSource
+from harness.parts.played.puzzle_source import BUNDLED, PuzzleSource
 
 _CALL = re.compile(r"^[^#\n]*?\bswi[ \t]+(\d{1,10})\b", re.IGNORECASE | re.MULTILINE)
 

@@ -14,7 +14,7 @@ from harness.assignments.registry import read_rubric
 from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.run import Run
 from harness.model.settings import Settings
-from harness.parts.played.loading import PuzzleSource
+from harness.parts.played.puzzle_source import PuzzleSource
 from tests.support import MSWEEP, ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")

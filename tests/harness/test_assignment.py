@@ -10,7 +10,7 @@ from harness.model.parts import Part, Solver
 from harness.model.plan import make_plan
 from harness.model.rubric import make_rubric
 from harness.parts.played.kind import PuzzleAssembly
-from harness.parts.played.loading import PuzzleSource
+from harness.parts.played.puzzle_source import PuzzleSource
 from harness.support.errors import InputError
 
 

@@ -9,7 +9,7 @@ from backend.field import Field, Square, square_set, squares_in
 from backend.rand import GENERATORS
 from harness.assignments.console.checks import ConsoleFault
 from harness.assignments.console.course import after_start, course_of, wrong_cells
-from harness.assignments.console.reading import Output
+from harness.assignments.console.output import Output
 from harness.assignments.console.scripts import Script
 
 # Fewer grids than this could agree with a wrong explanation by chance.

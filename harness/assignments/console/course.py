@@ -6,7 +6,7 @@ from typing import NamedTuple
 from backend.classic import Game
 from backend.console import LOSS, WIN, Command, apply_command, grid_text
 from backend.field import Field
-from harness.assignments.console.reading import Grid, Output, grid_of
+from harness.assignments.console.output import Grid, Output, grid_of
 
 
 class Step(NamedTuple):

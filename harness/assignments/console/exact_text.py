@@ -5,8 +5,8 @@ from itertools import zip_longest
 
 from backend.console import INSTRUCTION, LOSS, QUESTION, SETUP, WIN
 from harness.assignments.console.checks import ConsoleFault
+from harness.assignments.console.output import rows_in
 from harness.assignments.console.play import Difference
-from harness.assignments.console.reading import rows_in
 from harness.assignments.console.scripts import Script
 
 _QUESTION = QUESTION.rstrip()

@@ -11,11 +11,11 @@ from harness.assignments.console import exact_text
 from harness.assignments.console.causes import Cause, common_cause, shows_field
 from harness.assignments.console.checks import PLAY, TEXT, WITH_RIGHT_SEED, ConsoleFault
 from harness.assignments.console.functions import altered_headers, function_checks
+from harness.assignments.console.output import Grid, Output, read_output
 from harness.assignments.console.play import Difference, how_it_died, misplay
 from harness.assignments.console.program import Program, Run, host_rand
-from harness.assignments.console.reading import Grid, Output, read_output
 from harness.assignments.console.scripts import Script, scripts_for
-from harness.assignments.console.seeding import Seeding, seeding_of, with_right_seed, with_stand_in_seed
+from harness.assignments.console.seeds import Seeding, seeding_of, with_right_seed, with_stand_in_seed
 from harness.languages.c.compiler import compiler_name
 from harness.model.parts import Check, CheckedPart, Diagnostic, Solver, Topic
 from harness.model.settings import Limits

@@ -8,8 +8,8 @@ from backend.console import LOSS, WIN
 from backend.field import Field, neighbour_table
 from harness.assignments.console.checks import ConsoleFault
 from harness.assignments.console.course import Course, Step, after_start, course_of, wrong_cells
+from harness.assignments.console.output import Grid, Output, grid_as_text
 from harness.assignments.console.program import Program, Run
-from harness.assignments.console.reading import Grid, Output, grid_as_text
 from harness.assignments.console.scripts import Script
 from harness.languages.deaths import cause_of_death
 from harness.sandbox.process import CLOCK, CPU, OUTPUT

@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterable
 
 from backend.field import SquareSet
-from harness.assignments.minesweeper.c_building import compile_solver, with_tip
+from harness.assignments.minesweeper.c_build import compile_solver, with_tip
 from harness.assignments.minesweeper.c_replays import Replays
 from harness.assignments.minesweeper.confined import play_confined
 from harness.assignments.minesweeper.game import USUAL_RAND, Build, Game, RandState

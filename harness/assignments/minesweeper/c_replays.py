@@ -3,7 +3,7 @@
 from contextlib import suppress
 from itertools import takewhile
 
-from harness.assignments.minesweeper.c_building import FILE, compile_solver
+from harness.assignments.minesweeper.c_build import FILE, compile_solver
 from harness.assignments.minesweeper.confined import SHORT_REPLAY, play_confined, replayed_loop
 from harness.assignments.minesweeper.game import LOOP_FAULTS, Game, RandState, noted_as_erratic
 from harness.languages import channel

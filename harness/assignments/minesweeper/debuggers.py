@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from backend.field import Field
-from harness.assignments.minesweeper.c_building import OLD_INLINE
+from harness.assignments.minesweeper.c_build import OLD_INLINE
 from harness.assignments.minesweeper.pdb_child import Job
 from harness.assignments.minesweeper.starter_kit import MINEFIELD_SOURCE, game_files
 from harness.languages.c import dialect, sanitizer

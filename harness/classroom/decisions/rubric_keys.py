@@ -10,7 +10,7 @@ from harness.classroom.store.folder import RUBRIC
 from harness.classroom.store.log import Change, History, all_of, last_of
 from harness.model.rubric import Rubric, rubric_text
 from harness.model.tables import as_toml, parse_toml
-from harness.parts.played.loading import PuzzleSource
+from harness.parts.played.puzzle_source import PuzzleSource
 from harness.support.errors import GraderError
 
 

@@ -16,7 +16,7 @@ from harness.model.plan import Plan, make_plan
 from harness.model.result import Result
 from harness.model.rubric import MAX_SEED, Rubric, names_a_file
 from harness.model.settings import Keep
-from harness.parts.played.loading import PuzzleSource
+from harness.parts.played.puzzle_source import PuzzleSource
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import views_of
 from harness.support.errors import InputError

@@ -10,7 +10,7 @@ from asm.misasim.dialect import OPERATIONS
 from harness.bundles.packed_files import Packed, as_zip
 from harness.languages.assembly.puzzle import calls_of
 from harness.model.rubric import FILE_NAME
-from harness.parts.played.loading import BUNDLED, PuzzleSource
+from harness.parts.played.puzzle_source import BUNDLED, PuzzleSource
 from harness.reports.view import Json
 from harness.support.version import VERSION
 

@@ -9,14 +9,13 @@ from typing import NamedTuple
 from asm.flow.graph import Graph, Surroundings, members
 from asm.flow.savings.find import savings_in
 from asm.flow.savings.saving import Measured, Saving
-from asm.misasim.syntax import REGISTER_NAMES, numbered_register, register_names, with_names, without_comment
-from asm.program import Instruction
+from asm.program import Instruction, Program
 from harness.languages.assembly.costs import UNLABELLED, Costs
 from harness.languages.assembly.details import AssemblyDetails
 from harness.languages.assembly.part import AssemblyPart, Profile
 from harness.model.parts import Part
 from harness.model.scores import Score
-from harness.parts.played.loading import METRICS
+from harness.parts.played.puzzle_source import METRICS
 from harness.parts.played.score import AssemblyTable, share_lost
 from harness.reports.wording import points
 from harness.support.text import plural
@@ -141,8 +140,8 @@ def measured_sentences(
         *_never_reached(costs, prices),
         *_never_read(graph, part.profile, prices, savings),
     ]
-    names = _names_in_style(details.program.lines)
-    return [with_names(each, names) for each in sentences]
+    names = _names_in_style(details.program)
+    return [details.program.dialect.syntax.with_names(each, names) for each in sentences]
 
 
 def _worth(less: Saved, prices: Prices) -> str:
@@ -150,14 +149,16 @@ def _worth(less: Saved, prices: Prices) -> str:
     return below_zero + prices.earns(*less)
 
 
-def _names_in_style(lines: Sequence[str]) -> list[str]:
+def _names_in_style(program: Program) -> list[str]:
     """A register that is new to the program gets a name too, if the program uses names."""
-    names = register_names(lines)
+    names, syntax = program.register_names(), program.dialect.syntax
     if all(name[1:].isdigit() for name in names):
         return names
-    numbers = {numbered_register(word) for line in lines for word in re.findall(r"\$\d+", without_comment(line))}
+    numbers = {
+        syntax.register(word) for line in program.lines for word in re.findall(r"\$\d+", syntax.without_comment(line))
+    }
     return [
-        f"${REGISTER_NAMES[number]}" if name[1:].isdigit() and number not in numbers else name
+        f"${program.dialect.registers[number]}" if name[1:].isdigit() and number not in numbers else name
         for number, name in enumerate(names)
     ]
 

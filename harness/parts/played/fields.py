@@ -11,7 +11,7 @@ from asm.dialect import signed
 from harness.languages.assembly.puzzle import GivenWords, blaming, words_of
 from harness.model.fields import FieldType
 from harness.model.parts import Part
-from harness.parts.played.loading import PuzzleSource
+from harness.parts.played.puzzle_source import PuzzleSource
 from harness.support.errors import InputError
 from harness.support.text import MIB, plural, read_text
 from harness.trials.played import PlayedPart

@@ -15,7 +15,7 @@ from harness.model.rubric import Rubric
 from harness.model.settings import PartPlan
 from harness.parts.played.advice import unit_prices
 from harness.parts.played.kind import PuzzleAssembly
-from harness.parts.played.loading import PLAIN
+from harness.parts.played.puzzle_source import PLAIN
 from harness.parts.played.surroundings import surroundings_of
 from harness.trials.faults import FaultKind
 

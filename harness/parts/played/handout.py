@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness.languages.assembly.puzzle import Puzzle
 from harness.model.rubric import PuzzleChoice
-from harness.parts.played.loading import PuzzleSource
+from harness.parts.played.puzzle_source import PuzzleSource
 from harness.support.text import one_line
 
 _FOR_STAFF = Puzzle.explain_failure.__name__

@@ -15,7 +15,7 @@ from harness.model.parts import Solver
 from harness.model.scores import Rerun, Score
 from harness.model.settings import Limits, PartPlan, Settings
 from harness.model.tables import Toml
-from harness.parts.played.loading import METRICS, PuzzleSource
+from harness.parts.played.puzzle_source import METRICS, PuzzleSource
 from harness.parts.played.score import AssemblyTable, points_at, score_assembly
 from harness.support.errors import GraderError
 from harness.trials.faults import FaultKind

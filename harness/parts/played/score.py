@@ -8,7 +8,7 @@ from harness.languages.assembly.part import AssemblyPart
 from harness.model.scores import Category, Score, exactly, share_of, summed
 from harness.model.settings import MAX_TRIALS
 from harness.model.tables import Points, number, one_of, whole
-from harness.parts.played.loading import METRICS
+from harness.parts.played.puzzle_source import METRICS
 from harness.trials.faults import SIMULATOR_FAULTS, FaultKind
 
 ZERO_PART, FAIL_TRIAL = "zero-part", "fail-trial"

@@ -91,7 +91,7 @@ class AssemblyView(TrialsView):
         return plural(self.part.profile.trials, "solved trial" if self.part.solved else "failed trial")
 
     def profile_sections(self, paint: Paint) -> list[list[str]]:
-        from harness.parts.played import listing
+        from harness.parts.played import profile_text as listing
 
         if not self.part.ran:
             return []

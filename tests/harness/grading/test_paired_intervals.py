@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.assignments.registry import parse_rubric
-from harness.grading.comparing import figure_differences, points_difference
+from harness.grading.comparison import figure_differences, points_difference
 from harness.grading.results import score_part
 from harness.languages.assembly.part import AssemblyPart
 from harness.support.statistics import student_t_95, wilson_interval

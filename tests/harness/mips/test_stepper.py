@@ -13,7 +13,7 @@ from harness.languages.assembly.places import Breakpoint, Comparison, Register, 
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.stepper import Reason, Stepper, Write
 from harness.model.settings import Keep, Settings
-from harness.parts.played.loading import PuzzleSource
+from harness.parts.played.puzzle_source import PuzzleSource
 from tests.harness.reports.pages.samples import FIELD, HASTY
 
 COUNTING = PuzzleSource(

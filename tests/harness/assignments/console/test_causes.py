@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from harness.assignments.console.checks import FUNCTIONS, PLAY, WITH_RIGHT_SEED
-from harness.assignments.console.seeding import seeding_of
+from harness.assignments.console.seeds import seeding_of
 from harness.model.parts import Topic
 from harness.reports.as_text import grade_text
 from harness.support.languages import c_code_of

@@ -15,7 +15,7 @@ from backend.rand import glibc, msvc
 from harness.assignments.console import exact_text, play
 from harness.assignments.console.causes import common_cause
 from harness.assignments.console.course import course_of
-from harness.assignments.console.reading import read_output
+from harness.assignments.console.output import read_output
 from harness.assignments.console.scripts import scripts_for
 
 FIELD = drawn_field(SETUP, glibc(SEED))

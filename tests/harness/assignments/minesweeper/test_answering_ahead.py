@@ -8,7 +8,7 @@ from harness.assignments.registry import read_rubric
 from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.run import Run
 from harness.model.settings import Keep, Settings
-from harness.parts.played.loading import PuzzleSource
+from harness.parts.played.puzzle_source import PuzzleSource
 from tests.games import nearly_clean_games
 
 ENDINGS = ["jr $31", "swi 567\njr $31", "Stuck: j Stuck", "addi $2, $0, 64\nswi 568\njr $31", "lw $9, 2($0)\njr $31"]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from harness.grading.paired import Figure, Pair
+from harness.grading.intervals import Figure, Pair
 from harness.grading.results import measure, score_parts
 from harness.model.comparison import Comparison, Difference, LabelChange, Version
 from harness.model.kind import Kind
