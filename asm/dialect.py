@@ -123,6 +123,8 @@ class Dialect(NamedTuple):
     stack_top: int
     # A program ends by jumping here, unless its code reaches further: see `Program.return_address`.
     return_address: int
+    # The registers that advice may give a new use, the most suitable first.
+    spare_registers: tuple[int, ...]
     # Mnemonics and snippets of code that tips offer, by what they are for.
     idioms: Mapping[str, str]
 

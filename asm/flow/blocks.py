@@ -1,31 +1,17 @@
-"""Basic blocks, and the registers that are sure to be defined when each begins."""
+"""The registers that each instruction uses, and basic blocks with those that are sure to be defined at their start."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+from operator import add, and_, or_
 
-from asm.dialect import HI_LO
+from asm.dialect import HI_LO, Control, Dialect
+from asm.flow.control import solve, successors
 from asm.interrupts import Interrupt
-from asm.misasim.dialect import LINK, STACK_POINTER
 from asm.program import Instruction, Program
 
 # A set of registers has bit r for $r. $0 needs no bit, so Hi and Lo take bit 0.
 RegisterSet = int
-_DEFINED_FROM_THE_START = (0, STACK_POINTER, LINK)
 LONGEST_BLOCK = 64
-
-Node = TypeVar("Node")
-
-
-def reached(starts: Iterable[Node], onward: Callable[[Node], Iterable[Node]]) -> set[Node]:
-    found = set(starts)
-    waiting = list(found)
-    while waiting:
-        for node in onward(waiting.pop()):
-            if node not in found:
-                found.add(node)
-                waiting.append(node)
-    return found
 
 
 def register_set(registers: Iterable[int]) -> RegisterSet:
@@ -33,38 +19,38 @@ def register_set(registers: Iterable[int]) -> RegisterSet:
 
 
 def registers_read(instruction: Instruction, interrupts: Mapping[int, Interrupt]) -> tuple[int, ...]:
-    if instruction.name == "swi" and instruction.value in interrupts:
+    if instruction.control is Control.INTERRUPT and instruction.value in interrupts:
         return tuple(operand.register for operand in interrupts[instruction.value].operands)
     also = instruction.operation.also_reads
     return instruction.sources if also is None else (*instruction.sources, also)
 
 
 def registers_written(instruction: Instruction, interrupts: Mapping[int, Interrupt]) -> tuple[int, ...]:
-    if instruction.name == "swi" and instruction.value in interrupts:
+    if instruction.control is Control.INTERRUPT and instruction.value in interrupts:
         return interrupts[instruction.value].results
     written = instruction.operation.also_writes or instruction.destination
     return () if written is None else (written,)
 
 
 def swi_may_write_memory(program: Program, interrupts: Mapping[int, Interrupt]) -> bool:
-    """Only a quick interrupt is known not to."""
+    """Whether it calls an interrupt that is not quick. Only the quick ones are known to leave memory alone."""
     quick = {number for number, interrupt in interrupts.items() if interrupt.quick}
-    return any(each.name == "swi" and each.value not in quick for each in program.instructions)
+    return any(each.control is Control.INTERRUPT and each.value not in quick for each in program.instructions)
 
 
 def register_copied(instruction: Instruction) -> int | None:
-    """The register whose value it copies unchanged, as add $5, $31, $0 does."""
+    """The register whose value it copies unchanged, by adding zero or the like."""
     read = [number for number in instruction.sources if number]
-    adds_nothing = instruction.operation.native in ("addu", "or") and not instruction.value
+    adds_nothing = instruction.operation.compute in (add, or_) and not instruction.value
     return read[0] if adds_nothing and len(read) == 1 else None
 
 
-def is_defined(register: int, written: RegisterSet) -> bool:
-    return register in _DEFINED_FROM_THE_START or bool(written >> register % HI_LO & 1)
+def is_defined(register: int, written: RegisterSet, dialect: Dialect) -> bool:
+    return register in (0, dialect.stack_pointer, dialect.link) or bool(written >> register % HI_LO & 1)
 
 
 def ends_block(instruction: Instruction) -> bool:
-    return "l" in instruction.operation.operands or instruction.name == "jr"
+    return instruction.control not in (Control.NEXT, Control.INTERRUPT)
 
 
 @dataclass
@@ -84,6 +70,8 @@ class Block:
 
 
 class Flow:
+    """A program cut into basic blocks, for the translator."""
+
     def __init__(self, program: Program, interrupts: Mapping[int, Interrupt]) -> None:
         self._program = program
         self.target = program.target_of
@@ -91,10 +79,11 @@ class Flow:
         self.writes: list[RegisterSet] = []
         for instruction in program.instructions:
             read = registers_read(instruction, interrupts)
-            self.needs.append(register_set(each for each in read if each not in _DEFINED_FROM_THE_START))
+            self.needs.append(register_set(each for each in read if not is_defined(each, 0, program.dialect)))
             self.writes.append(register_set(registers_written(instruction, interrupts)))
         self.blocks = self._split()
-        self._propagate()
+        for start, known in solve({0: 0}, self._onward, and_).items():
+            self.blocks[start].assumes = known
 
     def _split(self) -> dict[int, Block]:
         count = len(self._program.instructions)
@@ -115,16 +104,8 @@ class Flow:
                 blocks[target].is_loop_head = True
         return blocks
 
-    def _propagate(self) -> None:
-        """The usual must-analysis, which expects `jr` to return to the instruction after a `jal`."""
-        known = {0: 0}
-        waiting = [0]
-        while waiting:
-            block = self.blocks[waiting.pop()]
-            block.assumes = known[block.start]
-            last = self._program.instructions[block.end - 1]
-            goes_on = last.name not in ("j", "jr") and block.end in self.blocks
-            for start in (self.target(block.end - 1), block.end if goes_on else None):
-                if start is not None and (start not in known or known[start] & ~block.known_at_end):
-                    known[start] = known.get(start, -1) & block.known_at_end
-                    waiting.append(start)
+    def _onward(self, start: int, known: RegisterSet) -> list[tuple[int, RegisterSet]]:
+        """A call is expected to return to the instruction after it."""
+        block = self.blocks[start]
+        following = {*successors(self._program, block.end - 1), *successors(self._program, block.end - 1, True)}
+        return [(each, known | block.needs | block.writes) for each in following]

@@ -7,26 +7,25 @@ from typing import NamedTuple
 from asm.dialect import HI_LO, signed
 from asm.flow.blocks import (
     RegisterSet,
-    register_copied,
     register_set,
     registers_read,
     registers_written,
     swi_may_write_memory,
 )
+from asm.flow.control import successors
+from asm.flow.graph import Graph, Surroundings, computed_jump
 from asm.interrupts import Interrupt
-from asm.misasim.dialect import LINK, STACK_POINTER, STACK_TOP
 from asm.program import Instruction, Program
-
-# Stands for the whole stack where a register's number is expected.
-_STACK = -1
 
 
 class Known(NamedTuple):
+    """What holds before one instruction in every run."""
+
     # A register here has this value, if it has any.
     constants: dict[int, int]
     # A register that is not here has no value.
     maybe_written: RegisterSet
-    # The mult or div that filled Hi and Lo, by its index, with its operands.
+    # The instruction that filled Hi and Lo, by its index, with its operands.
     last_product: tuple[int, int, int] | None = None
 
     def operands(self, instruction: Instruction) -> tuple[int, int] | None:
@@ -41,9 +40,9 @@ class Known(NamedTuple):
 
 
 def known_before_each(program: Program, interrupts: Mapping[int, Interrupt]) -> Iterator[Known]:
-    """Where control can come from further down, only what holds throughout the program is known."""
-    instructions = program.instructions
-    at_start = {0: 0, STACK_POINTER: STACK_TOP, LINK: program.return_address}
+    """One `Known` for each instruction. At a loop's head or a return, it is only what holds throughout the program."""
+    instructions, dialect = program.instructions, program.dialect
+    at_start = {0: 0, dialect.stack_pointer: dialect.stack_top, dialect.link: program.return_address}
     throughout = _known_throughout(program, interrupts, at_start)
     unforeseen = _unforeseen_entries(program, interrupts)
     stores = any(each.operation.group == "store" for each in instructions)
@@ -62,9 +61,8 @@ def known_before_each(program: Program, interrupts: Mapping[int, Interrupt]) -> 
                 operands = known.operands(instruction)
                 product = (index, *operands) if operands else None
             known = Known(constants, known.maybe_written | register_set([written]), product)
-        target = program.target_of(index)
-        for following in (target, None if instruction.name in ("j", "jal", "jr") else index + 1):
-            if following is not None and following > index:
+        for following in successors(program, index):
+            if following > index:
                 waiting[following] = _common(waiting[following], known) if following in waiting else known
 
 
@@ -77,15 +75,15 @@ def _common(first: Known, second: Known) -> Known:
 
 
 def _result(program: Program, instruction: Instruction, known: Known, data: Mapping[int, int]) -> int | None:
-    name = instruction.name
-    if name == "lw" and (address := known.address(instruction)) is not None:
+    row = instruction.operation
+    if row.group == "load" and row.width == 4 and (address := known.address(instruction)) is not None:
         return data.get(address)
-    if name in ("mfhi", "mflo") and known.last_product:
+    if row.moves and known.last_product:
         index, first, second = known.last_product
         source = program.instructions[index].operation
-        return source.result(first, second, instruction.operation.moves) if second else None
-    operands = known.operands(instruction) if instruction.operation.computes else None
-    return instruction.operation.result(*operands) if operands else None
+        return source.result(first, second, row.moves) if second else None
+    operands = known.operands(instruction) if row.computes else None
+    return row.result(*operands) if operands else None
 
 
 def _known_throughout(program: Program, interrupts: Mapping[int, Interrupt], at_start: dict[int, int]) -> Known:
@@ -103,38 +101,9 @@ def _known_throughout(program: Program, interrupts: Mapping[int, Interrupt], at_
 
 
 def _unforeseen_entries(program: Program, interrupts: Mapping[int, Interrupt]) -> range | set[int]:
-    """The instructions that a jump back or a jr may lead to."""
-    if _may_compute_jumps(program, interrupts):
-        return range(len(program.instructions))
-    entries = set()
-    for index, instruction in enumerate(program.instructions):
-        if instruction.name == "jal":
-            entries.add(index + 1)
-        target = program.target_of(index)
-        if target is not None and target <= index:
-            entries.add(target)
-    return entries
-
-
-def _may_compute_jumps(program: Program, interrupts: Mapping[int, Interrupt]) -> bool:
-    """False if every jr uses an address that a jal linked, kept in a register or, from there, on the stack."""
-    instructions = program.instructions
-    # What is copied into each register, with None for anything computed.
-    sources: defaultdict[int, set[int | None]] = defaultdict(set)
-    if swi_may_write_memory(program, interrupts):
-        sources[_STACK].add(None)
-    for each in instructions:
-        on_stack = "m" in each.operation.operands and each.sources[-1] == STACK_POINTER
-        if each.operation.group == "store" and on_stack:
-            sources[_STACK].add(each.sources[0] if each.name == "sw" else None)
-        elif each.destination and each.name == "lw" and on_stack:
-            sources[each.destination].add(_STACK)
-        elif each.name == "swi":
-            for number in registers_written(each, interrupts):
-                sources[number].add(None)
-        elif each.destination:
-            sources[each.destination].add(register_copied(each))
-    used: set[int | None] = {each.sources[0] for each in instructions if each.name == "jr"}
-    while more := {source for number in used if number is not None for source in sources[number]} - used:
-        used |= more
-    return None in used
+    """The instructions that a jump back or a jump through a register may lead to."""
+    graph, indexes = Graph(program, Surroundings(interrupts, watched=())), range(len(program.instructions))
+    if computed_jump(graph):
+        return indexes
+    loop_heads = {target for index in indexes for target in graph.successors[index] if target <= index}
+    return {*loop_heads, *graph.successors[graph.after_indirect]}

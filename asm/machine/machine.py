@@ -169,7 +169,8 @@ class Machine:
 
     def register(self, number: int) -> int | None:
         """The signed value, or None if undefined. 32 is Hi and 33 is Lo."""
-        return self._report[number] if is_defined(min(number, HI_LO), self._report[layout.WRITTEN]) else None
+        has_value = is_defined(min(number, HI_LO), self._report[layout.WRITTEN], self.program.dialect)
+        return self._report[number] if has_value else None
 
     def word(self, address: int) -> int | None:
         """The signed word that holds the byte at `address`, or None if undefined."""

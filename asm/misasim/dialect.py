@@ -144,7 +144,9 @@ MISASIM = Dialect(
     DATA_START,
     STACK_TOP,
     return_address=3000,
+    spare_registers=(*range(24, 4, -1), 25, 26, 27, 28, 30),
     idioms={
+        "nothing": "nop",
         "call": "jal",
         "return": "jr",
         "interrupt": "swi",

@@ -17,6 +17,8 @@ NUMBER = re.compile(r"(?P<sign>[-+]?)(?:0[xX](?P<hex>[0-9a-fA-F]{1,100})|[0-9]{1
 NAME = re.compile(r"[A-Za-z0-9_]+")
 ADDRESS = re.compile(r"(?P<offset>[^\s,()]*)[\s,]*\(\s*(?P<base>[^\s()]+)\s*\)")
 CHARACTER = re.compile(r"'(?:[^\\']|\\.)'")
+# Any # but that of the character '#'.
+COMMENT_START = r"#(?:(?<!'#)|(?!'))"
 
 _NUMBERED_REGISTER = re.compile(r"\$0*([0-9]{1,2})")
 _NAMED_REGISTERS = {f"${name}": number for number, name in enumerate(REGISTER_NAMES)} | {"$s8": 30}
@@ -24,7 +26,7 @@ _BINARY = re.compile(r"[-+]?0[bB][01]{1,32}")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "\\": "\\", "'": "'", '"': '"'}
 _REGISTER = re.compile(r"\$\w+")
 _REGISTER_IN_MESSAGE = re.compile(r"\$([12]?[0-9]|3[01])\b")
-_COMMENT = re.compile(r"#(?:(?<!'#)|(?!'))")
+_COMMENT = re.compile(COMMENT_START)
 _LABEL = re.compile(r"[\s,]*([^\s,:]+)\s*:")
 # Commas are white space. An offset and its base are one operand, even with spaces between them.
 # No two repeats in a row can match the same character: if they could, a failed match would take quadratic time.
@@ -77,7 +79,7 @@ def register(text: str) -> int | None:
 
 
 def register_names(lines: Iterable[str]) -> list[str]:
-    """By number: the first spelling in the source, such as `$t5`, or `$13` for a register that it never names."""
+    """Each register's first spelling in the source, such as `$t5`. One that is never named gets its number."""
     first: dict[int | None, str] = {}
     for written in dict.fromkeys(word for line in lines for word in _REGISTER.findall(without_comment(line))):
         first.setdefault(register(written), written)

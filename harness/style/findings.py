@@ -27,13 +27,13 @@ def with_findings(result: Result) -> Result:
 
 
 def _unanswered(scored: ScoredPart) -> tuple[Finding, ...]:
-    """One that staff have made a mark of is no longer free of cost, and is shown as that mark."""
+    """The findings that staff have not turned into marks."""
     found = part_findings(scored.kind, scored.part)
     return tuple(each for each in found if not any(mark.answers(each) for mark in scored.marks))
 
 
 def part_findings(kind: Kind, part: Part) -> tuple[Finding, ...]:
-    """In the order of their lines, with those that only this kind has."""
+    """The general findings and the kind's own, in the order of their lines."""
     if not part.source.strip():
         return ()
     starters = [text for name, text in kind.starter_files().items() if language_of(name) == part.language]
@@ -42,7 +42,7 @@ def part_findings(kind: Kind, part: Part) -> tuple[Finding, ...]:
 
 
 def source_findings(source: str, language: str, starters: Iterable[str] = ()) -> tuple[Finding, ...]:
-    """The texts have LF line ends. They need not build."""
+    """The findings on one source, which has LF line ends and need not build."""
     reader = import_module(f"harness.style.{language}")
     outline: Outline = reader.outline_of(reader.lines_of(source))
     return _in_order(all_findings(outline, [line for text in starters for line in reader.lines_of(text)]))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any
 
+from asm.misasim.syntax import COMMENT_START
 from harness.support.languages import C_COMMENT, C_LITERAL
 
 CODE, COMMENT, STRING = "code", "comment", "string"
@@ -13,7 +14,7 @@ TRIPLE_QUOTED = "|".join(rf"{quotes}(?:\\.|[^\\])*?(?:{quotes}|\\?\Z)" for quote
 _PATTERNS = {
     "c": f"(?P<comment>{C_COMMENT})|{C_LITERAL}",
     "python": rf"(?P<comment>#[^\n]*)|{TRIPLE_QUOTED}|{C_LITERAL}",
-    "mips": r"(?P<comment>#[^\n]*)",
+    "mips": rf"(?P<comment>{COMMENT_START}[^\n]*)",
 }
 
 # The name of a CSS class, which is empty for plain text, and the text.

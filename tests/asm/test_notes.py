@@ -89,7 +89,7 @@ def test_what_the_source_shows_holds_in_every_run():
         while ending is None and sum(reference.executions) < 200:
             here, registers = known[reference.index], reference.registers
             assert all(registers.get(number, value) == value for number, value in here.constants.items())
-            assert all(is_defined(min(number, 32), here.maybe_written) for number in registers)
+            assert all(is_defined(min(number, 32), here.maybe_written, program.dialect) for number in registers)
             note = certain.at(reference.index, here)
             ending = reference.run(1)
             if note and "whenever it runs" in note[0]:

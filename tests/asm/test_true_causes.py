@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from asm.flow.calls import may_lose_return_address
+from asm.flow.control import may_lose_return_address
 from asm.machine.machine import Machine
 from asm.machine.monitors import Watching
 from harness.model.settings import Keep

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from harness.assignments.registry import parse_rubric
 from harness.model.parts import Part
 from harness.model.rubric import rubric_text
+from harness.style import mips
 from harness.style.findings import part_findings
 from harness.support.errors import InputError
 from tests.classes import BASELINE, OPENS_A_MINE, call, write_tree
@@ -188,3 +189,8 @@ def test_a_failing_part_gives_style_one_line_and_a_tidy_one_none(tmp_path):
     assert "\nStyle: 1 note, at no cost; --html lists it.\n" in call("grade", tmp_path / "bad.asm", "--trials", 2)
     assert "Style" not in call("grade", tmp_path / "good.asm", "--trials", 2)
     assert "style_findings" not in call("run", tmp_path / "bad.asm", "--format", "json")
+
+
+def test_the_character_hash_starts_no_comment():
+    (line,) = mips.lines_of("addi $1, $0, '#'  # a mine")
+    assert (line.code, line.comment) == ("addi $1, $0, '#'", "a mine")

@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import add, or_
 from typing import NamedTuple
 
-from asm.dialect import signed
 from asm.flow.graph import Web, members
 from asm.flow.savings.saving import Measured, Saving
-from asm.misasim.dialect import LINK, STACK_POINTER
 from asm.misasim.tips.as_code import written
 from asm.misasim.tips.shortest import Register, load
 
-# Such as lui and then ori.
+# The most instructions that make one constant, half by half.
 _LONGEST_MAKING = 3
 
 
@@ -31,7 +30,7 @@ class _Use(NamedTuple):
 
 
 def repeated_constants(measured: Measured, unused_results: set[int]) -> Iterator[Saving]:
-    """Each takes a register of its own, so that they can all be made together."""
+    """A saving for each such constant. Each takes a register of its own, so they can all be made together."""
     if not measured.can_grow_at_top:
         return
     executions, unused = measured.executions, list(measured.graph.unused_registers)
@@ -46,7 +45,7 @@ def repeated_constants(measured: Measured, unused_results: set[int]) -> Iterator
 def _uses_by_value(measured: Measured) -> dict[int | str, list[_Use]]:
     graph, found = measured.graph, defaultdict(list)
     for register in members(graph.written):
-        if register in (STACK_POINTER, LINK):
+        if register in measured.special_registers:
             continue
         for web in dict.fromkeys(graph.webs(register).values()):
             made = [each for index in web.writers if (each := _made_by(measured, index, _LONGEST_MAKING))]
@@ -61,18 +60,17 @@ def _uses_by_value(measured: Measured) -> dict[int | str, list[_Use]]:
 
 def _made_by(measured: Measured, index: int, most_steps: int) -> _Made | None:
     graph, each = measured.graph, measured.instructions[index]
-    native = each.operation.native
     if not (most_steps and measured.can_delete(index) and each.operation.computes):
         return None
     if label := graph.label_named(index):
-        is_address = native in ("addu", "or") and each.sources == (0,) and label in graph.labels_above_code
+        is_address = each.operation.compute in (add, or_) and each.sources == (0,) and label in graph.labels_above_code
         return _Made(label, (index,)) if is_address else None
     operands, steps = [], [index]
     for source in each.sources:
         made: _Made | None = _Made(0, ())
         if source:
             web = graph.webs(source)[index]
-            is_own = len(web.writers) == 1 and web.readers == [index] and source not in (STACK_POINTER, LINK)
+            is_own = len(web.writers) == 1 and web.readers == [index] and source not in measured.special_registers
             made = _made_by(measured, web.writers[0], most_steps - 1) if is_own else None
         if made is None or isinstance(made.value, str):
             return None
@@ -89,7 +87,7 @@ def _is_read_by_name(measured: Measured, use: _Use) -> bool:
 
 
 def _own_register(measured: Measured, uses: list[_Use]) -> int | None:
-    """One that is written only to make this constant. The least often written may hold it already."""
+    """A register that is written only to make this constant. The least often written may hold it already."""
     steps = {index for use in uses for index in use.steps}
     registers = sorted({use.register for use in uses}, key=lambda each: (measured.writes[each], each))
     return next((each for each in registers if steps.issuperset(measured.graph.writers[each])), None)

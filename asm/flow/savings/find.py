@@ -9,7 +9,7 @@ from asm.flow.savings.saving import Measured, Saving
 
 
 def savings_in(measured: Measured) -> list[Saving]:
-    """Nothing is proved of a program that computes where to jump."""
+    """Every saving that can be proved, which is none if the program computes where to jump."""
     graph = measured.graph
     if computed_jump(graph):
         return []

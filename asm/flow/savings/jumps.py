@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from operator import eq, ne
 
+from asm.dialect import Control
+from asm.flow.control import always_jumps
 from asm.flow.savings.saving import Measured, Saving, capitalised
 
-_OPPOSITE = {"beq": "bne", "bne": "beq"}
+_OPPOSITE: dict[object, object] = {eq: ne, ne: eq}
 
 
 def needless_jumps(measured: Measured) -> Iterator[Saving]:
-    """No instruction is in two of them, so that they can all be made together."""
+    """The savings of jumps. No instruction is in two of them, so they can all be made together."""
     jumps, taken = _Jumps(measured), set[int]()
     for find in (jumps.to_next_line, jumps.over_a_jump, jumps.to_a_jump):
         for index in range(len(measured.instructions)):
@@ -31,13 +34,12 @@ class _Jumps:
 
     def _always_goes_to(self, index: int) -> str | None:
         """The label, if it is a plain jump to one."""
-        is_plain = self._instructions[index].name in ("j", "beq") and index + 1 not in self._graph.successors[index]
-        is_plain = is_plain and len(set(self._instructions[index].sources)) < 2
+        is_plain = always_jumps(self._instructions[index]) and self._target_of(index) != index + 1
         return self._graph.label_named(index) if is_plain and self._target_of(index) not in (index, None) else None
 
     def to_next_line(self, index: int) -> _Found:
         measured = self._measured
-        if self._target_of(index) != index + 1 or self._instructions[index].name == "jal":
+        if self._target_of(index) != index + 1 or self._instructions[index].control is Control.CALL:
             return None
         if not measured.can_delete(index):
             return None
@@ -46,34 +48,36 @@ class _Jumps:
 
     def over_a_jump(self, index: int) -> _Found:
         measured, branch, jump = self._measured, self._instructions[index], index + 1
-        if branch.name not in _OPPOSITE or self._target_of(index) != index + 2:
+        if branch.operation.compute not in _OPPOSITE or self._target_of(index) != index + 2:
             return None
         label = self._always_goes_to(jump)
         if not label or self._graph.predecessors[jump] != [index] or not measured.can_delete(jump):
             return None
-        code = f"{_OPPOSITE[branch.name]} ${branch.sources[0]}, ${branch.sources[1]}, {label}"
+        rows = self._graph.program.dialect.operations.values()
+        opposite = next(row for row in rows if row.compute is _OPPOSITE[branch.operation.compute])
+        code = f"{opposite.name} ${branch.sources[0]}, ${branch.sources[1]}, {label}"
         text = f'Line {branch.line} only branches over a jump. Write "{code}" on line {branch.line}; '
         return Saving(f"{text}delete {measured.lines([jump])}.", (jump,)), [index, jump]
 
     def to_a_jump(self, index: int) -> _Found:
-        """`index` is the second jump."""
+        """A saving for the jumps that lead to this one, which only jumps on."""
         measured, second = self._measured, self._instructions[index]
         label, ways_in = self._always_goes_to(index), self._graph.predecessors[index]
-        if not label and second.name != "jr":
+        if not label and second.control is not Control.INDIRECT:
             return None
         firsts = [
             each
             for each in ways_in
             if each < len(self._instructions)
             and self._target_of(each) == index != each + 1
-            # Only a plain jump can become a jr.
+            # Only a plain jump can become a jump through a register.
             and (label or self._always_goes_to(each))
             and (each, index) in self._passages
         ]
         if not firsts:
             return None
         lines = measured.lines(firsts)
-        change = f"Go to {label} on {lines}" if label else f'Write "jr ${second.sources[0]}" on {lines}'
+        change = f"Go to {label} on {lines}" if label else f'Write "{second.name} ${second.sources[0]}" on {lines}'
         text = (
             f"{capitalised(lines)} go{'es' * (len(firsts) == 1)} to line {second.line}, which only jumps on. {change}"
         )

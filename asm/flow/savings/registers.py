@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from asm.flow.blocks import RegisterSet, reached, register_copied, register_set
+from asm.flow.blocks import RegisterSet, register_copied, register_set
+from asm.flow.control import reached
 from asm.flow.graph import Web, members
 from asm.flow.savings.saving import Measured, Saving, capitalised
-from asm.misasim.dialect import LINK, STACK_POINTER
 
 # The bit of Hi and Lo in a set of registers.
 _HI_LO = 0
 
 
 def unused_results(measured: Measured) -> Iterator[Saving]:
-    """Instructions that feed only each other go together, since one alone would read an undefined register."""
+    """Savings that delete instructions whose results are never used. Those that feed only each other go together."""
     graph, count = measured.graph, len(measured.instructions)
 
     def inputs(node: int | Web) -> Sequence[int | Web]:
@@ -55,7 +55,7 @@ def _text(measured: Measured, deleted: list[int]) -> str:
 
 
 def shared_registers(measured: Measured, left_alone: RegisterSet) -> Iterator[Saving]:
-    """No register is in two of them, so that they can all be made together."""
+    """Savings that merge two registers. No register is in two of them, so they can all be made together."""
     graph = measured.graph
     ran = [each for each in members(graph.written) if any(measured.executions[index] for index in graph.writers[each])]
     # For each register, those that are needed after it is written. A copy does not disturb what it copies.
@@ -71,7 +71,7 @@ def shared_registers(measured: Measured, left_alone: RegisterSet) -> Iterator[Sa
     def copying(pair: tuple[int, int]) -> int:
         return sum(measured.executions[index] for index in copies.get(frozenset(pair), ()))
 
-    taken = left_alone | register_set([STACK_POINTER, LINK])
+    taken = left_alone | register_set(measured.special_registers)
     # Of two that are alike, the one that fewer lines write is given up.
     for old, new in sorted(permutations(ran, 2), key=lambda pair: (-copying(pair), len(graph.writers[pair[0]]))):
         if taken & register_set([old, new]) or (graph.reserved | disturbs[new]) >> old & 1 or disturbs[old] >> new & 1:

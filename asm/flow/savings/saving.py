@@ -30,6 +30,7 @@ class Measured:
         self.instructions = graph.program.instructions
         self.executions = executions
         self.trials = trials
+        self.special_registers = (graph.program.dialect.stack_pointer, graph.program.dialect.link)
 
     @cached_property
     def writes(self) -> list[int]:
@@ -49,7 +50,7 @@ class Measured:
 
     @cached_property
     def _counted(self) -> bytearray:
-        """Marks the instructions that such a number counts."""
+        """Marks the instructions whose removal would move the target of a jump that is written with a number."""
         counted = bytearray(len(self.instructions))
         for index, target in self._numeric_jumps:
             first, last = (
@@ -68,7 +69,7 @@ class Measured:
         return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:_MOST_LINES_LISTED]))}{more}"
 
     def deletion(self, indexes: Sequence[int]) -> str:
-        labels = [label.text for index in sorted(indexes) for label in self.graph.statements[index].labels]
+        labels = [label.text for index in sorted(indexes) for label in self.graph.statement(index).labels]
         kept = f" (keep {', '.join(labels[:_MOST_LINES_LISTED])} for the instruction that follows)" if labels else ""
         return f"delete {self.lines(indexes)}{kept}"
 

@@ -1,10 +1,12 @@
 """How MARS and SPIM start and end a program: at `main` with zero in every register, and with a system call."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from operator import and_
 
 from asm.dialect import Statement
-from asm.flow.blocks import RegisterSet, ends_block, reached, register_set, registers_read
-from asm.flow.calls import callees, next_in_routine
+from asm.flow.blocks import RegisterSet, ends_block, register_set, registers_read
+from asm.flow.control import callees, reached, solve, successors
 from asm.flow.graph import Graph
 from asm.interrupts import Interrupt
 from asm.misasim import syntax
@@ -12,9 +14,9 @@ from asm.misasim.dialect import LINK, STACK_POINTER
 from asm.misasim.fix.draft import opcode_of
 from asm.program import Program
 
-_EVERY_REGISTER = -1
-
 _SERVICE, _EXIT = 2, 10
+# Whether an instruction is in a routine, and how far $29 has moved since that began. None if that is not certain.
+_Level = tuple[bool, int] | None
 
 
 def main_below(program: Program) -> int | None:
@@ -32,9 +34,8 @@ def is_reached_from_the_top(graph: Graph, goal: int) -> bool:
         return [each for each in found if each is not None]
 
     def onward(index: int) -> list[int]:
-        direct = [each for each in graph.successors[index] if each != graph.after_jr]
-        after_call = next_in_routine(program, index) if program.instructions[index].name == "jal" else []
-        return direct + after_call + places(graph.label_named(index))
+        after_call = successors(program, index, over_calls=True)
+        return successors(program, index) + after_call + places(graph.label_named(index))
 
     return goal in reached([0], onward) or goal in places(*graph.labels_in_data)
 
@@ -48,34 +49,34 @@ def early_reads(graph: Graph, interrupts: Mapping[int, Interrupt]) -> Iterator[t
 
 
 def _surely_written(graph: Graph) -> dict[int, RegisterSet]:
-    """Before each instruction that can run. Unlike in the graph, a call returns only to its own caller."""
+    """The registers written on every way to each instruction that can run. A routine returns only to its caller."""
     program, instructions = graph.program, graph.program.instructions
     routines = {
-        start: reached([start], lambda index: next_in_routine(program, index))
+        start: reached([start], lambda index: successors(program, index, over_calls=True))
         for start in callees(program, range(len(instructions)))
     }
     exits = {start: [each for each in body if instructions[each].name == "jr"] for start, body in routines.items()}
     named = {graph.label_named(index) for index, each in enumerate(instructions) if not ends_block(each)}
     taken = [program.index_at(program.code_labels.get(each or "", 0)) for each in named | graph.labels_in_data]
-    found, before = {0: register_set([STACK_POINTER, LINK])}, None
+    found = {0: register_set([STACK_POINTER, LINK])}
+    # For each call and each return, the pairs of a call and one of its routine's returns that it belongs to.
+    pairs = defaultdict(list)
+    for call in range(len(instructions)):
+        for place in (place for start in callees(program, [call]) for place in exits[start]):
+            if instructions[place].sources[0] and call + 1 < len(instructions):
+                pairs[call].append((call, place))
+                pairs[place].append((call, place))
 
-    def arrive(index: int | None, written: RegisterSet) -> None:
-        if index is not None and index < len(instructions):
-            found[index] = found.get(index, _EVERY_REGISTER) & written
+    def onward(index: int, written: RegisterSet) -> Iterator[tuple[int, RegisterSet]]:
+        is_return = graph.after_indirect in graph.successors[index]
+        for later in taken if is_return else graph.successors[index]:
+            if later is not None:
+                yield later, written | graph.writes[index]
+        for call, place in pairs[index]:
+            if call in found and place in found:
+                yield call + 1, found[call] | graph.writes[call] | found[place]
 
-    while found != before:
-        before = dict(found)
-        for index, each in enumerate(instructions):
-            if index not in found:
-                continue
-            after = found[index] | graph.writes[index]
-            for later in taken if each.name == "jr" and each.sources[0] else graph.successors[index]:
-                arrive(later, after)
-            if each.name == "jal" and (callee := program.target_of(index)) is not None:
-                for place in exits[callee]:
-                    if place in found and instructions[place].sources[0]:
-                        arrive(index + 1, after | found[place])
-    return found
+    return solve(found, onward, and_)
 
 
 def asks_for_exit(statement: Statement) -> bool:
@@ -91,25 +92,20 @@ def asks_for_exit(statement: Statement) -> bool:
 def level_exits(graph: Graph) -> set[int]:
     """The instructions outside all routines at which `$29` is sure to be where it started."""
     instructions = graph.program.instructions
-    # Whether each instruction is in a routine, and how far $29 has moved since that began.
-    states: dict[int, tuple[bool, int]] = {}
-    waiting = [(0, (False, 0))]
-    while waiting:
-        index, state = waiting.pop()
-        if index in states or index == graph.after_jr:
-            if states.get(index, state) != state:
-                return set()
-            continue
-        states[index] = in_routine, moved = state
-        each = instructions[index]
+
+    def onward(index: int, level: _Level) -> list[tuple[int, _Level]]:
+        if level is None:
+            return []
+        (in_routine, moved), each = level, instructions[index]
         if graph.writes[index] >> STACK_POINTER & 1:
             if each.name not in ("addi", "addiu") or each.sources != (STACK_POINTER,):
-                return set()
+                return [(index, None)]
             moved += each.value
         if each.name == "jr" and each.sources[0] and (moved or not in_routine):
-            return set()
-        if each.name == "jal":
-            waiting += [(index + 1, state), *((callee, (True, 0)) for callee in graph.successors[index])]
-        else:
-            waiting += [(later, (in_routine, moved)) for later in graph.successors[index]]
-    return {index for index, state in states.items() if state == (False, 0)}
+            return [(index, None)]
+        following = [(later, (in_routine, moved)) for later in successors(graph.program, index, over_calls=True)]
+        return [*following, *((callee, (True, 0)) for callee in callees(graph.program, [index]))]
+
+    levels: dict[int, _Level] = {0: (False, 0)}
+    solve(levels, onward, lambda first, second: first if first == second else None)
+    return set() if None in levels.values() else {index for index, level in levels.items() if level == (False, 0)}

@@ -1,14 +1,16 @@
 """Jumps and branches to a number, which must still reach their statement when the code around them changes length."""
 
 from bisect import bisect_left
+from collections.abc import Collection, Sequence
 
 from asm.diagnostics import Fix
 from asm.dialect import Statement, signed
 from asm.misasim import syntax
-from asm.misasim.dialect import TEXT_START
-from asm.misasim.fix.draft import Draft, is_code, opcode_of
+from asm.misasim.dialect import LINK, TEXT_START
+from asm.misasim.fix.draft import Draft, Row, is_code, opcode_of
 from asm.misasim.fix.labels import Names
-from asm.misasim.tips.meanings import MEANINGS
+from asm.misasim.tips.meanings import MAY_SET_HI_LO, MEANINGS
+from asm.misasim.tips.source import Source
 
 
 def _number_aimed_at(statement: Statement) -> int | None:
@@ -57,7 +59,7 @@ def branch_targets(draft: Draft) -> dict[int, int]:
 
 
 def aim_branches(draft: Draft, targets: dict[int, int]) -> None:
-    """The branch is the last instruction of its origin. A deleted target passes the branch on to what followed it."""
+    """Counts each branch's number again. If its target was deleted, it goes to what followed that."""
     if not targets:
         return
     code = [(draft.origin(each.opcode), each) for each in draft.statements() if each.opcode and is_code(each)]
@@ -77,3 +79,29 @@ def aim_branches(draft: Draft, targets: dict[int, int]) -> None:
             fixes.append(Fix(each.operands[-1], str(new)))
             draft.record(each.operands[-1], "a branch's number is counted again")
     draft.apply(fixes)
+
+
+def moves_code(fix: Fix) -> bool:
+    return len(fix.code.splitlines()) != 1
+
+
+def may_disturb(statements: Collection[Statement], fixed: Statement, fix: Fix) -> bool:
+    """Whether a fix may clobber Hi and Lo or move a jr's target, going by the text of a file that does not build."""
+    if opcode_of(fixed).startswith(MAY_SET_HI_LO) and {"mfhi", "mflo"} & set(map(opcode_of, statements)):
+        return True
+    registers = (word.text for each in statements if opcode_of(each) == "jr" for word in each.operands)
+    return moves_code(fix) and any(syntax.register_meant(each) != LINK for each in registers)
+
+
+def with_targets_kept(source: str, fixes: Sequence[Fix]) -> list[Row] | None:
+    """The file after the fixes, if a branch or a jump that is written as a number has to change with them."""
+    if not any(map(moves_code, fixes)):
+        return None
+    draft = Draft.of(Source(source).lines)
+    label_jump_targets(draft)
+    # A new label may have moved a statement along its line.
+    places = {each.opcode.line: draft.whole(each) for each in draft.statements() if each.opcode}
+    targets = branch_targets(draft)
+    draft.apply(Fix(places[at.line], code) for at, code in fixes)
+    aim_branches(draft, targets)
+    return draft.rows if draft.changes else None

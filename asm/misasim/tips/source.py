@@ -4,10 +4,9 @@ import re
 from functools import cached_property
 
 from asm.diagnostics import NearMisses
+from asm.misasim.dialect import MISASIM
 from asm.misasim.syntax import NAME, number, numbered_register, parse, register_meant, without_comment
 
-# Not $1 to $4, which `swi` uses without naming them, nor the stack pointer and the link.
-SPARE_REGISTERS = (*range(24, 4, -1), 25, 26, 27, 28, 30)
 _WORD = re.compile(r"\$?\w+")
 
 
@@ -49,4 +48,6 @@ class Source:
     def spare_registers(self) -> list[int]:
         """A register whose number stands somewhere without a $ comes last, since the $ may have been forgotten."""
         numbers = {numbered_register(f"${word}") for word in self._words}
-        return sorted((each for each in SPARE_REGISTERS if each not in self.used_registers), key=numbers.__contains__)
+        return sorted(
+            (each for each in MISASIM.spare_registers if each not in self.used_registers), key=numbers.__contains__
+        )

@@ -1,6 +1,6 @@
 """Quick fixes: the code that a tip offers, where it is safe, and `msweep asm --fix` on the whole file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import takewhile
 
@@ -9,19 +9,15 @@ from lsprotocol import types
 from asm.diagnostics import Fix, NearMisses, Remark
 from asm.flow.graph import Graph, computed_jump
 from asm.misasim.assembler import assemble
-from asm.misasim.dialect import DIRECTIVES, LINK, OPERATIONS
-from asm.misasim.fix.draft import Draft, Row, indent_to, is_code, opcode_of
+from asm.misasim.fix.draft import Row, indent_to, is_code
 from asm.misasim.fix.fix import Fixed, fix_source
-from asm.misasim.fix.targets import aim_branches, branch_targets, label_jump_targets
-from asm.misasim.syntax import register_meant
-from asm.misasim.tips.meanings import MAY_SET_HI_LO
-from asm.misasim.tips.source import Source
+from asm.misasim.fix.targets import may_disturb, moves_code, with_targets_kept
 from backend.referee import ORIGINAL
 from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import Document
 from harness.editor.language.labels import definitions, is_label_name
 from harness.editor.language.live import Live
-from harness.languages.assembly.building import diagnostic_of
+from harness.languages.assembly.attempt import diagnostic_of
 from harness.parts.played.surroundings import surroundings_of
 from harness.support.text import one_line, plural
 
@@ -57,7 +53,7 @@ def _from_tip(checked: Checked, remark: Remark) -> Iterator[types.CodeAction]:
     document = checked.document
     if remark.fixes:
         whole = _fixed(checked)
-        choices = [[fix for fix in remark.fixes if is_safe(checked, fix, whole)]]
+        choices = [[fix for fix in remark.fixes if _is_safe(checked, fix, whole)]]
     else:
         choices = [[fix] for fix in _for_a_slip(document, remark)]
     for found in filter(None, choices):
@@ -78,7 +74,7 @@ def _for_a_slip(document: Document, remark: Remark) -> list[Fix]:
     at, statement = remark.at, document.statements.get(remark.at.line)
     if remark.kind != "error" or not statement or at in statement.labels:
         return []
-    opcodes = [*OPERATIONS, *DIRECTIVES]
+    opcodes = [*document.dialect.operations, *document.dialect.directives]
     starts_statement = statement.operands and statement.operands[0].text.lower() in opcodes
     if at == statement.opcode and starts_statement and is_label_name(at.text) and at.text.lower() not in opcodes:
         return [Fix(at, f"{at.text}:")]
@@ -96,7 +92,7 @@ def _edit(document: Document, fix: Fix) -> types.TextEdit:
 
 @lru_cache(maxsize=1)
 def _fixed(checked: Checked) -> Fixed | None:
-    """`.space` becomes zeros, as in MARS. It is cached because the editor asks again at each move of the cursor."""
+    """What `--fix` makes of the file. It is cached because the editor asks again at each move of the cursor."""
     attempt = checked.attempt
     if not (attempt and 0 < len(checked.source) <= _LONGEST_REWRITTEN):
         return None
@@ -119,7 +115,7 @@ def _rewritings(checked: Checked, kind: str) -> Iterator[types.CodeAction]:
 
 
 def _replacement(document: Document, rows: list[Row]) -> types.TextEdit:
-    """From the first line that differs. A row that has not changed is put back as it was typed."""
+    """One edit, from the first line that differs. A row that has not changed is put back as it was typed."""
     old, looks = document.typed_lines, document.lines
     new = [old[origin - 1] if origin and looks[origin - 1] == text else text for origin, text in rows]
     new += [""] * (not old[-1])
@@ -136,12 +132,8 @@ def debugging(live: Live, params: types.CodeActionParams) -> list[types.CodeActi
     return [types.CodeAction(debug.title, QUICK_FIX, [failure], command=debug)] * is_here
 
 
-def _moves_code(fix: Fix) -> bool:
-    return len(fix.code.splitlines()) != 1
-
-
-def is_safe(checked: Checked, fix: Fix, whole: Fixed | None) -> bool:
-    """`whole` is what `--fix` makes of the file. If that does not build there is no flow, and the text must do."""
+def _is_safe(checked: Checked, fix: Fix, whole: Fixed | None) -> bool:
+    """Whether one fix leaves the rest of the program as it was. `whole` is what `--fix` makes of the file."""
     statements = checked.document.statements
     statement = statements[fix.at.line]
     if not statement.opcode or fix.at.column != statement.opcode.column:
@@ -150,13 +142,10 @@ def is_safe(checked: Checked, fix: Fix, whole: Fixed | None) -> bool:
         # Only the rewriting of the whole file knows where data lies, and can keep the zeros of `.space`.
         return False
     if whole and whole.builds:
-        return not (_moves_code(fix) and _computes_a_jump(checked, whole.source))
+        return not (moves_code(fix) and _computes_a_jump(checked, whole.source))
     if whole and any(each.line == fix.at.line for each in whole.left):
         return False
-    if opcode_of(statement).startswith(MAY_SET_HI_LO) and {"mfhi", "mflo"} & set(map(opcode_of, statements.values())):
-        return False
-    jumps = (each for each in statements.values() if opcode_of(each) == "jr")
-    return not _moves_code(fix) or all(register_meant(word.text) == LINK for each in jumps for word in each.operands)
+    return not may_disturb(statements.values(), statement, fix)
 
 
 @lru_cache(maxsize=1)
@@ -165,17 +154,3 @@ def _computes_a_jump(checked: Checked, source: str) -> bool:
     assert attempt
     program = assemble(source, False, attempt.settings.limits.source_instructions, attempt.memory_bytes).program
     return not program or computed_jump(Graph(program, surroundings_of(attempt.puzzle))) is not None
-
-
-def with_targets_kept(source: str, fixes: Sequence[Fix]) -> list[Row] | None:
-    """The file after the fixes, if a branch or a jump that is written as a number has to change with them."""
-    if not any(map(_moves_code, fixes)):
-        return None
-    draft = Draft.of(Source(source).lines)
-    label_jump_targets(draft)
-    # A new label may have moved a statement along its line.
-    places = {each.opcode.line: draft.whole(each) for each in draft.statements() if each.opcode}
-    targets = branch_targets(draft)
-    draft.apply(Fix(places[at.line], code) for at, code in fixes)
-    aim_branches(draft, targets)
-    return draft.rows if draft.changes else None

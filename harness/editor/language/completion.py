@@ -6,8 +6,6 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from asm.dialect import HI_LO
-from asm.misasim.dialect import DIRECTIVES, OPERATIONS
-from asm.misasim.syntax import REGISTER_NAMES, parse, without_comment
 from harness.editor.language.checked_file import Checked
 from harness.editor.language.hover import Help, interrupt_helps, opcode_help, register_help
 from harness.editor.language.labels import data_labels, definitions
@@ -27,7 +25,7 @@ def completions(checked: Checked, params: types.CompletionParams) -> list[types.
     document = checked.document
     line, column = document.place(params.position)
     before = document.lines[line - 1][: column - 1]
-    if without_comment(before) != before.rstrip():
+    if document.dialect.syntax.without_comment(before) != before.rstrip():
         return []
     start = len(before)
     while start and (before[start - 1].isalnum() or before[start - 1] in "_$."):
@@ -47,20 +45,22 @@ def completions(checked: Checked, params: types.CompletionParams) -> list[types.
 
 
 def _offers(checked: Checked, before: str, typed: str) -> Iterator[_Offer]:
+    dialect = checked.document.dialect
     # The x stands for the word that is being typed, so that the parser counts it as an operand.
-    _, opcode, operands = next(parse([f"{before}x"]))
+    _, opcode, operands = next(dialect.syntax.parse([f"{before}x"]))
     name = opcode.text.lower() if opcode else ""
     if not operands:
-        for each in (*OPERATIONS, *DIRECTIVES):
-            if found := opcode_help(each):
+        for each in (*dialect.operations, *dialect.directives):
+            if found := opcode_help(dialect, each):
                 yield _Offer(each, _Kind.Keyword, found.code, found)
         return
-    letter = OPERATIONS[name].operands[len(operands) - 1 :][:1] if name in OPERATIONS else "i" * (name == ".word")
+    row = dialect.operations.get(name)
+    letter = row.operands[len(operands) - 1 :][:1] if row else "i" * (name == dialect.idioms["define"])
     if letter in ("d", "s") or typed.startswith("$") or before.rstrip().endswith("("):
         # Only numbers, since MiSaSiM knows no names. A result never goes to $0.
         for number in range(letter == "d", HI_LO):
-            yield _Offer(f"${number}", _Kind.Variable, f"${REGISTER_NAMES[number]}", register_help(number))
-    elif name == "swi" and letter:
+            yield _Offer(f"${number}", _Kind.Variable, f"${dialect.registers[number]}", register_help(dialect, number))
+    elif name == dialect.idioms["interrupt"] and letter:
         for number, interrupt in interrupt_helps(checked).items():
             yield _Offer(str(number), _Kind.Function, interrupt.paragraphs[0].partition("\n")[0], interrupt)
     elif letter and not typed[:1].isdigit():

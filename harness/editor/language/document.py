@@ -11,7 +11,7 @@ from pygls.workspace import PositionCodec
 
 from asm.diagnostics import Token
 from asm.dialect import Statement
-from asm.misasim.syntax import parse
+from asm.misasim.dialect import MISASIM
 from harness.support.text import as_it_looks
 
 # Not str.splitlines, as in pygls: that also splits at a form feed, where no editor does.
@@ -25,6 +25,7 @@ class Document:
         self.uri = uri
         self.version = version
         self.text = text
+        self.dialect = MISASIM
         self._codec = codec
         self._starts: dict[int, range | list[int]] = {}
 
@@ -50,7 +51,7 @@ class Document:
     @cached_property
     def statements(self) -> dict[int, Statement]:
         """By line."""
-        return {(each.opcode or each.labels[0]).line: each for each in parse(self.lines)}
+        return {(each.opcode or each.labels[0]).line: each for each in self.dialect.syntax.parse(self.lines)}
 
     def _starts_in(self, line: int) -> range | list[int]:
         """Where the editor has each column of the line, and then its end."""

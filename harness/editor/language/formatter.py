@@ -6,13 +6,13 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from asm.dialect import Statement
-from asm.misasim.dialect import OPERATIONS
+from asm.misasim.dialect import MISASIM
 from asm.misasim.syntax import without_comment
 from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import Document
 
 _STOP = 4
-_OPCODE_WIDTH = max(map(len, OPERATIONS))
+_OPCODE_WIDTH = max(map(len, MISASIM.operations))
 # The least and the most. A longer label or statement sticks out, and does not push every other line to the right.
 _OPCODE_COLUMNS, _COMMENT_COLUMNS = (8, 20), (32, 56)
 _PLAIN_OPERAND = re.compile(r"[\w$+-]+(\([\w$]+\))?")
@@ -29,7 +29,7 @@ def _row(code: str, statement: Statement) -> _Row:
     marks = " ".join(f"{label.text}:" for label in labels)
     if not opcode:
         return _Row(marks, "")
-    operation, rest = OPERATIONS.get(opcode.text.lower()), code[opcode.column - 1 + len(opcode.text) :]
+    operation, rest = MISASIM.operations.get(opcode.text.lower()), code[opcode.column - 1 + len(opcode.text) :]
     if not operation:
         return _Row(marks, f"{opcode.text} {rest.lstrip()}".rstrip() if rest[:1].isspace() else opcode.text + rest)
     if len(operands) == len(operation.operands) and all(_PLAIN_OPERAND.fullmatch(each.text) for each in operands):

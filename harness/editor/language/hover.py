@@ -7,10 +7,7 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from asm.diagnostics import Token
-from asm.dialect import WORD_MASK
-from asm.misasim import syntax
-from asm.misasim.dialect import DIRECTIVES, LINK, OPERATIONS, STACK_POINTER, STACK_TOP, address_of
-from asm.misasim.syntax import REGISTER_NAMES
+from asm.dialect import WORD_MASK, Dialect
 from asm.program import DataLabels
 from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import touches
@@ -20,11 +17,6 @@ from harness.support.text import plural, printable
 
 # Only where Markdown would act on it, since some editors show the backslash.
 _MARKUP = re.compile(r"[\\`\[#&~]|[*_<](?=\S)")
-_ROLES = {
-    0: "Always 0. Writing to it is a fault.",
-    STACK_POINTER: f"The stack pointer. It starts at {STACK_TOP}, and must be that again when the program returns.",
-    LINK: "It starts as the address to which the program must return. jal overwrites it.",
-}
 
 
 class Help(NamedTuple):
@@ -32,31 +24,37 @@ class Help(NamedTuple):
     paragraphs: list[str]
 
     def markup(self) -> types.MarkupContent:
-        """A puzzle's words stay text."""
+        """As Markdown, escaped so that a puzzle's words stay text."""
         paragraphs = (_MARKUP.sub(r"\\\g<0>", printable(each)) for each in self.paragraphs if each)
         return types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join([f"`{self.code}`", *paragraphs]))
 
 
-def opcode_help(name: str) -> Help | None:
-    if operation := OPERATIONS.get(name):
+def opcode_help(dialect: Dialect, name: str) -> Help | None:
+    if operation := dialect.operations.get(name):
         return Help(operation.form, [operation.help, "MiSaSiM does not accept it." if operation.is_extension else ""])
-    return Help(DIRECTIVES[name][0], [DIRECTIVES[name][1]]) if name in DIRECTIVES else None
+    return Help(found[0], [found[1]]) if (found := dialect.directives.get(name)) else None
 
 
-def register_help(number: int) -> Help:
-    role = _ROLES.get(number, "It has no value until it is written, and then counts as one word of storage.")
-    return Help(f"${number}", [role, f"Other assemblers call it ${REGISTER_NAMES[number]}."])
+def register_help(dialect: Dialect, number: int) -> Help:
+    stack, top, call = dialect.stack_pointer, dialect.stack_top, dialect.idioms["call"]
+    roles = {
+        0: "Always 0. Writing to it is a fault.",
+        stack: f"The stack pointer. It starts at {top}, and must be that again when the program returns.",
+        dialect.link: f"It starts as the address to which the program must return. {call} overwrites it.",
+    }
+    role = roles.get(number, "It has no value until it is written, and then counts as one word of storage.")
+    return Help(f"${number}", [role, f"Other assemblers call it ${dialect.registers[number]}."])
 
 
 def interrupt_helps(checked: Checked) -> dict[int, Help]:
-    """Those of the file's puzzle, by number."""
+    """The help for each interrupt of the file's puzzle, by its number."""
     if not checked.attempt:
         return {}
     puzzle, helps = checked.attempt.puzzle.load(), {}
     for name, call in sorted(calls_of(puzzle).items(), key=lambda item: item[1].number):
         takes = [f"${each.register}" + (f" ({each.meaning})" if each.meaning else "") for each in call.takes]
         helps[call.number] = Help(
-            f"swi {call.number}",
+            f"{checked.document.dialect.idioms['interrupt']} {call.number}",
             [
                 inspect.getdoc(getattr(puzzle, name)) or "",
                 f"Takes {', '.join(takes) or 'no register'}.",
@@ -80,24 +78,24 @@ def _label_help(checked: Checked, label: Token) -> Help:
 
 
 def _instruction_help(checked: Checked, opcode: Token) -> Help | None:
-    found, program = opcode_help(opcode.text.lower()), checked.assembly.program
+    found, program = opcode_help(checked.document.dialect, opcode.text.lower()), checked.assembly.program
     for index, instruction in enumerate(program.instructions if program else ()):
         if found and instruction.line == opcode.line:
-            found.paragraphs.append(f"This one is at address {address_of(index)}.")
+            found.paragraphs.append(f"This one is at address {checked.document.dialect.address_of(index)}.")
     return found
 
 
 def _operand_help(checked: Checked, word: Token) -> Help | None:
-    for register in (syntax.numbered_register(word.text), syntax.named_register(word.text)):
-        if register is not None:
-            return register_help(register)
+    dialect = checked.document.dialect
+    if (register := dialect.syntax.register(word.text)) is not None:
+        return register_help(dialect, register)
     if label := definitions(checked.document).get(word.text):
         return _label_help(checked, label)
     return None
 
 
-def _number_help(operand: Token) -> Help | None:
-    value = syntax.number(operand.text)
+def _number_help(dialect: Dialect, operand: Token) -> Help | None:
+    value = dialect.syntax.number(operand.text)
     if value is None or not -(2**31) <= value <= WORD_MASK:
         return None
     return Help(operand.text, [f"Decimal {value}, hex 0x{value & WORD_MASK:X}, binary {value & WORD_MASK:b}."])
@@ -107,8 +105,9 @@ def _help_at(checked: Checked, line: int, column: int) -> tuple[Token, Help | No
     if line not in checked.document.statements:
         return None
     _, opcode, operands = checked.document.statements[line]
-    if opcode and opcode.text.lower() == "swi" and operands:
-        number = syntax.number(operands[0].text)
+    dialect = checked.document.dialect
+    if opcode and opcode.text.lower() == dialect.idioms["interrupt"] and operands:
+        number = dialect.syntax.number(operands[0].text)
         interrupt = None if number is None else interrupt_helps(checked).get(number)
         for token in (opcode, operands[0]):
             if interrupt and touches(token, line, column):
@@ -116,7 +115,7 @@ def _help_at(checked: Checked, line: int, column: int) -> tuple[Token, Help | No
     if opcode and touches(opcode, line, column):
         return opcode, _instruction_help(checked, opcode)
     for operand in operands:
-        if touches(operand, line, column) and (number_help := _number_help(operand)):
+        if touches(operand, line, column) and (number_help := _number_help(dialect, operand)):
             return operand, number_help
     word = word_at(checked.document, line, column)
     return (word, _operand_help(checked, word)) if word else None

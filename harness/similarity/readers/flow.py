@@ -1,8 +1,11 @@
 """Which steps can run, where each operand gets its value, and which branches decide whether a step runs."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from operator import or_
 
+from asm.flow.control import solve
 from harness.similarity.readers.steps import END, START, Step
 
 # These bound the work on a tangled program. What lies past them is left out.
@@ -43,19 +46,15 @@ class Flow:
             if steps[index].target:
                 writers[steps[index].target].append(index)
         masks = {name: sum(1 << index for index in each) for name, each in writers.items() if len(each) > 1}
-        entering, leaving = [0] * len(steps), [0] * len(steps)
-        for _ in range(_MOST_PASSES):
-            last = leaving.copy()
-            for index in self.order:
-                reaching = 0
-                for earlier in self._before[index]:
-                    reaching |= leaving[earlier]
-                entering[index], step = reaching, steps[index]
-                if step.target in masks:
-                    reaching = (reaching if step.may_keep else reaching & ~masks[step.target]) | 1 << index
-                leaving[index] = reaching
-            if leaving == last:
-                break
+
+        def onward(index: int, reaching: int) -> Iterable[tuple[int, int]]:
+            step = steps[index]
+            if step.target in masks:
+                reaching = (reaching if step.may_keep else reaching & ~masks[step.target]) | 1 << index
+            return zip(step.successors, repeat(reaching))
+
+        rank = {index: position for position, index in enumerate(self.order)}
+        entering = solve(dict.fromkeys(self.order, 0), onward, or_, rank.__getitem__, _MOST_PASSES)
         return {
             index: [
                 _members(entering[index] & masks[operand]) if operand in masks else tuple(writers.get(operand, ()))

@@ -4,23 +4,23 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from asm.dialect import HI_LO
+from asm.dialect import HI, HI_LO, LO, Control
 from asm.flow.blocks import register_copied
+from asm.flow.control import successors
 from asm.misasim.assembler import assemble
-from asm.misasim.dialect import DATA_START, LINK, STACK_POINTER
 from asm.misasim.syntax import parse
-from asm.misasim.tips.source import Source
 from asm.program import Instruction, Program
 from harness.similarity.programs import InterruptUse
 from harness.similarity.readers.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, array_of, first_steps
 
+# By the machine's operation that a row computes with.
 _OPERATIONS = {
     "addu": "+", "subu": "-", "slt": "<", "sltu": "<", "and": "&", "or": "|", "xor": "^", "nor": "nor",
-    "sllv": "<<", "srlv": ">>", "srav": ">>", "mult": "*", "multu": "*",
+    "sllv": "<<", "srlv": ">>", "srav": ">>",
 }  # fmt: skip
 _MOST_TRIES = 4
 _INTERRUPT_REGISTERS = (1, 2, 3, 4)
-_HI, _LO = f"${HI_LO}", f"${HI_LO + 1}"
+_HI, _LO = f"${HI}", f"${LO}"
 
 # An instruction's index, and the indexes of the calls that led to it.
 _Place = tuple[int, tuple[int, ...]]
@@ -55,6 +55,7 @@ class _Translation:
         self, program: Program, interrupts: Mapping[int, InterruptUse], executions: Sequence[int], deepest_call: int
     ) -> None:
         self._program = program
+        self._link = program.dialect.link
         self._interrupts = interrupts
         self._executions = executions if len(executions) == len(program.instructions) else ()
         self._deepest_call = deepest_call
@@ -66,9 +67,9 @@ class _Translation:
     def _registers_that_keep_the_exit(self) -> set[int | None]:
         kept = set()
         for instruction in self._program.instructions:
-            if instruction.name == "jal":
+            if instruction.control is Control.CALL:
                 break
-            if register_copied(instruction) == LINK and instruction.destination != LINK:
+            if register_copied(instruction) == self._link and instruction.destination != self._link:
                 kept.add(instruction.destination)
         return kept
 
@@ -99,7 +100,11 @@ class _Translation:
         words = defaultdict(list)
         for address, word in self._program.data.items():
             words[bisect_right(self._arrays, address) - 1].append(word)
-        label_lines = Source("\n".join(self._program.lines)).label_lines
+        label_lines = {
+            label.text: label.line
+            for each in self._program.dialect.syntax.parse(self._program.lines)
+            for label in each.labels
+        }
         lines = {address: label_lines.get(label, 0) for label, address in self._program.data_labels.items()}
         for number in sorted(self._arrays_used):
             line = lines[self._arrays[number]]
@@ -115,58 +120,58 @@ class _Translation:
             return None if at is None or at >= len(program.instructions) else (at, within)
 
         target = program.index_at(instruction.value)
-        if instruction.name == "jr":
+        if instruction.control is Control.INDIRECT:
             leaves = not calls or instruction.sources[0] in self._exit_registers
             return [None if leaves else place(calls[-1] + 1, calls[:-1])]
-        if instruction.name == "jal":
+        if instruction.control is Control.CALL:
             for depth, call in enumerate(calls):
                 if program.instructions[call].value == instruction.value:
                     return [place(target, calls[: depth + 1]), place(index + 1)]
             if len(calls) < self._deepest_call:
                 return [place(target, (*calls, index))]
             return [place(target), place(index + 1)]
-        if instruction.destination == LINK and register_copied(instruction) in self._exit_registers:
+        if instruction.destination == self._link and register_copied(instruction) in self._exit_registers:
             return [place(index + 1, ())]
-        if instruction.name == "beq":
-            return [place(target), place(index + 1)]
-        if instruction.name == "bne":
-            return [place(index + 1), place(target)]
-        return [place(target if instruction.name == "j" else index + 1)]
+        if instruction.control is Control.BRANCH:
+            # The way for equal operands comes first.
+            ways = [place(target), place(index + 1)]
+            return ways if instruction.operation.result(0, 0) else ways[::-1]
+        return [place(following) for following in successors(program, index)] or [None]
 
     def _array_at(self, address: int) -> tuple[Operand, int]:
         """The labelled data that holds this address, and the offset in it. Unused data then shifts nothing."""
         number = bisect_right(self._arrays, address) - 1
-        if number < 0 or not DATA_START <= address < self._program.data_end:
+        if number < 0 or not self._program.dialect.data_start <= address < self._program.data_end:
             return 0, address
         self._arrays_used.add(number)
         return f"array{number}", address - self._arrays[number]
 
     def _translate(self, instruction: Instruction) -> list[Step]:
-        name, line, operation = instruction.name, instruction.line, instruction.operation
+        line, operation = instruction.line, instruction.operation
         target = f"${instruction.destination}" if instruction.destination else None
         operands = tuple(map(_register, instruction.sources))
-        if name == "swi":
+        if instruction.control is Control.INTERRUPT:
             return self._interrupt(instruction)
         if operation.group == "jump" or (
-            name in ("sw", "lw") and LINK in (instruction.destination, *instruction.sources)
+            operation.width == 4 and self._link in (instruction.destination, *instruction.sources)
         ):
             # Keeping a return address and the stack is needed, yet says nothing about the author.
-            return [Step("jump", line, None, (*operands, _register(STACK_POINTER)))]
+            return [Step("jump", line, None, (*operands, _register(self._program.dialect.stack_pointer)))]
         if operation.group == "branch":
             return [Step("==", line, "test", operands), Step("branch", line, None, ("test",))]
         if "m" in operation.operands:
             array, offset = self._array_at(instruction.value)
             address = Step("+", line, "address", (array, offset, operands[-1]))
             if operation.group == "load":
-                return [address, Step("load" if name == "lw" else "load byte", line, target, ("address",))]
+                return [address, Step("load" if operation.width == 4 else "load byte", line, target, ("address",))]
             return [address, Step("store", line, None, (array, "address", operands[0]))]
-        if name == "lui":
+        if operation.operands == "di":
             return [Step("copy", line, target, (instruction.value << 16,))]
-        if name in ("mfhi", "mflo"):
-            return [Step("copy", line, target, (_HI if name == "mfhi" else _LO,))]
-        if name in ("div", "divu"):
+        if operation.moves:
+            return [Step("copy", line, target, (f"${operation.moves}",))]
+        if operation.divides:
             return [Step("/", line, _LO, operands), Step("%", line, _HI, operands)]
-        if name in ("mult", "multu"):
+        if operation.also_writes == HI_LO:
             return [Step("*", line, _LO, operands), Step("high word", line, _HI, operands)]
         if "i" in operation.operands:
             array, offset = self._array_at(instruction.value)
@@ -180,6 +185,8 @@ class _Translation:
         reads, writes = listed or (_INTERRUPT_REGISTERS, _INTERRUPT_REGISTERS)
         line = instruction.line
         return [
-            Step(f"swi {instruction.value}", line, "answer", tuple(map(_register, reads)), has_effect=True),
+            Step(
+                f"{instruction.name} {instruction.value}", line, "answer", tuple(map(_register, reads)), has_effect=True
+            ),
             *(Step("copy", line, f"${number}", ("answer",), may_keep=listed is None) for number in writes),
         ]

@@ -1,9 +1,10 @@
-"""Lost return addresses: which programs may have one, and what to say when a jr has gone astray."""
+"""What to say when a jr has gone astray because a jal overwrote its return address."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from asm.flow.blocks import reached, register_copied, registers_read, registers_written
+from asm.flow.blocks import register_copied, registers_read, registers_written
+from asm.flow.control import callees, reached, successors
 from asm.interrupts import Interrupt
 from asm.machine.monitors import StrayReturn
 from asm.misasim.dialect import LINK, STACK_POINTER
@@ -15,29 +16,6 @@ _ON_THE_STACK = (
 )
 
 
-def next_in_routine(program: Program, index: int) -> list[int]:
-    """Steps over a call, and ends at a return."""
-    instruction = program.instructions[index]
-    following = [index + 1] if instruction.name not in ("j", "jr") and index + 1 < len(program.instructions) else []
-    target = program.index_at(instruction.value) if instruction.name in ("j", "beq", "bne") else None
-    return following if target is None else [*following, target]
-
-
-def callees(program: Program, indexes: Iterable[int]) -> set[int]:
-    calls = (program.instructions[index] for index in indexes if program.instructions[index].name == "jal")
-    return {target for call in calls if (target := program.index_at(call.value)) is not None}
-
-
-def may_lose_return_address(program: Program) -> bool:
-    """Whether some path leads from a jal, once its call is over, to jr $31 without restoring $31."""
-    instructions = program.instructions
-    after_calls = reached(
-        (index for index, each in enumerate(instructions) if each.name == "jal"),
-        lambda index: () if instructions[index].destination == LINK else next_in_routine(program, index),
-    )
-    return any(instructions[index].name == "jr" and instructions[index].sources == (LINK,) for index in after_calls)
-
-
 def stray_return_cause(program: Program, stray: StrayReturn) -> str:
     jr, jal, landing = (program.instructions[index] for index in (stray.jr, stray.jal, stray.jal + 1))
     return (
@@ -47,18 +25,18 @@ def stray_return_cause(program: Program, stray: StrayReturn) -> str:
 
 
 def stray_return_tip(program: Program, interrupts: Mapping[int, Interrupt], stray: StrayReturn) -> str:
-    """A register will do where the routine has one way in and never calls itself. The stack always does."""
+    """Where to keep $31: in a register if the routine has one way in and never calls itself, else on the stack."""
     instructions = program.instructions
     everything = range(len(instructions))
     before: defaultdict[int, list[int]] = defaultdict(list)
     for index in everything:
-        for following in next_in_routine(program, index):
+        for following in successors(program, index, over_calls=True):
             before[following].append(index)
     entries = reached([stray.jr], before.__getitem__) & {0, *callees(program, everything)}
     if len(entries) != 1:
         return _ON_THE_STACK
     (entry,) = entries
-    inside = reached([entry], lambda index: [*next_in_routine(program, index), *callees(program, [index])])
+    inside = reached([entry], lambda index: [*successors(program, index, over_calls=True), *callees(program, [index])])
     if before[entry] or entry in callees(program, inside):
         return _ON_THE_STACK
 
