@@ -21,6 +21,7 @@ _OPCODES = {
 }
 # fmt: on
 _BRANCHES = {"beq": 0x04 << 26, "bne": 0x05 << 26, "bgtz": 0x07 << 26, "bgez": 0x01 << 26 | 1 << 16}
+OPPOSITE_BRANCH = {"beq": "bne", "bne": "beq"}
 _SIGN_EXTENDING = {"addu": "addiu", "slt": "slti", "sltu": "sltiu"}
 _ZERO_EXTENDING = {"and": "andi", "or": "ori", "xor": "xori"}
 _JUMP, _FROM_FLOAT, _TO_FLOAT, _WAIT = 0x08000000, 0x44000000, 0x44800000, 0x42000020

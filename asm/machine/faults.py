@@ -195,7 +195,7 @@ def _bad_access(state: State, instruction: Instruction) -> tuple[str, str, str] 
     did = f"{name} used address {address} ({f'{label}: {made_of}' if label else made_of})"
     if address % operation.width:
         tip = f"Multiply a word's index by 4, as with {idioms['shift left']} by 2."
-        return HaltKind.UNALIGNED, f"{did}, which is not a multiple of 4.", tip
+        return HaltKind.UNALIGNED, f"{did}, which is not a multiple of {operation.width}.", tip
     if not 0 <= address < state.memory_bytes:
         return (
             HaltKind.BAD_ADDRESS,

@@ -94,7 +94,7 @@ class Watch:
                 self._store(A, _word(index + 1, _CALLS))
 
     def at_return(self, index: int) -> None:
-        """A holds four times the index that the jr goes to, and is kept."""
+        """Writes code that notices a second return from one call. A holds 4 times the target's index, and is kept."""
         if not self._returns:
             return
         code, calls = self._code, layout.WATCH + 4 * _word(0, _CALLS)

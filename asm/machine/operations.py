@@ -37,7 +37,7 @@ class Operations:
         self.operand_bits = max((row.operand_bits for row in interrupts.values() if row.is_trapped), default=0)
 
     def write(self, index: int, instruction: Instruction, escape: Escape, careful: bool) -> None:
-        """Unless `careful`, the first store to a word escapes too."""
+        """Writes an instruction's code, which escapes on a fault. Unless `careful`, a word's first store does too."""
         operation, destination = instruction.operation, instruction.destination
         if destination == 0 or (operation.control is Control.INTERRUPT and instruction.value not in self._interrupts):
             escape()
@@ -93,7 +93,10 @@ class Operations:
         code, registers, name = self._code, self._registers, instruction.operation.native
         code.compute_with("addu", A, registers.read(instruction.sources[-1], A), instruction.value, B)
         # Rotating makes an unaligned address huge, so one branch covers alignment, range and definedness.
-        code.shift("rotr" if instruction.operation.width == 4 else "srl", B, A, 2)
+        if low_bits := instruction.operation.width.bit_length() - 1:
+            code.shift("rotr", B, A, low_bits)
+        if low_bits < 2:
+            code.shift("srl", B, B if low_bits else A, 2 - low_bits)
         checked = object()
         if instruction.destination is not None and (run := self._always_defined.get(instruction.value // 4)):
             # A load from a table mostly stays inside it, and then needs no look at the shadow.
@@ -117,7 +120,7 @@ class Operations:
             registers.keep(instruction.destination)
 
     def _define_word(self, escape: Escape) -> None:
-        """B is the shadow slot and A the address, which is rebuilt from B to free a register."""
+        """Writes code that marks a word as defined, and logs it. B holds its shadow slot, and A its address."""
         code = self._code
         with code.unless("bne", B):
             escape()

@@ -84,7 +84,7 @@ class Probes:
             code.access("sw", A, self._open + link, ZERO, C)
 
     def at_return(self) -> None:
-        """A holds four times the index that the jr goes to, and is kept. Calls within the one that ends, end too."""
+        """Writes code that ends a call and those within it. A holds 4 times the target's index, and is kept."""
         code, pop = self._code, object()
         code.access("lw", B, self._open, A, C)
         with code.unless("beq", B):
@@ -101,7 +101,7 @@ class Probes:
             code.branch("bne", B, C, pop)
 
     def write_tests(self) -> Readers:
-        """C points at a test."""
+        """Writes the code that runs an instruction's list of tests. C points at the current test."""
         code = self._code
 
         def load(register: int, name: str) -> None:

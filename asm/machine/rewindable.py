@@ -157,7 +157,7 @@ class RewindableMachine(Machine):
             offset += 4 * len(kept)
 
     def _guest_test(self, mark: Mark) -> Sequence[int]:
-        """Empty for a value that no run can define."""
+        """The words that make the guest test a mark. There are none for a value that no run can define."""
         readers, where, span = self._translation.readers, self._length + mark.instruction, mark.high - mark.low
         assert readers is not None
         if mark.depth:
@@ -180,7 +180,7 @@ class RewindableMachine(Machine):
         return [link // 4 - 1 for link in reversed(array("I", self.links(most)))]
 
     def links(self, most: int) -> bytes:
-        """Equal whenever `calls` is, and much quicker to get."""
+        """The innermost open calls as bytes: a key for `calls` that is much quicker to get."""
         depth = self._depth_word[0] // 4
         return self._links[depth - most if depth > most else 0 : depth].tobytes()
 

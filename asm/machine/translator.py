@@ -19,7 +19,7 @@ from asm.dialect import Control
 from asm.flow.blocks import LONGEST_BLOCK, Block, Flow, RegisterSet, ends_block, registers_read, registers_written
 from asm.interrupts import Interrupt
 from asm.machine import layout
-from asm.machine.encoder import ZERO, Code
+from asm.machine.encoder import OPPOSITE_BRANCH, ZERO, Code
 from asm.machine.layout import BUDGET_REGISTER, WRITTEN_REGISTER, A, B, C, Registers
 from asm.machine.monitors import Watch, Watching
 from asm.machine.operations import Operations
@@ -28,7 +28,6 @@ from asm.program import Program
 
 # In a longer program a translated branch might not reach its target.
 _LONGEST_WITH_SHORT_BRANCHES = 400
-_OPPOSITE = {"beq": "bne", "bne": "beq"}
 
 
 class Translation(NamedTuple):
@@ -209,7 +208,7 @@ class Translator:
                 self._probes.at_call(index, instruction.value)
             self._set(self._program.dialect.link, self._program.address_of(index + 1))
         if instruction.sources:
-            first, second = map(self._registers.read, instruction.sources, (A, B))
+            first, second = map(self._registers.read, (*instruction.sources, 0), (A, B))
             self._branch_if(instruction.operation.native, first, second, label)
         else:
             self._code.jump(label)
@@ -218,7 +217,7 @@ class Translator:
         if self._short_branches:
             self._code.branch(name, first, second, label)
             return
-        with self._code.unless(_OPPOSITE[name], first, second):
+        with self._code.unless(OPPOSITE_BRANCH[name], first, second):
             self._code.jump(label)
 
     def _jump_through_table(self, index: int, escape: Callable[[], None]) -> None:

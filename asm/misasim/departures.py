@@ -40,7 +40,7 @@ def departure_in_source(program: Program, index: int, known: Known) -> Departure
 
 
 def departure_at(program: Program, sighting: Sighting) -> Departure | None:
-    """None if these operands give the same value on both."""
+    """How the value differs in MiSaSiM, or None if these operands give the same value on both."""
     reader, source = program.instructions[sighting.reader], program.instructions[sighting.source]
     native, first, second = source.operation.native, sighting.first, sighting.second
     if reader is not source and not second:

@@ -13,7 +13,7 @@ _AFTER_LABEL = re.compile(r":[\s,]")
 
 
 class Strictness:
-    """With `strict`, a file builds only if MiSaSiM builds it."""
+    """Reports what MiSaSiM would refuse or read otherwise. A refusal is a note, or with `strict` an error."""
 
     def __init__(self, source: Source, remarks: Remarks, strict: bool) -> None:
         self.strict = strict

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from asm.dialect import WORD_MASK, signed
+from asm.dialect import signed
+from asm.misasim.dialect import OPERATIONS
 from asm.misasim.tips.shortest import (
     OTHER_SPARE,
     SPARE,
@@ -50,8 +51,7 @@ def _known(condition: Condition) -> bool | None:
     if first == second:
         return (test == "eq") == wanted
     if isinstance(first, int) and isinstance(second, int):
-        mask = WORD_MASK if test == "sltu" else -1
-        return (test != "eq" and first & mask < second & mask) == wanted
+        return (test != "eq" and OPERATIONS[test].result(first, second)) == wanted
     if test != "eq" and (second == _ENDS[test][0] or first == _ENDS[test][1]):
         return not wanted
     return None
@@ -102,7 +102,7 @@ def set_if(result: Register, condition: Condition) -> Code:
 
 
 def _set_on_equality(result: Register, first: Value, second: Value, wanted: bool) -> Iterator[Code]:
-    """Without sltu."""
+    """Ways to set a register on whether two values are equal. None uses sltu, which MiSaSiM computes as signed."""
     if not wanted and in_register(first) and in_register(second):
         yield step("slt", SPARE, first, second) + step("slt", result, second, first) + step("or", result, result, SPARE)
     is_ready = second == 0 and in_register(first)
@@ -113,7 +113,7 @@ def _set_on_equality(result: Register, first: Value, second: Value, wanted: bool
 
 
 def without_sltu(code: Code) -> Code:
-    """For MiSaSiM, whose sltu is signed. With their sign bits flipped, words are in unsigned order under slt."""
+    """Replaces each sltu, which MiSaSiM computes as signed, by an slt of the words with their sign bits flipped."""
     signed_code: Code = []
     for name, operands in code:
         if name == "sltu":

@@ -55,7 +55,7 @@ def stray_character_tip(*tokens: Token) -> str:
 
 
 def value_tip(token: Token) -> Tip:
-    """For text that stands where a number or a label should."""
+    """The tip for other text that stands where a number or a label should."""
     if (number := syntax.foreign_number(token.text)) is not None:
         return write_instead(token, str(number))
     if ":" in token.text:

@@ -145,7 +145,7 @@ class Variables:
 
     def _stack_addresses(self) -> range:
         pointer = self._machine.register(self._program.dialect.stack_pointer) or 0
-        # A program may use $29 for something else.
+        # A program may use the stack pointer for something else.
         return (
             range(pointer & ~3, self._program.dialect.stack_top, 4) if pointer >= self._program.data_end else range(0)
         )
@@ -153,7 +153,12 @@ class Variables:
     def _stack(self) -> _Rows:
         addresses = self._stack_addresses()
         pointer = self._machine.register(self._program.dialect.stack_pointer) or 0
-        return _Rows(addresses, lambda at, is_hex: self._word(f"{at - pointer}($29)", f"*{at}", at, is_hex))
+        return _Rows(
+            addresses,
+            lambda at, is_hex: self._word(
+                f"{at - pointer}(${self._program.dialect.stack_pointer})", f"*{at}", at, is_hex
+            ),
+        )
 
     def _numbered_word(self, address: int, is_hex: bool) -> Json:
         return self._word(str(address), f"*{address}", address, is_hex)

@@ -109,7 +109,7 @@ class Costs(NamedTuple):
         return f"{total / self.trials:,.1f}"
 
     def share(self, executions: int) -> float:
-        """In percent."""
+        """These executions as a percentage of all."""
         return 100 * executions / max(1, self.executions)
 
 
@@ -146,7 +146,7 @@ def _labels_over(program: Program) -> list[str]:
 
 
 def _registers(profile: Profile, names: list[str]) -> list[StorageUse]:
-    """Those that every trial wrote, and then those that only some did."""
+    """The registers that every trial wrote, and then those that only some did."""
     uses = []
     for name, always in (("registers", True), ("registers, in some trials", False)):
         numbers = [number for number, trials in profile.registers.items() if (trials == profile.trials) == always]

@@ -35,7 +35,7 @@ class Word:
 @dataclass(frozen=True)
 class Byte(Word):
     def value(self, machine: Machine) -> int | None:
-        """Unsigned."""
+        """The byte, from 0 to 255."""
         word = machine.word(self.address)
         return None if word is None else word >> 8 * (self.address & 3) & 0xFF
 
@@ -44,7 +44,7 @@ Place = Register | Word
 
 
 class Comparison(NamedTuple):
-    """Of a signed value with a number. It is false while the place is undefined."""
+    """Compares the signed value of a register or word with a number. It is false while that is undefined."""
 
     place: Place
     operator: Literal["==", "!=", "<", "<=", ">", ">="]
