@@ -51,7 +51,9 @@ class Machine:
         # The source line of the swi that is being served, or that was served last.
         self.line = 0
         self._length = len(program.instructions)
-        self._never_storage = register_set([HI_LO, program.dialect.link])
+        self._stack_pointer, self._link = program.dialect.stack_pointer, program.dialect.link
+        self._first_values = program.dialect.stack_top, program.return_address
+        self._never_storage = register_set([HI_LO, self._link])
         self._translation = translation = Translator(
             program, interrupts, memory_bytes, counting, watching, self._has_probes
         ).translate()
@@ -72,7 +74,7 @@ class Machine:
         self.reset()
 
     def reset(self) -> None:
-        report, dialect = self._report, self.program.dialect
+        report = self._report
         self._memory.reset()
         self._trap.reset()
         if self._counters is not None:
@@ -80,7 +82,7 @@ class Machine:
         if self._record is not None:
             self._record[:] = bytes(len(self._record))
         report[layout.WRITTEN] = report[layout.RAISED] = self.executed = self.index = self.line = 0
-        report[dialect.stack_pointer], report[dialect.link] = dialect.stack_top, self.program.return_address
+        report[self._stack_pointer], report[self._link] = self._first_values
         self._entry = self._translation.start
         self._refusal = None
 
@@ -190,7 +192,7 @@ class Machine:
 
     def storage(self, count_stack_pointer: bool) -> tuple[int, int, int]:
         """Registers written, memory words defined outside the stack, and the stack's words."""
-        ignored = self._never_storage | (0 if count_stack_pointer else 1 << self.program.dialect.stack_pointer)
+        ignored = self._never_storage | (0 if count_stack_pointer else 1 << self._stack_pointer)
         words, stack = self._memory.storage()
         return (self._report[layout.WRITTEN] & WORD_MASK & ~ignored).bit_count(), words, stack
 
