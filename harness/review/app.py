@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from harness.classroom.decisions.kinds import Decision
 from harness.classroom.store import Conflict
-from harness.review import actions, class_log, class_screens, evidence, exports, marks, referrals, student_status
+from harness.review import actions, class_log, class_screens, evidence, exports, marks, student_status
 from harness.review.app_state import AppState, Grader, Json, Unknown, Visit
 from harness.review.entries import place_of, words_of
 from harness.review.guard import guard
@@ -214,7 +214,7 @@ def _pairs(place: str) -> Json:
 
 @_routes.get("/api/referrals/<int:number>/<int:place>")
 def _referred_pairs(number: int, place: int) -> Json:
-    return referrals.pairs_json(number, place, _grader())
+    return evidence.referred_pairs_json(number, place, _grader())
 
 
 @_routes.get("/api/log")
@@ -245,7 +245,7 @@ def _download(key: str) -> Response:
 
 @_routes.get("/download/referrals/<int:number>/<int:place>")
 def _download_referral(number: int, place: int) -> Response:
-    return _attachment(*referrals.kept_page(number, place, _grader()))
+    return _attachment(*evidence.kept_page(number, place, _grader()))
 
 
 def _attachment(name: str, data: bytes) -> Response:

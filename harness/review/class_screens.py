@@ -9,9 +9,9 @@ from harness.classroom.store.folder import RUBRIC
 from harness.classroom.store.log import all_of
 from harness.review.app_state import Grader, Json, Visit
 from harness.review.entries import case_json, history_json, place_of, title_of
+from harness.review.evidence import referral_json
 from harness.review.exports import upload_json
 from harness.review.names import handle_of
-from harness.review.referrals import referral_json
 from harness.support.text import one_line
 
 _MOST_COMMENTS, _MOST_DECIDED = 300, 40

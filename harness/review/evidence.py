@@ -1,26 +1,29 @@
-"""What a person reads before deciding: the report with its replay, the other files, and similar pairs."""
+"""What a person reads before deciding: the report, the other files, similar pairs, and referrals' kept evidence."""
 
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from harness.classroom.checks import picked_file
-from harness.classroom.copies.findings import FlaggedGroup, PairEvidence, Side, evidence_of
-from harness.classroom.decisions.kinds import Pick
+from harness.classroom.copies.findings import FlaggedGroup, PairEvidence, Side, evidence_of, pairs_as_referred
+from harness.classroom.decisions.kinds import Evidence, Pick, Refer
 from harness.classroom.exports.feedback import as_shown
 from harness.classroom.grades.cases import Case
+from harness.classroom.store.log import all_of
 from harness.grading.results import STEPS_IN_FEEDBACK, examined
 from harness.intake.submission import paths_within
 from harness.model.parts import Part
 from harness.reports.as_html import grade_page
 from harness.review.app_state import Grader, Json, Unknown
 from harness.review.dossier import Dossier
+from harness.review.entries import names_of
 from harness.review.names import Names, alias_of, handle_of
 from harness.review.student_screen import lines_of
 from harness.style.findings import with_findings
 from harness.support.errors import InputError
 from harness.support.languages import language_of
-from harness.support.text import one_line
+from harness.support.text import one_line, printable
 
 _MOST_FILES = 300
 # An emulator holds megabytes, and the graders' keys come first.
@@ -127,3 +130,37 @@ def side_by_side(pairs: Sequence[PairEvidence], members: Sequence[str], grader: 
         }
         for pair in pairs
     ]
+
+
+def referral_json(referral: Refer, grader: Grader) -> Json:
+    members = (referral.student, *referral.others)
+    names, keys = grader.names(members), referral.cases
+    for each in referral.evidence:
+        keys = tuple(key.removesuffix(each.page).strip() for key in keys)
+    return {
+        **{"number": referral.number, "author": referral.author, "time": referral.time},
+        "name": names_of(members, grader),
+        "words": names.text(printable(", ".join(keys))),
+        "comment": names.text(printable(referral.comment)),
+        "evidence": [{"has_pairs": bool(each.pairs_digest)} for each in referral.evidence],
+    }
+
+
+def _evidence(number: int, place: int, grader: Grader) -> tuple[Refer, Evidence]:
+    referrals = all_of(grader.desk.record.state().history.changes[number - 1 : number], Refer)
+    if not referrals or place >= len(referrals[0].evidence):
+        raise Unknown("there is no such referral")
+    return referrals[0], referrals[0].evidence[place]
+
+
+def referred_pairs_json(number: int, place: int, grader: Grader) -> Json:
+    referral, evidence = _evidence(number, place, grader)
+    pairs = pairs_as_referred(grader.desk.record.folder, evidence)
+    return {"pairs": side_by_side(pairs, (referral.student, *referral.others), grader)}
+
+
+def kept_page(number: int, place: int, grader: Grader) -> tuple[str, bytes]:
+    """Its name and its content. It stands alone, and names the students."""
+    referral, evidence = _evidence(number, place, grader)
+    name = f"referral-{referral.entry}{f'-{place + 1}' * bool(place)}{PurePosixPath(evidence.page).suffix}"
+    return name, grader.desk.record.folder.files.read(evidence.page_digest, evidence.page)

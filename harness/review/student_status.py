@@ -8,7 +8,7 @@ from harness.classroom.store.log import all_of
 from harness.review.app_state import Grader, Json
 from harness.review.dossier import Dossier
 from harness.review.entries import case_json
-from harness.review.referrals import referral_json
+from harness.review.evidence import referral_json
 from harness.support.errors import InputError
 from harness.support.text import one_line, printable
 

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
-from harness.sandbox import blame, folders, launching, protocol
+from harness.sandbox import blame, folders, protocol, startup
 from harness.sandbox.process import CLOCK, CPU, HostLimits, Process
 from harness.sandbox.protocol import Evidence, Setup, Task
 from harness.support.confinement import USER, Confinement, Demand, OthersCode
@@ -46,8 +46,8 @@ def scratch_path() -> str:
 def _hidden_paths(demand: Demand) -> tuple[str, ...]:
     base = sysconfig.get_paths(vars={"base": sys.base_prefix, "platbase": sys.base_exec_prefix})
     paths: tuple[str | Path, ...] = (
-        launching.PACKAGES / "solvers",
-        launching.PACKAGES / "harness",
+        startup.PACKAGES / "solvers",
+        startup.PACKAGES / "harness",
         base["purelib"],
         base["platlib"],
         sysconfig.get_path("purelib"),
@@ -90,7 +90,7 @@ class Sandbox:
         try:
             with theirs:
                 # A Python game is a fork of the launcher, and its addresses must not depend on what ran before.
-                self._launcher = launching.launch(root, theirs, must_be_fresh=bool(python_module))
+                self._launcher = startup.launch(root, theirs, must_be_fresh=bool(python_module))
             # The launcher starts first, because it removes this folder if the grader is killed.
             os.mkdir(root, 0o700)
             os.mkdir(self._writable)
@@ -132,7 +132,7 @@ class Sandbox:
         self.close()
 
     def close(self) -> None:
-        launching.hang_up(self._connection)
+        startup.hang_up(self._connection)
         if self._launcher:
             self._launcher.wait()
         if os.path.exists(self._root):

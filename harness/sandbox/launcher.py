@@ -16,7 +16,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from harness.sandbox import endless, folders, ptrace, trying
+from harness.sandbox import endless, folders, host_probes, ptrace
 from harness.sandbox.imports import ImportPaths
 from harness.sandbox.layers import Layers
 from harness.sandbox.protocol import DESCRIPTORS, END, EXAMINE, Evidence, Setup, Task, receive, send
@@ -37,7 +37,7 @@ class _Launcher:
             self._imports.restrict(as_another_user=self.layers.user is not None)
         self._spawner: Spawner | None = None
         # Options in CC can make a library that does not load, or that ends the process which tries.
-        if setup.spawner and trying.works(lambda: Spawner(setup.spawner, self.layers)):
+        if setup.spawner and host_probes.works(lambda: Spawner(setup.spawner, self.layers)):
             self._spawner = Spawner(setup.spawner, self.layers)
         self._all_cores = os.sched_getaffinity(0) if sys.platform == "linux" else set()
         # Collections in a fork would touch, and so copy, every page.
@@ -56,7 +56,7 @@ class _Launcher:
         watch = None
         # A game that meets a limit of the host may play on, only worse. A compiler fails, and gets a second try.
         is_to_be_watched = task.watched or (tight_limits and not self.layers.for_compiler)
-        if self.layers.guard or (is_to_be_watched and trying.can_watch()):
+        if self.layers.guard or (is_to_be_watched and host_probes.can_watch()):
             for_compiler, guard = self.layers.for_compiler, self.layers.guard
             pid, watch = fork_watched(
                 self._grader, for_compiler, tight_limits, guard, for_compiler and not task.watched
@@ -97,7 +97,7 @@ class _Launcher:
                 if (word := receive(connection)[0]) == END:
                     break
                 most_stops = next(tries, 0) if word == EXAMINE and not found.endless else 0
-                if most_stops and trying.has_breakpoints() and ptrace.seize(pid, with_events=False):
+                if most_stops and host_probes.has_breakpoints() and ptrace.seize(pid, with_events=False):
                     found = Evidence(examined=True)
                     found = found._replace(endless=endless.examine(pid, connection, most_stops))
                     if found.endless:
@@ -173,7 +173,7 @@ def _serve(connection: socket.socket, root: str) -> NoReturn:
     try:
         launcher = _Launcher(Setup(*receive(connection)[0]))
         layers = launcher.layers
-        send(connection, (layers.active, layers.missing, trying.has_cpu_timer(), trying.caps_memory()))
+        send(connection, (layers.active, layers.missing, host_probes.has_cpu_timer(), host_probes.caps_memory()))
         while True:
             launcher.run(connection)
     except (EOFError, ConnectionError):

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from functools import partial
 
-from harness.sandbox import kernel, landlock, seccomp, trying
+from harness.sandbox import host_probes, kernel, landlock, seccomp
 from harness.sandbox.guard import Guard
 from harness.sandbox.protocol import Setup, Task
 from harness.support.confinement import FILE_GUARD, LANDLOCK, SECCOMP, USER
@@ -30,17 +30,17 @@ def _become(user: int) -> None:
 
 def _leaves_root(user: int) -> bool:
     _become(user)
-    return trying.is_refused(lambda: os.setuid(0))
+    return host_probes.is_refused(lambda: os.setuid(0))
 
 
 def _keeps_files_away(ruleset: landlock.Ruleset) -> bool:
     ruleset.enforce()
-    return trying.confines_files()
+    return host_probes.confines_files()
 
 
 def _refuses_calls(calls: seccomp.Filter) -> bool:
     calls.enforce()
-    return trying.is_refused(lambda: os.getsid(0))
+    return host_probes.is_refused(lambda: os.getsid(0))
 
 
 def _within_hard_limit(which: int, value: int) -> int:
@@ -62,11 +62,11 @@ class Layers:
         if _LINUX and LANDLOCK not in setup.switched_off:
             with suppress(OSError):
                 ruleset = self._rules(setup, paths)
-                self.ruleset = ruleset if trying.works(partial(_keeps_files_away, ruleset)) else None
+                self.ruleset = ruleset if host_probes.works(partial(_keeps_files_away, ruleset)) else None
         if _LINUX and SECCOMP not in setup.switched_off:
             with suppress(OSError):
                 calls = seccomp.Filter(setup.for_compiler)
-                self.filter = calls if trying.works(partial(_refuses_calls, calls)) else None
+                self.filter = calls if host_probes.works(partial(_refuses_calls, calls)) else None
         if self.filter and not self.ruleset and setup.wants_guard and "guard" not in setup.switched_off:
             self._try_the_guard(Guard(paths, setup.hidden, setup.writable, self.user))
         present = {USER: self.user, LANDLOCK: self.ruleset, SECCOMP: self.filter}
@@ -83,7 +83,7 @@ class Layers:
     def _try_the_guard(self, guard: Guard) -> None:
         without = self.guard, self.filter
         self.guard, self.filter = guard, seccomp.Filter(self.for_compiler, for_guard=True)
-        if not trying.can_guard(guard, self._confine):
+        if not host_probes.can_guard(guard, self._confine):
             self.guard, self.filter = without
 
     @staticmethod
@@ -93,7 +93,7 @@ class Layers:
             os.chown(folder, 0, 0)
         except OSError:
             return False
-        return trying.works(partial(_leaves_root, user))
+        return host_probes.works(partial(_leaves_root, user))
 
     @staticmethod
     def _rules(setup: Setup, readable: set[str]) -> landlock.Ruleset:
@@ -161,7 +161,7 @@ class Layers:
         return wanted
 
     def _limit_resources(self, task: Task) -> None:
-        if trying.has_cpu_timer():
+        if host_probes.has_cpu_timer():
             signal.setitimer(signal.ITIMER_PROF, task.cpu_seconds)
         for which, value in self.resource_limits(task).items():
             try:

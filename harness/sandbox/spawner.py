@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from ctypes import POINTER, c_char, c_char_p, c_long
 
-from harness.sandbox import trying
+from harness.sandbox import host_probes
 from harness.sandbox.layers import Layers
 from harness.sandbox.protocol import DESCRIPTORS, Task
 from harness.sandbox.seccomp import OWN_PID, STEP_BYTES
@@ -56,7 +56,7 @@ class Spawner:
             descriptors=tuple(descriptors),
             user=_NONE if layers.user is None else layers.user,
             ruleset=layers.ruleset.descriptor if layers.ruleset else _NONE,
-            cpu_microseconds=math.ceil(task.cpu_seconds * 1e6) if trying.has_cpu_timer() else 0,
+            cpu_microseconds=math.ceil(task.cpu_seconds * 1e6) if host_probes.has_cpu_timer() else 0,
             limits=(c_long * (2 * len(limits)))(*(number for pair in limits.items() for number in pair)),
             limit_count=len(limits),
             filter=ctypes.create_string_buffer(steps),

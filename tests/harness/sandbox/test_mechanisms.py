@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.sandbox import clock, ptrace, trying
+from harness.sandbox import clock, host_probes, ptrace
 from tests.classes import ONE_SQUARE, PYTHON_SOLVER
 from tests.harness.grading_support import QUICK_LIMITS, part_of
 from tests.support import MSWEEP
@@ -51,10 +51,10 @@ def test_without_a_cpu_timer_the_arena_names_the_cure_and_blames_no_player():
 
 
 def test_a_limit_on_memory_that_does_nothing_is_not_trusted(monkeypatch):
-    check = "from harness.sandbox.trying import caps_memory; assert caps_memory()"
+    check = "from harness.sandbox.host_probes import caps_memory; assert caps_memory()"
     subprocess.run([sys.executable, "-c", check], check=True)
     monkeypatch.setattr(resource, "setrlimit", lambda *_: None)
-    assert not trying.caps_memory()
+    assert not host_probes.caps_memory()
 
 
 def test_a_ptrace_that_does_nothing_is_not_trusted_to_watch(tmp_path):

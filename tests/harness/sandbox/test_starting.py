@@ -14,8 +14,8 @@ from harness.languages.c.compiler import compile_c
 from harness.languages.c.prebuilt import built_spawner, prebuilt
 from harness.model.settings import Keep, Settings
 from harness.sandbox.box import PROGRAM, Sandbox
-from harness.sandbox.launching import forking_launchers
 from harness.sandbox.protocol import Task
+from harness.sandbox.startup import forking_launchers
 from harness.support.errors import GraderError
 from tests.classes import ONE_SQUARE, marked_c
 from tests.harness.grading_support import graded, output_of, part_of

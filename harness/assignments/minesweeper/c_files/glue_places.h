@@ -6,7 +6,7 @@
 enum { MOST_CALLERS = 50, AT_LOOP_HEAD = 1, AT_LOOP_START = 2 };
 enum { WATCH_MICROSECONDS = 40000, BLOCKS = 1 << 14 };
 
-/* Written by move_lines.py. The last entry has no address. */
+/* Written by source_lines.py. The last entry has no address. */
 extern const struct place {
     uintptr_t address, line;
 } places[] __asm__("msweep_places");
