@@ -20,7 +20,7 @@ _MOST_LABEL_TRIALS = 200
 
 
 def common_kind(solvers: Sequence[Solver], rubric: Rubric) -> Kind:
-    """Raises InputError unless these are versions of one solver."""
+    """The part that all these solvers are. Raises InputError if they differ."""
     first, *others = solvers
     kind = rubric.kind(first.part)
     kind.require_fields(first)

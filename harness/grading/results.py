@@ -29,7 +29,7 @@ def measure(solver: Solver, plan: Plan, with_profile: bool = False) -> Part:
 
 
 def examined(result: Result, steps: int = STEPS_ON_A_PAGE) -> Result:
-    """With the traces and costs that pages show. This plays the shown trials again, so that no report has to."""
+    """The result with the traces and costs that pages show. It plays the shown trials again, so no report has to."""
     settings = Settings(result.rubric.rules, result.rubric.limits, Keep.WHOLE_TRIALS)
     parts = [each._replace(details=each.kind.details(each.part, each.score, settings, steps)) for each in result.parts]
     return replace(result, parts=parts)

@@ -80,7 +80,7 @@ def _announced(trials: Iterable[Trial], file: str, told_already: int = 0) -> Ite
 
 
 def _play_batch(batch: _Batch) -> list[tuple[object, ...]]:
-    """As plain tuples, which are pickled several times as fast."""
+    """Plays a batch, and gives its trials as plain tuples, which are pickled several times as fast."""
     with closing(batch.runner.play(batch.fields)) as trials:
         return list(map(tuple, _sifted(_announced(trials, batch.announced_as), batch.settings)))
 

@@ -24,18 +24,18 @@ class FieldType(ABC):
 
     @abstractmethod
     def read(self, argument: str) -> Field:
-        """From the value of --field. Raises InputError."""
+        """The field that a value of --field gives. Raises InputError."""
 
     @abstractmethod
     def read_list(self, path: Path) -> tuple[Field, ...]:
-        """From the file of --fields. Raises InputError."""
+        """The fields in the file of --fields. Raises InputError."""
 
     @abstractmethod
     def argument(self, field: Field) -> str:
         """A short value of --field that gives this field, and does not give away the seed."""
 
     def text(self, field: Field) -> str:
-        """For JSON. `read` takes this too."""
+        """The field as JSON shows it, in a form that `read` takes."""
         return self.argument(field)
 
 

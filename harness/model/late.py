@@ -37,7 +37,7 @@ _ZONE = Allowed(
 
 
 class LateRule(NamedTuple):
-    """It is off while `due` is None."""
+    """The rubric's table [late]. Nothing is late while `due` is None."""
 
     due: Annotated[datetime | None, _TIME] = None
     zone: Annotated[str | None, _ZONE] = None
@@ -46,7 +46,7 @@ class LateRule(NamedTuple):
     cutoff_days: Annotated[int | None, whole(0, 1000)] = None
 
     def local(self, time: datetime) -> datetime:
-        """On the course's clock, which a time without a zone is taken to be on already."""
+        """The time in the course's zone. A time without a zone is taken to be in it already."""
         zone = _zone_named(self.zone) if self.zone else self.due.tzinfo if self.due else timezone.utc
         return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
 
@@ -60,7 +60,7 @@ class Lateness(NamedTuple):
 
 
 def late_rule(table: Toml, due_times: Mapping[str, datetime]) -> LateRule:
-    """From keys that are each allowed, and the parts' own due times by table. Raises ValueError if they do not fit."""
+    """The rule in a checked [late] table. Raises ValueError if it, or a part's own due time, is incomplete."""
     rule = LateRule(**table)
     if rule.due is None and not due_times and rule._replace(zone=None) != LateRule():
         raise ValueError("[late] needs a due time, such as due = 2026-10-12T23:59:00-04:00")
@@ -74,7 +74,7 @@ def late_rule(table: Toml, due_times: Mapping[str, datetime]) -> LateRule:
 
 
 def lateness(rule: LateRule, submitted: datetime | None, extension_days: float = 0) -> Lateness:
-    """Work is on time if the rule is off or its time is not known."""
+    """How late the work is, and what that costs. It is on time if the rule is off or its time is not known."""
     if rule.due is None or submitted is None:
         return Lateness()
     # Within one zone Python counts by the wall clock, so a change to or from summer time moves no deadline.
@@ -86,7 +86,7 @@ def lateness(rule: LateRule, submitted: datetime | None, extension_days: float =
 
 
 def lateness_of_days(rule: LateRule, days: float, extension_days: float = 0) -> Lateness:
-    """For work that staff say is so many days late. Their word already allows for the minutes of grace."""
+    """The cost of work that staff say is so many days late. No minutes of grace are taken off."""
     return _charged(rule, math.ceil(round(days - extension_days, 9)), "", extension_days)
 
 

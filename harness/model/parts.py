@@ -56,7 +56,7 @@ class Solver(NamedTuple):
 
 @dataclass
 class Part:
-    """A kind of part measures into a subclass."""
+    """A file and what building it said. A subclass adds its trials or checks."""
 
     name: str
     file: str
@@ -83,7 +83,7 @@ class Part:
 
     @property
     def has_program(self) -> bool:
-        """False if the file is missing or cannot be read."""
+        """Whether there is something to run, which there is not if the file is missing or cannot be read."""
         return bool(self.source) or self.is_bundled_player
 
     @property
@@ -95,7 +95,7 @@ class Part:
         return False
 
     def kinds_of_fault(self) -> list[str]:
-        """In order of first appearance."""
+        """The kinds of fault that were found, in order of first appearance."""
         return []
 
     def failures(self) -> list[tuple[int | str, str]]:

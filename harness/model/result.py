@@ -35,8 +35,9 @@ class Deduction(NamedTuple):
 
 
 def deductions_from(points: Mapping[str, float], rubric: Rubric, late: Mapping[str, Lateness] = {}) -> list[Deduction]:
-    """By part name. The cap comes first, so that extra credit does not pay for lateness.
+    """What the cap and the late rule take from these parts' points.
 
+    The cap comes first, so that extra credit does not pay for lateness.
     It cuts the latest parts first, so that late work never costs other work. Each pays its percent of what is left.
     """
     earned = sum(points.values())
@@ -78,7 +79,7 @@ class Result:
 
     @property
     def sum_of_parts(self) -> float | None:
-        """None if any part is not graded."""
+        """The points before deductions, or None if any part is not graded."""
         known = [each.score.points for each in self.parts if each.score.points is not None]
         return sum(known) if len(known) == len(self.parts) else None
 

@@ -185,7 +185,7 @@ def _keys_for(kind: Kind) -> dict[str, Allowed]:
 
 
 def with_limits(rubric: Rubric, settings: Iterable[str]) -> Rubric:
-    """Each setting is NAME=VALUE, and stands for that line under [limits]."""
+    """The rubric with some of its limits replaced. Each setting is NAME=VALUE, as --limit takes it."""
     for setting in settings:
         name, has_value, text = map(str.strip, setting.partition("="))
         try:

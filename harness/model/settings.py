@@ -56,6 +56,6 @@ class PartPlan(NamedTuple):
     explains: bool
 
     def for_a_rerun(self, rules: str = "") -> "PartPlan":
-        """Only the score of a rerun is shown, so its failures are not explained."""
+        """The plan of a second measurement, perhaps under other rules, of which only the score is shown."""
         settings = self.settings._replace(rules=rules or self.settings.rules, keep=Keep.SHOWN_FAULTS)
         return self._replace(settings=settings, explains=False)

@@ -59,7 +59,7 @@ class Finding(NamedTuple):
 
 
 def read_style_items(tables: Sequence[Toml], table_name: str, style_points: float) -> tuple[StyleItem, ...]:
-    """From a part's key `style`. Raises ValueError."""
+    """Reads the items under a part's key `style`. Raises ValueError."""
     name = f"{table_name}.style"
     items: dict[str, StyleItem] = {}
     for number, table in enumerate(tables, 1):

@@ -28,7 +28,7 @@ def grade_text(result: Result, paint: Paint = plain, every_finding: bool = False
 
 
 def profile_text(result: Result, paint: Paint = plain) -> str:
-    """For a result that has been examined."""
+    """The report of --profile, for a result that has been examined."""
     sections = [section for view in views_of(result) for section in view.profile_sections(paint)]
     return "\n" + _joined(sections or [["No profile: only assembly that builds and runs has one."]])
 
@@ -54,7 +54,7 @@ def run_text(result: Result, paint: Paint = plain) -> str:
 
 
 def part_lines(view: View, paint: Paint = plain, one_field: bool = False, every_finding: bool = False) -> list[str]:
-    """With `one_field`, they give away no more than one failing field."""
+    """The report of one part. With `one_field`, it gives away no more than one failing field."""
     lines = _heading(view.part, wording.out_of(view.score.points, view.score.max_points), paint)
     if view.part.ran and view.score.points is not None:
         lines += indented([*_score_table(view.score, paint), *wrapped(*view.remarks())])

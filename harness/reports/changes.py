@@ -81,7 +81,7 @@ class History:
         self._ran: dict[str, tuple[Mark, str]] = {}
 
     def add(self, marks: Marks) -> Change | None:
-        """None for the first. The grader's failure is no change in a part."""
+        """Records a grading, and gives the change since the last one, if any. The grader's failure is no change."""
         last, changes, earlier_terms = self._last, [], set()
         known = dict(last.parts) if last else {}
         for name in {**marks.parts, **known}:

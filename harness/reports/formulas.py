@@ -14,7 +14,7 @@ class Row(NamedTuple):
 
 
 def subtotals(score: Score) -> dict[str, Category]:
-    """By the key of each group's last row."""
+    """The subtotal of each group of rows, by the key of its last row."""
     groups: dict[str, list[Category]] = {}
     for row in score.categories:
         if row.group:

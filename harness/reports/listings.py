@@ -20,7 +20,7 @@ _MOST_CALLERS = 3
 
 
 class Listings(NamedTuple):
-    """None for one that was not asked for."""
+    """The lists of --moves and --trace, each None unless it was asked for."""
 
     moves: Iterable[tuple[Move, tuple[int, ...]]] | None = None
     instructions: Iterable[Executed] | None = None

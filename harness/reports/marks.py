@@ -66,7 +66,7 @@ def marked_lines(scored: ScoredPart) -> Iterator[MarkedLine]:
 
 
 def mark_lines(scored: ScoredPart) -> list[str]:
-    """For the text."""
+    """Staff's marks on a part, as lines of the text feedback."""
     lines, source = [], scored.part.source.split("\n")
     for mark in told(scored):
         lines += ["", f"  {one_line(heading(mark))}"]

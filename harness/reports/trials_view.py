@@ -26,7 +26,7 @@ _LIMITS_OF_MANY_TRIALS = ("in_a_row", "archive_entries", "archive_mib")
 
 
 def puzzle_option(rubric: Rubric) -> list[str]:
-    """For a printed command, if it needs one."""
+    """The --puzzle option of a printed command, if it needs one."""
     is_needed = rubric.puzzle.name != default_puzzle() or rubric.puzzle.overrides_the_file
     return [f"--puzzle {wording.as_argument(rubric.puzzle.name)}"] if is_needed else []
 
@@ -56,7 +56,7 @@ class TrialsView(View):
         return {}
 
     def move_in_words(self, move: "Move") -> str:
-        """For a view that `has_moves`."""
+        """A move as a phrase. Only a view that `has_moves` supplies it."""
         raise NotImplementedError
 
     def drawing(self, trace: "Trace") -> str:
@@ -208,7 +208,7 @@ class TrialsView(View):
 
 
 def _in_brief(fault: Fault, steps: int = 0) -> Fault:
-    """With no more than this many of its last steps."""
+    """The fault with no more than this many of its last steps."""
     clues = fault.clues
     return fault._replace(clues=clues and clues._replace(last_steps=clues.last_steps[-steps:] if steps else ()))
 

@@ -58,7 +58,7 @@ class View:
         return []
 
     def failure_lines(self, paint: Paint, one_field: bool) -> list[str]:
-        """With `one_field`, they give away no more than one failing field."""
+        """The lines that explain the failures. With `one_field`, they give away no more than one failing field."""
         return []
 
     def profile_sections(self, paint: Paint) -> list[list[str]]:

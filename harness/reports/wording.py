@@ -59,7 +59,7 @@ def measured(category: Category) -> tuple[str, str]:
 
 
 def is_scored(category: Category) -> bool:
-    """False for a metric that is only reported."""
+    """Whether the row can carry points, which a metric that is only reported cannot."""
     return bool(category.max_points or category.points or category.baseline) or category.value is None
 
 
@@ -75,7 +75,7 @@ def setting_sentences(result: Result) -> list[str]:
 
 
 def _percent(share: float) -> str:
-    """With enough digits that a small chance never reads as none, nor a large one as certain."""
+    """A percentage with enough digits that a small chance never reads as none, nor a large one as certain."""
     nearest_end = min(share, 1 - share)
     if nearest_end <= 0:
         return f"{share:.0%}"

@@ -24,7 +24,7 @@ class Reliability(NamedTuple):
 
 
 def reliability(part: PlayedPart) -> Reliability | None:
-    """None unless more trials ran than a grading usually has."""
+    """How often the part fails, or None unless more trials ran than a grading usually has."""
     ran = part.trials
     if len(ran) <= GRADED_TRIALS:
         return None

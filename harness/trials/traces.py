@@ -177,7 +177,7 @@ class KeptMoves(NamedTuple):
 
 
 def moves_to_keep(trial: Trial, budget: int) -> KeptMoves:
-    """If the moves are too many, those at fault come first, then the first on each square, and then the earliest."""
+    """The moves that a long trace keeps: those at fault, then the first on each square, then the earliest."""
     assert trial.replay is not None
     moves = trial.replay.moves
     most = min(budget // 2, max(_GLIMPSES_AT_LEAST, budget // _STEPS_PER_GLIMPSE))
@@ -217,7 +217,7 @@ class Walk:
         self.trial = trial
 
     def moves(self, steps: range, lines: range) -> Iterator[tuple[Move, tuple[int, ...]]]:
-        """Each with the lines of the calls that led to it, if they are known. An unknown line is 0."""
+        """The moves in these steps and lines, each with the lines of the calls that led to it. An unknown line is 0."""
         replay = self.trial.replay
         assert replay is not None
         for number in range(1, len(replay.moves) + 1):

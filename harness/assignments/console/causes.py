@@ -112,7 +112,7 @@ def shows_field(field: Field, first_script: Script, output: Output) -> bool:
 
 
 def common_cause(field: Field, draws: Sequence[int], games: Sequence[tuple[Script, Output]]) -> Cause | None:
-    """For a program whose seed is right."""
+    """The usual mistake that explains the games of a program whose seed is right."""
     if shows_field(field, *games[0]) or _evidence(field, _as_typed, games) is not None:
         return None
     for cause, other, read in _explanations(field, draws):

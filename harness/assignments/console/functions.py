@@ -36,7 +36,7 @@ def function_checks(assembly: str) -> list[Check]:
 
 
 def find_definition(name: str, code: str) -> re.Match[str] | None:
-    """Its one group is the parameters."""
+    """Finds the function's definition. The match's one group is its parameters."""
     return re.search(rf"\b{name}\s*\(([^(){{}};]{{0,400}})\)\s*{{", code)
 
 

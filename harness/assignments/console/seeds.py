@@ -58,7 +58,7 @@ class Seeding(NamedTuple):
         return (self.odd_call or self.calls[0]).line if self.calls else None
 
     def cause(self) -> Cause:
-        """For a program that is known to lay other mines than it would with the right seed."""
+        """What is wrong with the seed of a program that lays other mines than it would with the right one."""
         right = f"srand({SEED})"
         if self.is_unknown and self.reads_clock:
             message = "rand() is seeded from the clock, so each run has other mines."

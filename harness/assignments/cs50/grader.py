@@ -133,7 +133,7 @@ def measure_project(solver: Solver, limits: Limits, require_sandbox: Demand) -> 
 
 
 def _tip_on_loading(stop: Stop, source: str) -> str:
-    """By the top-level statement that was running."""
+    """A tip for a file that fails to load, chosen by the top-level statement that was running."""
     line = stop.callers[-1] if stop.callers else stop.line
     statement = "".join(source.split("\n")[line - 1 : line]) if line else ""
     if _IMPORT.match(statement):

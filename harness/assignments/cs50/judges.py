@@ -132,7 +132,7 @@ def recorded_move(script: Script, before: State, after: State) -> Iterator[Misma
 
 
 def new_sentence(script: Script, before: State, after: State) -> Iterator[Mismatch]:
-    """For a first move that settles nothing, so that no program has a reason to drop or split its sentence."""
+    """Judges the sentence of a first move that settles nothing, which no program has a reason to drop or split."""
     cell, count = script.calls[-1].arguments
     mines = script.cells_given_to(MARK_MINE) & script.around(cell)
     expected = Statement(script.around(cell) - mines - script.cells_given_to(MARK_SAFE), count - len(mines))
@@ -232,7 +232,7 @@ def _move(script: Script, after: State, choices: Cells, may_pass: bool, rule: st
 
 
 def safe_move(script: Script, before: State, after: State) -> Iterator[Mismatch]:
-    """By the AI's own record, so that a fault in its inference is not counted again."""
+    """Judges a safe move by the AI's own record, so that a fault in its inference is not counted again."""
     known = (before.safes | script.cells_given_to(MARK_SAFE)) - before.moves_made
     provable = script.board - truth_of(script).unproved(script.board, as_mines=False) - before.moves_made
     yield from _move(script, after, known | provable, not known, "that is known to be safe and has not been played")

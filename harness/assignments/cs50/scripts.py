@@ -154,7 +154,7 @@ def _cells(values: Any) -> Cells:
 
 
 def read_state(text: str) -> State:
-    """Raises Garbage, since the student's code can write to the channel too."""
+    """Reads a report of the confined side. Raises Garbage if it is none, since the student's code can write too."""
     try:
         record = json.loads(text)
         given = record["answer"]

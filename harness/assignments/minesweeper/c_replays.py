@@ -33,7 +33,7 @@ def _repeats(game: Game, trial: Trial, replay: Replay) -> bool:
 
 
 class Replays:
-    """Each build is made when it is first needed."""
+    """Plays a C solver's trials again in other builds, each made when it is first needed."""
 
     def __init__(self, source: str, settings: Settings) -> None:
         self._source = source
@@ -44,7 +44,7 @@ class Replays:
         self.notes: dict[Diagnostic, None] = {}
 
     def explained(self, trial: Trial, rand: RandState) -> Trial:
-        """If a build or a replay fails, the verdict stands without what it would add."""
+        """The trial with what its replays found. If a build or a replay fails, the verdict stands without that."""
         called_exit = is_erratic = False
         with suppress(GraderError):
             if (replay := trial.replay) and (games := self._games_with_lines(trial, replay, rand)):

@@ -124,7 +124,7 @@ def in_pdb(solver: Solver) -> Debugger:
 
 
 def _open_pdb(solver: Solver, part: PlayedPart, settings: Settings) -> int:
-    """In a new interpreter, since only its start can fix the order of sets to that of a graded game."""
+    """Runs pdb in a new interpreter, since only its start can fix the order of sets to that of a graded game."""
     trial = part.trials[0]
     stops = stops_for(trial, settings.limits)
     job = Job(

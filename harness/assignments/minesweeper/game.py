@@ -34,7 +34,7 @@ LOOP_FAULTS = (FaultKind.TIMEOUT, FaultKind.OUTPUT_LIMIT)
 
 
 class GameRunner(Runner, Protocol):
-    """For C and Python."""
+    """The runner of a C or Python solver."""
 
     @property
     def notes(self) -> Sequence[Diagnostic]:
@@ -120,7 +120,7 @@ class Game(NamedTuple):
         return kinds[-1:] == [wanted] and self.referee.board.text() == fault.board
 
     def placed(self, fault: Fault) -> Fault:
-        """With the line and callers that this game has for it."""
+        """The fault with the line and callers that this game has for it."""
         if fault.move is None:
             line, *callers = self.last_lines or (0,)
         elif fault.move <= len(self.lines):
@@ -130,7 +130,7 @@ class Game(NamedTuple):
         return fault._replace(line=line, callers=tuple(callers)) if line else fault
 
     def with_places(self, replay: Replay, keep: Keep) -> Replay:
-        """For a replay of the same moves."""
+        """Adds the source lines of this game, which must be a replay of the same moves."""
         lines = list(self.lines[: len(replay.moves)])
         callers = tuple(self.callers[: len(lines)]) if keep is Keep.WHOLE_TRIALS else ()
         return replay._replace(lines=lines, callers=callers)

@@ -38,7 +38,7 @@ class Job(NamedTuple):
 
 
 def _leave() -> NoReturn:
-    """Not by an exception, which the solver could catch."""
+    """Ends the process without an exception, which the solver could catch."""
     for each in gc.get_objects():
         with suppress(OSError, ValueError):
             if issubclass(type(each), io.IOBase):
@@ -52,7 +52,7 @@ class _Pdb(pdb.Pdb):
         self._file = file
 
     def get_stack(self, f: FrameType | None, t: TracebackType | None) -> tuple[list[tuple[FrameType, int]], int]:
-        """Without msweep's own frames above the solver's."""
+        """The stack without msweep's own frames above the solver's."""
         stack, place = super().get_stack(f, t)
         first = next((number for number, (frame, _) in enumerate(stack) if frame.f_code.co_filename == self._file), 0)
         return stack[first:], max(0, place - first)

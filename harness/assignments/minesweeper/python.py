@@ -57,7 +57,7 @@ class PythonRunner:
             return self._play(sandbox, mines, rand)
 
     def look_closer(self, trial: Trial, rand: RandState = USUAL_RAND) -> Trial:
-        """If the second play fails, the verdict stands without what it would add."""
+        """Plays the trial again for more detail. If that fails, the verdict stands without it."""
         if trial.solved or not trial.replay:
             return trial
         *earlier, last = trial.faults

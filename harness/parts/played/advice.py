@@ -94,7 +94,7 @@ class Prices(NamedTuple):
 
 
 def unit_prices(table: AssemblyTable) -> Prices:
-    """For a program that solves every trial, and whose performance is not below zero."""
+    """What a unit of each metric costs a program that solves every trial and whose performance is above zero."""
     instruction, execution, word = (table.points(metric) / (table.baseline(metric) or 1) for metric in METRICS)
     return Prices(instruction, execution, word, 0, 1)
 

@@ -24,7 +24,7 @@ class Handout(NamedTuple):
 
 
 def handout_of(puzzle: PuzzleChoice) -> Handout:
-    """Raises GraderError if the copy does not load."""
+    """The students' copy of a puzzle. Raises GraderError if it does not load."""
     tree, name = ast.parse(puzzle.text), one_line(puzzle.file_name)
     own_classes = {each.__name__ for each in PuzzleSource(puzzle.name, puzzle.text).load().__mro__}
     classes = [each for each in tree.body if isinstance(each, ast.ClassDef) and each.name in own_classes]

@@ -34,11 +34,11 @@ class PuzzleSource(NamedTuple):
     failure: str = ""
 
     def load(self) -> type[Puzzle]:
-        """Raises GraderError."""
+        """Runs the puzzle's code and gives its class. Raises GraderError if that fails."""
         return _loaded(self)
 
     def tip_for(self, number: int | None) -> str:
-        """For a program that calls an interrupt which this puzzle lacks, or with None for one that calls none."""
+        """Which puzzle to try, for a program that calls an interrupt that this one lacks, or (None) calls none."""
         if number is None:
             return f"To run a program that needs no interrupts, give --puzzle {PLAIN}."
         for name in BUNDLED:
@@ -102,7 +102,7 @@ def _print_to_stderr(*values: object, file: Any = None, **options: Any) -> None:
 
 
 def _puzzles_in(module: ModuleType) -> list[type[Puzzle]]:
-    """Without those that only serve as a base of another."""
+    """The puzzles that a module defines, except those that are a base of another."""
     classes = {each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__}
     puzzles = [each for each in classes if issubclass(each, Puzzle)]
     return [each for each in puzzles if not any(each in other.__mro__[1:] for other in puzzles)]

@@ -91,7 +91,7 @@ def _earned(most: float, value: float, baseline: float) -> float:
 
 
 def share_lost(failed: float, trials: int, table: AssemblyTable) -> float:
-    """Of the performance points."""
+    """The share of the performance points that failed trials cost."""
     return min(1, table.failure_penalty * failed / trials)
 
 

@@ -91,19 +91,19 @@ class AssemblyView(TrialsView):
         return plural(self.part.profile.trials, "solved trial" if self.part.solved else "failed trial")
 
     def profile_sections(self, paint: Paint) -> list[list[str]]:
-        from harness.parts.played import profile_text as listing
+        from harness.parts.played import profile_text
 
         if not self.part.ran:
             return []
         file, costs = one_line(self.part.file), self.details.costs
         if costs:
-            sections = listing.cost_sections(f"Profile of {file}, over {self.basis()}", costs, paint)
+            sections = profile_text.cost_sections(f"Profile of {file}, over {self.basis()}", costs, paint)
         else:
             sections = [[f"No profile of {file}: no instruction ran."]]
-        return sections + listing.advice_sections(self.advice(), paint)
+        return sections + profile_text.advice_sections(self.advice(), paint)
 
     def spread(self) -> "Chart | None":
-        """Of the dynamic lengths."""
+        """How the dynamic lengths of the trials are spread."""
         from harness.reports import charts
 
         if (mean := self.score.figures.get("dynamic")) is None:

@@ -47,7 +47,7 @@ def sections(result: Result) -> list[Section]:
 
 
 def score_sections(result: Result, with_figures: bool) -> list[Section]:
-    """For a platform that shows practice apart. A program can spell out a field in its figures."""
+    """The scores, for a platform that shows practice apart. A program could spell out a field in its figures."""
     return [
         _section(view, _secret_text(view, with_figures) if _is_secret(view) else _text(view))
         for view in views_of(result)
@@ -80,7 +80,7 @@ def _was_played(view: View) -> bool:
 
 
 def _secret_text(view: View, with_figures: bool = False) -> str:
-    """It quotes nothing that a program or a puzzle has said, since that can spell out a field."""
+    """A report on secret fields. It quotes no program or puzzle, since that could spell out a field."""
     if view.score.points is None:
         return f"{view.part.name}: {NOT_GRADED_MESSAGE}"
     lines = [f"{view.part.name}: {_verdict(view)}. {_SECRET}"]
@@ -107,7 +107,7 @@ def headline(result: Result) -> str:
 
 
 def deduction_sections(result: Result) -> list[Section]:
-    """For a platform that takes its total apart from the rows that it lists."""
+    """A section for each deduction, for a platform that takes its total apart from the rows that it lists."""
     return [
         Section(each.title, "", each.points, 0, each.key != "late", each.sentence, each.sentence)
         for each in shown_deductions(result)
@@ -127,7 +127,7 @@ def shares_of_total(result: Result) -> list[float | None]:
 
 
 def without_style(result: Result) -> Result:
-    """For a platform on which a person's marks have a maximum of their own."""
+    """The result without style, for a platform on which a person's marks have a maximum of their own."""
 
     def stripped(scored: ScoredPart) -> ScoredPart:
         score = scored.score
