@@ -41,8 +41,7 @@ class Entry(NamedTuple):
 
 
 def holds_a_class(path: Path) -> bool:
-    """Whether the folder is a results folder. Raises an error if it has only part of one, so that nothing is
-    overwritten."""
+    """Whether it is a results folder. Raises an error for part of one, so that nothing is overwritten."""
     if is_outdated(path) or (path / DATABASE).exists():
         return True
     if path.exists() and not path.is_dir():
@@ -76,8 +75,7 @@ def read_only_state(path: Path) -> Iterator[ClassState]:
 
 class ClassRecord:
     def __init__(self, path: Path, staging: Path | None = None) -> None:
-        """Opens the class, and converts an earlier format. New files wait in `staging` until their entry is
-        accepted."""
+        """Opens the class, converting an old format. New files wait in `staging` until their entry is accepted."""
         self.folder = ClassFolder(path, staging)
         # Sentences for staff, on what opening the folder did to it.
         self.remarks: list[str] = []
@@ -102,8 +100,7 @@ class ClassRecord:
         return known
 
     def commit(self, changes: Sequence[Change] | Proposal, author: str, joining: int = 0) -> Entry:
-        """Records the changes as one entry, or raises InputError. If `joining` is the last entry, they are added to
-        it."""
+        """Records the changes as a new entry, or in `joining` if that is the last one. Raises InputError."""
         with self.folder.writing() as opened:
             state = self.state_in(opened)
             accepted = admitted(changes(state) if callable(changes) else changes, state)

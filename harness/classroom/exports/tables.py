@@ -71,8 +71,7 @@ def case_rows(overview: Overview) -> list[list[Cell]]:
 
 
 def canvas_rows(grades: Sequence[Grade], assignment: str, so_far: bool = False) -> list[list[Cell]]:
-    """The rows of canvas.csv. It leaves out students without a total, since a blank erases a grade, and anonymous
-    ids."""
+    """The rows of canvas.csv. It omits anonymous ids, and students without a total, since a blank erases a grade."""
     rows: list[list[Cell]] = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", assignment]]
     for grade in grades:
         who, total = grade.who, "EX" if grade.status == EXCUSED else _points(grade.so_far if so_far else grade.total)

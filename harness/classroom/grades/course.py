@@ -123,8 +123,7 @@ class Student(NamedTuple):
 
     @property
     def work_keys(self) -> tuple[str, ...]:
-        """The keys of all attempts and regraded files so far. A new decision stores them, to tell later work from
-        them."""
+        """The keys of all attempts and regraded files. A new decision stores them, to recognise later work."""
         regraded = (each.digest for each in all_of(self.decisions, Regrade))
         return tuple(dict.fromkeys([*(each.key for each in self.copies), *regraded]))
 

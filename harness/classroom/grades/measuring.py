@@ -71,8 +71,7 @@ class Measurer:
 
 
 def measurement_key(student: str, solver: Solver, rubric: Rubric) -> str:
-    """A digest of all that a measurement depends on. That includes the student, since it may quote their file's
-    name."""
+    """A digest of all that a measurement depends on. The student is part of it, since it may quote a file's name."""
     kind = rubric.kind(solver.part)
     limits = {name: float(value) for name, value in rubric.limits._asdict().items() if name not in _LIMITS_OF_INTAKE}
     fields = [rubric.rules, rubric.trials, rubric.seed] if kind.field_type else []

@@ -82,8 +82,7 @@ class Roll:
         return found
 
     def find(self, typed: str) -> Identity:
-        """The student with this id, as a person types it or a spreadsheet leaves it. Raises InputError if there is
-        none."""
+        """The student with this id, as typed or as a spreadsheet left it. Raises InputError if there is none."""
         if typed in self.students:
             return self.students[typed]
         matches = self._by_loose_id.get(as_a_spreadsheet_keeps_it(typed), [])

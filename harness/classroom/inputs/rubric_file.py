@@ -83,8 +83,7 @@ def edit_in(state: ClassState) -> Edit:
 
 
 def write_rubric(state: ClassState, is_read: bool) -> None:
-    """Writes rubric.toml from the log, but leaves a person's edit alone unless that `is_read`. Hold the folder's
-    lock."""
+    """Writes rubric.toml from the log, but keeps a person's edit unless that `is_read`. Hold the folder's lock."""
     folder, rubric, written = state.folder, state.course.rubric, _as_written(state.folder)
     text, code = text_of(rubric), rubric.puzzle.text
     with suppress(InputError):
@@ -108,8 +107,7 @@ def _is_unedited(state: ClassState) -> bool:
 
 
 def rubric_given(given: Overrides, state: ClassState | None) -> tuple[Rubric, set[str]]:
-    """The command's rubric, and the keys that its file states. Options override that file, and it the folder's
-    rubric."""
+    """The command's rubric, and the keys that its file states. Options win, then that file, then the folder's."""
     own, stated = state.plain_rubric if state else None, set[str]()
     if path := given.rubric_path:
         text = read_text(path)

@@ -16,8 +16,7 @@ from harness.support.text import plural
 
 
 def sheet_changes(paths: Sequence[Path], drops_others: bool, state: ClassState) -> list[Change]:
-    """The changes that the sheets make. An unchanged row keeps its place in the order, so it overrides nothing
-    newer."""
+    """The sheets as changes. An unchanged row keeps its place in the order, so it overrides nothing newer."""
     by_name: dict[str, Path] = {}
     for path in paths:
         if by_name.setdefault(path.name.casefold(), path).resolve() != path.resolve():

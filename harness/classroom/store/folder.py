@@ -121,8 +121,7 @@ def require_locks(folder: Path) -> None:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    """Waits for a lock on `path`, an empty SQLite database. It holds between threads and processes, and ends with a
-    kill."""
+    """Waits for a lock on `path`, an empty SQLite file. It binds threads and processes, and a kill releases it."""
     try:
         connection = sqlite3.connect(path, timeout=_SECONDS_A_TRY, isolation_level=None)
     except sqlite3.Error as error:

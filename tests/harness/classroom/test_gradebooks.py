@@ -56,7 +56,8 @@ def test_an_export_gives_its_system_and_only_its_real_people(system):
 def test_the_upload_says_who_is_who_and_holds_no_grades_but_ours(system):
     upload = filled(book_of(system), [74.8351, 0, None])
     after = [PEOPLE[0]._replace(grade="74.84"), PEOPLE[1]._replace(grade="0.00"), PEOPLE[2]]
-    assert upload == (roster_bytes(system, after, upload_rows), [])
+    assert (upload.data, upload.warnings) == (roster_bytes(system, after, upload_rows), [])
+    assert list(upload.cells.values()) == ["74.84", "0.00"]
 
 
 @pytest.mark.parametrize(

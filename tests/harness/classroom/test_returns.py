@@ -128,4 +128,4 @@ def test_nobody_gets_the_feedback_of_one_who_shares_their_file():
 
 
 def test_other_systems_have_nothing_to_upload():
-    assert feedback_zip([canvas("1", "doe_1_2_a.c", layout="blackboard")]) == (b"", [])
+    assert feedback_zip([canvas("1", "doe_1_2_a.c", layout="blackboard")]) == (b"", [], {})
