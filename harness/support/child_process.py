@@ -29,6 +29,8 @@ class ChildProcess:
         pipe, errors = subprocess.PIPE, subprocess.DEVNULL if is_quiet else None
         command = [sys.executable, "-m", __name__]
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, cwd=_HOME)
+        # A child that dies between calls is reaped at once.
+        threading.Thread(target=self._process.wait, daemon=True).start()
 
     @property
     def is_alive(self) -> bool:
