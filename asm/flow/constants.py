@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from asm.dialect import HI_LO, signed
+from asm.dialect import HI_LO, Control, signed
 from asm.flow.blocks import (
     RegisterSet,
     register_set,
@@ -39,18 +39,28 @@ class Known(NamedTuple):
         return None if base is None else signed(base + instruction.value)
 
 
-def known_before_each(program: Program, interrupts: Mapping[int, Interrupt]) -> Iterator[Known]:
-    """One `Known` for each instruction. At a loop's head or a return, it is only what holds throughout the program."""
+def known_before_each(program: Program, interrupts: Mapping[int, Interrupt], hopeful: bool = False) -> Iterator[Known]:
+    """One `Known` for each instruction. At a loop's head or a return, it is only what holds throughout the program.
+
+    With `hopeful`, every jump through a register is taken for a return. That is quicker, and may claim too much.
+    """
     instructions, dialect = program.instructions, program.dialect
     at_start = {0: 0, dialect.stack_pointer: dialect.stack_top, dialect.link: program.return_address}
     throughout = _known_throughout(program, interrupts, at_start)
-    unforeseen = _unforeseen_entries(program, interrupts)
+    unforeseen = {
+        at for index in range(len(instructions)) if (at := program.target_of(index)) is not None and at <= index
+    }
+    if not hopeful:
+        graph = Graph(program, Surroundings(interrupts, watched=()))
+        unforeseen.update(range(len(instructions)) if computed_jump(graph) else graph.successors[graph.after_indirect])
     stores = any(each.operation.group == "store" for each in instructions)
     data = {} if stores or swi_may_write_memory(program, interrupts) else program.data
     waiting = {0: Known(throughout.constants | at_start, register_set(at_start))}
+    follows_call = False
     for index, instruction in enumerate(instructions):
         known = waiting.pop(index, throughout)
-        known = throughout if index in unforeseen else known
+        known = throughout if index in unforeseen or follows_call else known
+        follows_call = instruction.control is Control.CALL
         yield known
         for written in filter(None, registers_written(instruction, interrupts)):
             constants = {number: value for number, value in known.constants.items() if number != written}
@@ -98,12 +108,3 @@ def _known_throughout(program: Program, interrupts: Mapping[int, Interrupt], at_
                 given.add(written)
     single = {number: each.pop() for number, each in held.items() if len(each) == 1}
     return Known({number: value for number, value in single.items() if value is not None}, register_set(given))
-
-
-def _unforeseen_entries(program: Program, interrupts: Mapping[int, Interrupt]) -> range | set[int]:
-    """The instructions that a jump back or a jump through a register may lead to."""
-    graph, indexes = Graph(program, Surroundings(interrupts, watched=())), range(len(program.instructions))
-    if computed_jump(graph):
-        return indexes
-    loop_heads = {target for index in indexes for target in graph.successors[index] if target <= index}
-    return {*loop_heads, *graph.successors[graph.after_indirect]}

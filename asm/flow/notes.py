@@ -23,9 +23,16 @@ _Reason = tuple[str, str]
 
 def notes_on_source(program: Program, interrupts: Mapping[int, Interrupt], memory_bytes: int) -> list[Remark]:
     certain_faults = CertainFaults(program, interrupts, memory_bytes)
+    # Most programs have no note even on hopeful terms, and so need no graph.
+    if not _notes_from(program, certain_faults, known_before_each(program, interrupts, hopeful=True)):
+        return []
+    return _notes_from(program, certain_faults, known_before_each(program, interrupts))
+
+
+def _notes_from(program: Program, certain_faults: "CertainFaults", facts: Iterable[Known]) -> list[Remark]:
     notes: list[Remark] = []
     departures = []
-    for index, known in enumerate(known_before_each(program, interrupts)):
+    for index, known in enumerate(facts):
         if len(notes) < _MOST_CERTAIN_FAULTS and (fault := certain_faults.at(index, known)):
             notes.append(_note(program, index, *fault))
         if departure := departure_in_source(program, index, known):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asm.misasim.dialect import OPERATIONS
+from asm.misasim.dialect import MISASIM
 from harness.similarity.readers.graph import Vertex
 from harness.similarity.readers.steps import digest
 from harness.similarity.readers.tokens import Token
@@ -19,7 +19,8 @@ _MOST_PATHS = 24
 _RUN_OF_TOKENS = 10
 _TOKENS_TO_A_VERTEX = 5
 _KEYWORDS = {
-    *OPERATIONS, "$0", "$zero", "and", "break", "case", "class", "continue", "def", "do", "elif", "else", "for", "if",
+    *MISASIM.operations, "$0", f"${MISASIM.registers[0]}",
+    "and", "break", "case", "class", "continue", "def", "do", "elif", "else", "for", "if",
     "in", "not", "or", "range", "return", "switch", "while",
 }  # fmt: skip
 # Easy to add or drop without changing anything.

@@ -8,6 +8,7 @@ from enum import Enum
 from itertools import islice
 from typing import NamedTuple
 
+from asm.misasim.dialect import MISASIM
 from harness.similarity.programs import Program
 from harness.similarity.readers.graph import Vertex
 from harness.similarity.readers.steps import digest
@@ -103,7 +104,8 @@ def _executions(vertices: list[Vertex]) -> Iterator[tuple[str, int, str]]:
     """A small count agrees by chance, and one that equals a count of moves only shows that the moves were the same."""
     of_moves = Counter[str]()
     plain = set()
-    for vertex in {vertex.line: vertex for vertex in vertices if vertex.operation.startswith("swi")}.values():
+    interrupt = MISASIM.idioms["interrupt"]
+    for vertex in {vertex.line: vertex for vertex in vertices if vertex.operation.startswith(interrupt)}.values():
         of_moves[vertex.operation] += vertex.executions
         plain.add(vertex.executions)
     plain |= set(of_moves.values())

@@ -12,7 +12,7 @@ _LONGEST_NAME = 80
 
 
 class InterruptUse(NamedTuple):
-    """The registers that one `swi` reads, and those that it writes."""
+    """The registers that one interrupt reads, and those that it writes."""
 
     reads: tuple[int, ...]
     writes: tuple[int, ...]
@@ -41,7 +41,7 @@ class Program:
     executions: Sequence[int] = field(default=(), hash=False)
     # Each failed trial's number or failed check's name, with the kind of its fault.
     failures: Sequence[tuple[int | str, str]] = field(default=(), hash=False)
-    # By the number after `swi`. One that is not listed is taken to read $1 to $4, and perhaps to write them.
+    # By the interrupt's number. One that is not listed is taken to read $1 to $4, and perhaps to write them.
     interrupts: Mapping[int, InterruptUse] = field(default_factory=dict, hash=False)
 
 

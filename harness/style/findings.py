@@ -136,7 +136,7 @@ def _stretches(source: _Source) -> Iterator[Finding]:
 
 
 def _comments_on(function: Function, lines: list[Line]) -> list[Line]:
-    """Those just above it or its prototype, beside its header, and at the start of its body."""
+    """The comments just above a function or its prototype, beside its header, and at the start of its body."""
     near = lines[function.first - 1 : function.body + 1] + lines[function.declared - 1 : function.declared]
     for first in {function.first, function.declared}:
         for line in reversed(lines[max(0, first - 6) : first - 1]):

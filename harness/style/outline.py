@@ -58,7 +58,7 @@ class Outline:
 
 
 def fewest_misaligned(misaligned_with: Callable[[int], list[int]], lines: list[Line]) -> list[int]:
-    """Nobody knows how wide the author's tabs were, so the kindest width counts."""
+    """The misaligned lines under the kindest width of tab, since nobody knows the author's."""
     widths = (8, 4, 2, 3) if any("\t" in line.text for line in lines) else (8,)
     fewest = min(map(misaligned_with, widths), key=len)
     return sorted(fewest)

@@ -46,7 +46,7 @@ def is_page_or_picture(path: Path) -> bool:
 
 
 def holds_source(path: Path) -> bool:
-    """Any archive is taken to hold some, except a bundle of msweep's. Raises OSError."""
+    """Whether the file holds source code. An archive does, unless it is a bundle of msweep's. Raises OSError."""
     start = _start_of(path)
     if _ARCHIVE.match(start):
         return not (start.startswith(b"msweep/run.sh\0") or _is_zipped_bundle(path))

@@ -17,6 +17,8 @@ class Row(NamedTuple):
 
 
 class Change(NamedTuple):
+    """One thing that was rewritten, with what it costs."""
+
     # Of the original source.
     line: int
     what: str
@@ -88,7 +90,7 @@ class Draft:
         return self.rows[at.line - 1].origin
 
     def whole(self, statement: Statement) -> Token:
-        """Without its labels."""
+        """The statement as one token, without its labels."""
         assert statement.opcode
         return span(self.line(statement.opcode), statement.opcode, (statement.operands or [statement.opcode])[-1])
 
@@ -99,7 +101,7 @@ class Draft:
         self.reasons[self.origin(at)] = reason
 
     def apply(self, fixes: Iterable[Fix]) -> None:
-        """Of two fixes that overlap, the wider is taken. A row that a fix empties is dropped."""
+        """Makes the fixes, and drops the rows that they empty. Of two that overlap, the wider is taken."""
         by_line: dict[int, list[Fix]] = {}
         for fix in sorted(fixes, key=lambda fix: (fix.at.line, fix.at.column, -len(fix.at.text))):
             taken = by_line.setdefault(fix.at.line, [])
@@ -141,7 +143,7 @@ def _fixed(text: str, fixes: list[Fix]) -> list[str]:
 
 
 def with_comment(code: str, old_code: str, comment: str) -> str:
-    """The comment stays in its column if there is room."""
+    """New code with the old comment, which stays in its column if there is room."""
     gap = old_code[len(old_code.rstrip()) :]
     room = len(old_code.expandtabs()) - len(code.expandtabs())
     if room < 1:

@@ -20,7 +20,7 @@ class Fixed(NamedTuple):
     rows: list[Row]
     changes: list[Change]
     left: list[Left]
-    # If not, the rows are the original's, and there are no changes.
+    # Whether the result builds. If not, the rows are the original's, and there are no changes.
     builds: bool
 
     @property
@@ -38,7 +38,7 @@ def fix_source(
     zero_space: bool = False,
     keep_places: bool = False,
 ) -> Fixed:
-    """`source` has LF line ends. With `strict`, the result must build in MiSaSiM.
+    """Rewrites a source that has LF line ends. With `strict`, the result must build in MiSaSiM.
 
     With `zero_space`, `.space` becomes words of zero. With `keep_places`, a statement that does nothing becomes an
     instruction that does nothing, so that a run can count it.

@@ -89,7 +89,7 @@ class Checked:
 
     @property
     def is_refused(self) -> bool:
-        """A huge or binary file gets no help, and no edit."""
+        """Whether the file is huge or binary, and so gets no help and no edit."""
         return bool(self.obstacle and not self.source)
 
     def shown(self, diagnostic: Diagnostic) -> types.Diagnostic:

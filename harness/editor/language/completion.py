@@ -68,7 +68,7 @@ def _offers(checked: Checked, before: str, typed: str) -> Iterator[_Offer]:
 
 
 def _labels(checked: Checked, wants_code: bool) -> Iterator[_Offer]:
-    """A jump never goes to data. Any label can be a number, and data comes first there."""
+    """Every label, with those of data first. Where a jump's target is wanted, only those of code."""
     labels, data = definitions(checked.document), data_labels(checked.document)
     for name in sorted(labels, key=lambda name: name not in data):
         if not (wants_code and name in data):

@@ -20,14 +20,14 @@ def is_label_name(text: str) -> bool:
 
 
 def _words_in(operands: list[Token]) -> Iterator[Token]:
-    """`Table($2)` holds two."""
+    """The words of the operands. `Table($2)` holds two."""
     for operand in operands:
         for found in _WORD.finditer(operand.text):
             yield Token(found[0], operand.line, operand.column + found.start())
 
 
 def definitions(document: Document) -> dict[str, Token]:
-    """The first of each name, in the file's order."""
+    """The first definition of each label, in the file's order."""
     found: dict[str, Token] = {}
     for statement in document.statements.values():
         for label in statement.labels:
@@ -37,7 +37,7 @@ def definitions(document: Document) -> dict[str, Token]:
 
 
 def data_labels(document: Document) -> set[str]:
-    """A label on a line of its own marks what comes next."""
+    """The labels that name data. One on a line of its own marks what comes next."""
     found: set[str] = set()
     is_data = False
     for labels, opcode, _ in reversed(document.statements.values()):
@@ -110,7 +110,7 @@ def _refusal(message: str) -> JsonRpcException:
 
 
 def outline(checked: Checked, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
-    """A label reaches to the last statement before the next label or section."""
+    """A symbol for each label. It reaches to the last statement before the next label or section."""
     document, defined = checked.document, definitions(checked.document)
     program = checked.assembly.program
     addresses = program.code_labels | program.data_labels if program else {}

@@ -52,14 +52,14 @@ class Played(NamedTuple):
 
 
 def in_haste(rubric: Rubric) -> Rubric:
-    """With limits that an endless loop passes in a moment. A run that passes none is the same under both."""
+    """The rubric with limits so low that an endless loop ends in a moment. A run within them is unchanged."""
     limits = rubric.limits
     instructions, moves = min(limits.executed_instructions, _HASTY_INSTRUCTIONS), min(limits.moves, _HASTY_MOVES)
     return rubric._replace(limits=limits._replace(executed_instructions=instructions, moves=moves, in_a_row=1))
 
 
 def play(source: str, rubric: Rubric) -> Played:
-    """For a program that builds. Raises GraderError."""
+    """Plays and scores a program that builds. Raises GraderError."""
     seed = fixed_seed(rubric)
     plan = make_plan(rubric, trials=min(rubric.trials, _MOST_TRIALS), seed=seed)._replace(keep=Keep.SHOWN_FAULTS)
     part = measure(Solver(plan.rubric.kind_in("mips").name, "", "mips", source), plan, with_profile=True)
@@ -85,7 +85,7 @@ def _line_costs(part: AssemblyPart, kind: PuzzleAssembly, attempt: Attempt) -> l
 
 
 def _first_failure(part: AssemblyPart, score: Score, kind: PuzzleAssembly) -> FirstFailure | None:
-    """The one that leads the report of `msweep grade`."""
+    """The failure that leads the report of `msweep grade`."""
     failures = worth_showing(part, score)
     if not failures:
         return None
@@ -96,7 +96,7 @@ def _first_failure(part: AssemblyPart, score: Score, kind: PuzzleAssembly) -> Fi
 
 
 def _runaway(part: AssemblyPart, kind: PuzzleAssembly) -> FirstFailure | None:
-    """A fault before the limit is certain. The limit itself may be one of `in_haste`, so it is not quoted."""
+    """The first fault of the first trial that ran too long. The limit may be a lowered one, so it is not quoted."""
     numbers = part.failures_by_kind().get(FaultKind.STEP_LIMIT)
     if not numbers:
         return None

@@ -1,7 +1,6 @@
 """The open files, and what follows each change: diagnostics at once, and the score after a pause.
 
-The event loop only passes messages. Files are read in one thread, and programs are played in the worker's process.
-"""
+The event loop only passes messages. Files are read in one thread, and programs are played in the worker's process."""
 
 import asyncio
 import json
@@ -16,8 +15,15 @@ from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcParseError
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcMethodNotFound,
+    JsonRpcParseError,
+)
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from harness.editor.language import actions, completion, hover, labels
 from harness.editor.language import formatter as formatting
@@ -25,7 +31,6 @@ from harness.editor.language.checked_file import Checked, Choices
 from harness.editor.language.document import Document
 from harness.editor.language.live import Live
 from harness.editor.language.live_run import Played, in_haste
-from harness.editor.language.protocol import AnsweringProtocol
 from harness.editor.language.worker import Worker
 from harness.editor.workspace import rubric_file_for
 from harness.model.rubric import Rubric
@@ -56,6 +61,49 @@ _FEATURES: dict[str, tuple[Callable[[Checked, Any], object], object]] = {
     types.TEXT_DOCUMENT_FORMATTING: (formatting.formatting, None),
     types.TEXT_DOCUMENT_RANGE_FORMATTING: (formatting.range_formatting, None),
 }
+
+
+class AnsweringProtocol(LanguageServerProtocol):
+    """Answers a request that cannot be read with an error. pygls alone would leave its client waiting for ever."""
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        try:
+            return super().structure_message(data)  # type: ignore[no-untyped-call, unused-ignore]
+        except JsonRpcException:
+            return data
+
+    def handle_message(self, message: Any) -> None:
+        if isinstance(message, dict):
+            if "result" not in message and "error" not in message and ("id" in message or "method" not in message):
+                self.refuse(message.get("id"), self._what_is_wrong(message))
+        elif not hasattr(message, "jsonrpc"):
+            self.refuse(None, JsonRpcInvalidRequest("a message must be a JSON object"))
+        elif (
+            (self._shutdown or message.jsonrpc != self.VERSION)
+            and hasattr(message, "method")
+            and hasattr(message, "id")
+        ):
+            self.refuse(message.id, JsonRpcInvalidRequest("the server has shut down, or this is not JSON-RPC 2.0"))
+        else:
+            super().handle_message(message)
+
+    def _what_is_wrong(self, request: dict[str, Any]) -> JsonRpcException:
+        method = request.get("method")
+        if "jsonrpc" not in request or not isinstance(method, str):
+            return JsonRpcInvalidRequest("a request needs the keys jsonrpc, id and method")
+        if method in self.fm.features or method in self.fm.builtin_features:
+            return JsonRpcInvalidParams(f"the params are not those of {method}")
+        return JsonRpcMethodNotFound(f"there is no method {method[:80]}")
+
+    def refuse(self, request_id: object, error: JsonRpcException) -> None:
+        known_id = request_id if isinstance(request_id, int | str) else None
+        found: types.ResponseError = error.to_response_error()
+        answer = {"code": found.code, "message": found.message}
+        self._send_data({"jsonrpc": self.VERSION, "id": known_id, "error": answer})
+
+    @property
+    def has_shut_down(self) -> bool:
+        return self._shutdown
 
 
 @dataclass

@@ -367,7 +367,7 @@ async def test_formatting_changes_no_program_and_settles_at_once(editor):
     for path in paths[::3]:
         file = editor.open(path.read_text())
         once = await file.formatted()
-        assert assemble(once).program[:-1] == assemble(file.text).program[:-1]
+        assert assemble(once).program._replace(lines=()) == assemble(file.text).program._replace(lines=())
         assert await file.change(once).formatted() == once
         file.close()
 
