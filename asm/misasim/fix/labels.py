@@ -42,9 +42,7 @@ def respell_labels(draft: Draft) -> None:
     fixes = []
     for label in (label for each in statements for label in each.labels):
         old = label.text
-        is_something_else = syntax.NUMBER.fullmatch(old) or (
-            old[0] == "$" and syntax.register_meant(old) is not None
-        )
+        is_something_else = syntax.NUMBER.fullmatch(old) or (old[0] == "$" and syntax.register_meant(old) is not None)
         if not _FOREIGN_LABEL.fullmatch(old) or is_something_else or (old.isalnum() and old[0].isalpha()):
             continue
         if old not in renamed:
