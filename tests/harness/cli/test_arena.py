@@ -52,10 +52,10 @@ def test_a_copy_without_solvers_says_so(tmp_path):
     (tmp_path / "solvers").mkdir()
     for name in ("__init__.py", "catalog.py"):
         shutil.copy(ROOT / "solvers" / name, tmp_path / "solvers")
-    refused = msweep("arena", "exact", cwd=tmp_path)
+    refused = msweep("arena", "exact", cwd=tmp_path, env={})
     assert refused.returncode == 2
     assert "this copy of msweep has no bundled solvers" in refused.stderr
-    played = msweep("play", "--seed", 2, cwd=tmp_path, stdin="h\nc 0 9\n")
+    played = msweep("play", "--seed", 2, cwd=tmp_path, env={}, stdin="h\nc 0 9\n")
     assert "This copy of msweep has no solver to give hints.\n" in played.stdout
     assert played.stdout.endswith("You hit a mine, game over.\n")
 
