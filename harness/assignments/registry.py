@@ -47,7 +47,7 @@ def parse_rubric(
     must_load: bool = True,
     puzzle_code: str = "",
 ) -> Rubric:
-    """Reads a rubric's text. A puzzle file that it names needs `folder`, even if `puzzle_code` gives the code."""
+    """Reads a rubric's text. It may name a puzzle's file only if `folder` says where that is."""
     try:
         document = parse_toml(text)
         own_puzzle = general_keys(document)["puzzle"]

@@ -1,4 +1,4 @@
-"""Decisions and cases as a page lists them."""
+"""Decisions and cases as JSON, for the lists of the review app."""
 
 from collections.abc import Sequence
 

@@ -60,7 +60,7 @@ class OldMeasurement(NamedTuple):
 
 
 class Chosen(NamedTuple):
-    """The files that format 1 had chosen. It kept no others."""
+    """The files that counted in a results folder of format 1, which kept no other files of a student."""
 
     measurements: tuple[OldMeasurement, ...] = ()
     listing: str = ""

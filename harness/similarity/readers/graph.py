@@ -115,7 +115,7 @@ class _Builder:
         ]
 
     def _makers(self, origin: Origin) -> list[int]:
-        """The steps behind a value, past those that only pass one on."""
+        """The steps that compute a value. A step that only copies it is replaced by the steps that it copies from."""
         if origin not in self._makers_of:
             makers, seen, waiting = [], set[int](), list(origin)
             while waiting and len(seen) < 4 * MOST_SOURCES:
