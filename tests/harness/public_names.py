@@ -69,7 +69,7 @@ def option_names():
     commands = {name: group.get_command(context, name) for name in group.list_commands(context)}
     for name, command in {**commands, "msweep": group, "P-S-V": import_module("harness.cli.course").command}.items():
         yield f"option {name}"
-        for parameter in (each for each in command.get_params(context) if each.name != "help"):
+        for parameter in (each for each in command.get_params(context) if "--help" not in each.opts):
             for spelling in parameter.opts if isinstance(parameter, click.Option) else ["ARGUMENT"]:
                 yield f"option {name} {spelling}"
                 # The rubric checks the names of parts.
