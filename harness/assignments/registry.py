@@ -1,5 +1,6 @@
 """The assignments that msweep ships, and reading the rubric that chooses one and sets it up."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from harness.assignments.console.checks import FILE as CONSOLE_FILE
@@ -10,7 +11,7 @@ from harness.model.kind import Assignment
 from harness.model.rubric import PuzzleChoice, Rubric, general_keys, make_rubric, names_a_file
 from harness.model.tables import Toml, keys_of, parse_toml
 from harness.parts.played.kind import PuzzleAssembly
-from harness.parts.played.puzzle_source import METRICS, PuzzleSource, find_puzzle
+from harness.parts.played.puzzle_source import METRICS, PLAIN, PuzzleSource, find_puzzle
 from harness.support.errors import InputError
 from harness.support.text import read_text
 
@@ -36,7 +37,7 @@ def read_rubric(
     Without `must_load`, a puzzle that does not load is no error here, and leaves its part not graded.
     """
     text = read_text(path) if path else ""
-    return parse_rubric(text, str(path), puzzle, path.parent if path and is_trusted else None, must_load)
+    return parse_rubric(text, str(path), puzzle, path.parent if path else None, must_load, is_trusted=is_trusted)
 
 
 def parse_rubric(
@@ -46,14 +47,18 @@ def parse_rubric(
     folder: Path | None = None,
     must_load: bool = True,
     puzzle_code: str = "",
+    files: Mapping[str, bytes] | None = None,
+    is_trusted: bool = True,
 ) -> Rubric:
-    """Reads a rubric's text. It may name a puzzle's file only if `folder` says where that is."""
+    """Reads a rubric's text. The files that it names come from `files`, or else from `folder`."""
     try:
         document = parse_toml(text)
+        if "part" in document:
+            return _with_own_parts(document, text, name, puzzle, folder, must_load, files, is_trusted)
         own_puzzle = general_keys(document)["puzzle"]
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
-    puzzle = puzzle or _located(own_puzzle, name, folder)
+    puzzle = puzzle or _located(own_puzzle, name, folder if is_trusted else None)
     source = PuzzleSource(puzzle, puzzle_code) if puzzle_code else find_puzzle(puzzle)
     if must_load:
         source.load()
@@ -73,6 +78,33 @@ def parse_rubric(
             assignment=Assignment(f"Puzzle {Path(source.name).stem}", (rubric.kind(assembly.name),))
         )
     return rubric._replace(puzzle=PuzzleChoice(source.name, source.text, overrides))
+
+
+def _with_own_parts(
+    document: Toml,
+    text: str,
+    name: str,
+    puzzle: str | None,
+    folder: Path | None,
+    must_load: bool,
+    files: Mapping[str, bytes] | None,
+    is_trusted: bool,
+) -> Rubric:
+    from harness.model.places import Mistake, line_of
+    from harness.parts.checked.reading import own_rubric, reader_of
+
+    if puzzle and puzzle != PLAIN:
+        raise InputError(f"--puzzle does not go with {name}, whose parts name their own puzzles")
+    distrust = "" if is_trusted else f"If you trust it, give --rubric {name}"
+    try:
+        rubric = own_rubric(document, reader_of(folder, files), distrust)
+    except Mistake as mistake:
+        line = line_of(mistake.path, f"{text}\n")
+        raise InputError(f"{name}{f', line {line}' if line else ''}: {mistake}") from None
+    for kind in rubric.kinds if must_load else ():
+        if source := getattr(kind, "puzzle", None):
+            source.load()
+    return rubric
 
 
 def _located(puzzle: str, rubric_name: str, folder: Path | None) -> str:

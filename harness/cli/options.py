@@ -57,6 +57,9 @@ visibility = click.option(
     type=click.Choice(["visible", "after_due_date", "after_published", "hidden"]),
     help="When Gradescope shows students their results. Default: practice at once, the score after the due date.",
 )
+cases = click.option(
+    "--case", "cases", multiple=True, metavar="NAME", help="A case of the rubric, to run and show in full. Repeatable."
+)
 submission_metadata = click.option(
     "--submission-metadata",
     type=Path,

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar, NamedTuple
 
@@ -56,6 +56,11 @@ class Kind(ABC):
     listed_style_items: tuple[StyleItem, ...] | None = None
     # Its own due time, if the rubric gives one. `Rubric.late_rule` has the one in force.
     due: datetime | None = None
+    # For a teacher's own part: its [[part]] table as written, and the files that this names, by path from the rubric.
+    keys: Toml | None = field(default=None, compare=False)
+    files: Mapping[str, bytes] = field(default_factory=dict, hash=False)
+    starter: str = ""
+    reference: Solver | None = None
 
     # Follows "the file is", as in "a console game".
     title: ClassVar[str]
@@ -92,7 +97,7 @@ class Kind(ABC):
 
     def starter_files(self) -> dict[str, str]:
         """What `init` writes, by name."""
-        return {}
+        return {self.file: self.starter} if self.starter else {}
 
     def first_step(self, options: str) -> str:
         """What to do with the starter files. Commands need `options` to find the kit's puzzle."""
@@ -126,6 +131,10 @@ class Kind(ABC):
     @abstractmethod
     def measure(self, solver: Solver, plan: PartPlan) -> Part:
         """Builds and runs the solver. Raises GraderError or OSError when the failure is not the student's."""
+
+    def prepared(self, plan: PartPlan) -> "Kind":
+        """The kind with the work done that is the same for every student. `measure` does without, and reports failures."""
+        return self
 
     def add_profile(self, part: Any, plan: PartPlan) -> None:  # noqa: B027
         """Measures where the program's costs arise, if this kind has any."""

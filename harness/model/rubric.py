@@ -31,6 +31,8 @@ from harness.support.text import one_line
 
 FILE_NAME = "msweep.toml"
 MAX_SEED = 2**64 - 1
+# Where the template goes on for a teacher's own parts, each of which names its own puzzle.
+_AFTER_THE_PUZZLE = '# "handout"'
 
 _NAME = Allowed("a name or a file in quotes", lambda value: type(value) is str and value.isprintable() and bool(value))
 
@@ -41,6 +43,9 @@ class _GeneralKeys:
     trials: Annotated[int, whole(1, MAX_TRIALS)]
     seed: Annotated[int, whole(0, MAX_SEED)]
     cap: Annotated[float, number(0.01, 1_000_000)]
+
+
+GENERAL_KEYS = keys_of(_GeneralKeys)
 
 
 class PuzzleChoice(NamedTuple):
@@ -80,6 +85,16 @@ class Rubric(NamedTuple):
     def kinds(self) -> tuple[Kind, ...]:
         return self.assignment.parts
 
+    @property
+    def has_own_parts(self) -> bool:
+        """Whether its parts are a teacher's, from [[part]] tables."""
+        return any(kind.keys is not None for kind in self.kinds)
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """The files that its own parts name, by path from its folder."""
+        return {path: data for kind in self.kinds for path, data in kind.files.items()}
+
     def with_kinds(self, kinds: Iterable[Kind]) -> "Rubric":
         return self._replace(assignment=self.assignment._replace(parts=tuple(kinds)))
 
@@ -92,7 +107,8 @@ class Rubric(NamedTuple):
             if kind.name == name:
                 return kind
         parts = " and ".join(kind.name for kind in self.kinds)
-        raise InputError(f"the puzzle {self.puzzle.name} has no part {one_line(name)[:40]}, only {parts}")
+        owner = self.assignment.name if self.has_own_parts else f"the puzzle {self.puzzle.name}"
+        raise InputError(f"{owner} has no part {one_line(name)[:40]}, only {parts}")
 
     def kind_in(self, language: str) -> Kind:
         """The first part that may be written in this language, of which there must be one."""
@@ -210,12 +226,26 @@ def _from_toml(text: str) -> object:
 def rubric_text(rubric: Rubric) -> str:
     """The commented default file, holding this rubric's values."""
     tables = [
-        *((kind.table_name, _table_text(kind)) for kind in rubric.kinds),
+        *(
+            (kind.table_name, _table_text(kind)) if kind.keys is None else ("[part]", _own_text(kind))
+            for kind in rubric.kinds
+        ),
         ("late", filled_in(_template("late"), rubric.late._asdict())),
         ("limits", filled_in(_template("limits"), rubric.limits._asdict())),
     ]
     general = filled_in(_template("rubric"), {**rubric._asdict(), "puzzle": rubric.puzzle.name})
+    if rubric.has_own_parts:
+        general = f"name = {as_toml(rubric.assignment.name)}\n{general[general.index(_AFTER_THE_PUZZLE) :]}"
     return "\n".join([general, *(f"[{name}]\n{text}" for name, text in tables)])
+
+
+def _own_text(kind: Kind) -> str:
+    def lines(table: Toml) -> str:
+        return "".join(f"{key} = {as_toml(value)}\n" for key, value in table.items() if value is not None)
+
+    keys: Toml = {**(kind.keys or {}), "due": kind.due}
+    cases = keys.pop("case", ())
+    return lines(keys) + "".join(f"\n[[part.case]]\n{lines(case)}" for case in cases)
 
 
 def _table_text(kind: Kind) -> str:

@@ -3,6 +3,7 @@
 A table is a record whose fields are annotated with what they allow. Its defaults are commented TOML.
 """
 
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, time
@@ -84,12 +85,21 @@ def unknown_key(key: str, prefix: str, known: Sequence[str]) -> ValueError:
 def as_toml(value: object) -> str:
     import json
 
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return f"[{', '.join(map(as_toml, value))}]"
+    if isinstance(value, dict):
+        pairs = (
+            f"{key if re.fullmatch('[A-Za-z0-9_-]+', key) else as_toml(key)} = {as_toml(value[key])}" for key in value
+        )
+        return f"{{ {', '.join(pairs)} }}"
     if isinstance(value, date | time):
         return value.isoformat()
-    # A JSON string is a TOML string too.
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value).lower()
+    # A JSON string is a TOML string too, except that TOML allows no DEL.
+    return (
+        json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        if isinstance(value, str)
+        else str(value).lower()
+    )
 
 
 def filled_in(template: str, values: Mapping[str, object]) -> str:

@@ -15,11 +15,17 @@ from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.parts import CheckedPart, Part
+from harness.parts.checked.cases import CasesPart
 from harness.trials.played import PlayedPart, Trial
 
 Record = TypeVar("Record")
 # A stored part names its class in the key "type", which is left out where its name implies it.
-_PART_TYPES: dict[str, type[Part]] = {"played": PlayedPart, "assembly": AssemblyPart, "checked": CheckedPart}
+_PART_TYPES: dict[str, type[Part]] = {
+    "played": PlayedPart,
+    "assembly": AssemblyPart,
+    "checked": CheckedPart,
+    "cases": CasesPart,
+}
 _IMPLIED_TYPES = {"P1-1": "played", "P1-2": "assembly", "console": "checked", "cs50": "checked"}
 
 

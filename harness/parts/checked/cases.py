@@ -1,5 +1,6 @@
 """A case, as the rubric gives it, and what was measured of a part that is checked by cases."""
 
+import codecs
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -36,6 +37,16 @@ class Case(NamedTuple):
 
     # For a case that a puzzle drew: the value of --field that gives it again.
     field: str = ""
+
+    @property
+    def expects_something(self) -> bool:
+        return bool(self.expect or self.writes) or (self.stdout, self.exit, self.returns) != (None, None, None)
+
+
+def saved_text(data: bytes) -> str:
+    """A file's text, with LF line ends and no byte order mark. Every other character stays, as it may be the point."""
+    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    return data.decode(encoding, errors="replace").replace("\r\n", "\n")
 
 
 class CaseFault(Word):

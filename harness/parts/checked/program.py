@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from importlib import import_module
 from pathlib import PurePosixPath
+from types import ModuleType
 from typing import NamedTuple
 
 from harness.model.parts import Diagnostic, Solver
@@ -93,8 +94,17 @@ class Program(ABC):
         return None
 
 
+def check_ban(language: str, name: str, dialect: str) -> None:
+    """Raises ValueError if the language's module has a function of this name, and knows no such thing to ban."""
+    if check := getattr(_module(language), "check_ban", None):
+        check(name, dialect)
+
+
+def _module(language: str) -> ModuleType:
+    return import_module(f"harness.parts.checked.{_MODULES[language]}")
+
+
 def built(job: Job) -> AbstractContextManager[Program]:
     """Each language's module has a function `build` with this signature."""
-    module = import_module(f"harness.parts.checked.{_MODULES[job.solver.language]}")
-    program: AbstractContextManager[Program] = module.build(job)
+    program: AbstractContextManager[Program] = _module(job.solver.language).build(job)
     return program

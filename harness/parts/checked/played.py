@@ -1,0 +1,29 @@
+"""A teacher's own part in assembly that is played on a puzzle."""
+
+from dataclasses import dataclass, replace
+
+from harness.model.kind import Kind
+from harness.parts.played.kind import PuzzleAssembly
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnPuzzle(PuzzleAssembly):
+    ban: tuple[str, ...] = ()
+    dialect: str = "misasim"
+
+    def recognises(self, source: str) -> bool:
+        return False
+
+    def starter_files(self) -> dict[str, str]:
+        starter = self.starter or self._facts.starter
+        return {self.file: starter} if starter else {}
+
+    def first_step(self, options: str) -> str:
+        return Kind.first_step(self, options)
+
+    def depends_on(self) -> list[object]:
+        return [*super().depends_on(), list(self.ban), self.dialect]
+
+    def with_race_baseline(self, baseline: float) -> Kind:
+        keys = {**(self.keys or {}), "dynamic_baseline": baseline}
+        return replace(super().with_race_baseline(baseline), keys=keys)
