@@ -125,6 +125,10 @@ class Dialect(NamedTuple):
     return_address: int
     # The registers that advice may give a new use, the most suitable first.
     spare_registers: tuple[int, ...]
+    # The calling convention. A function must leave the saved registers as it found them.
+    argument_registers: tuple[int, ...]
+    result_register: int
+    saved_registers: tuple[int, ...]
     # Mnemonics and snippets of code that tips offer, by what they are for.
     idioms: Mapping[str, str]
 

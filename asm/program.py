@@ -39,6 +39,11 @@ class Program(NamedTuple):
     data_end: int
     lines: tuple[str, ...]
     dialect: Dialect
+    # The index of the instruction at which a run starts, and the registers that a caller has set by then.
+    entry: int = 0
+    first_registers: tuple[tuple[int, int], ...] = ()
+    # If memory is confined: the only addresses that it may use, besides the words that a puzzle defines.
+    usable: tuple[range, ...] | None = None
 
     @property
     def return_address(self) -> int:

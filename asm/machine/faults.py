@@ -203,8 +203,13 @@ def _bad_access(state: State, instruction: Instruction) -> tuple[str, str, str] 
             "Check the index's range.",
         )
     if operation.group == "store" and (line := state.protecting_line(address)) is not None:
-        message = f"{did}, but these words were given by the {idioms['interrupt']} on line {line} and may only be read."
+        given = f"by the {idioms['interrupt']} on line {line}" if line else "at the start"
+        message = f"{did}, but these words were given {given} and may only be read."
         return HaltKind.BAD_ADDRESS, message, "Check the address, and keep your own values in other words."
+    is_closed = program.usable is not None and not any(address in each for each in program.usable)
+    if is_closed and state.word(address) is None:
+        message = f"{did}, but this assignment allows memory only for the input and the results."
+        return HaltKind.BAD_ADDRESS, message, "Check the index's range, and keep your own values in registers."
     if (operation.group == "store" and operation.width == 4) or state.word(address) is not None:
         return None
     where, tip = _undefined_word(state, instruction, address)

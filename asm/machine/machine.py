@@ -8,7 +8,7 @@ from mmap import mmap
 from operator import ge, ne
 from struct import iter_unpack
 
-from asm.dialect import HI_LO, MEMORY_BYTES, WORD_MASK
+from asm.dialect import HI_LO, MEMORY_BYTES, WORD_MASK, signed
 from asm.flow.blocks import Block, is_defined, register_set
 from asm.interrupts import Interrupt, Refusal
 from asm.machine import faults, layout
@@ -53,6 +53,7 @@ class Machine:
         self._length = len(program.instructions)
         self._stack_pointer, self._link = program.dialect.stack_pointer, program.dialect.link
         self._first_values = program.dialect.stack_top, program.return_address
+        self._first_written = signed(register_set(dict(program.first_registers)))
         self._never_storage = register_set([HI_LO, self._link])
         self._translation = translation = Translator(
             program, interrupts, memory_bytes, counting, watching, self._has_probes
@@ -81,7 +82,10 @@ class Machine:
             self._counters[:] = bytes(len(self._counters))
         if self._record is not None:
             self._record[:] = bytes(len(self._record))
-        report[layout.WRITTEN] = report[layout.RAISED] = self.executed = self.index = self.line = 0
+        report[layout.RAISED] = self.executed = self.line = 0
+        report[layout.WRITTEN], self.index = self._first_written, self.program.entry
+        for register, value in self.program.first_registers:
+            report[register] = value
         report[self._stack_pointer], report[self._link] = self._first_values
         self._entry = self._translation.start
         self._refusal = None

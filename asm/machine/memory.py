@@ -12,6 +12,8 @@ from asm.program import Program
 
 # The bits of a shadow byte, which is 0 for an undefined word. The guest takes a negative byte as read-only.
 _DEFINED, _UNCOUNTED, _READ_ONLY = 0x01, 0x02, 0x80
+# A guard byte other than 0 keeps stores from defining its word. Only a protected word stays read-only once it is given.
+_PROTECTED, _CLOSED = 1, 2
 # Tables for bytes.translate.
 _AS_COUNTED = bytes(byte & _READ_ONLY | _DEFINED for byte in range(256))
 _AS_UNCOUNTED = bytes(byte | _DEFINED | _UNCOUNTED for byte in range(256))
@@ -31,6 +33,13 @@ def runs_of_words(addresses: Collection[int]) -> Iterator[range]:
     for _, run in groupby(enumerate(sorted(addresses)), lambda pair: pair[1] - 4 * pair[0]):
         words = [address // 4 for _, address in run]
         yield range(words[0], words[-1] + 1)
+
+
+def _closed_except(usable: Sequence[range], size: int) -> bytes:
+    guard = bytearray([_CLOSED]) * (size // 4 + 1)
+    for addresses in usable:
+        guard[addresses.start // 4 + 1 : addresses.stop // 4 + 1] = bytes(len(addresses) // 4)
+    return bytes(guard)
 
 
 class MemoryCopy(NamedTuple):
@@ -53,6 +62,8 @@ class Memory:
         self._data = emulator.share(layout.DATA, size)
         self._shadow = emulator.share(layout.SHADOW, size // 4 + 1)
         self._guard = emulator.share(layout.GUARD, size // 4 + 1)
+        self._closed = b"" if program.usable is None else _closed_except(program.usable, size)
+        self._guard[: len(self._closed)] = self._closed
         self._log = memoryview(emulator.share(layout.LOG, size)).cast("I")
         # The slots that `define` was given, and what that added to the count of words, or took from it.
         self._given: set[range] = set()
@@ -75,6 +86,7 @@ class Memory:
         if self._given or self._protected:
             for slots in (*self._given, *self._protected):
                 shadow[slots.start : slots.stop] = self._guard[slots.start : slots.stop] = bytes(len(slots))
+            self._guard[: len(self._closed)] = self._closed
             self._given, self._protected, self._counted_by_define = set(), {}, 0
             self._mark_declared()
 
@@ -117,8 +129,8 @@ class Memory:
         place = slice(slots.start, slots.stop)
         before = self._shadow[place]
         after = before.translate(_AS_COUNTED if counted else _AS_UNCOUNTED)
-        if 1 in (guard := self._guard[place]):
-            after = bytes(byte | _READ_ONLY * guarded for byte, guarded in zip(after, guard, strict=True))
+        if _PROTECTED in (guard := self._guard[place]):
+            after = bytes(byte | _READ_ONLY * (kept == _PROTECTED) for byte, kept in zip(after, guard, strict=True))
         self._shadow[place] = after
         self._counted_by_define += len(slots) * counted - _counted(before)
         self._given.add(slots)
@@ -127,7 +139,7 @@ class Memory:
         slots = self._slots(address, count)
         place = slice(slots.start, slots.stop)
         self._shadow[place] = self._shadow[place].translate(_AS_READ_ONLY)
-        self._guard[place] = b"\1" * count
+        self._guard[place] = bytes([_PROTECTED]) * count
         self._protected.setdefault(slots, line)
 
     def protecting_line(self, address: int) -> int | None:

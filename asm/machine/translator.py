@@ -16,7 +16,16 @@ from functools import partial
 from typing import NamedTuple
 
 from asm.dialect import Control
-from asm.flow.blocks import LONGEST_BLOCK, Block, Flow, RegisterSet, ends_block, registers_read, registers_written
+from asm.flow.blocks import (
+    LONGEST_BLOCK,
+    Block,
+    Flow,
+    RegisterSet,
+    ends_block,
+    register_set,
+    registers_read,
+    registers_written,
+)
 from asm.interrupts import Interrupt
 from asm.machine import layout
 from asm.machine.encoder import OPPOSITE_BRANCH, ZERO, Code
@@ -67,7 +76,7 @@ class Translator:
         self._short_branches = self._length <= _LONGEST_WITH_SHORT_BRANCHES and not watching and not probing
         self._flow = Flow(program, interrupts)
         self._code = Code(layout.CODE)
-        mentions = [program.dialect.stack_pointer, program.dialect.link]
+        mentions = [program.dialect.stack_pointer, program.dialect.link, *dict(program.first_registers)]
         for instruction in program.instructions:
             mentions += (*registers_read(instruction, interrupts), *registers_written(instruction, interrupts))
         self._registers = Registers(self._code, mentions)
@@ -286,7 +295,9 @@ class Translator:
     def _start_and_stop(self) -> None:
         code = self._code
         code.label("start")
-        code.constant(WRITTEN_REGISTER, 0)
+        for register, value in self._program.first_registers:
+            self._set(register, value)
+        code.constant(WRITTEN_REGISTER, register_set(dict(self._program.first_registers)))
         code.to_float(layout.LOG_SIZE_FLOAT, ZERO)
         self._set(self._program.dialect.stack_pointer, self._program.dialect.stack_top)
         self._set(self._program.dialect.link, self._program.return_address)

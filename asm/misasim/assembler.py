@@ -1,7 +1,7 @@
 """Statements to a program, in two passes: lay out the labels, then read the operands."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -45,11 +45,17 @@ def assemble(
     max_instructions: int = MAX_INSTRUCTIONS,
     memory_bytes: int = MEMORY_BYTES,
     most_errors: int | None = MOST_ERRORS,
+    given: Mapping[str, Sequence[int]] = {},
+    room: Mapping[str, int] = {},
 ) -> Assembly:
-    """`source` has LF line ends. With `strict`, it builds only if MiSaSiM builds it, and computes as it does."""
+    """`source` has LF line ends. With `strict`, it builds only if MiSaSiM builds it, and computes as it does.
+
+    Words `given` for a data label take the place of its `.word` lines, or start its `.alloc`. A label has at least
+    its `room` in words. The data that follows moves to suit.
+    """
     remarks = Remarks(most_errors)
     try:
-        program = _Assembler(Source(source), remarks, strict, max_instructions, memory_bytes).run()
+        program = _Assembler(Source(source), remarks, strict, max_instructions, memory_bytes, given, room).run()
     except GiveUp:
         program = None
     return Assembly(None if remarks.errors else program, remarks.in_order())
@@ -57,8 +63,18 @@ def assemble(
 
 class _Assembler:
     def __init__(
-        self, source: Source, remarks: Remarks, strict: bool, max_instructions: int, memory_bytes: int
+        self,
+        source: Source,
+        remarks: Remarks,
+        strict: bool,
+        max_instructions: int,
+        memory_bytes: int,
+        given: Mapping[str, Sequence[int]],
+        room: Mapping[str, int],
     ) -> None:
+        self._given, self._room = given, room
+        # Whether `.word` lines are being left out for given words, and the address below which no new label may be.
+        self._is_replacing, self._least_end = False, DATA_START
         self._source = source
         self._remarks = remarks
         self._strictness = Strictness(source, remarks, strict)
@@ -82,6 +98,9 @@ class _Assembler:
             except Mistake as mistake:
                 self._remarks.add(mistake.remark)
         self._bind_labels(self._in_data)
+        self._data_end = max(self._data_end, self._least_end)
+        if self._data_end > self._memory_bytes:
+            self._error(Token("", 1, 1), f"the data goes past the limit of {self._memory_bytes:,} bytes of memory")
         if not self._code and not self._remarks.errors:
             self._error(Token("", 1, 1), "the file has no instructions", "a program ends with jr $31")
         addresses = self._code_labels | self._data_labels
@@ -92,6 +111,8 @@ class _Assembler:
             for start, values in self._words
             for offset, token in enumerate(values)
         }
+        for name in self._given.keys() & self._data_labels.keys():
+            data |= {self._data_labels[name] + 4 * offset: word for offset, word in enumerate(self._given[name])}
         return Program(
             instructions,
             data,
@@ -144,11 +165,18 @@ class _Assembler:
             self._strictness.check_label(label, marks)
 
     def _bind_labels(self, in_data: bool) -> None:
-        for name in self._unbound:
-            if in_data:
+        if not in_data:
+            self._code_labels |= dict.fromkeys(self._unbound, address_of(len(self._code)))
+        elif self._unbound:
+            self._data_end = self._least_end = max(self._data_end, self._least_end)
+            self._is_replacing = False
+            for name in self._unbound:
+                if name in self._given and self._is_replacing:
+                    self._data_end = self._least_end
                 self._data_labels[name] = self._data_end
-            else:
-                self._code_labels[name] = address_of(len(self._code))
+                self._is_replacing |= name in self._given
+                words = max(len(self._given.get(name, ())), self._room.get(name, 0))
+                self._least_end = max(self._least_end, self._data_end + 4 * words)
         self._unbound.clear()
 
     def _expect_end(self, rest: list[Token], message: str) -> None:
@@ -164,7 +192,10 @@ class _Assembler:
         if not values and not self._strictness.strict:
             raise Mistake(directive, ".word needs at least one value", "to reserve N undefined words, write .alloc N")
         values = self._strictness.words_kept(directive, values)
-        self._words.append((self._reserve(directive, len(values)), values))
+        if self._is_replacing:
+            self._data_end = max(self._data_end, self._least_end)
+        else:
+            self._words.append((self._reserve(directive, len(values)), values))
 
     def _allocate(self, directive: Token, operands: list[Token]) -> None:
         self._bind_labels(in_data=True)

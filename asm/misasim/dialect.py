@@ -145,6 +145,9 @@ MISASIM = Dialect(
     STACK_TOP,
     return_address=3000,
     spare_registers=(*range(24, 4, -1), 25, 26, 27, 28, 30),
+    argument_registers=(4, 5, 6, 7),
+    result_register=2,
+    saved_registers=(*range(16, 24), 30),
     idioms={
         "nothing": "nop",
         "call": "jal",
@@ -154,6 +157,7 @@ MISASIM = Dialect(
         "shift left": "sll",
         "write Hi and Lo": "mult or div",
         "define": ".word",
+        "code": ".text",
         "reserve": ".alloc",
         "copy": "add ${}, ${}, $0",
         "clear": "addi ${}, $0, 0",

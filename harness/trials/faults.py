@@ -74,6 +74,8 @@ class FaultKind(Word):
     STACK_NOT_RESTORED = "stack-not-restored"
     BAD_INTERRUPT = "bad-interrupt"
     STEP_LIMIT = "step-limit"
+    MISSING_LABEL = "missing-label"
+    REGISTER_NOT_RESTORED = "register-not-restored"
 
     CRASH = "crash"
     TIMEOUT = "timeout"
@@ -88,7 +90,7 @@ SIMULATOR_FAULTS = frozenset({
     FaultKind.BAD_INTERRUPT, FaultKind.STEP_LIMIT, FaultKind.OUT_OF_BOUNDS,
 })  # fmt: skip
 LIMIT_FAULTS = frozenset({FaultKind.STEP_LIMIT, FaultKind.TIMEOUT, FaultKind.MEMORY_LIMIT, FaultKind.OUTPUT_LIMIT})
-_FOUND_AT_THE_RETURN = (FaultKind.UNFINISHED, FaultKind.WRONG_ANSWER)
+_FOUND_AT_THE_RETURN = (FaultKind.UNFINISHED, FaultKind.WRONG_ANSWER, FaultKind.REGISTER_NOT_RESTORED)
 # A fault keeps only the innermost. A runaway recursion has hundreds of thousands.
 MOST_CALLERS = 50
 

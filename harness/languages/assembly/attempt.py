@@ -8,10 +8,12 @@ from asm.diagnostics import Remark
 from asm.dialect import Control
 from asm.flow.notes import notes_on_source
 from asm.interrupts import Interrupt
-from asm.misasim.assembler import Assembly, assemble
+from asm.misasim.assembler import Assembly
 from asm.program import Program
 from backend.referee import ORIGINAL
+from harness.languages.assembly.linking import staged
 from harness.languages.assembly.puzzle import Call, Puzzle, blaming, calls_of
+from harness.languages.assembly.staging import Staging
 from harness.model.parts import Diagnostic, Topic
 from harness.model.settings import Keep, Settings
 
@@ -22,13 +24,16 @@ class PuzzleLoader(Hashable, Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def staging(self) -> Staging: ...
+
     def load(self) -> type[Puzzle]: ...
 
     def tip_for(self, number: int | None) -> str: ...
 
 
 # Building, playing and each closer look all start from the same source.
-_assembled = lru_cache(maxsize=1)(assemble)
+_assembled = lru_cache(maxsize=1)(staged)
 
 
 class Attempt(NamedTuple):
@@ -47,7 +52,7 @@ class Attempt(NamedTuple):
 
     def assembly(self) -> Assembly:
         is_strict, most = self.settings.rules == ORIGINAL, self.settings.limits.source_instructions
-        return _assembled(self.source, is_strict, most, self.memory_bytes)
+        return _assembled(self.source, self.puzzle.staging, is_strict, most, self.memory_bytes)
 
 
 def interrupts_of(puzzle: Puzzle) -> dict[int, Interrupt]:
@@ -85,7 +90,8 @@ def build(attempt: Attempt) -> tuple[Program | None, list[Diagnostic]]:
     """Assembles the program, and adds notes on what it will do when it runs."""
     puzzle = attempt.puzzle.load()
     program, remarks = attempt.assembly()
-    if program:
+    # The notes know of no other start than the first instruction, with no register set.
+    if program and not (program.entry or program.first_registers):
         with blaming(attempt.puzzle.name):
             interrupts = interrupts_of(puzzle())
         unserved = unserved_calls(program, interrupts)

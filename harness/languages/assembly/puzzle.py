@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from inspect import unwrap
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, TypeVar
@@ -50,10 +51,14 @@ def quick_interrupt(number: int, *takes: Operand, gives: int, foreseen: bool = F
 
 
 class GivenWords(NamedTuple):
-    """A field from the user's file. Any other field of a puzzle is the seed from which it is drawn."""
+    """A field from the user's file. Any other is the seed from which it is drawn, or its words joined by commas."""
 
     file: str
     words: tuple[int, ...]
+
+
+class NoSuchLabel(Refusal):
+    """The student's fault wherever the puzzle asked, unlike other refusals."""
 
 
 class Grid(NamedTuple):
@@ -81,6 +86,8 @@ class Puzzle:
     _watched_registers: ClassVar[tuple[int, ...] | None] = None
 
     field: Any
+    # The field as the trial names it.
+    _field_key: object
     _machine: "Machine"
     _settings: Settings
     # The addresses given to `outline` so far.
@@ -110,6 +117,10 @@ class Puzzle:
         """Why words given with --field are no field of this puzzle, or None if they are one."""
         return None
 
+    def dump(self, field: Sequence[int]) -> Sequence[int]:
+        """The words of the field that C and Python are given."""
+        return field
+
     def picture(self) -> Sequence[Grid]:
         """Runs after a trial that a page shows."""
         return ()
@@ -124,6 +135,19 @@ class Puzzle:
     def word(self, address: int) -> int | None:
         """The signed word, or None if it is undefined."""
         return self._machine.word(address)
+
+    def address_of(self, label: str) -> int:
+        """The address of a label in the data. A program that lacks it fails the trial."""
+        labels = self._machine.program.data_labels
+        if label not in labels:
+            tip = "Keep the labels of the starter, spelled as they are there."
+            raise NoSuchLabel(FaultKind.MISSING_LABEL, f"The program has no label {label} in its data.", tip)
+        return labels[label]
+
+    @cached_property
+    def random(self) -> Random:
+        """For numbers that are drawn during a trial. The same field always gives the same ones."""
+        return Random(f"more {self._field_key if isinstance(self._field_key, int) else self.field}")
 
     def fill(self, base: int, words: Sequence[int], protect: bool = False, storage: bool = True) -> None:
         """Defines words that the program has reserved. It is a fault to store to protected ones."""
@@ -184,12 +208,21 @@ def calls_of(puzzle: type[Puzzle]) -> dict[str, Call]:
     return {name: call for name, call in found.items() if isinstance(call, Call)}
 
 
-def words_of(puzzle: Puzzle, field: int | GivenWords) -> list[int]:
+def words_of(puzzle: Puzzle, field: int | str | GivenWords) -> list[int]:
     if isinstance(field, GivenWords):
         return list(field.words)
-    words = puzzle.draw(Random(field))
+    if isinstance(field, str):
+        return list(map(int, field.split(",")))
+    return _returned_by(puzzle.draw, puzzle.draw(Random(field)))
+
+
+def dumped_words(puzzle: Puzzle, field: int | str | GivenWords) -> list[int]:
+    return _returned_by(puzzle.dump, puzzle.dump(words_of(puzzle, field)))
+
+
+def _returned_by(method: Callable[..., Any], words: object) -> list[int]:
     if not isinstance(words, list | tuple) or not all(type(each) is int and -(2**31) <= each < 2**31 for each in words):
-        raise _BadReturn(puzzle.draw, f"a list of signed 32-bit numbers, not {str(words)[:60]}")
+        raise _BadReturn(method, f"a list of signed 32-bit numbers, not {str(words)[:60]}")
     return list(words)
 
 

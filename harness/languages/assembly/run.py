@@ -2,19 +2,21 @@
 
 import weakref
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from asm.dialect import Control
 from asm.flow.control import may_lose_return_address
+from asm.interrupts import Refusal
 from asm.machine.faults import Halt, out_of_steps
 from asm.machine.machine import Machine
 from asm.machine.monitors import StrayReturn, Watching
 from asm.misasim.tips.lost_returns import stray_return_cause, stray_return_tip
 from backend.referee import HANDOUT
 from harness.languages.assembly.attempt import Attempt, interrupts_of, unserved_calls
-from harness.languages.assembly.puzzle import PUZZLE_ERRORS, blaming, first_line_of, puzzle_failure
+from harness.languages.assembly.puzzle import PUZZLE_ERRORS, NoSuchLabel, blaming, first_line_of, puzzle_failure
 from harness.model.fields import Field
 from harness.model.settings import Keep
 from harness.trials.faults import Fault, FaultKind
@@ -57,7 +59,7 @@ class Run:
         self.machine.reset()
         # The machine calls the methods of this one object, so it is emptied for each trial instead of replaced.
         puzzle = self.puzzle
-        puzzle.__dict__ = {**self._attributes, "_outlined": [], "_asked": set()}
+        puzzle.__dict__ = {**self._attributes, "_outlined": [], "_asked": set(), "_field_key": field}
         puzzle.field = puzzle._content(field)
         puzzle.start()
 
@@ -65,9 +67,10 @@ class Run:
         machine, settings = self.machine, self._settings
         limit = settings.limits.executed_instructions
         try:
-            self.start(field)
-            halt = machine.advance(limit) or out_of_steps(machine, limit)
+            halt = self._refusal_at_start(field) or machine.advance(limit) or out_of_steps(machine, limit)
             faults = self.puzzle._faults(self._stop(halt) if halt.kind else None)
+        except NoSuchLabel as lack:
+            faults = [Fault(FaultKind.MISSING_LABEL, lack.message, lack.tip)]
         except PUZZLE_ERRORS as error:
             raise puzzle_failure(self._loader.name, error, self._line_of_last_method()) from error
         if faults and not halt.kind:
@@ -77,6 +80,15 @@ class Run:
         registers, memory, stack = machine.storage(count_stack_pointer=settings.rules == HANDOUT)
         replay = self._replay() if faults or settings.keep is Keep.WHOLE_TRIALS else None
         return Trial(field, tuple(faults), machine.executed, registers, memory, stack, replay)
+
+    def _refusal_at_start(self, field: Field) -> Halt | None:
+        """A puzzle may fill a label's words before the program starts, and find that it has too few."""
+        try:
+            self.start(field)
+        except Refusal as refusal:
+            line = self.machine.program.instructions[self.machine.index].line
+            return Halt(refusal.kind, line, refusal.message, refusal.tip)
+        return None
 
     @cached_property
     def _own_names(self) -> list[str]:
@@ -93,8 +105,9 @@ class Run:
         """The puzzle's picture of the trial that was just played."""
         from harness.languages.assembly.pictures import picture_of
 
-        with blaming(self._loader.name):
+        with blaming(self._loader.name), suppress(NoSuchLabel):
             return picture_of(self.puzzle)
+        return []
 
     def _line_of_last_method(self) -> int | None:
         """The line of the puzzle's method that served the last instruction, to blame for what it returned."""

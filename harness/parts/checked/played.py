@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from harness.languages.assembly.staging import Staging
 from harness.model.kind import Kind
 from harness.parts.played.kind import PuzzleAssembly
 
@@ -10,6 +11,9 @@ from harness.parts.played.kind import PuzzleAssembly
 class OwnPuzzle(PuzzleAssembly):
     ban: tuple[str, ...] = ()
     dialect: str = "misasim"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "puzzle", self.puzzle._replace(staging=Staging(bans=self.ban)))
 
     def recognises(self, source: str) -> bool:
         return False

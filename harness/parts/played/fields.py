@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,10 +16,11 @@ from harness.support.errors import InputError
 from harness.support.text import MIB, plural, read_text
 from harness.trials.played import PlayedPart
 
-WordField = int | GivenWords
+WordField = int | str | GivenWords
 
 _OWN_SEED = re.compile("0[xX][0-9a-fA-F]{16}")
 _LINE = re.compile(r"(?:(?P<address>[0-9]{1,10})\s*:)?\s*(?P<value>[-+]?[0-9]{1,10})[,;]?")
+_WORDS = re.compile(r"[-+]?[0-9]{1,10}(?:[ ,]+[-+]?[0-9]{1,10})*")
 # A puzzle whose first fields all have one size is taken to have no other.
 _SIZES_TRIED = 8
 
@@ -27,8 +28,12 @@ _SIZES_TRIED = 8
 def dump_text(part: Part) -> str:
     """The defined words at the end of a whole trial, in MiSaSiM's format."""
     assert isinstance(part, PlayedPart)
-    words = part.trials[0].replay and part.trials[0].replay.final_words
-    return "".join(f"{address:04}: {value:>10}\n" for address, value in (words or {}).items())
+    replay = part.trials[0].replay
+    return dump_of((replay and replay.final_words) or {})
+
+
+def dump_of(words: Mapping[int, int]) -> str:
+    return "".join(f"{address:04}: {value:>10}\n" for address, value in words.items())
 
 
 def _lines(path: Path) -> list[tuple[int, str]]:
@@ -46,13 +51,21 @@ class WordFields(FieldType):
             yield int.from_bytes(hashlib.sha256(f"{seed} {trial}".encode()).digest()[:8], "big")
 
     def argument(self, field: WordField) -> str:
-        return f"0x{field:016x}" if isinstance(field, int) else field.file
+        return field.file if isinstance(field, GivenWords) else self.written(field)
+
+    def written(self, field: WordField) -> str:
+        if isinstance(field, GivenWords):
+            return ",".join(map(str, field.words))
+        return f"0x{field:016x}" if isinstance(field, int) else field
 
     def read(self, argument: str) -> WordField:
         if os.path.exists(argument):
             return self._from_file(argument)
         if _OWN_SEED.fullmatch(argument):
             return int(argument, 16)
+        if _WORDS.fullmatch(argument):
+            lines = list(enumerate(argument.replace(",", " ").split(), 1))
+            return self.written(self._from_lines(f"the field {argument[:40]}", lines))
         raise InputError(
             f"{argument[:80]!r} is no field of {self.source.name}: name a file with a dump or one number a line"
         )
@@ -64,14 +77,19 @@ class WordFields(FieldType):
         fields = []
         for number, line in lines:
             try:
-                fields.append(self.read(line if _OWN_SEED.fullmatch(line) else str(path.parent / line)))
+                fields.append(
+                    self.read(line if _OWN_SEED.fullmatch(line) or _WORDS.fullmatch(line) else str(path.parent / line))
+                )
             except InputError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
         return tuple(fields)
 
     def _from_file(self, file: str) -> GivenWords:
+        return self._from_lines(file, _lines(Path(file)))
+
+    def _from_lines(self, file: str, lines: list[tuple[int, str]]) -> GivenWords:
         placed = []
-        for number, line in _lines(Path(file)):
+        for number, line in lines:
             found = _LINE.fullmatch(line)
             if not found or not -(2**31) <= int(found["value"]) < 2**32:
                 raise InputError(

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from harness.languages.assembly.puzzle import Puzzle, blaming, calls_of, check_draw
+from harness.languages.assembly.staging import Staging
 from harness.model.rubric import names_a_file
 from harness.support.errors import GraderError, InputError
 from harness.support.text import read_text
@@ -32,10 +33,12 @@ class PuzzleSource(NamedTuple):
     text: str = ""
     # Why its file could not be read.
     failure: str = ""
+    # The bans and staff files of the part that is played on it.
+    staging: Staging = Staging()
 
     def load(self) -> type[Puzzle]:
         """Runs the puzzle's code and gives its class. Raises GraderError if that fails."""
-        return _loaded(self)
+        return _loaded(PuzzleSource(self.name, self.text, self.failure))
 
     def tip_for(self, number: int | None) -> str:
         """Which puzzle to try, for a program that calls an interrupt that this one lacks, or (None) calls none."""

@@ -1,0 +1,20 @@
+"""What a rubric does to a program before it runs: staff files, bans, words by label, and a call of one function."""
+
+from typing import NamedTuple
+
+Words = tuple[int, ...]
+# In `ban`: the program may use no memory but its input and its results.
+MEMORY = "memory"
+PSEUDO = "pseudo"
+
+
+class Staging(NamedTuple):
+    # The name and the text of each.
+    staff_files: tuple[tuple[str, str], ...] = ()
+    bans: tuple[str, ...] = ()
+    given: tuple[tuple[str, Words], ...] = ()
+    # The labels that are read after the run, each with the fewest words that it must have.
+    results: tuple[tuple[str, int], ...] = ()
+    call: str = ""
+    # Words are put after the data, and their address is passed.
+    arguments: tuple[int | Words, ...] = ()

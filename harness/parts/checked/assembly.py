@@ -1,0 +1,145 @@
+"""Runs cases in assembly. Each case is assembled afresh, since its input decides where the data lies."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from asm.diagnostics import NearMisses
+from asm.machine.machine import Machine
+from asm.program import DataLabels
+from harness.languages.assembly.attempt import Attempt, diagnostic_of
+from harness.languages.assembly.linking import DIALECT
+from harness.languages.assembly.places import Register, Word
+from harness.languages.assembly.run import Run
+from harness.languages.assembly.staging import MEMORY, PSEUDO, Staging, Words
+from harness.languages.assembly.stepper import Stepper
+from harness.parts.checked.cases import Value
+from harness.parts.checked.program import Input, Job, Outcome, Program
+from harness.parts.played.puzzle_source import PLAIN, PuzzleSource
+from harness.support.text import decode
+from harness.trials.faults import Fault, FaultKind
+
+# Finding a word's last store takes a search of the run.
+_MOST_WORDS_TRACED = 16
+
+
+def check_ban(name: str, dialect: str) -> None:
+    names = [*DIALECT.operations, MEMORY, PSEUDO]
+    if name.lower() not in names and DIALECT.syntax.register(name) is None:
+        meant = NearMisses(names).meant_by(name)
+        hint = f"; did you mean {meant}?" if meant else ""
+        raise ValueError(f'{name[:40]} is no instruction or register of {dialect}, nor "{MEMORY}"{hint}')
+
+
+def _words(value: Value) -> Words:
+    """A string is its bytes and a zero."""
+    if not isinstance(value, str):
+        return tuple(value) if isinstance(value, list | tuple) else (value,)
+    data = value.encode() + b"\0"
+    return tuple(int.from_bytes(data[at : at + 4], "little") for at in range(0, len(data), 4))
+
+
+def staging_of(job: Job, given: Input) -> Staging:
+    """A result has the room of the longest that any case reads, so that the layout does not tell its length."""
+    inputs = (given, *job.inputs)
+    return Staging(
+        tuple((name, decode(data, name)) for name, data in job.staff_files.items()),
+        job.ban,
+        tuple((name, _words(value)) for name, value in given.given.items()),
+        tuple((name, max(each.read.get(name) or 0 for each in inputs)) for name in given.read),
+        given.call,
+        tuple(each if isinstance(each, int) else _words(each) for each in given.arguments),
+    )
+
+
+def outcome_of(machine: Machine, given: Input) -> Outcome:
+    """What a program that has returned leaves behind."""
+    if given.call:
+        result = machine.register(machine.program.dialect.result_register)
+        return Outcome(values=_read(machine, given.read), result=result)
+    return Outcome(values=_read(machine, given.read) if given.read else _changed(machine))
+
+
+def _read(machine: Machine, counts: Mapping[str, int | None]) -> dict[str, Value]:
+    labels, values = DataLabels(machine.program), {}
+    for name, count in counts.items():
+        start = machine.program.data_labels[name]
+        extent = labels.at(start)
+        end = start + 4 * count if count is not None else extent.end if extent else start
+        words = [machine.word(address) for address in range(start, end, 4)]
+        while count is None and words and words[-1] is None:
+            words.pop()
+        values[name] = words
+    return values
+
+
+def _changed(machine: Machine) -> dict[str, Value]:
+    program = machine.program
+    changed = (
+        each.name
+        for each in DataLabels(program).extents
+        if any(machine.word(address) != program.data.get(address) for address in range(each.start, each.end, 4))
+    )
+    return _read(machine, dict.fromkeys(changed))
+
+
+def unrestored_register(machine: Machine) -> tuple[int, Fault] | None:
+    """The first saved register that a called function has returned with another value in."""
+    for number, value in machine.program.first_registers:
+        if number in machine.program.dialect.saved_registers and machine.register(number) != value:
+            message = f"The function returned with ${number} changed, which its caller expects to find as it left it."
+            tip = "Save it on the stack at the start, and load it again before the return."
+            return number, Fault(FaultKind.REGISTER_NOT_RESTORED, message, tip)
+    return None
+
+
+class _Assembled(Program):
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._last_line = job.solver.source.count("\n") + 1
+        self.diagnostics = list(map(diagnostic_of, self._attempt(Input()).assembly().remarks))
+
+    def _attempt(self, given: Input) -> Attempt:
+        job = self._job
+        return Attempt(job.solver.source, PuzzleSource(PLAIN, staging=staging_of(job, given)), job.settings)
+
+    def run(self, given: Input) -> Outcome:
+        attempt = self._attempt(given)
+        program, remarks = attempt.assembly()
+        if program is None:
+            error = next(each for each in remarks if each.kind == "error")
+            return Outcome(fault=Fault(FaultKind.MISSING_LABEL, *map(_sentence, (error.message, error.tip))))
+        stepper = Stepper(Run(attempt, rewindable=True), 0, with_picture=False)
+        if stepper.trial.faults:
+            fault = stepper.trial.faults[0]
+            # A fault in a staff file has no line that the student could look at.
+            return Outcome(fault=fault._replace(line=self._own(fault.line)))
+        stepper.go_to(stepper.last_step)
+        if unrestored := unrestored_register(stepper.machine):
+            write = stepper.last_write(Register(unrestored[0]))
+            fault = unrestored[1]
+            message = program.dialect.syntax.with_names(fault.message, program.register_names())
+            return Outcome(fault=fault._replace(message=message, line=self._own(write and write.line)))
+        outcome = outcome_of(stepper.machine, given)
+        lines = {name: self._writing_line(stepper, name, len(outcome.values[name])) for name in given.read}
+        return outcome._replace(value_lines={name: line for name, line in lines.items() if line})
+
+    def _writing_line(self, stepper: Stepper, label: str, count: int) -> int | None:
+        """The line that last stored each of the label's words, if one line did."""
+        if count > _MOST_WORDS_TRACED:
+            return None
+        start = stepper.machine.program.data_labels[label]
+        writes = (stepper.last_write(Word(start + 4 * offset)) for offset in range(count))
+        lines = {write and write.line for write in writes}
+        return self._own(lines.pop()) if len(lines) == 1 else None
+
+    def _own(self, line: int | None) -> int | None:
+        return line if line and line <= self._last_line else None
+
+
+def _sentence(text: str) -> str:
+    return text and f"{text[0].upper()}{text[1:]}."
+
+
+@contextmanager
+def build(job: Job) -> Iterator[Program]:
+    yield _Assembled(job)
