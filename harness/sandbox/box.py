@@ -178,7 +178,8 @@ class Sandbox:
         folder = self._working_folder.path
         for name, content in (files or {}).items():
             Path(folder, name).write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
-            Path(folder, name).chmod(0o644)
+            # A program may rewrite its input, even as another user. Nobody else can enter the folder.
+            Path(folder, name).chmod(0o666)
         (their_input, our_input), *outputs = (os.pipe() for _ in range(4))
         ours = [our_input, *(reading for reading, _ in outputs)]
         nothing = os.open(os.devnull, os.O_RDONLY)

@@ -1,0 +1,274 @@
+/* Linked with a program that is checked by cases. Before main it obeys the file msweep_request, which c.py writes,
+   and it reports on descriptor 3, a letter and some numbers to a line. It is told nothing that is expected.
+
+   A program's globals replace the C library's functions of the same name, so this file avoids everyday names. */
+
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/uio.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include "probes.h"
+
+enum { CHANNEL_OUT = 3, MOST_ARGUMENTS = 128, MOST_FRAMES = 50, STACK_BYTES = 8 << 20 };
+/* As in channel.py. */
+enum { OUT_OF_MEMORY = 1, STACK_OVERFLOW = 4 };
+
+extern struct msweep_global msweep_globals[];
+extern void (*msweep_calls[])(void);
+
+static char report[1 << 12];
+static size_t reported;
+
+static void send_report(void) {
+    struct iovec whole = {report, reported};
+    while (writev(CHANNEL_OUT, &whole, 1) < 0 && errno == EINTR)
+        continue;
+    reported = 0;
+}
+
+static void tell(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    reported += vsnprintf(report + reported, sizeof report - reported, format, values);
+    va_end(values);
+    if (report[reported - 1] == '\n' || reported > sizeof report / 2)
+        send_report();
+}
+
+#define KINDS(X) X(BOOL, _Bool) X(CHAR, char) X(SCHAR, signed char) X(UCHAR, unsigned char) X(SHORT, short) \
+    X(USHORT, unsigned short) X(INT, int) X(UINT, unsigned) X(LONG, long) X(ULONG, unsigned long) \
+    X(LLONG, long long) X(ULLONG, unsigned long long) X(FLOAT, float) X(DOUBLE, double) X(LDOUBLE, long double)
+#define SIZE(name, type) [MSWEEP_##name] = sizeof(type),
+static const size_t sizes[MSWEEP_TEXT + 1] = {KINDS(SIZE)};
+
+/* A whole number that does not fit wraps round, as it does in an initialiser. */
+static void store(void *at, int kind, size_t index, long double value) {
+#define STORE(name, type) case MSWEEP_##name: \
+    ((type *)at)[index] = kind < MSWEEP_FLOAT && value < 0 ? (type)(long long)value \
+        : kind < MSWEEP_FLOAT ? (type)(unsigned long long)value : (type)value; break;
+    switch (kind) { KINDS(STORE) }
+}
+
+static void tell_numbers(const void *at, int kind, size_t count) {
+#define TELL(name, type) case MSWEEP_##name: tell(" %.21Lg", (long double)((const type *)at)[index]); break;
+    for (size_t index = 0; index < count; index++)
+        switch (kind) { KINDS(TELL) }
+    tell("\n");
+}
+
+static _Unwind_Reason_Code tell_frame(struct _Unwind_Context *context, void *left) {
+    int is_exact = 0;
+    uintptr_t address = _Unwind_GetIPInfo(context, &is_exact);
+    tell("f %lu\n", (unsigned long)address - !is_exact);
+    return --*(int *)left ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+static void tell_frames(void) {
+    int left = MOST_FRAMES;
+    _Unwind_Backtrace(tell_frame, &left);
+}
+
+static struct {
+    size_t count;
+    long double *numbers;
+    void *array;
+} arguments[MOST_ARGUMENTS];
+/* A block that the function returns is its caller's, and so no leak. */
+static void *volatile returned_pointer;
+
+long double msweep_number(int place) { return arguments[place].numbers[0]; }
+
+void *msweep_array(int place, int kind) {
+    void *array = arguments[place].array = calloc(arguments[place].count, sizes[kind]);
+    for (size_t index = 0; index < arguments[place].count; index++)
+        store(array, kind, index, arguments[place].numbers[index]);
+    return array;
+}
+
+void msweep_returned(void *at, int kind) {
+    size_t count = sizes[kind] != 0;
+    if (!count)
+        returned_pointer = *(void **)at;
+    if (kind == MSWEEP_TEXT && !(at = returned_pointer))
+        return;
+    while (kind == MSWEEP_TEXT && ((char *)at)[count])
+        count++;
+    tell("r %d", kind);
+    tell_numbers(at, kind == MSWEEP_TEXT ? MSWEEP_CHAR : kind, count);
+}
+
+static uintptr_t stack_top, stack_at_exit;
+
+#ifdef MSWEEP_SANITIZED
+#include "runner_leaks.h"
+#endif
+
+#ifdef __linux__
+/* The linker sends the program's calls here, which finds the one that prints a given byte. */
+static long sought_byte = -1, printed_bytes;
+
+static void count_printed(FILE *stream, long bytes) {
+    if (sought_byte >= 0 && stream == stdout && bytes > 0 && (printed_bytes += bytes) > sought_byte) {
+        fflush(stdout);
+        tell("p %ld\n", printed_bytes);
+        tell_frames();
+        _Exit(0);
+    }
+}
+
+#define WRAP(type, name, parameters, values, stream, bytes) \
+    type __real_##name parameters; \
+    type __wrap_##name parameters { \
+        type result = __real_##name values; \
+        count_printed(stream, sought_byte < 0 ? 0 : bytes); \
+        return result; \
+    }
+WRAP(int, vfprintf, (FILE *stream, const char *text, va_list values), (stream, text, values), stream, result)
+WRAP(int, vprintf, (const char *text, va_list values), (text, values), stdout, result)
+WRAP(int, puts, (const char *text), (text), stdout, __builtin_strlen(text) + 1)
+WRAP(int, fputs, (const char *text, FILE *stream), (text, stream), stream, __builtin_strlen(text))
+WRAP(int, putchar, (int byte), (byte), stdout, 1)
+WRAP(int, putc, (int byte, FILE *stream), (byte, stream), stream, 1)
+WRAP(int, fputc, (int byte, FILE *stream), (byte, stream), stream, 1)
+WRAP(size_t, fwrite, (const void *at, size_t size, size_t count, FILE *stream), (at, size, count, stream), stream,
+     size * result)
+
+#define PRINT_TO(stream) { \
+    va_list values; \
+    va_start(values, text); \
+    int result = __wrap_vfprintf(stream, text, values); \
+    va_end(values); \
+    return result; }
+int __wrap_printf(const char *text, ...) PRINT_TO(stdout)
+int __wrap_fprintf(FILE *stream, const char *text, ...) PRINT_TO(stream)
+
+void __real_exit(int status);
+void __wrap_exit(int status) {
+    stack_at_exit = (uintptr_t)__builtin_frame_address(0);
+    __real_exit(status);
+}
+#else
+static long sought_byte;
+#define __real_exit exit
+#endif
+
+static void at_signal(int number, siginfo_t *info, void *context) {
+    uintptr_t depth = stack_top - (uintptr_t)info->si_addr;
+    int overflow = (number == SIGSEGV || number == SIGBUS) && depth > STACK_BYTES / 2 && depth < 1u << 31;
+    (void)context;
+    reported = 0;
+    tell("\nd %d\n", (errno == ENOMEM ? OUT_OF_MEMORY : 0) | (overflow ? STACK_OVERFLOW : 0));
+    fflush(stdout);
+    if (number != SIGPROF)
+        tell_frames();
+    raise(number);
+}
+
+static void catch_signals(void) {
+    static char spare_stack[1 << 16];
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGPROF};
+    stack_t stack = {.ss_sp = spare_stack, .ss_size = sizeof spare_stack};
+    struct sigaction action = {.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER};
+    action.sa_sigaction = at_signal;
+    sigaltstack(&stack, NULL);
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
+        sigaction(fatal[i], &action, NULL);
+}
+
+static struct wanted {
+    long global, count;
+    struct wanted *next;
+} *wanted;
+
+static void at_exit(void) {
+    fflush(stdout);
+    for (struct wanted *each = wanted; each; each = each->next) {
+        tell("v %ld", each->global);
+        tell_numbers(msweep_globals[each->global].msweep_at, msweep_globals[each->global].msweep_kind, each->count);
+    }
+#ifdef MSWEEP_SANITIZED
+    tell_leak();
+#endif
+}
+
+static void describe_globals(void) {
+    for (struct msweep_global *each = msweep_globals; each->msweep_at; each++)
+        tell("g %d %d %d %lu %lu\n", each->msweep_kind, each->msweep_is_const, each->msweep_is_array,
+             each->msweep_count, each->msweep_row);
+    _Exit(0);
+}
+
+/* Each order is a letter, an index, a count, and for `s` and `a` that many numbers. Returns the call to make, or -1. */
+static long obey(FILE *request) {
+    char order;
+    long index, count, call = -1;
+    long double number;
+    while (fscanf(request, " %c %ld %ld", &order, &index, &count) == 3) {
+        if (order == 'g')
+            describe_globals();
+        if (order == 'p')
+            sought_byte = index;
+        if (order == 'c')
+            call = index;
+        if (order == 'v') {
+            struct wanted *added = malloc(sizeof *added);
+            *added = (struct wanted){index, count, wanted};
+            wanted = added;
+        }
+        if (order == 's') {
+            struct msweep_global *global = &msweep_globals[index];
+            for (size_t place = 0; place < global->msweep_count; place++) {
+                if (place >= (size_t)count || fscanf(request, "%Lf", &number) != 1)
+                    number = 0;
+                store(global->msweep_at, global->msweep_kind, place, number);
+            }
+        }
+        if (order == 'a') {
+            arguments[index].count = count;
+            arguments[index].numbers = calloc(count, sizeof number);
+            for (long place = 0; place < count; place++)
+                fscanf(request, "%Lf", &arguments[index].numbers[place]);
+        }
+    }
+    return call;
+}
+
+__attribute__((constructor(101))) static void begin(void) {
+    long call = -1;
+    FILE *request = fopen("msweep_request", "r");
+    /* main's frame lies below the arguments and the environment, and may lie above this one. */
+    extern char **environ;
+    stack_top = (uintptr_t)environ;
+    tell("h\n");
+    if (request) {
+        unlinkat(AT_FDCWD, "msweep_request", 0);
+        call = obey(request);
+        fclose(request);
+    }
+#ifdef MSWEEP_SANITIZED
+    watch_blocks();
+#else
+    catch_signals();
+#endif
+    atexit(at_exit);
+    errno = 0;
+    if (call >= 0) {
+        msweep_calls[call]();
+        __real_exit(0);
+    }
+}
+
+#ifdef MSWEEP_NEEDS_NO_MAIN
+__attribute__((weak)) int main(void) {
+    tell("m\n");
+    return 1;
+}
+#endif
