@@ -133,6 +133,8 @@ class Check(NamedTuple):
     # The position that shows the fault, drawn in text, and the source line at which the program stopped.
     board: str = ""
     line: int | None = None
+    # Where `printed` first differs, from 1.
+    column: int | None = None
     # Whether students are told only its name and its verdict.
     hidden: bool = False
     # The value of --field that gives its input again, if a puzzle drew that.

@@ -94,12 +94,11 @@ def as_toml(value: object) -> str:
         return f"{{ {', '.join(pairs)} }}"
     if isinstance(value, date | time):
         return value.isoformat()
-    # A JSON string is a TOML string too, except that TOML allows no DEL.
-    return (
-        json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-        if isinstance(value, str)
-        else str(value).lower()
-    )
+    if isinstance(value, str):
+        # A JSON string is a TOML string too. What cannot be seen is escaped, or reading the file would tidy it away.
+        text = json.dumps(value, ensure_ascii=False)
+        return "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in text)
+    return str(value).lower()
 
 
 def filled_in(template: str, values: Mapping[str, object]) -> str:

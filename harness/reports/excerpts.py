@@ -12,6 +12,7 @@ WIDTH = 80
 
 _WIDEST_LINE = 100
 _WIDEST_LISTED_LINE = 300
+_BLANKS = str.maketrans({" ": "·", "\t": "→", "\n": "↵"})
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 
 
@@ -50,6 +51,20 @@ def quoted_line(
     if column:
         before, through = (_display_width(shown(column - 1 - start + extra)) for extra in (0, width))
         lines.append(f"{'':>6} | {' ' * before}{paint('^' * max(1, through - before), 'red')}")
+    return lines
+
+
+def difference_lines(expected: str, printed: str, column: int | None = None, paint: Paint = plain) -> list[str]:
+    """Two lines of output with their spaces made visible, and a caret under that column of the second."""
+
+    def shown(text: str) -> str:
+        signs = text.translate(_BLANKS)
+        return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in signs)
+
+    sides = (("expected:", expected), ("printed: ", printed))
+    lines = [f"{paint(side, 'dim')} {shown(text) or '(nothing)'}" for side, text in sides]
+    if column and expected and printed:
+        lines.append(" " * _display_width(f"expected: {shown(printed[: column - 1])}") + paint("^", "red"))
     return lines
 
 

@@ -15,7 +15,10 @@ _LEAST_SHOWN = 1e-8
 
 
 def as_argument(file: str) -> str:
-    word = f"./{file}" if file.startswith("-") else file
+    return as_word(f"./{file}" if file.startswith("-") else file)
+
+
+def as_word(word: str) -> str:
     return _quoted_for_windows(word) if os.name == "nt" else shlex.quote(word)
 
 

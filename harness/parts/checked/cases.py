@@ -76,6 +76,14 @@ class CasesPart(CheckedPart):
         return self.is_accepted
 
     @property
+    def passed(self) -> bool:
+        return self.is_accepted and all(check.passed for check in self.checks)
+
+    @property
+    def solved(self) -> int:
+        return sum(check.passed for check in self.checks if check.group == CASES)
+
+    @property
     def checks_for_staff(self) -> list[Check]:
         in_full = {(check.group, check.name): check for check in self.staff_checks}
         return [in_full.get((check.group, check.name), check) for check in self.checks]

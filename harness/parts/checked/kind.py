@@ -77,7 +77,9 @@ class Checked(Kind):
     def only(self, names: Collection[str]) -> "Checked":
         """The part with just these cases, shown in full: whoever can name a hidden case to it has the rubric."""
         cases = tuple(self.case_named(name)._replace(hidden=False) for name in dict.fromkeys(names))
-        return replace(self, cases=cases, puzzle=None, hidden_cases=0, answers=None)
+        share = sum(case.weight for case in cases) / (sum(case.weight for case in self.cases) or 1)
+        table = replace(self.table, points=round(self.table.points * share, 9), style_points=0, build_points=0)
+        return replace(self, cases=cases, table=table, puzzle=None, hidden_cases=0)
 
     # Measuring
 
@@ -110,8 +112,11 @@ class Checked(Kind):
         return [sha256(ascii(terms).encode()).hexdigest()]
 
     def seconds_needed(self, limits: Limits, trials: int) -> float:
-        runs = len(self.cases) + (trials if self.puzzle else 0)
-        return 0 if self.is_only_handed_in else super().seconds_needed(limits, runs) * (2 if self.reference else 1)
+        if self.is_only_handed_in:
+            return 0
+        written = len(self.cases) * max(limits.cpu_seconds, limits.clock_seconds)
+        builds = limits.compiler_seconds if self.reference else 0
+        return builds + written + super().seconds_needed(limits, trials if self.puzzle else 0)
 
     # Scoring
 

@@ -63,12 +63,16 @@ def reader_of(folder: Path | None, files: Mapping[str, bytes] | None) -> Reader:
     return read
 
 
-def own_rubric(document: Toml, read: Reader, distrust: str = "") -> Rubric:
-    """Runs no code. With `distrust`, which says how to trust it, the rubric may name none. Raises Mistake."""
+def own_rubric(document: Toml, read: Reader, distrust: str = "", played: Mapping[str, type[OwnPuzzle]] = {}) -> Rubric:
+    """Runs no code. With `distrust`, which says how to trust it, the rubric may name none. Raises Mistake.
+
+    `played` has the kinds of those puzzles that need their own.
+    """
     top = _checked(document, _TOP_KEYS, ())
     kinds: list[Kind] = []
     for place, table in enumerate(top["part"]):
-        kind = _PartReader(table, ("part", place), read, distrust, top.get("dialect", "misasim")).kind()
+        on_puzzle = played.get(str(table.get("puzzle")), OwnPuzzle)
+        kind = _PartReader(table, ("part", place), read, distrust, top.get("dialect", "misasim"), on_puzzle).kind()
         for key in ("name", "file"):
             if any(getattr(other, key).lower() == getattr(kind, key).lower() for other in kinds):
                 raise Mistake(("part", place, key), f'an earlier part has the {key} "{getattr(kind, key)}" too')
@@ -82,6 +86,11 @@ def own_rubric(document: Toml, read: Reader, distrust: str = "") -> Rubric:
         rule = late_rule(late, {kind.name: kind.due for kind in kinds if kind.due})
     general: Toml = {**general_keys(document), "puzzle": PuzzleChoice(PLAIN)}
     return Rubric(Assignment(top.get("name", "Homework"), tuple(kinds)), limits, late=rule, **general)
+
+
+def own_part(table: Toml, read: Reader) -> Kind:
+    """One trusted part. Raises Mistake."""
+    return _PartReader(table, (), read, "", "misasim").kind()
 
 
 @contextmanager
@@ -107,7 +116,7 @@ def _checked(table: Toml, keys: Mapping[str, Allowed], path: KeyPath) -> Toml:
 def _unknown(key: str, keys: Mapping[str, Allowed]) -> str:
     from difflib import get_close_matches
 
-    if keys is _PLAYED_KEYS and key in CHECKED_KEYS:
+    if keys.keys() >= _PLAYED_KEYS.keys() and key in CHECKED_KEYS:
         return f"assembly that is played on a puzzle takes no {key}; the puzzle judges it"
     if home := next((home for home, others in _HOMES if key in others), None):
         return f"unknown key {key} here; it belongs {home}"
@@ -117,11 +126,17 @@ def _unknown(key: str, keys: Mapping[str, Allowed]) -> str:
 
 
 class _PartReader:
-    def __init__(self, table: Toml, path: KeyPath, read: Reader, distrust: str, dialect: str) -> None:
+    def __init__(
+        self, table: Toml, path: KeyPath, read: Reader, distrust: str, dialect: str, on_puzzle: type[OwnPuzzle]
+    ) -> None:
+        self.on_puzzle = on_puzzle
+        # The part keeps a dialect that the rubric gives to all, so that its table is whole.
+        table = table if dialect == "misasim" else {"dialect": dialect, **table}
         self.table, self.path, self.read, self.distrust = table, path, read, distrust
         self.language = language_of(str(table.get("file"))) or ""
         self.is_played = self.language == "mips" and "puzzle" in table
-        self.values = {"dialect": dialect} | _checked(table, _PLAYED_KEYS if self.is_played else CHECKED_KEYS, path)
+        keys = _PLAYED_KEYS | keys_of(on_puzzle.table_type) if self.is_played else CHECKED_KEYS
+        self.values = {"dialect": dialect} | _checked(table, keys, path)
         self.files: dict[str, bytes] = {}
 
     def mistake(self, key: str, message: str) -> Mistake:
@@ -170,7 +185,7 @@ class _PartReader:
             "puzzle": self.puzzle(),
             "files": self.files,
         }
-        return self.played(OwnPuzzle(**common)) if self.is_played else self.checked(common)
+        return self.played(self.on_puzzle(**common)) if self.is_played else self.checked(common)
 
     def reference(self) -> Solver | None:
         if not (path := self.values.get("reference")):
@@ -187,12 +202,12 @@ class _PartReader:
             return PuzzleSource(name, self.code("puzzle", "puzzle")) if names_a_file(name) else find_puzzle(name)
 
     def played(self, kind: OwnPuzzle) -> Kind:
-        given = {key: value for key, value in self.values.items() if key in keys_of(AssemblyTable)}
+        given = {key: value for key, value in self.values.items() if key in keys_of(kind.table_type)}
         table = kind.defaults() | given
         if "points" in self.values:
             table |= self.shares(table, given)
         with _at(*self.path):
-            return replace(kind, table=AssemblyTable(**table))
+            return replace(kind, table=kind.table_type(**table))
 
     def shares(self, table: Toml, given: Toml) -> Toml:
         """The rows whose points are not given share what is left of `points`, in their usual proportions."""

@@ -1,0 +1,69 @@
+"""Putting one file through the cases of its part."""
+
+from functools import partial
+
+from harness.model.parts import Check, Diagnostic, Solver
+from harness.model.settings import PartPlan
+from harness.parts.checked.cases import CASES, MEMORY, Case, CaseFault, CasesPart
+from harness.parts.checked.checker import loaded
+from harness.parts.checked.kind import COMPARISONS, Checked
+from harness.parts.checked.program import Program, built, input_of
+from harness.parts.checked.reference import answered_cases
+from harness.parts.checked.verdict import input_lines, verdict, with_fault
+from harness.trials.faults import LIMIT_FAULTS, FaultKind
+
+# Finding the line that printed something may take another run.
+_MOST_TRACED = 5
+
+
+def measure_cases(kind: Checked, solver: Solver, plan: PartPlan) -> CasesPart:
+    part = CasesPart(*solver)
+    if kind.is_only_handed_in:
+        part.is_accepted = solver.source.split() != kind.starter.split()
+        if not part.is_accepted:
+            part.diagnostics.append(Diagnostic("error", "this is the starter, unchanged"))
+        return part
+    if kind.compare not in COMPARISONS:
+        loaded(kind.compare, kind.files[kind.compare])
+    cases = answered_cases(kind, plan)
+    with built(kind.job(solver, plan.settings, list(map(input_of, cases)))) as program:
+        part.is_accepted = all(each.kind != "error" for each in program.diagnostics)
+        to_run = cases if part.is_accepted else ()
+        # Whatever a student is shown is settled before their program has seen a hidden case.
+        checks = _checks(kind, program, [case for case in to_run if not case.hidden], plan)
+        part.diagnostics = list(program.diagnostics)
+        checks += _checks(kind, program, [case for case in to_run if case.hidden], plan)
+        part.confinement, part.compiler = program.confinement, program.compiler
+    places = {case.name: place for place, case in enumerate(cases)}
+    checks.sort(key=lambda check: places[check.name])
+    part.checks = list(map(_for_students, checks))
+    part.staff_checks = [check for check in checks if check.hidden and not check.passed]
+    return part
+
+
+def _for_students(check: Check) -> Check:
+    if not check.hidden:
+        return check
+    return Check(check.group, check.name, "" if check.passed else str(CaseFault.FAILED), hidden=True)
+
+
+def _checks(kind: Checked, program: Program, cases: list[Case], plan: PartPlan) -> list[Check]:
+    checks: list[Check] = []
+    traced = past_limits = 0
+    for case in cases:
+        # A written case always runs. A puzzle may draw thousands.
+        if case.field and past_limits >= plan.settings.limits.in_a_row:
+            message = f"It was not run, since {past_limits} cases in a row passed a limit."
+            checks.append(Check(CASES, case.name, str(FaultKind.NOT_RUN), message, field=case.field))
+            continue
+        given = input_of(case)
+        outcome = program.run(given)
+        past_limits = past_limits + 1 if case.field and outcome.fault and outcome.fault.kind in LIMIT_FAULTS else 0
+        is_traced = plan.explains and not case.hidden and traced < _MOST_TRACED
+        check = verdict(kind, case, outcome, partial(program.printing_line, given) if is_traced else lambda _: None)
+        traced += check.kind == CaseFault.WRONG_OUTPUT
+        checks.append(check)
+        if kind.table.sanitize and outcome.memory_fault:
+            memory = Check(MEMORY, case.name, moves=input_lines(case), hidden=case.hidden, field=case.field)
+            checks.append(with_fault(memory, outcome.memory_fault)._replace(kind=str(CaseFault.MEMORY_ERROR)))
+    return checks
