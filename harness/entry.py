@@ -24,9 +24,7 @@ def read_fields(rubric: Rubric, arguments: Iterable[str] = (), path: Path | None
     """The values of --field and the file of --fields. All parts of an assignment take the same form of field."""
     if not (arguments or path):
         return ()
-    field_type = next((kind.field_type for kind in rubric.kinds if kind.field_type), None)
-    if field_type is None:
-        raise InputError(f"no part of {rubric.assignment.name} is played on fields; name a case with --case")
+    field_type = rubric.field_type
     return (*map(field_type.read, arguments), *(field_type.read_list(path) if path else ()))
 
 

@@ -1,5 +1,6 @@
 """The assignments that msweep ships, and reading the rubric that chooses one and sets it up."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from harness.model.rubric import PuzzleChoice, Rubric, general_keys, make_rubric
 from harness.model.tables import Toml, keys_of, parse_toml
 from harness.parts.played.kind import PuzzleAssembly
 from harness.parts.played.puzzle_source import METRICS, PLAIN, PuzzleSource, find_puzzle
-from harness.support.errors import InputError
+from harness.support.errors import GraderError, InputError
 from harness.support.text import read_text
 
 MINESWEEPER_PUZZLE = PuzzleSource("minesweeper")
@@ -77,7 +78,28 @@ def parse_rubric(
         rubric = rubric._replace(
             assignment=Assignment(f"Puzzle {Path(source.name).stem}", (rubric.kind(assembly.name),))
         )
-    return rubric._replace(puzzle=PuzzleChoice(source.name, source.text, overrides))
+    rubric = rubric._replace(puzzle=PuzzleChoice(source.name, source.text, overrides))
+    if overrides and "puzzle" in document:
+        rubric = rubric._replace(fields=())
+    return _with_fields_read(rubric, text, name, folder)
+
+
+def _with_fields_read(rubric: Rubric, text: str, name: str, folder: Path | None) -> Rubric:
+    """Puts the fields that the rubric names by file into the rubric itself."""
+    if not rubric.fields:
+        return rubric
+    from harness.model.places import line_of
+
+    try:
+        field_type = rubric.field_type
+        located = (str(folder / each) if folder and os.path.isfile(folder / each) else each for each in rubric.fields)
+        return rubric._replace(fields=tuple(field_type.written(field_type.read(each)) for each in located))
+    except InputError as error:
+        line = line_of(("fields",), f"{text}\n")
+        raise InputError(f"{name}, line {line}: {error}") from None
+    except GraderError:
+        # A puzzle that does not load leaves its part not graded, and its fields are read once it is mended.
+        return rubric
 
 
 def _with_own_parts(
@@ -90,6 +112,7 @@ def _with_own_parts(
     files: Mapping[str, bytes] | None,
     is_trusted: bool,
 ) -> Rubric:
+    from harness.assignments.minesweeper.own_part import OwnMinesweeper
     from harness.model.places import Mistake, line_of
     from harness.parts.checked.reading import own_rubric, reader_of
 
@@ -97,14 +120,14 @@ def _with_own_parts(
         raise InputError(f"--puzzle does not go with {name}, whose parts name their own puzzles")
     distrust = "" if is_trusted else f"If you trust it, give --rubric {name}"
     try:
-        rubric = own_rubric(document, reader_of(folder, files), distrust)
+        rubric = own_rubric(document, reader_of(folder, files), distrust, {MINESWEEPER_PUZZLE.name: OwnMinesweeper})
     except Mistake as mistake:
         line = line_of(mistake.path, f"{text}\n")
         raise InputError(f"{name}{f', line {line}' if line else ''}: {mistake}") from None
     for kind in rubric.kinds if must_load else ():
         if source := getattr(kind, "puzzle", None):
             source.load()
-    return rubric
+    return _with_fields_read(rubric, text, name, folder)
 
 
 def _located(puzzle: str, rubric_name: str, folder: Path | None) -> str:

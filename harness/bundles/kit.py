@@ -13,7 +13,7 @@ def kit_files(rubric: Rubric, kinds: Sequence[Kind]) -> dict[str, str]:
     files = {name: text for kind in kinds for name, text in kind.starter_files().items()}
     if rubric.puzzle.is_a_file:
         files[rubric.puzzle.file_name] = rubric.puzzle.text
-    return {**files, FILE_NAME: rubric_text(rubric.with_puzzle_beside()._replace(seed=None))}
+    return {**files, FILE_NAME: rubric_text(rubric.with_puzzle_beside()._replace(seed=None, fields=()))}
 
 
 def _is_in_the_way(folder: Path) -> bool:

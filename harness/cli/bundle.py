@@ -17,6 +17,7 @@ from harness.support.text import one_line
 @options.parts
 @options.trials
 @options.seed
+@options.fields
 @options.rules
 @options.rubric
 @options.puzzle
@@ -30,6 +31,7 @@ def command(
     parts: tuple[str, ...],
     trials: int | None,
     seed: int | None,
+    fields_path: Path | None,
     rules: str | None,
     rubric_path: Path | None,
     puzzle: str | None,
@@ -61,14 +63,14 @@ def command(
     given, rubric_file = options.local_rubric(rubric_path, puzzle)
     is_open = seed is None and given.seed is None and platform in options.WITH_A_SECRET
     kept = earlier_seed(platform, target_of(platform, out)) if is_open else None
-    rubric = make_plan(given, rules, trials, seed if kept is None else kept).rubric
+    rubric = make_plan(given.with_fields_of(fields_path), rules, trials, seed if kept is None else kept).rubric
     if platform == "github":
         # The rubric may be the one that grades the class.
-        rubric = rubric._replace(seed=seed)
+        rubric = rubric._replace(seed=seed, fields=rubric.fields if fields_path else ())
     order = Order(platform, rubric, rubric.parts_named(parts), visibility, require_sandbox, image, unconfined)
     files, steps = make_bundle(order)
     folder, files = placed(platform, files, out)
-    write_files(folder, files, [rubric_file, rubric.puzzle.name])
+    write_files(folder, files, [rubric_file, fields_path, rubric.puzzle.name])
 
     written = one_line(str(folder if files[1:] else folder / files[0].name))
     task = "" if rubric.puzzle.name == default_puzzle() else f" on the puzzle {one_line(rubric.puzzle.name)}"

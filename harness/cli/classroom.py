@@ -31,6 +31,7 @@ from harness.support.files import check_output_folder, is_inside, is_results_fol
 @click.option("--so-far", is_flag=True, help="This once, uploads the totals of held students too.")
 @options.trials
 @options.seed
+@options.fields
 @options.rules
 @options.rubric
 @options.puzzle
@@ -56,6 +57,7 @@ def command(
     so_far: bool,
     trials: int | None,
     seed: int | None,
+    fields_path: Path | None,
     rules: str | None,
     rubric_path: Path | None,
     puzzle: str | None,
@@ -80,13 +82,13 @@ def command(
         raise InputError("give --against or --no-against, not both")
     if require_sandbox + unconfined + confined > 1:
         raise InputError("give only one of --require-sandbox, --unconfined and --confined")
-    _check_out(out, downloads, [roster, *sheets, *against], rubric_path)
+    _check_out(out, downloads, [roster, fields_path, *sheets, *against], rubric_path)
     # A variable left over in a shell must not move published grades.
     if click.get_current_context().get_parameter_source("rules") is ParameterSource.ENVIRONMENT:
         rules = None if is_results_folder(out) else rules
     is_sandbox_given = require_sandbox or unconfined or confined
     request = Request(
-        *(downloads, out, author, Overrides(rubric_path, rules, trials, seed, puzzle), parts, assignment),
+        *(downloads, out, author, Overrides(rubric_path, rules, trials, seed, puzzle, fields_path), parts, assignment),
         drops_assignment=no_assignment,
         roster=roster,
         sheets=sheets,

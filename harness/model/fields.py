@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,6 +35,10 @@ class FieldType(ABC):
     def argument(self, field: Field) -> str:
         """A short value of --field that gives this field, and does not give away the seed."""
 
+    def written(self, field: Field) -> str:
+        """The field as a rubric holds it, in a form that `read` takes and that names no file."""
+        return self.argument(field)
+
     def text(self, field: Field) -> str:
         """The field as JSON shows it, in a form that `read` takes."""
         return self.argument(field)
@@ -44,6 +49,11 @@ class FieldSource(NamedTuple):
 
     seed: int | None = None
     given: tuple[Field, ...] = ()
+    # The rubric's own, which take the place of the seed's first fields.
+    written: tuple[str, ...] = ()
 
     def between(self, field_type: FieldType, start: int, stop: int) -> Iterator[Field]:
-        return iter(self.given[start:stop]) if self.seed is None else field_type.drawn(self.seed, start, stop)
+        if self.seed is None:
+            return iter(self.given[start:stop])
+        drawn = field_type.drawn(self.seed, max(start, len(self.written)), stop)
+        return chain(map(field_type.read, self.written[start:stop]), drawn) if self.written else drawn

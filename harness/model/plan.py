@@ -29,7 +29,7 @@ class Plan(NamedTuple):
 
     @property
     def fields(self) -> FieldSource:
-        return FieldSource(self.rubric.seed, self.given_fields)
+        return FieldSource(self.rubric.seed, self.given_fields, self.rubric.fields)
 
     @property
     def for_a_part(self) -> PartPlan:

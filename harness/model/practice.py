@@ -20,7 +20,8 @@ class PractisedResult(Result):
 
 
 def practice_rubric(rubric: Rubric) -> Rubric:
-    return rubric._replace(seed=_SEED // 2 if rubric.seed == _SEED else _SEED, trials=min(rubric.trials, _MOST_TRIALS))
+    seed = _SEED // 2 if rubric.seed == _SEED else _SEED
+    return rubric._replace(seed=seed, fields=(), trials=min(rubric.trials, _MOST_TRIALS))
 
 
 def practice_plan(plan: Plan) -> Plan:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from backend.referee import RULES
+from harness.model.fields import FieldType
 from harness.model.kind import Assignment, Kind
 from harness.model.late import LateRule, late_rule
 from harness.model.settings import MAX_TRIALS, Limits
@@ -37,11 +38,18 @@ _AFTER_THE_PUZZLE = '# "handout"'
 _NAME = Allowed("a name or a file in quotes", lambda value: type(value) is str and value.isprintable() and bool(value))
 
 
+_FIELDS = Allowed(
+    "a list of fields or files in quotes",
+    lambda value: type(value) is tuple and all(type(each) is str and each.strip() for each in value),
+)
+
+
 class _GeneralKeys:
     puzzle: Annotated[str, _NAME]
     rules: Annotated[str, one_of(*RULES)]
     trials: Annotated[int, whole(1, MAX_TRIALS)]
     seed: Annotated[int, whole(0, MAX_SEED)]
+    fields: Annotated[tuple[str, ...], _FIELDS]
     cap: Annotated[float, number(0.01, 1_000_000)]
 
 
@@ -80,6 +88,8 @@ class Rubric(NamedTuple):
     seed: int | None = None
     cap: float | None = None
     late: LateRule = LateRule()
+    # Played before those of the seed. Each is as `FieldType.written` gives it.
+    fields: tuple[str, ...] = ()
 
     @property
     def kinds(self) -> tuple[Kind, ...]:
@@ -94,6 +104,26 @@ class Rubric(NamedTuple):
     def files(self) -> dict[str, bytes]:
         """The files that its own parts name, by path from its folder."""
         return {path: data for kind in self.kinds for path, data in kind.files.items()}
+
+    @property
+    def field_type(self) -> FieldType:
+        """How a field that is given for all its parts is read. Raises InputError if no one way will do."""
+        kinds = [kind for kind in self.kinds if kind.field_type]
+        if not kinds:
+            raise InputError(f"no part of {self.assignment.name} is played on fields; name a case with --case")
+        puzzles = {(type(kind.field_type), (kind.keys or {}).get("puzzle")) for kind in kinds}
+        if self.has_own_parts and len(puzzles) > 1:
+            names = " and ".join(kind.name for kind in kinds)
+            raise InputError(f"{names} take different kinds of field, so no field can be given for them all")
+        assert kinds[0].field_type
+        return kinds[0].field_type
+
+    def with_fields_of(self, path: Path | None) -> "Rubric":
+        """The rubric that plays just the fields of a --fields file, if there is one. Raises InputError."""
+        if path is None:
+            return self
+        fields = tuple(map(self.field_type.written, self.field_type.read_list(path)))
+        return self._replace(fields=fields, trials=len(fields))
 
     def with_kinds(self, kinds: Iterable[Kind]) -> "Rubric":
         return self._replace(assignment=self.assignment._replace(parts=tuple(kinds)))
@@ -233,7 +263,8 @@ def rubric_text(rubric: Rubric) -> str:
         ("late", filled_in(_template("late"), rubric.late._asdict())),
         ("limits", filled_in(_template("limits"), rubric.limits._asdict())),
     ]
-    general = filled_in(_template("rubric"), {**rubric._asdict(), "puzzle": rubric.puzzle.name})
+    fields = {"fields": rubric.fields or None}
+    general = filled_in(_template("rubric"), {**rubric._asdict(), "puzzle": rubric.puzzle.name} | fields)
     if rubric.has_own_parts:
         general = f"name = {as_toml(rubric.assignment.name)}\n{general[general.index(_AFTER_THE_PUZZLE) :]}"
     return "\n".join([general, *(f"[{name}]\n{text}" for name, text in tables)])

@@ -9,7 +9,6 @@ import zlib
 from itertools import pairwise
 
 from asm.misasim.dialect import MISASIM
-from harness.model.parts import Part
 from harness.reports.clue_lines import leads
 from harness.reports.excerpts import clipped
 from harness.reports.trials_view import TrialsView
@@ -28,7 +27,7 @@ _MOST_NAMED_STRETCHES = 3
 def packed(view: TrialsView) -> str:
     part, details = view.part, view.details
     games = [_game(view, part.trials[number], trace) for number, trace in details.traces.items()]
-    data: Json = {"file": part.file, "source": _coloured(part), "games": games}
+    data: Json = {"file": part.file, "source": _coloured(view.replayed_source, part.language), "games": games}
     if code := details.code:
         data["program"] = {
             "effects": list(map(_effect, code.effects)),
@@ -42,12 +41,12 @@ def packed(view: TrialsView) -> str:
     return base64.b64encode(zlib.compress(text.encode(), 5)).decode()
 
 
-def _coloured(part: Part) -> list[list[Token]]:
-    if not part.source:
+def _coloured(source: str, language: str) -> list[list[Token]]:
+    if not source:
         return []
-    lines = part.source.removesuffix("\n").split("\n")
+    lines = source.removesuffix("\n").split("\n")
     whole = [printable(line.expandtabs()).rstrip() for line in lines]
-    coloured = zip(map(clipped, lines), whole, coloured_lines("\n".join(whole), part.language), strict=True)
+    coloured = zip(map(clipped, lines), whole, coloured_lines("\n".join(whole), language), strict=True)
     return [tokens if shown == text else [("", shown)] for shown, text, tokens in coloured]
 
 

@@ -67,6 +67,11 @@ class TrialsView(View):
         """What the replay's script draws the field from."""
         return None
 
+    @property
+    def replayed_source(self) -> str:
+        """The lines through which a replay steps."""
+        return self.part.source
+
     def warnings_on_the_file(self) -> list[str]:
         """Sentences that both `grade` and `run` show."""
         return []

@@ -1,6 +1,7 @@
 """Minesweeper as a puzzle: its two library routines, served by the referee."""
 
 from pathlib import Path
+from random import Random
 
 from asm.interrupts import Operand, Refusal
 from backend.clean_games import is_clean, replies_on
@@ -13,6 +14,7 @@ from harness.model.settings import Keep
 from harness.trials.faults import Fault, FaultKind
 
 _BURY, _MOVE = 567, 568
+_MINES_IN_A_DUMP = 10
 _SQUARE = Operand(
     2, range(SQUARES), FaultKind.OUT_OF_BOUNDS, "a square from 0 to 63", "Check neighbours at the field's edges."
 )
@@ -25,6 +27,11 @@ class Minesweeper(Puzzle):
     starter = (Path(__file__).parent / "starter" / "P1-2-shell.asm.in").read_text(encoding="utf-8")
 
     _move_lines: list[int]
+
+    def draw(self, random: Random) -> list[int]:
+        """For a teacher's part in C or Python that reads a dump: a word for each square, which is 1 for a mine."""
+        mined = sorted(range(SQUARES), key=lambda _: random.random())[:_MINES_IN_A_DUMP]
+        return [int(square in mined) for square in range(SQUARES)]
 
     def _content(self, field: SquareSet) -> SquareSet:
         # It shares its fields with C and Python, so MineFields draws them.

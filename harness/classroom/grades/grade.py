@@ -162,7 +162,7 @@ def graded(student: Student, course: Course, measurer: Measurer) -> Graded:
         grade.marked_late = student.copies[-1].files[-1].late
     grade.may_race = grade.status != EXCLUDED and work.rubric.rules == course.rubric.rules
 
-    shown = work.rubric.with_puzzle_beside()._replace(seed=None, cap=None)
+    shown = work.rubric.with_puzzle_beside()._replace(seed=None, fields=(), cap=None)
     result = Result(shown, [each._replace(marks=reviews[name].marks) for name, each in parts.items()])
     return Graded(grade, result, work, reviews)
 

@@ -44,7 +44,7 @@ class Measurer:
             if (key := self.key(part.solver, rubric)) not in self._found:
                 self._found[key] = self._measured(key, part, rubric)
             part = replace(self._found[key], file=part.file)
-        return with_seed(part, rubric.seed)
+        return with_seed(part, rubric.seed, rubric.fields)
 
     def _measured(self, key: str, part: Part, rubric: Rubric) -> Part:
         with self._course.folder.reading() as database:
@@ -74,17 +74,18 @@ def measurement_key(student: str, solver: Solver, rubric: Rubric) -> str:
     """A digest of all that a measurement depends on. The student is part of it, since it may quote a file's name."""
     kind = rubric.kind(solver.part)
     limits = {name: float(value) for name, value in rubric.limits._asdict().items() if name not in _LIMITS_OF_INTAKE}
-    fields = [rubric.rules, rubric.trials, rubric.seed] if kind.field_type else []
+    fields = [rubric.rules, rubric.trials, rubric.seed, *rubric.fields] if kind.field_type else []
+    fields = fields or [rubric.rules] * (solver.language == "mips")
     terms = [fields, limits, kind.depends_on(), kind.refuses(solver.language)]
     return key_of(student, solver.part, solver.language, solver.source, terms)
 
 
-def with_seed(part: Part, seed: int | None) -> Part:
+def with_seed(part: Part, seed: int | None, written: tuple[str, ...] = ()) -> Part:
     """A copy of the part with the seed put back, which names the trials that were not run and is never stored."""
-    reruns = {name: with_seed(rerun, seed) for name, rerun in part.reruns.items()}
+    reruns = {name: with_seed(rerun, seed, written) for name, rerun in part.reruns.items()}
     part = replace(part, reruns=reruns, diagnostics=list(part.diagnostics))
     if isinstance(part, PlayedPart) and part.not_run:
-        part.not_run = part.not_run._replace(fields=FieldSource(seed))
+        part.not_run = part.not_run._replace(fields=FieldSource(seed, (), written))
     return part
 
 

@@ -49,7 +49,7 @@ def _labels_in(lines: Iterable[str]) -> set[str]:
 
 
 class _Files:
-    """The student's lines and then the staff's. Where both define a label, each uses its own, and a case the staff's."""
+    """The student's lines, then the staff's. Where both define a label, each uses its own, and a case the staff's."""
 
     def __init__(self, source: str, staging: Staging) -> None:
         lines = source.split("\n")

@@ -77,9 +77,8 @@ class WordFields(FieldType):
         fields = []
         for number, line in lines:
             try:
-                fields.append(
-                    self.read(line if _OWN_SEED.fullmatch(line) or _WORDS.fullmatch(line) else str(path.parent / line))
-                )
+                is_file = not (_OWN_SEED.fullmatch(line) or _WORDS.fullmatch(line))
+                fields.append(self.read(str(path.parent / line) if is_file else line))
             except InputError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
         return tuple(fields)
