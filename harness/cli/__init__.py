@@ -25,6 +25,7 @@ _MODULES = {
     "compare": "compare",
     "asm": "assemble",
     "init": "init",
+    "check": "check",
     "class": "classroom",
     "regrade": "class_log",
     "decide": "class_log",
@@ -65,7 +66,7 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="msweep")
 def _group() -> None:
-    """Grade Minesweeper solvers written in C, Python or MIPS assembly.
+    """Grade homework in C, Python or MIPS assembly. The Minesweeper project is built in.
 
     \b
     msweep P S V [--solver X]   plays the course's game, as in: msweep 0.25 2046 1
