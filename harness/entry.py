@@ -42,7 +42,7 @@ def grade_files(
     `with_practice` is for a platform that must keep the plan's fields secret.
     """
     rubric = plan.rubric
-    if not (for_platform or expected or any(map(holds_files, names))):
+    if not (for_platform or expected or rubric.has_own_parts or any(map(holds_files, names))):
         # Nothing has to be searched for, so the readers of archives, which are slow to load, stay out.
         return with_findings(_graded([find_solver(name, rubric) for name in names], plan, rubric_file, with_profile))
 
@@ -66,6 +66,34 @@ def _on_secret_fields(practice: Result, plan: Plan, with_profile: bool) -> Pract
     with open(os.devnull, "w", encoding="utf-8") as nowhere, redirect_stderr(nowhere):
         result = _graded(entries, plan, practice.rubric_file, with_profile)
     return PractisedResult(result.rubric, result.parts, result.rubric_file, practice=practice)
+
+
+def narrowed_to_cases(
+    plan: Plan, cases: Sequence[str], names: Sequence[str], parts: Sequence[str] = ()
+) -> tuple[Plan, tuple[str, ...]]:
+    """The plan for only these cases of these files, and the parts that have them."""
+    from harness.intake.submission import is_named_for_a_part
+    from harness.parts.checked.choice import parts_with_cases
+
+    rubric = plan.rubric
+    if not parts and all(is_named_for_a_part(Path(name).name, rubric.kinds) for name in names):
+        parts = [find_solver(name, rubric).part for name in names]
+    kinds = parts_with_cases(rubric, cases, parts)
+    for kind in kinds:
+        rubric = rubric.with_kind(kind)
+    return plan._replace(rubric=rubric), tuple(kind.name for kind in kinds)
+
+
+def run_cases(solver: Solver, plan: Plan, rubric_file: str, on_a_field: bool) -> Result:
+    """The cases of a teacher's own part: those that the rubric writes out, or else only the plan's first field."""
+    from harness.parts.checked.kind import Checked
+
+    kind = plan.rubric.kind(solver.part)
+    assert isinstance(kind, Checked)
+    if on_a_field and not kind.puzzle:
+        raise InputError(f"{kind.name} is not played on fields; name a case with --case")
+    kind = replace(kind, cases=()) if on_a_field else replace(kind, puzzle=None) if kind.cases else kind
+    return _graded([solver], plan._replace(rubric=plan.rubric.with_kind(kind)), rubric_file)
 
 
 def play_file(solver: Solver, plan: Plan, rubric_file: str = "") -> Result:

@@ -1,5 +1,6 @@
 """`msweep grade`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ from harness.cli.output import deliver
 @options.seed
 @options.fields
 @options.parts
+@options.cases
 @options.rules
 @options.rubric
 @options.puzzle
@@ -27,6 +29,7 @@ from harness.cli.output import deliver
 @click.option("--watch", is_flag=True, help="Grades again at each save, on the same fields, and shows the change.")
 @options.require_sandbox
 @click.option("--others-code", is_flag=True, hidden=True)
+@click.option("--rubric-files", type=Path, hidden=True)
 def command(watch: bool, visibility: str | None, **given: Any) -> int:
     """Score one student's files.
 
@@ -34,6 +37,8 @@ def command(watch: bool, visibility: str | None, **given: Any) -> int:
     With none, the current folder is graded.
     """
     request = Request(visibility=options.check_visibility(visibility, given["form"]), **given)
+    if request.cases and request.is_for_platform:
+        raise click.UsageError("--case goes with --format text or json")
     if watch:
         if request.is_for_platform:
             raise click.UsageError("--watch goes with --format text or json")

@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 import click
 
+from harness.assignments.registry import parse_rubric
 from harness.cli import options
 from harness.model.plan import Plan, make_plan
 from harness.model.practice import PractisedResult
 from harness.model.result import Result
+from harness.model.rubric import Rubric
 from harness.model.settings import Keep
 from harness.support.confinement import REFUSAL, Demand, OthersCode
 from harness.support.files import check_outputs
+from harness.support.text import read_text
 
 PLATFORM_FORMATS = (*options.PLATFORMS, "junit")
 # Some platforms show stderr to students, so this names no layer.
@@ -41,6 +44,9 @@ class Request(NamedTuple):
     require_sandbox: bool
     # A bundle's call: the files are not the user's own.
     others_code: bool = False
+    cases: tuple[str, ...] = ()
+    # A bundle's archive of the files that its rubric names.
+    rubric_files: Path | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -54,7 +60,7 @@ class Request(NamedTuple):
         """With the name of the rubric's file. `spare_seed` serves where a new seed would be drawn."""
         from harness.entry import read_fields
 
-        rubric, rubric_file = options.local_rubric(self.rubric_path, self.puzzle, must_load=False)
+        rubric, rubric_file = self._rubric()
         check_outputs([self.html_path], [*self.names, self.fields_path, rubric_file, rubric.puzzle.name])
         rubric = rubric._replace(seed=spare_seed) if rubric.seed is None else rubric
         plan = make_plan(rubric, self.rules, self.trials, self.seed, read_fields(rubric, path=self.fields_path))
@@ -70,6 +76,14 @@ class Request(NamedTuple):
             return plan._replace(rubric=plan.rubric.with_puzzle_beside()), ""
         return plan, rubric_file
 
+    def _rubric(self) -> tuple[Rubric, str]:
+        if not (self.rubric_path and self.rubric_files):
+            return options.local_rubric(self.rubric_path, self.puzzle, must_load=False)
+        from harness.bundles.packed_files import read_tar
+
+        name, text = str(self.rubric_path), read_text(self.rubric_path)
+        return parse_rubric(text, name, must_load=False, files=read_tar(self.rubric_files)), name
+
     def _demand(self, rubric_file: str) -> Demand:
         if not self.others_code:
             return self.require_sandbox
@@ -81,7 +95,12 @@ class Request(NamedTuple):
 
         with_profile = self.profile or bool(self.html_path)
         has_secret = self.form in options.WITH_A_SECRET
-        result = grade_files(self.names, plan, rubric_file, self.parts, self.is_for_platform, with_profile, has_secret)
+        parts = self.parts
+        if self.cases:
+            from harness.entry import narrowed_to_cases
+
+            plan, parts = narrowed_to_cases(plan, self.cases, self.names, self.parts)
+        result = grade_files(self.names, plan, rubric_file, parts, self.is_for_platform, with_profile, has_secret)
         if self.submission_metadata:
             from harness.bundles.gradescope_metadata import with_late_rule
 
@@ -123,7 +142,9 @@ def _is_a_fresh_kit(result: Result) -> bool:
 
     parts = [each.part for each in result.parts]
     return result.points is not None and all(
-        "shell" in Path(part.file).name.lower() and is_untouched_shell(part.source, result.rubric) for part in parts
+        (result.rubric.has_own_parts or "shell" in Path(part.file).name.lower())
+        and is_untouched_shell(part.source, result.rubric)
+        for part in parts
     )
 
 

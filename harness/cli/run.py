@@ -17,6 +17,8 @@ from harness.support.errors import InputError
 from harness.support.files import check_outputs, write_output
 
 if TYPE_CHECKING:
+    from harness.model.parts import Solver
+    from harness.model.plan import Plan
     from harness.model.result import Result
 
 _EVERY = range(sys.maxsize)
@@ -41,6 +43,8 @@ def _as_range(context: click.Context, parameter: Any, text: str | None) -> range
 @click.option(
     "--field", metavar="F", help="64 of . and *, or 0x and 16 hex digits, or a file: a field, or a puzzle's words."
 )
+@options.cases
+@options.parts
 @options.seed
 @options.rules
 @options.rubric
@@ -63,6 +67,8 @@ def _as_range(context: click.Context, parameter: Any, text: str | None) -> range
 def command(
     solver: str,
     field: str | None,
+    cases: tuple[str, ...],
+    parts: tuple[str, ...],
     seed: int | None,
     rules: str | None,
     rubric_path: Path | None,
@@ -77,11 +83,11 @@ def command(
     dump_path: Path | None,
     require_sandbox: bool,
 ) -> int:
-    """Play one game and explain it.
+    """Play one game, or run one case, and explain it.
 
     SOLVER is a .c, .py, .asm or .s file, or the name of a bundled solver.
     """
-    from harness.entry import play_file, read_fields
+    from harness.entry import narrowed_to_cases, play_file, read_fields
     from harness.intake.solvers import find_solver
     from harness.model.plan import make_plan
 
@@ -91,7 +97,24 @@ def command(
     check_outputs([html_path, dump_path], [solver, field, rubric_file, rubric.puzzle.name])
     rubric = with_limits(rubric, limits)
     plan = make_plan(rubric, rules, 1, seed, read_fields(rubric, [] if field is None else [field]))
+    if cases and (field is not None or seed is not None):
+        raise InputError("give a case or a field, not both")
+    if cases:
+        plan, parts = narrowed_to_cases(plan, cases, [solver], parts)
+    if rubric.has_own_parts:
+        from harness.intake.named_files import among
+
+        rubric = among(parts, solver, plan.rubric)
     found = find_solver(solver, rubric)
+    if parts and found.part not in parts:
+        raise InputError(f"{solver} is {found.part}, not {' or '.join(parts)}")
+    if rubric.kind(found.part).has_cases:
+        if lists_moves or lists_instructions or dump_path:
+            raise InputError(
+                f"--moves, --trace and --dump are for games; step through a case with: msweep debug {solver} --case NAME"
+            )
+        plan = plan._replace(require_sandbox=require_sandbox)
+        return _run_cases(found, plan, rubric_file, field is not None or seed is not None, form, html_path)
     if dump_path and found.language != "mips":
         raise InputError(f"--dump writes the memory of assembly, and {solver} is not assembly")
     if lists_instructions and found.language != "mips":
@@ -113,6 +136,22 @@ def command(
 
     listed = _listed(result, form, lists_moves, lists_instructions, steps or _EVERY, lines or _EVERY)
     deliver(_report(result, form, listed), html_path, page)
+    return result.exit_status
+
+
+def _run_cases(
+    solver: "Solver", plan: "Plan", rubric_file: str, on_a_field: bool, form: str, html_path: Path | None
+) -> int:
+    from harness.cli.grade_request import page_of
+    from harness.entry import run_cases
+    from harness.reports.as_json import json_chunks
+    from harness.reports.as_text import grade_text
+    from harness.support.terminal import painter
+
+    result = run_cases(solver, plan, rubric_file, on_a_field)
+    deliver(
+        json_chunks(result) if form == "json" else [grade_text(result, painter())], html_path, lambda: page_of(result)
+    )
     return result.exit_status
 
 

@@ -29,7 +29,7 @@ class _Graded(NamedTuple):
     page: str
     marks: Marks
     # The rubric may have come to name another.
-    puzzle_files: list[str]
+    named_files: list[str]
 
 
 def watch(request: Request) -> NoReturn:
@@ -46,11 +46,11 @@ def watch(request: Request) -> NoReturn:
             if holds_files(name):
                 raise InputError(f"there is no file {name}")
             find_solver(name, plan.rubric)
-    saves = Saves([*inputs, *_puzzle_files(plan)], plan.rubric)
+    saves = Saves([*inputs, *_named_files(request, plan)], plan.rubric)
     while True:
         try:
             if graded := _unless_saved_again(request, seed, saves):
-                saves.include(graded.puzzle_files)
+                saves.include(graded.named_files)
                 _show(request, graded, history.add(graded.marks))
                 _say("Watching for the next save. Ctrl-C ends.")
         except (InputError, GraderError, MemoryError) as error:
@@ -62,8 +62,10 @@ def _say(message: str) -> None:
     click.echo(printable(message), err=True)
 
 
-def _puzzle_files(plan: Plan) -> list[str]:
-    return [plan.rubric.puzzle.name] if plan.rubric.puzzle.is_a_file else []
+def _named_files(request: Request, plan: Plan) -> list[str]:
+    folder = os.path.dirname(request.rubric_path or "")
+    own = [os.path.join(folder, path) for path in plan.rubric.files]
+    return [plan.rubric.puzzle.name] if plan.rubric.puzzle.is_a_file else own
 
 
 def _unless_saved_again(request: Request, seed: int, saves: Saves) -> _Graded | None:
@@ -80,9 +82,13 @@ def _unless_saved_again(request: Request, seed: int, saves: Saves) -> _Graded | 
 def _grade(request: Request, seed: int) -> _Graded:
     plan, rubric_file = request.plan(seed)
     result = request.graded(plan, rubric_file)
-    terms = hashlib.sha256(ascii((rubric_text(plan.rubric), plan.rubric.puzzle, plan.given_fields)).encode())
+    terms = hashlib.sha256(
+        ascii((rubric_text(plan.rubric), plan.rubric.puzzle, plan.rubric.files, plan.given_fields)).encode()
+    )
     page = page_of(result) if request.html_path else ""
-    return _Graded("".join(request.report(result)), page, marks_of(result, terms.hexdigest()), _puzzle_files(plan))
+    return _Graded(
+        "".join(request.report(result)), page, marks_of(result, terms.hexdigest()), _named_files(request, plan)
+    )
 
 
 def _show(request: Request, graded: _Graded, change: Change | None) -> None:

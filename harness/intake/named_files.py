@@ -15,9 +15,11 @@ from harness.intake.submission import (
     Note,
     Submission,
     choose_files,
+    is_named_for_a_part,
     kind_for_strays,
     listed,
     missing_part,
+    no_part_note,
 )
 from harness.model.kind import Kind
 from harness.model.parts import Part, Solver, part_name
@@ -35,6 +37,9 @@ def gather(
     entries: list[Solver | Part] = []
     notes: list[Note] = []
     listings, solvers, unusable = [], [], {}
+    if rubric.has_own_parts and (strays := _of_no_part(names, rubric)):
+        names = [name for name in names if name not in strays]
+        notes.append(no_part_note(strays))
     for name in names:
         if holds_files(name):
             found = _submission_in(Path(name), rubric, expected, for_platform)
@@ -47,13 +52,13 @@ def gather(
             continue
         listings.append(name)
         try:
-            solvers.append(find_solver(name, rubric))
+            solvers.append(find_solver(name, among(expected, name, rubric)))
         except InputError as error:
             if not (always_scores and os.path.isfile(name) and (for_platform or os.access(name, os.R_OK))):
                 raise
             unusable[name] = str(error)
 
-    for kind in wanted if expected else ():
+    for kind in wanted if expected and not rubric.has_own_parts else ():
         if kind.name not in map(part_name, [*entries, *solvers]):
             solvers = _with_a_file_for(kind, solvers, expected, rubric)
     entries += [solver for solver in solvers if not expected or solver.part in expected]
@@ -67,6 +72,23 @@ def gather(
     missing = [kind for kind in wanted if kind.name not in present and (expected or not entries)]
     listing = listings[0] if len(listings) == 1 else listed([each for each in listings if each])
     return entries + [missing_part(kind, listing) for kind in missing], notes
+
+
+def among(expected: Sequence[str], name: str, rubric: Rubric) -> Rubric:
+    """The rubric in which to find a file's part. A file that is named for none of a teacher's is an expected one."""
+    if not (rubric.has_own_parts and expected) or is_named_for_a_part(Path(name).name, rubric.kinds):
+        return rubric
+    return rubric.with_kinds(rubric.parts_named(expected))
+
+
+def _of_no_part(names: Sequence[str], rubric: Rubric) -> list[str]:
+    """The files whose names fit no part, if another's does. One is kept if it can only be the file that is lacking."""
+    files = [name for name in names if os.path.isfile(name) and not holds_files(name)]
+    readings = {name: read_name(Path(name).name, rubric.kinds) for name in files}
+    named = [name for name in files if is_named_for_a_part(Path(name).name, rubric.kinds)]
+    taken = {None, *(reading.part for name in named if (reading := readings[name]))}
+    others = [name for name in files if named and name not in named]
+    return [name for name in others if not (reading := readings[name]) or reading.part in taken]
 
 
 def _with_a_file_for(kind: Kind, solvers: list[Solver], expected: Sequence[str], rubric: Rubric) -> list[Solver]:

@@ -14,6 +14,7 @@ from harness.support.languages import LANGUAGES
 # What Canvas and browsers add to a name that is taken. The usual names end in -1 and -2 themselves.
 _COPY = r"(?:-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?!\d)|-\d+| ?\(\d+\))"
 _SOURCE = re.compile(rf"(.*)({'|'.join(map(re.escape, LANGUAGES))})(?:{_COPY}?(\.txt))?", re.DOTALL)
+_OF_EVERY_KIT = {"msweep.toml", "makefile", "readme.md"}
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _PROJECTS_FOLDER = re.compile(
     r"(?:(?:src|source|code|build|bin|docs?|old|tests?|final|submission|c|asm|assembly|mips|python|minesweeper|msweep"
@@ -41,6 +42,9 @@ class Reading(NamedTuple):
 
 def _resembles(kind: Kind, name: str) -> bool:
     stem = re.escape(PurePath(kind.usual_file).stem.lower()).replace(r"\-", "[-_ .]?")
+    if kind.keys is not None:
+        # A teacher's name may be as short as "a" or "sum", which is no reason to take data.c or summary.c.
+        return bool(re.search(rf"{'' if re.search('[0-9]', stem) else '(?<![a-z])'}{stem}(?![a-z\d])", name))
     return kind.is_known_by_name and bool(re.search(rf"{stem}(?!\d)", name))
 
 
@@ -81,9 +85,33 @@ def fit_for(kind: Kind, name: str) -> tuple[Fit, bool]:
     return Fit.SIMILAR_NAME if _resembles(kind, stem) else Fit.EXTENSION_ONLY, False
 
 
+def is_from_staff(name: str, kinds: Sequence[Kind]) -> bool:
+    """Whether a kit for a teacher's own parts may hold a file of this name, besides those that students write."""
+    names = {PurePath(path).name.lower() for kind in kinds for path in kind.files} | _OF_EVERY_KIT
+    return _plain(name) in names - {kind.file.lower() for kind in kinds}
+
+
+def _reading_among_own(name: str, language: str | None, kinds: Sequence[Kind]) -> Reading | None:
+    """The best fit wins, and then the longest name: hw-2.c is its own part before it is a copy of hw.c."""
+    if not language:
+        named = (kind for kind in kinds if _plain(name) == PurePath(kind.file).stem.lower())
+        return next((Reading(kind.name, kind.languages[0], Fit.NAME_ONLY) for kind in named), None)
+    built_with = (path for kind in kinds for path in (kind.keys or {}).get("with", ()))
+    fitting = [kind for kind in kinds if language in kind.languages]
+    if not fitting or (is_from_staff(name, kinds) and name in (PurePath(path).name for path in built_with)):
+        return None
+    best = min(fitting, key=lambda kind: (fit_for(kind, name)[0], -len(kind.file)))
+    fit, is_exact = fit_for(best, name)
+    if fit == Fit.EXTENSION_ONLY and fitting[1:]:
+        return Reading(None, language, fit)
+    return Reading(best.name, language, fit, is_exact or name == best.file)
+
+
 def read_name(name: str, kinds: Sequence[Kind]) -> Reading | None:
     """None for a file that is nobody's solver, such as a report or the course's own minefield.c."""
     source = _SOURCE.fullmatch(_plain(name))
+    if any(kind.keys is not None for kind in kinds):
+        return _reading_among_own(name, source and LANGUAGES[source[2]], kinds)
     if not source:
         named = kind_named_in(name, kinds)
         return Reading(named.name, named.languages[0], Fit.NAME_ONLY) if named else None

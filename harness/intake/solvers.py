@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
+from harness.intake.names import read_name
 from harness.model.kind import Kind
 from harness.model.parts import Solver
 from harness.model.rubric import Rubric
@@ -39,6 +40,8 @@ def kind_recognising(source: str, language: str, kinds: Sequence[Kind]) -> Kind 
 
 def solver_from_text(file: str, source: str, rubric: Rubric) -> Solver:
     """A part's usual name decides, then the text, and then the language alone."""
+    if rubric.has_own_parts:
+        return _own_solver(file, source, rubric)
     name = PurePath(file).name.lower()
     named = [kind for kind in rubric.kinds if kind.is_known_by_name and PurePath(kind.usual_file).stem.lower() in name]
     language = language_of(file) or next((kind.languages[0] for kind in named), None)
@@ -48,6 +51,15 @@ def solver_from_text(file: str, source: str, rubric: Rubric) -> Solver:
     by_name = max(fitting, key=lambda kind: len(kind.usual_file), default=None)
     kind = by_name or kind_recognising(source, language, rubric.kinds) or _first_in(language, file, rubric)
     return Solver(kind.name, file, language, source)
+
+
+def _own_solver(file: str, source: str, rubric: Rubric) -> Solver:
+    reading = read_name(PurePath(file).name, rubric.kinds)
+    if reading and reading.part:
+        return Solver(reading.part, file, reading.language, source)
+    files = ", ".join(kind.file for kind in rubric.kinds)
+    choice = "; rename it, or say which it is with --part" if reading else ""
+    raise InputError(f"{file} belongs to no part of {rubric.assignment.name}, whose files are {files}{choice}")
 
 
 def _first_in(language: str, file: str, rubric: Rubric) -> Kind:
@@ -72,13 +84,15 @@ def _source_named_like(path: Path) -> Path | None:
 def find_solver(name: str, rubric: Rubric) -> Solver:
     """An existing file wins over a bundled solver of the same name."""
     path = Path(name)
-    if not os.path.isfile(name):
+    if not (os.path.isfile(name) or rubric.has_own_parts):
         if name in catalog.player_names():
             return Solver(_first_in("python", name, rubric).name, name, "python", is_bundled_player=True)
         path = catalog.source_paths().get(name, path)
     if not os.path.exists(path):
         if meant := _source_named_like(path):
             raise InputError(f"there is no file {name}; did you mean {meant}?")
+        if rubric.has_own_parts:
+            raise InputError(f"there is no file {name}")
         bundled = ", ".join([*catalog.player_names(), *catalog.source_paths()])
         others = f"the bundled solvers are {bundled}" if bundled else "this copy of msweep has no bundled solvers"
         raise InputError(f"there is no file {name}, and {others}")

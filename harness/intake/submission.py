@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from harness.intake.entries import A_FOLDER, AN_UNREADABLE_FOLDER, Entry, Unreadable, inner_entries
 from harness.intake.members import Allowance
-from harness.intake.names import Fit, Reading, fit_for, is_a_projects_folder, read_name
+from harness.intake.names import Fit, Reading, fit_for, is_a_projects_folder, is_from_staff, read_name
 from harness.intake.solvers import kind_recognising, source_text
 from harness.model.kind import Kind
 from harness.model.parts import Diagnostic, Part, Solver
@@ -20,6 +20,7 @@ from harness.support.languages import language_of
 from harness.support.text import MIB, size_in_words
 
 MISSING, MISNAMED, AMBIGUOUS, UNUSABLE = "missing", "misnamed", "ambiguous", "unusable"
+NO_PART = "no-part"
 MOST_NAMED = 5
 _MOST_ARCHIVES = 20
 # Choosing among a student's files reads at most this many sources of the largest size. Small files cost time too.
@@ -87,6 +88,16 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(name[-200:] for name in names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
+def is_named_for_a_part(name: str, kinds: Sequence[Kind]) -> bool:
+    reading = read_name(name, kinds)
+    return bool(reading and reading.part and reading.fit != Fit.EXTENSION_ONLY)
+
+
+def no_part_note(names: Sequence[str]) -> Note:
+    words = "belong to no part, and were" if names[1:] else "belongs to no part, and was"
+    return Note(NO_PART, f"{listed(names)} {words} not graded")
+
+
 def missing_part(kind: Kind, listing: str) -> Part:
     found = f"The submission holds {listing}." if listing else "The submission holds no files."
     return kind.unusable_part(f"no file was submitted for {kind.name}. {found}")
@@ -97,7 +108,7 @@ def add_notes(parts: Sequence[Part], notes: Sequence[Note]) -> None:
     for part in parts:
         said = {diagnostic.message for diagnostic in part.diagnostics}
         part.diagnostics[:0] = [
-            Diagnostic("note" if part.has_program else "error", note.message)
+            Diagnostic("note" if part.has_program or note.kind == NO_PART else "error", note.message)
             for note in notes
             if note.message not in said
             and (note.part == part.name or (not note.part and (not part.has_program or part is parts[0])))
@@ -178,9 +189,20 @@ class _Chooser:
                 refuses = self._rubric.kind(part).refuses
                 allowed = [(file, reading) for file, reading in candidates if not refuses(reading.language)]
                 found.choices[part] = self._best(part, _in_order(allowed or candidates, self._state))
+        if self._rubric.has_own_parts and (strays := self._of_no_part(files)):
+            found.notes.append(no_part_note(strays))
         if note := _from_separate_folders(found.choices):
             found.notes.append(note)
         return found
+
+    def _of_no_part(self, files: Sequence[File]) -> list[str]:
+        kinds, chosen = self._rubric.kinds, {choice.path for choice in self._found.choices.values()}
+        return [
+            file.entry.shown
+            for file in files
+            if not (file.entry.refusal or file.entry.is_archive or file.entry.shown in chosen)
+            and not (is_from_staff(file.name, kinds) or is_named_for_a_part(file.name, kinds))
+        ]
 
     def _state(self, file: File) -> int:
         if file not in self._states:
@@ -244,6 +266,8 @@ class _Chooser:
         reading = None if file.entry.is_archive else read_name(file.name, self._rubric.kinds)
         if reading is None or reading.part:
             return reading
+        if self._rubric.has_own_parts:
+            return None
         text = self._text_or_nothing(file)
         kind = kind_recognising(text, reading.language, self._rubric.kinds)
         usual = next(each for each in self._rubric.kinds if reading.language in each.languages)

@@ -68,6 +68,8 @@ class Kind(ABC):
     table_type: ClassVar[type]
     # False if files of other parts are often given its usual name too, so that only the text can tell.
     is_known_by_name: ClassVar[bool] = True
+    # Whether it is checked by cases that a rubric gives.
+    has_cases: ClassVar[bool] = False
     # The gradebook's columns, which are keys of `Score.figures`.
     columns: ClassVar[tuple[str, ...]] = ()
     # The columns that are means over the solved trials. Each is also an attribute of a Trial.
@@ -162,6 +164,10 @@ class Kind(ABC):
     def score(self, part: Any) -> Score:
         """The points of a measured `part_type`. It runs nothing."""
 
+    def points_by_case(self, part: Any) -> dict[str, float]:
+        """What each case that was run is worth, by name, if the part's points are shared among cases."""
+        return {}
+
     def points_at(self, part: Any, share_solved: float, means: Mapping[str, float]) -> float:
         """What a played part would earn if its trials had gone so, and no fault had zeroed it."""
         raise NotImplementedError
@@ -205,6 +211,10 @@ class Kind(ABC):
     def walk(self, part: Any, settings: Settings) -> Any:
         """The `Walk` through a played part's first trial, which must have been kept whole."""
         raise NotImplementedError
+
+    def for_building(self) -> Any:
+        """Assembly as the `PuzzleAssembly` with which tools build a file that they do not grade."""
+        return self
 
     def debugger(self, solver: Solver) -> Debugger | None:
         """The debugger of `msweep debug`, or None for the replay page. Raises GraderError if it is not installed."""

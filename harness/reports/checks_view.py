@@ -1,9 +1,10 @@
 """The view of a part that is put through checks."""
 
+from collections.abc import Hashable
 from itertools import zip_longest
 
 from harness.model.parts import Check, CheckedPart
-from harness.reports.excerpts import indented, wrapped
+from harness.reports.excerpts import difference_lines, indented, wrapped
 from harness.reports.view import Headline, Json, View
 from harness.support.terminal import Paint
 from harness.support.text import one_line, printable
@@ -22,9 +23,17 @@ class ChecksView(View):
         """One that shows the check's failure again, if there is any."""
         return ""
 
+    def cause(self, check: Check) -> Hashable:
+        """Failed checks with the same cause are shown once. With None, the check is not shown."""
+        return check.group, check.name
+
     def failures(self) -> list[list[Check]]:
         """The failed checks, those with one cause together."""
-        return [[check] for check in self.part.checks if not check.passed]
+        causes: dict[Hashable, list[Check]] = {}
+        for check in self.part.checks:
+            if not check.passed and (cause := self.cause(check)) is not None:
+                causes.setdefault(cause, []).append(check)
+        return list(causes.values())
 
     def tally(self) -> str:
         return f"{sum(check.passed for check in self.part.checks)} of {len(self.part.checks)} checks passed"
@@ -44,15 +53,19 @@ class ChecksView(View):
                 f"{ours:<{width}}{theirs}{'' if ours == theirs else paint('  <', 'red')}" for ours, theirs in rows
             ]
         elif first.expected or first.printed:
-            sides = (("expected:", first.expected), ("printed: ", first.printed))
-            lines += [
-                f"{paint(side, 'dim')} {one_line(text) or '(nothing)'}" for side, text in sides if "\n" not in text
-            ]
+            lines += self.sides(first, paint)
         if alike:
             lines += wrapped(f"Likewise: {', '.join(check.name for check in alike)}.")
         if in_full and (command := self.command(first)):
             lines.append(f"Replay: {one_line(command)}")
         return [paint(f"{self.title(first)}:", "red"), *indented(lines)]
+
+    def sides(self, check: Check, paint: Paint, theirs: str = "printed") -> list[str]:
+        """What was expected above what came. Spaces are made visible if the check knows where the two differ."""
+        if check.column:
+            return difference_lines(check.expected, check.printed, check.column, paint)
+        sides = (("expected:", check.expected), (f"{theirs}:".ljust(9), check.printed))
+        return [f"{paint(side, 'dim')} {one_line(text) or '(nothing)'}" for side, text in sides if "\n" not in text]
 
     def headlines(self) -> list[Headline]:
         first = [Headline(self.title(check), None, check.text, "diagnostics") for check, *_ in self.failures()[:1]]

@@ -70,7 +70,8 @@ def setting_sentences(result: Result) -> list[str]:
     """What a result depends on besides the files."""
     rubric, sentences = result.rubric, []
     if result.has_fields:
-        sentences += [f"Puzzle: {one_line(rubric.puzzle.name)}."] if rubric.puzzle.name != default_puzzle() else []
+        is_named = rubric.puzzle.name != default_puzzle() and not rubric.has_own_parts
+        sentences += [f"Puzzle: {one_line(rubric.puzzle.name)}."] if is_named else []
         sentences += [f"Rules: {rubric.rules}.", *([] if rubric.seed is None else [f"Seed: {rubric.seed}."])]
     compilers = dict.fromkeys(each.part.compiler for each in result.parts if each.part.compiler)
     sentences += [f"Compiler: {one_line(name)}." for name in compilers]

@@ -1,13 +1,13 @@
 """Whether a game's text is the handout's. Invisible differences, and what the handout does not show, are ignored."""
 
 import re
-from itertools import zip_longest
 
 from backend.console import INSTRUCTION, LOSS, QUESTION, SETUP, WIN
 from harness.assignments.console.checks import ConsoleFault
 from harness.assignments.console.output import rows_in
 from harness.assignments.console.play import Difference
 from harness.assignments.console.scripts import Script
+from harness.parts.checked import compare
 
 _QUESTION = QUESTION.rstrip()
 _AFTER_QUESTION = re.compile(rf"(?<={re.escape(_QUESTION)})[ \t]*")
@@ -34,15 +34,17 @@ def first_difference(script: Script, transcript: str, output: str) -> Difference
     ending = len(ours) - SETUP.height - 1
     if theirs[:ending] == ours[:ending]:
         theirs[ending:] = _ending_as_ours(theirs[ending:], ours[ending:])
-    for index, (expected, printed) in enumerate(zip_longest(ours, theirs, fillvalue="")):
-        if expected != printed:
-            if doubled := _doubled_prompt(theirs.count(_QUESTION), len(script.commands)):
-                return doubled
-            moves = ours[:index].count(_QUESTION)
-            when = f"After move {moves} ({script.commands[moves - 1]})" if moves else "Before the first move"
-            kind, what, tip = _cause(expected, printed)
-            return Difference(kind, f"{when}, {what}.", tip, expected, printed[:_LONGEST_LINE])
-    return None
+    found = compare.first_difference("\n".join(ours), "\n".join(theirs))
+    if found is None:
+        return None
+    if doubled := _doubled_prompt(theirs.count(_QUESTION), len(script.commands)):
+        return doubled
+    index = found.line - 1
+    expected, printed = ("".join(lines[index : index + 1]) for lines in (ours, theirs))
+    moves = ours[:index].count(_QUESTION)
+    when = f"After move {moves} ({script.commands[moves - 1]})" if moves else "Before the first move"
+    kind, what, tip = _cause(expected, printed)
+    return Difference(kind, f"{when}, {what}.", tip, expected, printed[:_LONGEST_LINE])
 
 
 def _doubled_prompt(prompts: int, moves: int) -> Difference | None:

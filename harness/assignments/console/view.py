@@ -1,5 +1,7 @@
 """How the checks of a console game are shown."""
 
+from collections.abc import Hashable
+
 from harness.assignments.console.checks import FUNCTIONS, PLAY, TEXT
 from harness.languages.c.dialect import LANGUAGE, NO_WARNINGS
 from harness.model.parts import Check
@@ -20,14 +22,9 @@ class ConsoleView(ChecksView):
         build = f"gcc {' '.join([*LANGUAGE, *NO_WARNINGS])} {language}{wording.as_argument(file)} -lm -o project"
         return f"{build} && printf '{typed}' | ./project"
 
-    def failures(self) -> list[list[Check]]:
+    def cause(self, check: Check) -> Hashable:
         """Text is left out where the play itself is wrong."""
-        failed = [check for check in self.part.checks if not check.passed]
-        misplayed = {check.name for check in failed if check.group == PLAY}
-        causes: dict[tuple[str, str], list[Check]] = {}
-        for check in failed:
-            if check.group != TEXT or check.name not in misplayed:
-                causes.setdefault((check.kind, check.name if check.group == FUNCTIONS else check.group), []).append(
-                    check
-                )
-        return list(causes.values())
+        played = (each for each in self.part.checks if each.group == PLAY and each.name == check.name)
+        if check.group == TEXT and not all(each.passed for each in played):
+            return None
+        return check.kind, check.name if check.group == FUNCTIONS else check.group

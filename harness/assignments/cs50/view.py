@@ -1,5 +1,6 @@
 """How the checks of a CS50 project are shown."""
 
+from collections.abc import Hashable
 from itertools import groupby
 from pathlib import Path
 
@@ -8,7 +9,6 @@ from harness.reports.checks_view import ChecksView
 from harness.reports.excerpts import indented, quoted_line, wrapped
 from harness.reports.view import Headline, Json
 from harness.support.terminal import Paint
-from harness.support.text import one_line
 
 
 class Cs50View(ChecksView):
@@ -18,13 +18,9 @@ class Cs50View(ChecksView):
     def title(self, check: Check) -> str:
         return f"Check '{check.name}'"
 
-    def failures(self) -> list[list[Check]]:
+    def cause(self, check: Check) -> Hashable:
         """Checks that were stopped in the same way at the same line are shown once."""
-        causes: dict[tuple[str, int] | str, list[Check]] = {}
-        for check in self.part.checks:
-            if not check.passed:
-                causes.setdefault((check.message, check.line) if check.line else check.name, []).append(check)
-        return list(causes.values())
+        return (check.message, check.line) if check.line else check.name
 
     def calls(self, check: Check) -> list[str]:
         counted = ((call, len(list(same))) for call, same in groupby(check.moves))
@@ -38,8 +34,7 @@ class Cs50View(ChecksView):
         lines = [*wrapped(first.text), *self.quoted(first), "", *indented(first.board.split("\n")), ""]
         lines += indented(self.calls(first))
         if first.expected:
-            sides = (("expected:", first.expected), ("got:     ", first.printed))
-            lines += [f"{paint(side, 'dim')} {one_line(text)}" for side, text in sides]
+            lines += self.sides(first, paint, "got")
         if alike:
             lines += wrapped(f"Likewise: {'; '.join(check.name for check in alike)}.")
         return [paint(f"{self.title(first)}:", "red"), *indented(lines)]

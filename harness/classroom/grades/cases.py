@@ -6,7 +6,7 @@ from typing import NamedTuple
 from harness.classroom.decisions.kinds import Dismiss, Exclude
 from harness.classroom.grades.course import Student
 from harness.classroom.store.log import all_of
-from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, UNUSABLE
+from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, NO_PART, UNUSABLE
 from harness.model.parts import Topic
 from harness.model.result import ScoredPart
 from harness.model.scores import STYLE
@@ -58,6 +58,7 @@ CASE_KINDS = {
     MARKED_LATE: CaseKind("Marked late, and the rubric has no late rule; decide --late N% takes a penalty"),
     AMBIGUOUS: CaseKind("Ambiguous files; the file column of --adjust picks another"),
     MISNAMED: CaseKind("Misnamed files, graded all the same"),
+    NO_PART: CaseKind("Files that belong to no part, and were not graded"),
     EXTRA_PART: CaseKind("A part that the class was not set; it counts unless --part leaves it out"),
     OWN_HEADER: CaseKind("Needs a header of the student's own, and only one file is built"),
     WRONG_SEED: CaseKind("Seeds its random numbers otherwise than the handout says"),

@@ -28,6 +28,8 @@ class Difference(NamedTuple):
     column: int
     # Of the printed character to blame, in the whole text. None if the text ended too soon.
     offset: int | None
+    # Of the printed text, or of the expected one if that ended too soon. It counts from 1.
+    line: int
 
 
 def first_difference(expected: str, printed: str, mode: str = "lines", tolerance: float = 0) -> Difference | None:
@@ -42,7 +44,7 @@ def first_difference(expected: str, printed: str, mode: str = "lines", tolerance
         offsets = _by_tokens(_WORD, expected, printed, lambda ours, theirs: ours[0] == theirs[0])
     else:
         offsets = _by_tokens(_NUMBER_OR_SIGN, expected, printed, _within(Decimal(str(tolerance))))
-    return offsets and _described(expected, printed, offsets[0], offsets[1], mode)
+    return offsets and _described(expected, printed, *offsets)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -95,15 +97,16 @@ def _excerpt(line: str, place: int) -> tuple[str, int]:
     return f"{lead}{line[start : start + _WIDEST]}{tail}", place - start + len(lead)
 
 
-def _described(expected: str, printed: str, ours_at: int, theirs_at: int, mode: str) -> Difference:
+def _described(expected: str, printed: str, ours_at: int, theirs_at: int) -> Difference:
     (ours, our_place), (theirs, place) = _line_at(expected, ours_at), _line_at(printed, theirs_at)
     number = printed.count("\n", 0, theirs_at) + 1
-    is_short = theirs_at == len(printed) and not (theirs and mode in ("lines", "exact") and our_place)
-    is_long = ours_at == len(expected) and not (ours and mode in ("lines", "exact") and place)
+    # A text that stops within a line differs in that line.
+    is_short = theirs_at == len(printed) and not (theirs and our_place)
+    is_long = ours_at == len(expected) and not (ours and place)
     tip = ""
     if is_short:
-        lacking = expected.count("\n", 0, ours_at) + 1
-        words, theirs, place = f"ends too soon, at line {lacking} of what is expected" if printed else "is empty", "", 0
+        number = expected.count("\n", 0, ours_at) + 1
+        words, theirs, place = f"ends too soon, at line {number} of what is expected" if printed else "is empty", "", 0
     elif is_long:
         words, ours = f"goes on too long, at line {number}", ""
         tip = "Print only what is asked for."
@@ -113,7 +116,7 @@ def _described(expected: str, printed: str, ours_at: int, theirs_at: int, mode: 
         ours, theirs = (line if line == "\n" else line.removesuffix("\n") for line in (ours, theirs))
     shown, place = _excerpt(theirs, place)
     offset = None if is_short else min(theirs_at, len(printed) - 1)
-    return Difference(words, tip, _excerpt(ours, our_place)[0], shown, place + 1, offset)
+    return Difference(words, tip, _excerpt(ours, our_place)[0], shown, place + 1, offset, number)
 
 
 def _tip(ours: str, theirs: str) -> str:

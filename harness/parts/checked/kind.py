@@ -13,7 +13,11 @@ from harness.model.settings import Limits, PartPlan, Settings
 from harness.model.tables import Points, number
 from harness.parts.checked.cases import CASES, MEMORY, Case, CasesPart
 from harness.parts.checked.program import Input, Job
-from harness.parts.played.puzzle_source import PuzzleSource
+from harness.parts.played.kind import PuzzleAssembly
+from harness.parts.played.puzzle_source import PLAIN, PuzzleSource
+from harness.parts.played.score import FAIL_TRIAL
+from harness.support.text import decode
+from harness.languages.assembly.staging import Staging
 from harness.support.errors import InputError
 from harness.support.text import one_line
 
@@ -47,6 +51,7 @@ class Checked(Kind):
 
     title = "checked by cases"
     part_type = CasesPart
+    has_cases = True
     table_type = CheckedTable
 
     @property
@@ -134,6 +139,12 @@ class Checked(Kind):
             rows.append(Category("build", "builds with no warning", table.build_points * is_clean, table.build_points))
         return summed(rows, table.style_points)
 
+    def points_by_case(self, part: CasesPart) -> dict[str, float]:
+        written = {case.name: case.weight for case in self.cases}
+        weights = {check.name: written.get(check.name, 1) for check in part.checks if check.group == CASES}
+        total = sum(weights.values())
+        return {name: self.table.points * weight / total for name, weight in weights.items() if total}
+
     def _row_of_cases(self, part: CasesPart) -> Category:
         weights, points = {case.name: case.weight for case in self.cases}, self.table.points
         checks = [(weights.get(check.name, 1), check.passed) for check in part.checks if check.group == CASES]
@@ -143,6 +154,12 @@ class Checked(Kind):
         formula = f"{exactly(points)} * {exactly(earned)} / {exactly(total)}"
         passes = sum(passed for _, passed in checks)
         return Category(CASES, "cases", points * earned / total, points, passes, len(checks), True, formula)
+
+    def for_building(self) -> PuzzleAssembly:
+        files = tuple((name, decode(data, name)) for name, data in self.staff_files.items())
+        puzzle = PuzzleSource(PLAIN, staging=Staging(files, self.ban, has_cases=True))
+        played = PuzzleAssembly(name=self.name, file=self.file, puzzle=puzzle)
+        return replace(played, table=played.table_type(**played.defaults() | {"simulator_fault": FAIL_TRIAL}))
 
     def view_type(self) -> Any:
         from harness.parts.checked.view import CasesView

@@ -21,11 +21,11 @@ _LONGEST_INLINE = 2000
 
 
 def students_copy(rubric: Rubric) -> Rubric:
-    """Without the seed, the references and the hidden cases. Raises GraderError if a reference fails."""
+    """Without the seed, the fields, the references and the hidden cases. Raises GraderError if a reference fails."""
     if rubric.has_own_parts:
         plan = Plan(practice_rubric(rubric)._replace(trials=min(rubric.trials, _DRAWN_CASES)))
         rubric = rubric.with_kinds(_for_students(kind, plan, rubric.trials) for kind in rubric.kinds)
-    return rubric._replace(seed=None)
+    return rubric._replace(seed=None, fields=())
 
 
 def _for_students(kind: Kind, plan: Plan, trials: int) -> Kind:

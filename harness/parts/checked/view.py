@@ -1,5 +1,6 @@
 """How the cases of a teacher's own part are shown."""
 
+from collections.abc import Hashable
 from pathlib import Path, PurePath
 
 from harness.model.parts import Check
@@ -7,13 +8,12 @@ from harness.parts.checked.cases import CASES, MEMORY, CaseFault, CasesPart
 from harness.parts.checked.kind import Checked
 from harness.reports import wording
 from harness.reports.checks_view import ChecksView
-from harness.reports.excerpts import difference_lines, indented, quoted_line, wrapped
+from harness.reports.excerpts import indented, quoted_line, wrapped
 from harness.reports.view import Json
 from harness.support.terminal import Paint, plain
 from harness.support.text import one_line, plural, printable
 
 _MOST_IN_FULL, _MOST_IN_BRIEF, _MOST_NAMED = 5, 20, 10
-_OF_TEXT = (CaseFault.WRONG_OUTPUT, CaseFault.WRONG_FILE)
 
 
 class CasesView(ChecksView):
@@ -53,14 +53,13 @@ class CasesView(ChecksView):
             words += ["--rubric", wording.as_argument(file)]
         return " ".join(words)
 
+    def cause(self, check: Check) -> Hashable:
+        """Drawn cases with one kind of fault go together, as do memory errors on one line."""
+        alike = (check.line,) if check.group == MEMORY else () if check.field else (check.name,)
+        return check.group, check.kind, *alike
+
     def failures(self) -> list[list[Check]]:
-        """Drawn cases with one kind of fault go together, as do memory errors on one line. Hidden ones come last."""
-        causes: dict[tuple[object, ...], list[Check]] = {}
-        for check in sorted(self.part.checks, key=lambda check: check.hidden):
-            if not check.passed:
-                alike = (check.line,) if check.group == MEMORY else () if check.field else (check.name,)
-                causes.setdefault((check.group, check.kind, *alike), []).append(check)
-        return list(causes.values())
+        return sorted(super().failures(), key=lambda checks: checks[0].hidden)
 
     def failure_lines(self, paint: Paint, one_field: bool) -> list[str]:
         lines: list[str] = []
@@ -99,14 +98,10 @@ class CasesView(ChecksView):
     def evidence(self, check: Check, paint: Paint = plain) -> list[str]:
         """The input, the two sides, and the line of the source."""
         lines = [paint("input:", "dim"), *indented(map(printable, check.moves))] if check.moves else []
-        if check.kind in _OF_TEXT and check.column:
-            lines += difference_lines(check.expected, check.printed, check.column, paint)
-        else:
-            sides = (
-                ("expected:", check.expected),
-                ("printed: " if check.kind in _OF_TEXT else "yours:   ", check.printed),
-            )
-            lines += [f"{paint(side, 'dim')} {one_line(text)}" for side, text in sides if text]
+        if check.expected or check.column:
+            lines += self.sides(check, paint, "yours")
+        elif check.printed:
+            lines += [paint("printed:", "dim"), *indented(printable(check.printed).split("\n")[:_MOST_NAMED])]
         if quoted := quoted_line(self.part, check.line):
             verbs = {CaseFault.WRONG_OUTPUT.value: "printed by", CaseFault.WRONG_VALUE.value: "last written by"}
             lines += [paint(f"{verbs.get(check.kind, 'at')} line {check.line}:", "dim"), *quoted]
