@@ -54,11 +54,11 @@ def parse_rubric(
     """Reads a rubric's text. The files that it names come from `files`, or else from `folder`."""
     try:
         document = parse_toml(text)
-        if "part" in document:
-            return _with_own_parts(document, text, name, puzzle, folder, must_load, files, is_trusted)
-        own_puzzle = general_keys(document)["puzzle"]
+        own_puzzle = "" if "part" in document else general_keys(document)["puzzle"]
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
+    if "part" in document:
+        return _with_own_parts(document, text, name, puzzle, folder, must_load, files, is_trusted)
     puzzle = puzzle or _located(own_puzzle, name, folder if is_trusted else None)
     source = PuzzleSource(puzzle, puzzle_code) if puzzle_code else find_puzzle(puzzle)
     if must_load:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from asm.misasim.dialect import MISASIM
 from harness.model.kind import Assignment, Kind
 from harness.model.late import LateRule, late_rule
 from harness.model.parts import Solver
@@ -88,9 +89,9 @@ def own_rubric(document: Toml, read: Reader, distrust: str = "", played: Mapping
     return Rubric(Assignment(top.get("name", "Homework"), tuple(kinds)), limits, late=rule, **general)
 
 
-def own_part(table: Toml, read: Reader) -> Kind:
-    """One trusted part. Raises Mistake."""
-    return _PartReader(table, (), read, "", "misasim").kind()
+def own_part(table: Toml, read: Reader, like: Kind) -> Kind:
+    """A trusted part, from another table than the one that `like` was read from. Raises Mistake."""
+    return _PartReader(table, (), read, "", "misasim", type(like) if isinstance(like, OwnPuzzle) else OwnPuzzle).kind()
 
 
 @contextmanager
@@ -289,6 +290,14 @@ class _PartReader:
 
 
 def _check_words(case: Case, path: KeyPath) -> None:
+    for key in ("args", "stdin", "files", "stdout", "exit", "writes"):
+        if getattr(case, key):
+            raise Mistake((*path, key), f"assembly for misasim has no {key}; use given and expect, or call")
+    if len(case.arguments) > (most := len(MISASIM.argument_registers)):
+        raise Mistake((*path, "arguments"), f"a function in assembly takes at most {most} arguments")
+    for key, expected in (("expect", case.expect.values()), ("returns", [case.returns])):
+        if any(isinstance(value, str) for value in expected):
+            raise Mistake((*path, key), f"{key} takes numbers in assembly, not text")
     values = {"given": case.given.values(), "expect": case.expect.values(), "arguments": case.arguments}
     for key, each in {**values, "returns": [case.returns]}.items():
         for value in each:

@@ -6,7 +6,7 @@ from hashlib import sha256
 from harness.model.settings import PartPlan
 from harness.parts.checked.cases import Case, Value, saved_text
 from harness.parts.checked.kind import Checked
-from harness.parts.checked.program import Outcome, built, input_of
+from harness.parts.checked.program import Outcome, Program, built, input_of
 from harness.support.errors import GraderError
 
 _MOST_KEPT = 64
@@ -48,15 +48,16 @@ def _run_reference(kind: Checked, plan: PartPlan) -> tuple[Case, ...]:
         from harness.parts.checked.drawn import drawn_cases
 
         cases += drawn_cases(kind.puzzle, plan)
-    inputs = list(map(input_of, cases))
-    job = kind.job(kind.reference, plan.settings, inputs)._replace(ban=(), sanitize=False)
+    job = kind.job(kind.reference, plan.settings, list(map(input_of, cases)))._replace(ban=(), sanitize=False)
     if kind.reference.language != kind.languages[0]:
         job = job._replace(file=kind.reference.file.rpartition("/")[2], staff_files={})
     with built(job) as program:
         for error in program.diagnostics:
             if error.kind == "error":
                 raise _failure(kind, error.line, f"does not build: {error.message}")
-        return tuple(_answered(kind, case, program.run(given)) for case, given in zip(cases, inputs, strict=True))
+        if kind.languages == ("mips",):
+            cases = _with_result_labels(kind, cases, program)
+        return tuple(_answered(kind, case, _outcome(kind, case, program)) for case in cases)
 
 
 def _failure(kind: Checked, line: int | None, what: str) -> GraderError:
@@ -64,24 +65,22 @@ def _failure(kind: Checked, line: int | None, what: str) -> GraderError:
     return GraderError(f"the reference {kind.reference.file}{f', line {line},' if line else ''} {what}")
 
 
-def _answered(kind: Checked, case: Case, outcome: Outcome) -> Case:
-    def failure(what: str, line: int | None = None) -> GraderError:
-        return _failure(kind, line, f'fails the case "{case.name}": {what}')
-
-    # Students read this too, and a fault's message may quote the reference or the case.
+def _outcome(kind: Checked, case: Case, program: Program) -> Outcome:
+    outcome = program.run(input_of(case))
     if outcome.fault:
-        raise failure(str(outcome.fault.kind), outcome.fault.line)
+        # Students read this too, and a fault's message may quote the reference or the case.
+        raise _failure(kind, outcome.fault.line, f'fails the case "{case.name}": {outcome.fault.kind}')
+    return outcome
+
+
+def _answered(kind: Checked, case: Case, outcome: Outcome) -> Case:
+    def failure(what: str) -> GraderError:
+        return _failure(kind, None, f'fails the case "{case.name}": {what}')
+
     expect = dict(case.expect)
-    if kind.languages == ("mips",) and not (case.expects_something or case.call or outcome.stdout):
-        expect = dict.fromkeys(_result_labels(kind, outcome))
-        if not expect:
-            raise failure('it is not clear which labels hold the results; name them, as in expect = ["Sum"]')
     for name in [name for name, value in expect.items() if value is None]:
-        expect[name] = (
-            _without_undefined_end(outcome.values.get(name))
-            if kind.languages == ("mips",)
-            else outcome.values.get(name)
-        )
+        value = outcome.values.get(name)
+        expect[name] = _without_undefined_end(value) if kind.languages == ("mips",) else value
         if expect[name] is None:
             raise failure(f"it gives {name} no value")
     writes = dict(case.writes)
@@ -89,10 +88,12 @@ def _answered(kind: Checked, case: Case, outcome: Outcome) -> Case:
         if name not in outcome.written:
             raise failure(f"it does not write {name}")
         writes[name] = saved_text(outcome.written[name])
+    # A function in assembly that is there to change memory may leave anything in the result's register.
+    result = None if kind.languages == ("mips",) and case.expect else outcome.result
     return case._replace(
         stdout=outcome.stdout if case.stdout is None else case.stdout,
         exit=outcome.exit if case.exit is None else case.exit,
-        returns=outcome.result if case.returns is None else case.returns,
+        returns=result if case.returns is None else case.returns,
         expect=expect,
         writes=writes,
     )
@@ -104,11 +105,20 @@ def _without_undefined_end(value: Value) -> Value:
     return value[: max((place for place, word in enumerate(value, 1) if word is not None), default=0)] or None
 
 
-def _result_labels(kind: Checked, outcome: Outcome) -> list[str]:
-    """Those that other cases expect, or the starter has, or the only one changed: the rest may be scratch space."""
-    changed = list(outcome.values)
-    named = {name for each in kind.cases for name in each.expect}
-    known = named or set(re.findall(r"^\s*([\w.]+)\s*:", kind.starter, re.MULTILINE))
-    if known:
-        return [name for name in changed if name in known]
-    return changed if len(changed) == 1 else []
+def _with_result_labels(kind: Checked, cases: list[Case], program: Program) -> list[Case]:
+    """A case that names no results gets the labels that other cases name, or else those that the reference changes.
+
+    Of several that it changes, some may be scratch space. Then only the starter can tell which are results.
+    """
+    unsaid = {case.name: case for case in cases if not (case.expects_something or case.call)}
+    labels = [name for case in cases for name in case.expect]
+    if unsaid and not labels:
+        outcomes = [_outcome(kind, case, program) for case in unsaid.values()]
+        if any(outcome.stdout for outcome in outcomes):
+            return cases
+        changed = list(dict.fromkeys(name for outcome in outcomes for name in outcome.values))
+        in_starter = re.findall(r"^[ \t]*([\w.]+)[ \t]*:", kind.starter, re.MULTILINE)
+        labels = [name for name in changed if name in in_starter] if changed[1:] else changed
+        if not labels:
+            raise _failure(kind, None, 'does not show which labels hold the results; name them, as in expect = ["Sum"]')
+    return [case._replace(expect=dict.fromkeys(labels)) if case.name in unsaid else case for case in cases]

@@ -42,7 +42,7 @@ def _for_students(kind: Kind, plan: Plan, trials: int) -> Kind:
         if hidden := kind.hidden_cases + sum(case.hidden for case in kind.cases) + drawn:
             keys["hidden_cases"] = hidden
     # Reading it again keeps only the files that it still names.
-    return own_part(keys | ({"due": kind.due} if kind.due else {}), reader_of(None, files))
+    return own_part(keys | ({"due": kind.due} if kind.due else {}), reader_of(None, files), kind)
 
 
 def _case_table(kind: Checked, case: Case, place: int, written: Toml | None, files: dict[str, bytes]) -> Toml:
@@ -63,6 +63,9 @@ def _case_table(kind: Checked, case: Case, place: int, written: Toml | None, fil
             files[table["stdout_file"]] = case.stdout.encode()
         else:
             table["stdout"] = case.stdout
+    if kind.languages == ("mips",):
+        table = {key: value for key, value in table.items() if (key, value) != ("stdout", "")}
+        answers["exit"] = case.exit or None
     for key, value in answers.items():
         if value is not None and not is_value(value):
             raise GraderError(f'a rubric cannot hold what the reference gives as {key} in the case "{case.name}"')
