@@ -19,6 +19,7 @@ from harness.trials.played import PlayedPart
 @click.command("debug")
 @click.argument("name", metavar="SOLVER")
 @click.option("--field", metavar="F", help="The game to open, as for run.")
+@click.option("--case", default="", metavar="NAME", help="The case to open, for a part that is checked by cases.")
 @options.seed
 @options.trials
 @options.rules
@@ -30,6 +31,7 @@ from harness.trials.played import PlayedPart
 def command(
     name: str,
     field: str | None,
+    case: str,
     seed: int | None,
     trials: int | None,
     rules: str | None,
@@ -47,9 +49,15 @@ def command(
     from harness.support.terminal import painter
 
     rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False)
-    plan = make_plan(rubric, rules, trials, seed, read_fields(rubric, [] if field is None else [field]))
     solver = find_solver(name, rubric)
-    kind = rubric.kind(solver.part)
+    if rubric.has_own_parts:
+        rubric = rubric.with_kinds([rubric.kind(solver.part)])
+    plan = make_plan(rubric, rules, trials, seed, read_fields(rubric, [] if field is None else [field]))
+    if rubric.has_own_parts and solver.language != "mips":
+        return _open_case(solver, plan, case, rubric_file, html_path)
+    if case or rubric.has_own_parts:
+        plan = _for_an_own_part(solver, plan, case)
+    kind = plan.rubric.kind(solver.part)
     kind.require_fields(solver)
     debugger, page = kind.debugger(solver), html_path or Path("replay.html")
     if not debugger:
@@ -68,8 +76,35 @@ def command(
     if not debugger:
         return _open_page(result, page)
     assert isinstance(part, PlayedPart)
-    click.echo(one_line(f"Starting {debugger.name}. {name} now runs unconfined, with all your access to this machine."))
+    _say_starting(debugger.name, name)
     return debugger.open(solver, part, plan.settings)
+
+
+def _say_starting(debugger: str, file: str) -> None:
+    click.echo(one_line(f"Starting {debugger}. {file} now runs unconfined, with all your access to this machine."))
+
+
+def _open_case(solver: Solver, plan: Plan, case: str, rubric_file: str, html_path: Path | None) -> int:
+    from harness.entry import run_cases
+    from harness.parts.checked.debugging import case_in_debugger
+    from harness.reports.as_text import grade_text
+    from harness.support.terminal import painter
+
+    if html_path or not sys.stdin.isatty():
+        raise InputError(f"{solver.file} opens in a terminal's debugger; without one, use msweep run with --case")
+    chosen = case_in_debugger(plan, solver, case)
+    result = run_cases(solver, chosen.plan, rubric_file, on_a_field=False)
+    click.echo(grade_text(result, painter()))
+    if not result.parts[0].part.ran:
+        return result.exit_status
+    _say_starting(chosen.debugger, solver.file)
+    return chosen.open()
+
+
+def _for_an_own_part(solver: Solver, plan: Plan, case: str) -> Plan:
+    from harness.parts.checked.opened import has_assembly_cases, with_case_opened
+
+    return with_case_opened(plan, solver, case) if case or has_assembly_cases(plan.rubric.kind(solver.part)) else plan
 
 
 def _for_a_page(name: str, field: str | None, page: Path) -> str:

@@ -96,7 +96,7 @@ def command(
     rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False)
     check_outputs([html_path, dump_path], [solver, field, rubric_file, rubric.puzzle.name])
     rubric = with_limits(rubric, limits)
-    plan = make_plan(rubric, rules, 1, seed, read_fields(rubric, [] if field is None else [field]))
+    plan = every_case = make_plan(rubric, rules, 1, seed)
     if cases and (field is not None or seed is not None):
         raise InputError("give a case or a field, not both")
     if cases:
@@ -108,20 +108,29 @@ def command(
     found = find_solver(solver, rubric)
     if parts and found.part not in parts:
         raise InputError(f"{solver} is {found.part}, not {' or '.join(parts)}")
-    if rubric.kind(found.part).has_cases:
+    kind = rubric.kind(found.part)
+    if field is not None:
+        fields = read_fields(rubric.with_kinds([kind]) if rubric.has_own_parts else rubric, [field])
+        plan = make_plan(plan.rubric, rules, 1, seed, fields)
+    if kind.has_cases and found.language == "mips" and (lists_instructions or dump_path or html_path):
+        from harness.parts.checked.opened import with_case_opened
+
+        if cases[1:]:
+            raise InputError("--trace, --dump and --html open one case; give --case once")
+        plan = with_case_opened(every_case, found, *cases)
+    elif kind.has_cases:
         if lists_moves or lists_instructions or dump_path:
-            raise InputError(
-                f"--moves, --trace and --dump are for games; step through a case with: msweep debug {solver} --case NAME"
-            )
+            raise InputError(f"{kind.name} has no moves, and --trace and --dump are for assembly")
         plan = plan._replace(require_sandbox=require_sandbox)
         return _run_cases(found, plan, rubric_file, field is not None or seed is not None, form, html_path)
     if dump_path and found.language != "mips":
         raise InputError(f"--dump writes the memory of assembly, and {solver} is not assembly")
     if lists_instructions and found.language != "mips":
         raise InputError(f"--trace lists the instructions of assembly, and {solver} is not assembly: use --moves")
-    kind = rubric.kind(found.part)
+    kind = plan.rubric.kind(found.part)
     if lists_moves and kind.field_type and not kind.view_type().has_moves:
-        raise InputError(f"the puzzle {rubric.puzzle.name} has no moves: use --trace")
+        owner = kind.name if rubric.has_own_parts else f"the puzzle {rubric.puzzle.name}"
+        raise InputError(f"{owner} has no moves: use --trace")
     result = play_file(found, plan._replace(require_sandbox=require_sandbox), rubric_file)
     if dump_path and (part := result.parts[0].part).ran:
         from harness.parts.played.fields import dump_text

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from harness.assignments.registry import read_rubric
+from harness.intake.solvers import solver_from_text
 from harness.languages.assembly.puzzle import calls_of
 from harness.model.rubric import FILE_NAME, Rubric
 from harness.parts.played.puzzle_source import BUNDLED, PuzzleSource
@@ -24,7 +25,12 @@ def rubric_for(program: Path | None, source: str = "", puzzle: str | None = None
     With neither and no rubric, the interrupts in `source` choose the puzzle. Raises InputError and GraderError.
     """
     file = named or rubric_file_for(program)
-    return read_rubric(file, puzzle or (None if file else _puzzle_called_by(source)), is_trusted=named is not None)
+    rubric = read_rubric(file, puzzle or (None if file else _puzzle_called_by(source)), is_trusted=named is not None)
+    if not rubric.has_own_parts:
+        return rubric
+    # Of a teacher's own parts, only this file's is of use.
+    solver = solver_from_text(program.name if program else "new.asm", source, rubric)
+    return rubric.with_kinds([rubric.kind(solver.part)])
 
 
 def fixed_seed(rubric: Rubric) -> int:

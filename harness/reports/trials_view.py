@@ -27,7 +27,8 @@ _LIMITS_OF_MANY_TRIALS = ("in_a_row", "archive_entries", "archive_mib")
 
 def puzzle_option(rubric: Rubric) -> list[str]:
     """The --puzzle option of a printed command, if it needs one."""
-    is_needed = rubric.puzzle.name != default_puzzle() or rubric.puzzle.overrides_the_file
+    is_other = rubric.puzzle.name != default_puzzle() or rubric.puzzle.overrides_the_file
+    is_needed = is_other and not rubric.has_own_parts
     return [f"--puzzle {wording.as_argument(rubric.puzzle.name)}"] if is_needed else []
 
 
@@ -35,11 +36,15 @@ class TrialsView(View):
     template = "trials.html"
     part: PlayedPart
     has_moves = False
+    field_option = "--field"
 
     # What a subclass knows of its fields.
 
     def facts(self, trial: Trial) -> list[str]:
         """Sentences on a trial that was kept whole."""
+        return self.field_facts(trial)
+
+    def field_facts(self, trial: Trial) -> list[str]:
         return [f"Field {one_line(self.field_type.argument(trial.field))}."]
 
     def fault_picture(self, trial: Trial, fault: Fault, paint: Paint = plain) -> list[str]:
@@ -88,8 +93,8 @@ class TrialsView(View):
         return worth_showing(self.part, self.score)
 
     def replay_command(self, trial: Trial) -> str:
-        field = wording.as_argument(self.field_type.argument(trial.field))
-        return f"msweep run {wording.as_argument(self.part.file)} --field {field} {self._replay_options}"
+        field = wording.as_word(self.field_type.argument(trial.field))
+        return f"msweep run {wording.as_argument(self.part.file)} {self.field_option} {field} {self._replay_options}"
 
     @cached_property
     def _replay_options(self) -> str:

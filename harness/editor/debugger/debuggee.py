@@ -88,7 +88,7 @@ class Debuggee:
         machine = self.stepper.machine
         instructions, calls = machine.program.instructions, machine.calls(start + count)
         here = next((fault.line for fault in self.shown_faults if fault.line), self.stepper.line)
-        first = machine.program.address_of(0)
+        first = machine.program.address_of(machine.program.entry)
 
         def frame(depth: int) -> tuple[str, int]:
             entry = instructions[calls[depth]].value if depth < len(calls) else first

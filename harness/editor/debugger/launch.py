@@ -16,7 +16,7 @@ from harness.model.plan import Plan, make_plan
 from harness.model.result import Result
 from harness.model.rubric import MAX_SEED, Rubric, names_a_file
 from harness.model.settings import Keep
-from harness.parts.played.puzzle_source import PuzzleSource
+from harness.parts.checked.opened import has_assembly_cases, with_case_opened
 from harness.reports.trials_view import TrialsView
 from harness.reports.view import views_of
 from harness.support.errors import InputError
@@ -51,8 +51,12 @@ def launched(arguments: Any, rules: str | None) -> Launch:
     rubric_file = path.parent / path_of(named) if named else None
     puzzle = str(path.parent / path_of(puzzle)) if names_a_file(puzzle) else puzzle
     source, rubric = _source_and_rubric(path, puzzle or None, rubric_file)
-    plan = _plan(arguments, rubric._replace(rules=rules or rubric.rules), path.parent)
-    solver = solver_from_text(str(path), source, rubric)
+    rubric, solver = rubric._replace(rules=rules or rubric.rules), solver_from_text(str(path), source, rubric)
+    case = optional(arguments, "case", "")
+    if case or has_assembly_cases(rubric.kind(solver.part)):
+        plan = with_case_opened(make_plan(rubric), solver, case or optional(arguments, "field", ""))
+    else:
+        plan = _plan(arguments, rubric, path.parent)
     result = play_file(solver, plan, str(rubric_file or rubric_file_for(path) or ""))
     return Launch(path, result, _attempt(source, plan))
 
@@ -74,7 +78,7 @@ def _source_and_rubric(path: Path, puzzle: str | None = None, named: Path | None
 
 
 def _attempt(source: str, plan: Plan) -> Attempt:
-    puzzle = PuzzleSource(plan.rubric.puzzle.name, plan.rubric.puzzle.text)
+    puzzle = plan.rubric.kind_in("mips").for_building().puzzle
     return Attempt(source, puzzle, plan.settings).keeping(Keep.WHOLE_TRIALS)
 
 

@@ -277,9 +277,13 @@ class Session:
         count = min(max(0, optional(arguments, "levels", 0)) or _MOST_FRAMES, _MOST_FRAMES)
         frames, total = self._debugged.walk.frames(start, count)
         client, source = self._client, self._client.source(self._debugged.launch.path)
+        # The lines of staff's files follow the student's, and are in no file that the editor has.
+        last_line = self._debugged.launch.attempt.source.count("\n") + 1
         return {
             "stackFrames": [
                 {"id": depth, "name": name, "source": source, "line": client.line(line), "column": client.first_column}
+                if line <= last_line
+                else {"id": depth, "name": f"{name}, in a staff file", "line": 0, "column": 0}
                 for depth, (name, line) in enumerate(frames, start + 1)
             ],
             "totalFrames": total,

@@ -13,7 +13,6 @@ from harness.languages.assembly.attempt import Attempt, build, diagnostic_of
 from harness.model.parts import Diagnostic
 from harness.model.rubric import Rubric, default_limits
 from harness.model.settings import Settings
-from harness.parts.played.kind import PuzzleAssembly
 from harness.support.errors import GraderError, InputError
 from harness.support.text import printable, size_in_words, tidy
 
@@ -83,8 +82,7 @@ class Checked:
     def attempt(self) -> Attempt | None:
         if not self.rubric:
             return None
-        kind = self.rubric.kind_in("mips")
-        assert isinstance(kind, PuzzleAssembly)
+        kind = self.rubric.kind_in("mips").for_building()
         return Attempt(self.source, kind.puzzle, Settings(self.rubric.rules, self.rubric.limits))
 
     @property

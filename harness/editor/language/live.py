@@ -64,7 +64,7 @@ class Live(NamedTuple):
             "change": self.change,
             "solved": played and played.solved,
             "trials": played and played.trials,
-            **{name: played and played.score.figures[name] for name in _METRICS},
+            **{name: played and played.score.figures.get(name) for name in _METRICS},
             "text": self.text,
         }
 
@@ -84,15 +84,18 @@ class Live(NamedTuple):
     def failure_diagnostic(self) -> types.Diagnostic | None:
         if not self.failure:
             return None
-        fault, field, trials = self.failure
+        fault, field, trials, is_case = self.failure
         often = f" in {trials} of {plural(self.played.trials, 'trial')}, first" if self.played else ""
         clues = leads(fault.clues)
         lines = [
             f"{fault.kind}: {fault.message}",
             *([f"tip: {fault.tip}"] if fault.tip else []),
             *(sentence for sentence, _ in clues),
-            f"It happens{often} with --field {field}",
         ]
+        if not is_case:
+            lines.append(f"It happens{often} with --field {field}")
+        elif field:
+            lines.append(f'It happens in the case "{field}"')
         document = self.checked.document
         places = [(line, "called here") for line in fault.callers]
         places += [(executed.line, "an earlier write that led to it") for _, executed in clues]

@@ -7,11 +7,13 @@ from harness.grading.results import measure, score_part
 from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.costs import costs_of
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.parts import Diagnostic, Solver
-from harness.model.plan import make_plan
+from harness.model.parts import Check, Diagnostic, Solver
+from harness.model.plan import Plan, make_plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Score
 from harness.model.settings import Keep
+from harness.parts.checked.cases import CasesPart
+from harness.parts.checked.opened import with_case_opened
 from harness.parts.played.advice import unit_prices
 from harness.parts.played.kind import PuzzleAssembly
 from harness.support.errors import GraderError
@@ -37,6 +39,7 @@ class FirstFailure(NamedTuple):
     field: str
     # How many trials show this kind of fault. None while they are still being played.
     trials: int | None = None
+    is_case: bool = False
 
 
 class Played(NamedTuple):
@@ -66,10 +69,37 @@ def play(source: str, rubric: Rubric) -> Played:
     if part.grader_failure:
         raise GraderError(part.grader_failure)
     kind, score = rubric.kind(part.name), score_part(part, plan.rubric).score
+    if isinstance(part, CasesPart):
+        return _played_cases(part, score, plan)
     assert isinstance(kind, PuzzleAssembly) and isinstance(part, AssemblyPart)
     costs = _line_costs(part, kind, Attempt(source, kind.puzzle, plan.settings))
     failure, runaway = _first_failure(part, score, kind), _runaway(part, kind)
     return Played(score, part.solved, part.trial_count, costs, failure, part.diagnostics, runaway)
+
+
+def _played_cases(part: CasesPart, score: Score, plan: Plan) -> Played:
+    failed = [check for check in part.checks if not check.passed]
+    visible = [check for check in failed if not check.hidden]
+    endless = [check for check in visible if check.kind == FaultKind.STEP_LIMIT]
+    failure = _failure_of_case(part, visible[0], plan)._replace(trials=len(failed)) if visible else None
+    runaway = None
+    if endless:
+        fault = Fault(FaultKind.STEP_LIMIT, "The program is still running here.", endless[0].tip, endless[0].line)
+        runaway = FirstFailure(fault, endless[0].name, is_case=True)
+    elif any(check.kind == FaultKind.STEP_LIMIT for check in part.staff_checks):
+        # The limit may be a lowered one, under which a right program fails.
+        runaway = FirstFailure(Fault(FaultKind.STEP_LIMIT, "A hidden case is still running."), "", is_case=True)
+    return Played(score, len(part.checks) - len(failed), len(part.checks), [], failure, part.diagnostics, runaway)
+
+
+def _failure_of_case(part: CasesPart, check: Check, plan: Plan) -> FirstFailure:
+    """The fault with its clues, unless the case cannot even start. It names only the student's own lines."""
+    opened = measure(part.solver, with_case_opened(plan, part.solver, check.name))
+    faults = opened.trials[0].faults if isinstance(opened, AssemblyPart) and opened.ran else ()
+    fault = faults[0] if faults else Fault(FaultKind.MISSING_LABEL, check.message, check.tip)
+    if plan.rubric.kind(part.name).for_building().puzzle.staging.staff_files:
+        fault = fault._replace(line=None, callers=(), clues=None)
+    return FirstFailure(fault._replace(line=check.line or fault.line), check.name, is_case=True)
 
 
 def _line_costs(part: AssemblyPart, kind: PuzzleAssembly, attempt: Attempt) -> list[LineCost]:

@@ -91,7 +91,8 @@ def build(attempt: Attempt) -> tuple[Program | None, list[Diagnostic]]:
     puzzle = attempt.puzzle.load()
     program, remarks = attempt.assembly()
     # The notes know of no other start than the first instruction, with no register set.
-    if program and not (program.entry or program.first_registers):
+    staging = attempt.puzzle.staging
+    if program and not (staging.has_cases or staging.call or staging.staff_files):
         with blaming(attempt.puzzle.name):
             interrupts = interrupts_of(puzzle())
         unserved = unserved_calls(program, interrupts)

@@ -128,15 +128,19 @@ def _missing_labels(program: Program, staging: Staging, files: _Files) -> Iterat
 
 
 def _started(program: Program, staging: Staging, files: _Files) -> Program:
-    """Starts it at the function to call, or else at the staff's main, or else as usual."""
+    """Starts it at the function to call, or else at the staff's main, with a caller's values in the saved registers."""
     dialect, start = program.dialect, files.label(staging.call) or files.main
     program = program._replace(entry=program.index_at(program.code_labels.get(start, -1)) or 0)
-    if not staging.call:
+    if not start:
         return program
     data, end, values = dict(program.data), program.data_end, []
     for argument in staging.arguments:
-        values.append(signed(argument) if isinstance(argument, int) else end)
-        if not isinstance(argument, int):
+        if isinstance(argument, int):
+            values.append(signed(argument))
+        elif isinstance(argument, str):
+            values.append(program.data_labels[files.label(argument)])
+        else:
+            values.append(end)
             data |= {end + 4 * offset: signed(word) for offset, word in enumerate(argument)}
             # The gap makes a load past the end a fault.
             end += 4 * len(argument) + 4

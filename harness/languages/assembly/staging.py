@@ -16,5 +16,7 @@ class Staging(NamedTuple):
     # The labels that are read after the run, each with the fewest words that it must have.
     results: tuple[tuple[str, int], ...] = ()
     call: str = ""
-    # Words are put after the data, and their address is passed.
-    arguments: tuple[int | Words, ...] = ()
+    # A label is passed as its address. So are words, which are put after the data.
+    arguments: tuple[int | str | Words, ...] = ()
+    # Whether cases will give it data and a start that this staging does not.
+    has_cases: bool = False

@@ -40,14 +40,14 @@ def _words(value: Value) -> Words:
 
 def staging_of(job: Job, given: Input) -> Staging:
     """A result has the room of the longest that any case reads, so that the layout does not tell its length."""
-    inputs = (given, *job.inputs)
+    inputs, labels = (given, *job.inputs), (*given.given, *given.read)
     return Staging(
         tuple((name, decode(data, name)) for name, data in job.staff_files.items()),
         job.ban,
         tuple((name, _words(value)) for name, value in given.given.items()),
         tuple((name, max(each.read.get(name) or 0 for each in inputs)) for name in given.read),
         given.call,
-        tuple(each if isinstance(each, int) else _words(each) for each in given.arguments),
+        tuple(each if isinstance(each, int) or each in labels else _words(each) for each in given.arguments),
     )
 
 
@@ -82,9 +82,9 @@ def _changed(machine: Machine) -> dict[str, Value]:
     return _read(machine, dict.fromkeys(changed))
 
 
-def unrestored_register(machine: Machine) -> tuple[int, Fault] | None:
+def unrestored_register(machine: Machine, given: Input) -> tuple[int, Fault] | None:
     """The first saved register that a called function has returned with another value in."""
-    for number, value in machine.program.first_registers:
+    for number, value in machine.program.first_registers if given.call else ():
         if number in machine.program.dialect.saved_registers and machine.register(number) != value:
             message = f"The function returned with ${number} changed, which its caller expects to find as it left it."
             tip = "Save it on the stack at the start, and load it again before the return."
@@ -114,7 +114,7 @@ class _Assembled(Program):
             # A fault in a staff file has no line that the student could look at.
             return Outcome(fault=fault._replace(line=self._own(fault.line)))
         stepper.go_to(stepper.last_step)
-        if unrestored := unrestored_register(stepper.machine):
+        if unrestored := unrestored_register(stepper.machine, given):
             write = stepper.last_write(Register(unrestored[0]))
             fault = unrestored[1]
             message = program.dialect.syntax.with_names(fault.message, program.register_names())

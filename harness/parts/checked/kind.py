@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Annotated, Any
 
+from harness.languages.assembly.staging import Staging
 from harness.model.fields import FieldType
 from harness.model.kind import Kind
 from harness.model.parts import Solver
@@ -16,10 +17,8 @@ from harness.parts.checked.program import Input, Job
 from harness.parts.played.kind import PuzzleAssembly
 from harness.parts.played.puzzle_source import PLAIN, PuzzleSource
 from harness.parts.played.score import FAIL_TRIAL
-from harness.support.text import decode
-from harness.languages.assembly.staging import Staging
 from harness.support.errors import InputError
-from harness.support.text import one_line
+from harness.support.text import decode, one_line
 
 COMPARISONS = ("lines", "exact", "words", "numbers")
 
@@ -96,7 +95,9 @@ class Checked(Kind):
 
     def job(self, solver: Solver, settings: Settings, inputs: Collection[Input]) -> Job:
         sanitize = bool(self.table.sanitize)
-        return Job(solver, settings, self.file, tuple(inputs), self.staff_files, self.ban, sanitize, self.dialect)
+        return Job(
+            solver, settings, self.file, tuple(inputs), self.staff_files, self.ban, sanitize, self.dialect, self.starter
+        )
 
     def prepared(self, plan: PartPlan) -> "Checked":
         from harness.parts.checked.reference import answers_of

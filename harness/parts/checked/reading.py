@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from asm.misasim.dialect import MISASIM
 from harness.model.kind import Assignment, Kind
@@ -105,7 +104,7 @@ def _at(*path: str | int) -> Iterator[None]:
 
 
 def _checked(table: Toml, keys: Mapping[str, Allowed], path: KeyPath) -> Toml:
-    values = {}
+    values: Toml = {}
     for key, value in table.items():
         with _at(*path, key):
             if key not in keys:
@@ -137,7 +136,7 @@ class _PartReader:
         self.language = language_of(str(table.get("file"))) or ""
         self.is_played = self.language == "mips" and "puzzle" in table
         keys = _PLAYED_KEYS | keys_of(on_puzzle.table_type) if self.is_played else CHECKED_KEYS
-        self.values = {"dialect": dialect} | _checked(table, keys, path)
+        self.values: Toml = {"dialect": dialect} | _checked(table, keys, path)
         self.files: dict[str, bytes] = {}
 
     def mistake(self, key: str, message: str) -> Mistake:
@@ -176,7 +175,7 @@ class _PartReader:
                 check_ban(self.language, name, values["dialect"])
         with _at(*self.path, "style"):
             items = read_style_items(values.get("style", ()), "part", values.get("style_points", 0))
-        common = {
+        common: Toml = {
             **{key: values[key] for key in ("name", "file", "due", "ban", "dialect") if key in values},
             "languages": (self.language,),
             "listed_style_items": items if "style" in values else None,
@@ -221,7 +220,7 @@ class _PartReader:
             raise self.mistake("points", f"points is {self.values['points']:g}, but {named} make {taken:g}")
         return {row: left * points / sum(usual.values()) for row, points in usual.items() if points}
 
-    def checked(self, common: dict[str, Any]) -> Kind:
+    def checked(self, common: Toml) -> Kind:
         values = self.values
         cases: dict[str, Case] = {}
         for place, table in enumerate(values.get("case", ())):
@@ -259,7 +258,7 @@ class _PartReader:
 
     def case(self, table: Toml, place: int) -> Case:
         path = (*self.path, "case", place)
-        values = {"name": f"case {place + 1}"} | _checked(table, CASE_KEYS, path)
+        values: Toml = {"name": f"case {place + 1}"} | _checked(table, CASE_KEYS, path)
         for key in ("stdin", "stdout"):
             if name := values.pop(f"{key}_file", None):
                 with _at(*path, f"{key}_file"):

@@ -18,9 +18,10 @@ from harness.support.text import one_line, plural, printable, table_row
 
 def assembly_kind(solver: Solver, rubric: Rubric) -> PuzzleAssembly:
     kind = rubric.kind(solver.part)
-    if not isinstance(kind, PuzzleAssembly):
+    if "mips" not in kind.languages:
         raise InputError(f"{solver.file} is not assembly: its name must end in .asm or .s")
-    return kind
+    played: PuzzleAssembly = kind.for_building()
+    return played
 
 
 def assemble_file(name: str, rubric: Rubric) -> tuple[Part, Program | None]:
