@@ -110,9 +110,13 @@ def add_notes(parts: Sequence[Part], notes: Sequence[Note]) -> None:
         part.diagnostics[:0] = [
             Diagnostic("note" if part.has_program or note.kind == NO_PART else "error", note.message)
             for note in notes
-            if note.message not in said
-            and (note.part == part.name or (not note.part and (not part.has_program or part is parts[0])))
+            if note.message not in said and (note.part == part.name or (not note.part and _carries(part, note, parts)))
         ]
+
+
+def _carries(part: Part, note: Note, parts: Sequence[Part]) -> bool:
+    """A note on the whole submission goes to the first part, and to each whose lack of a file it may explain."""
+    return part is parts[0] or not (part.has_program or note.kind == NO_PART)
 
 
 def kind_for_strays(language: str, expected: Sequence[str], rubric: Rubric) -> Kind | None:

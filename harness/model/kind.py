@@ -135,7 +135,7 @@ class Kind(ABC):
         """Builds and runs the solver. Raises GraderError or OSError when the failure is not the student's."""
 
     def prepared(self, plan: PartPlan) -> "Kind":
-        """The kind with the work done that is the same for every student. `measure` does without, and reports failures."""
+        """The kind with the work done that is the same for every student. Only `measure` reports its failure."""
         return self
 
     def add_profile(self, part: Any, plan: PartPlan) -> None:  # noqa: B027

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from itertools import zip_longest
-from os.path import commonprefix
 from typing import NamedTuple
 
 _WORD = re.compile(r"\S+")
@@ -37,7 +36,7 @@ def first_difference(expected: str, printed: str, mode: str = "lines", tolerance
         return None
     expected = expected.removeprefix("\ufeff").replace("\r\n", "\n")
     if mode == "exact":
-        offsets = None if expected == printed else (len(commonprefix([expected, printed])),) * 2
+        offsets = None if expected == printed else (_common_start(expected, printed),) * 2
     elif mode == "lines":
         offsets = _by_lines(expected, printed)
     elif mode == "words":
@@ -45,6 +44,11 @@ def first_difference(expected: str, printed: str, mode: str = "lines", tolerance
     else:
         offsets = _by_tokens(_NUMBER_OR_SIGN, expected, printed, _within(Decimal(str(tolerance))))
     return offsets and _described(expected, printed, *offsets)
+
+
+def _common_start(ours: str, theirs: str) -> int:
+    unlike = (place for place, (one, other) in enumerate(zip(ours, theirs, strict=False)) if one != other)
+    return next(unlike, min(len(ours), len(theirs)))
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -61,7 +65,7 @@ def _by_lines(expected: str, printed: str) -> _Offsets | None:
             if (ours or theirs)[1]:
                 return ours[0] if ours else len(expected), theirs[0] if theirs else len(printed)
         elif ours[1] != theirs[1]:
-            same = len(commonprefix([ours[1], theirs[1]]))
+            same = _common_start(ours[1], theirs[1])
             return ours[0] + same, theirs[0] + same
     return None
 

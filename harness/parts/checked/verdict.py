@@ -97,8 +97,7 @@ def _wrong_value(kind: Checked, name: str, ours: Value, theirs: Value) -> str:
 def _are_alike(ours: Value, theirs: Value, kind: Checked) -> bool:
     if kind.languages[0] == "mips":
         # A word that the reference left undefined may hold anything.
-        if ours is None or (isinstance(ours, int) and isinstance(theirs, int)):
-            return ours is None or (ours - theirs) % 2**32 == 0
+        return ours is None or (isinstance(ours, int) and isinstance(theirs, int) and (ours - theirs) % 2**32 == 0)
     if float in (type(ours), type(theirs)) and all(isinstance(each, int | float) for each in (ours, theirs)):
         try:
             return math.isclose(ours, theirs, abs_tol=kind.tolerance) or (math.isnan(ours) and math.isnan(theirs))
