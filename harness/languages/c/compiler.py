@@ -138,7 +138,9 @@ def bare_environment(compiler: str) -> dict[str, str]:
     return {"PATH": f"{os.path.dirname(compiler)}:/usr/local/bin:/usr/bin:/bin", "TMPDIR": ".", "CCACHE_DISABLE": "1"}
 
 
-def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sandbox: Demand) -> Compiled:
+def compile_c(
+    files: Files, arguments: Sequence[str], limits: Limits, require_sandbox: Demand, staff_files: Sequence[str] = ()
+) -> Compiled:
     """The first of `files` is the student's. `arguments` names the files to compile, with the options."""
     compiler, *options = compiler_command()
     options += [*dialect.LANGUAGE, *directives.OPTIONS, "-ftabstop=1"]
@@ -167,8 +169,10 @@ def compile_c(files: Files, arguments: Sequence[str], limits: Limits, require_sa
     included = _INCLUDED.findall(messages)
     messages = _UNDEFINED_ON_MACOS.sub(r"undefined symbol: _\1", _GUARD_ADVICE.sub("", _INCLUDED.sub("", messages)))
     about_theirs, about_ours = _split_messages(messages, our_files)
-    if error := re.search(r": (?:fatal )?error: (.*)", about_ours):
-        raise GraderError(f"the C compiler {compiler} cannot build msweep's own code: {error[1][:200]}. {_CURE}")
+    if error := re.search(r"([^/\n:]*):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", about_ours):
+        if error[1] in staff_files:
+            raise GraderError(f"the staff's file {error[1]} has an error at line {error[2]}")
+        raise GraderError(f"the C compiler {compiler} cannot build msweep's own code: {error[3][:200]}. {_CURE}")
     diagnostics = [_with_header_advice(each, files) for each in _diagnostics(about_theirs, student_file)]
     if any(Path(path).name == student_file and path not in (student_file, f"./{student_file}") for path in included):
         diagnostics.append(Diagnostic("warning", "the file includes itself by another path, which can hide warnings"))

@@ -19,6 +19,9 @@ class _InTheFile(pdb.Pdb):
     def stop_here(self, frame: FrameType) -> bool:
         return frame.f_code.co_filename == self.file and super().stop_here(frame)
 
+    def user_call(self, frame: FrameType, argument_list: object) -> None:
+        """The first line is a better place to stop than the call before it."""
+
     def break_anywhere(self, frame: FrameType) -> bool:
         return frame.f_code.co_filename == self.file
 

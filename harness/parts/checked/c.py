@@ -23,8 +23,9 @@ from harness.parts.checked.c_source import C_FILES, Probes, banned_uses, call_of
 from harness.parts.checked.cases import Value
 from harness.parts.checked.confined import Ran, fault_of, folder_for_debugging, run_confined
 from harness.parts.checked.program import Input, Job, Outcome, Program
-from harness.sandbox.box import PROGRAM, Sandbox
+from harness.sandbox.box import PROGRAM, Files, Sandbox
 from harness.support.errors import GraderError
+from harness.support.languages import c_code_of
 from harness.support.text import plural
 from harness.trials.faults import LIMIT_FAULTS, Fault, FaultKind
 
@@ -42,6 +43,9 @@ _SLOWDOWN = 5
 # Kinds of number, as in probes.h.
 _OTHER, _BOOL, _CHAR, _FLOAT, _TEXT = 0, 1, 2, 13, 16
 _MOST_OPEN_BUILDS = 4
+_OF_THE_LINKER = re.compile(
+    r"(undefined reference to|undefined symbol:?|multiple definition of|duplicate symbol) \W?_?(\w+)"
+)
 
 
 class _Unfit(Exception):
@@ -199,7 +203,7 @@ class _CProgram(Program):
         self._open: list[_Build] = []
         self._staff = {name: data.decode(errors="replace") for name, data in job.staff_files.items()}
         self.compiler = compiler_name()
-        self.diagnostics = banned_uses(job.solver.source, job.ban)
+        self.diagnostics = banned_uses(job.solver.source, job.ban, job.starter)
         if self.diagnostics:
             return
         recipe = _Recipe(job.solver.source, probes_for(job.inputs))
@@ -208,22 +212,30 @@ class _CProgram(Program):
             # A missing global or function fails only the cases that need it.
             self._first = self._built(recipe._replace(probes=Probes()), with_warnings=True)
         compiled = self._first.compiled
-        self.diagnostics = [each for each in map(self._for_the_student, compiled.diagnostics) if each]
+        self.diagnostics = list(dict.fromkeys(filter(None, map(self._for_the_student, compiled.diagnostics))))
         self.confinement = compiled.confinement
 
     def _for_the_student(self, diagnostic: Diagnostic) -> Diagnostic | None:
+        source = self._job.solver.source
+        last_line = source.rstrip().count("\n") + 1
+        if (diagnostic.line or 0) > last_line:
+            diagnostic = diagnostic._replace(line=last_line, column=None)
         found = re.search(r" \(in ([^()]*?)(?:\.in)?\)$", diagnostic.message)
         if found and found[1] in (_PROBES, *self._staff):
             if diagnostic.kind != "error":
                 return None
             if found[1] == _PROBES:
-                last_line = self._job.solver.source.rstrip().count("\n") + 1
                 return Diagnostic("error", "the file ends too soon", last_line, tip="look for a missing } or ;")
             return diagnostic._replace(message=f"{diagnostic.message[: found.start()]} (in {found[1]})")
-        if found := re.match(r"undefined (?:reference to|symbol:?) \W?_?(\w+)", diagnostic.message):
-            use = re.search(rf"\b{found[1]}\b", source := self._job.solver.source)
-            line = source.count("\n", 0, use.start()) + 1 if use else None
-            return Diagnostic("error", f"the file does not define {found[1]}", line)
+        if found := _OF_THE_LINKER.match(diagnostic.message):
+            name, code = found[2], c_code_of(source)
+            use = re.search(rf"\b{name}\b", code)
+            line = code.count("\n", 0, use.start()) + 1 if use else None
+            if found[1].startswith("undefined"):
+                return Diagnostic("error", f"the file does not define {name}", line)
+            return Diagnostic(
+                "error", f"the file defines {name}, which the staff's files supply", line, tip="remove it"
+            )
         return diagnostic
 
     def _built(self, recipe: _Recipe, with_warnings: bool = False) -> _Build:
@@ -264,7 +276,7 @@ class _CProgram(Program):
             "-lm",
         ]
         files |= {_PROBES: probes, _RUNNER: runner}
-        return compile_c(files, arguments, job.settings.limits, job.settings.require_sandbox)
+        return compile_c(files, arguments, job.settings.limits, job.settings.require_sandbox, list(self._staff))
 
     def build_for(self, given: Input) -> _Build:
         """Raises _Unfit."""
@@ -387,7 +399,7 @@ def build(job: Job) -> Iterator[_CProgram]:
 
 
 def check_ban(name: str, dialect: str) -> None:
-    if not re.fullmatch(r'[A-Za-z_]\w*|[<"]?[\w/]+\.h[>"]?', name):
+    if not re.fullmatch(r'#include|[A-Za-z_]\w*|[<"]?[\w/]+\.h[>"]?', name):
         raise ValueError(f"{name} is neither a C function, such as qsort, nor a header, such as string.h")
 
 
@@ -417,7 +429,7 @@ def debug(job: Job, given: Input) -> int:
         except _Unfit as unfit:
             raise GraderError(f"this case cannot be opened. {unfit}") from None
         fault = program.run(given).fault
-    files = {**job.staff_files, **given.files, job.file: built.recipe.source, "msweep_stdin": given.stdin}
+    files: Files = {**job.staff_files, **given.files, job.file: built.recipe.source, "msweep_stdin": given.stdin}
     with folder_for_debugging({**files, "msweep_request.kept": request}) as folder:
         (folder / "msweep_program").write_bytes(built.compiled.program)
         (folder / "msweep_program").chmod(0o700)

@@ -17,6 +17,7 @@ _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|[^\n])*", re.MULTILINE)
 _INCLUDE = re.compile(r"^[ \t]*(?:#|%:)[ \t]*(?:include(?:_next)?|import)\b[ \t]*(.*)", re.MULTILINE)
 _TYPE = r"\b(?:void|char|short|int|long|float|double|signed|unsigned|bool|_Bool|\w+_t|struct\s+\w+)[\s*]+"
+_FURTHER_HEADERS = "#include"
 _WHOLE, _REAL, _ARRAY = "whole", "real", "array"
 
 
@@ -41,14 +42,20 @@ def _spliced(source: str) -> str:
     return "\n".join([*lines, joined])
 
 
-def banned_uses(source: str, ban: Sequence[str]) -> list[Diagnostic]:
+def banned_uses(source: str, ban: Sequence[str], starter: str = "") -> list[Diagnostic]:
     """The first use of each. A function or a variable of the program's own may have a banned name."""
     if not ban:
         return []
     text = C_COMMENT_OR_LITERAL.sub(lambda found: _blanked(found) if found["comment"] else found[0], _spliced(source))
     code = _INCLUDE.sub(_blanked, _code(text))
     errors = []
-    for name in ban:
+    if _FURTHER_HEADERS in ban:
+        allowed = {_header(found[1]) for found in _INCLUDE.finditer(starter)} - {""}
+        further = next((found for found in _INCLUDE.finditer(text) if _header(found[1]) not in allowed), None)
+        if further:
+            line = text.count("\n", 0, further.start()) + 1
+            errors.append(Diagnostic("error", "no #include but the starter's is allowed in this part", line))
+    for name in (name for name in ban if name != _FURTHER_HEADERS):
         if header := name.strip('<>"') if name.strip('<>"').endswith(".h") else "":
             uses = (found.start() for found in _INCLUDE.finditer(text) if _may_include(found[1], header))
             where, start = text, next(uses, None)
@@ -60,10 +67,14 @@ def banned_uses(source: str, ban: Sequence[str]) -> list[Diagnostic]:
     return sorted(errors, key=lambda error: error.line or 0)
 
 
+def _header(operand: str) -> str:
+    found = re.match(r'[<"]([^>"]*)', operand)
+    return str(PurePosixPath(found[1])) if found else ""
+
+
 def _may_include(operand: str, header: str) -> bool:
     """A macro could name any header."""
-    found = re.match(r'[<"]([^>"]*)', operand)
-    return not found or f"/{PurePosixPath(found[1])}".endswith(f"/{header}")
+    return not _header(operand) or f"/{_header(operand)}".endswith(f"/{header}")
 
 
 def _first_use(code: str, name: str) -> int | None:

@@ -1,83 +1,22 @@
 """A teacher's own part, checked by cases, as a kind of part."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
-from typing import Annotated, Any
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
 
 from harness.languages.assembly.staging import Staging
-from harness.model.fields import FieldType
-from harness.model.kind import Kind
 from harness.model.parts import Solver
 from harness.model.scores import Category, Score, exactly, summed
-from harness.model.settings import Limits, PartPlan, Settings
-from harness.model.tables import Points, number
-from harness.parts.checked.cases import CASES, MEMORY, Case, CasesPart
-from harness.parts.checked.program import Input, Job
+from harness.model.settings import PartPlan
+from harness.parts.checked.cases import CASES, MEMORY, CasesPart
+from harness.parts.checked.terms import CaseTerms
 from harness.parts.played.kind import PuzzleAssembly
 from harness.parts.played.puzzle_source import PLAIN, PuzzleSource
 from harness.parts.played.score import FAIL_TRIAL
-from harness.support.errors import InputError
-from harness.support.text import decode, one_line
-
-COMPARISONS = ("lines", "exact", "words", "numbers")
+from harness.support.text import decode
 
 
-@dataclass(frozen=True)
-class CheckedTable:
-    points: Points
-    style_points: Points = 0
-    build_points: Points = 0
-    sanitize: Annotated[float, number(0, 1)] = 0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Checked(Kind):
-    cases: tuple[Case, ...] = field(default=(), hash=False)
-    # Paths among `files`.
-    built_with: tuple[str, ...] = ()
-    ban: tuple[str, ...] = ()
-    dialect: str = "misasim"
-    # One of COMPARISONS, or the path of a checker among `files`.
-    compare: str = "lines"
-    tolerance: float = 1e-6
-    # It draws more cases, one for each trial.
-    puzzle: PuzzleSource | None = None
-    # How many cases were taken out of this copy of the rubric.
-    hidden_cases: int = 0
-    # From `prepared`: the terms on which the reference ran, and the cases with its answers or why there are none.
-    answers: tuple[str, tuple[Case, ...] | str] | None = field(default=None, compare=False)
-
-    title = "checked by cases"
-    part_type = CasesPart
-    has_cases = True
-    table_type = CheckedTable
-
-    @property
-    def is_only_handed_in(self) -> bool:
-        return not (self.cases or self.puzzle or self.hidden_cases)
-
-    @property
-    def staff_files(self) -> Mapping[str, bytes]:
-        return {PurePosixPath(path).name: self.files[path] for path in self.built_with}
-
-    def recognises(self, source: str) -> bool:
-        return False
-
-    def table_text(self) -> str:
-        return ""
-
-    def case_named(self, name: str) -> Case:
-        from difflib import get_close_matches
-
-        cases = {case.name: case for case in self.cases}
-        if name in cases:
-            return cases[name]
-        shown = [case.name for case in self.cases if not case.hidden]
-        close = get_close_matches(name, shown, 1)
-        hint = f'; did you mean "{close[0]}"?' if close else f"; it has {', '.join(shown[:20])}" if shown else ""
-        raise InputError(f'{self.name} has no case "{one_line(name)[:60]}"{hint}')
-
+class Checked(CaseTerms):
     def only(self, names: Collection[str]) -> "Checked":
         """The part with just these cases, shown in full: whoever can name a hidden case to it has the rubric."""
         cases = tuple(self.case_named(name)._replace(hidden=False) for name in dict.fromkeys(names))
@@ -86,18 +25,6 @@ class Checked(Kind):
         return replace(self, cases=cases, table=table, puzzle=None, hidden_cases=0)
 
     # Measuring
-
-    @property
-    def field_type(self) -> FieldType | None:
-        from harness.parts.played.fields import WordFields
-
-        return WordFields(self.puzzle) if self.puzzle else None
-
-    def job(self, solver: Solver, settings: Settings, inputs: Collection[Input]) -> Job:
-        sanitize = bool(self.table.sanitize)
-        return Job(
-            solver, settings, self.file, tuple(inputs), self.staff_files, self.ban, sanitize, self.dialect, self.starter
-        )
 
     def prepared(self, plan: PartPlan) -> "Checked":
         from harness.parts.checked.reference import answers_of
@@ -108,21 +35,6 @@ class Checked(Kind):
         from harness.parts.checked.measure import measure_cases
 
         return measure_cases(self, solver, plan)
-
-    def depends_on(self) -> list[object]:
-        from hashlib import sha256
-
-        cases = [case._replace(weight=1) for case in self.cases]
-        rules = (self.file, self.built_with, self.ban, self.dialect, self.compare, self.tolerance, self.hidden_cases)
-        terms = (cases, rules, sorted(self.files.items()), self.reference, self.puzzle, bool(self.table.sanitize))
-        return [sha256(ascii(terms).encode()).hexdigest()]
-
-    def seconds_needed(self, limits: Limits, trials: int) -> float:
-        if self.is_only_handed_in:
-            return 0
-        written = len(self.cases) * max(limits.cpu_seconds, limits.clock_seconds)
-        builds = limits.compiler_seconds if self.reference else 0
-        return builds + written + super().seconds_needed(limits, trials if self.puzzle else 0)
 
     # Scoring
 

@@ -75,6 +75,8 @@ class Job(NamedTuple):
     ban: tuple[str, ...] = ()
     sanitize: bool = False
     dialect: str = "misasim"
+    # Its headers are those that a ban of "#include" allows.
+    starter: str = ""
 
 
 class Program(ABC):
