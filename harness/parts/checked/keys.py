@@ -8,7 +8,7 @@ from typing import Any
 from harness.model.late import LateRule
 from harness.model.style import STYLE_TABLES
 from harness.model.tables import Allowed, keys_of, number, one_of, whole
-from harness.parts.checked.kind import COMPARISONS, CheckedTable
+from harness.parts.checked.terms import COMPARISONS, CheckedTable
 from harness.support.languages import LANGUAGES
 
 _DEEPEST_VALUE = 8

@@ -6,9 +6,9 @@ from harness.model.parts import Check, Diagnostic, Solver
 from harness.model.settings import PartPlan
 from harness.parts.checked.cases import CASES, MEMORY, Case, CaseFault, CasesPart
 from harness.parts.checked.checker import loaded
-from harness.parts.checked.kind import COMPARISONS, Checked
 from harness.parts.checked.program import Program, built, input_of
 from harness.parts.checked.reference import answered_cases
+from harness.parts.checked.terms import COMPARISONS, CaseTerms
 from harness.parts.checked.verdict import input_lines, verdict, with_fault
 from harness.trials.faults import LIMIT_FAULTS, FaultKind
 
@@ -16,7 +16,7 @@ from harness.trials.faults import LIMIT_FAULTS, FaultKind
 _MOST_TRACED = 5
 
 
-def measure_cases(kind: Checked, solver: Solver, plan: PartPlan) -> CasesPart:
+def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
     part = CasesPart(*solver)
     if kind.is_only_handed_in:
         part.is_accepted = solver.source.split() != kind.starter.split()
@@ -47,7 +47,7 @@ def _for_students(check: Check) -> Check:
     return Check(check.group, check.name, "" if check.passed else str(CaseFault.FAILED), hidden=True)
 
 
-def _checks(kind: Checked, program: Program, cases: list[Case], plan: PartPlan) -> list[Check]:
+def _checks(kind: CaseTerms, program: Program, cases: list[Case], plan: PartPlan) -> list[Check]:
     checks: list[Check] = []
     traced = past_limits = 0
     for case in cases:

@@ -16,9 +16,10 @@ from harness.model.style import read_style_items
 from harness.model.tables import Allowed, Toml, checked, keys_of
 from harness.parts.checked.cases import Case, saved_text
 from harness.parts.checked.keys import CASE_KEYS, CHECKED_KEYS, NAME, PART_KEYS
-from harness.parts.checked.kind import COMPARISONS, Checked, CheckedTable
+from harness.parts.checked.kind import Checked
 from harness.parts.checked.played import OwnPuzzle
 from harness.parts.checked.program import check_ban
+from harness.parts.checked.terms import COMPARISONS, CheckedTable
 from harness.parts.played.puzzle_source import METRICS, PLAIN, PuzzleSource, find_puzzle
 from harness.parts.played.score import AssemblyTable
 from harness.support.errors import InputError

@@ -5,15 +5,15 @@ from hashlib import sha256
 
 from harness.model.settings import PartPlan
 from harness.parts.checked.cases import Case, Value, saved_text
-from harness.parts.checked.kind import Checked
 from harness.parts.checked.program import Outcome, Program, built, input_of
+from harness.parts.checked.terms import CaseTerms
 from harness.support.errors import GraderError
 
 _MOST_KEPT = 64
 _kept: dict[str, tuple[Case, ...]] = {}
 
 
-def answered_cases(kind: Checked, plan: PartPlan) -> tuple[Case, ...]:
+def answered_cases(kind: CaseTerms, plan: PartPlan) -> tuple[Case, ...]:
     """Every case, with those that the puzzle draws. Raises GraderError if the reference fails."""
     answers = answers_of(kind, plan)[1]
     if isinstance(answers, str):
@@ -21,8 +21,8 @@ def answered_cases(kind: Checked, plan: PartPlan) -> tuple[Case, ...]:
     return answers
 
 
-def answers_of(kind: Checked, plan: PartPlan) -> tuple[str, tuple[Case, ...] | str]:
-    """The value of `Checked.answers`. A failure is not kept in the process, since it may be the host's and pass."""
+def answers_of(kind: CaseTerms, plan: PartPlan) -> tuple[str, tuple[Case, ...] | str]:
+    """The value of `CaseTerms.answers`. A failure is not kept in the process, since it may be the host's and pass."""
     if not kind.reference:
         return "", kind.cases
     fields = (plan.fields, plan.trials) if kind.puzzle else ()
@@ -41,7 +41,7 @@ def answers_of(kind: Checked, plan: PartPlan) -> tuple[str, tuple[Case, ...] | s
     return terms, _kept[terms]
 
 
-def _run_reference(kind: Checked, plan: PartPlan) -> tuple[Case, ...]:
+def _run_reference(kind: CaseTerms, plan: PartPlan) -> tuple[Case, ...]:
     assert kind.reference
     cases = list(kind.cases)
     if kind.puzzle:
@@ -60,12 +60,12 @@ def _run_reference(kind: Checked, plan: PartPlan) -> tuple[Case, ...]:
         return tuple(_answered(kind, case, _outcome(kind, case, program)) for case in cases)
 
 
-def _failure(kind: Checked, line: int | None, what: str) -> GraderError:
+def _failure(kind: CaseTerms, line: int | None, what: str) -> GraderError:
     assert kind.reference
     return GraderError(f"the reference {kind.reference.file}{f', line {line},' if line else ''} {what}")
 
 
-def _outcome(kind: Checked, case: Case, program: Program) -> Outcome:
+def _outcome(kind: CaseTerms, case: Case, program: Program) -> Outcome:
     outcome = program.run(input_of(case))
     if outcome.fault:
         # Students read this too, and a fault's message may quote the reference or the case.
@@ -73,7 +73,7 @@ def _outcome(kind: Checked, case: Case, program: Program) -> Outcome:
     return outcome
 
 
-def _answered(kind: Checked, case: Case, outcome: Outcome) -> Case:
+def _answered(kind: CaseTerms, case: Case, outcome: Outcome) -> Case:
     def failure(what: str) -> GraderError:
         return _failure(kind, None, f'fails the case "{case.name}": {what}')
 
@@ -105,7 +105,7 @@ def _without_undefined_end(value: Value) -> Value:
     return value[: max((place for place, word in enumerate(value, 1) if word is not None), default=0)] or None
 
 
-def _with_result_labels(kind: Checked, cases: list[Case], program: Program) -> list[Case]:
+def _with_result_labels(kind: CaseTerms, cases: list[Case], program: Program) -> list[Case]:
     """A case that names no results gets the labels that other cases name, or else those that the reference changes.
 
     Of several that it changes, some may be scratch space. Then only the starter can tell which are results.

@@ -10,15 +10,15 @@ from harness.model.parts import Check
 from harness.parts.checked.cases import CASES, Case, CaseFault, Value, saved_text
 from harness.parts.checked.checker import complaint
 from harness.parts.checked.compare import Difference, first_difference
-from harness.parts.checked.kind import COMPARISONS, Checked
 from harness.parts.checked.program import Outcome
+from harness.parts.checked.terms import COMPARISONS, CaseTerms
 from harness.support.text import plural
 from harness.trials.faults import Fault
 
 _MOST_LINES, _WIDEST = 8, 200
 
 
-def verdict(kind: Checked, case: Case, outcome: Outcome, printing_line: Callable[[int], int | None]) -> Check:
+def verdict(kind: CaseTerms, case: Case, outcome: Outcome, printing_line: Callable[[int], int | None]) -> Check:
     check = Check(CASES, case.name, hidden=case.hidden, field=case.field)
     failed = next(_failures(check, kind, case, outcome, printing_line), None)
     return failed._replace(moves=input_lines(case)) if failed else check
@@ -29,7 +29,7 @@ def with_fault(check: Check, fault: Fault) -> Check:
 
 
 def _failures(
-    check: Check, kind: Checked, case: Case, outcome: Outcome, printing_line: Callable[[int], int | None]
+    check: Check, kind: CaseTerms, case: Case, outcome: Outcome, printing_line: Callable[[int], int | None]
 ) -> Iterator[Check]:
     """The most telling first."""
 
@@ -73,7 +73,7 @@ def _last_words(outcome: Outcome) -> str:
     return f"Its last line on stderr, which is not compared, is: {_cut(line)}" if line else ""
 
 
-def _wrong_value(kind: Checked, name: str, ours: Value, theirs: Value) -> str:
+def _wrong_value(kind: CaseTerms, name: str, ours: Value, theirs: Value) -> str:
     """A sentence on the first difference, or nothing."""
     language = kind.languages[0]
     if language != "python" and isinstance(ours, list) != isinstance(theirs, list):
@@ -94,7 +94,7 @@ def _wrong_value(kind: Checked, name: str, ours: Value, theirs: Value) -> str:
     return next(filter(None, (_wrong_value(kind, f"{name}[{shown(key)}]", *sides) for key, *sides in pairs)), "")
 
 
-def _are_alike(ours: Value, theirs: Value, kind: Checked) -> bool:
+def _are_alike(ours: Value, theirs: Value, kind: CaseTerms) -> bool:
     if kind.languages[0] == "mips":
         # A word that the reference left undefined may hold anything.
         return ours is None or (isinstance(ours, int) and isinstance(theirs, int) and (ours - theirs) % 2**32 == 0)

@@ -5,7 +5,7 @@ from pathlib import Path, PurePath
 
 from harness.model.parts import Check
 from harness.parts.checked.cases import CASES, MEMORY, CaseFault, CasesPart
-from harness.parts.checked.kind import Checked
+from harness.parts.checked.terms import CaseTerms
 from harness.reports import wording
 from harness.reports.checks_view import ChecksView
 from harness.reports.excerpts import indented, quoted_line, wrapped
@@ -19,7 +19,7 @@ _MOST_IN_FULL, _MOST_IN_BRIEF, _MOST_NAMED = 5, 20, 10
 class CasesView(ChecksView):
     template = "cases.html"
     template_folders = (Path(__file__).with_name("templates"),)
-    kind: Checked
+    kind: CaseTerms
     part: CasesPart
 
     @property

@@ -1,0 +1,104 @@
+"""What a rubric says of a part that is checked by cases."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Annotated
+
+from harness.model.fields import FieldType
+from harness.model.kind import Kind
+from harness.model.parts import Solver
+from harness.model.settings import Limits, Settings
+from harness.model.tables import Points, number
+from harness.parts.checked.cases import Case, CasesPart
+from harness.parts.checked.program import Input, Job
+from harness.parts.played.puzzle_source import PuzzleSource
+from harness.support.errors import InputError
+from harness.support.text import one_line
+
+COMPARISONS = ("lines", "exact", "words", "numbers")
+
+
+@dataclass(frozen=True)
+class CheckedTable:
+    points: Points
+    style_points: Points = 0
+    build_points: Points = 0
+    sanitize: Annotated[float, number(0, 1)] = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseTerms(Kind):
+    """`Checked` adds how such a part is measured, scored and shown."""
+
+    cases: tuple[Case, ...] = field(default=(), hash=False)
+    # Paths among `files`.
+    built_with: tuple[str, ...] = ()
+    ban: tuple[str, ...] = ()
+    dialect: str = "misasim"
+    # One of COMPARISONS, or the path of a checker among `files`.
+    compare: str = "lines"
+    tolerance: float = 1e-6
+    # It draws more cases, one for each trial.
+    puzzle: PuzzleSource | None = None
+    # How many cases were taken out of this copy of the rubric.
+    hidden_cases: int = 0
+    # From `prepared`: the terms on which the reference ran, and the cases with its answers or why there are none.
+    answers: tuple[str, tuple[Case, ...] | str] | None = field(default=None, compare=False)
+
+    title = "checked by cases"
+    part_type = CasesPart
+    has_cases = True
+    table_type = CheckedTable
+
+    @property
+    def is_only_handed_in(self) -> bool:
+        return not (self.cases or self.puzzle or self.hidden_cases)
+
+    @property
+    def staff_files(self) -> Mapping[str, bytes]:
+        return {PurePosixPath(path).name: self.files[path] for path in self.built_with}
+
+    def recognises(self, source: str) -> bool:
+        return False
+
+    def table_text(self) -> str:
+        return ""
+
+    def case_named(self, name: str) -> Case:
+        from difflib import get_close_matches
+
+        cases = {case.name: case for case in self.cases}
+        if name in cases:
+            return cases[name]
+        shown = [case.name for case in self.cases if not case.hidden]
+        close = get_close_matches(name, shown, 1)
+        hint = f'; did you mean "{close[0]}"?' if close else f"; it has {', '.join(shown[:20])}" if shown else ""
+        raise InputError(f'{self.name} has no case "{one_line(name)[:60]}"{hint}')
+
+    @property
+    def field_type(self) -> FieldType | None:
+        from harness.parts.played.fields import WordFields
+
+        return WordFields(self.puzzle) if self.puzzle else None
+
+    def job(self, solver: Solver, settings: Settings, inputs: Collection[Input]) -> Job:
+        sanitize = bool(self.table.sanitize)
+        return Job(
+            solver, settings, self.file, tuple(inputs), self.staff_files, self.ban, sanitize, self.dialect, self.starter
+        )
+
+    def depends_on(self) -> list[object]:
+        from hashlib import sha256
+
+        cases = [case._replace(weight=1) for case in self.cases]
+        rules = (self.file, self.built_with, self.ban, self.dialect, self.compare, self.tolerance, self.hidden_cases)
+        terms = (cases, rules, sorted(self.files.items()), self.reference, self.puzzle, bool(self.table.sanitize))
+        return [sha256(ascii(terms).encode()).hexdigest()]
+
+    def seconds_needed(self, limits: Limits, trials: int) -> float:
+        if self.is_only_handed_in:
+            return 0
+        written = len(self.cases) * max(limits.cpu_seconds, limits.clock_seconds)
+        builds = limits.compiler_seconds if self.reference else 0
+        return builds + written + super().seconds_needed(limits, trials if self.puzzle else 0)
