@@ -38,7 +38,7 @@ def staged(source: str, staging: Staging, strict: bool, most_instructions: int, 
     if errors:
         return Assembly(None, sorted([*remarks, *errors[:MOST_ERRORS]], key=lambda remark: remark.at.line))
     if MEMORY in map(str.lower, staging.bans):
-        program = _confined(program, {*given, *room, *files.staff_labels}, files)
+        program = _confined(program, {*map(files.label, staging.shared_labels), *files.staff_labels}, files)
     # Cases know the staff's labels by the names that the staff wrote.
     aliases = {name: program.data_labels[new] for name, new in files.renamed.items() if new in program.data_labels}
     return Assembly(program._replace(data_labels=program.data_labels | aliases), remarks)

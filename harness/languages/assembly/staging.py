@@ -18,5 +18,7 @@ class Staging(NamedTuple):
     call: str = ""
     # A label is passed as its address. So are words, which are put after the data.
     arguments: tuple[int | str | Words, ...] = ()
+    # The labels that any case of the part gives or reads, which a ban on memory leaves usable.
+    shared_labels: tuple[str, ...] = ()
     # Whether cases will give it data and a start that this staging does not.
     has_cases: bool = False

@@ -48,6 +48,7 @@ def staging_of(job: Job, given: Input) -> Staging:
         tuple((name, max(each.read.get(name) or 0 for each in inputs)) for name in given.read),
         given.call,
         tuple(each if isinstance(each, int) or each in labels else _words(each) for each in given.arguments),
+        tuple(sorted({name for each in inputs for name in (*each.given, *each.read)})),
     )
 
 
@@ -107,7 +108,7 @@ class _Assembled(Program):
         program, remarks = attempt.assembly()
         if program is None:
             error = next(each for each in remarks if each.kind == "error")
-            return Outcome(fault=Fault(FaultKind.MISSING_LABEL, *map(_sentence, (error.message, error.tip))))
+            return Outcome(fault=Fault(FaultKind.MISSING_LABEL, _sentence(error.message), _sentence(error.tip)))
         stepper = Stepper(Run(attempt, rewindable=True), 0, with_picture=False)
         if stepper.trial.faults:
             fault = stepper.trial.faults[0]

@@ -186,7 +186,7 @@ def test_a_banned_instruction_or_register_is_a_build_error_on_its_line(added):
 
 @pytest.mark.parametrize("added", ["lw $9, Two($0)", "sw $0, Step($0)", "sw $0, -4($29)"])
 def test_a_ban_on_memory_leaves_the_input_and_the_results(added):
-    rubric = f'{PART}ban = ["memory"]\n{DOUBLING}'
+    rubric = f'{PART}ban = ["memory"]\n{DOUBLING}{CASE}expect = {{ Out = [14, 14, 14] }}\n'
     assert points(rubric, IN_REGISTERS) == 10
     assert points(rubric, IN_REGISTERS.replace(".text\n", f".text\n{added}\n")) == 0
     assert "memory only for the input" in report()
