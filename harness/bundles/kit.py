@@ -2,35 +2,80 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 
+from harness.bundles.makefile import makefile
 from harness.model.kind import Kind
-from harness.model.rubric import FILE_NAME, Rubric, rubric_text
+from harness.model.rubric import FILE_NAME, PuzzleChoice, Rubric, names_a_file, rubric_text
+from harness.parts.checked.students import students_copy
+from harness.parts.played.handout import handout_of
+from harness.parts.played.puzzle_source import BUNDLED
 from harness.support.errors import InputError
+from harness.support.text import decode, one_line
 
 
-def kit_files(rubric: Rubric, kinds: Sequence[Kind]) -> dict[str, str]:
+def handed_out(rubric: Rubric) -> tuple[Rubric, list[str]]:
+    """The students' copy of a teacher's own parts, and sentences on what is in it. Raises GraderError."""
+    kinds, sentences = [], []
+    for kind in students_copy(rubric).kinds:
+        keys, files = dict(kind.keys or {}), dict(kind.files)
+        if names_a_file(name := keys.get("puzzle", "")):
+            path = PurePosixPath(name).as_posix()
+            text, told = handout_of(PuzzleChoice(name, decode(files[path], name)))
+            files[path], sentences = text.encode(), [*sentences, *told]
+        elif name and name not in BUNDLED:
+            sentences.append(f"Students need the package of the puzzle {name}, and can read it whole.")
+        if "starter" in keys:
+            # It must stay as it is, so it cannot be the file that the student edits.
+            data = files.pop(PurePosixPath(keys["starter"]).as_posix())
+            keys["starter"] = f"starter/{kind.file}"
+            files[keys["starter"]] = data
+        if shown := [*keys.get("with", ()), *_checker_of(kind)]:
+            sentences.append(f"Students can read {', '.join(shown)}, since {kind.name} is not graded without.")
+        kinds.append(replace(kind, keys=keys, files=files))
+    return rubric.with_kinds(kinds)._replace(seed=None, fields=()), list(dict.fromkeys(map(one_line, sentences)))
+
+
+def _checker_of(kind: Kind) -> list[str]:
+    return [name] if (name := (kind.keys or {}).get("compare", "")).endswith(".py") else []
+
+
+def options_in_kit(rubric: Rubric) -> str:
+    """What commands need there. A rubric that is only found may not name code to run."""
+    names_code = any(_checker_of(kind) or names_a_file((kind.keys or {}).get("puzzle", "")) for kind in rubric.kinds)
+    return f" --rubric {FILE_NAME}" if names_code or rubric.puzzle.is_a_file else ""
+
+
+def kit_files(rubric: Rubric, kinds: Sequence[Kind]) -> dict[str, bytes]:
     files = {name: text for kind in kinds for name, text in kind.starter_files().items()}
+    if rubric.has_own_parts:
+        files["Makefile"] = makefile(kinds, options_in_kit(rubric))
     if rubric.puzzle.is_a_file:
         files[rubric.puzzle.file_name] = rubric.puzzle.text
-    return {**files, FILE_NAME: rubric_text(rubric.with_puzzle_beside()._replace(seed=None, fields=()))}
+    files[FILE_NAME] = rubric_text(rubric.with_puzzle_beside()._replace(seed=None, fields=()))
+    if both := sorted(rubric.files.keys() & {*files, *(kind.file for kind in rubric.kinds)}):
+        raise InputError(
+            f"the rubric names {both[0]}, and a kit has a file of that name already; move yours to a folder"
+        )
+    return {name: text.encode() for name, text in files.items()} | rubric.files
 
 
 def _is_in_the_way(folder: Path) -> bool:
     return os.path.lexists(folder) and not folder.is_dir()
 
 
-def write_kit(folder: Path, files: Mapping[str, str]) -> dict[str, bool]:
+def write_kit(folder: Path, files: Mapping[str, bytes]) -> dict[str, bool]:
     """Each file's name, and whether it was written: one that exists is left alone."""
     written = {}
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
+        for name, data in files.items():
             written[name] = not os.path.lexists(folder / name) and not _is_in_the_way((folder / name).parent)
             if written[name]:
-                (folder / name).parent.mkdir(exist_ok=True)
-                with open(folder / name, "x", encoding="utf-8", newline="\n") as file:
-                    file.write(text)
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                with open(folder / name, "xb") as file:
+                    file.write(data)
     except OSError as error:
         reason = "it is a file, not a folder" if folder.is_file() else error.strerror
         raise InputError(f"cannot write the kit in {folder}: {reason}") from None

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.support.errors import InputError
+from harness.support.errors import GraderError, InputError
 from harness.support.files import check_output_folder, check_outputs, write_output
 
 PUBLIC, SCRIPT, SECRET = 0o644, 0o755, 0o600
@@ -41,6 +41,15 @@ def as_tar(files: Iterable[Packed]) -> bytes:
             member.size, member.mode = len(file.data), file.mode
             archive.addfile(member, io.BytesIO(file.data))
     return data.getvalue()
+
+
+def read_tar(path: Path) -> dict[str, bytes]:
+    """The files that `as_tar` packed. It reads to the end, so whatever feeds a pipe has finished by then."""
+    try:
+        with tarfile.open(fileobj=io.BytesIO(path.read_bytes())) as archive:
+            return {each.name: file.read() for each in archive if (file := archive.extractfile(each))}
+    except (OSError, tarfile.TarError) as error:
+        raise GraderError(f"cannot read the bundle's files: {error}") from None
 
 
 def _is_earlier_copy(path: Path, file: Packed) -> bool:

@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from harness.bundles.kit import handed_out
 from harness.bundles.packed_files import PUBLIC, SCRIPT, SECRET, Packed, as_tar, as_zip
 from harness.bundles.wheel import WHEEL_NAME, grading_requirements, student_wheel
 from harness.grading.results import score_parts
@@ -21,9 +22,10 @@ from harness.model.kind import Kind
 from harness.model.parts import Solver
 from harness.model.practice import practice_rubric
 from harness.model.result import Result
-from harness.model.rubric import Rubric, general_keys, rubric_text
+from harness.model.rubric import Rubric, general_keys, names_a_file, rubric_text
 from harness.model.tables import parse_toml
 from harness.parts.played.handout import handout_of
+from harness.parts.played.puzzle_source import BUNDLED
 from harness.reports.platforms import platform_text
 from harness.reports.platforms.autolab import scoreboard_columns
 from harness.reports.platforms.sections import without_style
@@ -39,6 +41,8 @@ _SECONDS_TO_WRAP_UP = 30
 # Gradescope gives half a processor, and a slow one at that.
 _SLOWDOWN = 2
 _PUBLIC_IMAGE = "python:3.12-bookworm"
+# All that a rubric's own parts name. As one file, it can be locked or deleted at once, and replaces all of an older one.
+RUBRIC_FILES = "rubric-files.tar"
 
 # Where each platform's bundle has its rubric.
 _HOLDERS = {"gradescope": "rubric.toml", "autolab": "autograde.tar", "prairielearn": "tests/rubric.toml"}
@@ -89,7 +93,14 @@ class Bundle(NamedTuple):
 
 
 def make_bundle(order: Order) -> Bundle:
-    rubric, puzzle = order.rubric, order.rubric.puzzle
+    rubric, puzzle, on_own_parts = order.rubric, order.rubric.puzzle, list[str]()
+    if rubric.has_own_parts and order.has_secret:
+        _check_puzzles(rubric)
+    elif rubric.has_own_parts:
+        copy, on_own_parts = handed_out(rubric)
+        on_own_parts.insert(0, "It holds the students' copy of the rubric, with no hidden case and no reference.")
+        rubric = copy._replace(seed=rubric.seed, fields=rubric.fields)
+        order = order._replace(kinds=rubric.parts_named(order.parts))
     # Only Gradescope's bundle is told when the work came in.
     timed = rubric if order.platform == "gradescope" else rubric.without_late_rule()
     # The platform has neither the teacher's folders nor an installed puzzle, so its code goes along as a file.
@@ -102,8 +113,7 @@ def make_bundle(order: Order) -> Bundle:
     bundle = _MAKERS[order.platform](order._replace(rubric=timed._replace(puzzle=shipped)))
     if rubric.has_late_rule and not timed.has_late_rule:
         bundle.steps.append("The rubric's late rule is left out: this bundle is not told when work was handed in.")
-    if puzzle.text:
-        bundle.steps.extend(on_puzzle)
+    bundle.steps.extend(on_puzzle if puzzle.text else on_own_parts)
     if order.has_secret and any({"c", "python"} & set(kind.allowed_languages) for kind in order.kinds):
         bundle.steps.append(
             "Warning: with --unconfined, C and Python may be able to read the seed and write their own result."
@@ -117,6 +127,13 @@ def make_bundle(order: Order) -> Bundle:
             "A run that takes longer is reported as not graded."
         )
     return bundle
+
+
+def _check_puzzles(rubric: Rubric) -> None:
+    for kind in rubric.kinds:
+        name = (kind.keys or {}).get("puzzle", "")
+        if name and not names_a_file(name) and name not in BUNDLED:
+            raise InputError(f"the platform will lack the installed puzzle {name}; name its file in {kind.name}")
 
 
 def _template(template: str, name: str = "", mode: int = PUBLIC, **values: object) -> Packed:
@@ -134,6 +151,8 @@ def _file_names(kind: Kind) -> list[str]:
     """Its usual name in each language that is allowed."""
     usual = PurePath(kind.usual_file)
     endings = {language: ending for ending, language in reversed(LANGUAGES.items())}
+    if kind.keys is not None:
+        return [kind.file]
     return [usual.stem + endings[language] for language in kind.allowed_languages]
 
 
@@ -151,13 +170,15 @@ def _points_step(order: Order, ours: str, style: str) -> str:
 
 
 def _grader(order: Order, folder: str = "") -> list[Packed]:
-    options = [f"--format {order.platform}", *(f"--part {part}" for part in order.parts)]
+    options = [f"--format {order.platform}", *(f"--part {shlex.quote(part)}" for part in order.parts)]
     options += [f"--visibility {order.visibility}"] if order.visibility else []
     options += ["--others-code"] if order.has_secret and not order.unconfined else []
     options += ["--require-sandbox"] if order.require_sandbox else []
     puzzle = order.rubric.puzzle
     # A rubric that comes through a pipe has no folder in which to find its puzzle.
     options += [f'--puzzle "$here"/{shlex.quote(puzzle.name)}'] if puzzle.text else []
+    named = [Packed(name, data, SECRET) for name, data in order.rubric.files.items()]
+    options += [f"--rubric-files <(give {RUBRIC_FILES})"] if named else []
     unfinished = _unwritten(order, "msweep could not start, or did not finish in time.")
     not_graded = platform_text(order.platform, unfinished, order.visibility)
     seconds = order.seconds - _SECONDS_TO_WRAP_UP
@@ -165,6 +186,7 @@ def _grader(order: Order, folder: str = "") -> list[Packed]:
         _template("grade.sh", mode=SCRIPT, options=" ".join(options), seconds=seconds, wheel=WHEEL_NAME),
         Packed("not-graded.txt", not_graded.encode()),
         Packed("rubric.toml", rubric_text(order.rubric).encode(), PUBLIC if order.rubric.seed is None else SECRET),
+        *([Packed(RUBRIC_FILES, as_tar(named), SECRET if order.has_secret else PUBLIC)] if named else []),
         *([Packed(puzzle.name, puzzle.text.encode())] if puzzle.text else []),
         _requirements(order),
         Packed(WHEEL_NAME, student_wheel()),
@@ -184,6 +206,8 @@ def _gradescope(order: Order) -> Bundle:
     ]
     if not order.visibility and any(kind.field_type for kind in order.kinds):
         steps.append("Students see a report on practice fields at once, and their score after the due date.")
+    if not order.visibility and any(case.hidden for kind in order.kinds for case in getattr(kind, "cases", ())):
+        steps.append("Students see the visible cases at once, and the verdicts of hidden ones after the due date.")
     rules = {name: order.rubric.late_rule(name) for name in order.parts}
     if due := {name: rule.local(rule.due) for name, rule in rules.items() if rule.due}:
         last = max(due.values()) if due.keys() == rules.keys() else None
@@ -224,11 +248,14 @@ def _autolab(order: Order) -> Bundle:
 
 
 def _prairielearn(order: Order) -> Bundle:
-    is_played = any(kind.field_type for kind in order.kinds)
-    topic = PurePath(order.rubric.puzzle.file_name).stem.capitalize() if is_played else order.parts[0]
+    rubric, is_played = order.rubric, any(kind.field_type for kind in order.kinds)
+    topic = PurePath(rubric.puzzle.file_name).stem.capitalize() if is_played else order.parts[0]
+    topic = rubric.assignment.name if rubric.has_own_parts else topic
     info = {
         "uuid": str(uuid.uuid4()),
-        "title": f"{topic}: {' and '.join(order.parts)}" if is_played else " and ".join(order.parts),
+        "title": f"{topic}: {' and '.join(order.parts)}"
+        if is_played or rubric.has_own_parts
+        else " and ".join(order.parts),
         "topic": topic,
         "type": "v3",
         "singleVariant": True,
@@ -257,7 +284,9 @@ def _prairielearn(order: Order) -> Bundle:
 
 def _question(order: Order) -> Packed:
     names = [name for kind in order.kinds for name in _file_names(kind)]
-    parts = (f"{' or '.join(_file_names(kind))}: {kind.title}" for kind in order.kinds)
+    parts = (
+        f"{' or '.join(_file_names(kind))}: {kind.title if kind.keys is None else kind.name}" for kind in order.kinds
+    )
     return _template(
         "prairielearn/question.html",
         "question.html",

@@ -43,6 +43,7 @@ def admitted(changes: Sequence[Change], state: ClassState) -> list[Change]:
     for undo in all_of(changes, Undo):
         _check_undo(undo, state.history)
     before_decisions = state.after([each for each in changes if not isinstance(each, Decision)])
+    _check_parts_stay(state, before_decisions)
     verdicts = {each.student: each for each in all_of(changes, Verdict)}
     found: list[Change] = []
     for each in changes:
@@ -57,6 +58,17 @@ def admitted(changes: Sequence[Change], state: ClassState) -> list[Change]:
         _check_sheets(after := state.after(found))
         _check_against_unnamed(after)
     return found
+
+
+def _check_parts_stay(before: ClassState, after: ClassState) -> None:
+    """Refuses to drop or rename a teacher's part while a decision on it stands, since that would lapse unseen."""
+    if before.plain_rubric.has_own_parts or after.plain_rubric.has_own_parts:
+        names = {"", *(kind.name for kind in after.plain_rubric.kinds)}
+        if lost := next((each for each in after.decisions if each.part not in names), None):
+            raise InputError(
+                f"entry {lost.entry} is about {lost.part}, and the rubric would have no such part. "
+                "Keep the part under that name, or undo that entry first"
+            )
 
 
 def _check_undo(undo: Undo, history: History) -> None:

@@ -10,6 +10,7 @@ from harness.classroom.checks import admitted
 from harness.classroom.copies.programs import solutions_text
 from harness.classroom.decisions.attempts import Attempt
 from harness.classroom.decisions.kinds import Refer, Regrade
+from harness.classroom.decisions.rubric_keys import files_in
 from harness.classroom.decisions.settings import Column, KnownSolutions, Parts, Roster, Sandbox
 from harness.classroom.exports.log_lines import entry_words, moved_lines
 from harness.classroom.exports.summary import summary_text
@@ -19,6 +20,7 @@ from harness.classroom.gradebooks.reading import read_gradebook
 from harness.classroom.grades.state import ClassState
 from harness.classroom.inputs.downloads import download_changes
 from harness.classroom.inputs.programs import known_solutions
+from harness.classroom.inputs.rubric_copies import check_room
 from harness.classroom.inputs.rubric_file import Overrides, check_omissions, edit_in, rubric_changes, rubric_given
 from harness.classroom.inputs.sheets import sheet_changes
 from harness.classroom.moves import count_of_reported_moves
@@ -110,6 +112,9 @@ def _run(request: Request, path: Path) -> Outcome:
             return [*given, *sheet_changes(request.sheets, request.drops_sheets, after)]
 
         entry = record.commit(proposal, request.author)
+        if given_path := request.overrides.rubric_path:
+            originals = (str(given_path.parent / name) for name in entry.state.plain_rubric.files)
+            options = options._replace(private=(*options.private, *originals))
         options = options._replace(entry=entry.number, is_thorough=True, searches=True, rebaseline=request.rebaseline)
         options = options._replace(so_far=request.so_far, replaces_rubric=bool(request.overrides.rubric_path))
         overview, remarks, played = update(record, options)
@@ -163,6 +168,7 @@ def _given(request: Request, folder: ClassFolder, state: ClassState | None, news
         if each != (last_of(standing, type(each)) or _none_of(each))
     ]
     changes = download_changes(request.downloads, request.layout, rubric, folder.files, standing, request.out)
+    check_room(folder, rubric, files_in(state.history, standing) if state else ())
     changes += [*settings, *rubric_changes(rubric, state)]
     after = ClassState(folder, (state.history if state else History()).with_entry(changes, ""))
     if after.roll.roster and after.course.assignment and (request.roster or request.assignment):

@@ -73,13 +73,15 @@ def command(
     write_files(folder, files, [rubric_file, fields_path, rubric.puzzle.name])
 
     written = one_line(str(folder if files[1:] else folder / files[0].name))
-    task = "" if rubric.puzzle.name == default_puzzle() else f" on the puzzle {one_line(rubric.puzzle.name)}"
+    is_named = rubric.puzzle.name != default_puzzle() and not rubric.has_own_parts
+    task = f" on the puzzle {one_line(rubric.puzzle.name)}" if is_named else ""
     click.echo(f"Wrote {written}, which grades {' and '.join(order.parts)}{task} under the {rubric.rules} rules.")
     if rubric_file:
         click.echo(f"Rubric: {one_line(rubric_file)}.")
     if platform != "github":
         which = "the earlier bundle's" if kept is not None else "a newly drawn" if is_open else "the"
-        steps.append(f"Keep it from students: its rubric.toml holds {which} seed.")
+        more = ", and the bundle has every case and reference" * rubric.has_own_parts
+        steps.append(f"Keep it from students: its rubric.toml holds {which} seed{more}.")
     click.echo("\n".join(f"- {step}" for step in steps))
     return 0
 

@@ -15,23 +15,26 @@ from harness.cli import options
 def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzzle: str | None) -> None:
     """Write a starter kit. Nothing is overwritten."""
     from harness.assignments.registry import read_rubric
-    from harness.bundles.kit import kit_files, write_kit
+    from harness.bundles.kit import handed_out, kit_files, options_in_kit, write_kit
     from harness.model.rubric import FILE_NAME
     from harness.parts.played.handout import handout_of
     from harness.reports.wording import as_argument
     from harness.support.text import one_line
 
     rubric = read_rubric(rubric_path, puzzle)
-    kinds = rubric.parts_named(parts)
     sentences: list[str] = []
-    if rubric.puzzle.is_a_file:
+    if rubric.has_own_parts:
+        rubric, sentences = handed_out(rubric)
+    elif rubric.puzzle.is_a_file:
         text, sentences = handout_of(rubric.puzzle)
         rubric = rubric._replace(puzzle=rubric.puzzle._replace(text=text))
     elif rubric.puzzle.text:
         sentences = [
             "The kit needs the puzzle's package, which students can read whole. Name its file to give them less."
         ]
-    for name, written in write_kit(folder, kit_files(rubric, kinds)).items():
+    kinds = rubric.parts_named(parts)
+    files = kit_files(rubric, kinds)
+    for name, written in write_kit(folder, files).items():
         path = one_line(str(folder / name))
         click.echo(f"wrote {path}" if written else f"kept {path}, which was there already")
     copy = folder / rubric.puzzle.file_name
@@ -40,13 +43,18 @@ def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzz
             f"Warning: {one_line(str(copy))} is not the students' copy of this puzzle. It is an older one, or your "
             "own file with the answer. Make the kit in a new folder."
         ]
+    for name in (FILE_NAME, *rubric.files) if rubric.has_own_parts else ():
+        if not ((folder / name).is_file() and (folder / name).read_bytes() == files[name]):
+            sentences.append(
+                f"Warning: {one_line(str(folder / name))} is not the students' copy. It is an older one, or your own "
+                "with the hidden cases. Make the kit in a new folder."
+            )
     for sentence in sentences:
         click.echo(sentence)
-    # A rubric that is only found may not name code to run.
-    needed = f" --rubric {FILE_NAME}" if rubric.puzzle.is_a_file else ""
+    needed = options_in_kit(rubric)
     step, file = kinds[0].first_step(needed), kinds[0].usual_file
     # To rename the shell would replace that work.
-    if (folder / file).exists():
+    if (folder / file).exists() and file not in files:
         step = f"{file} is there already. Grade it with: msweep grade {file}{needed}"
     click.echo()
     if not folder.samefile("."):

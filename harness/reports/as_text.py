@@ -38,7 +38,7 @@ def run_text(result: Result, paint: Paint = plain) -> str:
     part = view.part
     if not part.ran:
         verdict = "does not build" if part.has("error") else "not graded"
-        return _joined([_heading(part, verdict, paint), _build_lines(view, paint)])
+        return _joined([_heading(part, verdict, paint), build_lines(view, paint)])
     trial = part.trials[0]
     verdict = paint("solved", "green") if trial.solved else paint("failed", "red")
     replay = [] if trial.solved else [f"Replay: {one_line(view.replay_command(trial))}"]
@@ -46,7 +46,7 @@ def run_text(result: Result, paint: Paint = plain) -> str:
         [
             _heading(part, verdict, paint) + indented(view.facts(trial)),
             indented(wrapped(*view.warnings_on_the_file())),
-            _build_lines(view, paint),
+            build_lines(view, paint),
             *map(indented, view.trial_sections(trial, paint)),
             _footer(result, paint) + replay,
         ]
@@ -58,7 +58,7 @@ def part_lines(view: View, paint: Paint = plain, one_field: bool = False, every_
     lines = _heading(view.part, wording.out_of(view.score.points, view.score.max_points), paint)
     if view.part.ran and view.score.points is not None:
         lines += indented([*_score_table(view.score, paint), *wrapped(*view.remarks())])
-    if build := _build_lines(view, paint):
+    if build := build_lines(view, paint):
         lines += ["", *build]
     lines += view.failure_lines(paint, one_field)
     lines += mark_lines(view.scored)
@@ -91,7 +91,7 @@ def _score_table(score: Score, paint: Paint) -> list[str]:
     return lines
 
 
-def _build_lines(view: View, paint: Paint) -> list[str]:
+def build_lines(view: View, paint: Paint) -> list[str]:
     part = view.part
     errors = [each for each in part.diagnostics if each.kind == "error"]
     by_weight = sorted(part.diagnostics, key=lambda each: each.kind == "note")

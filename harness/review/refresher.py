@@ -51,8 +51,9 @@ class Refresher:
         self._wanted.set()
 
     def notice_edits(self) -> None:
-        """An edit of rubric.toml counts once it is in the log, so that is seen to at once."""
-        seen, self._rubric_seen = self._rubric_seen, time_of(self._folder / RUBRIC)
+        """An edit of rubric.toml or its files counts once it is in the log, so that is seen to at once."""
+        names = (RUBRIC, *self._record.state().plain_rubric.files)
+        seen, self._rubric_seen = self._rubric_seen, sum(time_of(self._folder / name) for name in names)
         if seen != self._rubric_seen and (self.trouble or self._is_edited()):
             self.soon(is_urgent=True)
 

@@ -14,6 +14,7 @@ from harness.intake.submission import listed
 from harness.model.kind import Kind
 from harness.model.parts import Solver
 from harness.model.style import Finding, Mark
+from harness.parts.checked.cases import CasesPart
 from harness.reports import wording
 from harness.reports.view import View, views_of
 from harness.review.app_state import AppState, Grader, Json
@@ -129,7 +130,15 @@ def _faults(view: View) -> Iterator[tuple[str, int | None, str, str]]:
     if view.part.grader_failure:
         yield "not graded", None, view.part.grader_failure, "part"
         return
-    yield from view.headlines()
+    if isinstance(view.part, CasesPart) and view.part.ran:
+        # Staff are told why a hidden case failed.
+        failed = [check for check in view.part.checks_for_staff if not check.passed][:_MOST_WARNINGS]
+        for check in failed:
+            sides = f" Expected {check.expected!r}, and got {check.printed!r}." * bool(check.expected or check.printed)
+            title = f"{'hidden ' * check.hidden}case '{check.name}', {check.kind}"
+            yield title, check.line, check.text + sides, "diagnostics"
+    else:
+        yield from view.headlines()
     warnings = [each for each in view.part.diagnostics if each.kind == "warning"]
     yield from ((each.kind, each.line, each.message, "diagnostics") for each in warnings[:_MOST_WARNINGS])
 

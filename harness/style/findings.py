@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from importlib import import_module
 from itertools import accumulate, islice
 
@@ -19,6 +20,7 @@ _FEWEST_LINES_FOR_A_SHARE, _SHORTEST_EXPLAINED_FUNCTION = 20, 8
 _FEWEST_MISALIGNED, _FEWEST_DISABLED = 3, 3
 _MOST_OF_A_CHECK = 10
 _MOST_OF_A_FILE = 0.75
+_NO_HEADER = "The file has no header comment."
 _NAME_LABELS = ("name", "your name", "student name", "full name", "author")
 
 
@@ -38,7 +40,28 @@ def part_findings(kind: Kind, part: Part) -> tuple[Finding, ...]:
         return ()
     starters = [text for name, text in kind.starter_files().items() if language_of(name) == part.language]
     found = [*source_findings(part.source, part.language, starters), *kind.style_findings(part.source)]
+    found = list(_not_the_starters(found, part, kind.starter)) if kind.starter else found
     return _in_order(each for each in found if each.item != HEADER or kind.expects_header(part.source))
+
+
+def _not_the_starters(findings: Iterable[Finding], part: Part, starter: str) -> Iterator[Finding]:
+    """Leaves out a fault that a teacher's starter has too, where most of the lines are the starter's."""
+    faults = _findings_of_starter(starter, part.language)
+    given, lines = {line.strip() for line in starter.split("\n")}, part.source.split("\n")
+    for each in findings:
+        if each.item == HEADER:
+            # A blank for the name is the student's to fill in.
+            is_given = each.message == _NO_HEADER and each in faults
+        else:
+            are_given = [line.strip() in given for line in lines[each.first_line - 1 : each.last_line] if line.strip()]
+            is_given = any(each.item == fault.item for fault in faults) and 2 * sum(are_given) > len(are_given)
+        if not is_given:
+            yield each
+
+
+@lru_cache
+def _findings_of_starter(starter: str, language: str) -> tuple[Finding, ...]:
+    return source_findings(starter, language)
 
 
 def source_findings(source: str, language: str, starters: Iterable[str] = ()) -> tuple[Finding, ...]:
@@ -100,7 +123,7 @@ def _are(count: int) -> str:
 def _header(source: _Source) -> Iterator[Finding]:
     top = source.lines[: source.outline.preamble]
     if not any(_explains(line) and not line.code for line in top):
-        yield Finding(style.HEADER, 1, 1, "The file has no header comment.")
+        yield Finding(style.HEADER, 1, 1, _NO_HEADER)
     for line in top:
         label, colon, name = line.comment.partition(":")
         if colon and label.strip().lower() in _NAME_LABELS and not name.strip(" \t_."):

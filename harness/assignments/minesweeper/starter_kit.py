@@ -18,7 +18,7 @@ def _text_of(name: str) -> str:
     return (_HERE / name).read_text(encoding="utf-8")
 
 
-def _msweep_command() -> str:
+def msweep_command() -> str:
     """Plain `msweep` if the PATH leads to it, so that the kit can be copied to another machine."""
     import shutil
     import sysconfig
@@ -45,7 +45,7 @@ def _makefile() -> str:
 
 def starter_files() -> dict[str, str]:
     return {
-        "Makefile": _makefile().replace("@MSWEEP@", _msweep_command()),
+        "Makefile": _makefile().replace("@MSWEEP@", msweep_command()),
         **{name: _text_of(f"starter/{name}.in") for name in ("P1-1-shell.c", "P1-1-shell.py")},
         **game_files(),
         **{f".vscode/{name}.json": _text_of(f"starter/{name}.json.in") for name in ("launch", "tasks", "extensions")},

@@ -32,12 +32,12 @@ if ! is_ready; then
         -r "$here/requirements.txt" >&2 || exit 0
 fi
 
-# The seed travels through a pipe, so that it is in no argument, variable or open file while student code runs.
-give_rubric() {
-    cat "$here/rubric.toml"
-    if [ -n "${MSWEEP_DISPOSABLE:-}" ]; then rm -f "$here/rubric.toml"; fi
+# Secrets travel through pipes, so that they are in no argument, variable or open file while student code runs.
+give() {
+    cat "$here/$1"
+    if [ -n "${MSWEEP_DISPOSABLE:-}" ]; then rm -f "$here/$1"; fi
 }
-give_rubric | with_libraries 'from harness.cli import main; main()' \
+give rubric.toml | with_libraries 'from harness.cli import main; main()' \
     grade @@options@@ "${@:3}" --rubric /dev/stdin --jobs 1 -- "$submission" > "$result.new" \
     && mv -f "$result.new" "$result"
 exit 0

@@ -88,6 +88,8 @@ def known_programs(solutions: Iterable[Solution], students: Iterable[Identity], 
 
 
 def _bundled(rubric: Rubric) -> Iterator[Program]:
+    if rubric.has_own_parts:
+        return
     for name, path in catalog.source_paths().items():
         # A puzzle other than Minesweeper has no part in C.
         with suppress(InputError):

@@ -1,11 +1,12 @@
-"""A rubric as the log holds it: a Setting for each key, and the code of a puzzle."""
+"""A rubric as the log holds it: a Setting for each key, the code of a puzzle, and the files that it names."""
 
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from harness.assignments.registry import parse_rubric
-from harness.classroom.decisions.settings import PuzzleCode, Setting
+from harness.classroom.decisions.part_keys import as_listed, by_name
+from harness.classroom.decisions.settings import PuzzleCode, RubricFile, Setting
 from harness.classroom.store.folder import RUBRIC
 from harness.classroom.store.log import Change, History, all_of, last_of
 from harness.model.rubric import Rubric, rubric_text
@@ -13,24 +14,45 @@ from harness.model.tables import as_toml, parse_toml
 from harness.parts.played.puzzle_source import PuzzleSource
 from harness.support.errors import GraderError
 
+# How the keys of a teacher's own parts begin, as in part.HW1.points and part.HW1.case."no input".stdout.
+OF_A_PART = "part."
+
 
 def rubric_in(history: History, standing: Sequence[Change], folder: Path) -> Rubric:
     """The rubric that the `standing` changes make. Raises InputError if its keys do not fit together."""
     code = last_of(standing, PuzzleCode)
-    return rubric_of(keys_in(history, standing), code.text if code else "", folder)
+    keys, name = keys_in(history, standing), str(folder / RUBRIC)
+    lines = (f"{key} = {value}\n" for key, value in keys.items() if "parts" in keys or not key.startswith(OF_A_PART))
+    text = "".join(lines)
+    if "parts" not in keys:
+        return parse_rubric(text, name, folder=folder, must_load=False, puzzle_code=code.text if code else "")
+    text = "".join(f"{key} = {as_toml(value)}\n" for key, value in as_listed(parse_toml(text), "part").items())
+    return parse_rubric(text, name, must_load=False, files=files_in(history, standing))
+
+
+def files_in(history: History, standing: Sequence[Change]) -> dict[str, bytes]:
+    """Every file that the rubric has ever named. One whose versions are all undone is as it first came."""
+    versions = (*reversed(all_of(history.changes, RubricFile)), *all_of(standing, RubricFile))
+    return {name: each.content.encode("latin-1") for name, each in {each.name: each for each in versions}.items()}
+
+
+def file_changes(files: Mapping[str, bytes], new: Rubric) -> list[Change]:
+    return [
+        RubricFile(name=name, content=data.decode("latin-1"), replaces=name in files)
+        for name, data in new.files.items()
+        if data != files.get(name)
+    ]
 
 
 def keys_in(history: History, standing: Sequence[Change]) -> dict[str, str]:
-    keys = {each.key: each.value for each in all_of(standing, Setting)}
+    first = all_of(history.entries.get(1, ()), Setting)
+    # A class that began with its own parts keeps them even if that entry is undone, or it would become Minesweeper.
+    kept = first if any(each.key == "parts" for each in first) else []
+    keys = {each.key: each.value for each in (*kept, *all_of(standing, Setting))}
     if not keys.get("seed"):
         # A class keeps its first seed even if the entry that drew it is undone.
         keys["seed"] = next((each.value for each in all_of(history.changes, Setting) if each.key == "seed"), "")
     return {key: value for key, value in keys.items() if value}
-
-
-def rubric_of(keys: Mapping[str, str], puzzle_code: str, folder: Path) -> Rubric:
-    text = "".join(f"{key} = {value}\n" for key, value in keys.items())
-    return parse_rubric(text, str(folder / RUBRIC), folder=folder, must_load=False, puzzle_code=puzzle_code)
 
 
 def changes_to(keys: Mapping[str, str], puzzle_code: str, new: Rubric, defaults: Mapping[str, str]) -> list[Change]:
@@ -47,10 +69,22 @@ def changes_to(keys: Mapping[str, str], puzzle_code: str, new: Rubric, defaults:
 def keys_of_text(text: str) -> dict[str, str]:
     """Flattens a rubric's TOML to {"table.key": the value as TOML on one line}."""
     keys: dict[str, str] = {}
-    for name, value in parse_toml(text).items():
+    document = by_name(parse_toml(text), "part")
+    parts = document.pop("part", {})
+    for name, value in document.items():
         table = {f"{name}.{key}": each for key, each in value.items()} if isinstance(value, dict) else {name: value}
         keys |= {key: _inline(each) for key, each in table.items()}
+    for name, part in parts.items():
+        path, cases = f"{OF_A_PART}{_step(name)}", part.pop("case", {})
+        keys |= {f"{path}.{key}": _inline(each) for key, each in part.items()}
+        for title, case in cases.items():
+            # To a program, 2.0 is not 2.
+            keys |= {f"{path}.case.{_step(title)}.{key}": as_toml(each) for key, each in case.items()}
     return keys
+
+
+def _step(name: str) -> str:
+    return name if re.fullmatch("[A-Za-z0-9_-]+", name) else as_toml(name)
 
 
 def _inline(value: object) -> str:

@@ -56,6 +56,19 @@ class PuzzleCode(ClassChange, kind="puzzle"):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RubricFile(ClassChange, kind="rubric file"):
+    """A file that a `[[part]]` names, by its path from the rubric."""
+
+    name: str
+    # Each byte as one character.
+    content: str = ""
+    replaces: bool = False
+
+    def words(self) -> str:
+        return f"a new version of {self.name}" if self.replaces else ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Roster(ClassChange, kind="roster"):
     name: str
     digest: str

@@ -186,7 +186,9 @@ class ClassState:
             last_of(self.settings, Column) or Column(),
             last_of(self.settings, Sandbox) or Sandbox(),
         )
-        wanted = named.names if named else [kind.name for kind in rubric.kinds if kind.name in usual]
+        # A teacher lists only the parts that they set.
+        expected = [kind.name for kind in rubric.kinds if rubric.has_own_parts or kind.name in usual]
+        wanted = named.names if named else expected
         parts = tuple(kind.name for kind in rubric.parts_named(wanted))
         demand = OthersCode(sandbox.unconfined, (str(self.folder.path),), sandbox.every_layer)
         rubric = raised(rubric, last_of(self.settings, Baseline))

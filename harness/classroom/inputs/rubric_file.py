@@ -152,12 +152,11 @@ def rubric_given(given: Overrides, state: ClassState | None) -> tuple[Rubric, se
     return rubric._replace(puzzle=PuzzleChoice(rubric.puzzle.name, rubric.puzzle.text)), stated
 
 
-def rubric_changes(rubric: Rubric, state: ClassState | None, folder: ClassFolder) -> list[Change]:
+def rubric_changes(rubric: Rubric, state: ClassState | None) -> list[Change]:
     if state and rubric == state.plain_rubric:
         return []
     defaults = keys_of_text(text_of(read_rubric(None, must_load=False)))
     recorded = files_in(state.history, state.settings) if state else {}
-    check_room(folder, rubric, recorded)
     if not state:
         # The first entry names the parts, and does not recite them.
         defaults |= {key: value for key, value in keys_of_text(text_of(rubric)).items() if key.startswith(OF_A_PART)}

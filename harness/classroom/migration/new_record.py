@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 from harness.classroom.decisions.attempts import Attempt
 from harness.classroom.decisions.kinds import Pick
 from harness.classroom.decisions.settings import Column, Converted, Download, KnownSolutions, Parts, Roster, Sandbox
-from harness.classroom.inputs.rubric_file import note_as_written, rubric_changes
+from harness.classroom.inputs.rubric_file import Written, note_as_written, rubric_changes
 from harness.classroom.migration import format_1
 from harness.classroom.migration.old_class import OldClass
 from harness.classroom.migration.old_decisions import EARLIER_SHEETS, HistoryConverter, LogWriter
@@ -37,7 +37,7 @@ def write_record(opened: Database, old: OldClass, copy: str) -> None:
     log.add(Converted(text=_in_words(old, copy)))
     opened.append(log.changes)
     opened.put_measurements(measurements_of(old))
-    note_as_written(opened, old.rubric_text, old.rubric.puzzle.text)
+    note_as_written(opened, Written(old.rubric_text, old.rubric.puzzle.text))
 
 
 def _in_words(old: OldClass, copy: str) -> str:

@@ -87,7 +87,7 @@ class ClassFolder(NamedTuple):
     def write(self, name: str, content: str | bytes, is_secret: bool = False) -> None:
         path = self.path / name
         with writing_to(path):
-            path.parent.mkdir(0o700, exist_ok=True)
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
             write_atomically(path, content)
             if is_secret:
                 path.chmod(0o600)

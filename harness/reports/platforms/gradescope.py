@@ -7,6 +7,8 @@ from harness.model.parts import GRADED, NOT_GRADED
 from harness.model.result import Result
 from harness.reports.platforms.sections import (
     Section,
+    build_sections,
+    case_sections,
     deduction_sections,
     headline,
     practice_sections,
@@ -17,6 +19,17 @@ from harness.reports.platforms.sections import (
     secret_parts,
     without_style,
 )
+from harness.reports.view import views_of
+
+
+def _besides(cases: list[Section], part: Section) -> Section:
+    """The part with the points that its cases do not carry, such as those for a clean build."""
+    if not cases:
+        return part
+    return part._replace(
+        points=rounded((part.points or 0) - sum(each.points or 0 for each in cases)),
+        max_points=rounded(part.max_points - sum(each.max_points for each in cases)) or 0,
+    )
 
 
 def report(result: Result, chosen_visibility: str) -> str:
@@ -25,6 +38,9 @@ def report(result: Result, chosen_visibility: str) -> str:
     # Any score would be recorded as the grade, so an incomplete grading carries none. That makes it a failed run.
     is_graded, practice = result.points is not None, practice_sections(result)
     secret, history = secret_parts(result), result.history
+    views = {view.part.name: view for view in views_of(result)}
+    cases = {name: case_sections(view) for name, view in views.items()}
+    secret |= {name for name, own in cases.items() if any(is_hidden for _, is_hidden in own)}
     visibility = chosen_visibility or ("after_due_date" if secret else "visible")
 
     def test(section: Section, shown: str) -> dict[str, Any]:
@@ -37,11 +53,13 @@ def report(result: Result, chosen_visibility: str) -> str:
         }
 
     at_once = chosen_visibility or "visible"
-    tests = [
-        *(
-            test(each, visibility if each.name in secret else at_once)
-            for each in score_sections(result, with_figures=visibility != "visible")
-        ),
+    tests = []
+    for part in score_sections(result, with_figures=visibility != "visible"):
+        own, shown = cases[part.name], visibility if part.name in secret else at_once
+        tests.append(test(_besides([case for case, _ in own], part), shown))
+        tests += (test(each, at_once) for each in build_sections(views[part.name]) if own and shown != at_once)
+        tests += (test(case, visibility if is_hidden else at_once) for case, is_hidden in own)
+    tests += [
         *(
             test(Section(f"{name}, earlier file", "", 0, 0, True, note, note), visibility)
             for name, note in history.notes.items()

@@ -5,13 +5,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from harness.model.late import Lateness
+from harness.model.parts import CheckedPart
 from harness.model.practice import PractisedResult
 from harness.model.result import Result, ScoredPart
 from harness.model.scores import STYLE, Category
 from harness.reports import wording
-from harness.reports.as_text import part_lines
+from harness.reports.as_text import build_lines, part_lines
 from harness.reports.formulas import deduction_lines, shown_deductions
 from harness.reports.view import View, views_of
+from harness.support.terminal import plain
 from harness.support.text import one_line, plural, printable
 
 NOT_GRADED_MESSAGE = "Not graded: the grader failed, so this is not a zero. Submit again, or tell the course staff."
@@ -19,7 +21,7 @@ NOT_GRADED_MESSAGE = "Not graded: the grader failed, so this is not a zero. Subm
 _SECRET = "The fields that grade stay secret."
 
 # In bytes once escaped for JSON. Most platforms take about 1 MB for the whole result.
-_LARGEST_TEXT = 16_000
+_LARGEST_TEXT, _LARGEST_CASE = 16_000, 4_000
 _LONGEST_LINE = 400
 
 
@@ -59,6 +61,27 @@ def practice_sections(result: Result) -> list[Section]:
         return []
     title = f"On {plural(result.practice.rubric.trials, 'practice field')}, whose points do not count:"
     return [_section(view, f"{title}\n{_text(view)}") for view in views_of(result.practice) if _was_played(view)]
+
+
+def case_sections(view: View) -> list[tuple[Section, bool]]:
+    """A section for each written case of a teacher's part, and whether it is hidden. Secret fields have none."""
+    part, found = view.part, []
+    if not isinstance(part, CheckedPart) or _is_secret(view) or view.score.points is None:
+        return []
+    for name, most in view.kind.points_by_case(part).items():
+        verdict, *more = (check for check in part.checks if check.name == name)
+        alone = type(view)(view.scored._replace(part=replace(part, checks=[verdict, *more])), view.result)
+        text = _bounded(alone.failure_lines(plain, True), _LARGEST_CASE).strip() or "Passed."
+        points = round(most, 4)
+        section = Section(f"{part.name}: {name}", "", points * verdict.passed, points, alone.part.passed, "", text)
+        found.append((section, verdict.hidden))
+    return found
+
+
+def build_sections(view: View) -> list[Section]:
+    """What building the file said, if anything, for a part whose report is shown only later."""
+    text = _bounded(build_lines(view, plain))
+    return [Section(f"{view.part.name}, build", "", 0, 0, not view.part.has("warning"), "", text)] if text else []
 
 
 def secret_parts(result: Result) -> set[str]:
@@ -160,8 +183,12 @@ def _verdict(view: View) -> str:
 
 
 def _text(view: View) -> str:
-    kept, room = [], _LARGEST_TEXT
-    for whole in printable("\n".join(part_lines(view, one_field=True, every_finding=True))).split("\n"):
+    return _bounded(part_lines(view, one_field=True, every_finding=True))
+
+
+def _bounded(lines: list[str], room: int = _LARGEST_TEXT) -> str:
+    kept = []
+    for whole in printable("\n".join(lines)).split("\n"):
         line = whole if len(whole) <= _LONGEST_LINE else f"{whole[:_LONGEST_LINE]}..."
         if (room := room - len(json.dumps(line))) < 0:
             kept.append("... The rest is cut. Run msweep grade on your own machine to see it.")

@@ -19,6 +19,7 @@ from harness.bundles.platforms import Order
 from harness.grading.results import measure, score_parts
 from harness.intake.solvers import solver_from_text
 from harness.model.plan import make_plan
+from tests import homework
 from tests import platform_contracts as contracts
 from tests.classes import BASELINE, ONE_SQUARE, PDF, read_tree, write_tree, zipped
 from tests.harness.bundles.hosting import bundle, enter, gradescope_root
@@ -58,6 +59,16 @@ def python_3_10():
                 return found.stdout.strip()
     give_up = pytest.fail if os.environ.get("CI") else pytest.skip
     give_up(f"needs a Python 3.10 with {libraries}: on PATH, in pyenv or as .venv/py310")
+
+
+def test_own_parts_under_python_3_10_each_with_its_due_time(tmp_path, python_3_10):
+    text = homework.RUBRIC.replace("points = 40", "points = 40\ndue = 2026-10-13T12:00:00Z")
+    rubric = homework.homework(tmp_path / "teacher", f"{text}[late]\npercent_a_day = 50\n")
+    write_tree(tmp_path, {"submission_metadata.json": metadata("2026-10-14T03:00:00Z")})
+    gradescope_root(tmp_path, homework.RIGHT, "--rubric", rubric)
+    (tmp_path / "venv").symlink_to(Path(python_3_10).parent.parent)
+    assert enter(["./run_autograder"], tmp_path, python_3_10) == ""
+    assert contracts.gradescope((tmp_path / "results/results.json").read_text()) == 70
 
 
 def test_gradescope_under_python_3_10(tmp_path, python_3_10, baseline_points):

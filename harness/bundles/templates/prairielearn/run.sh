@@ -6,5 +6,5 @@ root=$(dirname "$here")
 
 mkdir -p "$root/results" "$root/student"
 # Git keeps no permissions.
-chmod 600 "$here/rubric.toml"
+chmod 600 "$here"/rubric*
 exec bash "$here/grade.sh" "$root/student" "$root/results/results.json"
