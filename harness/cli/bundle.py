@@ -70,7 +70,7 @@ def command(
     order = Order(platform, rubric, rubric.parts_named(parts), visibility, require_sandbox, image, unconfined)
     files, steps = make_bundle(order)
     folder, files = placed(platform, files, out)
-    write_files(folder, files, [rubric_file, fields_path, rubric.puzzle.name])
+    write_files(folder, files, [rubric_file, str(fields_path or ""), rubric.puzzle.name])
 
     written = one_line(str(folder if files[1:] else folder / files[0].name))
     is_named = rubric.puzzle.name != default_puzzle() and not rubric.has_own_parts
