@@ -28,7 +28,7 @@ pytestmark = pytest.mark.usefixtures("in_tmp_path")
 RUBRIC = parse_rubric("trials = 1\n[limits]\narchive_entries = 20\narchive_mib = 2")
 LIMITS = RUBRIC.limits
 DEFLATE64 = 9
-KIT = kit_files(RUBRIC, RUBRIC.parts_named(()))
+KIT = {name: data.decode() for name, data in kit_files(RUBRIC, RUBRIC.parts_named(())).items()}
 SHELL = KIT["P1-2-shell.asm"]
 
 
