@@ -37,5 +37,7 @@ def command(rubric_path: Path, html_path: Path | None) -> int:
         click.echo(report.feedback_text(sample, paint))
         if html_path:
             write_output(html_path, page_of(sample))
+    elif html_path:
+        click.echo("msweep: no page was written, since no starter or reference was graded", err=True)
     click.echo(report.verdict_text(rehearsals, rubric))
     return 1 if report.problems_in(rehearsals) else 0

@@ -1,6 +1,7 @@
 """Each example, with its reference and with wrong solutions, gets the same points by every way of grading."""
 
 import json
+import shutil
 from typing import NamedTuple
 
 import pytest
@@ -120,13 +121,8 @@ def test_class(example, tmp_path):
 @each_example
 def test_a_bundles_entry_script(example, tmp_path):
     gradescope_root(tmp_path, {}, *rubric_of(example), *SEED, "--visibility", "visible")
-    for number, (files, points) in enumerate(solutions(example)[:3]):
+    for number, (files, points) in enumerate(solutions(example)):
+        shutil.rmtree(tmp_path / "submission", ignore_errors=True)
         write_tree(tmp_path / "submission", files)
         enter(["./run_autograder"], tmp_path)
         assert json.loads((tmp_path / "results/results.json").read_text())["score"] == about(points), number
-
-
-@each_example
-def test_check(example):
-    done = msweep("check", rubric_of(example)[1])
-    assert done.returncode == 0, done.stdout + done.stderr

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from tests.classes import read_tree, write_tree
+from harness.rehearsal import findings
+from tests.classes import call, read_tree, write_tree
 from tests.support import ROOT, msweep
 
 PART = '[[part]]\nname = "double"\nfile = "double.py"\npoints = 10\nstyle_points = 2\n'
@@ -77,3 +78,9 @@ def test_the_teachers_page_works(tmp_path):
     files = dict(zip(("staff/sum.c", "starter/sum.c", "rubric.toml"), blocks, strict=True))
     status, text = checked(tmp_path, files)
     assert status == 0 and "The starter earns 0.00 / 10." in text
+
+
+@pytest.mark.parametrize("rubric", sorted(ROOT.glob("examples/*/rubric.toml")), ids=lambda path: path.parent.name)
+def test_every_example_is_ready(rubric, monkeypatch):
+    monkeypatch.setattr(findings, "_SECONDS_APART", 0)
+    assert call("check", rubric).endswith(" is ready.\n")
