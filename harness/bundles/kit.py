@@ -17,7 +17,7 @@ from harness.support.text import decode, one_line
 
 def handed_out(rubric: Rubric) -> tuple[Rubric, list[str]]:
     """The students' copy of a teacher's own parts, and sentences on what is in it. Raises GraderError."""
-    kinds, sentences = [], []
+    kinds, sentences = [], list[str]()
     for kind in students_copy(rubric).kinds:
         keys, files = dict(kind.keys or {}), dict(kind.files)
         if names_a_file(name := keys.get("puzzle", "")):
@@ -31,20 +31,14 @@ def handed_out(rubric: Rubric) -> tuple[Rubric, list[str]]:
             data = files.pop(PurePosixPath(keys["starter"]).as_posix())
             keys["starter"] = f"starter/{kind.file}"
             files[keys["starter"]] = data
-        if shown := [*keys.get("with", ()), *_checker_of(kind)]:
-            sentences.append(f"Students can read {', '.join(shown)}, since {kind.name} is not graded without.")
+        if shown := [*keys.get("with", ()), *filter(names_a_file, [keys.get("compare", "")])]:
+            sentences.append(f"Students can read {', '.join(shown)}, which {kind.name} needs.")
         kinds.append(replace(kind, keys=keys, files=files))
     return rubric.with_kinds(kinds)._replace(seed=None, fields=()), list(dict.fromkeys(map(one_line, sentences)))
 
 
-def _checker_of(kind: Kind) -> list[str]:
-    return [name] if (name := (kind.keys or {}).get("compare", "")).endswith(".py") else []
-
-
 def options_in_kit(rubric: Rubric) -> str:
-    """What commands need there. A rubric that is only found may not name code to run."""
-    names_code = any(_checker_of(kind) or names_a_file((kind.keys or {}).get("puzzle", "")) for kind in rubric.kinds)
-    return f" --rubric {FILE_NAME}" if names_code or rubric.puzzle.is_a_file else ""
+    return f" --rubric {FILE_NAME}" if rubric.names_code else ""
 
 
 def kit_files(rubric: Rubric, kinds: Sequence[Kind]) -> dict[str, bytes]:

@@ -10,7 +10,7 @@ from harness.languages.c import dialect
 from harness.model.kind import Kind
 from harness.parts.checked.kind import Checked
 
-_TEMPLATE = Path(__file__).with_name("templates") / "kit" / "Makefile.in"
+_TEMPLATE = Path(__file__).with_name("Makefile.in")
 _INCLUDED = re.compile(rb'(?m)^\s*#\s*include\s*("[^"]*")')
 
 

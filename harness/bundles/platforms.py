@@ -41,7 +41,7 @@ _SECONDS_TO_WRAP_UP = 30
 # Gradescope gives half a processor, and a slow one at that.
 _SLOWDOWN = 2
 _PUBLIC_IMAGE = "python:3.12-bookworm"
-# All that a rubric's own parts name. As one file, it can be locked or deleted at once, and replaces all of an older one.
+# All that a rubric's own parts name. One file can be locked or deleted at once, and replaces all of an older one.
 RUBRIC_FILES = "rubric-files.tar"
 
 # Where each platform's bundle has its rubric.

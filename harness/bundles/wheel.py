@@ -27,7 +27,7 @@ _SHIPPED = (
     *(f"harness/{folder}/**/*" for folder in _WHOLE_FOLDERS.split()),
     *(f"harness/cli/{name}.py" for name in f"{_COMMANDS} {_COMMANDS_HELPERS}".split()),
     *(f"harness/bundles/{name}.py" for name in ("__init__", "kit", "makefile", "packed_files", "gradescope_metadata")),
-    "harness/bundles/templates/kit/*",
+    "harness/bundles/Makefile.in",
     *(f"harness/ordinary/{name}.py" for name in ("__init__", "boards")),
     "harness/intake/*.py",
 )

@@ -125,6 +125,12 @@ class Rubric(NamedTuple):
         fields = tuple(map(self.field_type.written, self.field_type.read_list(path)))
         return self._replace(fields=fields, trials=len(fields))
 
+    @property
+    def names_code(self) -> bool:
+        """Whether it names a puzzle's file or a checker, which a rubric that is only found may not."""
+        names = ((kind.keys or {}).get(key, "") for kind in self.kinds for key in ("puzzle", "compare"))
+        return self.puzzle.is_a_file or any(map(names_a_file, names))
+
     def with_kinds(self, kinds: Iterable[Kind]) -> "Rubric":
         return self._replace(assignment=self.assignment._replace(parts=tuple(kinds)))
 

@@ -134,8 +134,7 @@ def _style_lines(findings: Sequence[Finding], paint: Paint, has_room: bool, in_f
 
 def fresh_kit_text(result: Result) -> str:
     """What `grade` says of a starter kit in which nothing has been written yet."""
-    # A rubric that is only found may not name code to run.
-    needs_rubric = result.rubric.puzzle.is_a_file and result.rubric_file
+    needs_rubric = result.rubric.names_code and result.rubric_file
     options = f" --rubric {wording.as_argument(result.rubric_file)}" if needs_rubric else ""
     lines = [
         f"This folder holds only the starter shells, unchanged: {wording.out_of(result.points, result.max_points)}",

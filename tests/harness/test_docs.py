@@ -30,6 +30,6 @@ def test_the_page_of_commands_names_every_command_option_and_api_name():
     options = {word for word in words if word.startswith("--")}
     commands = words - options - {"ARGUMENT", "msweep", "P-S-V"}
     # Only the kit's program, editors and bundles give these, and --help hides them.
-    assert options - set(re.findall(r"--[a-z-]+", page)) == {"--kit", "--stdio", "--others-code"}
+    assert options - set(re.findall(r"--[a-z-]+", page)) == {"--kit", "--stdio", "--others-code", "--rubric-files"}
     assert commands <= set(re.findall(r"`msweep (\w+)", page))
     assert set(harness.__all__) <= set(re.findall(r"`(\w+)", page.partition("## Python API")[2]))

@@ -4,7 +4,7 @@ from harness.model.tables import Toml
 
 
 def by_name(table: Toml, key: str) -> Toml:
-    """The table with its list of parts or cases as a table by name, and their order beside it, as `parts` or `cases`."""
+    """The table with its list of parts or cases as a table by name, and their order as `parts` or `cases`."""
     if key not in table:
         return table
     named = ({"name": f"{key} {place}", **each} for place, each in enumerate(table[key], 1))

@@ -11,7 +11,7 @@ from harness.parts.checked.reading import reader_of
 from harness.support.errors import InputError
 
 # By path from the rubric.
-Digests = dict[str, str]
+Digests = Mapping[str, str]
 
 
 class Copies(NamedTuple):

@@ -1,7 +1,7 @@
 """The folder's rubric.toml, which staff may edit, and the rubric that a command gives."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from harness.classroom.decisions.rubric_keys import (
 from harness.classroom.decisions.settings import Setting
 from harness.classroom.grades.baseline import race_of, with_race_baseline
 from harness.classroom.grades.state import ClassState
-from harness.classroom.inputs.rubric_copies import Digests, check_room, copies_in, digests_of, write_copies
+from harness.classroom.inputs.rubric_copies import check_room, copies_in, digests_of, write_copies
 from harness.classroom.store.database import Database
 from harness.classroom.store.folder import RUBRIC, ClassFolder
 from harness.classroom.store.log import Change, all_of
@@ -52,7 +52,7 @@ class Edit(NamedTuple):
 class Written(NamedTuple):
     text: str
     puzzle_code: str
-    files: Digests = {}
+    files: Mapping[str, str] = {}
 
 
 def note_as_written(opened: Database, *versions: Written) -> None:

@@ -96,7 +96,7 @@ def test_the_folder_needs_nothing_outside_it(out, tmp_path):
     before = outputs(out)
     assert "Played 0 files" in call("class", "--out", out) and outputs(out) == before
     write_tree(tmp_path, {"mine.c": DOUBLE_C})
-    with pytest.raises(InputError, match="mine.c"):
+    with pytest.raises(InputError, match=r"mine\.c"):
         call("regrade", out, 3, tmp_path / "mine.c")
     assert "10.00 -> 50.00" in call("regrade", out, 3, tmp_path / "mine.c", "--part", "Part 1")
     report = call("grade", tmp_path / "mine.c", "--part", "Part 1", "--rubric", out / "rubric.toml", "--format", "json")
@@ -194,7 +194,7 @@ def test_a_part_with_a_decision_cannot_be_renamed(small):
 
 def test_a_file_among_the_outputs_is_refused(tmp_path):
     rubric = homework(tmp_path, PYTHON_ONLY.replace("cases/", "feedback/"), **{"feedback/small.txt": "3\n"})
-    with pytest.raises(InputError, match="feedback/small.txt"):
+    with pytest.raises(InputError, match=r"feedback/small\.txt"):
         call("class", download(tmp_path, {1: RIGHT}), "--out", tmp_path / "out", "--rubric", rubric)
     assert not (tmp_path / "out").exists()
 
@@ -203,7 +203,7 @@ def test_each_part_has_its_own_due_time_and_style_points(out):
     edit(out / "rubric.toml", 'file = "twice.py"', 'file = "twice.py"\nstyle_points = 4\ndue = 2026-10-01T00:00:00Z')
     (out / "rubric.toml").write_text(re.sub("(?m)^(percent_a_day =).*", r"\1 50", (out / "rubric.toml").read_text()))
     call("decide", out, 1, "--style", 2)
-    assert grades(out)["1"]["status"] == "held"
+    assert grades(out)["1"]["total"] == "92.00"
     call("decide", out, 1, "--late", 1, "--part", "py")
     assert [grades(out)["1"][key] for key in ("total", "out of", "py style")] == ["86.00", "94", "2.00"]
 
