@@ -1,12 +1,13 @@
 """Each example, with its reference and with wrong solutions, gets the same points by every way of grading."""
 
 import json
+import re
 import shutil
 from typing import NamedTuple
 
 import pytest
 
-from tests.classes import grades, write_tree, zipped
+from tests.classes import grades, read_tree, write_tree, zipped
 from tests.harness.bundles.hosting import enter, gradescope_root
 from tests.support import ROOT, msweep
 
@@ -118,11 +119,29 @@ def test_class(example, tmp_path):
         assert HIDDEN not in "".join(feedback)
 
 
-@each_example
-def test_a_bundles_entry_script(example, tmp_path):
-    gradescope_root(tmp_path, {}, *rubric_of(example), *SEED, "--visibility", "visible")
-    for number, (files, points) in enumerate(solutions(example)):
+def parts_of(example):
+    """Its `[[part]]` tables, with paths that start from the folder of all examples."""
+    text = (EXAMPLES / example / "rubric.toml").read_text()
+
+    def moved(quoted):
+        return f'"{example}/{quoted[1]}"' if (EXAMPLES / example / quoted[1]).is_file() else quoted[0]
+
+    return re.sub(r'"([^"\n]+)"', moved, text[text.index("[[part]]") :])
+
+
+def test_a_bundles_entry_script(tmp_path):
+    """One bundle holds the whole term, since the script takes seconds to start."""
+    parts = {example: parts_of(example) for example in FULL}
+    term = write_tree(tmp_path / "term", read_tree(EXAMPLES) | {"all.toml": "trials = 20\n" + "".join(parts.values())})
+    gradescope_root(tmp_path, {}, "--rubric", term / "all.toml", *SEED, "--visibility", "visible")
+    for handed_in in zip(*map(solutions, parts), strict=True):
         shutil.rmtree(tmp_path / "submission", ignore_errors=True)
-        write_tree(tmp_path / "submission", files)
+        for files, _ in handed_in:
+            write_tree(tmp_path / "submission", files)
         enter(["./run_autograder"], tmp_path)
-        assert json.loads((tmp_path / "results/results.json").read_text())["score"] == about(points), number
+        result = json.loads((tmp_path / "results/results.json").read_text())
+        for (example, text), (_, points) in zip(parts.items(), handed_in, strict=True):
+            names = re.findall(r'\[\[part]]\nname = "(.*)"', text)
+            scores = [test.get("score", 0) for test in result["tests"] if re.match(r"[\w-]+", test["name"])[0] in names]
+            assert scores and sum(scores) == about(points), example
+        assert result["score"] == about(sum(points for _, points in handed_in))
