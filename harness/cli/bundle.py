@@ -61,6 +61,8 @@ def command(
     if unconfined and require_sandbox:
         raise click.UsageError("give --unconfined or --require-sandbox, not both")
     given, rubric_file = options.local_rubric(rubric_path, puzzle)
+    if platform != "github":
+        given.require_whole(rubric_file)
     is_open = seed is None and given.seed is None and platform in options.WITH_A_SECRET
     kept = earlier_seed(platform, target_of(platform, out)) if is_open else None
     rubric = make_plan(given.with_fields_of(fields_path), rules, trials, seed if kept is None else kept).rubric

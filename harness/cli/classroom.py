@@ -86,6 +86,8 @@ def command(
     # A variable left over in a shell must not move published grades.
     if click.get_current_context().get_parameter_source("rules") is ParameterSource.ENVIRONMENT:
         rules = None if is_results_folder(out) else rules
+    if not (rubric_path or puzzle or is_results_folder(out)):
+        options.refuse_forgotten_rubric()
     is_sandbox_given = require_sandbox or unconfined or confined
     request = Request(
         *(downloads, out, author, Overrides(rubric_path, rules, trials, seed, puzzle, fields_path), parts, assignment),

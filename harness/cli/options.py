@@ -10,6 +10,7 @@ from harness.assignments.registry import MINESWEEPER, read_rubric
 from harness.model.rubric import FILE_NAME, MAX_SEED, Rubric
 from harness.model.settings import MAX_TRIALS
 from harness.parts.played.puzzle_source import BUNDLED
+from harness.support.errors import InputError
 
 rules = click.option(
     "--rules",
@@ -71,7 +72,16 @@ submission_metadata = click.option(
 def local_rubric(path: Path | None, puzzle: str | None = None, must_load: bool = True) -> tuple[Rubric, str]:
     """The rubric that was named, or else the one in the current folder, and the name of its file."""
     file = path or (Path(FILE_NAME) if Path(FILE_NAME).is_file() else None)
+    if not (file or puzzle):
+        refuse_forgotten_rubric()
     return read_rubric(file, puzzle, is_trusted=path is not None, must_load=must_load), str(file or "")
+
+
+def refuse_forgotten_rubric() -> None:
+    """Beside a teacher's own homework, a command without --rubric cannot mean Minesweeper."""
+    with suppress(OSError):
+        if b"[[part]]" in Path("rubric.toml").read_bytes():
+            raise InputError("this folder's rubric.toml is read only if you name it: add --rubric rubric.toml")
 
 
 def _author(context: click.Context, parameter: click.Parameter, name: str | None) -> str:

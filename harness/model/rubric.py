@@ -166,6 +166,11 @@ class Rubric(NamedTuple):
         wanted = [self.kind(name) for name in names]
         return tuple(kind for kind in self.kinds if (kind in wanted if names else kind.is_usual))
 
+    def require_whole(self, name: str) -> None:
+        """Refuses the students' copy of a rubric, which would grade without the hidden cases."""
+        if any(getattr(kind, "hidden_cases", 0) for kind in self.kinds):
+            raise InputError(f"{name} is the students' copy, without the hidden cases. Give your own with --rubric")
+
     def with_puzzle_beside(self) -> "Rubric":
         """The rubric as it is written next to a copy of its puzzle's file, which it then names without a folder."""
         return self._replace(puzzle=self.puzzle._replace(name=self.puzzle.file_name)) if self.puzzle.is_a_file else self

@@ -5,6 +5,7 @@ from pathlib import Path
 from harness.classroom.grades.course import Course
 from harness.classroom.grades.state import ClassState
 from harness.intake import holds_files
+from harness.intake.downloads import FOLDER_NAME
 from harness.intake.named_files import gather
 from harness.intake.names import kind_named_in
 from harness.intake.solvers import solver_from_text, source_text
@@ -23,7 +24,8 @@ def check_owner(path: Path, student_id: str, state: ClassState) -> None:
         for each in state.students
         for attempt in each.copies
         for file in attempt.files
-        if steps[-len(file.path) :] == file.path
+        # A student's own folder is not part of the path that is kept, and every system's names are.
+        if steps[-len(kept := (each.who.id,) * (attempt.layout == FOLDER_NAME) + file.path) :] == kept
     }
     if owners and student_id not in owners:
         other = state.roll.students[min(owners)].label

@@ -135,6 +135,7 @@ def rubric_given(given: Overrides, state: ClassState | None) -> tuple[Rubric, se
     if path := given.rubric_path:
         text = read_text(path)
         rubric = parse_rubric(text, str(path), given.puzzle, path.parent, must_load=False)
+        rubric.require_whole(str(path))
         stated = set(keys_of_text(text))
         names_its_task = given.puzzle or "puzzle" in stated or rubric.has_own_parts
         if own and not (names_its_task or own.has_own_parts) and own.puzzle.name != default_puzzle():

@@ -228,7 +228,7 @@ class _PartReader:
             case = self.case(table, place)
             if cases.setdefault(case.name, case) is not case:
                 raise Mistake((*self.path, "case", place, "name"), f'an earlier case is called "{case.name}" too')
-        compare = values.get("compare", "lines")
+        compare = values.get("compare", "numbers" if "tolerance" in values else "lines")
         if compare not in COMPARISONS:
             self.code("compare", "checker")
         kind = Checked(
@@ -281,7 +281,10 @@ class _PartReader:
         case = Case(**values)
         if self.language == "mips":
             _check_words(case, path)
-        is_judged = "reference" in self.values or self.values.get("compare", "lines") not in COMPARISONS
+        is_judged = (
+            "reference" in self.values
+            or self.values.get("compare", "numbers" if "tolerance" in values else "lines") not in COMPARISONS
+        )
         if not (is_judged or case.expects_something):
             raise Mistake(
                 path, "this case expects nothing: give stdout, exit, expect or returns, or the part a reference"

@@ -108,7 +108,9 @@ def test_help_lists_the_students_commands_and_no_other(as_student):
     assert listed == ["run", "debug", "grade", "compare", "asm", "init", "play", "arena", "extension", "lsp", "dap"]
 
 
-@pytest.mark.parametrize("name", ["similar", "class", "review", "regrade", "decide", "log", "undo", "bundle", "hint", "check"])
+@pytest.mark.parametrize(
+    "name", ["similar", "class", "review", "regrade", "decide", "log", "undo", "bundle", "hint", "check"]
+)
 def test_a_command_for_staff_gets_one_line(as_student, name):
     done = as_student(name, "--help")
     assert (done.returncode, done.stdout) == (2, "")

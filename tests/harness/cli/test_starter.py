@@ -76,9 +76,11 @@ def test_the_assembly_shell_warns_that_sb_needs_a_defined_word(tmp_path):
 
 def test_an_untouched_shell_is_recognised_whatever_its_comments():
     rubric = read_rubric()
-    signed = "# Name: Ann Example\n" + kit_files(rubric, rubric.kinds)["P1-2-shell.asm"]
+    signed = "# Name: Ann Example\n" + kit_files(rubric, rubric.kinds)["P1-2-shell.asm"].decode()
     assert is_untouched_shell(signed, rubric)
     assert not is_untouched_shell(signed.replace("$2, $0, 0", "$2, $0, 9"), rubric)
     assert all(
-        is_untouched_shell(text, rubric) for name, text in kit_files(rubric, rubric.kinds).items() if "shell" in name
+        is_untouched_shell(text.decode(), rubric)
+        for name, text in kit_files(rubric, rubric.kinds).items()
+        if "shell" in name
     )
