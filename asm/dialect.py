@@ -11,6 +11,8 @@ MEMORY_BYTES = 1 << 20
 # Hi and Lo are numbered after the other registers. They are written together, so in sets they count as one.
 HI, LO = 32, 33
 HI_LO = HI
+# Then come the floating-point registers and the condition flags, in a dialect that has them.
+FLOATS, FLAGS = range(34, 66), range(66, 74)
 
 GROUPS = ("arithmetic", "logic", "shift", "branch", "jump", "load", "store", "transfer")
 
@@ -36,6 +38,7 @@ class Operation(NamedTuple):
 
     name: str
     # A letter an operand: d is written, s is read, i is an immediate, m is offset($base), l is where to go.
+    # D and S are a floating-point register that is written or read, E and T a pair of them, and C and F a flag.
     operands: str
     group: str
     # The MIPS32 instruction that does the same with registers, without trapping on overflow.
@@ -57,16 +60,25 @@ class Operation(NamedTuple):
     is_extension: bool = False
     # What it does, in the names of `form`.
     help: str = ""
+    # Whether a result that does not fit in a signed word is a fault.
+    overflows: bool = False
+    # Whether it may keep all or part of what it writes: the destination, or else Hi and Lo.
+    merges: bool = False
+    # Whether it is a fault when `compute` is true, or always if it has none.
+    traps: bool = False
 
     @property
     def form(self) -> str:
         """How it is written, such as `lw $d, N($s)`."""
-        names = {"d": "$d", "s": "{}", "i": "N", "m": "N({})", "l": "Label"}
-        return f"{self.name} {', '.join(names[letter] for letter in self.operands)}".format("$s", "$t")
+        names = {"d": "$d", "s": "{}", "i": "N", "m": "N({})", "l": "Label", "C": "Flag", "F": "Flag"}
+        names |= {"D": "$fd", "E": "$fd", "S": "{}", "T": "{}"}
+        kinds = ["$f" if letter in "ST" else "$" for letter in self.operands if letter in "smST"]
+        sources = [kind + name for kind, name in zip(kinds, "st", strict=False)]
+        return f"{self.name} {', '.join(names[letter] for letter in self.operands)}".format(*sources).rstrip()
 
     @property
     def also_reads(self) -> int | None:
-        return HI_LO if self.moves else None
+        return HI_LO if self.moves or (self.merges and self.also_writes == HI_LO) else None
 
     @property
     def computes(self) -> bool:
@@ -131,6 +143,20 @@ class Dialect(NamedTuple):
     saved_registers: tuple[int, ...]
     # Mnemonics and snippets of code that tips offer, by what they are for.
     idioms: Mapping[str, str]
+    # The form and the help of each mnemonic that stands for other instructions.
+    pseudo_instructions: Mapping[str, tuple[str, str]] = {}
+    # The register that those use for themselves.
+    assembler_register: int | None = None
+    # Whether it is standard MIPS: all starts as zero, register 0 may be written, and a division by 0 does nothing.
+    is_standard: bool = False
+    # The lowest address of the data, the first of the heap, the most bytes of each, and registers that start set.
+    data_bottom: int = 0
+    heap_start: int = 0
+    data_bytes: int = 0
+    stack_bytes: int = 0
+    first_registers: tuple[tuple[int, int], ...] = ()
+    # Whether to run past the last instruction is a clean end.
+    may_run_off: bool = False
 
     def address_of(self, index: int) -> int:
         return self.text_start + 4 * index

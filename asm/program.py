@@ -1,8 +1,10 @@
 """An assembled program, and the labels of its addresses."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from asm.diagnostics import Remark
 from asm.dialect import Control, Dialect, Operation
 
 
@@ -14,6 +16,9 @@ class Instruction(NamedTuple):
     sources: tuple[int, ...]
     # The immediate, offset or target address, as a signed word.
     value: int
+    # The mnemonic on the line, if this is part of what a pseudo-instruction stands for, and which part, from 0.
+    pseudo: str = ""
+    part: int = 0
 
     @property
     def name(self) -> str:
@@ -24,9 +29,36 @@ class Instruction(NamedTuple):
         return self.operation.control
 
     @property
+    def reads(self) -> tuple[int, ...]:
+        """Every register whose value it uses, with both of a pair."""
+        letters = [letter for letter in self.operation.operands if letter in "smSTF"]
+        seconds = [source + 1 for source, letter in zip(self.sources, letters, strict=False) if letter == "T"]
+        also = self.operation.also_reads
+        return (*self.sources, *seconds, *(() if also is None else (also,)))
+
+    @property
+    def writes(self) -> tuple[int, ...]:
+        """Every register that it may change, with both of a pair."""
+        second = self.destination + 1 if self.destination and "E" in self.operation.operands else None
+        return tuple(each for each in (self.destination, second, self.operation.also_writes) if each is not None)
+
+    @property
     def interrupt(self) -> int | None:
         """The number of the library routine that it calls, if it calls one."""
         return self.value if self.operation.control is Control.INTERRUPT else None
+
+
+class File(NamedTuple):
+    """One of a program's files. Their lines are numbered straight through, so the first file's keep their numbers."""
+
+    name: str
+    first_line: int
+
+
+def place_of(line: int, files: Sequence[File]) -> tuple[str, int]:
+    """The name of the file that holds a line, and its number there."""
+    name, first_line = next((file for file in reversed(files) if file.first_line <= line), File("", 1))
+    return name, line - first_line + 1
 
 
 class Program(NamedTuple):
@@ -44,6 +76,7 @@ class Program(NamedTuple):
     first_registers: tuple[tuple[int, int], ...] = ()
     # If memory is confined: the only addresses that it may use, besides the words that a puzzle defines.
     usable: tuple[range, ...] | None = None
+    files: tuple[File, ...] = ()
 
     @property
     def return_address(self) -> int:
@@ -72,6 +105,15 @@ class Program(NamedTuple):
     def register_names(self) -> list[str]:
         """How the source writes each register, by its number."""
         return self.dialect.syntax.register_names(self.lines)
+
+
+class Assembly(NamedTuple):
+    """`program` is None if any remark is an error. With several files, `lines` and `files` place the remarks."""
+
+    program: Program | None
+    remarks: list[Remark]
+    lines: tuple[str, ...] = ()
+    files: tuple[File, ...] = ()
 
 
 class Extent(NamedTuple):

@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from asm.diagnostics import MOST_ERRORS, GiveUp, Mistake, Remark, Remarks, Tip, Token, quoted
 from asm.dialect import MEMORY_BYTES, Statement
@@ -14,16 +13,10 @@ from asm.misasim.strictness import Strictness
 from asm.misasim.syntax import parse
 from asm.misasim.tips.in_words import Tips, stray_character_tip
 from asm.misasim.tips.source import Source
+from asm.program import Assembly as Assembly
 from asm.program import Program
 
 MAX_INSTRUCTIONS = 20_000
-
-
-class Assembly(NamedTuple):
-    """`program` is None if any remark is an error."""
-
-    program: Program | None
-    remarks: list[Remark]
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Standard MIPS, as MARS and SPIM run it."""
