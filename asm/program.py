@@ -107,11 +107,15 @@ class Program(NamedTuple):
         return self.dialect.syntax.register_names(self.lines)
 
 
-class Assembly(NamedTuple):
-    """`program` is None if any remark is an error. With several files, `lines` and `files` place the remarks."""
-
+class _Outcome(NamedTuple):
     program: Program | None
     remarks: list[Remark]
+
+
+class Assembly(_Outcome):
+    """`program` is None if any remark is an error."""
+
+    # Where there can be several files, these place the remarks even if there is no program.
     lines: tuple[str, ...] = ()
     files: tuple[File, ...] = ()
 
