@@ -42,7 +42,8 @@ def fitting(value, least=LEAST, most=MOST):
 
 
 def quotient(a, b):
-    if b == 0 or (a, b) == (LEAST, -1):
+    """spim skips the division that overflows, and the same bits when they are unsigned."""
+    if b == 0 or (wrap(a), wrap(b)) == (LEAST, -1):
         raise Unfit
     return toward_zero(a, b)
 
@@ -131,7 +132,7 @@ REAL = {
 FORMATS = {"s": "<f", "d": "<d", "w": "<i"}
 
 # Operands: r a register, i any number, h 16 bits with a sign, u 16 bits without, 5 a shift, l a label, s a single,
-# d a double, x a real number, a an address.
+# d a double, x a real number, f a condition flag, a an address.
 SHARED = {
     "move neg negu not abs clz clo": "rr",
     "li": "ri",
@@ -161,6 +162,10 @@ SHARED = {
     "sqrt.d abs.d neg.d mov.d c.eq.d c.lt.d c.le.d": "dd",
     "cvt.d.s cvt.d.w": "ds",
     "cvt.s.d cvt.w.d trunc.w.d floor.w.d ceil.w.d": "sd",
+    "movn.s movz.s": "ssr",
+    "movn.d movz.d": "ddr",
+    "bc1t bc1f": "l",
+    "teq tne tge tgeu tlt tltu": "rr",
     "nop": "",
 }
 # spim refuses these, or gives them another meaning.
@@ -169,6 +174,13 @@ MARS_ONLY = {
     "andi ori xori": "rri ri",
     "mulu": "rrr rri",
     "sc": "ra",
+    "teqi tnei tgei tgeiu tlti tltiu": "rh",
+    "c.eq.s c.lt.s c.le.s": "fss",
+    "c.eq.d c.lt.d c.le.d": "fdd",
+    "bc1t bc1f": "fl",
+    "movt movf": "rr rrf",
+    "movt.s movf.s": "ss ssf",
+    "movt.d movf.d": "dd ddf",
     "round.w.s": "ss",
     "round.w.d": "sd",
 }
@@ -187,12 +199,17 @@ def following(register):
     return register[:-1] + str(int(register[-1]) + 1)
 
 
+def flag_of(operands):
+    return next((each for each in operands if isinstance(each, int)), 0)
+
+
 class Interpreter:
     """`$s0` says whether a branch was taken or a comparison held."""
 
     def __init__(self, data):
         self.words = dict.fromkeys((*SHOWN, "$s0", "$zero"), 0)
         self.data = bytearray(data)
+        self.flags = [False] * 8
 
     def line(self):
         checksum = 0
@@ -228,13 +245,20 @@ class Interpreter:
         elif name.startswith(("mfc1", "mtc1")):
             to, source = operands if name[1] == "f" else operands[::-1]
             self.put(to, *self.pair(source, 2 if name.endswith(".d") else 1))
+        elif name.startswith("bc1"):
+            self.put("$s0", self.flags[flag_of(operands)] == (name == "bc1t"))
+        elif name[:4] in ("movn", "movz", "movt", "movf"):
+            condition = values[2] != 0 if name[3] in "nz" else self.flags[flag_of(operands)]
+            if condition == (name[3] in "nt"):
+                self.put(operands[0], *self.pair(operands[1], 2 if name.endswith(".d") else 1))
         elif "." in name:
             self.compute_real(name, operands)
         elif name in WIDE and len(operands) == 2:
             both = WIDE[name](self.words["$t1"] << 32 | unsigned(self.words["$t0"]), *values)
             self.put("$t0", both, both >> 32)
-        elif name in ("movn", "movz"):
-            self.put(operands[0], values[(values[2] == 0) == (name == "movz")])
+        elif name.startswith("t"):
+            if RELATIONS[name[1:].replace("i", "")](*values):
+                raise Unfit
         elif name in UNARY:
             self.put(operands[0], UNARY[name](values[1]))
         elif name != "nop":
@@ -243,7 +267,9 @@ class Interpreter:
     def compute_real(self, name, operands):
         verb, *letters = name.split(".")
         if verb == "c":
-            self.put("$s0", RELATIONS[letters[0]](*(self.real(each, letters[1]) for each in operands)))
+            holds = RELATIONS[letters[0]](*(self.real(each, letters[1]) for each in operands[-2:]))
+            self.flags[flag_of(operands)] = holds
+            self.put("$s0", holds)
             return
         try:
             value = REAL[verb](*(self.real(each, letters[-1]) for each in operands[1:]))
@@ -305,6 +331,7 @@ def operand(random, name, kind, label):
         "h": lambda: (number(random) + 32768) % 65536 - 32768,
         "u": lambda: number(random) % 65536,
         "5": lambda: number(random) % 32,
+        "f": lambda: random.choice((0, 1, 7)),
         "l": lambda: label,
         "s": lambda: random.choice(SINGLES),
         "d": lambda: random.choice(DOUBLES),
@@ -316,10 +343,10 @@ def operand(random, name, kind, label):
 def written(name, operands, label):
     """The statement, with what brings its result into the registers that are printed."""
     text = f"{name} {', '.join(map(str, operands))}"
-    if name in BRANCHES:
+    if name in BRANCHES or name.startswith("bc1"):
         return ["li $s0, 1", text, "li $s0, 0", f"{label}:"]
     if name.startswith("c."):
-        return [text, "li $s0, 1", f"bc1t {label}", "li $s0, 0", f"{label}:"]
+        return [text, *written("bc1t", [*operands[:-2], label], label)]
     if name in WIDE and len(operands) == 2:
         return ["mtlo $t0", "mthi $t1", text, "mflo $t0", "mfhi $t1"]
     return [text]
@@ -344,18 +371,20 @@ class Program(NamedTuple):
     lines: list[str]
 
 
-def program(seed, forms):
-    """Each of the forms once, in a random order, and each after some fresh values."""
+def program(seed, forms, together=1):
+    """Each of the forms once, in a random order, and each after some fresh values. `together` of them share a line."""
     random = Random(seed)
     data = random.randbytes(DATA_BYTES)
-    plain, steps, lines = Interpreter(data), [], []
+    plain, step, steps, lines = Interpreter(data), [], [], []
     for count, (name, kinds) in enumerate(random.sample(forms, len(forms))):
-        step, label = [], f"after{count}"
+        label = f"after{count}"
         while True:
             fresh = [("li", (random.choice(REGISTERS), number(random)))]
             if set(kinds) & set("sd"):
                 fresh += [("li.s", (random.choice(SINGLES), random.choice(REALS)))]
                 fresh += [("li.d", (random.choice(DOUBLES), random.choice(REALS)))]
+            if name in ("tne", "tnei"):
+                fresh += [("li", (each, random.randint(0, 1))) for each in REGISTERS]
             operands = [operand(random, name, kind, label) for kind in kinds]
             try:
                 for statement in (*fresh, (name, operands)):
@@ -364,8 +393,10 @@ def program(seed, forms):
             except Unfit:
                 continue
             break
-        steps.append("\n".join(step))
-        lines.append(plain.line())
+        if (len(forms) - 1 - count) % together == 0:
+            steps.append("\n".join(step))
+            lines.append(plain.line())
+            step = []
     start = [".data", f"data: .byte {', '.join(map(str, data))}", ".text", ".globl main", "main:"]
     start += ["la $s1, data", "li $s2, 8", f"li $s3, {DATA - 100_000}"]
     source = [*start, *(f"{step}\njal show" for step in steps), "li $v0, 10", "syscall", *_show(), ""]
