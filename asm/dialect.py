@@ -81,6 +81,11 @@ class Operation(NamedTuple):
         return HI_LO if self.moves or (self.merges and self.also_writes == HI_LO) else None
 
     @property
+    def is_of_a_byte(self) -> bool:
+        """Whether it loads or stores just one byte. Others that need no alignment move part of a word."""
+        return self.native in ("lb", "lbu", "sb")
+
+    @property
     def computes(self) -> bool:
         """Whether `result` gives the value of its destination."""
         return self.compute is not None and "d" in self.operands
@@ -157,6 +162,9 @@ class Dialect(NamedTuple):
     first_registers: tuple[tuple[int, int], ...] = ()
     # Whether to run past the last instruction is a clean end.
     may_run_off: bool = False
+    # Whether the memory ends where the heap does, and what the address of a double must be a multiple of.
+    guards_heap: bool = False
+    double_alignment: int = 8
 
     def address_of(self, index: int) -> int:
         return self.text_start + 4 * index

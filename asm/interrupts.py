@@ -83,3 +83,14 @@ class Refusal(Exception):
         self.kind = kind
         self.message = message
         self.tip = tip
+
+
+class Exit(Exception):
+    """Raised by a system call to end the program as it should."""
+
+    def __init__(self, status: int = 0) -> None:
+        self.status = status
+
+
+class Waiting(Exception):
+    """Raised by a system call that has done nothing because its input has not come yet. It will be made again."""

@@ -29,6 +29,10 @@ class Instruction(NamedTuple):
         return self.operation.control
 
     @property
+    def calls_system(self) -> bool:
+        return self.operation.control is Control.INTERRUPT and not self.operation.operands
+
+    @property
     def reads(self) -> tuple[int, ...]:
         """Every register whose value it uses, with both of a pair."""
         letters = [letter for letter in self.operation.operands if letter in "smSTF"]
@@ -91,6 +95,13 @@ class Program(NamedTuple):
     def index_at(self, address: int) -> int | None:
         index, misaligned = divmod(address - self.dialect.text_start, 4)
         return index if not misaligned and 0 <= index < len(self.instructions) else None
+
+    def starts_line(self, index: int) -> bool:
+        return index == 0 or self.instructions[index - 1].line != self.instructions[index].line
+
+    def ends_statement(self, index: int) -> bool:
+        """Whether it is the last or only instruction that a statement stands for."""
+        return index + 1 == len(self.instructions) or not self.instructions[index + 1].part
 
     def has(self, control: Control) -> bool:
         return any(each.control is control for each in self.instructions)

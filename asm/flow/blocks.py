@@ -15,21 +15,19 @@ LONGEST_BLOCK = 64
 
 
 def register_set(registers: Iterable[int]) -> RegisterSet:
-    return sum({1 << register % HI_LO for register in registers if register})
+    return sum({1 << register % HI_LO for register in registers if 0 < register <= HI_LO})
 
 
 def registers_read(instruction: Instruction, interrupts: Mapping[int, Interrupt]) -> tuple[int, ...]:
     if instruction.control is Control.INTERRUPT and instruction.value in interrupts:
         return tuple(operand.register for operand in interrupts[instruction.value].operands)
-    also = instruction.operation.also_reads
-    return instruction.sources if also is None else (*instruction.sources, also)
+    return instruction.reads
 
 
 def registers_written(instruction: Instruction, interrupts: Mapping[int, Interrupt]) -> tuple[int, ...]:
     if instruction.control is Control.INTERRUPT and instruction.value in interrupts:
         return interrupts[instruction.value].results
-    written = instruction.operation.also_writes or instruction.destination
-    return () if written is None else (written,)
+    return instruction.writes
 
 
 def swi_may_write_memory(program: Program, interrupts: Mapping[int, Interrupt]) -> bool:
@@ -79,11 +77,13 @@ class Flow:
         self.writes: list[RegisterSet] = []
         for instruction in program.instructions:
             read = registers_read(instruction, interrupts)
-            self.needs.append(register_set(each for each in read if not is_defined(each, 0, program.dialect)))
+            needed = register_set(each for each in read if not is_defined(each, 0, program.dialect))
+            self.needs.append(0 if program.dialect.is_standard else needed)
             self.writes.append(register_set(registers_written(instruction, interrupts)))
         self.blocks = self._split()
-        for start, known in solve({0: 0}, self._onward, and_).items():
-            self.blocks[start].assumes = known
+        if not program.dialect.is_standard:
+            for start, known in solve({0: 0}, self._onward, and_).items():
+                self.blocks[start].assumes = known
 
     def _split(self) -> dict[int, Block]:
         count = len(self._program.instructions)

@@ -12,20 +12,33 @@ ZERO = 0
 _FUNCTIONS = {
     "sllv": 0x04, "srlv": 0x06, "srav": 0x07, "jr": 0x08, "movz": 0x0A, "mfhi": 0x10, "mthi": 0x11, "mflo": 0x12,
     "mtlo": 0x13, "mult": 0x18, "multu": 0x19, "div": 0x1A, "divu": 0x1B, "addu": 0x21, "subu": 0x23, "and": 0x24,
-    "or": 0x25, "xor": 0x26, "nor": 0x27, "slt": 0x2A, "sltu": 0x2B,
+    "or": 0x25, "xor": 0x26, "nor": 0x27, "slt": 0x2A, "sltu": 0x2B, "movn": 0x0B,
+    "madd": 0x7000_0000, "maddu": 0x7000_0001, "msub": 0x7000_0004, "msubu": 0x7000_0005, "clz": 0x7000_0020,
+    "clo": 0x7000_0021,
 }
+_FLOAT_FUNCTIONS = {
+    "add": 0x00, "sub": 0x01, "mul": 0x02, "div": 0x03, "sqrt": 0x04, "abs": 0x05, "neg": 0x07, "round.w": 0x0C,
+    "trunc.w": 0x0D, "ceil.w": 0x0E, "floor.w": 0x0F, "cvt.s": 0x20, "cvt.d": 0x21, "c.eq": 0x32, "c.lt": 0x34,
+    "c.le": 0x36,
+}
+_FORMATS = {"s": 0x10, "d": 0x11, "w": 0x14}
 _SHIFTS = {"sll": 0x00, "srl": 0x02, "sra": 0x03, "rotr": 1 << 21 | 0x02}
 _OPCODES = {
     "addiu": 0x09, "slti": 0x0A, "sltiu": 0x0B, "andi": 0x0C, "ori": 0x0D, "xori": 0x0E, "lui": 0x0F,
-    "lb": 0x20, "lw": 0x23, "lbu": 0x24, "sb": 0x28, "sw": 0x2B,
+    "lb": 0x20, "lw": 0x23, "lbu": 0x24, "sb": 0x28, "sw": 0x2B, "lh": 0x21, "lhu": 0x25, "sh": 0x29, "lwl": 0x22,
+    "lwr": 0x26, "swl": 0x2A, "swr": 0x2E, "lwc1": 0x31, "ldc1": 0x35, "swc1": 0x39, "sdc1": 0x3D,
+}
+_BRANCHES = {
+    "beq": 0x04 << 26, "bne": 0x05 << 26, "blez": 0x06 << 26, "bgtz": 0x07 << 26, "bltz": 0x01 << 26,
+    "bgez": 0x01 << 26 | 1 << 16,
 }
 # fmt: on
-_BRANCHES = {"beq": 0x04 << 26, "bne": 0x05 << 26, "bgtz": 0x07 << 26, "bgez": 0x01 << 26 | 1 << 16}
-OPPOSITE_BRANCH = {"beq": "bne", "bne": "beq"}
+OPPOSITE_BRANCH = {"beq": "bne", "bne": "beq", "blez": "bgtz", "bgtz": "blez", "bltz": "bgez", "bgez": "bltz"}
 _SIGN_EXTENDING = {"addu": "addiu", "slt": "slti", "sltu": "sltiu"}
 _ZERO_EXTENDING = {"and": "andi", "or": "ori", "xor": "xori"}
 _JUMP, _FROM_FLOAT, _TO_FLOAT, _WAIT = 0x08000000, 0x44000000, 0x44800000, 0x42000020
 _TO_SYSTEM, _WRITE_TLB_ENTRY = 0x40800000, 0x42000002
+_FLOAT_OPERATION, _FROM_FLOAT_STATUS, _MOVE_IF_FALSE = 0x44000000, 0x4440F800, 0x00000001
 # A jump stays within its own 256 MiB.
 _WITHIN_A_JUMP = 0x0FFF_FFFF
 
@@ -101,6 +114,18 @@ class Code:
 
     def to_float(self, number: int, source: int) -> None:
         self._straight(_TO_FLOAT | source << 16 | number << 11)
+
+    def compute_float(self, name: str, source_format: str, first: int, second: int = 0) -> None:
+        """The result replaces `first`, unless it is a comparison's, which `read_condition` gives."""
+        operands = second << 16 | first << 11 | (0 if name.startswith("c.") else first << 6)
+        self._straight(_FLOAT_OPERATION | _FORMATS[source_format] << 21 | operands | _FLOAT_FUNCTIONS[name])
+
+    def read_condition(self, result: int) -> None:
+        self.constant(result, 1)
+        self._straight(_MOVE_IF_FALSE | result << 11)
+
+    def read_float_status(self, result: int) -> None:
+        self._straight(_FROM_FLOAT_STATUS | result << 16)
 
     def to_system(self, register: tuple[int, int], source: int) -> None:
         number, selector = register

@@ -1,5 +1,6 @@
 """A translated program under Unicorn. One machine serves any number of runs."""
 
+import math
 import struct
 import weakref
 from array import array
@@ -8,13 +9,14 @@ from mmap import mmap
 from operator import ge, ne
 from struct import iter_unpack
 
-from asm.dialect import HI_LO, MEMORY_BYTES, WORD_MASK, signed
+from asm.dialect import FLAGS, FLOATS, HI_LO, MEMORY_BYTES, WORD_MASK, signed
 from asm.flow.blocks import Block, is_defined, register_set
-from asm.interrupts import Interrupt, Refusal
-from asm.machine import faults, layout
+from asm.interrupts import Exit, Interrupt, Refusal, Waiting
+from asm.machine import faults, layout, standard_faults
 from asm.machine import monitors as watch
 from asm.machine.emulator import Emulator
-from asm.machine.faults import Halt
+from asm.machine.faults import RETURNED, Halt, HaltKind
+from asm.machine.folded_memory import FoldedMemory
 from asm.machine.memory import Memory
 from asm.machine.monitors import Sighting, StrayReturn, Watching
 from asm.machine.translator import Translator
@@ -26,10 +28,18 @@ _Call = tuple[int, Callable[..., object], tuple[int, ...]]
 _START_OF_NOTES = layout.ANSWERED - layout.REPLIES
 
 
+def _no_system(machine: "Machine") -> None:
+    raise Refusal(HaltKind.BAD_INTERRUPT, "This program is run without system calls.")
+
+
 class Machine:
     """Call `reset`, then `advance` until it returns a Halt.
 
     `counting` makes `executions` work, and `watching` does so for `stray_return` and `sightings`. Both slow a run.
+
+    In standard MIPS the dialect sets the memory's size, and each system call is a call of `system` with the machine.
+    That may use the result and argument registers, the floats, the memory and the heap, and may raise Exit, Waiting
+    or a Refusal.
     """
 
     _has_probes = False
@@ -44,7 +54,13 @@ class Machine:
     ) -> None:
         self.program = program
         self.interrupts = interrupts
-        self.memory_bytes = memory_bytes
+        self._is_standard = program.dialect.is_standard
+        self.memory_bytes = memory_bytes = layout.FOLDED_BYTES if self._is_standard else memory_bytes
+        self.system: Callable[[Machine], None] = _no_system
+        self._faults = standard_faults if self._is_standard else faults
+        self.exit_status = 0
+        # Whether the last `advance` stopped at a system call that has no input yet.
+        self.is_waiting = False
         self.executed = 0
         # The instruction that runs next, or after a halt the one that ended the run.
         self.index = 0
@@ -60,10 +76,17 @@ class Machine:
         ).translate()
         self._entry = translation.start
         self._refusal: Halt | None = None
+        self._halt: Halt | None = None
 
         self._emulator = emulator = Emulator(layout.CODE, translation.code, 3 * memory_bytes)
         self._report = memoryview(emulator.share(layout.REPORT, layout.PAGE)).cast("i")
-        self._memory = Memory(emulator, self._report, memory_bytes, program)
+        # The quickest way to read a register: its signed value, by its number.
+        self.words = self._report
+        self._memory = (
+            FoldedMemory(emulator, self._report, program)
+            if self._is_standard
+            else Memory(emulator, self._report, memory_bytes, program)
+        )
         self._trap = Trap(self, self._report, emulator.share(layout.REPLIES, layout.PAGE), translation.operand_bits)
         self._counters = emulator.share(layout.COUNTERS, 12 * self._length) if counting else None
         emulator.share(layout.JUMP_TABLE, 4 * self._length).write(
@@ -72,12 +95,16 @@ class Machine:
         size = watch.record_bytes(program)
         self._record = memoryview(emulator.share(layout.WATCH, size))[:size] if watching else None
         emulator.trap(layout.TRAP, self._length << translation.operand_bits + 2, self._trap.callback())
+        if self._is_standard:
+            emulator.trap(layout.SYSTEM_TRAP, 4 * self._length, self._trap.system_callback())
         self.reset()
 
     def reset(self) -> None:
         report = self._report
         self._memory.reset()
         self._trap.reset()
+        if self._is_standard:
+            self._zero_the_registers()
         if self._counters is not None:
             self._counters[:] = bytes(len(self._counters))
         if self._record is not None:
@@ -90,10 +117,20 @@ class Machine:
         self._entry = self._translation.start
         self._refusal = None
 
+    def _zero_the_registers(self) -> None:
+        for words in (range(layout.WHERE), range(layout.FLOATS, layout.word_in_report(FLAGS.stop))):
+            self._report[words.start : words.stop] = array("i", bytes(4 * len(words)))
+        for register, value in self.program.dialect.first_registers:
+            self._report[register] = value
+        self.exit_status, self.is_waiting, self._halt = 0, False, None
+
     def advance(self, instructions: int) -> Halt | None:
         """Runs at most this many instructions (under 2**31). None means that the program can go on."""
-        if self._refusal:
-            return self._refusal
+        self.is_waiting = False
+        self._halt = self._refusal or self._run(instructions)
+        return self._halt
+
+    def _run(self, instructions: int) -> Halt | None:
         report, translation, end = self._report, self._translation, self.executed + instructions
         resume, self._executed_at_no_budget = translation.resumes[self.index], end - translation.margin
         while True:
@@ -105,7 +142,7 @@ class Machine:
             where = report[layout.WHERE]
             if where < 0:
                 self.index = ~where
-                return faults.after_leaving(self, report[layout.TARGET])
+                return self._faults.after_leaving(self, report[layout.TARGET])
             # At a mark, the guest reports the index plus the program's length.
             self.index = where % self._length
             if self.executed == end or where >= self._length:
@@ -114,11 +151,37 @@ class Machine:
                 if report[layout.RAISED]:
                     self._trap.raise_again()
                 if where not in translation.served or not self._serve():
-                    return faults.before_running(self)
+                    return self._faults.before_running(self)
             except Refusal as refusal:
                 self._refusal = Halt(refusal.kind, self.line, refusal.message, refusal.tip)
                 return self._refusal
+            except Exit as ending:
+                return self._exit(ending.status)
+            except Waiting:
+                self.is_waiting = True
+                return None
             resume = translation.served[where]
+
+    def _exit(self, status: int) -> Halt:
+        """The guest stopped before the system call, which has run all the same."""
+        self.exit_status, self._refusal = status, RETURNED
+        self.executed += 1
+        self._report[layout.WHERE] = ~self.index
+        if self._counters is not None:
+            memoryview(self._counters).cast("I")[3 * self.index + layout.SINGLY] += 1
+        return RETURNED
+
+    @property
+    def fetched(self) -> int:
+        """The count that MARS gives: `executed`, and an instruction that faulted or was sought past the last one."""
+        if not self._halt or not self.has_left_the_code:
+            return self.executed + bool(self._halt)
+        end = self.program.address_of(self._length)
+        return self.executed + (not self._refusal and self._report[layout.TARGET] == end)
+
+    def call_system(self) -> None:
+        """What the trap calls at a system call."""
+        self.system(self)
 
     def _serve(self) -> bool:
         """Serves the swi at which the guest stopped. False if its operands will not do."""
@@ -174,9 +237,71 @@ class Machine:
         return [] if self._record is None else watch.sightings_in(self._record.cast("i"))
 
     def register(self, number: int) -> int | None:
-        """The signed value, or None if undefined. 32 is Hi and 33 is Lo."""
+        """The signed value, or None if undefined. 32 is Hi and 33 is Lo, and then come FLOATS and FLAGS."""
+        if self._is_standard:
+            return self._report[layout.word_in_report(number)]
         has_value = is_defined(min(number, HI_LO), self._report[layout.WRITTEN], self.program.dialect)
         return self._report[number] if has_value else None
+
+    def set_register(self, number: int, value: int) -> None:
+        """For a system call. The value is taken modulo 2**32."""
+        self._report[layout.word_in_report(number)] = signed(value)
+        if number < HI_LO:
+            self._report[layout.WRITTEN] |= 1 << number
+
+    def float_word(self, number: int) -> int:
+        return self._report[layout.FLOATS + number]
+
+    def condition(self, number: int) -> bool:
+        return bool(self.register(FLAGS[number]))
+
+    def single(self, number: int) -> float:
+        return float(struct.unpack_from("<f", self._report, 4 * (layout.FLOATS + number))[0])
+
+    def double(self, number: int) -> float:
+        return float(struct.unpack_from("<d", self._report, 4 * (layout.FLOATS + number))[0])
+
+    def set_single(self, number: int, value: float) -> None:
+        try:
+            packed = struct.pack("<f", value)
+        except OverflowError:
+            packed = struct.pack("<f", math.copysign(math.inf, value))
+        self.set_register(FLOATS[number], int.from_bytes(packed, "little"))
+
+    def set_double(self, number: int, value: float) -> None:
+        for half, word in enumerate(struct.unpack("<2i", struct.pack("<d", value))):
+            self.set_register(FLOATS[number + half], word)
+
+    @property
+    def _folded(self) -> FoldedMemory:
+        assert isinstance(self._memory, FoldedMemory)
+        return self._memory
+
+    def read(self, address: int, count: int) -> bytes:
+        return self._folded.read(address, count)
+
+    def read_string(self, address: int) -> bytes:
+        """The bytes before the next zero."""
+        return self._folded.read_string(address)
+
+    def write(self, address: int, content: bytes) -> None:
+        self._folded.write(address, content)
+
+    def grow_heap(self, count: int) -> int:
+        """Adds this many bytes, rounded up to whole words, and gives the address of the first."""
+        return self._folded.grow_heap(count)
+
+    def regions(self) -> list[range]:
+        """The addresses of the data with the heap, and those of the stack."""
+        return self._folded.regions()
+
+    def holds(self, address: int) -> bool:
+        """Whether the address is in the memory."""
+        return self._memory.holds(address)
+
+    def is_written(self, address: int) -> bool:
+        """Whether its word was declared or stored to. In standard MIPS any other reads as 0."""
+        return self._memory.is_written(address)
 
     def word(self, address: int) -> int | None:
         """The signed word that holds the byte at `address`, or None if undefined."""
@@ -286,6 +411,24 @@ class Trap:
                 self._raised.append(error)
                 self._report[layout.RAISED] = 1
                 return layout.MAYBE_RAISED
+
+        return answer
+
+    def system_callback(self) -> Callable[[object, int], int]:
+        """What the emulator calls at each system call. It answers 0 if the guest is to go on."""
+        machine, lines = self._machine, [each.line for each in self._machine.program.instructions]
+
+        def answer(emulator: object, offset: int) -> int:
+            try:
+                if self._end_of_notes:
+                    self.catch_up()
+                machine.line = lines[offset >> 2]
+                machine.call_system()
+            except BaseException as error:
+                self._raised.append(error)
+                self._report[layout.RAISED] = 1
+                return 1
+            return 0
 
         return answer
 

@@ -13,7 +13,7 @@ from asm.program import Program
 # The bits of a shadow byte, which is 0 for an undefined word. The guest takes a negative byte as read-only.
 _DEFINED, _UNCOUNTED, _READ_ONLY = 0x01, 0x02, 0x80
 # A guard byte other than 0 keeps stores from defining its word. Only a protected word stays read-only once it is given.
-_PROTECTED, _CLOSED = 1, 2
+_PROTECTED, CLOSED = 1, 2
 # Tables for bytes.translate.
 _AS_COUNTED = bytes(byte & _READ_ONLY | _DEFINED for byte in range(256))
 _AS_UNCOUNTED = bytes(byte | _DEFINED | _UNCOUNTED for byte in range(256))
@@ -36,7 +36,7 @@ def runs_of_words(addresses: Collection[int]) -> Iterator[range]:
 
 
 def _closed_except(usable: Sequence[range], size: int) -> bytes:
-    guard = bytearray([_CLOSED]) * (size // 4 + 1)
+    guard = bytearray([CLOSED]) * (size // 4 + 1)
     for addresses in usable:
         guard[addresses.start // 4 + 1 : addresses.stop // 4 + 1] = bytes(len(addresses) // 4)
     return bytes(guard)
@@ -49,6 +49,10 @@ class MemoryCopy(NamedTuple):
     given: frozenset[range]
     counted_by_define: int
     protected: dict[range, int]
+
+    @property
+    def size(self) -> int:
+        return len(self.log) + sum(len(each) for region in self.pieces for each in region if each is not _EMPTY_PIECE)
 
 
 class Memory:
@@ -113,6 +117,15 @@ class Memory:
         for place, content in self._initial_data:
             self._shadow[place.start // 4 + 1 : place.stop // 4 + 1] = bytes([_DEFINED]) * (len(content) // 4)
 
+    def guest_address(self, address: int) -> int:
+        return address
+
+    def holds(self, address: int) -> bool:
+        return 0 <= address < self._size
+
+    def is_written(self, address: int) -> bool:
+        return self.word(address) is not None
+
     def word(self, address: int) -> int | None:
         if not 0 <= address < self._size or not self._shadow[address // 4 + 1]:
             return None
@@ -167,4 +180,7 @@ class Memory:
         return len(self._shadow) - self._shadow[:].count(0)
 
     def stored_addresses(self) -> list[int]:
-        return [address for address in self.defined_addresses() if not self._shadow[address // 4 + 1] & _UNCOUNTED]
+        return [each for each in self.defined_addresses() if self._is_counted(self.guest_address(each) // 4 + 1)]
+
+    def _is_counted(self, slot: int) -> bool:
+        return not self._shadow[slot] & _UNCOUNTED

@@ -83,7 +83,7 @@ class Watch:
             self._code.immediate("addiu", A, A, 1)
             self._store(A, _INTERRUPTS)
 
-    def at_call(self, index: int, target: int) -> None:
+    def at_call(self, index: int, target: int | None) -> None:
         link = self._program.address_of(index + 1)
         # A jal to the next instruction is a way to learn an address, not a call.
         if self._returns and link != target and link not in self._named:

@@ -92,21 +92,14 @@ class Operations:
     def _access(self, instruction: Instruction, escape: Escape, careful: bool) -> None:
         code, registers, name = self._code, self._registers, instruction.operation.native
         code.compute_with("addu", A, registers.read(instruction.sources[-1], A), instruction.value, B)
-        # Rotating makes an unaligned address huge, so one branch covers alignment, range and definedness.
-        if low_bits := instruction.operation.width.bit_length() - 1:
-            code.shift("rotr", B, A, low_bits)
-        if low_bits < 2:
-            code.shift("srl", B, B if low_bits else A, 2 - low_bits)
+        self._word_number(instruction.operation.width)
         checked = object()
         if instruction.destination is not None and (run := self._always_defined.get(instruction.value // 4)):
             # A load from a table mostly stays inside it, and then needs no look at the shadow.
             code.compute_with("addu", C, B, -run.start, C)
             code.immediate("sltiu", C, C, min(len(run), _LARGEST_IMMEDIATE))
             code.branch("bne", C, ZERO, checked)
-        code.compute_with("sltu", C, B, self._memory_words, C)
-        code.immediate("addiu", B, B, 1)
-        code.compute("movz", B, ZERO, C)
-        code.access("lb", C, layout.SHADOW, B, C)
+        self._read_shadow()
         with code.unless("bgtz" if instruction.destination is None else "bne", C):
             if name == "sw" and careful:
                 self._define_word(escape)
@@ -118,6 +111,22 @@ class Operations:
         else:
             code.immediate(name, registers.result(instruction.destination), A, layout.DATA)
             registers.keep(instruction.destination)
+
+    def _word_number(self, width: int) -> None:
+        """Puts in B a quarter of the address in A."""
+        # Rotating makes an unaligned address huge, so one branch covers alignment, range and definedness.
+        if low_bits := width.bit_length() - 1:
+            self._code.shift("rotr", B, A, low_bits)
+        if low_bits < 2:
+            self._code.shift("srl", B, B if low_bits else A, 2 - low_bits)
+
+    def _read_shadow(self) -> None:
+        """Turns the word's number in B into its slot, and puts its shadow byte in C."""
+        code = self._code
+        code.compute_with("sltu", C, B, self._memory_words, C)
+        code.immediate("addiu", B, B, 1)
+        code.compute("movz", B, ZERO, C)
+        code.access("lb", C, layout.SHADOW, B, C)
 
     def _define_word(self, escape: Escape) -> None:
         """Writes code that marks a word as defined, and logs it. B holds its shadow slot, and A its address."""

@@ -67,7 +67,7 @@ class Probes:
         self._code.immediate("addiu", A, BUDGET_REGISTER, refund)
         self._code.access("sw", A, layout.REPORT + 4 * layout.BUDGET, ZERO, C)
 
-    def at_call(self, index: int, target: int) -> None:
+    def at_call(self, index: int, target: int | None) -> None:
         # A jal to the next instruction is a way to learn an address, not a call.
         if target == self._program.address_of(index + 1):
             return

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, cast
 
-from asm.dialect import WORD_MASK
-from asm.interrupts import Interrupt
+from asm.dialect import FLOATS, WORD_MASK
+from asm.interrupts import Exit, Interrupt
 from asm.machine import layout
 from asm.machine.faults import Halt
 from asm.machine.machine import Machine
@@ -63,6 +63,10 @@ class _Copy(NamedTuple):
     regions: list[bytes]
 
 
+def _exit_again(machine: Machine, status: int) -> None:
+    raise Exit(status)
+
+
 class RewindableMachine(Machine):
     """After `reset`, one `advance` plays the whole run. `go_to` and `run_to_mark` then move within it."""
 
@@ -100,16 +104,24 @@ class RewindableMachine(Machine):
         # By the step of the interrupt, which counts from 1.
         self.definitions: dict[int, list[Definition]] = {}
         self._protections: dict[int, list[tuple[int, int]]] = {}
+        # What each system call did, as methods of Machine with their arguments.
+        self._effects: defaultdict[int, list[tuple[Callable[..., object], tuple[object, ...]]]] = defaultdict(list)
         self._distinct: dict[Definition, Definition] = {}
 
     def advance(self, instructions: int) -> Halt | None:
         copies = max(1, min(_MOST_COPIES, _ROOM_FOR_COPIES // (3 * self.memory_bytes)))
+        if self._is_standard:
+            # Little of its memory is likely to be used, so the copies are spaced by the room that they really take.
+            copies = _MOST_COPIES
         stretch, end, halt = max(_SHORTEST_STRETCH, -(-instructions // copies)), self.executed + instructions, None
         self._is_playing = True
         try:
             while not halt and self.executed < end:
                 self._copies.append(self._copy())
+                stretch = max(stretch, instructions * self._copies[-1].memory.size // _ROOM_FOR_COPIES)
                 halt = super().advance(min(stretch, end - self.executed))
+                if self.is_waiting:
+                    break
         finally:
             self._is_playing = False
         return halt
@@ -163,10 +175,11 @@ class RewindableMachine(Machine):
         if mark.depth:
             return GuestTest(readers.word, 4 * mark.low, 4 * span, where, layout.CALLS)
         if mark.address is not None:
-            is_in_memory = 0 <= mark.address < self.memory_bytes
-            return (
-                GuestTest(readers.word, mark.low, span, where, layout.DATA + mark.address & ~3) if is_in_memory else ()
-            )
+            address = self._memory.guest_address(mark.address)
+            is_in_memory = 0 <= address < self.memory_bytes
+            return GuestTest(readers.word, mark.low, span, where, layout.DATA + address & ~3) if is_in_memory else ()
+        if mark.register >= FLOATS.start:
+            return GuestTest(readers.word, mark.low, span, where, layout.address_in_report(mark.register))
         reader = readers.registers.get(mark.register)
         return GuestTest(reader, mark.low, span, where, 0) if reader else ()
 
@@ -195,6 +208,45 @@ class RewindableMachine(Machine):
         if self._is_playing:
             self._protections.setdefault(self.executed + 1, []).append((address, count))
 
+    @property
+    def step(self) -> int:
+        """The step, from 1, of the system call or quick interrupt that is being served."""
+        return self._executed_at_no_budget - self._report[layout.BUDGET] + 1
+
+    def call_system(self) -> None:
+        if not self._is_playing:
+            for method, arguments in self._effects.get(self.step, ()):
+                method(self, *arguments)
+            return
+        try:
+            super().call_system()
+        except Exit as ending:
+            self._record_effect(_exit_again, ending.status)
+            raise
+        if self.after_interrupt:
+            self.after_interrupt(self.step)
+
+    def _record_effect(self, method: Callable[..., object], *arguments: object) -> None:
+        if self._is_playing:
+            self._effects[self.step].append((method, arguments))
+
+    def set_register(self, number: int, value: int) -> None:
+        super().set_register(number, value)
+        self._record_effect(Machine.set_register, number, value)
+
+    def write(self, address: int, content: bytes) -> None:
+        super().write(address, content)
+        self._record_effect(Machine.write, address, bytes(content))
+        if self._is_playing and content:
+            addresses = range(address & ~3, address + len(content), 4)
+            made = Definition(addresses.start, tuple(self.word(each) or 0 for each in addresses), True)
+            self.definitions.setdefault(self.step, []).append(made)
+
+    def grow_heap(self, count: int) -> int:
+        address = super().grow_heap(count)
+        self._record_effect(Machine.grow_heap, count)
+        return address
+
     def server_of(self, number: int) -> Callable[..., object]:
         return partial(RewindableMachine._quick_result, weakref.ref(self), number)
 
@@ -208,7 +260,7 @@ class RewindableMachine(Machine):
             is_word = type(returned) is int and -(1 << 31) <= returned < 1 << 31
             machine._results.append(cast(int, returned) if is_word else interrupt.words_of(number, returned)[0])
             if machine.after_interrupt:
-                machine.after_interrupt(machine._executed_at_no_budget - machine._report[layout.BUDGET] + 1)
+                machine.after_interrupt(machine.step)
         machine._results_given += 1
         return machine._results[machine._results_given - 1]
 

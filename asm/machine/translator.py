@@ -33,10 +33,13 @@ from asm.machine.layout import BUDGET_REGISTER, WRITTEN_REGISTER, A, B, C, Regis
 from asm.machine.monitors import Watch, Watching
 from asm.machine.operations import Operations
 from asm.machine.probes import Probes, Readers
+from asm.machine.standard_operations import StandardOperations
 from asm.program import Program
 
 # In a longer program a translated branch might not reach its target.
 _LONGEST_WITH_SHORT_BRANCHES = 400
+# A branch on a flag is one on its word.
+_ON_FLAGS = {"bc1t": "bne", "bc1f": "beq"}
 
 
 class Translation(NamedTuple):
@@ -73,17 +76,26 @@ class Translator:
         self._length = len(program.instructions)
         self._interrupts = interrupts
         self._counting = counting
-        self._short_branches = self._length <= _LONGEST_WITH_SHORT_BRANCHES and not watching and not probing
+        self._is_standard = is_standard = program.dialect.is_standard
+        # An instruction of standard MIPS may take four times as much code.
+        is_short = self._length * (4 if is_standard else 1) <= _LONGEST_WITH_SHORT_BRANCHES
+        self._short_branches = is_short and not watching and not probing
         self._flow = Flow(program, interrupts)
         self._code = Code(layout.CODE)
         mentions = [program.dialect.stack_pointer, program.dialect.link, *dict(program.first_registers)]
         for instruction in program.instructions:
             mentions += (*registers_read(instruction, interrupts), *registers_written(instruction, interrupts))
+        if is_standard:
+            mentions += layout.system_registers(program.dialect)
         self._registers = Registers(self._code, mentions)
         self._watch = Watch(self._code, self._registers, program, watching)
         self._probes = Probes(self._code, self._registers, program) if probing else None
         self._margin = LONGEST_BLOCK if probing else self._length
-        self._operations = Operations(self._code, self._registers, interrupts, memory_bytes, program.data, self._watch)
+        self._operations = (
+            StandardOperations(self._code, self._registers, interrupts, program, self._watch)
+            if is_standard
+            else Operations(self._code, self._registers, interrupts, memory_bytes, program.data, self._watch)
+        )
 
     def translate(self) -> Translation:
         code, blocks = self._code, list(self._flow.blocks.values())
@@ -211,16 +223,28 @@ class Translator:
 
     def _branch(self, index: int, label: Hashable) -> None:
         instruction = self._program.instructions[index]
-        if instruction.control is Control.CALL:
-            self._watch.at_call(index, instruction.value)
-            if self._probes:
-                self._probes.at_call(index, instruction.value)
-            self._set(self._program.dialect.link, self._program.address_of(index + 1))
-        if instruction.sources:
-            first, second = map(self._registers.read, (*instruction.sources, 0), (A, B))
-            self._branch_if(instruction.operation.native, first, second, label)
+        if not instruction.sources:
+            self._jump(index, label)
+            return
+        name = _ON_FLAGS.get(instruction.operation.native, instruction.operation.native)
+        first, second = map(self._registers.read, (*instruction.sources, 0), (A, B))
+        if instruction.operation.also_writes:
+            with self._code.unless(OPPOSITE_BRANCH[name], first, second):
+                self._jump(index, label)
         else:
-            self._code.jump(label)
+            self._branch_if(name, first, second, label)
+
+    def _jump(self, index: int, label: Hashable) -> None:
+        instruction = self._program.instructions[index]
+        if link := instruction.operation.also_writes:
+            self._at_call(index, instruction.value)
+            self._set(link, self._program.address_of(index + 1))
+        self._code.jump(label)
+
+    def _at_call(self, index: int, target: int | None) -> None:
+        self._watch.at_call(index, target)
+        if self._probes:
+            self._probes.at_call(index, target)
 
     def _branch_if(self, name: str, first: int, second: int, label: Hashable) -> None:
         if self._short_branches:
@@ -230,17 +254,27 @@ class Translator:
             self._code.jump(label)
 
     def _jump_through_table(self, index: int, escape: Callable[[], None]) -> None:
-        code, target = self._code, self._registers.read(self._program.instructions[index].sources[0], A)
-        code.compute_with("addu", A, target, -self._program.dialect.text_start, B)
+        code, instruction = self._code, self._program.instructions[index]
+        self._offset_of_target(index)
         code.shift("rotr", B, A, 2)
         code.compute_with("sltu", B, B, self._length, C)
         with code.unless("bne", B):
             escape()
-        self._watch.at_return(index)
-        if self._probes:
-            self._probes.at_return()
+        if instruction.destination:
+            self._at_call(index, None)
+            self._offset_of_target(index)
+            code.constant(B, self._program.address_of(index + 1))
+            self._registers.put(instruction.destination, B)
+        else:
+            self._watch.at_return(index)
+            if self._probes:
+                self._probes.at_return()
         code.access("lw", A, layout.JUMP_TABLE, A, B)
         code.jump_to_register(A)
+
+    def _offset_of_target(self, index: int) -> None:
+        target = self._registers.read(self._program.instructions[index].sources[0], A)
+        self._code.compute_with("addu", A, target, -self._program.dialect.text_start, B)
 
     def _require(self, registers: RegisterSet, escape: Callable[[], None]) -> None:
         if registers:
@@ -303,7 +337,7 @@ class Translator:
         self._set(self._program.dialect.link, self._program.return_address)
         code.label("resume")
         code.constant(C, layout.REPORT)
-        if self._probes:
+        if self._probes or self._is_standard:
             self._load_the_report()
         code.immediate("lw", BUDGET_REGISTER, C, 4 * layout.BUDGET)
         code.immediate("lw", A, C, 4 * layout.RESUME)

@@ -36,6 +36,8 @@ MARS = Dialect(
         "define": ".word",
         "code": ".text",
         "reserve": ".space",
+        "load address": "la",
+        "exit": "li $v0, 10 and syscall",
         "copy": "move ${}, ${}",
         "clear": "li ${}, 0",
         **{f"break in {name}": "division by zero" for name in ("div", "divu", "rem", "remu")},
@@ -60,4 +62,6 @@ SPIM = MARS._replace(
     # Its start-up code leaves argc, argv, envp and 4 in these.
     first_registers=(_GLOBAL_POINTER, (4, 1), (5, 0x7FFFF000), (6, 0x7FFFF008), (2, 4)),
     may_run_off=False,
+    guards_heap=True,
+    double_alignment=4,
 )
