@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from asm.dialects import NAMES
 from backend.referee import RULES
 from harness.assignments.registry import read_rubric
 from harness.entry import grade_files, play_file, read_fields
@@ -19,10 +20,16 @@ from harness.support.errors import InputError
 _Name = str | os.PathLike[str]
 
 
-def _rubric(path: _Name | None, rules: str | None, puzzle: _Name | None, must_load: bool = False) -> Rubric:
+def _rubric(
+    path: _Name | None, rules: str | None, puzzle: _Name | None, dialect: str | None, must_load: bool = False
+) -> Rubric:
     if rules not in (None, *RULES):
         raise InputError(f"rules must be {' or '.join(map(repr, RULES))}, not {rules!r}")
-    rubric = read_rubric(None if path is None else Path(path), os.fspath(puzzle or ""), must_load=must_load)
+    if dialect not in (None, *NAMES):
+        raise InputError(f"dialect must be {' or '.join(map(repr, NAMES))}, not {dialect!r}")
+    rubric = read_rubric(
+        None if path is None else Path(path), os.fspath(puzzle or ""), must_load=must_load, dialect=dialect
+    )
     return rubric._replace(rules=rules or rubric.rules)
 
 
@@ -38,10 +45,15 @@ def _field(field: _Name) -> str:
 
 
 def assemble(
-    file: _Name, *, rules: str | None = None, rubric: _Name | None = None, puzzle: _Name | None = None
+    file: _Name,
+    *,
+    rules: str | None = None,
+    rubric: _Name | None = None,
+    puzzle: _Name | None = None,
+    dialect: str | None = None,
 ) -> dict[str, Any]:
     """Assembles a file, as `msweep asm` does."""
-    return assembly_json(*assemble_file(os.fspath(file), _rubric(rubric, rules, puzzle, must_load=True)))
+    return assembly_json(*assemble_file(os.fspath(file), _rubric(rubric, rules, puzzle, dialect, must_load=True)))
 
 
 def play(
@@ -52,10 +64,11 @@ def play(
     rules: str | None = None,
     rubric: _Name | None = None,
     puzzle: _Name | None = None,
+    dialect: str | None = None,
 ) -> dict[str, Any]:
     """Plays one game, as `msweep run` does."""
     _check_range("seed", seed, 0, MAX_SEED)
-    in_force = _rubric(rubric, rules, puzzle)
+    in_force = _rubric(rubric, rules, puzzle, dialect)
     plan = make_plan(
         in_force, trials=1, seed=seed, fields=read_fields(in_force, [] if field is None else [_field(field)])
     )
@@ -71,6 +84,7 @@ def grade(
     rules: str | None = None,
     rubric: _Name | None = None,
     puzzle: _Name | None = None,
+    dialect: str | None = None,
     jobs: int = 1,
 ) -> dict[str, Any]:
     """Scores one student's files, folder or archive, as `msweep grade` does."""
@@ -82,7 +96,7 @@ def grade(
     for name in solvers:
         if not isinstance(name, str | os.PathLike):
             raise InputError(f"each solver is an argument of its own, a path or a name, not {type(name).__name__}")
-    in_force = _rubric(rubric, rules, puzzle)
+    in_force = _rubric(rubric, rules, puzzle, dialect)
     given = read_fields(in_force, map(_field, fields or ()))
     if not solvers or (fields is not None and not given):
         raise InputError(f"there is nothing to grade: no {'field' if solvers else 'solver'} was given")

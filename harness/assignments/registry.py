@@ -30,15 +30,21 @@ MINESWEEPER = Assignment(
 
 
 def read_rubric(
-    path: Path | None = None, puzzle: str | None = None, is_trusted: bool = True, must_load: bool = True
+    path: Path | None = None,
+    puzzle: str | None = None,
+    is_trusted: bool = True,
+    must_load: bool = True,
+    dialect: str | None = None,
 ) -> Rubric:
-    """Reads a rubric's file, or gives the default rubric. `puzzle` overrides the one that the file names.
+    """Reads a rubric's file, or gives the default rubric. `puzzle` and `dialect` override the file's.
 
     Only a trusted file may name a puzzle's code, which runs as the grader.
     Without `must_load`, a puzzle that does not load is no error here, and leaves its part not graded.
     """
     text = read_text(path) if path else ""
-    return parse_rubric(text, str(path), puzzle, path.parent if path else None, must_load, is_trusted=is_trusted)
+    return parse_rubric(
+        text, str(path), puzzle, path.parent if path else None, must_load, is_trusted=is_trusted, dialect=dialect
+    )
 
 
 def parse_rubric(
@@ -50,15 +56,17 @@ def parse_rubric(
     puzzle_code: str = "",
     files: Mapping[str, bytes] | None = None,
     is_trusted: bool = True,
+    dialect: str | None = None,
 ) -> Rubric:
     """Reads a rubric's text. The files that it names come from `files`, or else from `folder`."""
     try:
-        document = parse_toml(text)
+        document = _in_dialect(parse_toml(text), dialect)
         own_puzzle = "" if "part" in document else general_keys(document)["puzzle"]
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
     if "part" in document:
-        return _with_own_parts(document, text, name, puzzle, folder, must_load, files, is_trusted)
+        rubric = _with_own_parts(document, text, name, puzzle, folder, must_load, files, is_trusted)
+        return rubric._replace(dialect=dialect)
     puzzle = puzzle or _located(own_puzzle, name, folder if is_trusted else None)
     source = PuzzleSource(puzzle, puzzle_code) if puzzle_code else find_puzzle(puzzle)
     if must_load:
@@ -82,6 +90,16 @@ def parse_rubric(
     if overrides and "puzzle" in document:
         rubric = rubric._replace(fields=())
     return _with_fields_read(rubric, text, name, folder)
+
+
+def _in_dialect(document: Toml, dialect: str | None) -> Toml:
+    if not dialect:
+        return document
+    parts = document.get("part")
+    for table in parts if isinstance(parts, list | tuple) else ():
+        if isinstance(table, dict):
+            table.pop("dialect", None)
+    return document | {"dialect": dialect}
 
 
 def _with_fields_read(rubric: Rubric, text: str, name: str, folder: Path | None) -> Rubric:

@@ -14,7 +14,7 @@ from harness.support.version import VERSION
 WHEEL_NAME = f"msweep-{VERSION}-py3-none-any.whl"
 
 _ROOT = Path(__file__).parent.parent.parent
-_COMMANDS = "run debug grade compare assemble init course play arena editors"
+_COMMANDS = "run debug grade compare assemble sim init course play arena editors"
 _COMMANDS_HELPERS = "__init__ options board_options output grade_request watch_mode"
 _WHOLE_FOLDERS = "assignments editor grading languages model parts reports sandbox style support trials ordinary/arena"
 # Only what is named goes in, so a new solver, command or tool for staff is never handed out by oversight.

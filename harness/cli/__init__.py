@@ -24,6 +24,7 @@ _MODULES = {
     "grade": "grade",
     "compare": "compare",
     "asm": "assemble",
+    "sim": "sim",
     "init": "init",
     "check": "check",
     "class": "classroom",

@@ -21,6 +21,7 @@ from harness.support.text import one_line
 @options.rules
 @options.rubric
 @options.puzzle
+@options.dialect
 @options.visibility
 @click.option("--image", default="", metavar="NAME", help="PrairieLearn's image, built from the bundle's Dockerfile.")
 @options.require_sandbox
@@ -35,6 +36,7 @@ def command(
     rules: str | None,
     rubric_path: Path | None,
     puzzle: str | None,
+    dialect: str | None,
     visibility: str | None,
     image: str,
     require_sandbox: bool,
@@ -60,7 +62,7 @@ def command(
         raise click.UsageError("--image is for prairielearn alone")
     if unconfined and require_sandbox:
         raise click.UsageError("give --unconfined or --require-sandbox, not both")
-    given, rubric_file = options.local_rubric(rubric_path, puzzle)
+    given, rubric_file = options.local_rubric(rubric_path, puzzle, dialect=dialect)
     if platform != "github":
         given.require_whole(rubric_file)
     is_open = seed is None and given.seed is None and platform in options.WITH_A_SECRET

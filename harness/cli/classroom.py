@@ -35,6 +35,7 @@ from harness.support.files import check_output_folder, is_inside, is_results_fol
 @options.rules
 @options.rubric
 @options.puzzle
+@options.dialect
 @options.jobs
 @options.require_sandbox
 @options.unconfined
@@ -61,6 +62,7 @@ def command(
     rules: str | None,
     rubric_path: Path | None,
     puzzle: str | None,
+    dialect: str | None,
     jobs: int | None,
     require_sandbox: bool,
     unconfined: bool,
@@ -90,7 +92,14 @@ def command(
         options.refuse_forgotten_rubric()
     is_sandbox_given = require_sandbox or unconfined or confined
     request = Request(
-        *(downloads, out, author, Overrides(rubric_path, rules, trials, seed, puzzle, fields_path), parts, assignment),
+        *(
+            downloads,
+            out,
+            author,
+            Overrides(rubric_path, rules, trials, seed, puzzle, fields_path, dialect),
+            parts,
+            assignment,
+        ),
         drops_assignment=no_assignment,
         roster=roster,
         sheets=sheets,

@@ -21,6 +21,7 @@ from harness.model.settings import MAX_TRIALS
 @options.rules
 @options.rubric
 @options.puzzle
+@options.dialect
 @options.jobs
 @options.text_or_json
 @options.require_sandbox
@@ -32,6 +33,7 @@ def command(
     rules: str | None,
     rubric_path: Path | None,
     puzzle: str | None,
+    dialect: str | None,
     jobs: int | None,
     form: str,
     require_sandbox: bool,
@@ -50,7 +52,7 @@ def command(
     from harness.reports.comparison import comparison_json, comparison_text
     from harness.support.terminal import painter
 
-    rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False)
+    rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False, dialect=dialect)
     solvers = [find_solver(name, rubric) for name in names]
     rubric = rubric._replace(trials=max(rubric.trials, common_kind(solvers, rubric).trials_to_compare))
     plan = make_plan(rubric, rules, trials, seed, read_fields(rubric, path=fields_path))

@@ -25,6 +25,7 @@ from harness.trials.played import PlayedPart
 @options.rules
 @options.rubric
 @options.puzzle
+@options.dialect
 @click.option(
     "--html", "html_path", type=Path, metavar="FILE", help="Where assembly's page goes. Default: replay.html."
 )
@@ -37,6 +38,7 @@ def command(
     rules: str | None,
     rubric_path: Path | None,
     puzzle: str | None,
+    dialect: str | None,
     html_path: Path | None,
 ) -> int:
     """Open the game that fails soonest in a debugger.
@@ -48,7 +50,7 @@ def command(
     from harness.reports.as_text import run_text
     from harness.support.terminal import painter
 
-    rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False)
+    rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False, dialect=dialect)
     solver = find_solver(name, rubric)
     if rubric.has_own_parts:
         rubric = rubric.with_kinds([rubric.kind(solver.part)])

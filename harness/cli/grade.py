@@ -20,6 +20,7 @@ from harness.cli.output import deliver
 @options.rules
 @options.rubric
 @options.puzzle
+@options.dialect
 @options.jobs
 @click.option("--format", "form", type=click.Choice(["text", "json", *PLATFORM_FORMATS]), default="text")
 @options.visibility

@@ -47,6 +47,7 @@ class Request(NamedTuple):
     cases: tuple[str, ...] = ()
     # A bundle's archive of the files that its rubric names.
     rubric_files: Path | None = None
+    dialect: str | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -78,11 +79,11 @@ class Request(NamedTuple):
 
     def _rubric(self) -> tuple[Rubric, str]:
         if not (self.rubric_path and self.rubric_files):
-            return options.local_rubric(self.rubric_path, self.puzzle, must_load=False)
+            return options.local_rubric(self.rubric_path, self.puzzle, must_load=False, dialect=self.dialect)
         from harness.bundles.packed_files import read_tar
 
         name, text = str(self.rubric_path), read_text(self.rubric_path)
-        return parse_rubric(text, name, must_load=False, files=read_tar(self.rubric_files)), name
+        return parse_rubric(text, name, must_load=False, files=read_tar(self.rubric_files), dialect=self.dialect), name
 
     def _demand(self, rubric_file: str) -> Demand:
         if not self.others_code:

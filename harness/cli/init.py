@@ -12,7 +12,10 @@ from harness.cli import options
 @options.parts
 @options.rubric
 @options.puzzle
-def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzzle: str | None) -> None:
+@options.dialect
+def command(
+    folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzzle: str | None, dialect: str | None
+) -> None:
     """Write a starter kit. Nothing is overwritten."""
     from harness.assignments.registry import read_rubric
     from harness.bundles.kit import handed_out, kit_files, options_in_kit, write_kit
@@ -21,7 +24,7 @@ def command(folder: Path, parts: tuple[str, ...], rubric_path: Path | None, puzz
     from harness.reports.wording import as_argument
     from harness.support.text import one_line
 
-    rubric = read_rubric(rubric_path, puzzle)
+    rubric = read_rubric(rubric_path, puzzle, dialect=dialect)
     sentences: list[str] = []
     if rubric.has_own_parts:
         rubric, sentences = handed_out(rubric)

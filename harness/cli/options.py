@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from asm.dialects import NAMES
 from backend.referee import RULES
 from harness.assignments.registry import MINESWEEPER, read_rubric
 from harness.model.rubric import FILE_NAME, MAX_SEED, Rubric
@@ -27,6 +28,7 @@ rubric = click.option("--rubric", "rubric_path", type=Path, metavar="FILE", help
 puzzle = click.option(
     "--puzzle", metavar="NAME|FILE.py", help=f"What assembly must solve: {', '.join(BUNDLED)}, or a teacher's own."
 )
+dialect = click.option("--dialect", type=click.Choice(NAMES), help="Whose assembly it is. Default: misasim.")
 parts = click.option(
     "--part",
     "parts",
@@ -69,12 +71,14 @@ submission_metadata = click.option(
 )
 
 
-def local_rubric(path: Path | None, puzzle: str | None = None, must_load: bool = True) -> tuple[Rubric, str]:
+def local_rubric(
+    path: Path | None, puzzle: str | None = None, must_load: bool = True, dialect: str | None = None
+) -> tuple[Rubric, str]:
     """The rubric that was named, or else the one in the current folder, and the name of its file."""
     file = path or (Path(FILE_NAME) if Path(FILE_NAME).is_file() else None)
     if not (file or puzzle):
         refuse_forgotten_rubric()
-    return read_rubric(file, puzzle, is_trusted=path is not None, must_load=must_load), str(file or "")
+    return read_rubric(file, puzzle, is_trusted=path is not None, must_load=must_load, dialect=dialect), str(file or "")
 
 
 def refuse_forgotten_rubric() -> None:

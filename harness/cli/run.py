@@ -49,6 +49,7 @@ def _as_range(context: click.Context, parameter: Any, text: str | None) -> range
 @options.rules
 @options.rubric
 @options.puzzle
+@options.dialect
 @click.option(
     "--limit",
     "limits",
@@ -73,6 +74,7 @@ def command(
     rules: str | None,
     rubric_path: Path | None,
     puzzle: str | None,
+    dialect: str | None,
     limits: tuple[str, ...],
     lists_moves: bool,
     lists_instructions: bool,
@@ -93,7 +95,7 @@ def command(
 
     if (steps or lines) and not (lists_moves or lists_instructions):
         raise InputError(f"{'--steps' if steps else '--lines'} needs a list to choose from: add --trace or --moves")
-    rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False)
+    rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False, dialect=dialect)
     check_outputs([html_path, dump_path], [solver, field, rubric_file, rubric.puzzle.name])
     rubric = with_limits(rubric, limits)
     plan = every_case = make_plan(rubric, rules, 1, seed)

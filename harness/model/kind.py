@@ -61,6 +61,8 @@ class Kind(ABC):
     files: Mapping[str, bytes] = field(default_factory=dict, hash=False)
     starter: str = ""
     reference: Solver | None = None
+    # The name of the dialect, if it is assembly.
+    dialect: str = "misasim"
 
     # Follows "the file is", as in "a console game".
     title: ClassVar[str]

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
+from asm.dialects import NAMES
 from backend.referee import RULES
 from harness.model.fields import FieldType
 from harness.model.kind import Assignment, Kind
@@ -46,6 +47,7 @@ _FIELDS = Allowed(
 
 class _GeneralKeys:
     puzzle: Annotated[str, _NAME]
+    dialect: Annotated[str, one_of(*NAMES)]
     rules: Annotated[str, one_of(*RULES)]
     trials: Annotated[int, whole(1, MAX_TRIALS)]
     seed: Annotated[int, whole(0, MAX_SEED)]
@@ -90,6 +92,8 @@ class Rubric(NamedTuple):
     late: LateRule = LateRule()
     # Played before those of the seed. Each is as `FieldType.written` gives it.
     fields: tuple[str, ...] = ()
+    # The one that --dialect or the file asks for. Each part has its own as `Kind.dialect`.
+    dialect: str | None = None
 
     @property
     def kinds(self) -> tuple[Kind, ...]:
@@ -225,7 +229,8 @@ def make_rubric(document: Toml, assignment: Assignment) -> Rubric:
         items = values.pop("style", None)
         if items is not None:
             items = read_style_items(items, kind.table_name, values["style_points"])
-        kind = replace(kind, table=kind.table_type(**values))
+        dialect = general.get("dialect", kind.dialect) if "mips" in kind.languages else kind.dialect
+        kind = replace(kind, table=kind.table_type(**values), dialect=dialect)
         return replace(kind, only_languages=languages, listed_style_items=items, due=due)
 
     general = general_keys(document)

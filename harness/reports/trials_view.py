@@ -26,10 +26,11 @@ _LIMITS_OF_MANY_TRIALS = ("in_a_row", "archive_entries", "archive_mib")
 
 
 def puzzle_option(rubric: Rubric) -> list[str]:
-    """The --puzzle option of a printed command, if it needs one."""
+    """The --puzzle and --dialect options of a printed command, if it needs them."""
     is_other = rubric.puzzle.name != default_puzzle() or rubric.puzzle.overrides_the_file
     is_needed = is_other and not rubric.has_own_parts
-    return [f"--puzzle {wording.as_argument(rubric.puzzle.name)}"] if is_needed else []
+    options = [f"--puzzle {wording.as_argument(rubric.puzzle.name)}"] if is_needed else []
+    return options + [f"--dialect {rubric.dialect}"] * bool(rubric.dialect)
 
 
 class TrialsView(View):

@@ -76,6 +76,12 @@ class FaultKind(Word):
     STEP_LIMIT = "step-limit"
     MISSING_LABEL = "missing-label"
     REGISTER_NOT_RESTORED = "register-not-restored"
+    OVERFLOW = "overflow"
+    TRAP = "trap"
+    STACK_OVERFLOW = "stack-overflow"
+    BAD_SYSTEM_CALL = "bad-system-call"
+    BAD_INPUT = "bad-input"
+    END_OF_INPUT = "end-of-input"
 
     CRASH = "crash"
     TIMEOUT = "timeout"
@@ -87,7 +93,8 @@ class FaultKind(Word):
 SIMULATOR_FAULTS = frozenset({
     FaultKind.UNDEFINED_REGISTER, FaultKind.UNDEFINED_MEMORY, FaultKind.UNALIGNED, FaultKind.BAD_ADDRESS,
     FaultKind.DIVIDE_BY_ZERO, FaultKind.WRITE_TO_ZERO, FaultKind.BAD_JUMP, FaultKind.STACK_NOT_RESTORED,
-    FaultKind.BAD_INTERRUPT, FaultKind.STEP_LIMIT, FaultKind.OUT_OF_BOUNDS,
+    FaultKind.BAD_INTERRUPT, FaultKind.STEP_LIMIT, FaultKind.OUT_OF_BOUNDS, FaultKind.OVERFLOW, FaultKind.TRAP,
+    FaultKind.STACK_OVERFLOW, FaultKind.BAD_SYSTEM_CALL, FaultKind.BAD_INPUT, FaultKind.END_OF_INPUT,
 })  # fmt: skip
 LIMIT_FAULTS = frozenset({FaultKind.STEP_LIMIT, FaultKind.TIMEOUT, FaultKind.MEMORY_LIMIT, FaultKind.OUTPUT_LIMIT})
 _FOUND_AT_THE_RETURN = (FaultKind.UNFINISHED, FaultKind.WRONG_ANSWER, FaultKind.REGISTER_NOT_RESTORED)

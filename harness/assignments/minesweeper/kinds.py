@@ -179,7 +179,7 @@ class MinesweeperAssembly(PuzzleAssembly):
         return MineFields(mines=self.table.mines)
 
     def depends_on(self) -> list[object]:
-        return [self.table.mines]
+        return [self.table.mines, *self._other_dialect]
 
     def view_type(self) -> Any:
         from harness.assignments.minesweeper.view import AssemblyBoardView

@@ -41,6 +41,7 @@ class Overrides(NamedTuple):
     seed: int | None = None
     puzzle: str | None = None
     fields_path: Path | None = None
+    dialect: str | None = None
 
 
 class Edit(NamedTuple):
@@ -134,22 +135,32 @@ def rubric_given(given: Overrides, state: ClassState | None) -> tuple[Rubric, se
     own, stated = state.plain_rubric if state else None, set[str]()
     if path := given.rubric_path:
         text = read_text(path)
-        rubric = parse_rubric(text, str(path), given.puzzle, path.parent, must_load=False)
+        rubric = parse_rubric(text, str(path), given.puzzle, path.parent, must_load=False, dialect=given.dialect)
         rubric.require_whole(str(path))
         stated = set(keys_of_text(text))
+        dialect = rubric.dialect or (own.dialect if own and not rubric.has_own_parts else None)
+        if dialect != rubric.dialect:
+            rubric = parse_rubric(text, str(path), given.puzzle, path.parent, must_load=False, dialect=dialect)
         names_its_task = given.puzzle or "puzzle" in stated or rubric.has_own_parts
         if own and not (names_its_task or own.has_own_parts) and own.puzzle.name != default_puzzle():
-            rubric = parse_rubric(text, str(path), own.puzzle.name, path.parent, False, own.puzzle.text)
+            rubric = parse_rubric(
+                text, str(path), own.puzzle.name, path.parent, False, own.puzzle.text, dialect=dialect
+            )
         if state and own:
             rubric = rubric._replace(**{key: getattr(own, key) for key in _INHERITED if key not in stated})
             # A copy of the folder's rubric shows the baseline as the fastest programs have raised it.
             if race_of(rubric).fastest and race_of(rubric).baseline == race_of(state.course.rubric).baseline:
                 rubric = with_race_baseline(rubric, race_of(own).baseline)
-    elif state and own and given.puzzle:
-        rubric = parse_rubric(text_of(own), RUBRIC, given.puzzle, state.folder.path, must_load=False)
+    elif state and own and (given.puzzle or given.dialect):
+        puzzle, code = (given.puzzle, "") if given.puzzle else (own.puzzle.name, own.puzzle.text)
+        rubric = parse_rubric(
+            text_of(own), RUBRIC, puzzle, state.folder.path, False, code, own.files, dialect=given.dialect
+        )
     else:
-        rubric = own or read_rubric(None, given.puzzle, must_load=False)
+        rubric = own or read_rubric(None, given.puzzle, must_load=False, dialect=given.dialect)
     rubric = make_plan(rubric.with_fields_of(given.fields_path), given.rules, given.trials, given.seed).rubric
+    # A teacher's own parts each keep their dialect.
+    rubric = rubric._replace(dialect=None) if rubric.has_own_parts else rubric
     return rubric._replace(puzzle=PuzzleChoice(rubric.puzzle.name, rubric.puzzle.text)), stated
 
 

@@ -5,11 +5,11 @@ from functools import lru_cache, wraps
 from typing import Any, NamedTuple, Protocol
 
 from asm.diagnostics import Remark
-from asm.dialect import Control
+from asm.dialect import Dialect
+from asm.dialects import dialect_named
 from asm.flow.notes import notes_on_source
 from asm.interrupts import Interrupt
-from asm.misasim.assembler import Assembly
-from asm.program import Program
+from asm.program import Assembly, Program
 from backend.referee import ORIGINAL
 from harness.languages.assembly.linking import staged
 from harness.languages.assembly.puzzle import Call, Puzzle, blaming, calls_of
@@ -47,6 +47,10 @@ class Attempt(NamedTuple):
         return self._replace(settings=self.settings._replace(keep=keep))
 
     @property
+    def dialect(self) -> Dialect:
+        return dialect_named(self.puzzle.staging.dialect)
+
+    @property
     def memory_bytes(self) -> int:
         return self.settings.limits.data_kib << 10
 
@@ -74,10 +78,18 @@ def _server(puzzle: Puzzle, name: str, call: Call) -> Callable[..., Any]:
     return method if call.is_quick else counted
 
 
+def puzzle_calls(program: Program) -> dict[int, int]:
+    """The number of each swi, by its line. A system call's is negative."""
+    return {
+        each.line: each.value
+        for each in program.instructions
+        if each.interrupt is not None and not (program.dialect.is_standard and each.value < 0)
+    }
+
+
 def unserved_calls(program: Program, interrupts: Collection[int]) -> dict[int, int]:
     """The number of each swi that the puzzle lacks, by its line."""
-    calls = (each for each in program.instructions if each.control is Control.INTERRUPT)
-    return {each.line: each.value for each in calls if each.value not in interrupts}
+    return {line: number for line, number in puzzle_calls(program).items() if number not in interrupts}
 
 
 def diagnostic_of(remark: Remark) -> Diagnostic:

@@ -4,17 +4,17 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from asm.diagnostics import MOST_ERRORS, NearMisses, Remark, Token
-from asm.dialect import Control, signed
+from asm.dialect import Control, Dialect, signed
+from asm.dialects import dialect_named
 from asm.flow.blocks import registers_written
-from asm.misasim.assembler import Assembly, assemble
-from asm.misasim.dialect import MISASIM
-from asm.program import DataLabels, Program
-from harness.languages.assembly.staging import MEMORY, Staging
+from asm.misasim.assembler import assemble
+from asm.program import Assembly, DataLabels, Program, place_of
+from harness.languages.assembly.staging import MEMORY, PSEUDO, Staging
 from harness.support.errors import GraderError
 
-DIALECT = MISASIM
 _WHOLE_FILE = Token("", 1, 1)
 _NAME = re.compile(r"(?<![\w$.])\w+")
+_INCLUDE = re.compile(r'^[^#"\n]*\.include\s+"([^"\n]+)"', re.MULTILINE | re.IGNORECASE)
 # A saved register starts with this plus its number, which no function arrives at by chance.
 _CALLERS_VALUE = 0x5A7ED000
 
@@ -26,14 +26,27 @@ def staged(source: str, staging: Staging, strict: bool, most_instructions: int, 
     files = _Files(source, staging)
     given = {files.label(name): tuple(map(signed, words)) for name, words in staging.given}
     room = {files.label(name): count for name, count in staging.results}
-    program, remarks = assemble(files.text, strict, most_instructions, memory_bytes, given=given, room=room)
-    remarks = files.for_the_student(remarks)
+    if files.dialect.is_standard:
+        from asm.standard import assembler
+
+        assembly = assembler.assemble(
+            files.sources,
+            files.dialect,
+            includes=files.includes,
+            max_instructions=most_instructions,
+            given=given,
+            room=room,
+        )
+    else:
+        assembly = assemble(files.text, strict, most_instructions, memory_bytes, given=given, room=room)
+    program, remarks = assembly.program, files.for_the_student(assembly)
     if program is None:
         return Assembly(None, remarks)
     errors = [*_banned_uses(program, staging.bans, files.own_lines), *_missing_labels(program, staging, files)]
     if not errors:
         program = _started(program, staging, files)
-        if program.data_end > memory_bytes:
+        dialect = program.dialect
+        if program.data_end > (dialect.data_bottom + dialect.data_bytes if dialect.is_standard else memory_bytes):
             errors = [Remark("error", _WHOLE_FILE, "the data leaves no room in memory for the arguments")]
     if errors:
         return Assembly(None, sorted([*remarks, *errors[:MOST_ERRORS]], key=lambda remark: remark.at.line))
@@ -44,8 +57,8 @@ def staged(source: str, staging: Staging, strict: bool, most_instructions: int, 
     return Assembly(program._replace(data_labels=program.data_labels | aliases), remarks)
 
 
-def _labels_in(lines: Iterable[str]) -> set[str]:
-    return {label.text for statement in DIALECT.syntax.parse(lines) for label in statement.labels}
+def _labels_in(lines: Iterable[str], dialect: Dialect) -> set[str]:
+    return {label.text for statement in dialect.syntax.parse(lines) for label in statement.labels}
 
 
 class _Files:
@@ -56,11 +69,17 @@ class _Files:
         self.own_lines = len(lines)
         self._places: list[str] = []
         staff: list[str] = []
-        for name, text in staging.staff_files:
-            added = [DIALECT.idioms["code"], *text.split("\n")]
+        self.dialect = dialect = dialect_named(staging.dialect)
+        # A staff file that is included is built there, and not a second time.
+        texts = [source, *dict(staging.staff_files).values()] if dialect.is_standard and staging.staff_files else []
+        included = {name for text in texts for name in _INCLUDE.findall(text)}
+        self.includes = {name: text for name, text in staging.staff_files if name in included}
+        linked = [(name, text.split("\n")) for name, text in staging.staff_files if name not in included]
+        for name, theirs_lines in linked:
+            added = [dialect.idioms["code"], *theirs_lines]
             self._places += [f"{name}, line {number}" for number in range(len(added))]
             staff += added
-        own, theirs = _labels_in(lines if staff else ()), _labels_in(staff)
+        own, theirs = _labels_in(lines if staff else (), dialect), _labels_in(staff, dialect)
         taken = own | theirs
         self.renamed: dict[str, str] = {}
         for name in sorted(own & theirs):
@@ -71,27 +90,34 @@ class _Files:
             self.renamed[name] = new
         self.staff_labels = set(map(self.label, theirs))
         self.main = next((self.label(name) for name in sorted(theirs) if name.lower() == "main"), "")
-        self.text = "\n".join([*lines, *map(self._with_new_labels, staff)])
+        self.sources = [("", source), *((name, "\n".join(map(self._with_new_labels, each))) for name, each in linked)]
+        self.text = f"\n{dialect.idioms['code']}\n".join(text for _, text in self.sources)
         self.arguments = range(0)
 
     def label(self, name: str) -> str:
         return self.renamed.get(name, name)
 
     def _with_new_labels(self, line: str) -> str:
-        for labels, _, operands in DIALECT.syntax.parse([line]):
-            for token in reversed([*labels, *operands]):
+        for labels, _, operands in self.dialect.syntax.parse([line]):
+            for token in reversed([*labels, *(each for each in operands if not each.text.startswith(("'", '"')))]):
                 text = _NAME.sub(lambda found: self.label(found[0]), token.text)
                 line = line[: token.column - 1] + text + line[token.column - 1 + len(token.text) :]
         return line
 
-    def for_the_student(self, remarks: list[Remark]) -> list[Remark]:
+    def for_the_student(self, assembly: Assembly) -> list[Remark]:
         """An error in a staff file is the student's only if it names a label that their file lacks."""
+        remarks = assembly.remarks
         own = [each for each in remarks if each.at.line <= self.own_lines]
         if any(each.kind == "error" for each in own):
             return own
         for remark in remarks:
             if remark.at.line > self.own_lines and remark.kind == "error":
-                place = self._places[remark.at.line - self.own_lines - 1]
+                name, number = place_of(remark.at.line, assembly.files)
+                place = f"{name}, line {number}" if name else self._places[remark.at.line - self.own_lines - 1]
+                if name in self.includes:
+                    # Where it was included may be the cause.
+                    own.append(Remark("error", _WHOLE_FILE, f"{place}: {remark.message}"))
+                    continue
                 if not remark.message.endswith("is not defined"):
                     raise GraderError(f"{place}: {remark.message}")
                 own.append(Remark("error", _WHOLE_FILE, f"the file has no label {remark.at.text}, which {place} uses"))
@@ -99,18 +125,28 @@ class _Files:
 
 
 def _banned_uses(program: Program, bans: Collection[str], last_line: int) -> Iterator[Remark]:
-    """The return through the link register is no use of it, since no program can end without one."""
+    """A ban is on what is written, not on what a pseudo-instruction stands for.
+
+    The return through the link register is no use of it, since no program can end without one.
+    """
     dialect, names = program.dialect, {ban.lower() for ban in bans}
     registers = {dialect.syntax.register(ban): ban for ban in bans}
+    seen: set[int] = set()
     for each in program.instructions if bans else ():
         is_return = each.control is Control.INDIRECT and each.sources == (dialect.link,)
         used = [*(() if is_return else each.sources), *registers_written(each, {})]
-        banned = [each.name] * (each.name in names) + [registers[number] for number in used if number in registers]
-        if banned and each.line <= last_line:
+        used = [number for number in used if not (each.pseudo and number in (0, dialect.assembler_register))]
+        written = each.pseudo or each.name
+        banned = [written] * (written in names)
+        if each.pseudo and PSEUDO in names:
+            banned.append(f"{'this form of ' * (written in dialect.operations)}{written}, a pseudo-instruction,")
+        is_by_name = bool(banned)
+        banned += [registers[number] for number in used if number in registers]
+        if banned and each.line <= last_line and each.line not in seen:
+            seen.add(each.line)
             _, opcode, operands = next(dialect.syntax.parse([program.lines[each.line - 1]]))
             named = (token for token in operands if registers.get(dialect.syntax.register(token.text) or -1))
-            at = opcode if each.name in names else next(named, opcode)
-            assert at is not None
+            at = (opcode if is_by_name else next(named, opcode)) or _WHOLE_FILE
             message = f"{banned[0]} is banned in this assignment"
             yield Remark("error", at._replace(line=each.line), message, "do the same without it")
 
@@ -130,10 +166,12 @@ def _missing_labels(program: Program, staging: Staging, files: _Files) -> Iterat
 def _started(program: Program, staging: Staging, files: _Files) -> Program:
     """Starts it at the function to call, or else at the staff's main, with a caller's values in the saved registers."""
     dialect, start = program.dialect, files.label(staging.call) or files.main
-    program = program._replace(entry=program.index_at(program.code_labels.get(start, -1)) or 0)
     if not start:
         return program
-    data, end, values = dict(program.data), program.data_end, []
+    program = program._replace(entry=program.index_at(program.code_labels.get(start, -1)) or 0)
+    if dialect.is_standard and not staging.call:
+        return program
+    data, end, values = dict(program.data), program.data_end + -program.data_end % 4, []
     for argument in staging.arguments:
         if isinstance(argument, int):
             values.append(signed(argument))
@@ -145,7 +183,8 @@ def _started(program: Program, staging: Staging, files: _Files) -> Program:
             # The gap makes a load past the end a fault.
             end += 4 * len(argument) + 4
     files.arguments = range(program.data_end, end)
-    saved = ((number, _CALLERS_VALUE + number) for number in dialect.saved_registers)
+    preset = {dialect.stack_pointer, *dict(dialect.first_registers)}
+    saved = ((number, _CALLERS_VALUE + number) for number in dialect.saved_registers if number not in preset)
     registers = (*zip(dialect.argument_registers, values, strict=False), *saved)
     return program._replace(data=data, data_end=end, first_registers=registers)
 

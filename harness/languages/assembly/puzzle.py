@@ -14,6 +14,7 @@ from harness.trials.faults import Fault, FaultKind
 
 if TYPE_CHECKING:
     from asm.machine.machine import Machine
+    from asm.standard.services import System
 
 PUZZLE_ERRORS = (Exception, SystemExit)
 _SEEDS_CHECKED = 4
@@ -89,6 +90,8 @@ class Puzzle:
     # The field as the trial names it.
     _field_key: object
     _machine: "Machine"
+    # What serves the system calls, in a dialect that has them.
+    _system: "System | None" = None
     _settings: Settings
     # The addresses given to `outline` so far.
     _outlined: list[int]
@@ -156,9 +159,10 @@ class Puzzle:
         if base % 4:
             self.refuse(f"The base address {base} is not a multiple of 4.", "Pass the address of a label.")
         if reserved < len(words):
+            reserving = f".space {4 * len(words)}" if program.dialect.is_standard else f".alloc {len(words)}"
             self.refuse(
                 f"The call fills {len(words):,} words from address {base}, where the data holds {reserved:,}.",
-                f"Reserve them with .alloc {len(words)}, and pass the address of that label.",
+                f"Reserve them with {reserving}, and pass the address of that label.",
             )
         self._machine.define(base, words, counted=storage)
         if protect:

@@ -15,7 +15,7 @@ from asm.machine.machine import Machine
 from asm.machine.monitors import StrayReturn, Watching
 from asm.misasim.tips.lost_returns import stray_return_cause, stray_return_tip
 from backend.referee import HANDOUT
-from harness.languages.assembly.attempt import Attempt, interrupts_of, unserved_calls
+from harness.languages.assembly.attempt import Attempt, interrupts_of, puzzle_calls, unserved_calls
 from harness.languages.assembly.puzzle import PUZZLE_ERRORS, NoSuchLabel, blaming, first_line_of, puzzle_failure
 from harness.model.fields import Field
 from harness.model.settings import Keep
@@ -23,6 +23,7 @@ from harness.trials.faults import Fault, FaultKind
 from harness.trials.played import Replay, Trial
 
 if TYPE_CHECKING:
+    from asm.standard.services import System
     from harness.trials.traces import DrawnGrid
 
 
@@ -52,16 +53,30 @@ class Run:
         # The machine holds the puzzle. With a strong reference back, its megabytes would wait for the cycle collector.
         self._attributes = {"_machine": weakref.proxy(self.machine), "_settings": attempt.settings, **vars(self.puzzle)}
         self._unserved = unserved_calls(program, self.machine.interrupts)
-        self._ignores_the_puzzle = self.machine.interrupts and not program.has(Control.INTERRUPT)
+        self._ignores_the_puzzle = self.machine.interrupts and not puzzle_calls(program)
         self._stray_tips: dict[int, str] = {}
+        self.system: System | None = None
+        # Gives the console more input than the case's.
+        self.more_input: Callable[[], bytes] | None = None
 
     def start(self, field: Field) -> None:
         self.machine.reset()
         # The machine calls the methods of this one object, so it is emptied for each trial instead of replaced.
         puzzle = self.puzzle
         puzzle.__dict__ = {**self._attributes, "_outlined": [], "_asked": set(), "_field_key": field}
+        if self.machine.program.dialect.is_standard:
+            self.system = puzzle._system = self._new_system()
+            self.machine.system = self.system.serve
         puzzle.field = puzzle._content(field)
         puzzle.start()
+
+    def _new_system(self) -> "System":
+        from asm.standard.console import Console, HeldFiles
+        from asm.standard.services import system_of
+
+        staging, most_output = self._loader.staging, self._settings.limits.output_kib << 10
+        console, files = Console(staging.stdin.encode(), self.more_input), HeldFiles(dict(staging.files))
+        return system_of(self.machine.program.dialect)(console, files, most_output, marks=True)
 
     def play(self, field: Field) -> Trial:
         machine, settings = self.machine, self._settings

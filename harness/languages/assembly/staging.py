@@ -22,3 +22,7 @@ class Staging(NamedTuple):
     shared_labels: tuple[str, ...] = ()
     # Whether cases will give it data and a start that this staging does not.
     has_cases: bool = False
+    dialect: str = "misasim"
+    # What its system calls can read: the console's input, and files by name.
+    stdin: str = ""
+    files: tuple[tuple[str, bytes], ...] = ()

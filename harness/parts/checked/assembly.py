@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from asm.diagnostics import NearMisses
+from asm.dialect import WORD_MASK, signed
+from asm.dialects import dialect_named
 from asm.machine.machine import Machine
 from asm.program import DataLabels
 from harness.languages.assembly.attempt import Attempt, diagnostic_of
-from harness.languages.assembly.linking import DIALECT
 from harness.languages.assembly.places import Register, Word
 from harness.languages.assembly.run import Run
 from harness.languages.assembly.staging import MEMORY, PSEUDO, Staging, Words
@@ -18,13 +20,17 @@ from harness.parts.played.puzzle_source import PLAIN, PuzzleSource
 from harness.support.text import decode
 from harness.trials.faults import Fault, FaultKind
 
+if TYPE_CHECKING:
+    from asm.standard.services import System
+
 # Finding a word's last store takes a search of the run.
 _MOST_WORDS_TRACED = 16
 
 
 def check_ban(name: str, dialect: str) -> None:
-    names = [*DIALECT.operations, MEMORY, PSEUDO]
-    if name.lower() not in names and DIALECT.syntax.register(name) is None:
+    known = dialect_named(dialect)
+    names = [*known.operations, *known.pseudo_instructions, MEMORY, PSEUDO]
+    if name.lower() not in names and known.syntax.register(name) is None:
         meant = NearMisses(names).meant_by(name)
         hint = f"; did you mean {meant}?" if meant else ""
         raise ValueError(f'{name[:40]} is no instruction or register of {dialect}, nor "{MEMORY}"{hint}')
@@ -49,15 +55,25 @@ def staging_of(job: Job, given: Input) -> Staging:
         given.call,
         tuple(each if isinstance(each, int) or each in labels else _words(each) for each in given.arguments),
         tuple(sorted({name for each in inputs for name in (*each.given, *each.read)})),
+        dialect=job.dialect,
+        stdin=given.stdin,
+        files=tuple(given.files.items()),
     )
 
 
-def outcome_of(machine: Machine, given: Input) -> Outcome:
-    """What a program that has returned leaves behind."""
-    if given.call:
-        result = machine.register(machine.program.dialect.result_register)
-        return Outcome(values=_read(machine, given.read), result=result)
-    return Outcome(values=_read(machine, given.read) if given.read else _changed(machine))
+def outcome_of(machine: Machine, given: Input, system: "System | None") -> Outcome:
+    """What a program that has ended leaves behind. A function that exits has no result."""
+    outcome = Outcome(values=_read(machine, given.read) if given.read or given.call else _changed(machine))
+    if given.call and not (system and system.has_exited):
+        outcome = outcome._replace(result=machine.register(machine.program.dialect.result_register))
+    if system is None:
+        return outcome
+    return outcome._replace(
+        stdout=system.console.printed.decode(errors="replace"),
+        stderr=system.console.errors.decode(errors="replace"),
+        exit=system.exit_status,
+        written={name: data for name in given.collect if (data := system.files.content(name)) is not None},
+    )
 
 
 def _read(machine: Machine, counts: Mapping[str, int | None]) -> dict[str, Value]:
@@ -66,27 +82,46 @@ def _read(machine: Machine, counts: Mapping[str, int | None]) -> dict[str, Value
         start = machine.program.data_labels[name]
         extent = labels.at(start)
         end = start + 4 * count if count is not None else extent.end if extent else start
-        words = [machine.word(address) for address in range(start, end, 4)]
+        words = [_word_at(machine, address) for address in range(start, end, 4)]
         while count is None and words and words[-1] is None:
             words.pop()
         values[name] = words
     return values
 
 
+def _word_at(machine: Machine, address: int) -> int | None:
+    """A label on bytes need not be aligned."""
+    low, shift = machine.word(address), 8 * (address % 4)
+    if low is None or not shift:
+        return low
+    return signed((low & WORD_MASK) >> shift | (machine.word(address + 4) or 0) << 32 - shift)
+
+
 def _changed(machine: Machine) -> dict[str, Value]:
     program = machine.program
+    blank = 0 if program.dialect.is_standard else None
     changed = (
         each.name
         for each in DataLabels(program).extents
-        if any(machine.word(address) != program.data.get(address) for address in range(each.start, each.end, 4))
+        if any(
+            machine.word(address) != program.data.get(address, blank) for address in range(each.start & ~3, each.end, 4)
+        )
     )
     return _read(machine, dict.fromkeys(changed))
 
 
-def unrestored_register(machine: Machine, given: Input) -> tuple[int, Fault] | None:
+def unrestored_register(machine: Machine, given: Input, system: "System | None") -> tuple[int, Fault] | None:
     """The first saved register that a called function has returned with another value in."""
-    for number, value in machine.program.first_registers if given.call else ():
-        if number in machine.program.dialect.saved_registers and machine.register(number) != value:
+    if not given.call or (system and system.has_exited):
+        return None
+    dialect = machine.program.dialect
+    first = dict((*dialect.first_registers, *machine.program.first_registers))
+    if dialect.is_standard and machine.register(dialect.stack_pointer) != dialect.stack_top:
+        message = f"The function returned with ${dialect.stack_pointer} changed."
+        tip = "Add back what it subtracted, on every path to the return."
+        return dialect.stack_pointer, Fault(FaultKind.REGISTER_NOT_RESTORED, message, tip)
+    for number, value in first.items():
+        if number in dialect.saved_registers and machine.register(number) != value:
             message = f"The function returned with ${number} changed, which its caller expects to find as it left it."
             tip = "Save it on the stack at the start, and load it again before the return."
             return number, Fault(FaultKind.REGISTER_NOT_RESTORED, message, tip)
@@ -96,6 +131,7 @@ def unrestored_register(machine: Machine, given: Input) -> tuple[int, Fault] | N
 class _Assembled(Program):
     def __init__(self, job: Job) -> None:
         self._job = job
+        self._system: System | None = None
         self._last_line = job.solver.source.count("\n") + 1
         self.diagnostics = list(map(diagnostic_of, self._attempt(Input()).assembly().remarks))
 
@@ -109,20 +145,29 @@ class _Assembled(Program):
         if program is None:
             error = next(each for each in remarks if each.kind == "error")
             return Outcome(fault=Fault(FaultKind.MISSING_LABEL, _sentence(error.message), _sentence(error.tip)))
-        stepper = Stepper(Run(attempt, rewindable=True), 0, with_picture=False)
+        run = Run(attempt, rewindable=True)
+        stepper, self._system = Stepper(run, 0, with_picture=False), run.system
         if stepper.trial.faults:
             fault = stepper.trial.faults[0]
             # A fault in a staff file has no line that the student could look at.
             return Outcome(fault=fault._replace(line=self._own(fault.line)))
         stepper.go_to(stepper.last_step)
-        if unrestored := unrestored_register(stepper.machine, given):
+        if unrestored := unrestored_register(stepper.machine, given, run.system):
             write = stepper.last_write(Register(unrestored[0]))
             fault = unrestored[1]
             message = program.dialect.syntax.with_names(fault.message, program.register_names())
             return Outcome(fault=fault._replace(message=message, line=self._own(write and write.line)))
-        outcome = outcome_of(stepper.machine, given)
+        outcome = outcome_of(stepper.machine, given, run.system)
         lines = {name: self._writing_line(stepper, name, len(outcome.values[name])) for name in given.read}
         return outcome._replace(value_lines={name: line for name, line in lines.items() if line})
+
+    def printing_line(self, given: Input, offset: int) -> int | None:
+        """For the case that ran last."""
+        if self._system is None:
+            return None
+        console = self._system.console
+        before = len(console.printed.decode(errors="surrogateescape")[:offset].encode(errors="surrogateescape"))
+        return self._own(next((line for end, line, _ in console.marks if end > before), None))
 
     def _writing_line(self, stepper: Stepper, label: str, count: int) -> int | None:
         """The line that last stored each of the label's words, if one line did."""

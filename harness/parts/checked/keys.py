@@ -5,6 +5,7 @@ import re
 from pathlib import PurePosixPath
 from typing import Any
 
+from asm.dialects import NAMES
 from harness.model.late import LateRule
 from harness.model.style import STYLE_TABLES
 from harness.model.tables import Allowed, keys_of, number, one_of, whole
@@ -76,7 +77,7 @@ PART_KEYS = {
     "starter": _PATH,
     "reference": _PATH,
     "puzzle": _PATH._replace(words=f"the name of a puzzle, or {_PATH.words}"),
-    "dialect": one_of("misasim"),
+    "dialect": one_of(*NAMES),
     "ban": _list_of('names in quotes, such as ["jal", "$29"]', _is_line),
 }
 CHECKED_KEYS = {

@@ -71,7 +71,7 @@ class Checked(CaseTerms):
     def for_building(self) -> PuzzleAssembly:
         files = tuple((name, decode(data, name)) for name, data in self.staff_files.items())
         puzzle = PuzzleSource(PLAIN, staging=Staging(files, self.ban, has_cases=True))
-        played = PuzzleAssembly(name=self.name, file=self.file, puzzle=puzzle)
+        played = PuzzleAssembly(name=self.name, file=self.file, puzzle=puzzle, dialect=self.dialect)
         return replace(played, table=played.table_type(**played.defaults() | {"simulator_fault": FAIL_TRIAL}))
 
     def view_type(self) -> Any:

@@ -40,10 +40,10 @@ class _CasePuzzle(Puzzle):
         if stop:
             return [stop]
         given = input_of(self.case)
-        if unrestored := unrestored_register(self._machine, given):
+        if unrestored := unrestored_register(self._machine, given, self._system):
             self._asked.add(unrestored[0])
             return [unrestored[1]]
-        check = verdict(self.kind, self.case, outcome_of(self._machine, given), lambda _: None)
+        check = verdict(self.kind, self.case, outcome_of(self._machine, given, self._system), lambda _: None)
         if check.kind == CaseFault.WRONG_RESULT:
             self._asked.add(self._machine.program.dialect.result_register)
         return [] if check.passed else [Fault(FaultKind.WRONG_ANSWER, check.message, check.tip)]
@@ -131,7 +131,9 @@ def with_case_opened(plan: Plan, solver: Solver, name: str = "") -> Plan:
     staging = staging_of(kind.job(solver, plan.settings, list(map(input_of, cases))), input_of(case))
     loader: Any = _CaseLoader(kind, case, staging)
     table = kind.for_building().table
-    opened = OpenedCase(name=kind.name, file=kind.file, keys=kind.keys, table=table, puzzle=loader, case=case)
+    opened = OpenedCase(
+        name=kind.name, file=kind.file, keys=kind.keys, dialect=kind.dialect, table=table, puzzle=loader, case=case
+    )
     # A case needs no seed, and a report would print the rubric's.
     rubric = plan.rubric.with_kind(opened)._replace(trials=1, seed=None)
     return plan._replace(rubric=rubric, given_fields=(name,))

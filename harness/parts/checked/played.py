@@ -10,16 +10,16 @@ from harness.parts.played.kind import PuzzleAssembly
 @dataclass(frozen=True, kw_only=True)
 class OwnPuzzle(PuzzleAssembly):
     ban: tuple[str, ...] = ()
-    dialect: str = "misasim"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "puzzle", self.puzzle._replace(staging=Staging(bans=self.ban)))
+        super().__post_init__()
 
     def recognises(self, source: str) -> bool:
         return False
 
     def starter_files(self) -> dict[str, str]:
-        starter = self.starter or self._facts.starter
+        starter = self.starter or self._puzzles_starter
         return {self.file: starter} if starter else {}
 
     def first_step(self, options: str) -> str:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from asm.misasim.dialect import MISASIM
+from asm.dialects import dialect_named
 from harness.model.kind import Assignment, Kind
 from harness.model.late import LateRule, late_rule
 from harness.model.parts import Solver
@@ -31,7 +31,6 @@ _TABLE = Allowed("a table, under its name in brackets", lambda value: type(value
 _TOP_KEYS = {
     "name": NAME,
     **{key: allowed for key, allowed in GENERAL_KEYS.items() if key != "puzzle"},
-    "dialect": PART_KEYS["dialect"],
     "late": _TABLE,
     "limits": _TABLE,
     "part": Allowed(
@@ -85,7 +84,7 @@ def own_rubric(document: Toml, read: Reader, distrust: str = "", played: Mapping
             late_rule({"zone": late.get("zone")}, {kind.name: kind.due} if kind.due else {})
     with _at("late", "due"):
         rule = late_rule(late, {kind.name: kind.due for kind in kinds if kind.due})
-    general: Toml = {**general_keys(document), "puzzle": PuzzleChoice(PLAIN)}
+    general: Toml = {**general_keys(document), "puzzle": PuzzleChoice(PLAIN), "dialect": None}
     return Rubric(Assignment(top.get("name", "Homework"), tuple(kinds)), limits, late=rule, **general)
 
 
@@ -132,7 +131,11 @@ class _PartReader:
     ) -> None:
         self.on_puzzle = on_puzzle
         # The part keeps a dialect that the rubric gives to all, so that its table is whole.
-        table = table if dialect == "misasim" else {"dialect": dialect, **table}
+        table = (
+            table
+            if dialect == "misasim" or language_of(str(table.get("file"))) != "mips"
+            else {"dialect": dialect, **table}
+        )
         self.table, self.path, self.read, self.distrust = table, path, read, distrust
         self.language = language_of(str(table.get("file"))) or ""
         self.is_played = self.language == "mips" and "puzzle" in table
@@ -280,7 +283,7 @@ class _PartReader:
         values["files"] = self.named_files(values.get("files", ()), "case", place, "files")
         case = Case(**values)
         if self.language == "mips":
-            _check_words(case, path)
+            _check_words(case, path, self.values["dialect"])
         is_judged = (
             "reference" in self.values
             or self.values.get("compare", "numbers" if "tolerance" in values else "lines") not in COMPARISONS
@@ -292,11 +295,14 @@ class _PartReader:
         return case
 
 
-def _check_words(case: Case, path: KeyPath) -> None:
-    for key in ("args", "stdin", "files", "stdout", "exit", "writes"):
+def _check_words(case: Case, path: KeyPath, name: str) -> None:
+    dialect = dialect_named(name)
+    if dialect.is_standard and case.args:
+        raise Mistake((*path, "args"), f"assembly for {name} has no args; use stdin, given or call")
+    for key in () if dialect.is_standard else ("args", "stdin", "files", "stdout", "exit", "writes"):
         if getattr(case, key):
-            raise Mistake((*path, key), f"assembly for misasim has no {key}; use given and expect, or call")
-    if len(case.arguments) > (most := len(MISASIM.argument_registers)):
+            raise Mistake((*path, key), f"assembly for {name} has no {key}; use given and expect, or call")
+    if len(case.arguments) > (most := len(dialect.argument_registers)):
         raise Mistake((*path, "arguments"), f"a function in assembly takes at most {most} arguments")
     for key, expected in (("expect", case.expect.values()), ("returns", [case.returns])):
         if any(isinstance(value, str) for value in expected):

@@ -35,7 +35,6 @@ class CaseTerms(Kind):
     # Paths among `files`.
     built_with: tuple[str, ...] = ()
     ban: tuple[str, ...] = ()
-    dialect: str = "misasim"
     # One of COMPARISONS, or the path of a checker among `files`.
     compare: str = "lines"
     tolerance: float = 1e-6

@@ -45,6 +45,10 @@ class PuzzleAssembly(Kind):
     trials_to_compare = 2000
     reruns: ClassVar[tuple[Rerun, ...]] = (under_original_rules("computes as MiSaSiM does"),)
 
+    def __post_init__(self) -> None:
+        if (staging := self.puzzle.staging).dialect != self.dialect:
+            object.__setattr__(self, "puzzle", self.puzzle._replace(staging=staging._replace(dialect=self.dialect)))
+
     @property
     def _facts(self) -> type[Puzzle]:
         """The puzzle's class, or the base class if it does not load, so that the part still has a file and a table."""
@@ -60,15 +64,20 @@ class PuzzleAssembly(Kind):
     def recognises(self, source: str) -> bool:
         return True
 
+    @property
+    def _puzzles_starter(self) -> str:
+        """Those of the bundled puzzles are in the default dialect."""
+        return self._facts.starter if self.puzzle.text or self.dialect == Kind.dialect else ""
+
     def starter_files(self) -> dict[str, str]:
-        return {self._shell: self._facts.starter} if self._facts.starter else {}
+        return {self._shell: self._puzzles_starter} if self._puzzles_starter else {}
 
     @property
     def _shell(self) -> str:
         return f"{PurePath(self.usual_file).stem}-shell.asm"
 
     def first_step(self, options: str) -> str:
-        start = f"Rename {self._shell} to" if self._facts.starter else "Write"
+        start = f"Rename {self._shell} to" if self._puzzles_starter else "Write"
         return f"{start} {self.usual_file}, and play a trial with: msweep run {self.usual_file}{options}"
 
     def table_text(self) -> str:
@@ -101,7 +110,7 @@ class PuzzleAssembly(Kind):
 
         attempt = Attempt(part.source, self.puzzle, plan.settings)
         program = attempt.assembly().program
-        may_differ = program is not None and may_compute_otherwise(program)
+        may_differ = program is not None and not program.dialect.is_standard and may_compute_otherwise(program)
         overwrites = FaultKind.OVERWRITE in part.failures_by_kind()
         if not (may_differ or overwrites):
             return
@@ -155,7 +164,12 @@ class PuzzleAssembly(Kind):
         return {call.number: (tuple(each.register for each in call.takes), call.gives) for call in calls}
 
     def depends_on(self) -> list[object]:
-        return [self.puzzle.text or self.puzzle.name]
+        return [self.puzzle.text or self.puzzle.name, *self._other_dialect]
+
+    @property
+    def _other_dialect(self) -> list[str]:
+        """Empty for the default, so that what was measured in it stays valid."""
+        return [self.dialect] * (self.dialect != Kind.dialect)
 
     def seconds_needed(self, limits: Limits, trials: int) -> float:
         return trials * limits.executed_instructions / _INSTRUCTIONS_A_SECOND
