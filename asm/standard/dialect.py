@@ -1,11 +1,33 @@
 """The dialects of MARS and SPIM: one language, with each tool's memory, start and end."""
 
 from asm.dialect import Dialect, Syntax
-from asm.misasim import syntax
+from asm.standard import syntax
+from asm.standard.forms import PSEUDO_INSTRUCTIONS
 from asm.standard.rows import LINK, OPERATIONS
 
 _MIB = 1 << 20
 _GLOBAL_POINTER = (28, 0x10008000)
+
+# The form and the help of each.
+DIRECTIVES = {
+    ".data": (".data", "What follows is data, from address 0x10010000 unless an address is given."),
+    ".text": (".text", "What follows is code. The program starts at main, or else at its first instruction."),
+    ".word": (".word N, ...", "Defines an aligned word for each number or label. N:Count repeats a value."),
+    ".half": (".half N, ...", "Defines an aligned half word for each number."),
+    ".byte": (".byte N, ...", "Defines a byte for each number or character."),
+    ".float": (".float X, ...", "Defines an aligned number in single precision for each value."),
+    ".double": (".double X, ...", "Defines an aligned number in double precision for each value."),
+    ".ascii": ('.ascii "text"', "Defines the bytes of a string, with nothing to end it."),
+    ".asciiz": ('.asciiz "text"', "Defines the bytes of a string, and a 0 to end it."),
+    ".space": (".space N", "Reserves N bytes, which start as 0. It does not align them."),
+    ".align": (".align N", "Moves to the next multiple of 2 to the N. With 0, data is unaligned until the next .data."),
+    ".globl": (".globl Label", "Lets the program's other files use the label."),
+    ".extern": (".extern Label N", "Reserves N bytes that all the program's files share."),
+    ".eqv": (".eqv NAME text", "From here on, NAME stands for the text."),
+    ".macro": (".macro name (%a, ...)", "Starts a macro. Each call gets a copy of its lines, with labels of its own."),
+    ".end_macro": (".end_macro", "Ends a macro."),
+    ".include": ('.include "file"', "Puts the lines of a file from the program's own folder here."),
+}
 
 MARS = Dialect(
     "mars",
@@ -13,7 +35,7 @@ MARS = Dialect(
         syntax.parse, syntax.without_comment, syntax.number, syntax.register, syntax.register_names, syntax.with_names
     ),
     OPERATIONS,
-    {},
+    DIRECTIVES,
     syntax.REGISTER_NAMES,
     stack_pointer=29,
     link=LINK,
@@ -43,6 +65,7 @@ MARS = Dialect(
         **{f"break in {name}": "division by zero" for name in ("div", "divu", "rem", "remu")},
         **{f"break in {name}": "the product does not fit in 32 bits" for name in ("mulo", "mulou")},
     },
+    pseudo_instructions=PSEUDO_INSTRUCTIONS,
     assembler_register=1,
     is_standard=True,
     data_bottom=0x10000000,
@@ -55,6 +78,7 @@ MARS = Dialect(
 
 SPIM = MARS._replace(
     name="spim",
+    syntax=MARS.syntax._replace(number=syntax.spim_number),
     text_start=0x00400024,
     heap_start=0x10020000,
     data_bytes=_MIB,
