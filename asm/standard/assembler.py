@@ -22,8 +22,9 @@ MAX_INSTRUCTIONS = 100_000
 
 _WHOLE_FILE = Token("", 1, 1)
 _SIZES = {".byte": 1, ".half": 2, ".word": 4, ".float": 4, ".double": 8, ".ascii": 1, ".asciiz": 1}
+_REALS = (".float", ".double")
 # These are for debuggers and linkers.
-_IGNORED = ".set .ent .end .aent .frame .mask .fmask .file .loc .option .verstamp .livereg .bgnb .endb .noalias .alias"
+_IGNORED = ".ent .end .aent .frame .mask .fmask .file .loc .option .verstamp .livereg .bgnb .endb .noalias .alias"
 
 
 def assemble(
@@ -93,7 +94,8 @@ class _Assembler:
         self._externs: list[tuple[Token, int]] = []
 
     def run(self) -> Program:
-        for self._file, lines in enumerate(self._files):
+        for file, lines in enumerate(self._files):
+            self._file = file
             self._lay_out_file(lines)
         for file, name in self._shared:
             self._labels.share(file, name)
@@ -147,13 +149,20 @@ class _Assembler:
                 self._assign(line.rest)
         for line in lines:
             self._line = line.number
+            # SPIM lets a variable be among the code. It goes in the data, since the code here holds no bytes.
+            is_variable = not self._in_data and bool(line.labels and line.rest) and line.rest[0].text == ".word"
+            if is_variable:
+                self._report.taken_by(SPIM_ONLY, line.rest[0], ".word in the code", "write .data before it")
+                self._switch(in_data=True)
             with self._report.statement(line.number):
                 self._lay_out(line)
+            if is_variable:
+                self._switch(in_data=False)
         with self._report.statement(self._line):
             self._data.bind_labels()
 
     def _assign(self, rest: list[Token]) -> None:
-        name, groups = rest[0], syntax.grouped(rest[2:])
+        name, groups = rest[0], _as_sum(syntax.grouped(rest[2:]))
         if not syntax.is_name(name.text) or len(groups) != 1:
             raise Mistake(rest[1], "= goes between a name and one number", "for example: SIZE = 40")
         self._report.taken_by(SPIM_ONLY, rest[1], "a constant that is defined with =", "write .eqv NAME value")
@@ -177,7 +186,10 @@ class _Assembler:
             if name != first.text:
                 self._report.taken_by(MARS_ONLY, first, "a directive in capitals", "write it in lower case")
             self._directive(first, name, syntax.grouped(line.rest[1:]))
-        elif name in FORMS and not (self._continued and len(line.rest) == 1 and name not in ("syscall", "nop")):
+        elif line.rest[1:] and line.rest[1].text in DIRECTIVES and syntax.is_name(first.text):
+            self._labels.define(self._file, first, is_code=False)
+            raise Mistake(first, f"the label {quoted(first)} has no colon", f"write {first.text}:")
+        elif name in FORMS:
             self._instruction(first, name, line.rest[1:])
         elif self._continued:
             self._report.taken_by(
@@ -193,7 +205,7 @@ class _Assembler:
         if self._in_data:
             self._switch(in_data=False)
             self._report.error(opcode, "an instruction cannot be in the data", "write .text before the code")
-        operands = [self._operands.read(group) for group in syntax.grouped(rest)]
+        operands = [self._operands.read(group, is_real=name in ("li.s", "li.d")) for group in syntax.grouped(rest)]
         form = form_of(opcode, operands, self._report)
         steps = expansion.steps(form, operands, {}, self._dialect.name)
         self._code.append(_Written(self._file, self._line, name, form, operands, steps))
@@ -212,10 +224,13 @@ class _Assembler:
         if name in (".text", ".data", ".rdata", ".sdata"):
             self._section(at, name, groups)
         elif name in (".globl", ".global"):
+            if name == ".global":
+                self._report.note(at, "MARS ignores .global, and SPIM refuses it", "write .globl")
             self._shared += [(self._file, self._name(group)) for group in groups]
         elif name in (".extern", ".comm", ".lcomm"):
             if len(groups) != 2:
                 raise Mistake(at, f"{name} takes a label and its size in bytes", f"for example: {name} total 4")
+            self._report.taken_by("" if name == ".extern" else SPIM_ONLY, at, name, "write .extern")
             self._externs.append((self._name(groups[0]), self._size(at, groups[1:])))
         elif name == ".align":
             self._align(at, self._size(at, groups))
@@ -231,6 +246,8 @@ class _Assembler:
             else:
                 self._data.bind_labels()
                 self._data.reserve(at, self._size(at, groups))
+        elif name == ".set":
+            self._report.may_use_at |= any(group[0].text == "noat" for group in groups)
         elif name == ".alloc":
             raise Mistake(at, ".alloc is MiSaSiM's", "write .space, with 4 bytes for each word")
         elif name not in _IGNORED.split():
@@ -274,7 +291,7 @@ class _Assembler:
         return operand.number
 
     def _size(self, directive: Token, groups: list[list[Token]]) -> int:
-        if len(groups) != 1:
+        if len(groups := _as_sum(groups)) != 1:
             at = groups[1][0] if groups else directive
             raise Mistake(at, f"{directive.text} takes one number", tips.stray(at))
         size = self._number(groups[0])
@@ -296,7 +313,7 @@ class _Assembler:
             if name in (".ascii", ".asciiz"):
                 self._data.add(directive, self._string(name, syntax.joined(group)), count)
             else:
-                self._value(name, self._operands.read(group), count)
+                self._value(name, self._operands.read(group, is_real=name in _REALS), count)
 
     def _string(self, name: str, at: Token) -> bytes:
         if not syntax.STRING.fullmatch(at.text):
@@ -307,13 +324,13 @@ class _Assembler:
         return data + b"\0" * (name == ".asciiz")
 
     def _value(self, name: str, operand: Operand, count: int | None) -> None:
-        at, size, is_real = operand.at, _SIZES[name], name in (".float", ".double")
+        at, size, is_real = operand.at, _SIZES[name], name in _REALS
         if not operand.fits("X" if is_real else "N"):
             tip = "for a fraction, write .float or .double" if operand.real is not None else ""
             raise Mistake(at, f"{name} cannot hold {quoted(at)}", tip)
         number = operand.number or 0
         if is_real:
-            if operand.real is None:
+            if at.text.lstrip("+-").isdigit():
                 self._report.taken_by(MARS_ONLY, at, f"{name} of a number with no point", "add .0")
             self._data.add(at, expansion.packed(number if operand.real is None else operand.real, name[1]), count)
             return
@@ -359,6 +376,13 @@ class _Assembler:
 
 def _is_assignment(line: Line) -> bool:
     return len(line.rest) > 1 and line.rest[1].text == "="
+
+
+def _as_sum(groups: list[list[Token]]) -> list[list[Token]]:
+    """Where only one number can go, `4 + 4` is a sum."""
+    if groups[1:] and all(group[0].text in syntax.SIGNS for group in groups[1:]):
+        return [[piece for group in groups for piece in group]]
+    return groups
 
 
 def _bytes_of(number: int, size: int) -> bytes:

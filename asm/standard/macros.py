@@ -27,6 +27,11 @@ class _Macro(NamedTuple):
     labels: set[str]
 
 
+def _size(pieces: list[Token]) -> int:
+    """A long string counts as many words."""
+    return sum(1 + len(piece.text) // 16 for piece in pieces) or 1
+
+
 class Reader:
     """Reads a program's files. Each has its own names and macros, which it shares with what it includes."""
 
@@ -60,11 +65,9 @@ class Reader:
         self._open.append(span)
         for number in span:
             line = syntax.pieces(self._sources.lines[number - 1], number)
-            for index, statement in enumerate(syntax.statements_in(line)):
-                if index:
-                    semicolon = next(piece for piece in line if piece.text == ";") if index == 1 else None
-                    if semicolon:
-                        self._report.taken_by(SPIM_ONLY, semicolon, "a semicolon", "a comment starts with #")
+            if semicolon := next((piece for piece in line if piece.text == ";"), None):
+                self._report.taken_by(SPIM_ONLY, semicolon, "a semicolon", "a comment starts with #")
+            for statement in syntax.statements_in(line):
                 if statement:
                     with self._report.statement(number):
                         self._take(statement, number)
@@ -83,7 +86,7 @@ class Reader:
             if (meaning := meanings.get(piece.text)) is None:
                 result.append(piece)
             else:
-                self._spend(len(meaning), piece)
+                self._spend(_size(meaning), piece)
                 result += [piece._replace(text=each.text) for each in meaning] if keep_place else meaning
         return result
 
@@ -170,13 +173,14 @@ class Reader:
             self._not_a_call(rest, number, len(arguments))
             return
         self._check_depth(macro, name, f"the macro {quoted(name)} calls itself")
-        self._spend(sum(map(len, macro.body)) + len(macro.body), name if name.line == number else Token("", number, 1))
+        self._spend(sum(map(_size, macro.body)), name if name.line == number else Token("", number, 1))
         own = {label: [name._replace(text=f"{label}_M{self._calls}")] for label in macro.labels}
         self._calls += 1
         self._open.append(macro)
+        meanings = dict(zip(macro.parameters, arguments, strict=True))
         for statement in macro.body:
             statement = self._replaced(statement, own, keep_place=True)
-            statement = self._replaced(statement, dict(zip(macro.parameters, arguments, strict=True)), keep_place=False)
+            statement = self._replaced(statement, meanings, keep_place=False)
             with self._report.statement(number):
                 self._take(statement, number)
         self._open.pop()

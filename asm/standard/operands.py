@@ -42,11 +42,20 @@ class Operand(NamedTuple):
         return word == "N" or (self.label is None and self.number in RANGES[word])
 
 
+def _product(first: int, times: str, second: int, at: Token) -> int:
+    if times == "/" and not second:
+        raise Mistake(at, f"{quoted(at)} divides by zero")
+    if max(abs(first), abs(second)) > WORD_MASK:
+        raise Mistake(at, f"{quoted(at)} does not fit in 32 bits")
+    return first * second if times == "*" else int(first / second)
+
+
 class Operands:
     def __init__(self, dialect: Dialect, report: Report, constants: Mapping[str, int]) -> None:
         self._number, self._report, self._constants = dialect.syntax.number, report, constants
 
-    def read(self, group: list[Token]) -> Operand:
+    def read(self, group: list[Token], is_real: bool = False) -> Operand:
+        """If `is_real`, a whole number is read as a real one, so it may be of any size."""
         at = syntax.joined(group)
         if len(group) == 1 and at.text in syntax.REGISTERS:
             return Operand(at, self._register(at))
@@ -55,10 +64,9 @@ class Operands:
             base, group = self._register(group[-2]), group[:-3]
             if base in FLOATS:
                 raise Mistake(at, "an address cannot be in a floating-point register")
-        last = group[-1].text if group else ""
-        if base is None and len(group) <= 1 + (group[0].text in syntax.SIGNS) and syntax.REAL.fullmatch(last):
-            if self._number(last) is None:
-                return Operand(at, real=float("".join(piece.text for piece in group)))
+        is_single = base is None and len(group) == 1 + (group[0].text in syntax.SIGNS)
+        if is_single and syntax.REAL.fullmatch(group[-1].text) and (is_real or not group[-1].text.isdigit()):
+            return Operand(at, real=float("".join(piece.text for piece in group)))
         number, label = self._sum(group, at)
         return Operand(at, number=number, label=label, base=base)
 
@@ -68,25 +76,34 @@ class Operands:
             raise Mistake(at, f"{quoted(at)} is not a register", tips.register(at))
         if at.text in syntax.SPIMS_REGISTERS:
             self._report.taken_by(SPIM_ONLY, at, at.text, f"write ${syntax.REGISTER_NAMES[number]}")
-        elif number == 1:
+        elif number == 1 and not self._report.may_use_at:
             self._report.taken_by(MARS_ONLY, at, "$at without .set noat", "pseudo-instructions overwrite $at")
         return number
 
     def _sum(self, group: list[Token], at: Token) -> tuple[int | None, Token | None]:
-        total, label, sign = None, None, 1
-        for piece in group:
-            if piece.text in syntax.SIGNS and piece is not group[-1]:
+        terms: list[int] = []
+        label, sign, times = None, 1, ""
+        for index, piece in enumerate(group, 1):
+            if piece.text in syntax.SIGNS and index < len(group):
                 sign = -sign if piece.text == "-" else sign
                 continue
-            if (value := self._value(piece)) is not None:
-                total = (total or 0) + sign * value
-            elif not syntax.is_name(piece.text):
+            if piece.text in syntax.TIMES and 1 < index < len(group):
+                if group[index - 2] is label or not terms:
+                    raise tips.label_in_arithmetic(at)
+                self._report.taken_by(NEITHER, piece, "a product or a quotient in an operand", "write the result")
+                times = piece.text
+                continue
+            value = self._value(piece)
+            if value is None and not syntax.is_name(piece.text):
                 raise tips.not_a_value(piece)
-            elif label or sign < 0:
-                raise Mistake(at, "only a number can be added to a label or taken from it")
-            else:
+            if value is None and not (label or times or sign < 0):
                 label = piece
-            sign = 1
+            elif value is None:
+                raise tips.label_in_arithmetic(at)
+            else:
+                terms.append(_product(terms.pop(), times, sign * value, at) if times else sign * value)
+            sign, times = 1, ""
+        total = sum(terms) if terms else None
         if total is not None and not -(1 << 31) <= total <= WORD_MASK:
             raise Mistake(at, f"{quoted(at)} does not fit in 32 bits")
         if label and total is not None and (group[0] is not label or group[1].text == "-"):

@@ -13,6 +13,7 @@ class Report:
     def __init__(self, tool: str, sources: Sources, most_errors: int | None) -> None:
         self.tool, self.sources = tool, sources
         self.remarks = Remarks(most_errors)
+        self.may_use_at = False
         # A macro's body is read once for each call.
         self._said: set[tuple[Token, str]] = set()
 
@@ -45,5 +46,5 @@ class Report:
             if (remark.at, remark.message) not in self._said and remark.at.line != line:
                 self._said.add((remark.at, remark.message))
                 call = self.sources.place(line, remark.at.line)
-                self.add(remark._replace(message=f"{remark.message} (in the macro called on {call})"))
+                self.add(remark._replace(message=f"in the macro called on {call}: {remark.message}"))
             self.add(remark)

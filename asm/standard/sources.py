@@ -39,7 +39,7 @@ class Sources:
         return f"line {number}" + (f" of {name}" if name != self.name_at(seen_from) else "")
 
     def included(self, at: Token) -> range:
-        """The line numbers of the file that a string names. It is looked for beside its includer, then in the folder."""
+        """The line numbers of the file that a string names: beside its includer, or else in the folder."""
         written = at.text[1:-1].replace("\\\\", "/").replace("\\", "/")
         beside = posixpath.join(posixpath.dirname(self.name_at(at.line)), written)
         names = [posixpath.normpath(beside), posixpath.normpath(written)]

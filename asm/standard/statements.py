@@ -33,13 +33,9 @@ def form_of(opcode: Token, operands: list[Operand], report: Report) -> Form:
 
 def _check(opcode: Token, name: str, form: Form, operands: dict[str, Operand], report: Report) -> None:
     if form.only:
-        size = (
-            " with a number this large"
-            if "N" in operands
-            and any(each.only != form.only for each in FORMS[name] if shown(name, each) == shown(name, form))
-            else ""
-        )
-        report.taken_by(form.only, opcode, shown(name, form) + size)
+        written = shown(name, form)
+        has_smaller = any(not each.only and shown(name, each) == written for each in FORMS[name])
+        report.taken_by(form.only, opcode, written + " unless N is from 0 to 65535" * has_smaller)
     number, address = operands.get("N"), operands.get("A")
     if number and number.label:
         report.taken_by(SPIM_ONLY, number.at, "a label as a number", "load its address with la")
@@ -47,9 +43,11 @@ def _check(opcode: Token, name: str, form: Form, operands: dict[str, Operand], r
         report.note(number.at, "this divides by zero, which gives no result", "SPIM refuses it, and MARS goes on")
     elif number and name in ("addi", "addiu", "andi", "ori", "xori"):
         report.taken_by(MARS_ONLY, number.at, f"a number beyond the 16 bits of {name}", "put it in a register with li")
-    if address and name != "la" and not address.label and address.base in (None, 0):
-        if (address.number or 0) & WORD_MASK >= tips.FIRST_DEVICE:
-            raise Mistake(address.at, tips.NO_DEVICES, tips.DEVICE_TIP)
+    is_device = (
+        address and not address.label and not address.base and (address.number or 0) & WORD_MASK >= tips.FIRST_DEVICE
+    )
+    if address and is_device and name != "la":
+        raise Mistake(address.at, tips.NO_DEVICES, tips.DEVICE_TIP)
     for word in "ds":
         if f"{word}+" in form.steps and operands[word].register == 31:
             raise Mistake(operands[word].at, f"{name} uses the next register too, and $ra is the last")

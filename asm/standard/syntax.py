@@ -23,7 +23,7 @@ REGISTERS = (
 NAME = re.compile(r"(?:[^\W\d]|[.$])[\w.$]*")
 STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 REAL = re.compile(r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
-SIGNS = ("+", "-")
+SIGNS, TIMES = ("+", "-"), ("*", "/")
 
 _CHARACTER = re.compile(r"'(?:[^\\]|\\[0-3][0-7]{2}|\\.)'")
 _INTEGER = re.compile(r"([-+]?)(?:0[xX]([0-9a-fA-F]{1,100})|([0-9]{1,100}))")
@@ -141,11 +141,13 @@ def grouped(rest: list[Token]) -> list[list[Token]]:
             takes_base = False
         else:
             index += 2 if text in SIGNS and texts[index + 1] != "," else 1
-            # Only a sum with a name in it is one operand: `1 -2` is two.
-            has_name = is_name(texts[index - 1])
-            while texts[index] in SIGNS and texts[index + 1] != "," and (has_name or is_name(texts[index + 1])):
+            # A sum is one operand only if it has a name or a product in it: `1 -2` is two.
+            is_sum = is_name(texts[index - 1])
+            while texts[index + 1] not in (",", *TIMES) and (
+                texts[index] in TIMES or (texts[index] in SIGNS and (is_sum or is_name(texts[index + 1])))
+            ):
                 index += 3 if texts[index + 1] in SIGNS and texts[index + 2] != "," else 2
-                has_name = True
+                is_sum = True
             groups.append(rest[start:index])
             takes_base = text not in REGISTERS
     return groups

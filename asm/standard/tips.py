@@ -51,7 +51,9 @@ def stray(at: Token) -> str:
         return "retype the dash as a plain minus sign"
     if at.text[0] == "%":
         return "a name with % is a parameter, and belongs in a macro that lists it"
-    return {"/": "a comment starts with #", "*": "operands have no products: write the result"}.get(at.text, "")
+    if at.text[0] == "\ufffd":
+        return "the line has a character that is not UTF-8: retype it"
+    return "a comment starts with #" if at.text[0] == "/" else ""
 
 
 def register(at: Token) -> str:
@@ -73,6 +75,10 @@ def not_a_value(at: Token) -> Mistake:
     if at.text == "'":
         return Mistake(at, "single quotes hold exactly one character", "a string goes in double quotes")
     return Mistake(at, f"{quoted(at)} is not a number or a label", stray(at))
+
+
+def label_in_arithmetic(at: Token) -> Mistake:
+    return Mistake(at, "only a number can be added to a label or taken from it", "a constant is defined with .eqv")
 
 
 def listed(forms: Sequence[str]) -> str:
