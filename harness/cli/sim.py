@@ -11,7 +11,7 @@ from asm.diagnostics import Remark
 from asm.dialects import NAMES, dialect_named
 from asm.machine.faults import Halt, out_of_steps
 from asm.machine.machine import Machine
-from asm.program import Program, place_of
+from asm.program import File, Program, place_of
 from asm.standard.console import Console, Folder
 from asm.standard.services import MOST_CALLS, system_of
 from harness.support.errors import InputError
@@ -70,7 +70,7 @@ def command(
 class _Source:
     """The lines of all the files, about which things are said on stderr."""
 
-    def __init__(self, lines: Sequence[str], files: Sequence[tuple[str, int]]) -> None:
+    def __init__(self, lines: Sequence[str], files: Sequence[File]) -> None:
         self._lines, self._files = lines, files
 
     def tell(self, remark: Remark) -> None:
@@ -101,7 +101,7 @@ def _assembled(files: Sequence[Path], name: str) -> tuple[Program | None, _Sourc
     if sources[1:]:
         raise InputError(f"a program for {name} is one file")
     program, remarks = assembler.assemble(sources[0][1])
-    return program, _Source(sources[0][1].split("\n"), [(sources[0][0], 1)]), remarks
+    return program, _Source(sources[0][1].split("\n"), [File(sources[0][0], 1)]), remarks
 
 
 def _run(machine: Machine, folder: Path, steps: int, calls: int, output: int) -> tuple[Halt, dict[int, str]]:

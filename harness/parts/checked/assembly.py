@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from asm.diagnostics import NearMisses
 from asm.dialect import WORD_MASK, signed
 from asm.dialects import dialect_named
+from asm.interrupts import Refusal
 from asm.machine.machine import Machine
 from asm.program import DataLabels
 from harness.languages.assembly.attempt import Attempt, diagnostic_of
@@ -63,7 +64,8 @@ def staging_of(job: Job, given: Input) -> Staging:
 
 def outcome_of(machine: Machine, given: Input, system: "System | None") -> Outcome:
     """What a program that has ended leaves behind. A function that exits has no result."""
-    outcome = Outcome(values=_read(machine, given.read) if given.read or given.call else _changed(machine))
+    values = _read(machine, given.read) if given.read or given.call else _changed(machine)
+    outcome = Outcome(values=values | {name: _text_at(machine, name) for name in given.texts})
     if given.call and not (system and system.has_exited):
         outcome = outcome._replace(result=machine.register(machine.program.dialect.result_register))
     if system is None:
@@ -87,6 +89,13 @@ def _read(machine: Machine, counts: Mapping[str, int | None]) -> dict[str, Value
             words.pop()
         values[name] = words
     return values
+
+
+def _text_at(machine: Machine, label: str) -> str | None:
+    try:
+        return machine.read_string(machine.program.data_labels[label]).decode(errors="replace")
+    except Refusal:
+        return None
 
 
 def _word_at(machine: Machine, address: int) -> int | None:
@@ -158,7 +167,11 @@ class _Assembled(Program):
             message = program.dialect.syntax.with_names(fault.message, program.register_names())
             return Outcome(fault=fault._replace(message=message, line=self._own(write and write.line)))
         outcome = outcome_of(stepper.machine, given, run.system)
-        lines = {name: self._writing_line(stepper, name, len(outcome.values[name])) for name in given.read}
+        lines = {
+            name: self._writing_line(stepper, name, len(outcome.values[name]))
+            for name in given.read
+            if name not in given.texts
+        }
         return outcome._replace(value_lines={name: line for name, line in lines.items() if line})
 
     def printing_line(self, given: Input, offset: int) -> int | None:

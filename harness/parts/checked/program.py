@@ -31,6 +31,8 @@ class Input(NamedTuple):
     read: Mapping[str, int | None] = {}
     # The files to read after the run.
     collect: tuple[str, ...] = ()
+    # Those of `read` that hold text, for a language with no types.
+    texts: tuple[str, ...] = ()
 
 
 def input_of(case: Case) -> Input:
@@ -39,7 +41,8 @@ def input_of(case: Case) -> Input:
         name: None if value is None else len(value) if isinstance(value, list) else 1
         for name, value in case.expect.items()
     }
-    return Input(case.args, case.stdin, files, case.given, case.call, case.arguments, read, tuple(case.writes))
+    texts = tuple(name for name, value in case.expect.items() if isinstance(value, str))
+    return Input(case.args, case.stdin, files, case.given, case.call, case.arguments, read, tuple(case.writes), texts)
 
 
 class Outcome(NamedTuple):

@@ -304,7 +304,10 @@ def _check_words(case: Case, path: KeyPath, name: str) -> None:
             raise Mistake((*path, key), f"assembly for {name} has no {key}; use given and expect, or call")
     if len(case.arguments) > (most := len(dialect.argument_registers)):
         raise Mistake((*path, "arguments"), f"a function in assembly takes at most {most} arguments")
-    for key, expected in (("expect", case.expect.values()), ("returns", [case.returns])):
+    for key, expected in (
+        ("expect", [] if dialect.is_standard else [*case.expect.values()]),
+        ("returns", [case.returns]),
+    ):
         if any(isinstance(value, str) for value in expected):
             raise Mistake((*path, key), f"{key} takes numbers in assembly, not text")
     values = {"given": case.given.values(), "expect": case.expect.values(), "arguments": case.arguments}

@@ -95,7 +95,7 @@ def _wrong_value(kind: CaseTerms, name: str, ours: Value, theirs: Value) -> str:
 
 
 def _are_alike(ours: Value, theirs: Value, kind: CaseTerms) -> bool:
-    if kind.languages[0] == "mips":
+    if kind.languages[0] == "mips" and not isinstance(ours, str):
         # A word that the reference left undefined may hold anything.
         return ours is None or (isinstance(ours, int) and isinstance(theirs, int) and (ours - theirs) % 2**32 == 0)
     if float in (type(ours), type(theirs)) and all(isinstance(each, int | float) for each in (ours, theirs)):

@@ -35,6 +35,7 @@ FULL = {
     "4-project": 30 + TWIN_ASM,
     "5-library": 60,
     "6-python": 20,
+    "7-mars": 20,
 }
 WRONG = {
     "1-globals": [
@@ -66,6 +67,11 @@ WRONG = {
         Wrong("runs.py", "groupby(numbers)", "groupby(sorted(numbers))", 5),
         Wrong("runs.py", "len(list(run))", "len(list(run)) + 0 * numbers[1]", 15),
         Wrong("runs.py", "def run_lengths", "def lengths", 0),
+    ],
+    "7-mars": [
+        Wrong("digits.asm", "li    $v0, 0", "li    $v0, 0\nli $s0, 0", 15),
+        Wrong("digits.asm", "beqz  $v0, done", "bltz  $v0, done", 5),
+        Wrong("digits.asm", "mfhi  $t1", "rem   $t1, $a0, $t0", 0),
     ],
 }
 each_example = pytest.mark.parametrize("example", sorted(path.parent.name for path in EXAMPLES.glob("*/rubric.toml")))
