@@ -22,6 +22,9 @@ _Reason = tuple[str, str]
 
 
 def notes_on_source(program: Program, interrupts: Mapping[int, Interrupt], memory_bytes: int) -> list[Remark]:
+    # These notes are on MiSaSiM's faults and values. Standard MIPS gets its own as it runs.
+    if program.dialect.is_standard:
+        return []
     certain_faults = CertainFaults(program, interrupts, memory_bytes)
     # Most programs have no note even on hopeful terms, and so need no graph.
     if not _notes_from(program, certain_faults, known_before_each(program, interrupts, hopeful=True)):

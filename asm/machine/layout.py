@@ -20,6 +20,9 @@ REPORT = 0x0C03_5000
 JUMP_TABLE = 0x0C13_7000
 COUNTERS = 0x0C23_B000
 WATCH = 0x0C33_D000
+# conventions.py says what these two hold.
+CONVENTIONS = 0x0C93_9000
+FRAMES = 0x0E03_3000
 # One page for answering ahead: a reply for each choice of operands, then a note of each call, the last first.
 REPLIES = 0x0C02_7000
 ANSWERED = REPLIES + 256

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from mmap import mmap
 from operator import ge, ne
 from struct import iter_unpack
+from typing import TYPE_CHECKING
 
 from asm.dialect import FLAGS, FLOATS, HI_LO, MEMORY_BYTES, WORD_MASK, signed
 from asm.flow.blocks import Block, is_defined, register_set
@@ -21,6 +22,9 @@ from asm.machine.memory import Memory
 from asm.machine.monitors import Sighting, StrayReturn, Watching
 from asm.machine.translator import Translator
 from asm.program import Program
+
+if TYPE_CHECKING:
+    from asm.machine.conventions import Breach
 
 # The line of a swi, its `serve`, and the operands' values.
 _Call = tuple[int, Callable[..., object], tuple[int, ...]]
@@ -57,7 +61,6 @@ class Machine:
         self._is_standard = program.dialect.is_standard
         self.memory_bytes = memory_bytes = layout.FOLDED_BYTES if self._is_standard else memory_bytes
         self.system: Callable[[Machine], None] = _no_system
-        self._faults = standard_faults if self._is_standard else faults
         self.exit_status = 0
         # Whether the last `advance` stopped at a system call that has no input yet.
         self.is_waiting = False
@@ -94,6 +97,8 @@ class Machine:
         )
         size = watch.record_bytes(program)
         self._record = memoryview(emulator.share(layout.WATCH, size))[:size] if watching else None
+        if translation.conventions:
+            translation.conventions.attach(emulator)
         emulator.trap(layout.TRAP, self._length << translation.operand_bits + 2, self._trap.callback())
         if self._is_standard:
             emulator.trap(layout.SYSTEM_TRAP, 4 * self._length, self._trap.system_callback())
@@ -103,6 +108,8 @@ class Machine:
         report = self._report
         self._memory.reset()
         self._trap.reset()
+        if self._translation.conventions:
+            self._translation.conventions.reset()
         if self._is_standard:
             self._zero_the_registers()
         if self._counters is not None:
@@ -131,6 +138,8 @@ class Machine:
         return self._halt
 
     def _run(self, instructions: int) -> Halt | None:
+        after_leaving = standard_faults.after_leaving if self._is_standard else faults.after_leaving
+        before_running = standard_faults.before_running if self._is_standard else faults.before_running
         report, translation, end = self._report, self._translation, self.executed + instructions
         resume, self._executed_at_no_budget = translation.resumes[self.index], end - translation.margin
         while True:
@@ -142,7 +151,7 @@ class Machine:
             where = report[layout.WHERE]
             if where < 0:
                 self.index = ~where
-                return self._faults.after_leaving(self, report[layout.TARGET])
+                return after_leaving(self, report[layout.TARGET])
             # At a mark, the guest reports the index plus the program's length.
             self.index = where % self._length
             if self.executed == end or where >= self._length:
@@ -151,7 +160,7 @@ class Machine:
                 if report[layout.RAISED]:
                     self._trap.raise_again()
                 if where not in translation.served or not self._serve():
-                    return self._faults.before_running(self)
+                    return before_running(self)
             except Refusal as refusal:
                 self._refusal = Halt(refusal.kind, self.line, refusal.message, refusal.tip)
                 return self._refusal
@@ -235,6 +244,10 @@ class Machine:
     def sightings(self) -> list[Sighting]:
         """For each instruction, the first time since `reset` that MiSaSiM 2.31 may have computed another value."""
         return [] if self._record is None else watch.sightings_in(self._record.cast("i"))
+
+    def breaches(self) -> "list[Breach]":
+        """Where the run since `reset` broke the conventions. Going back in a run spoils the answer."""
+        return list(self._translation.conventions.breaches()) if self._translation.conventions else []
 
     def register(self, number: int) -> int | None:
         """The signed value, or None if undefined. 32 is Hi and 33 is Lo, and then come FLOATS and FLAGS."""

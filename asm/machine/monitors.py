@@ -30,6 +30,8 @@ class Watching(enum.Flag):
     NOTHING = 0
     RETURNS = enum.auto()
     VALUES = enum.auto()
+    # Only for standard MIPS: see conventions.py.
+    CONVENTIONS = enum.auto()
 
 
 class StrayReturn(NamedTuple):

@@ -1,6 +1,7 @@
 """The real code for an instruction of standard MIPS, where it is not what operations.py writes."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from asm.dialect import FLOATS, Control
 from asm.interrupts import Interrupt
@@ -12,6 +13,9 @@ from asm.machine.monitors import Watch
 from asm.machine.operations import Escape, Operations
 from asm.program import Instruction, Program
 
+if TYPE_CHECKING:
+    from asm.machine.conventions import ConventionWatch
+
 # Each copy, and the branch on its last operand that skips it.
 _COPIES = {"mfc1": "", "mtc1": "", "mov": "", "movn": "beq", "movt": "beq", "movz": "bne", "movf": "bne"}
 _WORD_ACCESS = {"lwc1": "lw", "swc1": "sw", "sc": "sw"}
@@ -21,10 +25,16 @@ _INVALID_BIT = 16
 
 class StandardOperations(Operations):
     def __init__(
-        self, code: Code, registers: Registers, interrupts: Mapping[int, Interrupt], program: Program, watch: Watch
+        self,
+        code: Code,
+        registers: Registers,
+        interrupts: Mapping[int, Interrupt],
+        program: Program,
+        watch: Watch,
+        conventions: "ConventionWatch | None",
     ) -> None:
         super().__init__(code, registers, interrupts, layout.FOLDED_BYTES, (), watch)
-        self._dialect = program.dialect
+        self._dialect, self._conventions = program.dialect, conventions
         self._folding = Folding(program.dialect)
 
     def write(self, index: int, instruction: Instruction, escape: Escape, careful: bool) -> None:
@@ -171,8 +181,8 @@ class StandardOperations(Operations):
             code.immediate("andi", C, C, CLOSED)
             with code.unless("beq", C):
                 escape()
-            if notice := getattr(self._watch, "at_unwritten_load", None):
-                notice(index, instruction)
+            if self._conventions:
+                self._conventions.at_unwritten_load(index)
 
     def _test_bounds(self, escape: Escape) -> None:
         """Escapes on a bad address, or on one between the end of the data and the floor of the stack."""

@@ -13,7 +13,7 @@ A translation with probes is stopped often, so it tests the budget at every bloc
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from asm.dialect import Control
 from asm.flow.blocks import (
@@ -36,6 +36,9 @@ from asm.machine.probes import Probes, Readers
 from asm.machine.standard_operations import StandardOperations
 from asm.program import Program
 
+if TYPE_CHECKING:
+    from asm.machine.conventions import ConventionWatch
+
 # In a longer program a translated branch might not reach its target.
 _LONGEST_WITH_SHORT_BRANCHES = 400
 # A branch on a flag is one on its word.
@@ -57,6 +60,7 @@ class Translation(NamedTuple):
     # For each instruction, the real address at which a stopped run goes on. It is past the instruction's marks.
     resumes: list[int]
     readers: Readers | None
+    conventions: "ConventionWatch | None"
 
 
 class Translator:
@@ -89,10 +93,15 @@ class Translator:
             mentions += layout.system_registers(program.dialect)
         self._registers = Registers(self._code, mentions)
         self._watch = Watch(self._code, self._registers, program, watching)
+        self._conventions = None
+        if is_standard and Watching.CONVENTIONS in watching:
+            from asm.machine.conventions import ConventionWatch
+
+            self._conventions = ConventionWatch(self._code, self._registers, program, interrupts)
         self._probes = Probes(self._code, self._registers, program) if probing else None
         self._margin = LONGEST_BLOCK if probing else self._length
         self._operations = (
-            StandardOperations(self._code, self._registers, interrupts, program, self._watch)
+            StandardOperations(self._code, self._registers, interrupts, program, self._watch, self._conventions)
             if is_standard
             else Operations(self._code, self._registers, interrupts, memory_bytes, program.data, self._watch)
         )
@@ -106,6 +115,7 @@ class Translator:
         for index in range(self._length):
             self._careful_instruction(index)
         self._start_and_stop()
+        landings = self._conventions.write_landings(self._entry) if self._conventions else {}
         readers = self._probes.write_tests() if self._probes else None
         entries = [code.address(self._entry(index)) for index in range(self._length)]
         start, resume = code.address("start"), code.address("resume")
@@ -117,8 +127,19 @@ class Translator:
         }
         resumes = [code.address(("tested", index)) for index in range(self._length)] if self._probes else entries
         bits = self._operations.operand_bits
+        entries = [landings.get(index, entry) for index, entry in enumerate(entries)]
         return Translation(
-            code.to_bytes(), start, resume, entries, blocks, bits, served, self._margin, resumes, readers
+            code.to_bytes(),
+            start,
+            resume,
+            entries,
+            blocks,
+            bits,
+            served,
+            self._margin,
+            resumes,
+            readers,
+            self._conventions,
         )
 
     def _entry(self, index: int) -> Hashable:
@@ -143,6 +164,8 @@ class Translator:
             if self._may_leave_the_code(index):
                 hand_over()
                 return
+            if self._conventions:
+                self._conventions.before(index)
             if self._probes and instructions[index].control is Control.INTERRUPT:
                 self._probes.before_interrupt(refund=block.end - index)
             if not ends_block(instructions[index]):
@@ -201,6 +224,8 @@ class Translator:
             if instruction.control is Control.INTERRUPT:
                 self._probes.before_interrupt(refund=0)
         self._require(self._flow.needs[index], stop)
+        if self._conventions:
+            self._conventions.before(index)
         if not ends_block(instruction):
             self._operations.write(index, instruction, stop, careful=True)
         self._charge(1)
@@ -243,6 +268,8 @@ class Translator:
 
     def _at_call(self, index: int, target: int | None) -> None:
         self._watch.at_call(index, target)
+        if self._conventions:
+            self._conventions.at_call(index)
         if self._probes:
             self._probes.at_call(index, target)
 
@@ -267,6 +294,8 @@ class Translator:
             self._registers.put(instruction.destination, B)
         else:
             self._watch.at_return(index)
+            if self._conventions:
+                self._conventions.at_return(index)
             if self._probes:
                 self._probes.at_return()
         code.access("lw", A, layout.JUMP_TABLE, A, B)

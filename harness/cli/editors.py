@@ -12,28 +12,30 @@ from harness.support.text import one_line
 @options.rules
 @options.rubric
 @options.puzzle
+@options.dialect
 # Some editors add this to every server's command.
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)
-def lsp_command(rules: str | None, rubric_path: Path | None, puzzle: str | None) -> int:
+def lsp_command(rules: str | None, rubric_path: Path | None, puzzle: str | None, dialect: str | None) -> int:
     """Serve assembly to an editor, as a language server on stdin and stdout."""
     from harness.editor.language.checked_file import Choices
     from harness.editor.language.server import serve
     from harness.model.rubric import names_a_file
 
     puzzle = str(Path(puzzle).absolute()) if puzzle and names_a_file(puzzle) else puzzle
-    return serve(Choices(rules, rubric_path.absolute() if rubric_path else None, puzzle))
+    return serve(Choices(rules, rubric_path.absolute() if rubric_path else None, puzzle, dialect))
 
 
 @click.command("dap")
 @options.rules
-def dap_command(rules: str | None) -> None:
+@options.dialect
+def dap_command(rules: str | None, dialect: str | None) -> None:
     """Serve an editor's debugger for assembly.
 
     It speaks the Debug Adapter Protocol on stdin and stdout.
     """
     from harness.editor.debugger.session import serve
 
-    serve(rules)
+    serve(rules, dialect)
 
 
 @click.command("extension")

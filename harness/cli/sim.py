@@ -11,7 +11,9 @@ from asm.diagnostics import Remark
 from asm.dialects import NAMES, dialect_named
 from asm.machine.faults import Halt, out_of_steps
 from asm.machine.machine import Machine
+from asm.machine.monitors import Watching
 from asm.program import File, Program, place_of
+from asm.standard.breaches import notes_on_breaches
 from asm.standard.console import Console, Folder
 from asm.standard.services import MOST_CALLS, system_of
 from harness.support.errors import InputError
@@ -54,11 +56,15 @@ def command(
             source.tell(remark)
     if program is None:
         return NOT_BUILT
-    machine = Machine(program, {})
+    machine = Machine(
+        program, {}, watching=Watching.CONVENTIONS if program.dialect.is_standard and not quiet else Watching.NOTHING
+    )
     limits = (max_steps or _NO_LIMIT, max_calls or _NO_LIMIT, max_output << 10 or _NO_LIMIT)
     halt, notes = _run(machine, files[0].parent, *limits)
     for line, note in () if quiet else notes.items():
         source.say("note", line, note)
+    for remark in notes_on_breaches(program, machine.breaches()):
+        source.tell(remark)
     if halt.kind:
         syntax, names = program.dialect.syntax, program.register_names()
         source.say("fault", halt.line, syntax.with_names(halt.message, names), syntax.with_names(halt.tip, names))

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from asm.dialects import dialect_named
 from harness.assignments.registry import read_rubric
 from harness.intake.solvers import solver_from_text
 from harness.languages.assembly.puzzle import calls_of
@@ -19,18 +20,32 @@ def rubric_file_for(program: Path | None) -> Path | None:
     return next((folder / FILE_NAME for folder in folders if os.path.isfile(folder / FILE_NAME)), None)
 
 
-def rubric_for(program: Path | None, source: str = "", puzzle: str | None = None, named: Path | None = None) -> Rubric:
+def rubric_for(
+    program: Path | None,
+    source: str = "",
+    puzzle: str | None = None,
+    named: Path | None = None,
+    dialect: str | None = None,
+) -> Rubric:
     """`puzzle` and the rubric `named` are the user's own choice, so they may name code. A found rubric may not.
 
     With neither and no rubric, the interrupts in `source` choose the puzzle. Raises InputError and GraderError.
     """
     file = named or rubric_file_for(program)
-    rubric = read_rubric(file, puzzle or (None if file else _puzzle_called_by(source)), is_trusted=named is not None)
+    rubric = read_rubric(
+        file, puzzle or (None if file else _puzzle_called_by(source)), is_trusted=named is not None, dialect=dialect
+    )
     if not rubric.has_own_parts:
         return rubric
     # Of a teacher's own parts, only this file's is of use.
     solver = solver_from_text(program.name if program else "new.asm", source, rubric)
     return rubric.with_kinds([rubric.kind(solver.part)])
+
+
+def is_plain(rubric: Rubric, source: str) -> bool:
+    """Whether it is standard MIPS with nothing to grade it: no part of a teacher's own, and no call of a puzzle."""
+    is_standard = dialect_named(rubric.kind_in("mips").dialect).is_standard
+    return is_standard and not (rubric.has_own_parts or _CALL.search(source))
 
 
 def fixed_seed(rubric: Rubric) -> int:

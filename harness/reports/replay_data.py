@@ -33,7 +33,7 @@ def packed(view: TrialsView) -> str:
             "effects": list(map(_effect, code.effects)),
             "registerNames": MISASIM.registers,
             "ownNames": code.register_names,
-            "textStart": MISASIM.text_start,
+            "textStart": code.text_start,
             "labels": code.labels,
             "dataEnd": code.data_end,
         }

@@ -6,6 +6,7 @@ from functools import lru_cache
 from importlib import import_module
 from itertools import accumulate, islice
 
+from asm.dialects import dialect_named
 from harness.model import style
 from harness.model.kind import Kind
 from harness.model.parts import Part
@@ -39,15 +40,15 @@ def part_findings(kind: Kind, part: Part) -> tuple[Finding, ...]:
     if not part.source.strip():
         return ()
     starters = [text for name, text in kind.starter_files().items() if language_of(name) == part.language]
-    found = [*source_findings(part.source, part.language, starters), *kind.style_findings(part.source)]
-    found = list(_not_the_starters(found, part, kind.starter)) if kind.starter else found
+    found = [*source_findings(part.source, part.language, starters, kind.dialect), *kind.style_findings(part.source)]
+    found = list(_not_the_starters(found, part, kind)) if kind.starter else found
     return _in_order(each for each in found if each.item != HEADER or kind.expects_header(part.source))
 
 
-def _not_the_starters(findings: Iterable[Finding], part: Part, starter: str) -> Iterator[Finding]:
+def _not_the_starters(findings: Iterable[Finding], part: Part, kind: Kind) -> Iterator[Finding]:
     """Leaves out a fault that a teacher's starter has too, where most of the lines are the starter's."""
-    faults = _findings_of_starter(starter, part.language)
-    given, lines = {line.strip() for line in starter.split("\n")}, part.source.split("\n")
+    faults = _findings_of_starter(kind.starter, part.language, kind.dialect)
+    given, lines = {line.strip() for line in kind.starter.split("\n")}, part.source.split("\n")
     for each in findings:
         if each.item == HEADER:
             # A blank for the name is the student's to fill in.
@@ -60,14 +61,19 @@ def _not_the_starters(findings: Iterable[Finding], part: Part, starter: str) -> 
 
 
 @lru_cache
-def _findings_of_starter(starter: str, language: str) -> tuple[Finding, ...]:
-    return source_findings(starter, language)
+def _findings_of_starter(starter: str, language: str, dialect: str) -> tuple[Finding, ...]:
+    return source_findings(starter, language, dialect=dialect)
 
 
-def source_findings(source: str, language: str, starters: Iterable[str] = ()) -> tuple[Finding, ...]:
+def source_findings(
+    source: str, language: str, starters: Iterable[str] = (), dialect: str = "misasim"
+) -> tuple[Finding, ...]:
     """The findings on one source, which has LF line ends and need not build."""
     reader = import_module(f"harness.style.{language}")
-    outline: Outline = reader.outline_of(reader.lines_of(source))
+    lines = reader.lines_of(source)
+    outline: Outline = (
+        reader.outline_of(lines, dialect_named(dialect)) if language == "mips" else reader.outline_of(lines)
+    )
     return _in_order(all_findings(outline, [line for text in starters for line in reader.lines_of(text)]))
 
 

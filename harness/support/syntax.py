@@ -11,10 +11,12 @@ from harness.support.languages import C_COMMENT, C_LITERAL
 CODE, COMMENT, STRING = "code", "comment", "string"
 
 TRIPLE_QUOTED = "|".join(rf"{quotes}(?:\\.|[^\\])*?(?:{quotes}|\\?\Z)" for quotes in ('"""', "'''"))
+# A quote that is a character, as in '"', opens no string.
+ASSEMBLY_STRING = r"""(?<!['\\])"(?:\\[^\n]|[^"\\\n])*"?"""
 _PATTERNS = {
     "c": f"(?P<comment>{C_COMMENT})|{C_LITERAL}",
     "python": rf"(?P<comment>#[^\n]*)|{TRIPLE_QUOTED}|{C_LITERAL}",
-    "mips": rf"(?P<comment>{COMMENT_START}[^\n]*)",
+    "mips": rf"(?P<comment>{COMMENT_START}[^\n]*)|{ASSEMBLY_STRING}",
 }
 
 # The name of a CSS class, which is empty for plain text, and the text.

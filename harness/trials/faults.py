@@ -82,6 +82,7 @@ class FaultKind(Word):
     BAD_SYSTEM_CALL = "bad-system-call"
     BAD_INPUT = "bad-input"
     END_OF_INPUT = "end-of-input"
+    CONVENTION = "convention"
 
     CRASH = "crash"
     TIMEOUT = "timeout"
@@ -97,7 +98,12 @@ SIMULATOR_FAULTS = frozenset({
     FaultKind.STACK_OVERFLOW, FaultKind.BAD_SYSTEM_CALL, FaultKind.BAD_INPUT, FaultKind.END_OF_INPUT,
 })  # fmt: skip
 LIMIT_FAULTS = frozenset({FaultKind.STEP_LIMIT, FaultKind.TIMEOUT, FaultKind.MEMORY_LIMIT, FaultKind.OUTPUT_LIMIT})
-_FOUND_AT_THE_RETURN = (FaultKind.UNFINISHED, FaultKind.WRONG_ANSWER, FaultKind.REGISTER_NOT_RESTORED)
+_FOUND_AT_THE_RETURN = (
+    FaultKind.UNFINISHED,
+    FaultKind.WRONG_ANSWER,
+    FaultKind.REGISTER_NOT_RESTORED,
+    FaultKind.CONVENTION,
+)
 # A fault keeps only the innermost. A runaway recursion has hundreds of thousands.
 MOST_CALLERS = 50
 

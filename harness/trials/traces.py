@@ -107,6 +107,7 @@ class Code(NamedTuple):
     data_end: int
     # By number, as the program writes them.
     register_names: list[str]
+    text_start: int
 
 
 @dataclass

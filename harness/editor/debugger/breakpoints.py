@@ -46,8 +46,7 @@ def logged(stepper: Stepper, logpoints: Sequence[Logpoint], first: int) -> list[
 
     def collect() -> bool:
         """Whether there are too many to go on."""
-        here = (each for each in logpoints if stepper.next_instruction and each.at.line == stepper.line)
-        messages.extend(each.message(machine) for each in here if each.at.holds(machine))
+        messages.extend(each.message(machine) for each in logpoints if stepper.is_at(each.at))
         return len(messages) > _MOST_MESSAGES
 
     lines = [each.line for each in machine.program.instructions]
@@ -70,8 +69,8 @@ class _Wanted(NamedTuple):
 class Breakpoints:
     """A client may set those on lines before the launch, and in files that are not the program."""
 
-    def __init__(self, client: Client) -> None:
-        self._client = client
+    def __init__(self, client: Client, dialect: str | None = None) -> None:
+        self._client, self._dialect = client, dialect
         self._ids = count(1)
         self._early: dict[Path, list[_Wanted]] = {}
         self._launched: tuple[Path, Stepper] | None = None
@@ -91,7 +90,7 @@ class Breakpoints:
             return self._place(path, wanted)
         self._early[path] = wanted
         try:
-            program = program_at(path)
+            program = program_at(path, self._dialect)
         except (InputError, GraderError) as error:
             return _refused(wanted, str(error))
         return self._resolved(wanted, program)[0] if program else _refused(wanted, "The program does not build.")
@@ -112,8 +111,7 @@ class Breakpoints:
 
     def hit(self, stepper: Stepper) -> list[int]:
         """The ids of those that hold where the stepper stands."""
-        here = {key: each for key, each in self._set.items() if stepper.next_instruction and each.line == stepper.line}
-        return [key for key, each in here.items() if each.holds(stepper.machine)]
+        return [key for key, each in self._set.items() if stepper.is_at(each)]
 
     def _place(self, path: Path, wanted: list[_Wanted]) -> list[Json]:
         assert self._launched
@@ -128,7 +126,8 @@ class Breakpoints:
 
     def _resolved(self, wanted: list[_Wanted], program: Program) -> tuple[list[Json], dict[int, Breakpoint | Logpoint]]:
         """One on a comment or a lone label moves down to the next instruction."""
-        lines = [each.line for each in program.instructions]
+        end = program.files[1].first_line if program.files[1:] else len(program.lines) + 1
+        lines = sorted(each.line for each in program.instructions if each.line < end)
         answers: list[Json] = []
         resolved: dict[int, Breakpoint | Logpoint] = {}
         for each in wanted:

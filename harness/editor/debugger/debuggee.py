@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from asm.dialect import Control
 from harness.editor.debugger.breakpoints import Breakpoints
 from harness.languages.assembly.stepper import Reason, Stepper
 from harness.reports.clue_lines import leads
@@ -79,7 +80,7 @@ class Debuggee:
             return self.stop("exception", description=f"Fault: {faults[0].kind}", text=self.explanation(faults))
         if reason is Reason.BREAKPOINT:
             return self.stop("breakpoint", hitBreakpointIds=self._breakpoints.hit(self.stepper))
-        if reason is Reason.END:
+        if reason is Reason.END and not self.stepper.next_instruction:
             return self.stop("step", description="The program has returned")
         return self.stop({Reason.WATCHPOINT: "data breakpoint", Reason.START: "entry"}.get(reason, "step"))
 
@@ -93,6 +94,8 @@ class Debuggee:
         def frame(depth: int) -> tuple[str, int]:
             entry = instructions[calls[depth]].value if depth < len(calls) else first
             name = self._routines.get(entry, "start" if entry == first else f"routine at {entry}")
+            if depth < len(calls) and instructions[calls[depth]].control is Control.INDIRECT:
+                name = "routine called through a register"
             return name, instructions[calls[depth - 1]].line if depth else here
 
         return list(map(frame, range(machine.depth + 1)[start : start + count])), machine.depth + 1

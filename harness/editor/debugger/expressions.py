@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from asm.dialect import HI, LO, signed
+from asm.dialect import FLOATS, HI, LO, signed
 from asm.machine.machine import Machine
 from asm.misasim.dialect import MISASIM
 from asm.program import Program
@@ -208,6 +208,8 @@ class _Parser:
         if name == "pc":
             return Expression(lambda machine: machine.program.address_of(machine.index))
         for found in (self._program.dialect.syntax.register(token), _HI_AND_LO.get(name)):
+            if found in FLOATS:
+                raise InputError(f"{token} is a floating-point register, and an expression has only integers.")
             if found is not None:
                 return _at(Register(found))
         if token.startswith("$"):

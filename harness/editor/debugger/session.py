@@ -10,9 +10,12 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any, NamedTuple, NoReturn
 
+from asm.diagnostics import Remark, Token
+from asm.program import Assembly, place_of
 from harness.editor.debugger.breakpoints import Breakpoints, logged
+from harness.editor.debugger.console import END_OF_INPUT, Keyboard, Screen
 from harness.editor.debugger.debuggee import MOTIONS, Debuggee, Motion
-from harness.editor.debugger.launch import Launch, launched
+from harness.editor.debugger.launch import ConsoleLaunch, Launch, launched
 from harness.editor.debugger.panel import Panel
 from harness.editor.debugger.protocol import Client, Connection, Request, path_of
 from harness.editor.debugger.variables import Variables, places_named
@@ -26,6 +29,9 @@ from harness.support.text import printable
 
 _THREAD = 1
 _MOST_FRAMES = 1000
+_PAST_ANY_END = 1 << 62
+# As `msweep sim` has it.
+_FAULTED = 107
 # A motion that is quicker than this is never interrupted, so requests that are sent in a row are served in order.
 _PATIENCE = 0.2
 _CAPABILITIES = (
@@ -49,24 +55,39 @@ class _Interrupted(Exception):
 
 
 class _Debugged(NamedTuple):
-    launch: Launch
+    launch: Launch | ConsoleLaunch
     stepper: Stepper
     walk: Debuggee
     variables: Variables
-    panel: Panel
+    panel: Panel | None
+    screen: Screen
+
+    @property
+    def waiting_keyboard(self) -> Keyboard | None:
+        """The keyboard, if the run as it is played so far ends with a read from it."""
+        keyboard = self.launch.keyboard if isinstance(self.launch, ConsoleLaunch) else None
+        return keyboard if keyboard and keyboard.is_wanted else None
 
 
 class Session:
-    def __init__(self, connection: Connection, requests: SimpleQueue[Request | None], rules: str | None = None) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        requests: SimpleQueue[Request | None],
+        rules: str | None = None,
+        dialect: str | None = None,
+    ) -> None:
         self._connection, self._requests, self._rules = connection, requests, rules
-        self._client = Client()
-        self._breakpoints = Breakpoints(self._client)
+        self._client, self._dialect = Client(), dialect
+        self._breakpoints = Breakpoints(self._client, dialect)
         self._launched: _Debugged | None = None
         self._is_configured = False
         # What starts the program, once it is both launched and configured.
         self._beginning: Callable[[], Json | None] | None = None
         # The motion that has been asked for and has not ended. It returns why it stopped, or None at the end.
         self._motion: Callable[[], Json | None] | None = None
+        # The motion that goes on once a line has been typed.
+        self._after_input: Callable[[], Json | None] | None = None
         # Where a pause leaves it.
         self._reached = 0
         # The first step whose logpoints the motion prints. None if it is a jump, which prints none.
@@ -138,7 +159,7 @@ class Session:
         starts = (int(optional(arguments, name, True)) for name in ("linesStartAt1", "columnsStartAt1"))
         self._client = Client(next(starts), next(starts), optional(arguments, "pathFormat", "") == "uri")
         if not self._launched:
-            self._breakpoints = Breakpoints(self._client)
+            self._breakpoints = Breakpoints(self._client, self._dialect)
         self._tell("initialized")
         return dict.fromkeys(_CAPABILITIES, True)
 
@@ -146,7 +167,39 @@ class Session:
         if self._launched:
             raise InputError("a program has been launched already")
         only_runs, stops_on_entry = optional(arguments, "noDebug", False), optional(arguments, "stopOnEntry", False)
-        launch = launched(arguments, self._rules)
+        launch = launched(arguments, self._rules, self._dialect)
+        debugged = self._in_console(launch) if isinstance(launch, ConsoleLaunch) else self._on_a_field(launch)
+        self._launched, stepper = debugged, debugged.stepper
+        for each in self._breakpoints.attach(launch.path, stepper):
+            self._tell("breakpoint", reason="changed", breakpoint=each)
+        if only_runs:
+            self._motion = partial(stepper.go_to, _PAST_ANY_END)
+            return
+        if isinstance(launch, Launch):
+            self._print(f"{launch.view.facts(stepper.trial)[0]}\n", "console")
+        self._beginning = partial(debugged.walk.begin, stops_on_entry)
+
+    def _in_console(self, launch: ConsoleLaunch) -> _Debugged:
+        assembly = launch.attempt.assembly()
+        self._print_remarks(launch.path.name, assembly, assembly.remarks)
+        if not assembly.program:
+            first = next(each for each in assembly.remarks if each.kind == "error")
+            raise InputError(f"{launch.path.name} does not build. Line {first.at.line}: {first.message}")
+        stepper = launch.stepper()
+        walk = Debuggee(stepper, self._breakpoints, ())
+        debugged = _Debugged(launch, stepper, walk, Variables(stepper), None, Screen(stepper))
+        if debugged.waiting_keyboard:
+            stepper.forget_faults()
+        self._tell("msweep/console")
+        return debugged
+
+    def _print_remarks(self, file: str, assembly: Assembly, remarks: list[Remark]) -> None:
+        for each in remarks:
+            name, line = place_of(each.at.line, assembly.program.files if assembly.program else ())
+            tip = f"    tip: {each.tip}\n" if each.tip else ""
+            self._print(f"{name or file}:{line}: {each.kind}: {each.message}\n{tip}", "stderr")
+
+    def _on_a_field(self, launch: Launch) -> _Debugged:
         view = launch.view
         if view.part.grader_failure:
             raise GraderError(view.part.grader_failure)
@@ -158,14 +211,7 @@ class Session:
         stepper = launch.stepper()
         walk, panel = Debuggee(stepper, self._breakpoints, view.part.trials[0].faults), Panel(view, stepper)
         self._tell("msweep/page", **panel.page())
-        self._launched = _Debugged(launch, stepper, walk, Variables(stepper), panel)
-        for each in self._breakpoints.attach(launch.path, stepper):
-            self._tell("breakpoint", reason="changed", breakpoint=each)
-        if only_runs:
-            self._motion = lambda: None
-        else:
-            self._print(f"{view.facts(stepper.trial)[0]}\n", "console")
-            self._beginning = partial(walk.begin, stops_on_entry)
+        return _Debugged(launch, stepper, walk, Variables(stepper), panel, Screen(stepper))
 
     def _configuration_done(self, _: Any) -> None:
         self._is_configured = True
@@ -193,7 +239,7 @@ class Session:
     # Moving.
 
     def _move(self, motion: Motion, _: Any) -> None:
-        _, stepper, walk, _, _ = self._debugged
+        stepper, walk, self._after_input = self._debugged.stepper, self._debugged.walk, None
         self._motion, self._beginning, self._logs_from = partial(walk.move, motion), None, stepper.step + 1
         if motion is MOTIONS["stepOut"] and not stepper.machine.depth:
             self._print("No call is open, so there is none to step out of.\n", "important")
@@ -202,12 +248,16 @@ class Session:
     def _go_to(self, arguments: Any) -> None:
         """A step, or the next move on a square."""
         square = optional(arguments, "square", -1)
-        step = required(arguments, "step", int) if square < 0 else self._debugged.panel.step_of_move_on(square)
+        panel = self._debugged.panel
+        step = panel.step_of_move_on(square) if panel and square >= 0 else required(arguments, "step", int)
         if step is not None:
             self._motion, self._logs_from = partial(self._debugged.walk.jump, step), None
 
     def _pause(self, _: Any) -> None:
-        if self._motion:
+        if self._after_input:
+            self._after_input = None
+            self._stopped(self._debugged.walk.stop("pause"))
+        elif self._motion:
             self._motion = None
             self._debugged.stepper.go_to(self._reached)
             self._debugged.stepper.while_searching = lambda: None
@@ -215,7 +265,7 @@ class Session:
             self._stopped(self._debugged.walk.stop("pause"))
 
     def _terminate(self, _: Any) -> None:
-        self._motion = self._beginning = None
+        self._motion = self._beginning = self._after_input = None
         self._tell("terminated")
 
     def _go_on(self) -> None:
@@ -242,11 +292,36 @@ class Session:
             stepper.go_to(origin)
             self._debugged.walk.shown_faults = shown_faults
             return
-        self._motion = None
+        motion, self._motion = self._motion, None
         if stop:
             self._stopped(stop)
+        elif self._debugged.waiting_keyboard:
+            # A beginning would stop again at a breakpoint on this line.
+            is_beginning = isinstance(motion, partial) and motion.func == self._debugged.walk.begin
+            self._after_input = partial(self._debugged.walk.move, MOTIONS["continue"]) if is_beginning else motion
+            self._show_output()
+            self._print(f"\nWaiting for input. Type a line here, or {END_OF_INPUT} to end the input.\n", "console")
         else:
             self._finish()
+
+    def _type(self, keyboard: Keyboard, line: str) -> None:
+        stepper, step = self._debugged.stepper, self._debugged.stepper.step
+        keyboard.type(line)
+        stepper.play()
+        if keyboard.is_wanted:
+            stepper.forget_faults()
+        stepper.go_to(step)
+        self._motion, self._after_input = self._after_input, None
+        self._logs_from = None if self._logs_from is None else step + 1
+
+    def _show_output(self) -> None:
+        if text := self._debugged.screen.new_text():
+            self._print(text)
+
+    def _show_position(self) -> None:
+        self._show_output()
+        if panel := self._debugged.panel:
+            self._tell("msweep/position", **panel.position())
 
     def _log(self) -> None:
         if self._logs_from is None:
@@ -255,19 +330,33 @@ class Session:
             self._print("".join(f"{each}\n" for each in messages))
 
     def _stopped(self, stop: Json) -> None:
-        self._tell("msweep/position", **self._debugged.panel.position())
+        self._show_position()
         self._tell("stopped", **stop, threadId=_THREAD, allThreadsStopped=True)
 
     def _finish(self) -> None:
-        launch, stepper, _, _, panel = self._debugged
+        launch, stepper = self._debugged.launch, self._debugged.stepper
         stepper.go_to(stepper.last_step)
-        self._tell("msweep/position", **panel.position())
+        self._show_position()
+        if isinstance(launch, ConsoleLaunch):
+            self._finish_in_console(launch, stepper)
+            return
         self._print(run_text(launch.result))
         # A console shows the end of a long report, and the verdict is at its start.
         faults = stepper.trial.faults
         self._print(f"Failed: {faults[0].kind}.\n" if faults else "Solved.\n", "console")
         self._tell("msweep/reported")
         self._tell("exited", exitCode=launch.result.exit_status)
+        self._terminate({})
+
+    def _finish_in_console(self, launch: ConsoleLaunch, stepper: Stepper) -> None:
+        faults, system = stepper.trial.faults, stepper.run.system
+        assert system is not None
+        self._print(f"{system.console.errors.decode(errors='replace')}\n", "stderr")
+        stops = [Remark("fault", Token("", each.line or 1, 1), each.message, each.tip) for each in faults]
+        self._print_remarks(launch.path.name, launch.attempt.assembly(), stepper.run.notes + stops)
+        status = _FAULTED if faults else system.exit_status
+        self._print(f"The program ended with status {status}.\n", "console")
+        self._tell("exited", exitCode=status)
         self._terminate({})
 
     # Looking.
@@ -279,11 +368,12 @@ class Session:
         client, source = self._client, self._client.source(self._debugged.launch.path)
         # The lines of staff's files follow the student's, and are in no file that the editor has.
         last_line = self._debugged.launch.attempt.source.count("\n") + 1
+        elsewhere = "another file" if isinstance(self._debugged.launch, ConsoleLaunch) else "a staff file"
         return {
             "stackFrames": [
                 {"id": depth, "name": name, "source": source, "line": client.line(line), "column": client.first_column}
                 if line <= last_line
-                else {"id": depth, "name": f"{name}, in a staff file", "line": 0, "column": 0}
+                else {"id": depth, "name": f"{name}, in {elsewhere}", "line": 0, "column": 0}
                 for depth, (name, line) in enumerate(frames, start + 1)
             ],
             "totalFrames": total,
@@ -300,6 +390,10 @@ class Session:
         return {"variables": self._debugged.variables.children(reference, start, count, self._is_hex(arguments))}
 
     def _evaluate(self, arguments: Any) -> Json:
+        keyboard = self._debugged.waiting_keyboard
+        if keyboard and self._after_input and optional(arguments, "context", "") == "repl":
+            self._type(keyboard, required(arguments, "expression", str))
+            return {"result": "", "variablesReference": 0}
         return self._debugged.variables.evaluate(required(arguments, "expression", str), self._is_hex(arguments))
 
     def _toggle_hex(self, _: Any) -> None:
@@ -317,10 +411,10 @@ def _reason(error: Exception) -> str:
     return str(error) if isinstance(error, InputError | GraderError | OSError) else f"internal error: {error!r}"
 
 
-def serve(rules: str | None) -> NoReturn:
+def serve(rules: str | None, dialect: str | None = None) -> NoReturn:
     """On stdin and stdout, until the client disconnects or closes them."""
     connection, requests = Connection(*private_streams()), SimpleQueue[Request | None]()
-    worker = threading.Thread(target=_work, args=(Session(connection, requests, rules),), daemon=True)
+    worker = threading.Thread(target=_work, args=(Session(connection, requests, rules, dialect),), daemon=True)
     worker.start()
     with suppress(OSError, KeyboardInterrupt):
         farewell = None

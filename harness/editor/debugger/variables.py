@@ -1,14 +1,14 @@
 """Registers, memory and watches at the stepper's step, as the protocol's trees of variables."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from asm.dialect import HI_LO, WORD_MASK
+from asm.dialect import FLOATS, HI_LO, WORD_MASK
 from asm.machine.machine import Machine
-from asm.program import DataLabels, Program
+from asm.program import DataLabels, Instruction, Program
 from harness.editor.debugger.expressions import parse
 from harness.languages.assembly.places import Byte, Place, Word
 from harness.languages.assembly.stepper import Stepper
@@ -17,15 +17,19 @@ from harness.support.errors import InputError
 from harness.support.text import plural
 
 _PREVIEWED_WORDS, _MOST_WATCHED_WORDS, _LONGEST_PAGE = 8, 1024, 10_000
+_PREVIEWED_BYTES = 60
 _WITH_BASE = re.compile(r"(.*),\s*([xhd])\s*", re.DOTALL)
 _REGISTERS = (*(f"${number}" for number in range(HI_LO)), "Hi", "Lo")
 
 
 def _labelled_words(program: Program) -> dict[str, range]:
-    """The addresses from each data label up to the next."""
+    """The addresses from each data label up to the next: of bytes, if it starts or ends inside a word."""
     starts = sorted(set(program.data_labels.values()))
     ends = dict(pairwise([*starts, program.data_end]))
-    return {label: range(start, ends[start], 4) for label, start in program.data_labels.items()}
+    return {
+        label: range(start, ends[start], 1 if (start | ends[start]) % 4 else 4)
+        for label, start in program.data_labels.items()
+    }
 
 
 def places_named(text: str, program: Program) -> Sequence[Place]:
@@ -33,7 +37,7 @@ def places_named(text: str, program: Program) -> Sequence[Place]:
     if text in program.data_labels:
         if len(addresses := _labelled_words(program)[text]) > _MOST_WATCHED_WORDS:
             raise InputError(f"{text} has more than {_MOST_WATCHED_WORDS:,} words. Choose one of them.")
-        return list(map(Word, addresses))
+        return list(map(Word if addresses.step == 4 else Byte, addresses))
     if place := parse(text, program).place:
         return [place]
     raise InputError("Only a register, a data label or a word at a fixed address can have a data breakpoint.")
@@ -55,6 +59,9 @@ def _without_base(text: str, is_hex: bool) -> tuple[str, bool]:
 
 
 def _preview(machine: Machine, addresses: range, is_hex: bool) -> str:
+    if addresses.step == 1:
+        text = bytes(Byte(each).value(machine) or 0 for each in addresses[:_PREVIEWED_BYTES])
+        return repr(text)[1:] + "…" * (len(addresses) > len(text))
     first = [_shown(machine.word(each), is_hex) for each in addresses[:_PREVIEWED_WORDS]]
     return first[0] if len(addresses) == 1 else f"[{', '.join(first + ['…'] * (len(addresses) > len(first)))}]"
 
@@ -79,6 +86,8 @@ class Variables:
         self._expressions: dict[tuple[int, str], str] = {}
         self._labels = _labelled_words(self._program)
         self._uses_bytes = any(each.operation.width == 1 for each in self._program.instructions)
+        # Those that the program names, each with whether it is ever the first of a double.
+        self._floats = sorted({each for one in self._program.instructions for each in _floats_of(one)})
 
     def scopes(self) -> list[Json]:
         registers = self._reference("registers", lambda: _Rows(range(len(_REGISTERS)), self._register))
@@ -87,6 +96,9 @@ class Variables:
             {"name": "Memory", "variablesReference": self._reference("memory", self._memory)},
             {"name": "Stack", **self._paged("stack", self._stack, len(self._stack_addresses()))},
         ]
+        if self._floats:
+            reference = self._reference("floats", lambda: _Rows(self._floats, self._float))
+            scopes.insert(1, {"name": "Floating point", "variablesReference": reference})
         return [{**scope, "expensive": False} for scope in scopes]
 
     def children(self, reference: int, start: int, count: int, is_hex: bool) -> list[Json]:
@@ -110,6 +122,9 @@ class Variables:
         if text in self._labels:
             found = self._label(text, is_hex)
             return {**found, "result": found["value"]}
+        if (number := self._program.dialect.syntax.register(text) or 0) in FLOATS:
+            key = number - FLOATS[0], (number - FLOATS[0], True) in self._floats
+            return {"result": self._float(key, is_hex)["value"], "variablesReference": 0}
         return {"result": _shown(parse(text, self._program).value(self._machine), is_hex), "variablesReference": 0}
 
     def _reference(self, key: object, rows: Callable[[], _Rows]) -> int:
@@ -126,7 +141,16 @@ class Variables:
     def _register(self, number: int, is_hex: bool) -> Json:
         name = _REGISTERS[number]
         kind = f"${self._program.dialect.registers[number]}" if number < HI_LO else name
+        if self._program.dialect.is_standard:
+            name, kind = kind, name
         return _variable(name, _shown(self._machine.register(number), is_hex), name, kind)
+
+    def _float(self, key: tuple[int, bool], is_hex: bool) -> Json:
+        number, is_double = key
+        if is_double:
+            return _variable(f"$f{number} (double)", repr(self._machine.double(number)), "", "double")
+        value = _shown(self._machine.float_word(number), True) if is_hex else f"{self._machine.single(number):.9g}"
+        return _variable(f"$f{number}", value, "", "float")
 
     def _memory(self) -> _Rows:
         def row(label: str | None, is_hex: bool) -> Json:
@@ -146,25 +170,26 @@ class Variables:
     def _stack_addresses(self) -> range:
         pointer = self._machine.register(self._program.dialect.stack_pointer) or 0
         # A program may use the stack pointer for something else.
-        return (
-            range(pointer & ~3, self._program.dialect.stack_top, 4) if pointer >= self._program.data_end else range(0)
-        )
+        dialect = self._program.dialect
+        lowest = dialect.stack_top - dialect.stack_bytes if dialect.is_standard else self._program.data_end
+        return range(pointer & ~3, dialect.stack_top, 4) if pointer >= lowest else range(0)
 
     def _stack(self) -> _Rows:
         addresses = self._stack_addresses()
         pointer = self._machine.register(self._program.dialect.stack_pointer) or 0
-        return _Rows(
-            addresses,
-            lambda at, is_hex: self._word(
-                f"{at - pointer}(${self._program.dialect.stack_pointer})", f"*{at}", at, is_hex
-            ),
-        )
+        dialect = self._program.dialect
+        name = dialect.registers[dialect.stack_pointer] if dialect.is_standard else dialect.stack_pointer
+        return _Rows(addresses, lambda at, is_hex: self._word(f"{at - pointer}(${name})", f"*{at}", at, is_hex))
 
     def _numbered_word(self, address: int, is_hex: bool) -> Json:
         return self._word(str(address), f"*{address}", address, is_hex)
 
     def _label(self, label: str, is_hex: bool) -> Json:
         addresses = self._labels[label]
+        if addresses.step == 1:
+            kind = f"{plural(len(addresses), 'byte')} at {addresses.start}"
+            found = _variable(label, _preview(self._machine, addresses, is_hex), label, kind)
+            return found | self._paged(("label", label), partial(_Rows, addresses, self._byte), len(addresses))
         if len(addresses) == 1:
             return self._word(label, f"{label}[0]", addresses.start, is_hex)
 
@@ -187,6 +212,13 @@ class Variables:
     def _byte(self, address: int, is_hex: bool) -> Json:
         name, value = DataLabels(self._program).name_of(address) or str(address), Byte(address).value(self._machine)
         return _variable(name, _shown(value, is_hex, digits=2), f"byte({name})", f"byte at {address}")
+
+
+def _floats_of(instruction: Instruction) -> Iterator[tuple[int, bool]]:
+    letters = [letter for letter in instruction.operation.operands if letter in "smSTF"]
+    named = [*zip(instruction.sources, letters, strict=False)]
+    named.append((instruction.destination or 0, "T" if "E" in instruction.operation.operands else "S"))
+    return ((number - FLOATS[0], letter == "T") for number, letter in named if number in FLOATS)
 
 
 def _variable(name: str, value: str, expression: str, kind: str) -> Json:

@@ -51,14 +51,16 @@ def fixes(checked: Checked, params: types.CodeActionParams) -> list[types.CodeAc
 
 def _from_tip(checked: Checked, remark: Remark) -> Iterator[types.CodeAction]:
     document = checked.document
-    if remark.fixes:
+    if document.dialect.is_standard:
+        choices = [list(remark.fixes)] if remark.fixes else [[fix] for fix in _for_a_slip(document, remark)]
+    elif remark.fixes:
         whole = _fixed(checked)
         choices = [[fix for fix in remark.fixes if _is_safe(checked, fix, whole)]]
     else:
         choices = [[fix] for fix in _for_a_slip(document, remark)]
     for found in filter(None, choices):
         title = f"Write {'; '.join(found[0].code.splitlines())}" if found[0].code else "Delete this instruction"
-        rows = with_targets_kept(checked.source, found)
+        rows = None if document.dialect.is_standard else with_targets_kept(checked.source, found)
         edits = [_replacement(document, rows)] if rows else [_edit(document, fix) for fix in found]
         yield types.CodeAction(
             one_line(title) + (f", and fix {len(found) - 1:,} more like it" if found[1:] else ""),
@@ -74,9 +76,14 @@ def _for_a_slip(document: Document, remark: Remark) -> list[Fix]:
     at, statement = remark.at, document.statements.get(remark.at.line)
     if remark.kind != "error" or not statement or at in statement.labels:
         return []
-    opcodes = [*document.dialect.operations, *document.dialect.directives]
+    opcodes = [*document.dialect.operations, *document.dialect.pseudo_instructions, *document.dialect.directives]
     starts_statement = statement.operands and statement.operands[0].text.lower() in opcodes
-    if at == statement.opcode and starts_statement and is_label_name(at.text) and at.text.lower() not in opcodes:
+    if (
+        at == statement.opcode
+        and starts_statement
+        and is_label_name(at.text, document.dialect)
+        and at.text.lower() not in opcodes
+    ):
         return [Fix(at, f"{at.text}:")]
     names = NearMisses(opcodes if at == statement.opcode else definitions(document))
     meant = names.nearest(at.text)[:_MOST_GUESSES] if remark.tip == names.tip(at.text) else []
@@ -94,7 +101,7 @@ def _edit(document: Document, fix: Fix) -> types.TextEdit:
 def _fixed(checked: Checked) -> Fixed | None:
     """What `--fix` makes of the file. It is cached because the editor asks again at each move of the cursor."""
     attempt = checked.attempt
-    if not (attempt and 0 < len(checked.source) <= _LONGEST_REWRITTEN):
+    if checked.document.dialect.is_standard or not (attempt and 0 < len(checked.source) <= _LONGEST_REWRITTEN):
         return None
     is_strict, most = attempt.settings.rules == ORIGINAL, attempt.settings.limits.source_instructions
     surroundings = surroundings_of(attempt.puzzle)

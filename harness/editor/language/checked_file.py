@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from asm.misasim.assembler import Assembly, assemble
+from asm.dialects import dialect_named
+from asm.misasim.assembler import assemble
+from asm.program import Assembly, place_of
 from harness.editor.language.document import Document
-from harness.editor.workspace import rubric_for
+from harness.editor.workspace import is_plain, rubric_for
 from harness.languages.assembly.attempt import Attempt, build, diagnostic_of
 from harness.model.parts import Diagnostic
 from harness.model.rubric import Rubric, default_limits
@@ -32,6 +34,7 @@ class Choices(NamedTuple):
     rules: str | None = None
     rubric_path: Path | None = None
     puzzle: str | None = None
+    dialect: str | None = None
 
 
 class Checked:
@@ -48,11 +51,17 @@ class Checked:
         self.diagnostics: list[Diagnostic] = []
         # Why there can be no score, other than errors in the program.
         self.obstacle = ""
+        # Whether it is standard MIPS that nothing grades. It then has no rubric, and is only assembled.
+        self.is_plain = False
         try:
-            rubric = rubric_for(document.path, document.text[:_OPENING], choices.puzzle, choices.rubric_path)
-            self.rubric = rubric._replace(rules=choices.rules or rubric.rules)
+            opening = document.text[:_OPENING]
+            rubric = rubric_for(document.path, opening, choices.puzzle, choices.rubric_path, choices.dialect)
+            dialect, self.is_plain = rubric.kind_in("mips").dialect, is_plain(rubric, document.text)
+            self.rubric = None if self.is_plain else rubric._replace(rules=choices.rules or rubric.rules)
         except (InputError, GraderError) as error:
+            dialect = choices.dialect or document.dialect.name
             self._refuse(error)
+        self.document = document.in_dialect(dialect_named(dialect))
         try:
             self.source = self._source()
             if self.source:
@@ -74,9 +83,25 @@ class Checked:
         if self.attempt:
             self.assembly = self.attempt.assembly()
             self.diagnostics += build(self.attempt)[1]
+        elif self.document.dialect.is_standard:
+            self._build_with_includes()
         else:
             self.assembly = assemble(self.source)
             self.diagnostics += map(diagnostic_of, self.assembly.remarks)
+
+    def _build_with_includes(self) -> None:
+        """An error in an included file is shown at the top of this one."""
+        from asm.standard import assembler
+
+        path = self.document.path
+        built = assembler.assemble(self.source, self.document.dialect, folder=path.parent if path else None)
+        last_line = self.source.count("\n") + 1
+        self.assembly = Assembly(built.program, [each for each in built.remarks if each.at.line <= last_line])
+        self.diagnostics += map(diagnostic_of, self.assembly.remarks)
+        for each in built.remarks:
+            if each.at.line > last_line and each.kind == "error":
+                name, line = place_of(each.at.line, built.files)
+                self.diagnostics.append(Diagnostic("error", f"{name}, line {line}: {each.message}", tip=each.tip))
 
     @cached_property
     def attempt(self) -> Attempt | None:

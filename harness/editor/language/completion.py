@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from asm.dialect import HI_LO
+from asm.dialect import FLOATS, HI_LO
 from harness.editor.language.checked_file import Checked
 from harness.editor.language.hover import Help, interrupt_helps, opcode_help, register_help
 from harness.editor.language.labels import data_labels, definitions
@@ -50,9 +50,12 @@ def _offers(checked: Checked, before: str, typed: str) -> Iterator[_Offer]:
     _, opcode, operands = next(dialect.syntax.parse([f"{before}x"]))
     name = opcode.text.lower() if opcode else ""
     if not operands:
-        for each in (*dialect.operations, *dialect.directives):
+        for each in dict.fromkeys((*dialect.operations, *dialect.pseudo_instructions, *dialect.directives)):
             if found := opcode_help(dialect, each):
                 yield _Offer(each, _Kind.Keyword, found.code, found)
+        return
+    if dialect.is_standard and name != dialect.idioms["interrupt"]:
+        yield from _standard_operands(checked, name, typed)
         return
     row = dialect.operations.get(name)
     letter = row.operands[len(operands) - 1 :][:1] if row else "i" * (name == dialect.idioms["define"])
@@ -65,6 +68,18 @@ def _offers(checked: Checked, before: str, typed: str) -> Iterator[_Offer]:
             yield _Offer(str(number), _Kind.Function, interrupt.paragraphs[0].partition("\n")[0], interrupt)
     elif letter and not typed[:1].isdigit():
         yield from _labels(checked, wants_code=letter == "l")
+
+
+def _standard_operands(checked: Checked, name: str, typed: str) -> Iterator[_Offer]:
+    """A mnemonic has many forms there, so what has been typed chooses between registers and labels."""
+    dialect = checked.document.dialect
+    if not name.startswith(".") and typed[:1] in ("", "$"):
+        for number in (*range(HI_LO), *FLOATS):
+            found = register_help(dialect, number)
+            yield _Offer(found.code, _Kind.Variable, f"${number}" if number < HI_LO else "floating point", found)
+    if not (typed[:1].isdigit() or typed.startswith("$")):
+        row = dialect.operations.get(name)
+        yield from _labels(checked, wants_code=bool(row and "l" in row.operands))
 
 
 def _labels(checked: Checked, wants_code: bool) -> Iterator[_Offer]:

@@ -10,7 +10,7 @@ from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
 from asm.diagnostics import Token
-from asm.dialect import Statement
+from asm.dialect import Dialect, Statement
 from asm.misasim.dialect import MISASIM
 from harness.support.text import as_it_looks
 
@@ -21,13 +21,16 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 class Document:
     """Lines and columns count from 1, as in a Token. Only a Position counts from 0."""
 
-    def __init__(self, uri: str, version: int, text: str, codec: PositionCodec) -> None:
+    def __init__(self, uri: str, version: int, text: str, codec: PositionCodec, dialect: Dialect = MISASIM) -> None:
         self.uri = uri
         self.version = version
         self.text = text
-        self.dialect = MISASIM
+        self.dialect = dialect
         self._codec = codec
         self._starts: dict[int, range | list[int]] = {}
+
+    def in_dialect(self, dialect: Dialect) -> "Document":
+        return self if dialect is self.dialect else Document(self.uri, self.version, self.text, self._codec, dialect)
 
     @cached_property
     def path(self) -> Path | None:

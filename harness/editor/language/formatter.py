@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from asm.dialect import Statement
+from asm.dialect import Dialect, Statement
 from asm.misasim.dialect import MISASIM
-from asm.misasim.syntax import without_comment
 from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import Document
 
@@ -23,14 +22,19 @@ class _Row(NamedTuple):
     statement: str
 
 
-def _row(code: str, statement: Statement) -> _Row:
+def _row(dialect: Dialect, code: str, statement: Statement) -> _Row:
     """Operands that are not plainly an instruction's stay as typed: a table of words, or a half-typed line."""
     labels, opcode, operands = statement
     marks = " ".join(f"{label.text}:" for label in labels)
     if not opcode:
         return _Row(marks, "")
-    operation, rest = MISASIM.operations.get(opcode.text.lower()), code[opcode.column - 1 + len(opcode.text) :]
-    if not operation:
+    name, rest = opcode.text.lower(), code[opcode.column - 1 + len(opcode.text) :]
+    operation = dialect.operations.get(name)
+    if dialect.is_standard and (operation or name in dialect.pseudo_instructions) and rest[:1].isspace():
+        # Operands may have spaces inside them there, so only the space after each comma changes.
+        rest = rest if "'" in rest or '"' in rest else ", ".join(map(str.strip, rest.split(",")))
+        return _Row(marks, f"{opcode.text:{_OPCODE_WIDTH}} {rest.strip()}".rstrip())
+    if not operation or dialect.is_standard:
         return _Row(marks, f"{opcode.text} {rest.lstrip()}".rstrip() if rest[:1].isspace() else opcode.text + rest)
     if len(operands) == len(operation.operands) and all(_PLAIN_OPERAND.fullmatch(each.text) for each in operands):
         rest = ", ".join(each.text for each in operands)
@@ -52,9 +56,9 @@ def _joined(row: _Row, opcode_column: int) -> str:
 def _edits(document: Document) -> list[types.TextEdit]:
     """Each replaces a line up to its comment, so comments and line ends stay as they are."""
     lines = dict(enumerate(document.lines, 1))
-    codes = {line: without_comment(text) for line, text in lines.items()}
+    codes = {line: document.dialect.syntax.without_comment(text) for line, text in lines.items()}
     comments = {line: start for line, text in lines.items() if (start := text.find("#", len(codes[line]))) >= 0}
-    rows = {line: _row(codes[line], statement) for line, statement in document.statements.items()}
+    rows = {line: _row(document.dialect, codes[line], statement) for line, statement in document.statements.items()}
     opcode_column = _column([len(row.labels) for row in rows.values() if row.statement], _OPCODE_COLUMNS)
     joined = {line: _joined(row, opcode_column) for line, row in rows.items()}
     comment_column = _column([len(code) + 1 for line, code in joined.items() if line in comments], _COMMENT_COLUMNS)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from asm.diagnostics import Token
-from asm.dialect import WORD_MASK, Dialect
+from asm.dialect import FLOATS, WORD_MASK, Dialect
 from asm.program import DataLabels
+from asm.standard.conventions import FRAME_POINTER, TEMPORARIES
 from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import touches
 from harness.editor.language.labels import definitions, word_at
@@ -30,12 +31,32 @@ class Help(NamedTuple):
 
 
 def opcode_help(dialect: Dialect, name: str) -> Help | None:
+    if pseudo := dialect.pseudo_instructions.get(name) if name not in dialect.operations else None:
+        return Help(pseudo[0], [pseudo[1], "It is a pseudo-instruction."])
     if operation := dialect.operations.get(name):
         return Help(operation.form, [operation.help, "MiSaSiM does not accept it." if operation.is_extension else ""])
     return Help(found[0], [found[1]]) if (found := dialect.directives.get(name)) else None
 
 
+def _standard_register_help(dialect: Dialect, number: int) -> Help:
+    if number in FLOATS:
+        return Help(f"$f{number - FLOATS[0]}", ["A floating-point register. A double takes an even one and the next."])
+    roles = {
+        **dict.fromkeys(TEMPORARIES, "A temporary. A call is free to change it."),
+        **dict.fromkeys((*dialect.saved_registers, FRAME_POINTER), "A routine must leave it as it found it."),
+        **dict.fromkeys(dialect.argument_registers, "An argument. A call is free to change it."),
+        0: "Always 0. A write to it does nothing.",
+        dialect.assembler_register: "Pseudo-instructions overwrite it.",
+        dialect.result_register: "A routine's result, and the number of a system call's service.",
+        dialect.stack_pointer: "The stack pointer. A routine must leave it as it found it.",
+        dialect.link: f"The address to return to. {dialect.idioms['call']} overwrites it.",
+    }
+    return Help(f"${dialect.registers[number]}", [roles.get(number, ""), f"It is register {number}."])
+
+
 def register_help(dialect: Dialect, number: int) -> Help:
+    if dialect.is_standard:
+        return _standard_register_help(dialect, number)
     stack, top, call = dialect.stack_pointer, dialect.stack_top, dialect.idioms["call"]
     roles = {
         0: "Always 0. Writing to it is a fault.",
@@ -70,18 +91,24 @@ def _label_help(checked: Checked, label: Token) -> Help:
         return Help(f"{name}:", [f"Defined on line {label.line}. It has an address once the file builds."])
     if name in program.code_labels:
         what, address = "Code", program.code_labels[name]
-    else:
+    elif name in program.data_labels:
         address = program.data_labels[name]
-        extent = DataLabels(program).at(address)
-        what = f"{plural((extent.end - address) // 4 if extent else 0, 'word')} of data"
+        size = extent.end - address if (extent := DataLabels(program).at(address)) else 0
+        what = f"{plural(size, 'byte') if program.dialect.is_standard else plural(size // 4, 'word')} of data"
+    else:
+        return Help(f"{name}:", [f"Defined on line {label.line}, in a macro."])
     return Help(f"{name}:", [f"{what} at address {address} (0x{address:X}), defined on line {label.line}."])
 
 
 def _instruction_help(checked: Checked, opcode: Token) -> Help | None:
     found, program = opcode_help(checked.document.dialect, opcode.text.lower()), checked.assembly.program
-    for index, instruction in enumerate(program.instructions if program else ()):
-        if found and instruction.line == opcode.line:
-            found.paragraphs.append(f"This one is at address {checked.document.dialect.address_of(index)}.")
+    here = {
+        index: each for index, each in enumerate(program.instructions if program else ()) if each.line == opcode.line
+    }
+    if found and here:
+        found.paragraphs.append(f"This one is at address {checked.document.dialect.address_of(min(here))}.")
+        if any(each.pseudo for each in here.values()):
+            found.paragraphs.append(f"It is built as {', '.join(each.name for each in here.values())}.")
     return found
 
 

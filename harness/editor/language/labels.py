@@ -8,14 +8,20 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from asm.diagnostics import Token, quoted
+from asm.dialect import Dialect
 from asm.misasim import syntax
 from harness.editor.language.checked_file import Checked
 from harness.editor.language.document import Document, touches
+from harness.support.syntax import ASSEMBLY_STRING
 
-_WORD = re.compile(rf"{syntax.CHARACTER.pattern}|[\w$.]+")
+_WORD = re.compile(rf"{ASSEMBLY_STRING}|{syntax.CHARACTER.pattern}|[\w$.]+")
+_HOLDS_DATA = {".data": True, ".rdata": True, ".text": False}
+_STANDARD_NAME = re.compile(r"[A-Za-z_][\w.$]*", re.ASCII)
 
 
-def is_label_name(text: str) -> bool:
+def is_label_name(text: str, dialect: Dialect) -> bool:
+    if dialect.is_standard:
+        return bool(_STANDARD_NAME.fullmatch(text))
     return bool(syntax.NAME.fullmatch(text)) and not syntax.NUMBER.fullmatch(text)
 
 
@@ -31,7 +37,7 @@ def definitions(document: Document) -> dict[str, Token]:
     found: dict[str, Token] = {}
     for statement in document.statements.values():
         for label in statement.labels:
-            if is_label_name(label.text):
+            if is_label_name(label.text, document.dialect):
                 found.setdefault(label.text, label)
     return found
 
@@ -40,6 +46,11 @@ def data_labels(document: Document) -> set[str]:
     """The labels that name data. One on a line of its own marks what comes next."""
     found: set[str] = set()
     is_data = False
+    if document.dialect.is_standard:
+        for labels, opcode, _ in document.statements.values():
+            is_data = _HOLDS_DATA.get(opcode.text.lower(), is_data) if opcode else is_data
+            found.update(label.text for label in labels if is_data)
+        return found
     for labels, opcode, _ in reversed(document.statements.values()):
         is_data = opcode.text.lower() in (".word", ".alloc", ".data") if opcode else is_data
         found.update(label.text for label in labels if is_data)
@@ -95,7 +106,7 @@ def rename(checked: Checked, params: types.RenameParams) -> types.WorkspaceEdit 
     label, defined = label_at(document, params.position), definitions(document)
     if not label:
         return None
-    if not is_label_name(name):
+    if not is_label_name(name, document.dialect):
         raise _refusal(f"{quoted(Token(name, 0, 0))} cannot be a label: use letters and digits, and not a number")
     if name in defined and name != label.text:
         raise _refusal(f"label {quoted(defined[name])} is already defined on line {defined[name].line}")

@@ -38,6 +38,8 @@ class Live(NamedTuple):
             if reason := self.grader_failure or self.checked.obstacle:
                 return f"No score: {one_line(reason)}"
             errors = sum(each.kind == "error" for each in self.checked.diagnostics)
+            if self.checked.is_plain and self.checked.assembly.program:
+                return f"Builds for {self.checked.document.dialect.name}"
             return f"Does not build: {plural(errors, 'error')}" if errors else "No program yet"
         score, solved, trials = self.played.score, self.played.solved, self.played.trials
         change = f" ({signed(self.change, 2)})" if self.change and round(self.change, 2) else ""
@@ -58,7 +60,11 @@ class Live(NamedTuple):
         return {
             "uri": document.uri,
             "version": document.version,
-            "state": "scored" if played else "broken",
+            "state": "scored"
+            if played
+            else "built"
+            if self.checked.is_plain and self.checked.assembly.program
+            else "broken",
             "points": played and played.score.points,
             "maxPoints": played and played.score.max_points,
             "change": self.change,

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 from asm.misasim.dialect import OPERATIONS
+from asm.standard.dialect import MARS
 from harness.bundles.packed_files import Packed, as_zip
 from harness.languages.assembly.puzzle import calls_of
 from harness.model.rubric import FILE_NAME
@@ -68,16 +70,21 @@ def _facts() -> Json:
 
 
 def _grammar() -> Json:
-    """For TextMate. An instruction of another assembler stays plain."""
-    jumps = [name for name, each in OPERATIONS.items() if each.group in ("branch", "jump")]
+    """For TextMate. It has the instructions of every dialect."""
+    rows = {**MARS.operations, **OPERATIONS}
+    # The longest first, or `add` would be found in `add.s`.
+    names = sorted({*rows, *MARS.pseudo_instructions}, key=lambda name: (-len(name), name))
+    jumps = [name for name in names if (rows[name].group in ("branch", "jump") if name in rows else name[0] == "b")]
+    others = [re.escape(name) for name in names if name not in jumps]
     scopes = {
         "string.quoted.single": r"'(?:[^\\']|\\.)'",
+        "string.quoted.double": r'"(?:[^\\"]|\\.)*"?',
         "comment.line.number-sign": "#.*",
         "entity.name.function": r"\b\w+(?=\s*:)",
         "variable.other.register": r"\$\w+",
         "storage.type": r"\.\w+",
         "keyword.control": rf"(?i)\b(?:{'|'.join(jumps)})\b",
-        "keyword.other": rf"(?i)\b(?:{'|'.join(name for name in OPERATIONS if name not in jumps)})\b",
+        "keyword.other": rf"(?i)\b(?:{'|'.join(others)})\b",
         "constant.numeric": r"[-+]?\b(?:0[xX]\h+|\d+)\b",
     }
     patterns = [{"name": f"{scope}.msweep-mips", "match": pattern} for scope, pattern in scopes.items()]

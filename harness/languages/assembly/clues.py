@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from asm.dialect import HI
 from asm.flow.blocks import register_copied
 from asm.machine.rewindable import Mark
 from asm.program import DataLabels, Extent, Instruction
@@ -26,6 +27,9 @@ def with_callers(stepper: Stepper) -> list[Fault]:
 def with_clues(stepper: Stepper) -> list[Fault]:
     """The trial's faults, with clues on the first of each kind. An overrun is a clue to the next such fault."""
     faults, narrator = with_callers(stepper), Narrator(stepper)
+    # A breach of the conventions is reported at the end, where the last steps have nothing to do with it.
+    if faults[0].kind is FaultKind.CONVENTION:
+        return faults
     explained = sorted({fault.kind: index for index, fault in reversed(list(enumerate(faults)))}.values())
     strays = list(islice(overruns(stepper, narrator, stepper.step_of(faults[explained[-1]])), _MOST_OVERRUNS))
     for index in explained:
@@ -71,7 +75,7 @@ def _writes(stepper: Stepper, narrator: Narrator, place: Place) -> Iterator[Exec
             place = memory
         elif (
             number := instruction.sources[0] if instruction.operation.group == "store" else register_copied(instruction)
-        ):
+        ) and number < HI:
             place = Register(number)
         else:
             return
@@ -84,7 +88,8 @@ def overruns(stepper: Stepper, narrator: Narrator, end: int) -> Iterator[Overrun
     to the one from which its pointer was worked out.
     """
     machine, labels = stepper.machine, narrator.labels
-    if len(labels.extents) < 2:
+    # Standard MIPS builds an address in halves, so a store's offset does not tell which label it means.
+    if len(labels.extents) < 2 or machine.program.dialect.is_standard:
         return
     instructions, data = machine.program.instructions, range(labels.extents[0].start, labels.extents[-1].end)
     # Where each store may write unseen: under the label that is its offset, or else under the one that it wrote last.

@@ -124,7 +124,7 @@ def costs_of(program: Program, profile: Profile) -> Costs:
         sum(profile.executions),
         [Line(number, text, by_line.get(number)) for number, text in enumerate(program.lines, 1)],
         sorted(_summed(_labels_over(program), profile), key=lambda cost: -cost.executions),
-        [mix.get(group, Cost(group, 0, 0)) for group in GROUPS],
+        [mix.get(group, Cost(group, 0, 0)) for group in dict.fromkeys((*GROUPS, *mix))],
         _registers(profile, program.register_names()),
         _memory(program, profile),
     )
@@ -160,11 +160,13 @@ def _memory(program: Program, profile: Profile) -> list[StorageUse]:
     stack_bottom = stack_top = program.dialect.stack_top
     while stack_bottom - 4 in profile.words:
         stack_bottom -= 4
-    labels = DataLabels(program)
+    labels, dialect = DataLabels(program), program.dialect
 
     def owner(address: int) -> str:
-        if stack_bottom <= address < stack_top:
+        if min(stack_bottom, stack_top - dialect.stack_bytes) <= address < stack_top:
             return "stack"
+        if dialect.is_standard and max(dialect.heap_start, program.data_end) <= address < stack_top:
+            return "heap"
         return extent.name if (extent := labels.over(address)) else UNLABELLED
 
     stretches: list[tuple[str, list[int]]] = []

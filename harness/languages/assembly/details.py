@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import compress
 
 from asm.dialect import HI, LO, Control
-from asm.flow.blocks import registers_read, registers_written
+from asm.flow.uses import register_uses
 from asm.interrupts import Interrupt
 from asm.program import DataLabels, Program
 from harness.languages.assembly.attempt import Attempt, interrupts_of
@@ -42,14 +42,17 @@ _OUTER_CALLS = 20
 
 
 def effects_of(program: Program, interrupts: Mapping[int, Interrupt]) -> list[Effect]:
-    effects = []
-    for instruction in program.instructions:
-        operation, written = instruction.operation, registers_written(instruction, interrupts)
-        reads = (operation.moves,) if operation.moves else registers_read(instruction, interrupts)
-        writes = (HI, LO) if HI in written else tuple(filter(None, written))
+    """The floating-point registers are left out."""
+    effects, uses = [], register_uses(program, interrupts)
+    for instruction, (read, written) in zip(program.instructions, uses, strict=True):
+        operation = instruction.operation
+        reads = (operation.moves,) if operation.moves else tuple(each for each in read if each <= LO)
+        writes = (*(each for each in written if 0 < each < HI), *((HI, LO) if HI in written else ()))
         access = operation.group if operation.width else ""
-        calls_or_returns = operation.control in (Control.CALL, Control.INDIRECT)
-        effects.append(Effect(instruction.line, reads, writes, access, operation.width == 1, calls_or_returns))
+        calls_or_returns = operation.control in (Control.CALL, Control.INDIRECT) or (
+            operation.control is Control.BRANCH and program.dialect.link in written
+        )
+        effects.append(Effect(instruction.line, reads, writes, access, operation.is_of_a_byte, calls_or_returns))
     return effects
 
 
@@ -154,7 +157,9 @@ class _Recorder:
                 assert address is not None
                 values.append(address)
                 show(address & ~3)
-            filled = self._filled_at(step) if step in machine.definitions else ()
+            filled = self._filled_at(step) if step in machine.definitions else []
+            if access == "store" and machine.program.instructions[machine.index].operation.width == 8:
+                filled = [values[-1] + 4]
             for address in filled:
                 replaced.setdefault(address, machine.word(address))
             stepper.go_to(step)
@@ -199,6 +204,6 @@ def details_of(part: AssemblyPart, score: Score, attempt: Attempt, steps: int) -
         traces = {each: trace_instructions(run, part.trials[each].field, steps // len(numbers)) for each in numbers}
     effects = effects_of(program, interrupts_of(attempt.puzzle.load()()))
     labels = [(each.start, each.name) for each in DataLabels(program).extents]
-    code = Code(effects, labels, program.data_end, program.register_names())
+    code = Code(effects, labels, program.data_end, program.register_names()[:HI], program.dialect.text_start)
     costs = costs_of(program, part.profile) if part.profile and part.profile.trials else None
     return AssemblyDetails(traces, code, program, costs)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 
 from asm.diagnostics import MOST_ERRORS, NearMisses, Remark, Token
 from asm.dialect import Control, Dialect, signed
@@ -32,6 +33,7 @@ def staged(source: str, staging: Staging, strict: bool, most_instructions: int, 
         assembly = assembler.assemble(
             files.sources,
             files.dialect,
+            folder=Path(staging.folder) if staging.folder else None,
             includes=files.includes,
             max_instructions=most_instructions,
             given=given,

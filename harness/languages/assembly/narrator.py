@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
+from asm.dialect import HI
 from asm.machine.rewindable import Mark
 from asm.program import DataLabels, Program
 from harness.languages.assembly.attempt import Attempt
@@ -23,7 +24,7 @@ class Narrator:
         program = self._machine.program
         self.labels = DataLabels(program)
         self.effects = effects_of(program, self._machine.interrupts)
-        self._names = [*program.register_names(), "Hi", "Lo"]
+        self._names = [*program.register_names()[:HI], "Hi", "Lo"]
         self._text = cache(lambda line: _instruction_text(program, line))
 
     def values(self, *places: Place) -> tuple[Value, ...]:
@@ -55,9 +56,10 @@ class Narrator:
         machine.run_to_mark(step)
         wrote = self.values(*(memory if effect.access == "store" else map(Register, effect.writes)))
         filled = sum(len(each.words) for each in machine.definitions.get(step, ()))
-        return Executed(
-            step, effect.line, machine.program.address_of(index), self._text(effect.line), read, wrote, filled
-        )
+        instruction, text = machine.program.instructions[index], self._text(effect.line)
+        if instruction.pseudo and (instruction.part or not machine.program.ends_statement(index)):
+            text += f" (its {instruction.name})"
+        return Executed(step, effect.line, machine.program.address_of(index), text, read, wrote, filled)
 
     def at(self, step: int) -> Executed:
         self._stepper.go_to(step - 1)
@@ -78,8 +80,9 @@ class Narrator:
 
 def _instruction_text(program: Program, line: int) -> str:
     text = program.lines[line - 1]
-    _, opcode, operands = next(program.dialect.syntax.parse([text]))
-    assert opcode is not None
+    _, opcode, operands = next(program.dialect.syntax.parse([text]), ([], None, []))
+    if opcode is None:
+        return text.strip()[:_LONGEST_TEXT]
     last = (operands or [opcode])[-1]
     return " ".join(text[opcode.column - 1 : last.column - 1 + len(last.text)].split())[:_LONGEST_TEXT]
 

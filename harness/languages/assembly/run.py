@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from asm.diagnostics import Remark
 from asm.dialect import Control
 from asm.flow.control import may_lose_return_address
 from asm.interrupts import Refusal
@@ -42,6 +43,8 @@ class Run:
         watching = Watching.RETURNS if may_lose_return_address(program) else Watching.NOTHING
         if attempt.settings.keep is Keep.WHOLE_TRIALS:
             watching = Watching.RETURNS | Watching.VALUES if notes else Watching.RETURNS
+        if program.dialect.is_standard:
+            watching = Watching.CONVENTIONS
         machine_type: Callable[..., Machine] = Machine
         if rewindable:
             from asm.machine.rewindable import RewindableMachine
@@ -54,6 +57,9 @@ class Run:
         self._attributes = {"_machine": weakref.proxy(self.machine), "_settings": attempt.settings, **vars(self.puzzle)}
         self._unserved = unserved_calls(program, self.machine.interrupts)
         self._ignores_the_puzzle = self.machine.interrupts and not puzzle_calls(program)
+        self._last_own_line = attempt.source.count("\n") + 1 if attempt.puzzle.staging.staff_files else None
+        # On the conventions, in the trial that was played last.
+        self.notes: list[Remark] = []
         self._stray_tips: dict[int, str] = {}
         self.system: System | None = None
         # Gives the console more input than the case's.
@@ -83,7 +89,8 @@ class Run:
         limit = settings.limits.executed_instructions
         try:
             halt = self._refusal_at_start(field) or machine.advance(limit) or out_of_steps(machine, limit)
-            faults = self.puzzle._faults(self._stop(halt) if halt.kind else None)
+            broken = self._check_conventions()
+            faults = self.puzzle._faults(self._stop(halt) if halt.kind else broken)
         except NoSuchLabel as lack:
             faults = [Fault(FaultKind.MISSING_LABEL, lack.message, lack.tip)]
         except PUZZLE_ERRORS as error:
@@ -95,6 +102,20 @@ class Run:
         registers, memory, stack = machine.storage(count_stack_pointer=settings.rules == HANDOUT)
         replay = self._replay() if faults or settings.keep is Keep.WHOLE_TRIALS else None
         return Trial(field, tuple(faults), machine.executed, registers, memory, stack, replay)
+
+    def _check_conventions(self) -> Fault | None:
+        """Takes the notes. Gives the first as a fault, if the rubric asks for that."""
+        self.notes = []
+        if not (breaches := self.machine.breaches()):
+            return None
+        from asm.standard.breaches import notes_on_breaches
+
+        self.notes = notes_on_breaches(self.machine.program, breaches, self._last_own_line)
+        if not self.notes or self._loader.staging.conventions != "fault":
+            return None
+        first = self.notes[0]
+        message, tip = (f"{text[0].upper()}{text[1:]}." for text in (first.message, first.tip))
+        return Fault(FaultKind.CONVENTION, message, tip, first.at.line)
 
     def _refusal_at_start(self, field: Field) -> Halt | None:
         """A puzzle may fill a label's words before the program starts, and find that it has too few."""

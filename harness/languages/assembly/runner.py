@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from asm.dialect import Control
 from asm.flow.notes import notes_on_run
-from asm.machine.machine import Machine
 from asm.misasim.departures import departure_at
 from harness.languages.assembly.attempt import Attempt, diagnostic_of
 from harness.languages.assembly.run import translated
@@ -37,11 +36,11 @@ def _watched(attempt: Attempt, field: Field, explaining: bool) -> tuple[tuple[Fa
         stepper = _stepper(attempt, field)
         faults = tuple(with_clues(stepper)) if stepper.trial.faults else ()
         stepper.go_to(stepper.last_step)
-        machine: Machine = stepper.machine
+        run = stepper.run
     else:
         run = translated(attempt)
-        faults, machine = run.play(field).faults, run.machine
-    return faults, list(map(diagnostic_of, notes_on_run(machine.program, machine.sightings())))
+        faults = run.play(field).faults
+    return faults, list(map(diagnostic_of, run.notes + notes_on_run(run.machine.program, run.machine.sightings())))
 
 
 class MipsRunner(NamedTuple):

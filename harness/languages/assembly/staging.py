@@ -23,6 +23,10 @@ class Staging(NamedTuple):
     # Whether cases will give it data and a start that this staging does not.
     has_cases: bool = False
     dialect: str = "misasim"
+    # Whether a breach of the conventions is a "note" or a "fault".
+    conventions: str = "note"
+    # Where `.include` may read, for a program that is not being graded.
+    folder: str = ""
     # What its system calls can read: the console's input, and files by name.
     stdin: str = ""
     files: tuple[tuple[str, bytes], ...] = ()

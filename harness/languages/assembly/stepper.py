@@ -6,17 +6,18 @@ there may be a hit, and Python decides whether there is.
 
 import enum
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from asm.dialect import HI_LO, WORD_MASK, Control
-from asm.flow.blocks import registers_written
+from asm.dialect import HI_LO, LO, WORD_MASK, Control
+from asm.flow.uses import register_uses
 from asm.machine.probes import DEEPEST_CALL
 from asm.machine.rewindable import Mark, RewindableMachine
 from asm.program import Instruction
 from harness.languages.assembly.places import Breakpoint, Byte, Place, Register, Word
 from harness.languages.assembly.run import Run
 from harness.model.fields import Field
-from harness.trials.faults import MOST_CALLERS, Fault
+from harness.trials.faults import MOST_CALLERS, Fault, FaultKind
 
 _FIRST_LOOK_BACK = 256
 
@@ -44,8 +45,13 @@ class _Search(NamedTuple):
 
 
 def _addresses_that_change(place: Word, store: Instruction) -> range:
-    is_exact = isinstance(place, Byte) and store.operation.width == 1
-    return range(place.address, place.address + 1) if is_exact else range(place.aligned, place.aligned + 4)
+    is_exact = isinstance(place, Byte) and store.operation.is_of_a_byte
+    first = place.aligned - max(0, store.operation.width - 4)
+    return range(place.address, place.address + 1) if is_exact else range(first, place.aligned + 4)
+
+
+def _links(instruction: Instruction) -> bool:
+    return instruction.control not in (Control.NEXT, Control.INTERRUPT) and bool(instruction.writes)
 
 
 class Stepper:
@@ -57,11 +63,17 @@ class Stepper:
     def __init__(self, run: Run, field: Field, with_picture: bool = True) -> None:
         assert isinstance(run.machine, RewindableMachine)
         self.machine = machine = run.machine
+        self.run, self._field, self._with_picture = run, field, with_picture
         self._instructions = machine.program.instructions
         self.breakpoints: Sequence[Breakpoint] = ()
         self.watchpoints: Sequence[Place] = ()
         # Called at each pause of a search. It may raise to give the search up, which leaves the step anywhere.
         self.while_searching: Callable[[], None] = lambda: None
+        self.play()
+
+    def play(self) -> None:
+        """Plays the trial afresh, which differs only if the program now has more input."""
+        run, machine, field, with_picture = self.run, self.machine, self._field, self._with_picture
         # The step and the callers of each move, and the step from which each address is outlined.
         self.move_steps: list[int] = []
         self.move_callers: list[tuple[int, ...]] = []
@@ -99,11 +111,21 @@ class Stepper:
             self._faults.setdefault(self.step_of(fault), []).append(fault)
         machine.go_to(0)
 
+    def forget_faults(self) -> None:
+        """For a trial that stopped only for want of input."""
+        self._faults = {}
+
+    @cached_property
+    def _writes(self) -> list[tuple[int, ...]]:
+        return [each.writes for each in register_uses(self.machine.program, self.machine.interrupts)]
+
     def step_of(self, fault: Fault) -> int:
         is_placed = fault.move and fault.move <= len(self.move_steps)
         return self.move_steps[fault.move - 1] if fault.move and is_placed else self.last_step
 
     def callers_of(self, fault: Fault) -> tuple[int, ...]:
+        if fault.kind is FaultKind.CONVENTION:
+            return ()
         is_placed = fault.move and fault.move <= len(self.move_steps)
         return self.move_callers[fault.move - 1] if fault.move and is_placed else self._last_callers
 
@@ -146,7 +168,7 @@ class Stepper:
         if (base := self.machine.register(instruction.sources[-1])) is None:
             return None
         address = base + instruction.value & WORD_MASK
-        return address if address < self.machine.memory_bytes else None
+        return address if self.machine.holds(address) else None
 
     def last_write(self, place: Place, passing_over: Collection[int] = ()) -> Write | None:
         """The latest write so far, ignoring the instructions with these indexes. The stepper does not move."""
@@ -167,10 +189,16 @@ class Stepper:
         self.machine.go_to(max(0, min(step, self.last_step)))
 
     def step_in(self) -> Reason:
-        return self._forward(self.step + 1)
+        return self._whole_statement(lambda: self._forward(self.step + 1))
 
     def step_back(self) -> Reason:
-        return self._backward(self.step - 1)
+        return self._whole_statement(lambda: self._backward(self.step - 1))
+
+    def _whole_statement(self, move: Callable[[], Reason]) -> Reason:
+        """A pseudo-instruction is one step, however many instructions it stands for."""
+        while (reason := move()) is Reason.STEP and self._instructions[self.machine.index].part:
+            pass
+        return reason
 
     def step_over(self) -> Reason:
         """One instruction, and if that opens a call, on until it returns."""
@@ -198,7 +226,7 @@ class Stepper:
         end = min([goal, self.last_step, *(step for step in self._faults if step > now)])
         marks = self._marks_on_stops()
         if below_depth:
-            calls = (index for index, each in enumerate(self._instructions[:-1]) if each.control is Control.CALL)
+            calls = (index for index, each in enumerate(self._instructions[:-1]) if _links(each))
             marks += [Mark(index + 1, high=below_depth - 1, depth=True) for index in calls]
 
         def has_arrived() -> bool:
@@ -244,25 +272,27 @@ class Stepper:
     # What is looked for.
 
     def _is_at_breakpoint(self) -> bool:
-        instruction = self.next_instruction
-        return bool(instruction) and any(
-            each.line == self.line and each.holds(self.machine) for each in self.breakpoints
-        )
+        return any(map(self.is_at, self.breakpoints))
+
+    def is_at(self, point: Breakpoint) -> bool:
+        """Whether its line is about to start, and its condition holds."""
+        is_there = point.line == self.line and self.machine.program.starts_line(self.machine.index)
+        return bool(self.next_instruction) and is_there and point.holds(self.machine)
 
     def _will_write(self, places: Sequence[Place]) -> bool:
         """Whether the next instruction writes any of these places."""
         instruction, defined = self._instructions[self.machine.index], self.machine.definitions.get(self.step + 1, ())
         stored = self.next_byte() if instruction.operation.group == "store" else None
         return any(
-            self._writes_register(instruction, place)
+            self._writes_register(self.machine.index, place)
             if isinstance(place, Register)
             else stored in _addresses_that_change(place, instruction)
             or any(place.aligned in each.addresses for each in defined)
             for place in places
         )
 
-    def _writes_register(self, instruction: Instruction, register: Register) -> bool:
-        return min(register.number, HI_LO) in registers_written(instruction, self.machine.interrupts)
+    def _writes_register(self, index: int, register: Register) -> bool:
+        return (HI_LO if register.number == LO else register.number) in self._writes[index]
 
     def _marks_on_stops(self) -> list[Mark]:
         lines = {each.line for each in self.breakpoints}
@@ -275,7 +305,7 @@ class Stepper:
         for place in places:
             for index, each in enumerate(self._instructions):
                 if not isinstance(place, Word):
-                    marks += [Mark(index)] * self._writes_register(each, place)
+                    marks += [Mark(index)] * self._writes_register(index, place)
                 elif each.operation.group == "store":
                     addresses = _addresses_that_change(place, each)
                     marks.append(Mark(index, each.sources[-1], addresses[0] - each.value, addresses[-1] - each.value))

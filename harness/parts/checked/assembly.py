@@ -57,6 +57,7 @@ def staging_of(job: Job, given: Input) -> Staging:
         tuple(each if isinstance(each, int) or each in labels else _words(each) for each in given.arguments),
         tuple(sorted({name for each in inputs for name in (*each.given, *each.read)})),
         dialect=job.dialect,
+        conventions=job.conventions,
         stdin=given.stdin,
         files=tuple(given.files.items()),
     )
@@ -140,6 +141,7 @@ def unrestored_register(machine: Machine, given: Input, system: "System | None")
 class _Assembled(Program):
     def __init__(self, job: Job) -> None:
         self._job = job
+        self._noted_lines: set[int] = set()
         self._system: System | None = None
         self._last_line = job.solver.source.count("\n") + 1
         self.diagnostics = list(map(diagnostic_of, self._attempt(Input()).assembly().remarks))
@@ -156,6 +158,8 @@ class _Assembled(Program):
             return Outcome(fault=Fault(FaultKind.MISSING_LABEL, _sentence(error.message), _sentence(error.tip)))
         run = Run(attempt, rewindable=True)
         stepper, self._system = Stepper(run, 0, with_picture=False), run.system
+        self.diagnostics += (diagnostic_of(each) for each in run.notes if each.at.line not in self._noted_lines)
+        self._noted_lines.update(each.at.line for each in run.notes)
         if stepper.trial.faults:
             fault = stepper.trial.faults[0]
             # A fault in a staff file has no line that the student could look at.

@@ -78,6 +78,7 @@ PART_KEYS = {
     "reference": _PATH,
     "puzzle": _PATH._replace(words=f"the name of a puzzle, or {_PATH.words}"),
     "dialect": one_of(*NAMES),
+    "conventions": one_of("note", "fault"),
     "ban": _list_of('names in quotes, such as ["jal", "$29"]', _is_line),
 }
 CHECKED_KEYS = {

@@ -10,9 +10,12 @@ from harness.parts.played.kind import PuzzleAssembly
 @dataclass(frozen=True, kw_only=True)
 class OwnPuzzle(PuzzleAssembly):
     ban: tuple[str, ...] = ()
+    conventions: str = "note"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "puzzle", self.puzzle._replace(staging=Staging(bans=self.ban)))
+        object.__setattr__(
+            self, "puzzle", self.puzzle._replace(staging=Staging(bans=self.ban, conventions=self.conventions))
+        )
         super().__post_init__()
 
     def recognises(self, source: str) -> bool:
@@ -26,7 +29,7 @@ class OwnPuzzle(PuzzleAssembly):
         return Kind.first_step(self, options)
 
     def depends_on(self) -> list[object]:
-        return [*super().depends_on(), list(self.ban), self.dialect]
+        return [*super().depends_on(), list(self.ban), self.dialect, *[self.conventions] * (self.conventions != "note")]
 
     def with_race_baseline(self, baseline: float) -> Kind:
         keys = {**(self.keys or {}), "dynamic_baseline": baseline}

@@ -80,6 +80,7 @@ class Job(NamedTuple):
     dialect: str = "misasim"
     # Its headers are those that a ban of "#include" allows.
     starter: str = ""
+    conventions: str = "note"
 
 
 class Program(ABC):

@@ -174,13 +174,17 @@ class _PartReader:
         for key in ("name", "file") if self.is_played else ("name", "file", "points"):
             if key not in values:
                 raise self.mistake(key, f"this part has no {key}")
+        if "conventions" in values and not (self.language == "mips" and dialect_named(values["dialect"]).is_standard):
+            raise Mistake(
+                (*self.path, "conventions"), 'conventions is only for assembly in the dialect "mars" or "spim"'
+            )
         for name in values.get("ban", ()):
             with _at(*self.path, "ban"):
                 check_ban(self.language, name, values["dialect"])
         with _at(*self.path, "style"):
             items = read_style_items(values.get("style", ()), "part", values.get("style_points", 0))
         common: Toml = {
-            **{key: values[key] for key in ("name", "file", "due", "ban", "dialect") if key in values},
+            **{key: values[key] for key in ("name", "file", "due", "ban", "dialect", "conventions") if key in values},
             "languages": (self.language,),
             "listed_style_items": items if "style" in values else None,
             "keys": self.table,

@@ -35,6 +35,7 @@ class CaseTerms(Kind):
     # Paths among `files`.
     built_with: tuple[str, ...] = ()
     ban: tuple[str, ...] = ()
+    conventions: str = "note"
     # One of COMPARISONS, or the path of a checker among `files`.
     compare: str = "lines"
     tolerance: float = 1e-6
@@ -84,7 +85,16 @@ class CaseTerms(Kind):
     def job(self, solver: Solver, settings: Settings, inputs: Collection[Input]) -> Job:
         sanitize = bool(self.table.sanitize)
         return Job(
-            solver, settings, self.file, tuple(inputs), self.staff_files, self.ban, sanitize, self.dialect, self.starter
+            solver,
+            settings,
+            self.file,
+            tuple(inputs),
+            self.staff_files,
+            self.ban,
+            sanitize,
+            self.dialect,
+            self.starter,
+            self.conventions,
         )
 
     def depends_on(self) -> list[object]:
@@ -93,7 +103,7 @@ class CaseTerms(Kind):
         cases = [case._replace(weight=1) for case in self.cases]
         rules = (self.file, self.built_with, self.ban, self.dialect, self.compare, self.tolerance, self.hidden_cases)
         terms = (cases, rules, sorted(self.files.items()), self.reference, self.puzzle, bool(self.table.sanitize))
-        return [sha256(ascii(terms).encode()).hexdigest()]
+        return [sha256(ascii(terms).encode()).hexdigest(), *[self.conventions] * (self.conventions != "note")]
 
     def seconds_needed(self, limits: Limits, trials: int) -> float:
         if self.is_only_handed_in:

@@ -127,6 +127,9 @@ def measured_sentences(
 ) -> list[str]:
     if not (part.solved and part.profile and (costs := details.costs)):
         return []
+    # The proofs know neither system calls nor what a pseudo-instruction stands for.
+    if details.program.dialect.is_standard:
+        return list(_busiest(costs, prices))
     graph = Graph(details.program, surroundings)
     measured = Measured(graph, part.profile.executions, part.profile.trials)
     savings = worth_making(measured, part.profile, prices.added)

@@ -4,12 +4,16 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from asm.dialect import HI, HI_LO, LO, Control
+from asm.dialect import HI, HI_LO, LO, Control, signed
+from asm.dialects import wrong_dialect
 from asm.flow.blocks import register_copied
-from asm.flow.control import successors
+from asm.flow.control import always_jumps, successors
 from asm.misasim.assembler import assemble
-from asm.misasim.syntax import parse
+from asm.misasim.dialect import MISASIM
 from asm.program import Instruction, Program
+from asm.standard import assembler as standard
+from asm.standard.conventions import SystemCalls
+from asm.standard.dialect import MARS
 from harness.similarity.programs import InterruptUse
 from harness.similarity.readers.steps import END, MOST_STEPS, START, Operand, Step, TooLarge, array_of, first_steps
 
@@ -27,16 +31,36 @@ _Place = tuple[int, tuple[int, ...]]
 
 
 def assembled(source: str) -> tuple[Program | None, bool]:
-    """The program, and whether wrong lines had to be dropped to build it. Their labels are kept."""
-    lines = source.split("\n")
+    """The program, and whether wrong lines had to be dropped to build it. Their labels are kept.
+
+    A file that plainly is standard MIPS is read as that, whatever its course uses.
+    """
+    lines, dialect = source.split("\n"), MISASIM
+    if not assemble(source).program and (standard.assemble(source).program or wrong_dialect(source, MISASIM)):
+        dialect = MARS
     for attempt in range(_MOST_TRIES):
-        program, remarks = assemble("\n".join(lines))
+        built = (standard.assemble if dialect.is_standard else assemble)("\n".join(lines))
+        program, remarks = built.program, built.remarks
         if program:
-            return program, attempt > 0
+            return _with_whole_addresses(program), attempt > 0
         for line in {remark.at.line for remark in remarks if remark.kind == "error"}:
-            statements = () if attempt else parse(lines[line - 1 : line])
+            statements = () if attempt else dialect.syntax.parse(lines[line - 1 : line])
             lines[line - 1 : line] = [" ".join(f"{label.text}:" for each in statements for label in each.labels)]
     return None, True
+
+
+def _with_whole_addresses(program: Program) -> Program:
+    """A pseudo-instruction builds an address in halves. Here its last part has all of it, which shows the label."""
+    instructions, spare, high = list(program.instructions), program.dialect.assembler_register, 0
+    for index, each in enumerate(program.instructions):
+        high = high if each.part else 0
+        if each.pseudo and each.operation.native == "lui" and each.destination == spare:
+            upper, high = index, signed(each.value << 16)
+        elif high and each.sources[-1:] == (spare,) and (each.operation.width or each.operation.operands == "dsi"):
+            sources = each.sources if each.operation.width else (0,)
+            instructions[upper] = instructions[upper]._replace(value=0)
+            instructions[index], high = each._replace(sources=sources, value=high + each.value), 0
+    return program._replace(instructions=tuple(instructions))
 
 
 def mips_steps(program: Program, interrupts: Mapping[int, InterruptUse], executions: Sequence[int]) -> list[Step]:
@@ -48,6 +72,10 @@ def mips_steps(program: Program, interrupts: Mapping[int, InterruptUse], executi
 
 def _register(number: int) -> Operand:
     return f"${number}" if number else 0
+
+
+def _is_unconditional(branch: Instruction) -> bool:
+    return branch.sources == (0,) and always_jumps(branch)
 
 
 class _Translation:
@@ -62,6 +90,7 @@ class _Translation:
         self._arrays = sorted(set(program.data_labels.values()))
         self._arrays_used: set[int] = set()
         self._steps = first_steps()
+        self._system_calls = SystemCalls(program)
         self._exit_registers = self._registers_that_keep_the_exit()
 
     def _registers_that_keep_the_exit(self) -> set[int | None]:
@@ -77,7 +106,7 @@ class _Translation:
         steps = self._steps
         first: dict[_Place | None, int] = {None: END}
         links: list[tuple[Step, list[_Place | None]]] = []
-        waiting: list[_Place | None] = [(0, ())]
+        waiting: list[_Place | None] = [(self._program.entry, ())]
         while waiting:
             place = waiting.pop()
             if place is None or place in first:
@@ -85,7 +114,7 @@ class _Translation:
             if len(steps) > MOST_STEPS:
                 raise TooLarge
             first[place] = len(steps)
-            for step in self._translate(self._program.instructions[place[0]]):
+            for step in self._translate(place[0]):
                 step.executions = self._executions[place[0]] if self._executions else 0
                 step.successors = [len(steps) + 1]
                 steps.append(step)
@@ -93,7 +122,7 @@ class _Translation:
             waiting += links[-1][1]
         for step, places in links:
             step.successors = [first[place] for place in places]
-        self._declare_arrays(then=first[0, ()])
+        self._declare_arrays(then=first[self._program.entry, ()])
         return steps
 
     def _declare_arrays(self, then: int) -> None:
@@ -120,6 +149,10 @@ class _Translation:
             return None if at is None or at >= len(program.instructions) else (at, within)
 
         target = program.index_at(instruction.value)
+        if self._system_calls.exits(index):
+            return [None]
+        if instruction.control is Control.INDIRECT and instruction.destination:
+            return [place(index + 1)]
         if instruction.control is Control.INDIRECT:
             leaves = not calls or instruction.sources[0] in self._exit_registers
             return [None if leaves else place(calls[-1] + 1, calls[:-1])]
@@ -132,10 +165,10 @@ class _Translation:
             return [place(target), place(index + 1)]
         if instruction.destination == self._link and register_copied(instruction) in self._exit_registers:
             return [place(index + 1, ())]
-        if instruction.control is Control.BRANCH:
+        if instruction.control is Control.BRANCH and not _is_unconditional(instruction):
             # The way for equal operands comes first.
             ways = [place(target), place(index + 1)]
-            return ways if instruction.operation.result(0, 0) else ways[::-1]
+            return ways if instruction.operation.compute and instruction.operation.result(0, 0) else ways[::-1]
         return [place(following) for following in successors(program, index)] or [None]
 
     def _array_at(self, address: int) -> tuple[Operand, int]:
@@ -146,19 +179,26 @@ class _Translation:
         self._arrays_used.add(number)
         return f"array{number}", address - self._arrays[number]
 
-    def _translate(self, instruction: Instruction) -> list[Step]:
+    def _translate(self, index: int) -> list[Step]:
+        instruction = self._program.instructions[index]
         line, operation = instruction.line, instruction.operation
         target = f"${instruction.destination}" if instruction.destination else None
         operands = tuple(map(_register, instruction.sources))
         if instruction.control is Control.INTERRUPT:
-            return self._interrupt(instruction)
+            return self._interrupt(index, instruction)
+        if instruction.control is Control.BRANCH and _is_unconditional(instruction):
+            return [Step("jump", line)]
         if operation.group == "jump" or (
             operation.width == 4 and self._link in (instruction.destination, *instruction.sources)
         ):
             # Keeping a return address and the stack is needed, yet says nothing about the author.
             return [Step("jump", line, None, (*operands, _register(self._program.dialect.stack_pointer)))]
         if operation.group == "branch":
-            return [Step("==", line, "test", operands), Step("branch", line, None, ("test",))]
+            is_equality = len(operands) == 2
+            return [
+                Step("==" if is_equality else operation.native, line, "test", operands),
+                Step("branch", line, None, ("test",)),
+            ]
         if "m" in operation.operands:
             array, offset = self._array_at(instruction.value)
             address = Step("+", line, "address", (array, offset, operands[-1]))
@@ -172,21 +212,26 @@ class _Translation:
         if operation.divides:
             return [Step("/", line, _LO, operands), Step("%", line, _HI, operands)]
         if operation.also_writes == HI_LO:
-            return [Step("*", line, _LO, operands), Step("high word", line, _HI, operands)]
+            operands += (_HI, _LO) * operation.merges
+            halves = [Step("*", line, _LO, operands), Step("high word", line, _HI, operands)]
+            return halves + [Step("copy", line, target, (_LO,))] * bool(target)
         if "i" in operation.operands:
             array, offset = self._array_at(instruction.value)
             if array and (operation.native == "addu" or operands == (0,)):
                 return [Step("+", line, target, (*operands, array, offset))]
             operands += (instruction.value,)
-        return [Step(_OPERATIONS[operation.native], line, target, operands)]
+        sign = _OPERATIONS.get(operation.native, operation.native)
+        return [Step(sign, line, target, operands, has_effect=operation.traps, may_keep=operation.merges)]
 
-    def _interrupt(self, instruction: Instruction) -> list[Step]:
+    def _interrupt(self, index: int, instruction: Instruction) -> list[Step]:
+        number: int | None = instruction.value
         listed = self._interrupts.get(instruction.value)
+        if index in self._system_calls.services:
+            number = self._system_calls.services[index]
+            listed = InterruptUse(*self._system_calls.uses(index)) if number else None
         reads, writes = listed or (_INTERRUPT_REGISTERS, _INTERRUPT_REGISTERS)
         line = instruction.line
         return [
-            Step(
-                f"{instruction.name} {instruction.value}", line, "answer", tuple(map(_register, reads)), has_effect=True
-            ),
+            Step(f"{instruction.name} {number}", line, "answer", tuple(map(_register, reads)), has_effect=True),
             *(Step("copy", line, f"${number}", ("answer",), may_keep=listed is None) for number in writes),
         ]

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from harness.support.languages import C_COMMENT, C_LITERAL
-from harness.support.syntax import TRIPLE_QUOTED
+from harness.support.syntax import ASSEMBLY_STRING, TRIPLE_QUOTED
 
 MOST_TOKENS = 40_000
 _MOST_COMMENTS = 2_000
@@ -23,7 +23,7 @@ def _pattern(comment: str, string: str, symbol: str) -> re.Pattern[str]:
 _PATTERNS = {
     "c": _pattern(C_COMMENT, C_LITERAL, _OPERATOR),
     "python": _pattern(rf"#[^\n]*|{TRIPLE_QUOTED}", C_LITERAL, _OPERATOR),
-    "mips": _pattern(r"#[^\n]*", r"'.'", r"[^\s,]"),
+    "mips": _pattern(r"#[^\n]*", rf"'.'|{ASSEMBLY_STRING}", r"[^\s,]"),
 }
 
 

@@ -3,7 +3,7 @@
 
 const path = require("node:path");
 const vscode = require("vscode");
-const { LANGUAGE, editedDocument } = require("./features");
+const { LANGUAGE, chosenDialect, editedDocument } = require("./features");
 const { findMsweep } = require("./finding");
 
 const { Uri, commands, debug, languages, window, workspace } = vscode;
@@ -53,7 +53,7 @@ function configurations(trustedRubric) {
       await workspace.textDocuments.find((each) => each.isDirty && each.uri.toString() === file)?.save();
       const hasBreakpoint = debug.breakpoints.some((each) => each.enabled && each.location?.uri.toString() === file);
       // The console would cut the field short, so it waits for the report.
-      const usual = { cwd: folder?.uri.fsPath, rubric: trustedRubric(), stopOnEntry: !hasBreakpoint, internalConsoleOptions: "neverOpen" };
+      const usual = { cwd: folder?.uri.fsPath, rubric: trustedRubric(), dialect: chosenDialect(), stopOnEntry: !hasBreakpoint, internalConsoleOptions: "neverOpen" };
       return { ...usual, ...given };
     },
   };
@@ -68,7 +68,7 @@ class FieldPanel {
     } else if (event === "msweep/position" && session === this.session) {
       this.position = body;
       this.panel?.webview.postMessage(body);
-    } else if (event === "msweep/reported") {
+    } else if (event === "msweep/reported" || event === "msweep/console") {
       commands.executeCommand("workbench.panel.repl.view.focus", { preserveFocus: true });
     }
   }

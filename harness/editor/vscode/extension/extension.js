@@ -7,7 +7,7 @@ const vscode = require("vscode");
 const { Client } = require("./client");
 const { serveDebugging } = require("./debugging");
 const facts = require("./facts.json");
-const { LANGUAGE, serveFeatures } = require("./features");
+const { LANGUAGE, chosenDialect, serveFeatures } = require("./features");
 const { findMsweep, locateMsweep } = require("./finding");
 const { showScores } = require("./score");
 
@@ -15,16 +15,28 @@ const { commands, languages, window, workspace } = vscode;
 const OUR_CALL = new RegExp(`^[^#\\n]{0,200}\\bswi[ \\t]+(${facts.interrupts.join("|")})\\b`, "im");
 const MOST_LINES_SEARCHED = 30000;
 
-function hasRubric(folder) {
-  const parent = path.dirname(folder);
-  return fs.existsSync(path.join(folder, facts.rubricFile)) || (parent !== folder && hasRubric(parent));
+const STANDARD = /^\s*dialect\s*=\s*["'](mars|spim)["']/m;
+
+function nearestRubric(folder) {
+  const parent = path.dirname(folder), file = path.join(folder, facts.rubricFile);
+  return fs.existsSync(file) ? file : parent === folder ? undefined : nearestRubric(parent);
+}
+
+function isForStandardMips(rubric) {
+  try {
+    return fs.statSync(rubric).isFile() && STANDARD.test(fs.readFileSync(rubric, "utf8"));
+  } catch {
+    return false;
+  }
 }
 
 /** Many assemblers share these endings, so a file must show that it is meant for msweep. */
 function isOurs(document) {
   const ending = path.extname(document.fileName).toLowerCase();
   if (document.uri.scheme !== "file" || ![".asm", ".s"].includes(ending)) return false;
-  if (ending === ".asm" && hasRubric(path.dirname(document.fileName))) return true;
+  if (["mars", "spim"].includes(chosenDialect())) return true;
+  const rubric = nearestRubric(path.dirname(document.fileName));
+  if (rubric && (ending === ".asm" || isForStandardMips(rubric))) return true;
   return OUR_CALL.test(document.getText(new vscode.Range(0, 0, MOST_LINES_SEARCHED, 0)));
 }
 
@@ -41,6 +53,7 @@ function claimFiles() {
   return [
     workspace.onDidOpenTextDocument(claim),
     workspace.onDidSaveTextDocument(claim),
+    workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("msweep.dialect") && workspace.textDocuments.forEach(claim)),
     workspace.onDidCloseTextDocument((document) => document.isClosed && claimed.delete(document.uri.toString())),
   ];
 }
@@ -54,7 +67,8 @@ exports.activate = (context) => {
   async function serve() {
     const msweep = await findMsweep();
     if (!msweep) return undefined;
-    const rubric = trustedRubric(), client = new Client(msweep, ["lsp", ...(rubric ? ["--rubric", rubric] : [])], log);
+    const rubric = trustedRubric(), dialect = chosenDialect();
+    const client = new Client(msweep, ["lsp", ...(rubric ? ["--rubric", rubric] : []), ...(dialect ? ["--dialect", dialect] : [])], log);
     client.onDeath = async () => {
       const choice = await window.showErrorMessage("msweep's language server has stopped.", "Restart", "Show Why");
       if (choice === "Restart") restart();

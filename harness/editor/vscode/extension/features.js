@@ -133,4 +133,7 @@ async function serveFeatures(client) {
   return [marks, ...followDocuments(client), ...providers(client, hello.capabilities)];
 }
 
-module.exports = { LANGUAGE, editedDocument, serveFeatures };
+/** Undefined leaves it to the rubric. */
+const chosenDialect = () => ["misasim", "mars", "spim"].find((name) => name === vscode.workspace.getConfiguration("msweep").get("dialect"));
+
+module.exports = { LANGUAGE, chosenDialect, editedDocument, serveFeatures };

@@ -22,9 +22,9 @@ exports.showScores = (client) => {
     const document = editedDocument();
     const score = document?.languageId === LANGUAGE && scores.get(document.uri.toString());
     if (!score) return item.hide();
-    const isSolved = score.state === "scored" && score.solved === score.trials;
+    const isSolved = score.state !== "broken" && score.solved === score.trials;
     item.text = `$(${isSolved ? "pass" : "warning"}) ${score.text.length > 60 ? `${score.text.slice(0, 60)}…` : score.text}`;
-    item.backgroundColor = score.state === "scored" ? undefined : new ThemeColor("statusBarItem.warningBackground");
+    item.backgroundColor = score.state !== "broken" ? undefined : new ThemeColor("statusBarItem.warningBackground");
     item.tooltip = tooltip(score);
     item.show();
   }

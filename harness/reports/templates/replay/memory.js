@@ -31,6 +31,8 @@ class MemoryView {
   }
 
   buildGrid({ start, end }, { unit, width }) {
+    // A label that starts or ends inside a word has only bytes.
+    if (start % 4 || end % 4) unit = "bytes";
     const size = unit === "bytes" ? 1 : 4, rowBytes = size * width;
     const row = (index) => {
       const first = start + index * rowBytes, count = Math.min(width, (end - first) / size);

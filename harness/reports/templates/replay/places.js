@@ -41,8 +41,8 @@ class PlaceNames {
   parse(text, isInBytes) {
     const typed = text.replace(/\s+/g, ""), label = this.labels.find(({ name }) => name === typed);
     if (label) {
-      const words = ((this.labelOver(label.start) ?? label).end - label.start) / 4;
-      return words > 1 ? { ...wholePlace(label.start), words } : wholePlace(label.start);
+      const first = wordOf(label.start), words = Math.ceil(((this.labelOver(label.start) ?? label).end - first) / 4);
+      return words > 1 ? { ...wholePlace(first), words } : wholePlace(first);
     }
     const [, array, sign, index] = /^(\w+)\[(-?)(\d+|0x[\da-f]+)\]$/i.exec(typed) ?? [];
     const word = array ? `${array}${sign || "+"}${4 * Number(index)}` : /^\*\(?([^()]+)\)?$/.exec(typed)?.[1];
