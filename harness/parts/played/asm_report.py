@@ -63,7 +63,8 @@ def assembly_text(part: Part, program: Program | None, rubric: Rubric, paint: Pa
         table_row((7, 5), address, line, printable(text).expandtabs()) for address, line, text in _listing(program)
     ]
     lines += [table_row((7, 5), address, "data", f"{label}:") for label, address in program.data_labels.items()]
-    size = f"static size {len(program.instructions):,}, and {plural(len(program.data), 'word')} defined by .word"
+    words = f"{plural(len(program.data), 'word')} {'of data' if program.dialect.is_standard else 'defined by .word'}"
+    size = f"static size {len(program.instructions):,}, and {words}"
     return "\n".join(
         [*lines, "", *remarks, *([""] if remarks else []), paint(f"{one_line(part.file)}: {size}.", "bold")]
     )

@@ -33,7 +33,7 @@ def test_the_console_and_the_status(graded, dialect):
     source = "main: li $v0, 5\nsyscall\nmove $a0, $v0\nli $v0, 1\nsyscall\nli $v0, 17\nsyscall\n"
     assert not graded(source, 'stdin = "7\\n"\nstdout = "7"\nexit = 7', dialect=dialect)
     assert "exit status is 7" in graded(source, 'stdin = "7\\n"\nexit = 0', dialect=dialect)
-    assert "p.s:5" in graded(source, 'stdin = "7\\n"\nstdout = "8"', dialect=dialect)
+    assert "printed by line 5" in graded(source, 'stdin = "7\\n"\nstdout = "8"', dialect=dialect)
 
 
 def test_labels_hold_words_and_text(graded):
