@@ -1,12 +1,14 @@
 """Real MIPS32 machine code, with labels, and with every delay slot filled by a no-op."""
 
 import struct
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 
 from asm.dialect import WORD_MASK, signed
 
 ZERO = 0
+# Code that uses `rarely` must leave this register to it, and may use it only between two traps.
+TRAP_REGISTER = 6
 
 # fmt: off
 _FUNCTIONS = {
@@ -34,6 +36,7 @@ _BRANCHES = {
 }
 # fmt: on
 OPPOSITE_BRANCH = {"beq": "bne", "bne": "beq", "blez": "bgtz", "bgtz": "blez", "bltz": "bgez", "bgez": "bltz"}
+_TRAPS = {"tlt": 0x32, "teq": 0x34, "tne": 0x36}
 _SIGN_EXTENDING = {"addu": "addiu", "slt": "slti", "sltu": "sltiu"}
 _ZERO_EXTENDING = {"and": "andi", "or": "ori", "xor": "xori"}
 _JUMP, _FROM_FLOAT, _TO_FLOAT, _WAIT = 0x08000000, 0x44000000, 0x44800000, 0x42000020
@@ -54,6 +57,7 @@ class Code:
         self._labels: dict[Hashable, int] = {}
         self._jumps: list[tuple[int, Hashable]] = []
         self._branches: list[tuple[int, Hashable]] = []
+        self._rare: list[Callable[[], None]] = []
 
     def _straight(self, word: int) -> None:
         if len(self._words) - self._run_start == _LONGEST_RUN:
@@ -155,6 +159,20 @@ class Code:
         self.branch(name, first, second, past)
         yield
         self.label(past)
+
+    def rarely(self, name: str, first: int, second: int, escape: Callable[[], None]) -> None:
+        """A trap that leads to the code which `escape` writes later. It costs far less than a branch, unless taken."""
+        # Unicorn loses the address of a trap.
+        self.constant(TRAP_REGISTER, len(self._rare))
+        self._straight(first << 21 | second << 16 | _TRAPS[name])
+        self._rare.append(escape)
+
+    def write_rare_escapes(self) -> list[int]:
+        """Gives the address at which to go on, by the number of the trap."""
+        for number, escape in enumerate(self._rare):
+            self.label(("rare", number))
+            escape()
+        return [self.address(("rare", number)) for number in range(len(self._rare))]
 
     def to_bytes(self) -> bytes:
         words = self._words.copy()

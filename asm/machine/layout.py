@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from asm.dialect import FLOATS as FLOAT_REGISTERS
 from asm.dialect import HI_LO, WORD_MASK, Dialect
-from asm.machine.encoder import ZERO, Code
+from asm.machine.encoder import TRAP_REGISTER, ZERO, Code
 
 PAGE = 0x1000
 
@@ -102,13 +102,14 @@ class Folding:
 class Registers:
     """The program's registers. The most used live in real ones, and the rest in floating-point registers."""
 
-    def __init__(self, code: Code, mentions: Iterable[int]) -> None:
+    def __init__(self, code: Code, mentions: Iterable[int], has_traps: bool = False) -> None:
         self._code = code
         self.used = [register for register, _ in Counter(mentions).most_common() if 0 < register < HI_LO]
-        self._real = {0: ZERO} | dict(zip(self.used, _FREE, strict=False))
-        taken = {register & ~1 for register in (LOG_SIZE_FLOAT, *self.used[len(_FREE) :])}
-        # Two real pairs that hold nothing.
-        self.spare_floats = [number for number in range(0, 32, 2) if number not in taken][:2]
+        free = [real for real in _FREE if not has_traps or real != TRAP_REGISTER]
+        self._real = {0: ZERO} | dict(zip(self.used, free, strict=False))
+        taken = {register & ~1 for register in (LOG_SIZE_FLOAT, *self.used[len(free) :])}
+        # Two real pairs that hold nothing, and a real register that standard MIPS keeps the report's DATA_LIMIT in.
+        *self.spare_floats, self.data_limit_float = [number for number in range(0, 32, 2) if number not in taken][:3]
 
     def read(self, register: int, spare: int) -> int:
         if register in self._real:

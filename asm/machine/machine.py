@@ -145,7 +145,7 @@ class Machine:
         while True:
             report[layout.BUDGET] = budget = end - self.executed - translation.margin
             report[layout.RESUME] = resume
-            self._emulator.run(self._entry)
+            self._emulator.run(self._entry, translation.escapes)
             self._entry = translation.resume
             self.executed += budget - report[layout.BUDGET]
             where = report[layout.WHERE]

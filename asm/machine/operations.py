@@ -1,6 +1,6 @@
 """The real code for one instruction that does not change the flow of control, with its checks."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from asm.dialect import Control
 from asm.interrupts import Interrupt
@@ -35,6 +35,9 @@ class Operations:
         # By each word that `.word` defines, the unbroken run of such words that holds it.
         self._always_defined = {word: run for run in runs_of_words(declared) for word in run}
         self.operand_bits = max((row.operand_bits for row in interrupts.values() if row.is_trapped), default=0)
+
+    def begin_block(self, instructions: Sequence[Instruction]) -> None:
+        """What `write` gets next is this block of the fast copy, in order."""
 
     def write(self, index: int, instruction: Instruction, escape: Escape, careful: bool) -> None:
         """Writes an instruction's code, which escapes on a fault. Unless `careful`, a word's first store does too."""

@@ -1,12 +1,12 @@
 """The real code for an instruction of standard MIPS, where it is not what operations.py writes."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from asm.dialect import FLOATS, Control
 from asm.interrupts import Interrupt
 from asm.machine import layout
-from asm.machine.encoder import ZERO, Code
+from asm.machine.encoder import TRAP_REGISTER, ZERO, Code
 from asm.machine.layout import WRITTEN_REGISTER, A, B, C, Folding, Registers
 from asm.machine.memory import CLOSED
 from asm.machine.monitors import Watch
@@ -23,6 +23,21 @@ _WORD_ACCESS = {"lwc1": "lw", "swc1": "sw", "sc": "sw"}
 _INVALID_BIT = 16
 
 
+class _Place(NamedTuple):
+    base: int
+    offset: int
+    width: int
+
+
+def _place(instruction: Instruction) -> _Place:
+    return _Place(instruction.sources[-1], instruction.value, instruction.operation.width)
+
+
+def _spoils(instruction: Instruction, base: int) -> bool:
+    """Whether a check through this register may no longer hold after it."""
+    return base in instruction.writes or instruction.control is Control.INTERRUPT
+
+
 class StandardOperations(Operations):
     def __init__(
         self,
@@ -36,6 +51,13 @@ class StandardOperations(Operations):
         super().__init__(code, registers, interrupts, layout.FOLDED_BYTES, (), watch)
         self._dialect, self._conventions = program.dialect, conventions
         self._folding = Folding(program.dialect)
+        self._is_confined = program.usable is not None
+        # What is left of the fast block, and the places that it has checked and needs not check again.
+        self._ahead: Sequence[Instruction] = ()
+        self._checked: set[_Place] = set()
+
+    def begin_block(self, instructions: Sequence[Instruction]) -> None:
+        self._ahead, self._checked = instructions, set()
 
     def write(self, index: int, instruction: Instruction, escape: Escape, careful: bool) -> None:
         operation, destination = instruction.operation, instruction.destination
@@ -58,6 +80,8 @@ class StandardOperations(Operations):
             self._add_or_subtract(instruction, destination, escape)
         else:
             self._compute(instruction, destination)
+        self._ahead = self._ahead[1:]
+        self._checked = {place for place in self._checked if not _spoils(instruction, place.base)}
 
     def _add_or_subtract(self, instruction: Instruction, destination: int, escape: Escape) -> None:
         code, native, sources = self._code, instruction.operation.native, instruction.sources
@@ -76,8 +100,7 @@ class StandardOperations(Operations):
         else:
             code.compute_with(native, C, first, change, B)
             code.compute("slt", A, *((C, first) if change > 0 else (first, C)))
-        with code.unless("beq", A):
-            escape()
+        code.rarely("tne", A, ZERO, escape)
         self._registers.put(destination, C)
 
     def _write_hi_and_lo(self, instruction: Instruction) -> None:
@@ -105,8 +128,7 @@ class StandardOperations(Operations):
         else:
             code.compute_with(name, A, first, instruction.value, B)
         # A is 0 for equal operands.
-        with code.unless("bne" if operation.compute(0, 0) else "beq", A):
-            escape()
+        code.rarely("teq" if operation.compute(0, 0) else "tne", A, ZERO, escape)
 
     def _copy(self, instruction: Instruction, destination: int, skip: str) -> None:
         registers, done = self._registers, object()
@@ -139,17 +161,19 @@ class StandardOperations(Operations):
 
     def _load_or_store(self, index: int, instruction: Instruction, escape: Escape, careful: bool) -> None:
         code, registers, operation = self._code, self._registers, instruction.operation
-        code.compute_with("addu", A, registers.read(instruction.sources[-1], A), instruction.value, B)
-        self._folding.write(code)
+        place = _place(instruction)
+        if not careful and place not in self._checked:
+            self._check_ahead(place, escape)
+        self._fold(place)
         words, name = 1, _WORD_ACCESS.get(operation.native, operation.native)
         if operation.width == 8:
             words, name = 2, "sw" if operation.group == "store" else "lw"
             code.immediate("andi", B, A, self._dialect.double_alignment - 1)
-            with code.unless("beq", B):
-                escape()
+            code.rarely("tne", B, ZERO, escape)
             self._check_word(index, instruction, escape, careful)
             code.immediate("addiu", A, A, 4)
-        self._check_word(index, instruction, escape, careful)
+        if careful or place not in self._checked:
+            self._check_word(index, instruction, escape, careful)
         for half in range(words):
             offset = layout.DATA + 4 * (half + 1 - words)
             if operation.group == "store":
@@ -162,39 +186,77 @@ class StandardOperations(Operations):
             code.constant(A, 1)
             registers.put(instruction.destination, A)
 
+    def _fold(self, place: _Place) -> None:
+        """Puts the guest's address in A."""
+        self._code.compute_with("addu", A, self._registers.read(place.base, A), place.offset, B)
+        self._folding.write(self._code)
+
+    def _needs_shadow(self, instruction: Instruction) -> bool:
+        """Any word of the data may be read, and a load that is not through the stack pointer is likely to be of one."""
+        is_store, base = instruction.operation.group == "store", instruction.sources[-1]
+        return is_store or self._is_confined or base == self._dialect.stack_pointer
+
+    def _check_ahead(self, first: _Place, escape: Escape) -> None:
+        """A branch is as dear as a load, so one serves all that the block goes on to use through the same register."""
+        code, is_stored = self._code, dict[_Place, bool]()
+        for each in self._ahead:
+            if 0 < each.operation.width <= 4 and each.sources[-1] == first.base and self._needs_shadow(each):
+                is_stored[_place(each)] = is_stored.get(_place(each)) or each.operation.group == "store"
+            if _spoils(each, first.base):
+                break
+        if first not in is_stored:
+            return
+        code.constant(TRAP_REGISTER, 1)
+        for place, stored in is_stored.items():
+            self._fold(place)
+            self._word_number(place.width)
+            self._read_shadow()
+            code.compute("slt" if stored else "sltu", C, ZERO, C)
+            code.compute("and", TRAP_REGISTER, TRAP_REGISTER, C)
+        with code.unless("bne", TRAP_REGISTER):
+            escape()
+        self._checked.update(is_stored)
+
     def _check_word(self, index: int, instruction: Instruction, escape: Escape, careful: bool) -> None:
         """A holds the guest's address, and is kept. Only the careful copy gets past a word that was never written."""
         code, is_store = self._code, instruction.operation.group == "store"
         self._word_number(min(instruction.operation.width, 4))
+        checked = object()
+        if not self._needs_shadow(instruction):
+            code.from_float(C, self._registers.data_limit_float)
+            code.shift("srl", C, C, 2)
+            code.compute("sltu", C, B, C)
+            code.branch("bne", C, ZERO, checked)
         self._read_shadow()
-        with code.unless("bgtz" if is_store else "bne", C):
-            if not careful:
-                escape()
-                return
+        code.branch("bgtz" if is_store else "bne", C, ZERO, checked)
+        if careful:
             self._test_bounds(escape)
-            if is_store:
-                code.to_float(self._registers.spare_floats[0], A)
-                self._define_word(escape)
-                code.from_float(A, self._registers.spare_floats[0])
-                return
-            code.access("lbu", C, layout.GUARD, B, C)
-            code.immediate("andi", C, C, CLOSED)
-            with code.unless("beq", C):
-                escape()
-            if self._conventions:
-                self._conventions.at_unwritten_load(index)
+            self._store_first(escape) if is_store else self._load_unwritten(index, escape)
+        else:
+            escape()
+        code.label(checked)
+
+    def _store_first(self, escape: Escape) -> None:
+        self._code.to_float(self._registers.spare_floats[0], A)
+        self._define_word(escape)
+        self._code.from_float(A, self._registers.spare_floats[0])
+
+    def _load_unwritten(self, index: int, escape: Escape) -> None:
+        self._code.access("lbu", C, layout.GUARD, B, C)
+        self._code.immediate("andi", C, C, CLOSED)
+        self._code.rarely("tne", C, ZERO, escape)
+        if self._conventions:
+            self._conventions.at_unwritten_load(index)
 
     def _test_bounds(self, escape: Escape) -> None:
         """Escapes on a bad address, or on one between the end of the data and the floor of the stack."""
         code = self._code
-        with code.unless("bne", B):
-            escape()
+        code.rarely("teq", B, ZERO, escape)
         code.compute_with("sltu", C, A, layout.FOLDED_BYTES - self._dialect.stack_bytes, C)
         with code.unless("beq", C):
-            code.access("lw", C, layout.REPORT + 4 * layout.DATA_LIMIT, ZERO, C)
+            code.from_float(C, self._registers.data_limit_float)
             code.compute("sltu", C, A, C)
-            with code.unless("bne", C):
-                escape()
+            code.rarely("teq", C, ZERO, escape)
 
     def _call_system(self, index: int, escape: Escape, careful: bool) -> None:
         """The guest does not stop: it puts what a service may use in the report, traps, and takes that back."""
@@ -214,5 +276,7 @@ class StandardOperations(Operations):
         code.immediate("lw", WRITTEN_REGISTER, C, 4 * layout.WRITTEN)
         code.immediate("lw", A, C, 4 * layout.LOG_SIZE)
         code.to_float(layout.LOG_SIZE_FLOAT, A)
+        code.immediate("lw", A, C, 4 * layout.DATA_LIMIT)
+        code.to_float(registers.data_limit_float, A)
         with code.unless("beq", B):
             escape()

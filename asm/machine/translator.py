@@ -9,6 +9,7 @@ The budget register holds the instructions left minus the program's length. Whil
 cannot overrun, because between two tests it only goes forward.
 
 A translation with probes is stopped often, so it tests the budget at every block and needs a margin of only one block.
+So does one of standard MIPS, whose blocks assume nothing and need no gates.
 """
 
 from collections.abc import Callable, Hashable, Mapping
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
 
 # In a longer program a translated branch might not reach its target.
 _LONGEST_WITH_SHORT_BRANCHES = 400
+# In the fast copy of standard MIPS, it is sure to reach over this many instructions.
+_NEAR = 100
 # A branch on a flag is one on its word.
 _ON_FLAGS = {"bc1t": "bne", "bc1f": "beq"}
 
@@ -59,6 +62,8 @@ class Translation(NamedTuple):
     margin: int
     # For each instruction, the real address at which a stopped run goes on. It is past the instruction's marks.
     resumes: list[int]
+    # Where each trap instruction leads.
+    escapes: list[int]
     readers: Readers | None
     conventions: "ConventionWatch | None"
 
@@ -81,8 +86,7 @@ class Translator:
         self._interrupts = interrupts
         self._counting = counting
         self._is_standard = is_standard = program.dialect.is_standard
-        # An instruction of standard MIPS may take four times as much code.
-        is_short = self._length * (4 if is_standard else 1) <= _LONGEST_WITH_SHORT_BRANCHES
+        is_short = self._length <= _LONGEST_WITH_SHORT_BRANCHES and not is_standard
         self._short_branches = is_short and not watching and not probing
         self._flow = Flow(program, interrupts)
         self._code = Code(layout.CODE)
@@ -91,7 +95,7 @@ class Translator:
             mentions += (*registers_read(instruction, interrupts), *registers_written(instruction, interrupts))
         if is_standard:
             mentions += layout.system_registers(program.dialect)
-        self._registers = Registers(self._code, mentions)
+        self._registers = Registers(self._code, mentions, has_traps=is_standard)
         self._watch = Watch(self._code, self._registers, program, watching)
         self._conventions = None
         if is_standard and Watching.CONVENTIONS in watching:
@@ -99,7 +103,7 @@ class Translator:
 
             self._conventions = ConventionWatch(self._code, self._registers, program, interrupts)
         self._probes = Probes(self._code, self._registers, program) if probing else None
-        self._margin = LONGEST_BLOCK if probing else self._length
+        self._margin = LONGEST_BLOCK if probing or is_standard else self._length
         self._operations = (
             StandardOperations(self._code, self._registers, interrupts, program, self._watch, self._conventions)
             if is_standard
@@ -110,11 +114,12 @@ class Translator:
         code, blocks = self._code, list(self._flow.blocks.values())
         for block in blocks:
             self._fast_block(block)
-        for block in blocks:
+        for block in [] if self._is_standard else blocks:
             self._gate(block)
         for index in range(self._length):
             self._careful_instruction(index)
         self._start_and_stop()
+        escapes = code.write_rare_escapes()
         landings = self._conventions.write_landings(self._entry) if self._conventions else {}
         readers = self._probes.write_tests() if self._probes else None
         entries = [code.address(self._entry(index)) for index in range(self._length)]
@@ -138,23 +143,29 @@ class Translator:
             served,
             self._margin,
             resumes,
+            escapes,
             readers,
             self._conventions,
         )
 
     def _entry(self, index: int) -> Hashable:
-        return ("gate" if index in self._flow.blocks else "careful", index)
+        if index not in self._flow.blocks:
+            return "careful", index
+        return "fast" if self._is_standard else "gate", index
 
     def _fast_block(self, block: Block) -> None:
         code, instructions = self._code, self._program.instructions
         go_carefully = partial(code.jump, ("careful", block.start))
         code.label(("loop", block.start))
-        if block.is_loop_head and not self._probes:
+        if block.is_loop_head and not self._probes and not self._is_standard:
             self._test_budget(go_carefully)
         code.label(("fast", block.start))
         if self._probes:
             self._test_budget(go_carefully)
             self._probes.before_block(block.start, go_carefully)
+        elif self._is_standard:
+            code.rarely("tlt", BUDGET_REGISTER, ZERO, go_carefully)
+        self._operations.begin_block(instructions[block.start : block.end])
         self._require(block.needs & ~block.assumes, go_carefully)
         self._charge(block.end - block.start)
         self._count(block.start, layout.ENTERED)
@@ -177,7 +188,7 @@ class Translator:
         if instructions[last].control is Control.INDIRECT:
             self._jump_through_table(last, hand_over)
         elif (target := self._flow.target(last)) is not None:
-            self._branch(last, self._way_in(block, target))
+            self._branch(last, self._way_in(block, target), self._is_standard and abs(target - last) <= _NEAR)
         if instructions[last].operation.falls_through and (way_in := self._way_in(block, block.end))[0] == "gate":
             code.jump(way_in)
 
@@ -246,7 +257,7 @@ class Translator:
             code.label(("astray", index))
             self._stop_after(index, instruction.value)
 
-    def _branch(self, index: int, label: Hashable) -> None:
+    def _branch(self, index: int, label: Hashable, is_near: bool = False) -> None:
         instruction = self._program.instructions[index]
         if not instruction.sources:
             self._jump(index, label)
@@ -256,6 +267,8 @@ class Translator:
         if instruction.operation.also_writes:
             with self._code.unless(OPPOSITE_BRANCH[name], first, second):
                 self._jump(index, label)
+        elif is_near:
+            self._code.branch(name, first, second, label)
         else:
             self._branch_if(name, first, second, label)
 
@@ -285,8 +298,11 @@ class Translator:
         self._offset_of_target(index)
         code.shift("rotr", B, A, 2)
         code.compute_with("sltu", B, B, self._length, C)
-        with code.unless("bne", B):
-            escape()
+        if self._is_standard:
+            code.rarely("teq", B, ZERO, escape)
+        else:
+            with code.unless("bne", B):
+                escape()
         if instruction.destination:
             self._at_call(index, None)
             self._offset_of_target(index)
@@ -354,6 +370,9 @@ class Translator:
             code.compute(name, first=A)
         code.immediate("lw", A, C, 4 * layout.LOG_SIZE)
         code.to_float(layout.LOG_SIZE_FLOAT, A)
+        if self._is_standard:
+            code.immediate("lw", A, C, 4 * layout.DATA_LIMIT)
+            code.to_float(self._registers.data_limit_float, A)
 
     def _start_and_stop(self) -> None:
         code = self._code
