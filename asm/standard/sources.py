@@ -27,7 +27,7 @@ class Sources:
         self.files.append(File(name, start))
         self.lines += text.split("\n")
         span = range(start, len(self.lines) + 1)
-        self._spans.setdefault(posixpath.normpath(name), span)
+        self._spans.setdefault(name and posixpath.normpath(name), span)
         return span
 
     def name_at(self, line: int) -> str:

@@ -37,6 +37,8 @@ def unknown_instruction(at: Token, names: NearMisses) -> Mistake:
         return Mistake(at, f"a statement cannot start with {quoted(at)}", stray(at))
     if name[:5] in ("c.gt.", "c.ge."):
         tip = f"write c.l{name[3:]} with its operands swapped"
+    elif name[-2:] == name[-1] * 2 and name[:-1] in names.nearest(name[:-1]):
+        tip = names.tip(name[:-1])
     else:
         tip = f"write {_INSTEAD[name]}" if name in _INSTEAD else names.tip(name)
     return Mistake(

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from asm.diagnostics import Remark
-from asm.dialects import NAMES, dialect_named
+from asm.dialects import NAMES, dialect_named, told_once
 from asm.machine.faults import Halt, out_of_steps
 from asm.machine.machine import Machine
 from asm.machine.monitors import Watching
@@ -101,13 +101,17 @@ def _assembled(files: Sequence[Path], name: str) -> tuple[Program | None, _Sourc
 
         assembly = assemble(sources, dialect, folder=files[0].parent)
         program, remarks = assembly
-        return program, _Source(assembly.lines, assembly.files), remarks
+        return program, _Source(assembly.lines, assembly.files), told_once(remarks, sources[0][1], dialect)
     from asm.misasim import assembler
 
     if sources[1:]:
         raise InputError(f"a program for {name} is one file")
     program, remarks = assembler.assemble(sources[0][1])
-    return program, _Source(sources[0][1].split("\n"), [File(sources[0][0], 1)]), remarks
+    return (
+        program,
+        _Source(sources[0][1].split("\n"), [File(sources[0][0], 1)]),
+        told_once(remarks, sources[0][1], dialect),
+    )
 
 
 def _run(machine: Machine, folder: Path, steps: int, calls: int, output: int) -> tuple[Halt, dict[int, str]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from asm.diagnostics import MOST_ERRORS, NearMisses, Remark, Token
 from asm.dialect import Control, Dialect, signed
-from asm.dialects import dialect_named
+from asm.dialects import dialect_named, told_once
 from asm.flow.blocks import registers_written
 from asm.misasim.assembler import assemble
 from asm.program import Assembly, DataLabels, Program, place_of
@@ -23,7 +23,8 @@ _CALLERS_VALUE = 0x5A7ED000
 def staged(source: str, staging: Staging, strict: bool, most_instructions: int, memory_bytes: int) -> Assembly:
     """Raises GraderError if a staff file is at fault."""
     if staging == Staging():
-        return assemble(source, strict, most_instructions, memory_bytes)
+        program, remarks = assemble(source, strict, most_instructions, memory_bytes)
+        return Assembly(program, told_once(remarks, source, dialect_named(staging.dialect)))
     files = _Files(source, staging)
     given = {files.label(name): tuple(map(signed, words)) for name, words in staging.given}
     room = {files.label(name): count for name, count in staging.results}
@@ -43,7 +44,7 @@ def staged(source: str, staging: Staging, strict: bool, most_instructions: int, 
         assembly = assemble(files.text, strict, most_instructions, memory_bytes, given=given, room=room)
     program, remarks = assembly.program, files.for_the_student(assembly)
     if program is None:
-        return Assembly(None, remarks)
+        return Assembly(None, told_once(remarks, source, files.dialect))
     errors = [*_banned_uses(program, staging.bans, files.own_lines), *_missing_labels(program, staging, files)]
     if not errors:
         program = _started(program, staging, files)
