@@ -28,7 +28,6 @@ _NOT_TEXT = (
     (b"\xff\xd8\xff", "a picture"),
     (b"{\\rtf", "a rich text (RTF) document"),
 )
-_PLAIN_ASCII = re.compile(rb"[\t\n\r -~]*")
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _BINARY_CODES = re.compile("[\x00-\x06\x0e-\x19\x1c-\x1f]")
@@ -58,14 +57,11 @@ def read_bytes(path: Path, limit: int = MIB) -> bytes:
 @lru_cache(maxsize=4)
 def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
     """The text in that encoding is `data` again, less any byte order mark."""
+    import chardet
+
     for magic, what in _NOT_TEXT:
         if data.startswith(magic):
             raise InputError(f"{name} is {what}, not plain text")
-    # Loading the library would be a tenth of a short run.
-    if _PLAIN_ASCII.fullmatch(data):
-        return data.decode(), "utf_8"
-    import chardet
-
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
     # The library names no encoding for text with control codes, which is for `tidy` to judge.
     encoding = codecs.lookup(found["encoding"] or "utf-8").name.replace("-", "_")
