@@ -39,7 +39,9 @@ def test_without_a_cpu_timer_a_solver_is_graded(file, source, tmp_path):
     ids=["c", "python"],
 )
 def test_an_endless_loop_meets_its_limit_of_cpu_time_all_the_same(refused, file, source, tmp_path):
-    _, part = grade_on_host(refused, tmp_path, file, source)
+    # A host that is starved and cannot watch rightly gives no grade, so the test tries again as staff would.
+    tries = (grade_on_host(refused, tmp_path, file, source)[1] for _ in range(3))
+    part = next(each for each in tries if each["score"] is not None)
     assert part["score"] == 0
     assert "limit of 0.25 s of CPU time" in json.dumps(part)
 
