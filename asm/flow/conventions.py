@@ -22,6 +22,8 @@ class Conventions:
         self._program, dialect = program, program.dialect
         self._system_calls = SystemCalls(program)
         self._routines: dict[int, RegisterSet] = {}
+        # Of the routines that `must_restore` has seen, the starts of those that call none.
+        self.leaves: set[int] = set()
         reads, self.writes = [], []
         for each, (read, written) in zip(program.instructions, register_uses(program, interrupts), strict=True):
             reads.append(_general(read if each.control is Control.INTERRUPT else self._values_used(each)))
@@ -48,6 +50,8 @@ class Conventions:
             body = reached([start], self._within_routine)
             has_computed_jump = any(self._is_computed_jump(program.instructions[index]) for index in body)
             self._routines[start] = self._written_anywhere if has_computed_jump else self._written_by(body)
+            if not has_computed_jump and not any(map(self.is_call, body)):
+                self.leaves.add(start)
         written = self._written_anywhere if start is None else self._routines.get(start, self._written_anywhere)
         return written & _general((*program.dialect.saved_registers, FRAME_POINTER, program.dialect.stack_pointer))
 

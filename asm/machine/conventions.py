@@ -14,7 +14,7 @@ from asm.flow.conventions import Conventions
 from asm.interrupts import Interrupt
 from asm.machine import layout
 from asm.machine.emulator import Emulator
-from asm.machine.encoder import ZERO, Code
+from asm.machine.encoder import TRAP_REGISTER, ZERO, Code
 from asm.machine.layout import A, B, C, Registers
 from asm.program import Program
 from asm.standard.conventions import TEMPORARIES
@@ -22,10 +22,12 @@ from asm.standard.conventions import TEMPORARIES
 # The record has a word for each register: 0 if it may be read, _UNWRITTEN, or the place of the call that spoilt it.
 # A place is an instruction's index plus one, so that 0 means none.
 _UNWRITTEN = -1
-# Then the end of the frames, the place of the last jump through a register if it was a return, and the slots.
-_TOP, _RETURN, _FIRST_SLOT = range(HI_LO, HI_LO + 3)
+# Then come the slots.
+_FIRST_SLOT = HI_LO
 # A frame holds the registers that a call must restore, and then the call's place. Once they are full, none is checked.
 _FRAME_BYTES = 16 << 20
+# The first words stay 0, which is no call's place.
+_EMPTY = layout.FRAMES + 4 * HI_LO
 _FULL = layout.FRAMES + _FRAME_BYTES - layout.PAGE
 
 
@@ -62,6 +64,15 @@ class ConventionWatch:
         # The first word of each slot, by the rule, the instruction and the register.
         self._slots: dict[tuple[Rule, int, int], int] = {}
         self._words = _FIRST_SLOT
+        # Real floating-point registers are quicker than memory. They hold the end of the frames, the place of the
+        # last jump through a register if it was a return, and the frame of a routine that calls none, last word first.
+        self._top, self._return, *self._leaf_frame = registers.free_floats
+
+    def at_start(self) -> None:
+        self._code.constant(A, _EMPTY)
+        self._code.to_float(self._top, A)
+        self._code.to_float(self._return, ZERO)
+        self._code.to_float(self._leaf_frame[0], ZERO)
 
     def before(self, index: int) -> None:
         """It may run twice for one execution, where the fast copy hands over."""
@@ -85,62 +96,117 @@ class ConventionWatch:
         """It uses only B and C, and the stack of frames."""
         code = self._code
         if self._calls and self._program.target_of(index) is None:
-            self._store(ZERO, _RETURN)
+            code.to_float(self._return, ZERO)
         if not (kept := self._calls.get(index)):
             return
-        self._load(C, _TOP)
-        code.compute_with("sltu", B, C, _FULL, B)
-        with code.unless("beq", B):
-            for offset, register in enumerate(kept):
-                code.immediate("sw", self._registers.read(register, B), C, 4 * offset)
+        if self._is_leaf(index):
             code.constant(B, index + 1)
-            code.immediate("sw", B, C, 4 * len(kept))
-            code.immediate("addiu", B, C, 4 * len(kept) + 4)
-            self._store(B, _TOP)
+            code.to_float(self._leaf_frame[0], B)
+            for depth, register in enumerate(kept, 1):
+                code.to_float(self._leaf_frame[depth], self._registers.read(register, B))
+            return
+        code.from_float(C, self._top)
+        for depth, register in enumerate(kept, 1):
+            code.immediate("sw", self._registers.read(register, B), C, 4 * (len(kept) - depth))
+        code.constant(B, index + 1)
+        code.immediate("sw", B, C, 4 * len(kept))
+        code.compute_with("sltu", B, C, _FULL, B)
+        code.immediate("addiu", C, C, 4 * len(kept) + 4)
+        code.from_float(TRAP_REGISTER, self._top)
+        code.compute("movz", C, TRAP_REGISTER, B)
+        code.to_float(self._top, C)
+
+    def _is_leaf(self, call: int) -> bool:
+        return self._program.target_of(call) in self._facts.leaves
 
     def at_return(self, index: int) -> None:
         """At any `jr`. A is kept."""
         if self._calls:
             is_return = self._program.instructions[index].sources == (self._program.dialect.link,)
             self._code.constant(B, index + 1 if is_return else 0)
-            self._store(B, _RETURN)
+            self._code.to_float(self._return, B)
+
+    def before_block(self, start: int) -> None:
+        """After a call, writes the landing of a return that kept the conventions, which runs on into the block."""
+        code, call = self._code, start - 1
+        if not self._has_quick_landing(call):
+            return
+        code.label(("quick landing", call))
+        self._test_frame(call)
+        code.from_float(B, self._return)
+        code.immediate("sltiu", B, B, 1)
+        code.compute("or", TRAP_REGISTER, TRAP_REGISTER, B)
+        for depth, register in enumerate(self._calls[call], 1):
+            self._read_frame(call, depth)
+            code.compute("xor", B, B, self._registers.read(register, C))
+            code.compute("or", TRAP_REGISTER, TRAP_REGISTER, B)
+        with code.unless("beq", TRAP_REGISTER):
+            code.jump(("landing", call))
+        self._drop_frame(call)
+        self._spoil(call)
+
+    def _has_quick_landing(self, call: int) -> bool:
+        return bool(self._calls.get(call)) and not self._program.instructions[call].operation.falls_through
 
     def write_landings(self, entry: Callable[[int], Hashable]) -> dict[int, int]:
         """Writes the code through which a jump must reach the instruction after a call. Gives its address, by that."""
         code, landings = self._code, {}
         for call, kept in self._calls.items():
             code.label(("landing", call))
-            landings[call + 1] = code.address(("landing", call))
-            self._load(B, _RETURN)
+            landings[call + 1] = code.address(("quick landing" if self._has_quick_landing(call) else "landing", call))
+            code.from_float(B, self._return)
             with code.unless("beq", B):
-                if self._spoilt:
-                    code.constant(A, call + 1)
-                for register in self._spoilt:
-                    self._store(A, register)
+                self._spoil(call)
                 if kept:
                     self._close_frame(call, kept)
             code.jump(entry(call + 1))
         return landings
 
+    def _spoil(self, call: int) -> None:
+        if self._spoilt:
+            self._code.constant(A, call + 1)
+        for register in self._spoilt:
+            self._store(A, register)
+
+    def _test_frame(self, call: int) -> None:
+        """Leaves TRAP_REGISTER 0 if the last frame is this call's, and in A what `_read_frame` needs."""
+        code = self._code
+        code.from_float(A, self._top)
+        self._read_frame(call, 0)
+        code.compute_with("xor", TRAP_REGISTER, B, call + 1, C)
+        if not self._is_leaf(call):
+            code.constant(B, _FULL - 1)
+            code.compute("sltu", B, B, A)
+            code.compute("or", TRAP_REGISTER, TRAP_REGISTER, B)
+
+    def _read_frame(self, call: int, depth: int) -> None:
+        """Puts in B the word that is this far from the frame's last."""
+        if self._is_leaf(call):
+            self._code.from_float(B, self._leaf_frame[depth])
+        else:
+            self._code.immediate("lw", B, A, -4 * depth - 4)
+
+    def _drop_frame(self, call: int) -> None:
+        if self._is_leaf(call):
+            self._code.to_float(self._leaf_frame[0], ZERO)
+        else:
+            self._code.immediate("addiu", B, A, -4 * len(self._calls[call]) - 4)
+            self._code.to_float(self._top, B)
+
     def _close_frame(self, call: int, kept: Sequence[int]) -> None:
         code, done = self._code, object()
-        self._load(A, _TOP)
-        code.compute_with("sltu", B, A, _FULL, B)
-        code.branch("beq", B, ZERO, done)
-        code.immediate("lw", B, A, -4)
-        code.constant(C, call + 1)
-        code.branch("bne", B, C, done)
-        code.immediate("addiu", A, A, -4 * len(kept) - 4)
-        self._store(A, _TOP)
-        for offset, register in enumerate(kept):
-            code.immediate("lw", B, A, 4 * offset)
+        self._test_frame(call)
+        code.branch("bne", TRAP_REGISTER, ZERO, done)
+        self._drop_frame(call)
+        for depth, register in enumerate(kept, 1):
+            self._read_frame(call, depth)
             with code.unless("beq", B, self._registers.read(register, C)):
                 slot = self._slot(Rule.NOT_RESTORED, call, register)
                 self._load(C, slot)
                 with code.unless("bne", C):
                     self._store(B, slot + 1)
                     self._store(self._registers.read(register, B), slot + 2)
-                    self._load(B, _RETURN)
+                    code.from_float(B, self._return)
                     self._store(B, slot)
         code.label(done)
 
@@ -152,8 +218,6 @@ class ConventionWatch:
         self._first_record = words = array("i", bytes(4 * self._words))
         for register in _members(self._facts.unwritten_at_start):
             words[register] = _UNWRITTEN
-        # The first word of the frames stays 0, which is no call's place.
-        words[_TOP] = layout.FRAMES + 4
 
     def reset(self) -> None:
         self._record[:] = self._first_record

@@ -17,6 +17,8 @@ SHADOW = 0x0502_3000
 # The shadow slots that this run has defined, a word each.
 LOG = 0x0703_1000
 REPORT = 0x0C03_5000
+# The number and the argument of each system call that is to be served later, the last first.
+DEFERRED, DEFERRED_BYTES = 0x0C04_9000, 8 * PAGE
 JUMP_TABLE = 0x0C13_7000
 COUNTERS = 0x0C23_B000
 WATCH = 0x0C33_D000
@@ -45,6 +47,8 @@ MAYBE_RAISED = 0x80000000
 HI, LO, WHERE, TARGET, BUDGET, WRITTEN, LOG_SIZE, RESUME, RAISED, ROOM_AHEAD = range(32, 42)
 # In standard MIPS: the guest's address at which the data ends, and the program's at which the heap does.
 DATA_LIMIT, HEAP_END = range(42, 44)
+# The bytes of DEFERRED that are still free.
+ROOM_TO_DEFER = 44
 # From this word on, the report is the only home of the program's floating-point registers and flags.
 FLOATS = 64
 
@@ -107,9 +111,10 @@ class Registers:
         self.used = [register for register, _ in Counter(mentions).most_common() if 0 < register < HI_LO]
         free = [real for real in _FREE if not has_traps or real != TRAP_REGISTER]
         self._real = {0: ZERO} | dict(zip(self.used, free, strict=False))
-        taken = {register & ~1 for register in (LOG_SIZE_FLOAT, *self.used[len(free) :])}
-        # Two real pairs that hold nothing, and a real register that standard MIPS keeps the report's DATA_LIMIT in.
-        *self.spare_floats, self.data_limit_float = [number for number in range(0, 32, 2) if number not in taken][:3]
+        idle = set(range(32)) - {LOG_SIZE_FLOAT, *self.used[len(free) :]}
+        # Two real pairs to compute in, a home for the report's DATA_LIMIT, and at least 20 for a monitor to keep.
+        self.spare_floats = [number for number in range(0, 32, 2) if {number, number + 1} <= idle][:2]
+        self.data_limit_float, *self.free_floats = sorted(each for each in idle if each & ~1 not in self.spare_floats)
 
     def read(self, register: int, spare: int) -> int:
         if register in self._real:

@@ -156,6 +156,8 @@ class Translator:
     def _fast_block(self, block: Block) -> None:
         code, instructions = self._code, self._program.instructions
         go_carefully = partial(code.jump, ("careful", block.start))
+        if self._conventions:
+            self._conventions.before_block(block.start)
         code.label(("loop", block.start))
         if block.is_loop_head and not self._probes and not self._is_standard:
             self._test_budget(go_carefully)
@@ -377,6 +379,8 @@ class Translator:
     def _start_and_stop(self) -> None:
         code = self._code
         code.label("start")
+        if self._conventions:
+            self._conventions.at_start()
         for register, value in self._program.first_registers:
             self._set(register, value)
         code.constant(WRITTEN_REGISTER, register_set(dict(self._program.first_registers)))
