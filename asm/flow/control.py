@@ -15,7 +15,9 @@ Fact = TypeVar("Fact")
 def always_jumps(instruction: Instruction) -> bool:
     """Whether it is a jump to a label, or a branch that a register's being equal to itself decides."""
     if instruction.control is Control.BRANCH:
-        return instruction.sources[0] == instruction.sources[-1] and bool(instruction.operation.result(0, 0))
+        # A branch with one register compares it with $0.
+        first, second = (*instruction.sources, 0)[:2]
+        return first == second and bool(instruction.operation.result(0, 0))
     return instruction.control is Control.JUMP
 
 
