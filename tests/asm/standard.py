@@ -129,6 +129,7 @@ REAL = {
     "ceil": math.ceil,
     "round": round,
 } | by_name({"mov li cvt": lambda a: a})
+COMPARISONS = by_name({"eq seq ngl": operator.eq, "lt olt nge": operator.lt, "le ole ngt": operator.le})
 FORMATS = {"s": "<f", "d": "<d", "w": "<i"}
 
 # Operands: r a register, i any number, h 16 bits with a sign, u 16 bits without, 5 a shift, l a label, s a single,
@@ -166,7 +167,9 @@ SHARED = {
     "movn.d movz.d": "ddr",
     "bc1t bc1f": "l",
     "teq tne tge tgeu tlt tltu": "rr",
-    "nop": "",
+    "c.seq.s c.ngl.s c.olt.s c.nge.s c.ole.s c.ngt.s": "ss",
+    "c.seq.d c.ngl.d c.olt.d c.nge.d c.ole.d c.ngt.d": "dd",
+    "nop sync ssnop": "",
 }
 # spim refuses these, or gives them another meaning.
 MARS_ONLY = {
@@ -261,13 +264,13 @@ class Interpreter:
                 raise Unfit
         elif name in UNARY:
             self.put(operands[0], UNARY[name](values[1]))
-        elif name != "nop":
+        elif operands:
             self.put(operands[0], BINARY[name](*values[-2:]))
 
     def compute_real(self, name, operands):
         verb, *letters = name.split(".")
         if verb == "c":
-            holds = RELATIONS[letters[0]](*(self.real(each, letters[1]) for each in operands[-2:]))
+            holds = COMPARISONS[letters[0]](*(self.real(each, letters[1]) for each in operands[-2:]))
             self.flags[flag_of(operands)] = holds
             self.put("$s0", holds)
             return

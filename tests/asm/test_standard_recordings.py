@@ -9,8 +9,8 @@ from tests.support import FIXTURES, msweep
 FOLDER = FIXTURES / "standard-mips"
 RECORDINGS = [json.loads(line) for line in (FOLDER / "recordings.jsonl").read_text().splitlines()]
 FAULTED = 107
-# Each tool takes the other's way to end for an error. Both are clean ends here.
-ENDS = ("invalid program counter value: 0x00000000", "Attempt to execute non-instruction")
+# MARS takes a return from main for an error. It is a clean end here.
+RETURN_FROM_MAIN = "invalid program counter value: 0x00000000"
 
 
 def cases(built):
@@ -31,7 +31,7 @@ def test_a_recording_gives_the_same_output_status_and_count(recording, dialect):
     recorded, ran = recording[dialect], sim(recording, dialect)
     assert ran.stdout == recorded["stdout"], ran.stderr
     error = recorded["error"]
-    assert ran.returncode == (recorded["exit"] if not error else 0 if error.startswith(ENDS) else FAULTED)
+    assert ran.returncode == (recorded["exit"] if not error else 0 if error == RETURN_FROM_MAIN else FAULTED)
     if dialect == "mars":
         assert ran.stderr.splitlines()[-1] == f"instructions: {recorded['instructions']}"
 
