@@ -162,6 +162,8 @@ class Dialect(NamedTuple):
     first_registers: tuple[tuple[int, int], ...] = ()
     # Whether to run past the last instruction is a clean end.
     may_run_off: bool = False
+    # The system calls that use only their first argument and give nothing, so that they can be served later.
+    deferrable_calls: tuple[int, ...] = ()
     # Whether the memory ends where the heap does, and what the address of a double must be a multiple of.
     guards_heap: bool = False
     double_alignment: int = 8

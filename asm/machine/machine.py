@@ -102,12 +102,14 @@ class Machine:
         emulator.trap(layout.TRAP, self._length << translation.operand_bits + 2, self._trap.callback())
         if self._is_standard:
             emulator.trap(layout.SYSTEM_TRAP, 4 * self._length, self._trap.system_callback())
+            self._deferred = memoryview(emulator.share(layout.DEFERRED, layout.DEFERRED_BYTES)).cast("i")
         self.reset()
 
     def reset(self) -> None:
         report = self._report
         self._memory.reset()
         self._trap.reset()
+        report[layout.ROOM_TO_DEFER] = self._room_given = 0
         if self._translation.conventions:
             self._translation.conventions.reset()
         if self._is_standard:
@@ -187,6 +189,23 @@ class Machine:
             return self.executed + bool(self._halt)
         end = self.program.address_of(self._length)
         return self.executed + (not self._refusal and self._report[layout.TARGET] == end)
+
+    def defer(self, calls: int) -> None:
+        """Lets the guest pass over up to this many of the dialect's `deferrable_calls`, which is much faster.
+
+        `deferred` must be asked first, and again before any other call is served. It is not for a machine that rewinds.
+        """
+        room = 8 * calls
+        self._report[layout.ROOM_TO_DEFER] = self._room_given = (
+            room if room < layout.DEFERRED_BYTES else layout.DEFERRED_BYTES
+        )
+
+    def deferred(self) -> list[int]:
+        """The argument and then the number of each call that was passed over since this was last asked."""
+        if (left := self._report[layout.ROOM_TO_DEFER]) == self._room_given:
+            return []
+        words, self._room_given = self._deferred[left >> 2 : self._room_given >> 2], left
+        return words[::-1].tolist()
 
     def call_system(self) -> None:
         """What the trap calls at a system call."""

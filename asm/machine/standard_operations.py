@@ -263,6 +263,8 @@ class StandardOperations(Operations):
         code, registers, passed = self._code, self._registers, layout.system_registers(self._dialect)
         if careful:
             self._escape_if_raised(escape)
+        deferred = object()
+        self._defer_call(deferred)
         code.constant(C, layout.REPORT)
         for register in passed:
             code.immediate("sw", registers.read(register, A), C, 4 * register)
@@ -280,3 +282,22 @@ class StandardOperations(Operations):
         code.to_float(registers.data_limit_float, A)
         with code.unless("beq", B):
             escape()
+        code.label(deferred)
+
+    def _defer_call(self, done: object) -> None:
+        """Notes the system call and goes to `done`, if it can be served later and there is room."""
+        code, registers, room = self._code, self._registers, layout.REPORT + 4 * layout.ROOM_TO_DEFER
+        number, argument = layout.system_registers(self._dialect)[:2]
+        code.constant(B, 0)
+        for each in self._dialect.deferrable_calls:
+            code.immediate("xori", C, registers.read(number, A), each)
+            code.immediate("sltiu", C, C, 1)
+            code.compute("subu", B, B, C)
+        code.access("lw", A, room, ZERO, A)
+        code.compute("and", B, B, A)
+        with code.unless("beq", B):
+            code.immediate("addiu", B, B, -8)
+            code.access("sw", B, room, ZERO, C)
+            code.access("sw", registers.read(number, A), layout.DEFERRED, B, C)
+            code.access("sw", registers.read(argument, A), layout.DEFERRED + 4, B, C)
+            code.jump(done)

@@ -73,6 +73,7 @@ MARS = Dialect(
     data_bytes=4 * _MIB,
     stack_bytes=4 * _MIB,
     first_registers=(_GLOBAL_POINTER,),
+    deferrable_calls=(1, 11),
     may_run_off=True,
 )
 

@@ -18,6 +18,7 @@ MOST_CALLS = 1_000_000
 _V0, _A0, _A1, _A2 = 2, 4, 5, 6
 _PRINTED_FLOAT, _READ_FLOAT = 12, 0
 _MOST_OPEN_FILES = 32
+_LONGEST_INT = len("-2147483648")
 # A program may read the end of its input to learn of it. One that goes on reading is in an endless loop.
 _MOST_READS_AT_THE_END = 100
 _BAD_CALL, _BAD_INPUT = "bad-system-call", "bad-input"
@@ -32,6 +33,8 @@ class System:
     """
 
     _services: ClassVar[dict[int, Callable[[Any, "Machine"], None]]]
+    # How each byte is printed as a character.
+    _characters: ClassVar[list[bytes]]
 
     def __init__(
         self,
@@ -54,6 +57,23 @@ class System:
         self._open_files: dict[int, tuple[Any, Mode]] = {}
         self._streams: dict[int, java.Random] = {}
         self._reads_at_the_end = self._slept = 0
+
+    def serve_in_batches(self, machine: "Machine") -> None:
+        """As `serve`, but numbers and characters are printed only at the next other call, or at `catch_up`.
+
+        None is put off that could pass a limit, so a fault still has its own line.
+        """
+        self.catch_up(machine)
+        self.serve(machine)
+        fitting = self._room // _LONGEST_INT
+        machine.defer(fitting if fitting < self._calls_left else self._calls_left)
+
+    def catch_up(self, machine: "Machine") -> None:
+        if words := machine.deferred():
+            each, characters = iter(words), self._characters
+            texts = [b"%d" % value if next(each) == 1 else characters[value & 0xFF] for value in each]
+            self._calls_left -= len(texts)
+            self._print(machine, b"".join(texts))
 
     def serve(self, machine: "Machine") -> None:
         self._calls_left -= 1
@@ -96,6 +116,9 @@ class System:
 
     def _print_int(self, machine: "Machine") -> None:
         self._print(machine, b"%d" % machine.words[_A0])
+
+    def _print_character(self, machine: "Machine") -> None:
+        self._print(machine, self._characters[machine.words[_A0] & 0xFF])
 
     def _print_string(self, machine: "Machine") -> None:
         self._print(machine, machine.read_string(machine.words[_A0] & WORD_MASK))
@@ -180,6 +203,7 @@ _SHARED: dict[int, Callable[[Any, "Machine"], None]] = {
     4: System._print_string,
     9: System._sbrk,
     10: System._exit,
+    11: System._print_character,
     13: System._open,
     14: System._read,
     15: System._write,
@@ -191,6 +215,8 @@ _SHARED: dict[int, Callable[[Any, "Machine"], None]] = {
 class _Spim(System):
     """It prints and reads as C does."""
 
+    _characters: ClassVar = [bytes([byte]) for byte in range(256)]
+
     def _print_real(self, machine: "Machine", form: bytes, value: float) -> None:
         is_negative_nan = math.isnan(value) and math.copysign(1, value) < 0
         self._print(machine, b"-nan" if is_negative_nan else form % value)
@@ -200,9 +226,6 @@ class _Spim(System):
 
     def _print_double(self, machine: "Machine") -> None:
         self._print_real(machine, b"%.18g", machine.double(_PRINTED_FLOAT))
-
-    def _print_character(self, machine: "Machine") -> None:
-        self._print(machine, b"%c" % (machine.words[_A0] & 0xFF))
 
     def _line(self, wanted: str, most: int = 255) -> bytes:
         if not (line := self.console.line(most)):
@@ -249,7 +272,6 @@ class _Spim(System):
         6: _read_float,
         7: _read_double,
         8: _read_string,
-        11: _print_character,
         12: _read_character,
         16: _close_with_result,
     }
@@ -258,6 +280,7 @@ class _Spim(System):
 class _Mars(System):
     """It prints and reads as Java does, and every read takes a whole line."""
 
+    _characters: ClassVar = [chr(byte).encode() for byte in range(256)]
     _MODES: ClassVar = {
         0: Mode(reads=True),
         1: Mode(writes=True, creates=True, empties=True),
@@ -269,9 +292,6 @@ class _Mars(System):
 
     def _print_double(self, machine: "Machine") -> None:
         self._print(machine, java.float_text(machine.double(_PRINTED_FLOAT), is_single=False).encode())
-
-    def _print_character(self, machine: "Machine") -> None:
-        self._print(machine, chr(machine.words[_A0] & 0xFF).encode())
 
     def _print_hex(self, machine: "Machine") -> None:
         self._print(machine, b"0x%08x" % (machine.words[_A0] & WORD_MASK))
@@ -357,7 +377,6 @@ class _Mars(System):
         6: _read_float,
         7: _read_double,
         8: _read_string,
-        11: _print_character,
         12: _read_character,
         30: _time,
         32: _sleep,

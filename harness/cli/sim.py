@@ -129,12 +129,14 @@ def _run(machine: Machine, folder: Path, steps: int, calls: int, output: int) ->
     console, notes, dialect = Console(more=typed), dict[int, str](), machine.program.dialect
     if dialect.is_standard:
         system = system_of(dialect)(console, Folder(folder), output, calls, is_live=True)
-        machine.system, system.flush, notes = system.serve, flush, system.notes
+        machine.system, system.flush, notes = system.serve_in_batches, flush, system.notes
         click.get_current_context().call_on_close(system.close)
     halt = None
     while halt is None and machine.executed < steps:
         try:
             halt = machine.advance(min(_SLICE, steps - machine.executed))
         finally:
+            if dialect.is_standard:
+                system.catch_up(machine)
             flush()
     return halt or out_of_steps(machine, steps), notes

@@ -20,12 +20,15 @@ from harness.languages.assembly.attempt import Attempt, interrupts_of, puzzle_ca
 from harness.languages.assembly.puzzle import PUZZLE_ERRORS, NoSuchLabel, blaming, first_line_of, puzzle_failure
 from harness.model.fields import Field
 from harness.model.settings import Keep
+from harness.support.output import Printed, head_and_tail
 from harness.trials.faults import Fault, FaultKind
 from harness.trials.played import Replay, Trial
 
 if TYPE_CHECKING:
     from asm.standard.services import System
     from harness.trials.traces import DrawnGrid
+
+_MOST_PRINTED_KEPT = 10_000
 
 
 class Run:
@@ -186,7 +189,9 @@ class Run:
         registers = {number: value for number, value in values.items() if value is not None}
         if self._settings.keep is Keep.WHOLE_TRIALS:
             words = {address: machine.word(address) or 0 for address in machine.defined_addresses()}
-        return Replay(list(self.puzzle._moves), list(self.puzzle._move_lines), [], registers, words)
+        text = self.system.console.printed.decode(errors="replace") if self.system else ""
+        printed = head_and_tail([Printed(0, text)], _MOST_PRINTED_KEPT) if text else []
+        return Replay(list(self.puzzle._moves), list(self.puzzle._move_lines), printed, registers, words)
 
 
 # A worker gets the same runner with each batch of fields, and should translate it once for each way of playing.

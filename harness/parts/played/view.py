@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from asm.misasim.syntax import register_names
+from asm.dialects import dialect_named
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.parts import Part, Topic
 from harness.model.rubric import Rubric
@@ -138,7 +138,7 @@ class PuzzleView(AssemblyView):
     def ending_lines(self, trial: Trial, paint: Paint) -> list[str]:
         assert trial.replay is not None
         registers, words = trial.replay.final_registers or {}, trial.replay.final_words or {}
-        names = register_names(self.part.source.split("\n"))
+        names = dialect_named(self.kind.dialect).syntax.register_names(self.part.source.split("\n"))
         cells = [f"{names[number]:>6}: {value:<11}" for number, value in registers.items() if number]
         lines = [
             paint("Registers at the end:", "bold"),

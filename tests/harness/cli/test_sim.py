@@ -58,6 +58,19 @@ def test_the_rest_of_a_line(sim, dialect, printed):
     assert sim(2 * once, "--dialect", dialect, stdin="abcde\nxy\n", data="text: .space 4").stdout == printed
 
 
+@pytest.mark.parametrize("ending", ["", "lw $t0, 0"])
+def test_many_prints_keep_their_order_whatever_ends_the_run(sim, ending):
+    every_64th = "andi $t1, $t0, 63\nbnez $t1, skip\nla $a0, text\nli $v0, 4\nsyscall\n"
+    code = f"li $t0, -9000\nnext: move $a0, $t0\n{PRINT}li $a0, 32\nli $v0, 11\nsyscall\nblt $t0, -3000, skip\n"
+    done = sim(f"{code}{every_64th}skip: addi $t0, $t0, 1\nbnez $t0, next\n{ending}", data='text: .asciiz "|"')
+    assert done.stdout == "".join(f"{n} {'|' * (n >= -3000 and n % 64 == 0)}" for n in range(-9000, 0))
+
+
+@pytest.mark.parametrize(("limit", "printed"), [(("--max-calls", 5000), 5000), (("--max-output", 9), 9216)])
+def test_output_stops_exactly_at_a_limit(sim, limit, printed):
+    assert sim(f"{PRINT}j main", *limit).stdout == "0" * printed
+
+
 def writing(sim, name):
     code = "la $a0, name\nli $a1, 1\nli $v0, 13\nsyscall\nmove $a0, $v0\nla $a1, name\nli $a2, 3\nli $v0, 15\nsyscall\n"
     return sim(code + PRINT, data=f'name: .asciiz "{name}"')
