@@ -160,6 +160,8 @@ class Dialect(NamedTuple):
     data_bytes: int = 0
     stack_bytes: int = 0
     first_registers: tuple[tuple[int, int], ...] = ()
+    # Where its own tools map devices, which are refused.
+    devices: range = range(0)
     # Whether to run past the last instruction is a clean end.
     may_run_off: bool = False
     # The system calls that use only their first argument and give nothing, so that they can be served later.

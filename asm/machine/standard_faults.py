@@ -96,6 +96,9 @@ def _bad_access(state: State, instruction: Instruction) -> tuple[str, str, str]:
     label = DataLabels(program).name_of(address)
     did = f"{_name(instruction)}{_operands(state, instruction)} used address {_hex(address)}"
     did += f", or {label}" if label else ""
+    if address & WORD_MASK in dialect.devices:
+        message = f"{did}, but memory-mapped devices are not supported."
+        return HaltKind.BAD_ADDRESS, message, "Use system calls to read and print."
     stack_pointer = state.register(dialect.stack_pointer) or 0
     if max(data.stop + _LARGEST_FRAME, stack_pointer - _LARGEST_FRAME) <= address < stack.start:
         message = f"The stack overflowed its {len(stack) >> 10:,} KiB: {did}."

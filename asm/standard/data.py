@@ -52,7 +52,7 @@ class Data:
                 self._is_replacing = True
 
     def move_to(self, at: Token, address: int) -> None:
-        if address >= tips.FIRST_DEVICE:
+        if address in tips.DEVICES:
             raise Mistake(at, tips.NO_DEVICES, tips.DEVICE_TIP)
         if not self._bottom <= address < self._bottom + self._bytes:
             raise Mistake(at, f"data must be from {self._bottom:#x} to {self._bottom + self._bytes - 1:#x}")

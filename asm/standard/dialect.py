@@ -4,6 +4,7 @@ from asm.dialect import Dialect, Syntax
 from asm.standard import syntax
 from asm.standard.forms import PSEUDO_INSTRUCTIONS
 from asm.standard.rows import LINK, OPERATIONS
+from asm.standard.tips import DEVICES
 
 _MIB = 1 << 20
 _GLOBAL_POINTER = (28, 0x10008000)
@@ -74,6 +75,7 @@ MARS = Dialect(
     stack_bytes=4 * _MIB,
     first_registers=(_GLOBAL_POINTER,),
     deferrable_calls=(1, 11),
+    devices=DEVICES,
     may_run_off=True,
 )
 

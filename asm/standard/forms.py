@@ -47,7 +47,8 @@ def _real() -> Iterator[_Entry]:
         operands = " ".join(words)
         yield name, Form(operands, f"{name} {operands}")
         if "C" in words:
-            yield name, Form(" ".join(each for each in words if each != "C"), f"{name} {operands.replace('C', 'flag')}")
+            without, only = " ".join(each for each in words if each != "C"), MARS_ONLY if row.merges else ""
+            yield name, Form(without, f"{name} {operands.replace('C', 'flag')}", only)
     yield "jalr", Form("s", "jalr $ra s")
     yield "break", Form("", "break 0")
 

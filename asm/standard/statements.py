@@ -5,7 +5,7 @@ from asm.dialect import FLOATS, WORD_MASK
 from asm.standard import tips
 from asm.standard.forms import FORMS, Form, shown
 from asm.standard.operands import RANGES, Operand
-from asm.standard.report import MARS_ONLY, SPIM_ONLY, Report
+from asm.standard.report import MARS_ONLY, NEITHER, SPIM_ONLY, Report
 
 _WANTED = {
     **dict.fromkeys("dst", "a register"),
@@ -41,11 +41,10 @@ def _check(opcode: Token, name: str, form: Form, operands: dict[str, Operand], r
         report.taken_by(SPIM_ONLY, number.at, "a label as a number", "load its address with la")
     elif number and number.number == 0 and name in ("div", "divu", "rem", "remu"):
         report.note(number.at, "this divides by zero, which gives no result", "SPIM refuses it, and MARS goes on")
-    elif number and name in ("addi", "addiu", "andi", "ori", "xori"):
-        report.taken_by(MARS_ONLY, number.at, f"a number beyond the 16 bits of {name}", "put it in a register with li")
-    is_device = (
-        address and not address.label and not address.base and (address.number or 0) & WORD_MASK >= tips.FIRST_DEVICE
-    )
+    elif number and name in ("addi", "addiu", "slti", "sltiu", "andi", "ori", "xori"):
+        tool = NEITHER if form.only else MARS_ONLY
+        report.taken_by(tool, number.at, f"a number beyond the 16 bits of {name}", "put it in a register with li")
+    is_device = address and not address.label and not address.base and (address.number or 0) & WORD_MASK in tips.DEVICES
     if address and is_device and name != "la":
         raise Mistake(address.at, tips.NO_DEVICES, tips.DEVICE_TIP)
     for word in "ds":

@@ -9,7 +9,8 @@ NO_HANDLERS = "exception handlers and coprocessor 0 are not supported"
 HANDLER_TIP = "here an exception stops the program with its line and cause"
 NO_DEVICES = "memory-mapped devices are not supported"
 DEVICE_TIP = "use syscall to read and print"
-FIRST_DEVICE = 0xFFFF0000
+# The tools' keyboard, display and lab board. An address further up is more likely a small negative number.
+DEVICES = range(0xFFFF0000, 0xFFFF0100)
 
 _KERNEL = ("mfc0", "mtc0", "eret", "rfe", "lwc0", "swc0", "cfc0", "ctc0", "tlbp", "tlbr", "tlbwi", "tlbwr")
 _INSTEAD = {

@@ -244,6 +244,12 @@ def test_bad_input_stops_with_its_line_and_cause(source, line, words):
     assert (error.at.line, words in error.message) == (line, True), error
 
 
+def test_a_device_that_is_reached_through_a_register_is_refused_too(tmp_path):
+    (tmp_path / "a.s").write_text("main: lui $t0, 0xffff\nlw $t1, 4($t0)")
+    ran = msweep("sim", "a.s", cwd=tmp_path)
+    assert (ran.returncode, "a.s:2" in ran.stderr, "memory-mapped devices" in ran.stderr) == (107, True, True)
+
+
 def test_too_many_instructions_are_refused():
     (error,) = errors("abs $t0, $t0\n" * 9, max_instructions=10)
     assert (error.at.line, error.message) == (4, "the program has more than the limit of 10 instructions")
