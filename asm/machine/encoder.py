@@ -1,10 +1,10 @@
 """Real MIPS32 machine code, with labels, and with every delay slot filled by a no-op."""
 
-import struct
+from array import array
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 
-from asm.dialect import WORD_MASK, signed
+from asm.dialect import signed
 
 ZERO = 0
 # Code that uses `rarely` must leave this register to it, and may use it only between two traps.
@@ -52,7 +52,7 @@ _LONGEST_RUN = 128
 class Code:
     def __init__(self, origin: int) -> None:
         self._origin = origin
-        self._words: list[int] = []
+        self._words = array("I")
         self._run_start = 0
         self._labels: dict[Hashable, int] = {}
         self._jumps: list[tuple[int, Hashable]] = []
@@ -65,7 +65,7 @@ class Code:
         self._words.append(word)
 
     def _transfer(self, word: int) -> None:
-        self._words += (word, 0)
+        self._words.extend((word, 0))
         self._run_start = len(self._words)
 
     def label(self, name: Hashable) -> None:
@@ -175,7 +175,7 @@ class Code:
         return [self.address(("rare", number)) for number in range(len(self._rare))]
 
     def to_bytes(self) -> bytes:
-        words = self._words.copy()
+        words = self._words[:]
         for index, label in self._jumps:
             words[index] |= (self.address(label) & _WITHIN_A_JUMP) >> 2
         for index, label in self._branches:
@@ -183,4 +183,4 @@ class Code:
             if distance != signed(distance, 16):
                 raise OverflowError("a translated branch is out of reach")
             words[index] |= distance & 0xFFFF
-        return struct.pack(f"<{len(words)}I", *(word & WORD_MASK for word in words))
+        return words.tobytes()

@@ -415,6 +415,7 @@ class Trap:
 
     def __init__(self, machine: Machine, report: memoryview, ahead: mmap, operand_bits: int) -> None:
         self._machine: Machine = weakref.proxy(machine)
+        self._reference = weakref.ref(machine)
         self._report = report
         self._operand_bits = operand_bits
         self._raised: list[BaseException] = []
@@ -448,12 +449,15 @@ class Trap:
 
     def system_callback(self) -> Callable[[object, int], int]:
         """What the emulator calls at each system call. It answers 0 if the guest is to go on."""
-        machine, lines = self._machine, [each.line for each in self._machine.program.instructions]
+        # A reference is quicker than a proxy.
+        reference, lines = self._reference, [each.line for each in self._machine.program.instructions]
 
         def answer(emulator: object, offset: int) -> int:
             try:
                 if self._end_of_notes:
                     self.catch_up()
+                machine = reference()
+                assert machine is not None
                 machine.line = lines[offset >> 2]
                 machine.call_system()
             except BaseException as error:

@@ -52,7 +52,7 @@ class StandardOperations(Operations):
         self._dialect, self._conventions = program.dialect, conventions
         self._folding = Folding(program.dialect)
         self._is_confined = program.usable is not None
-        # What is left of the fast block, and the places that it has checked and needs not check again.
+        # What is left of the fast block, and the places that it has checked and need not check again.
         self._ahead: Sequence[Instruction] = ()
         self._checked: set[_Place] = set()
 
@@ -231,7 +231,10 @@ class StandardOperations(Operations):
         code.branch("bgtz" if is_store else "bne", C, ZERO, checked)
         if careful:
             self._test_bounds(escape)
-            self._store_first(escape) if is_store else self._load_unwritten(index, escape)
+            if is_store:
+                self._store_first(escape)
+            else:
+                self._load_unwritten(index, escape)
         else:
             escape()
         code.label(checked)

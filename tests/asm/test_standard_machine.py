@@ -272,3 +272,35 @@ def test_a_run_waits_for_input_and_goes_on():
     assert (machine.advance(99).kind, machine.register(T0), machine.register(2)) == ("", 5, 6)
     machine.go_to(3)
     assert (machine.register(T0), machine.register(2)) == (5, 5)
+
+
+ACCESSES = ("lw", "sw", "lb", "sb", "lhu", "sh", "lwl", "swr", "sc")
+
+
+def random_line(random):
+    register, other = random.choices(["$t0", "$t1", "$s0", "$zero"], k=2)
+    base, offset = random.choice(["$sp", "$a0"]), 4 * random.randrange(-2, 3) + (random.random() < 0.01)
+    return random.choice(
+        [f"{random.choice(ACCESSES)} {register}, {offset}({base})"] * 4
+        + [f"{random.choice(['l.d', 's.d'])} $f2, {2 * offset}($gp)", f"addiu {base}, {base}, {offset}"]
+        + [f"add {register}, {other}, $t0", f"li {register}, {random.getrandbits(random.choice([8, 30]))}"]
+    )
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_fast_copy_does_what_the_careful_one_does(seed):
+    random = Random(seed)
+    outer, inner = ("; ".join(random_line(random) for _ in range(8)) for _ in range(2))
+    source = f"main: li $a0, 0x1001ffe0; li $t9, 9; again: {outer}; jal f; addi $t9, $t9, -1; bgtz $t9, again; break"
+    machine = Machine(built(f"{source}; f: {inner}; jr $ra", SPIM), {}, counting=True, watching=Watching.CONVENTIONS)
+    whole = machine.advance(10**6), state(machine), machine.breaches()
+    machine.reset()
+    while not (halt := machine.advance(1)):
+        pass
+    assert (halt, state(machine), machine.breaches()) == whole
+
+
+@pytest.mark.parametrize("line", ["add $t1, $t1, $t0", "sdc1 $f0, 8($gp)", "swl $t0, 1($sp)", "floor.w.d $f0, $f2"])
+def test_a_long_run_without_a_branch(line):
+    machine, halt = run(f"li $t0, 2; again: {'; '.join([line] * 600)}; addi $t0, $t0, -1; bgtz $t0, again")
+    assert (halt.kind, machine.executed) == ("", 1 + 2 * 602)
