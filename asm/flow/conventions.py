@@ -11,8 +11,9 @@ from asm.interrupts import Interrupt
 from asm.program import Instruction, Program
 from asm.standard.conventions import FRAME_POINTER, TEMPORARIES, SystemCalls
 
-# Past this many routines, each is taken to write whatever the program does.
-_MOST_ROUTINES = 64
+# Once this many instructions of routines have been read, any other routine is taken to write all that the program does.
+_MOST_VISITS = 50_000
+_TEMPORARIES = register_set(TEMPORARIES)
 
 
 class Conventions:
@@ -22,6 +23,7 @@ class Conventions:
         self._program, dialect = program, program.dialect
         self._system_calls = SystemCalls(program)
         self._routines: dict[int, RegisterSet] = {}
+        self._visits_left = _MOST_VISITS
         # Of the routines that `must_restore` has seen, the starts of those that call none.
         self.leaves: set[int] = set()
         reads, self.writes = [], []
@@ -33,7 +35,7 @@ class Conventions:
         self._written_anywhere = self._written_by(range(len(reads)))
         doubtful = solve({program.entry: self.unwritten_at_start}, self._onward, or_)
         # What is reached only through a register may find anything.
-        everything = self.unwritten_at_start | _general(TEMPORARIES)
+        everything = self.unwritten_at_start | _TEMPORARIES
         self.doubtful_reads = [read & doubtful.get(index, everything) for index, read in enumerate(reads)]
 
     def is_call(self, index: int) -> bool:
@@ -46,8 +48,9 @@ class Conventions:
     def must_restore(self, call: int) -> RegisterSet:
         """The registers that a call must leave as they were, of those that its routine writes itself."""
         program, start = self._program, self._program.target_of(call)
-        if start is not None and start not in self._routines and len(self._routines) < _MOST_ROUTINES:
+        if start is not None and start not in self._routines and self._visits_left > 0:
             body = reached([start], self._within_routine)
+            self._visits_left -= len(body)
             has_computed_jump = any(self._is_computed_jump(program.instructions[index]) for index in body)
             self._routines[start] = self._written_anywhere if has_computed_jump else self._written_by(body)
             if not has_computed_jump and not any(map(self.is_call, body)):
@@ -76,7 +79,7 @@ class Conventions:
         if is_call and (start := self._program.target_of(index)) is not None:
             yield start, doubtful
         for following in self._within_routine(index):
-            yield following, doubtful | _general(TEMPORARIES) if is_call else doubtful
+            yield following, doubtful | _TEMPORARIES if is_call else doubtful
 
     def _values_used(self, each: Instruction) -> tuple[int, ...]:
         """To put a register aside is no use of its value, and neither is to clear it."""

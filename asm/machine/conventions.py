@@ -6,6 +6,7 @@ Only the registers that have a doubtful read are followed, so a program that kee
 import enum
 from array import array
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from asm.dialect import HI_LO
@@ -247,5 +248,6 @@ class ConventionWatch:
         self._code.access("sw", register, layout.CONVENTIONS + 4 * word, ZERO, C)
 
 
-def _members(registers: RegisterSet) -> list[int]:
-    return [number for number in range(1, HI_LO) if registers >> number & 1] if registers else []
+@lru_cache(maxsize=256)
+def _members(registers: RegisterSet) -> Sequence[int]:
+    return [number for number in range(1, HI_LO) if registers >> number & 1]

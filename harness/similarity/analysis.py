@@ -58,12 +58,14 @@ def analyse(program: Program, starters: Iterable[Starter] = ()) -> Analysis:
         graph, lines, why_as_text = _read(program, tokens, entries)
     except (TooLarge, RecursionError):
         graph, lines, why_as_text = _unread("is too large or too deeply nested to follow")
-    if not why_as_text and len(graph.vertices) < _FEWEST_VERTICES:
+    fingerprints = graph_fingerprints(graph.vertices) if graph.vertices else NO_FINGERPRINTS
+    # A program that only prints constants has vertices, but nothing that joins them.
+    if not why_as_text and (len(graph.vertices) < _FEWEST_VERTICES or not len(fingerprints.keys)):
         why_as_text = "does very little when it runs"
     needless = frozenset(() if why_as_text else lines - graph.useful_lines - {0})
     return Analysis(
         program,
-        graph_fingerprints(graph.vertices) if graph.vertices else NO_FINGERPRINTS,
+        fingerprints,
         text_fingerprints(tokens.code),
         why_as_text,
         needless,

@@ -106,8 +106,9 @@ def _unlabelled_after_jumps(dialect: Dialect, lines: list[Line]) -> list[int]:
             continue
         row = dialect.operations.get(words[0].lower())
         is_jump = control is Control.JUMP or bool(row and control is Control.INDIRECT and "d" not in row.operands)
-        # A table of jumps is entered by a sum.
-        if has_jumped and not is_jump and words[0].lower() != dialect.idioms["nothing"]:
+        # A table of jumps is entered by a sum, and other tools want a delay slot filled.
+        is_filler = words[0].lower() == dialect.idioms["nothing"] or [*map(dialect.syntax.register, words[1:2])] == [0]
+        if has_jumped and not (is_jump or is_filler):
             numbers.append(line.number)
         has_jumped = has_jumped or is_jump
     return numbers

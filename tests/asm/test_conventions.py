@@ -43,10 +43,11 @@ RIGHT = {
     "clearing": f"main: xor $t0, $t0, $t0; and $t1, $t1, $0; andi $t2, $t2, 0; sub $t3, $t3, $t3; {EXIT}",
     "saved in a register": f"main: jal f; {EXIT}; f: move $t9, $s0; li $s0, 1; move $s0, $t9; jr $ra",
     "a frame pointer": f"""main: jal f; {EXIT}
-        f: addi $sp, $sp, -8; sw $fp, 0($sp); move $fp, $sp; sw $t0, 4($fp); lw $fp, 0($sp); addi $sp, $sp, 8; jr $ra""",
+        f: addi $sp, $sp, -8; sw $fp, 0($sp); move $fp, $sp; sw $t0, 4($fp)
+        lw $fp, 0($sp); addi $sp, $sp, 8; jr $ra""",
     "the path that is never taken": f"main: li $t1, 1; beqz $t1, a; li $t0, 2; a: add $t2, $t0, $t0; {EXIT}",
     "a label after a call": f"main: li $t0, 1; bnez $t0, a; jal f; a: add $t1, $t0, $t0; {EXIT}; f: jr $ra",
-    "a table that leads after a call": f"main: li $t0, 1; la $t1, a; jr $t1; jal f; a: move $t1, $t0; {EXIT}; f: jr $ra",
+    "a jump to after a call": f"main: li $t0, 1; la $t1, a; jr $t1; jal f; a: move $t1, $t0; {EXIT}; f: jr $ra",
     "input on the stack": f"""main: li $v0, 5; syscall; move $t0, $v0; addi $sp, $sp, -16; move $a0, $sp; li $a1, 16
         li $v0, 8; syscall; lb $t1, 4($sp); {EXIT}""",
     "results": f"main: jal f; add $t0, $v0, $v1; {EXIT}; f: li $v0, 1; li $v1, 2; jr $ra",

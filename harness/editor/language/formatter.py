@@ -1,6 +1,7 @@
 """Labels, opcodes, operands and comments in columns. Only white space and commas change."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -58,7 +59,10 @@ def _edits(document: Document) -> list[types.TextEdit]:
     lines = dict(enumerate(document.lines, 1))
     codes = {line: document.dialect.syntax.without_comment(text) for line, text in lines.items()}
     comments = {line: start for line, text in lines.items() if (start := text.find("#", len(codes[line]))) >= 0}
-    rows = {line: _row(document.dialect, codes[line], statement) for line, statement in document.statements.items()}
+    # A line of several statements stays as it is.
+    counts = Counter((each.opcode or each.labels[0]).line for each in document.dialect.syntax.parse(document.lines))
+    single = {line: statement for line, statement in document.statements.items() if counts[line] == 1}
+    rows = {line: _row(document.dialect, codes[line], statement) for line, statement in single.items()}
     opcode_column = _column([len(row.labels) for row in rows.values() if row.statement], _OPCODE_COLUMNS)
     joined = {line: _joined(row, opcode_column) for line, row in rows.items()}
     comment_column = _column([len(code) + 1 for line, code in joined.items() if line in comments], _COMMENT_COLUMNS)

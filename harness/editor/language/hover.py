@@ -41,7 +41,7 @@ def opcode_help(dialect: Dialect, name: str) -> Help | None:
 def _standard_register_help(dialect: Dialect, number: int) -> Help:
     if number in FLOATS:
         return Help(f"$f{number - FLOATS[0]}", ["A floating-point register. A double takes an even one and the next."])
-    roles = {
+    roles: dict[int | None, str] = {
         **dict.fromkeys(TEMPORARIES, "A temporary. A call is free to change it."),
         **dict.fromkeys((*dialect.saved_registers, FRAME_POINTER), "A routine must leave it as it found it."),
         **dict.fromkeys(dialect.argument_registers, "An argument. A call is free to change it."),

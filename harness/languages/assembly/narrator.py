@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from asm.dialect import HI
+from asm.dialect import FLOATS, HI
 from asm.machine.rewindable import Mark
 from asm.program import DataLabels, Program
 from harness.languages.assembly.attempt import Attempt
@@ -51,12 +51,14 @@ class Narrator:
         """Runs the next instruction, which must be within the run. The machine keeps its marks."""
         machine = self._machine
         index, step, effect = machine.index, machine.executed + 1, self.effects[machine.index]
-        memory = list(filter(None, [self.memory_used()]))
+        instruction, text = machine.program.instructions[index], self._text(effect.line)
+        # A float would be shown as an integer.
+        is_float = any(each in FLOATS for each in (*instruction.reads, *instruction.writes))
+        memory = [] if is_float else list(filter(None, [self.memory_used()]))
         read = self.values(*self.registers_read(), *(memory if effect.access == "load" else ()))
         machine.run_to_mark(step)
         wrote = self.values(*(memory if effect.access == "store" else map(Register, effect.writes)))
         filled = sum(len(each.words) for each in machine.definitions.get(step, ()))
-        instruction, text = machine.program.instructions[index], self._text(effect.line)
         if instruction.pseudo and (instruction.part or not machine.program.ends_statement(index)):
             text += f" (its {instruction.name})"
         return Executed(step, effect.line, machine.program.address_of(index), text, read, wrote, filled)
