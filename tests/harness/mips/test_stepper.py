@@ -222,7 +222,7 @@ def test_searches_of_five_million_steps_pause_the_guest_only_a_few_hundred_times
     source = "addi $1, $0, 0\nsw $1, 40($0)\nlui $2, 16\nA: addi $1, $1, 1\nbne $1, $2, A\nB: addi $2, $2, 1\nj B"
     stepper, pauses = stepper_of(attempt_at(source)), []
     run = stepper.machine._emulator.run
-    monkeypatch.setattr(stepper.machine._emulator, "run", lambda address: (pauses.append(address), run(address)))
+    monkeypatch.setattr(stepper.machine._emulator, "run", lambda *given: (pauses.append(given), run(*given)))
     stepper.breakpoints = [Breakpoint(5, Comparison(Register(1), "==", 1_000_000))]
     assert (stepper.resume(), stepper.step) == (Reason.BREAKPOINT, 2_000_002)
     assert (stepper.resume(), stepper.step, stepper.faults[0].kind) == (Reason.FAULT, 5_000_000, "step-limit")
