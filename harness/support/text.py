@@ -57,14 +57,11 @@ def read_bytes(path: Path, limit: int = MIB) -> bytes:
 @lru_cache(maxsize=4)
 def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
     """The text in that encoding is `data` again, less any byte order mark."""
+    import chardet
+
     for magic, what in _NOT_TEXT:
         if data.startswith(magic):
             raise InputError(f"{name} is {what}, not plain text")
-    if re.fullmatch(rb"[\t\n\r -~]*", data):
-        # Plain ASCII needs no guess, and the library takes longer to load than a small program does to run.
-        return data.decode(), "utf_8"
-    import chardet
-
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
     # The library names no encoding for text with control codes, which is for `tidy` to judge.
     encoding = codecs.lookup(found["encoding"] or "utf-8").name.replace("-", "_")
