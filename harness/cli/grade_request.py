@@ -79,7 +79,9 @@ class Request(NamedTuple):
 
     def _rubric(self) -> tuple[Rubric, str]:
         if not (self.rubric_path and self.rubric_files):
-            return options.local_rubric(self.rubric_path, self.puzzle, must_load=False, dialect=self.dialect)
+            return options.local_rubric(
+                self.rubric_path, self.puzzle, must_load=False, dialect=self.dialect, needs_a_task=True
+            )
         from harness.bundles.packed_files import read_tar
 
         name, text = str(self.rubric_path), read_text(self.rubric_path)

@@ -72,12 +72,18 @@ submission_metadata = click.option(
 
 
 def local_rubric(
-    path: Path | None, puzzle: str | None = None, must_load: bool = True, dialect: str | None = None
+    path: Path | None,
+    puzzle: str | None = None,
+    must_load: bool = True,
+    dialect: str | None = None,
+    needs_a_task: bool = False,
 ) -> tuple[Rubric, str]:
     """The rubric that was named, or else the one in the current folder, and the name of its file."""
     file = path or (Path(FILE_NAME) if Path(FILE_NAME).is_file() else None)
     if not (file or puzzle):
         refuse_forgotten_rubric()
+        if needs_a_task and dialect not in (None, "misasim"):
+            raise InputError(f"to run a program for {dialect}, use msweep sim. To grade it, give --rubric or --puzzle")
     return read_rubric(file, puzzle, is_trusted=path is not None, must_load=must_load, dialect=dialect), str(file or "")
 
 

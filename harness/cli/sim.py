@@ -65,6 +65,10 @@ def command(
         source.say("note", line, note)
     for remark in notes_on_breaches(program, machine.breaches()):
         source.tell(remark)
+    if halt.kind and program.dialect.is_standard:
+        from asm.standard.lost_returns import with_lost_return
+
+        halt = with_lost_return(program, halt)
     if halt.kind:
         syntax, names = program.dialect.syntax, program.register_names()
         source.say("fault", halt.line, syntax.with_names(halt.message, names), syntax.with_names(halt.tip, names))

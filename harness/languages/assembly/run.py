@@ -155,6 +155,10 @@ class Run:
         return first_line_of(interrupt.serve) if interrupt else None
 
     def _stop(self, halt: Halt) -> Fault:
+        if self.machine.program.dialect.is_standard:
+            from asm.standard.lost_returns import with_lost_return
+
+            halt = with_lost_return(self.machine.program, halt, self._last_own_line)
         fault = Fault(FaultKind(halt.kind), halt.message, halt.tip, halt.line)
         if fault.kind is FaultKind.BAD_INTERRUPT and halt.line in self._unserved:
             return fault._replace(tip=self._loader.tip_for(self._unserved[halt.line]) or halt.tip)

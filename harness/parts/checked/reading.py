@@ -305,7 +305,8 @@ def _check_words(case: Case, path: KeyPath, name: str) -> None:
         raise Mistake((*path, "args"), f"assembly for {name} has no args; use stdin, given or call")
     for key in () if dialect.is_standard else ("args", "stdin", "files", "stdout", "exit", "writes"):
         if getattr(case, key):
-            raise Mistake((*path, key), f"assembly for {name} has no {key}; use given and expect, or call")
+            or_else = '. For MARS or SPIM, give the part dialect = "mars" or "spim"' * (name == "misasim")
+            raise Mistake((*path, key), f"assembly for {name} has no {key}; use given and expect, or call{or_else}")
     if len(case.arguments) > (most := len(dialect.argument_registers)):
         raise Mistake((*path, "arguments"), f"a function in assembly takes at most {most} arguments")
     for key, expected in (

@@ -102,3 +102,15 @@ def test_a_seed_gives_javas_numbers(sim):
     assert sim(f"li $a1, 42\nli $v0, 40\nsyscall\nli $v0, 41\nsyscall\n{PRINT}").stdout == "-1170105035"
     stream = java.Random(42)
     assert [stream.below(10) for _ in range(5)] == [0, 3, 8, 4, 0]
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("jal f\nli $v0, 10\nsyscall\nf: jal g\njr $ra\ng: jr $ra", "The call on line 4 overwrites $ra"),
+        ("jal f\nmove $a0, $v0\nf: li $v0, 3\njr $ra", "runs on into the routine on line 3"),
+        ("jal f\nloop: j loop\nf: jr $ra", "Look for a loop"),
+    ],
+)
+def test_an_endless_run_names_a_lost_return_address_or_a_missing_exit(sim, code, cause):
+    assert cause in sim(code, "--max-steps", 1000).stderr
