@@ -1,6 +1,6 @@
 """What was measured of one file. Nothing here depends on the rubric's points, so a rescore needs no replay."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from harness.support.confinement import Confinement
 
 GRADED, NOT_GRADED = "graded", "not-graded"
+MOST_SUSPECTS = 3
 
 
 class Word(str, Enum):
@@ -41,6 +42,13 @@ class Diagnostic(NamedTuple):
     topic: Topic | None = None
 
 
+class Suspect(NamedTuple):
+    """A line that may be why a program fails. The reason gives evidence, and never the fix."""
+
+    line: int
+    reason: str
+
+
 class Solver(NamedTuple):
     """What is to be graded."""
 
@@ -72,6 +80,8 @@ class Part:
     reruns: "dict[str, Part]" = field(default_factory=dict)
     # Such as "gcc 12.2.0". Only C has one.
     compiler: str = ""
+    # The likeliest first. None if nobody looked for any.
+    suspects: list[Suspect] | None = None
 
     @property
     def solver(self) -> Solver:
@@ -106,6 +116,13 @@ class Part:
     def executions(self) -> Sequence[int]:
         """How often each instruction ran, if that was counted."""
         return ()
+
+    def suspect(self, found: Iterable[Suspect]) -> None:
+        """Adds suspects after those that it has. A line keeps its first reason."""
+        by_line: dict[int, Suspect] = {}
+        for each in (*(self.suspects or ()), *found):
+            by_line.setdefault(each.line, each)
+        self.suspects = list(by_line.values())[:MOST_SUSPECTS]
 
     def has(self, kind_of_diagnostic: str) -> bool:
         return any(diagnostic.kind == kind_of_diagnostic for diagnostic in self.diagnostics)

@@ -77,6 +77,7 @@ def _part(view: View) -> Json:
             for row in score.categories
         ],
         "diagnostics": list(map(diagnostic_json, part.diagnostics)),
+        "suspects": [each._asdict() for each in part.suspects or ()],
     }
     if view.findings is not None:
         found["style_findings"] = [each._asdict() for each in view.findings]

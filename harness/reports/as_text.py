@@ -33,19 +33,22 @@ def profile_text(result: Result, paint: Paint = plain) -> str:
     return "\n" + _joined(sections or [["No profile: only assembly that builds and runs has one."]])
 
 
-def run_text(result: Result, paint: Paint = plain) -> str:
+def run_text(result: Result, paint: Paint = plain, with_printed: bool = True) -> str:
     view: TrialsView = views_of(result)[0]
     part = view.part
     if not part.ran:
         verdict = "does not build" if part.has("error") else "not graded"
         return _joined([_heading(part, verdict, paint), build_lines(view, paint)])
     trial = part.trials[0]
+    if trial.replay and not with_printed:
+        trial = trial._replace(replay=trial.replay._replace(printed=[]))
     verdict = paint("solved", "green") if trial.solved else paint("failed", "red")
     replay = [] if trial.solved else [f"Replay: {one_line(view.replay_command(trial))}"]
     return _joined(
         [
             _heading(part, verdict, paint) + indented(view.facts(trial)),
             indented(wrapped(*view.warnings_on_the_file())),
+            _suspect_lines(part, paint),
             build_lines(view, paint),
             *map(indented, view.trial_sections(trial, paint)),
             _footer(result, paint) + replay,
@@ -58,6 +61,8 @@ def part_lines(view: View, paint: Paint = plain, one_field: bool = False, every_
     lines = _heading(view.part, wording.out_of(view.score.points, view.score.max_points), paint)
     if view.part.ran and view.score.points is not None:
         lines += indented([*_score_table(view.score, paint), *wrapped(*view.remarks())])
+    if suspects := _suspect_lines(view.part, paint):
+        lines += ["", *suspects]
     if build := build_lines(view, paint):
         lines += ["", *build]
     lines += view.failure_lines(paint, one_field)
@@ -73,6 +78,13 @@ def _heading(part: Part, verdict: str, paint: Paint) -> list[str]:
     name = f"{one_line(part.file)} ({part.name}, {LANGUAGE_NAMES[part.language]}):"
     failure = wrapped(f"The grader failed, so this is not a zero: {part.grader_failure}") if part.grader_failure else []
     return [f"{paint(name, 'bold')} {paint(verdict, 'bold')}", *indented(failure)]
+
+
+def _suspect_lines(part: Part, paint: Paint) -> list[str]:
+    if not part.suspects:
+        return [] if part.suspects is None else [paint(wording.NO_SUSPECT, "dim")]
+    sentences = (one_line(f"Suspect line {line}: {reason}") for line, reason in part.suspects)
+    return wrapped(*sentences)
 
 
 def _score_table(score: Score, paint: Paint) -> list[str]:

@@ -11,6 +11,8 @@ from harness.model.scores import Category
 from harness.support.text import one_line
 from harness.trials.failures import GRADED_TRIALS, Reliability
 
+NO_SUSPECT = "No suspects: nothing stands out beyond what follows."
+
 _LEAST_SHOWN = 1e-8
 
 
