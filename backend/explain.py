@@ -57,6 +57,12 @@ def explain(violation: Violation, numbered: bool) -> Explanation:
         return _unfinished(board, numbered)
     on_field = 0 <= row < SIDE and 0 <= column < SIDE
     did = f"Move {move} {_DONE[command]} {place(row * SIDE + column, numbered) if on_field else (row, column)}"
+    if earlier:
+        besides = f" Besides, {_missed_inference(board, numbered)}." if kind == "unnecessary-guess" else ""
+        return Explanation(
+            f"{did}, which move {earlier[0]} had already {_DONE[earlier[1]]}.{besides}",
+            "A square takes one action: record each move, and act only on hidden squares.",
+        )
     if kind == "unnecessary-guess":
         return Explanation(
             f"{did}, but {_missed_inference(board, numbered)}.",
@@ -66,11 +72,6 @@ def explain(violation: Violation, numbered: bool) -> Explanation:
         return Explanation(
             f"{did}, which is off the field.",
             f"Rows and columns run from 0 to {SIDE - 1}: check neighbours at the edges.",
-        )
-    if earlier:
-        return Explanation(
-            f"{did}, which move {earlier[0]} had already {_DONE[earlier[1]]}.",
-            "A square takes one action: record each move, and act only on hidden squares.",
         )
     if kind == "wrong-flag":
         return Explanation(

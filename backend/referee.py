@@ -73,7 +73,7 @@ class Violation(NamedTuple):
     command: int = OPEN
     row: int = 0
     column: int = 0
-    # For an overwrite: the move that last acted on the square, and its command.
+    # For a second action on a square: the move that last acted on the square, and its command.
     earlier: tuple[int, int] | None = None
 
 
@@ -173,7 +173,7 @@ class Referee:
         earlier = self._last_action[square]
 
         if command == GUESS and self._can_infer():
-            self._break("unnecessary-guess", command, square)
+            self._break("unnecessary-guess", command, square, earlier=earlier)
         if not self._tolerates(command, earlier[1], is_mine):
             self._break("overwrite", command, square, earlier=earlier)
         if command == OPEN and is_mine:

@@ -57,7 +57,7 @@ def _as_range(context: click.Context, parameter: Any, text: str | None) -> range
     metavar="NAME=VALUE",
     help="Sets a key of the rubric's [limits]. Repeatable.",
 )
-@click.option("--moves", "lists_moves", is_flag=True, help="Lists the moves.")
+@click.option("--moves", "lists_moves", is_flag=True, help="Lists the moves, with what was printed between them.")
 @click.option("--trace", "lists_instructions", is_flag=True, help="Lists assembly's instructions with their values.")
 @click.option("--steps", metavar="A-B", callback=_as_range, help="Lists only these steps, such as 120-180 or 120-.")
 @click.option("--lines", metavar="A-B", callback=_as_range, help="Lists only what these source lines did.")
@@ -146,7 +146,7 @@ def command(
         return run_page(examined(result))
 
     listed = _listed(result, form, lists_moves, lists_instructions, steps or _EVERY, lines or _EVERY)
-    deliver(_report(result, form, listed), html_path, page)
+    deliver(_report(result, form, listed, lists_moves and not (steps or lines)), html_path, page)
     return result.exit_status
 
 
@@ -181,7 +181,7 @@ def _listed(result: "Result", form: str, moves: bool, instructions: bool, steps:
     return listings_json(view, listings) if form == "json" else listings_text(view, listings, painter())
 
 
-def _report(result: "Result", form: str, listed: Iterable[str]) -> Iterable[str]:
+def _report(result: "Result", form: str, listed: Iterable[str], lists_all_printed: bool) -> Iterable[str]:
     from harness.reports.as_json import json_chunks
     from harness.reports.as_text import run_text
     from harness.support.terminal import painter
@@ -189,4 +189,4 @@ def _report(result: "Result", form: str, listed: Iterable[str]) -> Iterable[str]
     if form == "json":
         return json_chunks(result, in_full=True, more_keys=listed)
     # The verdict comes last, where it stays on the screen.
-    return chain(listed, [run_text(result, painter())])
+    return chain(listed, [run_text(result, painter(), with_printed=not lists_all_printed)])

@@ -54,9 +54,10 @@ def _cause(ending: Ending, signs: int, exception: str, task: Task) -> Death:
         action = f"asked for more memory than the limit of {size_in_words(task.memory_bytes)}"
         return Death(FaultKind.MEMORY_LIMIT, action, "Look for a huge array, or a loop that allocates without end.")
     if ending.limit == CPU and ending.evidence.endless:
-        rounds = "repeats moves that change nothing" if ending.evidence.endless == ASKING else "changes nothing"
+        # The proof is of the optimised program, which lacks any step of the source that makes no difference.
+        rounds = "repeats moves that change nothing" if ending.evidence.endless == ASKING else "gets no nearer its end"
         action = f"was in an endless loop, and so would never finish in the limit of {task.cpu_seconds:g} s of CPU time"
-        return Death(FaultKind.TIMEOUT, action, f"The loop {rounds} as it goes round: check what should end it.")
+        return Death(FaultKind.TIMEOUT, action, f"The loop {rounds} as it goes round: check what its exit tests.")
     if ending.limit == CPU:
         action = f"used up the limit of {task.cpu_seconds:g} s of CPU time"
         return Death(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from harness.reports.clue_lines import STEP_HEADING, step_json, step_row
 from harness.reports.trials_view import TrialsView
 from harness.support.terminal import Paint
-from harness.support.text import table_row
+from harness.support.text import printable, table_row
 from harness.trials.faults import Executed
 from harness.trials.played import Trial
 from harness.trials.traces import Move
@@ -67,21 +67,38 @@ def _faults_by_move(trial: Trial) -> defaultdict[int | None, list[str]]:
     return kinds
 
 
+def _printed_by_move(trial: Trial) -> defaultdict[int, list[str]]:
+    """By the number of moves that came before."""
+    pieces = defaultdict(list)
+    for printed in trial.replay.printed if trial.replay else ():
+        pieces[min(printed.moves_before, len(trial.replay.moves) if trial.replay else 0)].append(printed.text)
+    return pieces
+
+
+def _printed_rows(pieces: list[str]) -> list[str]:
+    text = printable("".join(pieces))
+    return [f"{'':>5} | {line}".rstrip() for line in text.removesuffix("\n").split("\n")] if text else []
+
+
 def _move_lines(view: TrialsView, moves: Iterable[tuple[Move, tuple[int, ...]]], paint: Paint) -> Iterator[str]:
     trial = view.part.trials[0]
     # Only where instructions are counted is a step anything but a move.
     has_steps, faults, is_empty = bool(trial.dynamic), _faults_by_move(trial), True
     widths = (5, 9, 5) if has_steps else (5, 5)
+    printed, made, number = _printed_by_move(trial), len(trial.replay.moves) if trial.replay else 0, 0
     for move, callers in moves:
         if is_empty:
             yield paint(table_row(widths, "move", *["step"] * has_steps, "line", "action"), "dim")
-        is_empty = False
+        is_empty, number = False, move.number
+        yield from _printed_rows(printed[number - 1])
         step = [f"{move.step:,}"] if has_steps else []
         row = table_row(widths, f"{move.number:,}", *step, move.line or "-", view.move_in_words(move))
         if callers:
             named = ", ".join(map(str, callers[:_MOST_CALLERS])) + ", ..." * (len(callers) > _MOST_CALLERS)
             row += paint(f"; called from line {named}", "dim")
         yield row + paint("".join(f"  <- {kind}" for kind in faults[move.number]), "red" * bool(faults[move.number]))
+    if number == made:
+        yield from _printed_rows(printed[made])
     if is_empty:
         yield f"No move was made{' in that range' * bool(trial.replay and trial.replay.moves)}."
 

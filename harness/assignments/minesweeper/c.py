@@ -15,7 +15,7 @@ from harness.model.settings import Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.protocol import Task
 from harness.support.errors import GraderError
-from harness.trials.played import Trial
+from harness.trials.played import PlayedPart, Trial
 
 _EMPTY_SOLVER = "void solver(int total_mine_num) {}\n"
 
@@ -51,6 +51,12 @@ class CRunner:
 
     def look_closer(self, trial: Trial, rand: RandState = USUAL_RAND) -> Trial:
         return self._replays.explained(trial, rand)
+
+    def look_at_the_whole(self, part: PlayedPart) -> None:
+        if part.passed:
+            self._replays.note_silent_faults(part.trials)
+        else:
+            part.suspect(self._replays.suspects(part.trials))
 
     def _checked_for_host_failure(self, game: Game) -> Game:
         """A death before main is the solver's fault, as with a huge array, only if an empty solver does start."""

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from harness.languages.c import source_lines
+from harness.languages.c import source_lines, unset_values
 from harness.languages.c.compiler import Compiled, compile_c, warning_options
 from harness.languages.c.dialect import NO_WARNINGS
 from harness.languages.c.prebuilt import prebuilt
@@ -51,6 +51,12 @@ def compile_solver(
         return compiled
     # A plain `inline` function links only where every call of it is inlined, as at -O3.
     return compile_solver(source, settings, *options, OLD_INLINE, with_lines=with_lines, with_warnings=with_warnings)
+
+
+def unset_read(source: str, settings: Settings) -> unset_values.UnsetRead | None:
+    files: Files = {FILE: source, **_headers("minefield.h")}
+    arguments = [*unset_values.ANALYZER, *warning_options(), "-I.", FILE]
+    return unset_values.first_read(compile_c(files, arguments, settings.limits, settings.require_sandbox).diagnostics)
 
 
 def with_tip(error: Diagnostic, source: str) -> Diagnostic:

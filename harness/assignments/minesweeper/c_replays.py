@@ -1,23 +1,27 @@
 """Playing a C solver's trial again in other builds, which know its lines and find its undefined behaviour."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
 
-from harness.assignments.minesweeper.c_build import FILE, compile_solver
+from harness.assignments.minesweeper.c_build import FILE, compile_solver, unset_read
+from harness.assignments.minesweeper.c_suspects import first_unjustified, suspects_in_moves
 from harness.assignments.minesweeper.confined import SHORT_REPLAY, play_confined, replayed_loop
-from harness.assignments.minesweeper.game import LOOP_FAULTS, Game, RandState, noted_as_erratic
+from harness.assignments.minesweeper.game import LOOP_FAULTS, USUAL_RAND, Game, RandState, noted_as_erratic
 from harness.languages import channel
-from harness.languages.c import sanitizer, source_lines
+from harness.languages.c import sanitizer, source_lines, unset_values
 from harness.languages.deaths import cut_short, game_task
-from harness.model.parts import Diagnostic, Topic
+from harness.model.parts import Diagnostic, Suspect, Topic
 from harness.model.settings import Settings
 from harness.sandbox.box import PROGRAM, Sandbox
+from harness.sandbox.protocol import Task
 from harness.support.errors import GraderError
 from harness.trials.faults import Fault, FaultKind
 from harness.trials.played import Replay, Trial
 
 # Of a build without optimisation, against the graded one.
 _SLOWDOWN = 3
+_GAMES_CHECKED = 4
 _CAUSES_OF_OTHER_MOVES = "an uninitialised variable, an overrun, or rand() seeded from the clock"
 
 
@@ -32,6 +36,21 @@ def _repeats(game: Game, trial: Trial, replay: Replay) -> bool:
     return game.referee.moves == replay.moves and bool(game.referee.violations) == bool(trial.faults)
 
 
+def _finding_in(game: Game) -> sanitizer.Finding | None:
+    return sanitizer.first_finding("".join(each.text for each in game.printed if each.to_stderr), FILE)
+
+
+def _with_first_unjustified(trial: Trial) -> Trial:
+    first, *later = trial.faults
+    if not (first.move and (replay := trial.replay)):
+        return trial
+    number = first_unjustified(trial.field, replay.moves[: first.move - 1])
+    if not number or number > len(replay.lines):
+        return trial
+    remark = f"Move {number}, at line {replay.lines[number - 1]}, was the first that no single count justified."
+    return trial._replace(faults=(first.with_remark(remark), *later))
+
+
 class Replays:
     """Plays a C solver's trials again in other builds, each made when it is first needed."""
 
@@ -42,6 +61,7 @@ class Replays:
         self._builds: dict[tuple[str, ...], bytes] = {}
         # In order, and each once.
         self.notes: dict[Diagnostic, None] = {}
+        self._findings: list[sanitizer.Finding] = []
 
     def explained(self, trial: Trial, rand: RandState) -> Trial:
         """The trial with what its replays found. If a build or a replay fails, the verdict stands without that."""
@@ -52,10 +72,62 @@ class Replays:
                 is_erratic = _moves_in_common(replay, games[0]) < min(len(replay.moves), len(games[0].referee.moves))
         if trial.solved:
             return trial
+        trial = _with_first_unjustified(trial)
         with suppress(GraderError):
             if (finding := self._finding(trial, rand)) and not (finding.is_minor and called_exit):
                 trial, is_erratic = self._with_finding(trial, finding, called_exit), is_erratic and finding.is_minor
         return trial._replace(faults=noted_as_erratic(trial.faults, _CAUSES_OF_OTHER_MOVES)) if is_erratic else trial
+
+    def note_silent_faults(self, trials: Sequence[Trial]) -> None:
+        """For a solver that won every game. A sound one costs one quick build and a few games."""
+        with suppress(GraderError):
+            checked = trials[:_GAMES_CHECKED]
+            games = self._quick_games(checked, unset_values.AS_GARBAGE) or self._quick_games(checked)
+            lost = [trial for trial, game in zip(checked, games, strict=False) if game.death or game.referee.violations]
+            if lost and self._depends_on_unset(lost[:1]) and (read := unset_read(self._source, self._settings)):
+                message = f"{read.variable} is read here before it has a value, so the games were won by luck"
+                tip = "a local variable or array does not start at 0"
+                self.notes[Diagnostic("note", message, read.line, read.column, tip=tip)] = None
+            elif finding := next(filter(None, map(_finding_in, games)), None):
+                message = f"every game was won, but the sanitizers found: {finding.cause}"
+                tip = "this costs no points here, but another field or compiler may make it fail"
+                self.notes[Diagnostic("note", message, finding.line, finding.column, tip=tip)] = None
+
+    def suspects(self, trials: Sequence[Trial]) -> list[Suspect]:
+        """The likeliest first, for trials of which the shown failures have been explained."""
+        shown = [trial for trial in trials if trial.faults and trial.replay]
+        found = [
+            Suspect(each.line, f"The sanitizers found: {each.cause}.")
+            for each in self._findings
+            if each.line and not each.is_minor
+        ]
+        with suppress(GraderError):
+            if read := unset_read(self._source, self._settings):
+                if self._depends_on_unset(shown[:1]):
+                    found.insert(0, Suspect(read.line, f"It reads {read.variable} before that has a value."))
+                else:
+                    found.append(Suspect(read.line, f"It may read {read.variable} before that has a value."))
+        return [*found, *suspects_in_moves(self._source, shown)]
+
+    def _depends_on_unset(self, trials: Sequence[Trial]) -> bool:
+        one, other = (self._quick_games(trials, each) for each in (unset_values.AS_GARBAGE, unset_values.AS_ZERO))
+        return [game.referee.moves for game in one] != [game.referee.moves for game in other]
+
+    def _quick_games(self, trials: Sequence[Trial], *options: str) -> list[Game]:
+        """With indexes checked, up to the first game that dies. There are none if the compiler lacks an option."""
+        games: list[Game] = []
+        if program := self._build(*sanitizer.INDEX_OPTIONS, *options):
+            task = cut_short(self._sanitized_task, _SLOWDOWN * SHORT_REPLAY)
+            with Sandbox(self._settings.require_sandbox, program) as sandbox:
+                for trial in trials:
+                    games.append(play_confined(sandbox, task, trial.field, self._settings, USUAL_RAND))
+                    if games[-1].death:
+                        break
+        return games
+
+    @property
+    def _sanitized_task(self) -> Task:
+        return self._task._replace(command=(PROGRAM, "sanitized"), environment=sanitizer.ENVIRONMENT, sanitized=True)
 
     def _build(self, *options: str, with_lines: bool = False) -> bytes:
         if options not in self._builds:
@@ -103,17 +175,18 @@ class Replays:
             if self._build("-O0", with_lines=True):
                 self.notes[Diagnostic("note", sanitizer.MISSING, topic=Topic.NO_SANITIZERS)] = None
             return None
-        task = self._task._replace(command=(PROGRAM, "sanitized"), environment=sanitizer.ENVIRONMENT, sanitized=True)
+        task = self._sanitized_task
         if trial.faults[-1].kind in LOOP_FAULTS:
             task = cut_short(task, _SLOWDOWN * SHORT_REPLAY)
         else:
             task = task._replace(cpu_seconds=_SLOWDOWN * task.cpu_seconds)
         with Sandbox(self._settings.require_sandbox, program) as sandbox:
             game = play_confined(sandbox, task, trial.field, self._settings, rand)
-        return sanitizer.first_finding("".join(each.text for each in game.printed if each.to_stderr), FILE)
+        return _finding_in(game)
 
     def _with_finding(self, trial: Trial, finding: sanitizer.Finding, called_exit: bool) -> Trial:
         """The note puts it under the file's name, which a stored fault may outlive."""
+        self._findings.append(finding)
         message = f"the sanitizers found: {finding.cause}"
         self.notes[Diagnostic("note", message, finding.line, finding.column, topic=Topic.SANITIZERS)] = None
         where = f", at line {finding.line}" if finding.line else ""

@@ -106,6 +106,11 @@ class HighLevel(Kind):
             part.compiler = compiler_name()
         if runner:
             play_trials(part, runner, self.field_type, plan)
+            if solver.language == "c" and plan.explains:
+                from harness.assignments.minesweeper.c import CRunner
+
+                assert isinstance(runner, CRunner)
+                runner.look_at_the_whole(part)
             part.diagnostics += [*runner.notes, *notes_on_discarded_files(part.trials)]
         return part
 

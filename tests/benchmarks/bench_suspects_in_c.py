@@ -1,0 +1,60 @@
+"""How often the line of a one-line mistake in a C solver is among the suspects.
+
+From the root: `python -m tests.benchmarks.bench_suspects_in_c [SEED]`.
+"""
+
+import re
+import sys
+from itertools import cycle
+from random import Random
+
+from harness.support.languages import c_code_of
+from tests.harness.grading_support import QUICK_LIMITS, part_of
+from tests.support import FIXTURES
+
+_MISTAKES, _TRIALS = 20, 10
+_SLIPS = (
+    (r"\b\d+\b", lambda found: str(int(found[0]) + 1)),
+    (r"(?<= )(?:[<>]=?|[=!]=)(?= )", lambda found: _OTHER[found[0]]),
+    (r"(?<= )(?:[-+]|&&|\|\|)(?= )", lambda found: _OTHER[found[0]]),
+    (r"\((\w+), (\w+)\)(?=;)", lambda found: f"({found[2]}, {found[1]})"),
+    (r"\[(\w+)\]\[(\w+)\]", lambda found: f"[{found[2]}][{found[1]}]"),
+    (r"(?m)^ +[\w\[\]]+ = [^;\n]*;", lambda found: ";"),
+)
+_OTHER = {
+    "<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "+": "-", "-": "+", "&&": "||", "||": "&&",
+}  # fmt: skip
+
+
+def _played(source):
+    return part_of("P1-1.c", source, rubric=QUICK_LIMITS, trials=_TRIALS)
+
+
+def _failing_mistake(source, rng):
+    """The changed line, and the part that fails by it."""
+    code = c_code_of(source)
+    while True:
+        pattern, change = rng.choice(_SLIPS)
+        if places := list(re.finditer(pattern, code)):
+            found = rng.choice(places)
+            part = _played(code[: found.start()] + change(found) + code[found.end() :])
+            if part.ran and not part.passed:
+                return code.count("\n", 0, found.start()) + 1, part
+
+
+def main():
+    rng = Random(int(sys.argv[1]) if sys.argv[1:] else 1)
+    sources = [path.read_text() for path in sorted((FIXTURES / "similarity/development/c").glob("*.c"))]
+    sound = [source for source in sources if _played(source).passed]
+    among = first_wrong = 0
+    for _, source in zip(range(_MISTAKES), cycle(sound)):
+        line, part = _failing_mistake(source, rng)
+        lines = [each.line for each in part.suspects]
+        among += line in lines
+        first_wrong += lines[:1] not in ([], [line])
+        print(f"line {line:>3}, suspects {lines!s:<16} {part.source_line(line).strip()[:70]}")
+    print(f"{_MISTAKES} mistakes in {len(sound)} solvers: {among} among the suspects, {first_wrong} with a wrong first")
+
+
+if __name__ == "__main__":
+    main()
