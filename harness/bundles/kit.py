@@ -14,6 +14,8 @@ from harness.parts.played.puzzle_source import BUNDLED
 from harness.support.errors import InputError
 from harness.support.text import decode, one_line
 
+_HERE = Path(__file__).parent
+
 
 def handed_out(rubric: Rubric) -> tuple[Rubric, list[str]]:
     """The students' copy of a teacher's own parts, and sentences on what is in it. Raises GraderError."""
@@ -47,12 +49,28 @@ def kit_files(rubric: Rubric, kinds: Sequence[Kind]) -> dict[str, bytes]:
         files["Makefile"] = makefile(kinds, options_in_kit(rubric))
     if rubric.puzzle.is_a_file:
         files[rubric.puzzle.file_name] = rubric.puzzle.text
-    files[FILE_NAME] = rubric_text(rubric.with_puzzle_beside()._replace(seed=None, fields=()))
+    files[FILE_NAME] = rubric_text(rubric.with_puzzle_beside()._replace(seed=None, fields=()), rubric.has_own_parts)
     if both := sorted(rubric.files.keys() & {*files, *(kind.file for kind in rubric.kinds)}):
         raise InputError(
             f"the rubric names {both[0]}, and a kit has a file of that name already; move yours to a folder"
         )
+    taken = {name.lower() for name in (*rubric.files, *(kind.file for kind in rubric.kinds))}
+    files |= {name: text for name, text in _guides(kinds, options_in_kit(rubric)).items() if name.lower() not in taken}
     return {name: text.encode() for name, text in files.items()} | rubric.files
+
+
+def _guides(kinds: Sequence[Kind], options: str) -> dict[str, str]:
+    """A teacher's own files of these names take their place."""
+    steps = [f"| You begin {kind.name} | {kind.first_step(options)} |" for kind in kinds]
+    readme = (_HERE / "README.md.in").read_text(encoding="utf-8")
+    return {
+        "README.md": readme.format(
+            first_steps="\n".join(steps),
+            options=options,
+            file=kinds[0].usual_file if len(kinds) == 1 else "FILE",
+        ),
+        ".devcontainer/devcontainer.json": (_HERE / "devcontainer.json.in").read_text(encoding="utf-8"),
+    }
 
 
 def _is_in_the_way(folder: Path) -> bool:

@@ -8,13 +8,14 @@ from importlib import metadata
 from pathlib import Path
 
 from harness.bundles.packed_files import Packed, as_zip
+from harness.support import manual
 from harness.support.errors import GraderError
 from harness.support.version import VERSION
 
 WHEEL_NAME = f"msweep-{VERSION}-py3-none-any.whl"
 
 _ROOT = Path(__file__).parent.parent.parent
-_COMMANDS = "run debug grade compare assemble sim init course play arena editors"
+_COMMANDS = "run debug grade compare assemble sim init docs doctor course play arena editors"
 _COMMANDS_HELPERS = "__init__ options board_options output grade_request watch_mode"
 _WHOLE_FOLDERS = "assignments editor grading languages model parts reports sandbox style support trials ordinary/arena"
 # Only what is named goes in, so a new solver, command or tool for staff is never handed out by oversight.
@@ -27,7 +28,8 @@ _SHIPPED = (
     *(f"harness/{folder}/**/*" for folder in _WHOLE_FOLDERS.split()),
     *(f"harness/cli/{name}.py" for name in f"{_COMMANDS} {_COMMANDS_HELPERS}".split()),
     *(f"harness/bundles/{name}.py" for name in ("__init__", "kit", "makefile", "packed_files", "gradescope_metadata")),
-    "harness/bundles/Makefile.in",
+    "harness/bundles/machine.py",
+    "harness/bundles/*.in",
     *(f"harness/ordinary/{name}.py" for name in ("__init__", "boards")),
     "harness/intake/*.py",
 )
@@ -50,6 +52,7 @@ def student_wheel() -> bytes:
     ]
     files = [
         *(Packed(path.relative_to(_ROOT).as_posix(), path.read_bytes()) for path in _shipped_paths()),
+        *(Packed(f"{manual.INSTALLED_FOLDER}/{topic}.md", manual.page(topic).encode()) for topic in manual.TOPICS),
         Packed(f"{info}/METADATA", "\n".join([*lines, ""]).encode()),
         Packed(f"{info}/WHEEL", b"Wheel-Version: 1.0\nGenerator: msweep\nRoot-Is-Purelib: true\nTag: py3-none-any\n"),
         Packed(f"{info}/entry_points.txt", b"[console_scripts]\nmsweep = harness.cli:main\n"),

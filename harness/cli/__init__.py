@@ -26,6 +26,8 @@ _MODULES = {
     "asm": "assemble",
     "sim": "sim",
     "init": "init",
+    "docs": "docs",
+    "doctor": "doctor",
     "check": "check",
     "class": "classroom",
     "regrade": "class_log",

@@ -43,7 +43,7 @@ def command(
 ) -> int:
     """Open the game that fails soonest in a debugger.
 
-    That is gdb for C, pdb for Python, and the replay page for assembly. C and Python run outside the sandbox.
+    That is gdb or lldb for C, pdb for Python, and the replay page for assembly. C and Python run outside the sandbox.
     """
     from harness.entry import play_file, read_fields
     from harness.intake.solvers import find_solver

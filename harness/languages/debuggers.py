@@ -1,5 +1,6 @@
-"""What gdb and pdb have in common: they take over the terminal, and run the student's code unconfined."""
+"""What gdb, lldb and pdb have in common: they take over the terminal, and run the student's code unconfined."""
 
+import shutil
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.model.settings import Limits
+from harness.support.errors import GraderError
 from harness.trials.faults import FaultKind
 from harness.trials.played import Trial
 
@@ -15,6 +17,24 @@ PACKAGES = str(Path(__file__).resolve().parent.parent.parent)
 
 # Of CPU time. Any longer, and a loop that prints would flood the terminal.
 _SECONDS_OF_PRINTING = 0.005
+
+# A container may forbid turning off the randomising of addresses, and lldb then starts nothing.
+LLDB_SETTINGS = """
+settings set target.disable-aslr false
+settings set auto-confirm true
+target stop-hook add --one-liner "thread backtrace --count 8"
+"""
+
+
+def c_debugger(otherwise: str = "") -> str:
+    for name in ("gdb", "lldb"):
+        if shutil.which(name):
+            return name
+    raise GraderError(f"gdb was not found: install it{otherwise}")
+
+
+def lldb_command(script: str, *program: str) -> list[str]:
+    return ["lldb", "--source-quietly", "--source", script, "--", *program]
 
 
 class Stops(NamedTuple):

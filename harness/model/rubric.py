@@ -1,6 +1,7 @@
 """Every number that decides a grade. Each kind of part brings its own table."""
 
 import os
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, replace
 from functools import cache
@@ -34,7 +35,8 @@ from harness.support.text import one_line
 FILE_NAME = "msweep.toml"
 MAX_SEED = 2**64 - 1
 # Where the template goes on for a teacher's own parts, each of which names its own puzzle.
-_AFTER_THE_PUZZLE = '# "handout"'
+# The lines of the default file that a rubric with its own parts has in each part, and all that comes before them.
+_OF_THE_PUZZLE = re.compile(r"\A(?:.*\n)*(?:# )?(?:puzzle|dialect) =.*\n")
 
 _NAME = Allowed("a name or a file in quotes", lambda value: type(value) is str and value.isprintable() and bool(value))
 
@@ -269,21 +271,27 @@ def _from_toml(text: str) -> object:
         return one_line(text)
 
 
-def rubric_text(rubric: Rubric) -> str:
-    """The commented default file, holding this rubric's values."""
+def rubric_text(rubric: Rubric, is_brief: bool = False) -> str:
+    """The commented default file, holding this rubric's values. A brief one lacks the general comments and defaults."""
+
+    def filled(name: str, values: Toml) -> str:
+        left_out = _template(name).splitlines(keepends=True) if is_brief else []
+        lines = filled_in(_template(name), values).splitlines(keepends=True)
+        return "".join(line for line in lines if line not in left_out)
+
     tables = [
         *(
             (kind.table_name, _table_text(kind)) if kind.keys is None else ("[part]", _own_text(kind))
             for kind in rubric.kinds
         ),
-        ("late", filled_in(_template("late"), rubric.late._asdict())),
-        ("limits", filled_in(_template("limits"), rubric.limits._asdict())),
+        ("late", filled("late", rubric.late._asdict())),
+        ("limits", filled("limits", rubric.limits._asdict())),
     ]
     fields = {"fields": rubric.fields or None}
-    general = filled_in(_template("rubric"), {**rubric._asdict(), "puzzle": rubric.puzzle.name} | fields)
+    general = filled("rubric", {**rubric._asdict(), "puzzle": rubric.puzzle.name} | fields)
     if rubric.has_own_parts:
-        general = f"name = {as_toml(rubric.assignment.name)}\n{general[general.index(_AFTER_THE_PUZZLE) :]}"
-    return "\n".join([general, *(f"[{name}]\n{text}" for name, text in tables)])
+        general = f"name = {as_toml(rubric.assignment.name)}\n{_OF_THE_PUZZLE.sub('', general)}"
+    return "\n".join([general, *(f"[{name}]\n{text}" for name, text in tables if text)])
 
 
 def _own_text(kind: Kind) -> str:

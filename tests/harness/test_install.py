@@ -17,7 +17,7 @@ def call(*command, cwd):
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_installed_copy_grades_all_three_languages(route, tmp_path):
     source, target, work = tmp_path / "source", tmp_path / "installed", tmp_path / "work"
-    for package in ("asm", "backend", "harness", "solvers"):
+    for package in ("asm", "backend", "harness", "solvers", "docs"):
         shutil.copytree(ROOT / package, source / package, ignore=shutil.ignore_patterns("__pycache__"))
     for file in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / file, source)
@@ -41,6 +41,7 @@ def test_an_installed_copy_grades_all_three_languages(route, tmp_path):
     assert installed(sys.executable, "-c", "import harness; print(harness.__file__)").startswith(str(target))
     command = target / "bin" / "msweep"
     assert "100 of 100" in installed(command, "grade", "baseline.asm")
+    assert installed(command, "docs", "setup").startswith("# Setting up")
     if route == "wheel":
         assert "wrote Makefile" in installed(command, "init")
         assert "solved" in installed(command, "run", "one-square.c", "--html", "game.html")

@@ -1,9 +1,8 @@
-"""A solver's game in gdb or pdb, run up to its fault. For gdb the kit's program is built in a scratch folder."""
+"""A solver's game in gdb, lldb or pdb, run up to its fault. For C the kit's program is built in a scratch folder."""
 
 import os
 import pickle
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path, PurePath
@@ -15,7 +14,15 @@ from harness.assignments.minesweeper.pdb_child import Job
 from harness.assignments.minesweeper.starter_kit import MINEFIELD_SOURCE, game_files
 from harness.languages.c import dialect, sanitizer
 from harness.languages.c.compiler import compiler_command
-from harness.languages.debuggers import PACKAGES, Stops, in_foreground, stops_for
+from harness.languages.debuggers import (
+    LLDB_SETTINGS,
+    PACKAGES,
+    Stops,
+    c_debugger,
+    in_foreground,
+    lldb_command,
+    stops_for,
+)
 from harness.model.kind import Debugger
 from harness.model.parts import Solver, Topic
 from harness.model.settings import Settings
@@ -46,15 +53,21 @@ else
   echo {if_it_ends}\\n
 end
 """
+_LLDB_SCRIPT = """
+settings set target.env-vars ASAN_OPTIONS=detect_leaks=0:abort_on_error=1:allocator_may_return_null=1
+breakpoint set --name main --auto-continue true --command "process handle SIGPROF -s true -n true -p false"
+{breakpoint}
+run
+"""
+_LLDB_HINT = "Try: up (until you reach your own line), frame variable, print NAME, b LINE, run, quit."
 _IF_IT_ENDS = (
     "Unoptimised, the game took another course. Look for an uninitialised variable, or for rand() seeded anew."
 )
 
 
 def in_gdb(solver: Solver) -> Debugger:
-    if not shutil.which("gdb"):
-        raise GraderError("gdb was not found: install it, or see the game with msweep run SOLVER --html FILE")
-    return Debugger("gdb", solver, _open_gdb)
+    """Or in lldb, where there is no gdb."""
+    return Debugger(c_debugger(", or see the game with msweep run SOLVER --html FILE"), solver, _open_gdb)
 
 
 def _open_gdb(solver: Solver, part: PlayedPart, settings: Settings) -> int:
@@ -65,8 +78,13 @@ def _open_gdb(solver: Solver, part: PlayedPart, settings: Settings) -> int:
         folder = Path(name)
         _build(folder, solver, stops, is_sanitized)
         script = folder / "commands"
-        script.write_text(_SCRIPT.format(breakpoint=first_stop, if_it_ends=_IF_IT_ENDS), encoding="utf-8")
         game = ["--field", Field(trial.field).hex(), "--rules", settings.rules]
+        if c_debugger() == "lldb":
+            breakpoint = first_stop and f"breakpoint set --name {first_stop.split()[1]}"
+            script.write_text(LLDB_SETTINGS + _LLDB_SCRIPT.format(breakpoint=breakpoint), encoding="utf-8")
+            print(_LLDB_HINT, flush=True)
+            return in_foreground(lldb_command(str(script), str(folder / _PROGRAM), *game))
+        script.write_text(_SCRIPT.format(breakpoint=first_stop, if_it_ends=_IF_IT_ENDS), encoding="utf-8")
         return in_foreground(["gdb", "-q", "-x", str(script), "--args", str(folder / _PROGRAM), *game])
 
 

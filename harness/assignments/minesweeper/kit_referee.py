@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import socket
 import struct
 import sys
@@ -18,14 +19,28 @@ from harness.support.errors import InputError
 # The reply, the exit status, whether to stop in a debugger, and the sizes of the texts for stdout and stderr.
 _ANSWER = struct.Struct("=5i")
 _GOES_ON = -1
+_PATIENCE_SECONDS = 3
+_STILL_RUNNING = (
+    f"msweep: this game has run for {_PATIENCE_SECONDS} seconds, and ./msweep has no time limit. "
+    "If it is in an endless loop, press Ctrl-C, and find the loop with: msweep grade\n"
+)
 
 
-def _is_watched() -> bool:
-    """Whether a person or a debugger is there. A debugger may attach at any time."""
+def _is_debugged() -> bool:
+    """A debugger may attach at any time."""
     with suppress(OSError):
         if re.search(rb"TracerPid:\s*[1-9]", Path(f"/proc/{os.getppid()}/status").read_bytes()):
             return True
-    return sys.stderr.isatty()
+    return False
+
+
+def _is_watched() -> bool:
+    return _is_debugged() or sys.stderr.isatty()
+
+
+def _say_still_running(*_: object) -> None:
+    if not _is_debugged():
+        os.write(sys.stderr.fileno(), _STILL_RUNNING.encode())
 
 
 def _answer(game: OpenGame, message: channel.Message, deal: Deal, verbose: bool) -> bytes:
@@ -54,6 +69,8 @@ def serve(deal: Deal, rules: str, verbose: bool) -> None:
     if _is_watched():
         print(untold_seed, end="", file=sys.stderr)
         untold_seed = ""
+    signal.signal(signal.SIGALRM, _say_still_running)
+    signal.alarm(_PATIENCE_SECONDS)
     try:
         with socket.socket(fileno=os.dup(0)) as program, suppress(ConnectionError):
             for message in channel.messages(lambda: program.recv(4096)):
@@ -62,5 +79,7 @@ def serve(deal: Deal, rules: str, verbose: bool) -> None:
                     break
     except channel.Garbage:
         raise InputError("the solver wrote garbage to the channel that carries its moves") from None
+    finally:
+        signal.alarm(0)
     if game.referee.violations or not game.referee.over:
         print(untold_seed, end="", file=sys.stderr)

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 import struct
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +16,7 @@ from harness.languages.c.prebuilt import built_spawner, prebuilt
 from harness.languages.c.source_lines import may_be_proved_endless
 from harness.languages.channel import OUT_OF_MEMORY
 from harness.languages.deaths import LOADER_FAILED, game_task
-from harness.languages.debuggers import in_foreground
+from harness.languages.debuggers import LLDB_SETTINGS, c_debugger, in_foreground, lldb_command
 from harness.model.parts import Diagnostic
 from harness.parts.checked.c_source import C_FILES, Probes, banned_uses, call_of, declaration_of, numbers_of, probes_for
 from harness.parts.checked.cases import Value
@@ -28,8 +27,6 @@ from harness.support.errors import GraderError
 from harness.support.languages import c_code_of
 from harness.support.text import plural
 from harness.trials.faults import LIMIT_FAULTS, Fault, FaultKind
-
-DEBUGGER = "gdb"
 
 _PROBES, _REQUEST, _RUNNER = "msweep_probes", "msweep_request", "msweep_runner.o"
 # The functions that runner.c stands in front of.
@@ -414,12 +411,19 @@ end
 run {arguments} < msweep_stdin
 echo \\nTry: next, step, backtrace, up, info locals, print NAME, break LINE, continue, quit.\\n
 """
+# Each run uses up the request, so each stop puts it back.
+_LLDB_SCRIPT = """
+platform shell cp msweep_request.kept msweep_request
+target stop-hook add --one-liner "platform shell cp msweep_request.kept msweep_request"
+settings set target.input-path msweep_stdin
+{first_stop}
+run
+"""
 
 
 def debug(job: Job, given: Input) -> int:
-    """Opens the case in gdb, unconfined: at its crash, or else at the start of main or of the function."""
-    if not shutil.which(DEBUGGER):
-        raise GraderError("gdb was not found: install it")
+    """Opens the case in gdb or lldb, unconfined: at its crash, or else at the start of main or of the function."""
+    is_lldb = c_debugger() == "lldb"
     with build(job._replace(sanitize=False)) as program:
         if any(each.kind == "error" for each in program.diagnostics):
             raise GraderError(f"{job.solver.file} does not build")
@@ -433,9 +437,14 @@ def debug(job: Job, given: Input) -> int:
     with folder_for_debugging({**files, "msweep_request.kept": request}) as folder:
         (folder / "msweep_program").write_bytes(built.compiled.program)
         (folder / "msweep_program").chmod(0o700)
+        function = "" if fault and fault.kind is FaultKind.CRASH else given.call or "main"
+        if is_lldb:
+            script = LLDB_SETTINGS + _LLDB_SCRIPT.format(first_stop=function and f"breakpoint set --name {function}")
+            (folder / "msweep_commands").write_text(script, encoding="utf-8")
+            return in_foreground(lldb_command("msweep_commands", "./msweep_program", *given.args), cwd=str(folder))
         script = _GDB_SCRIPT.format(
-            first_stop="" if fault and fault.kind is FaultKind.CRASH else f"break {given.call or 'main'}",
+            first_stop=function and f"break {function}",
             arguments=shlex.join(given.args).replace("\n", " "),
         )
         (folder / "msweep_commands").write_text(script, encoding="utf-8")
-        return in_foreground([DEBUGGER, "-q", "-x", "msweep_commands", "./msweep_program"], cwd=str(folder))
+        return in_foreground(["gdb", "-q", "-x", "msweep_commands", "./msweep_program"], cwd=str(folder))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from harness.languages.debuggers import c_debugger
 from harness.model.parts import Solver
 from harness.model.plan import Plan
 from harness.parts.checked import c, python
@@ -37,6 +38,6 @@ def case_in_debugger(plan: Plan, solver: Solver, name: str = "") -> CaseInDebugg
     given = input_of(cases[name])
     alone = replace(kind, cases=tuple(cases.values())).only([name])
     job = kind.job(solver, plan.settings, [given])
-    debugger, debug = (c.DEBUGGER, c.debug) if solver.language == "c" else (python.DEBUGGER, python.debug)
+    debugger, debug = (c_debugger(), c.debug) if solver.language == "c" else (python.DEBUGGER, python.debug)
     plan = plan._replace(rubric=plan.rubric.with_kind(replace(alone, reference=None)), given_fields=())
     return CaseInDebugger(plan, debugger, partial(debug, job, given))

@@ -105,7 +105,22 @@ def test_grading_for_a_platform_needs_only_the_libraries_that_a_bundle_installs(
 
 def test_help_lists_the_students_commands_and_no_other(as_student):
     listed = re.findall(r"^  (\w+) ", as_student("--help").stdout.partition("Commands:")[2], re.MULTILINE)
-    assert listed == ["run", "debug", "grade", "compare", "asm", "init", "play", "arena", "extension", "lsp", "dap"]
+    assert listed == [
+        "run",
+        "debug",
+        "grade",
+        "compare",
+        "asm",
+        "sim",
+        "init",
+        "docs",
+        "doctor",
+        "play",
+        "arena",
+        "extension",
+        "lsp",
+        "dap",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -122,6 +137,14 @@ def test_a_student_can_make_a_kit_and_the_extension_and_play_without_hints(as_st
     for arguments in (("extension", "--out", "a.vsix"), ("init", "kit"), ("grade", "P1-2.asm", "--trials", "1")):
         assert as_student(*arguments).returncode == 0
     assert "no solver to give hints" in as_student("play", "--seed", "2", stdin="h\n").stdout
+
+
+def test_a_student_has_the_manual_and_the_doctor(as_student):
+    for topic in ("setup", "assembly"):
+        assert as_student("docs", topic).stdout == msweep("docs", topic).stdout != ""
+    assert "yes  grade C" in as_student("doctor").stdout
+    pages = {Path(name).stem for name in zipfile.ZipFile(io.BytesIO(student_wheel())).namelist() if name[-3:] == ".md"}
+    assert "rules" in pages and not pages & {"tuned", "solvers", "hint", "similarity", "security", "puzzles"}
 
 
 def imports_in(code):

@@ -17,6 +17,7 @@
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #ifndef MSWEEP
 #define MSWEEP "msweep"
@@ -49,11 +50,24 @@ static pid_t referee;
 
 /* The program that `make` writes is called msweep too, so the folder of a kit is passed over in the PATH. Ctrl-C in a
    debugger must not end the referee, which ends when this program does. */
-static char launch[] = "trap '' INT; command -v \"$0\" >/dev/null && case $0 in */*) exec \"$0\" \"$@\";; esac; IFS=:\n"
+static char launch[] = "[ \"$1\" = --kit ] && trap '' INT\n"
+                       "command -v \"$0\" >/dev/null && case $0 in */*) exec \"$0\" \"$@\";; esac; IFS=:\n"
                        "for folder in $PATH; do\n"
                        "  [ -x \"$folder/msweep\" ] && [ ! -e \"$folder/minefield.h\" ] && exec \"$folder/msweep\" \"$@\"\n"
                        "done\n"
                        "echo \"$0 was not found: install it, or run make MSWEEP=PATH\" >&2; exit 3";
+
+/* A word in place of P, as in ./msweep grade, is a command of the real msweep. */
+static void hand_over(int argc, char **argv) {
+    char *command[argc + 4], **word = command;
+
+    *word++ = "sh", *word++ = "-c", *word++ = launch, *word++ = MSWEEP;
+    for (int i = 1; i <= argc; i++)
+        *word++ = argv[i];
+    execv("/bin/sh", command);
+    perror("msweep: the command could not start");
+    exit(REFEREE_FAILED);
+}
 
 static void start_referee(int argc, char **argv) {
     char *command[argc + 6], **word = command;
@@ -175,6 +189,8 @@ int main(int argc, char **argv) {
         int32_t drawn;
     } welcome;
 
+    if (argc > 1 && argv[1][0] >= 'a' && argv[1][0] <= 'z')
+        hand_over(argc, argv);
     start_referee(argc, argv);
     reply_or_exit(ask(HELLO, 0, 0));
     hear(&welcome, sizeof welcome);
