@@ -142,10 +142,12 @@ class Extent(NamedTuple):
 class DataLabels:
     """Finds the label of an address in the data. Of several labels on one address, it is the last."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, bytes_beyond: int = 0) -> None:
+        """The `bytes_beyond` the end of the data are one more extent, without a name."""
         names = {address: name for name, address in program.data_labels.items() if address < program.data_end}
+        names |= {program.data_end: ""} if bytes_beyond else {}
         self._starts = sorted(names)
-        ends = [*self._starts[1:], program.data_end]
+        ends = [*self._starts[1:], program.data_end + bytes_beyond]
         self.extents = [Extent(names[start], start, end) for start, end in zip(self._starts, ends, strict=False)]
 
     def over(self, address: int) -> Extent | None:

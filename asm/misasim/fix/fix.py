@@ -8,7 +8,7 @@ from asm.dialect import MEMORY_BYTES
 from asm.flow.graph import Surroundings
 from asm.flow.notes import notes_on_source
 from asm.misasim.assembler import MAX_INSTRUCTIONS, assemble
-from asm.misasim.fix import directives, labels
+from asm.misasim.fix import comments, directives, labels
 from asm.misasim.fix.draft import Change, Draft, Left, Row
 from asm.misasim.fix.statements import Terms, replace_statements
 from asm.misasim.fix.targets import label_jump_targets
@@ -46,6 +46,9 @@ def fix_source(
     build = partial(assemble, max_instructions=max_instructions, memory_bytes=memory_bytes, most_errors=None)
     lines = Source(source).lines
     draft = Draft.of(lines)
+    comments.respell_comments(draft)
+    # Comments aside, whether the source built as it was says which language it is in.
+    source = draft.text
     directives.replace_named_constants(draft)
     directives.rewrite_data(draft, zero_space)
     directives.drop_idle_directives(draft)

@@ -15,7 +15,8 @@ from asm.misasim.tips.source import Source
 _NO_GLOBALS = "delete it: the program starts at its first instruction, which must be j main if main is further down"
 _ADVICE = {
     "nop": "delete it: this machine has no delay slots (to pad a jump table, write: beq $0, $0, 0)",
-    "syscall": "the library is called with swi and a routine's number, and a program ends with jr $31",
+    "syscall": "the library is called with swi and a routine's number, and a program ends with jr $31. "
+    "To see a value for free, end line N with # show $5 and run: msweep run FILE --trace --lines N",
     "lh": "use lb, lbu or lw: there are no half words",
     "lhu": "use lb, lbu or lw: there are no half words",
     "sh": "use sb or sw: there are no half words",

@@ -49,7 +49,7 @@ class Minesweeper(Puzzle):
             message = f"swi {_BURY} ran again, after line {self._buried_on_line} had buried the mines."
             self.refuse(message, "Call it once.")
         self._buried_on_line, self._moves_allowed = self._machine.line, self._settings.limits.moves
-        if self._settings.keep is not Keep.WHOLE_TRIALS:
+        if self._settings.keep is not Keep.WHOLE_TRIALS and not self._stops_at_a_fault:
             # No clean game has more moves than squares.
             self._machine.answer_ahead(replies_on(self.field), min(SQUARES, self._moves_allowed))
         return self._referee.mines.bit_count()
@@ -63,8 +63,17 @@ class Minesweeper(Puzzle):
                 self.refuse(f"swi {_MOVE} ran before there was a field.", f"Call swi {_BURY} first.")
             message = f"The program went past the limit of {self._moves_allowed:,} moves."
             raise Refusal(FaultKind.STEP_LIMIT, message, "Look for an endless loop here.")
+        if self._stops_at_a_fault and self._referee.violations:
+            self.refuse("The game is lost.")
         lines.append(self._machine.line)
         return self._referee.move(command, square)
+
+    def _winning_move(self) -> int | None:
+        unmarked = self._referee.mines
+        for number, (_, square, _) in enumerate(self._referee.moves, 1):
+            if unmarked and not (unmarked := unmarked & ~(1 << square)):
+                return number
+        return None
 
     def _faults(self, stop: Fault | None) -> list[Fault]:
         referee, unheard = self._referee, self._machine.answered_ahead()

@@ -7,6 +7,7 @@ from asm.dialect import HI
 from asm.flow.blocks import register_copied
 from asm.machine.rewindable import Mark
 from asm.program import DataLabels, Extent, Instruction
+from harness.languages.assembly.endless import at_its_loop
 from harness.languages.assembly.narrator import Narrator
 from harness.languages.assembly.places import Place, Register, Word
 from harness.languages.assembly.stepper import Stepper
@@ -31,19 +32,22 @@ def with_clues(stepper: Stepper) -> list[Fault]:
     if faults[0].kind is FaultKind.CONVENTION:
         return faults
     explained = sorted({fault.kind: index for index, fault in reversed(list(enumerate(faults)))}.values())
-    strays = list(islice(overruns(stepper, narrator, stepper.step_of(faults[explained[-1]])), _MOST_OVERRUNS))
+    end = stepper.step_of(faults[explained[-1]])
+    strays = list(islice(overruns(stepper, narrator, end, narrator.labels), _MOST_OVERRUNS))
     for index in explained:
         fault = faults[index]
         step = stepper.step_of(fault)
-        last_steps = tuple(narrator.at(each) for each in range(max(0, step - _LAST_STEPS) + 1, step + 1))
         earlier = tuple(each for each in strays if each.store.step <= step)
         strays = strays[len(earlier) :]
-        faults[index] = fault._replace(clues=Clues(last_steps, tuple(_origins(stepper, narrator, fault)), earlier))
+        if fault.kind is FaultKind.STEP_LIMIT and (named := at_its_loop(stepper, narrator, fault)):
+            fault, step = named
+        last_steps = tuple(narrator.at(each) for each in range(max(0, step - _LAST_STEPS) + 1, step + 1))
+        origins = tuple(_origins(stepper, narrator, fault, step))
+        faults[index] = fault._replace(clues=Clues(last_steps, origins, earlier))
     return faults
 
 
-def _origins(stepper: Stepper, narrator: Narrator, fault: Fault) -> Iterator[Origin]:
-    step = stepper.step_of(fault)
+def _origins(stepper: Stepper, narrator: Narrator, fault: Fault, step: int) -> Iterator[Origin]:
     stepper.go_to(step)
     if fault.move or not stepper.next_instruction:
         # The instruction at fault has run, and may have changed what it read.
@@ -81,13 +85,13 @@ def _writes(stepper: Stepper, narrator: Narrator, place: Place) -> Iterator[Exec
             return
 
 
-def overruns(stepper: Stepper, narrator: Narrator, end: int) -> Iterator[Overrun]:
+def overruns(stepper: Stepper, narrator: Narrator, end: int, labels: DataLabels) -> Iterator[Overrun]:
     """Stores up to step `end` that ran from one label's data into another's: the first by each instruction.
 
     The machine allows them, and the harm shows much later. A store belongs to the label that is its offset, or else
     to the one from which its pointer was worked out.
     """
-    machine, labels = stepper.machine, narrator.labels
+    machine = stepper.machine
     # Standard MIPS builds an address in halves, so a store's offset does not tell which label it means.
     if len(labels.extents) < 2 or machine.program.dialect.is_standard:
         return

@@ -1,5 +1,6 @@
 """The moves and instructions of a trial with their values, for listings and clues."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -16,6 +17,7 @@ from harness.trials.played import Trial
 from harness.trials.traces import Walk
 
 _LONGEST_TEXT = 80
+_SHOW = re.compile(r"#\s*show\s(.*)")
 
 
 class Narrator:
@@ -75,9 +77,18 @@ class Narrator:
         machine.mark(Mark(index) for index, effect in enumerate(self.effects) if effect.line in lines)
         while stepper.step < end:
             if stepper.line in lines:
-                yield self.run_one()
+                asked = self.values(*_asked_for(machine.program, stepper.line))
+                executed = self.run_one()
+                yield executed._replace(read=tuple(dict.fromkeys((*executed.read, *asked))))
             else:
                 machine.run_to_mark(end)
+
+
+def _asked_for(program: Program, line: int) -> list[Register]:
+    """The registers in a comment such as `# show $9 $t0`."""
+    found = _SHOW.search(program.lines[line - 1])
+    numbers = map(program.dialect.syntax.register, found[1].replace(",", " ").split()) if found else ()
+    return [Register(number) for number in numbers if number is not None and number < HI]
 
 
 def _instruction_text(program: Program, line: int) -> str:

@@ -187,6 +187,12 @@ class Puzzle:
 
     _moves: Sequence[tuple[int, int, int]] = ()
     _move_lines: Sequence[int] = ()
+    # Set when only the verdict is wanted.
+    _stops_at_a_fault = False
+
+    def _winning_move(self) -> int | None:
+        """The number of the move that won the game."""
+        return None
 
     def _content(self, field: Any) -> Any:
         return words_of(self, field)

@@ -62,6 +62,7 @@ def saved(savings: Sequence[Saving], measured: Measured, profile: Profile) -> Sa
 
 
 _MOST_LISTED = 12
+_MOST_STRETCHES, _FEWEST_WORDS = 3, 4
 
 
 class Prices(NamedTuple):
@@ -122,6 +123,16 @@ def price_sentences(part: Part, prices: Prices) -> list[str]:
     return sentences
 
 
+class _Advice(NamedTuple):
+    # To performance.
+    added: float
+    text: str
+
+
+def _largest_first(advice: list[_Advice]) -> list[str]:
+    return [each.text for each in sorted(advice, key=lambda each: -each.added)]
+
+
 def measured_sentences(
     part: AssemblyPart, details: AssemblyDetails, surroundings: Surroundings, prices: Prices
 ) -> list[str]:
@@ -129,20 +140,23 @@ def measured_sentences(
         return []
     # The proofs know neither system calls nor what a pseudo-instruction stands for.
     if details.program.dialect.is_standard:
-        return list(_busiest(costs, prices))
+        return _largest_first([*_busiest(costs, prices), *_memory(details.program, costs, prices)])
     graph = Graph(details.program, surroundings)
     measured = Measured(graph, part.profile.executions, part.profile.trials)
     savings = worth_making(measured, part.profile, prices.added)
-    changes = [f"{each.text} That {_worth(saved([each], measured, part.profile), prices)}." for each in savings]
+    changes = [(each.text, saved([each], measured, part.profile)) for each in savings]
+    sentences = _largest_first(
+        [
+            *_busiest(costs, prices),
+            *_memory(details.program, costs, prices),
+            *(_Advice(prices.added(*less), f"{text} That {_worth(less, prices)}.") for text, less in changes),
+            *_never_reached(costs, prices),
+            *_never_read(graph, part.profile, prices, savings),
+        ]
+    )
     if savings[1:]:
         together = _worth(saved(savings, measured, part.profile), prices)
-        changes.append(f"Making these {len(savings)} changes together {together}.")
-    sentences = [
-        *_busiest(costs, prices),
-        *changes,
-        *_never_reached(costs, prices),
-        *_never_read(graph, part.profile, prices, savings),
-    ]
+        sentences.append(f"Making these {len(savings)} changes of code together {together}.")
     names = _names_in_style(details.program)
     return [details.program.dialect.syntax.with_names(each, names) for each in sentences]
 
@@ -166,12 +180,28 @@ def _names_in_style(program: Program) -> list[str]:
     ]
 
 
-def _busiest(costs: Costs, prices: Prices) -> Iterator[str]:
+def _memory(program: Program, costs: Costs, prices: Prices) -> Iterator[_Advice]:
+    """The largest stretches. A program that stores no byte may have values that would fit in one."""
+    has_bytes = any(each.operation.group == "store" and each.operation.is_of_a_byte for each in program.instructions)
+    for name, place, total in sorted(costs.memory, key=lambda each: -each.words)[:_MOST_STRETCHES]:
+        words, is_packed = total / costs.trials, has_bytes or name == "stack"
+        change, less = (
+            ("Halving that", words / 2) if is_packed else ("A byte for each value, if they fit,", words * 0.75)
+        )
+        if words >= _FEWEST_WORDS and (added := prices.added(words=less)) >= _LEAST_POINTS:
+            where = place if name == UNLABELLED else name
+            found = f"Storage in {where} is {costs.mean(total)} words a trial."
+            yield _Advice(added, f"{found} {change} {_worth(Saved(0, 0, less), prices)}.")
+
+
+def _busiest(costs: Costs, prices: Prices) -> Iterator[_Advice]:
     name, static, executions = costs.labels[0]
     if costs.labels[1:] and name != UNLABELLED:
-        yield (
+        half = executions / costs.trials / 2
+        yield _Advice(
+            prices.added(executions=half),
             f"The busiest label is {name}: {plural(static, 'instruction')} and {costs.share(executions):.0f}% of all "
-            f"that ran. Halving its executions {prices.earns(executions=executions / costs.trials / 2)}."
+            f"that ran. Halving its executions {prices.earns(executions=half)}.",
         )
 
 
@@ -181,18 +211,19 @@ def _lines(spans: list[tuple[int, int]]) -> str:
     return f"line{'s' if spans[0][0] < spans[-1][1] else ''} {', '.join(names)}{more}"
 
 
-def _never_reached(costs: Costs, prices: Prices) -> Iterator[str]:
+def _never_reached(costs: Costs, prices: Prices) -> Iterator[_Advice]:
     code = (line for line in costs.lines if line.executions is not None)
     runs = [list(run) for reached, run in groupby(code, lambda line: bool(line.executions)) if not reached]
     if count := sum(map(len, runs)):
-        yield (
+        yield _Advice(
+            prices.added(instructions=count),
             f"Never reached in {plural(costs.trials, 'solved trial')}: "
             f"{_lines([(run[0].number, run[-1].number) for run in runs])}. Removing {plural(count, 'instruction')} "
-            f"{prices.earns(instructions=count)}, unless a rare field needs that code: try more trials."
+            f"{prices.earns(instructions=count)}, unless a rare field needs that code: try more trials.",
         )
 
 
-def _never_read(graph: Graph, profile: Profile, prices: Prices, savings: list[Saving]) -> Iterator[str]:
+def _never_read(graph: Graph, profile: Profile, prices: Prices, savings: list[Saving]) -> Iterator[_Advice]:
     """In these trials, where the flow does not prove it."""
     writers: dict[int, list[tuple[Instruction, int]]] = {}
     read, read_for_itself = graph.watched, 0
@@ -213,6 +244,8 @@ def _never_read(graph: Graph, profile: Profile, prices: Prices, savings: list[Sa
         words = trials / profile.trials
         if all(instruction.interrupt is None for instruction, _ in writers[number]):
             runs = sum(executions for _, executions in writers[number]) / profile.trials
-            yield f"{found} Doing without it {prices.earns(len(writers[number]), runs, words)}."
+            less = Saved(len(writers[number]), runs, words)
+            yield _Advice(prices.added(*less), f"{found} Doing without it {prices.earns(*less)}.")
         elif number not in shared:
-            yield f"{found} swi writes it anyway, so using it in place of another register {prices.earns(words=1)}."
+            reuse = f"swi writes it anyway, so using it in place of another register {prices.earns(words=1)}."
+            yield _Advice(prices.added(words=1), f"{found} {reuse}")

@@ -1,4 +1,4 @@
-"""`grade --profile` for a terminal: the source with its executions, the labels, the mix, storage and advice."""
+"""`grade --profile` for a terminal: advice, the source with its executions, the labels, the mix and storage."""
 
 import textwrap
 

@@ -100,7 +100,7 @@ class AssemblyView(TrialsView):
             sections = profile_text.cost_sections(f"Profile of {file}, over {self.basis()}", costs, paint)
         else:
             sections = [[f"No profile of {file}: no instruction ran."]]
-        return sections + profile_text.advice_sections(self.advice(), paint)
+        return profile_text.advice_sections(self.advice(), paint) + sections
 
     def spread(self) -> "Chart | None":
         """How the dynamic lengths of the trials are spread."""

@@ -56,7 +56,7 @@ def test_labels_and_storage_are_named():
 
 def test_following_the_advice_earns_what_it_promised():
     result = graded(WASTEFUL + BASELINE)
-    prices, _, *savings = views_of(examined(result, steps=0))[0].advice()
+    prices, *savings = views_of(examined(result, steps=0))[0].advice()
     assert re.findall(r"\d+\.\d+", prices) == ["0.14", "0.26", "1.24"]
     changes = [("lines 10-12", (10, 12)), ("lines 1, 3 put in $20", (1, 3)), ("line 6 puts in $22", (6,))]
     for subject, numbers in changes:
