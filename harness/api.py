@@ -10,7 +10,7 @@ from backend.referee import RULES
 from harness.assignments.registry import read_rubric
 from harness.entry import grade_files, play_file, read_fields
 from harness.intake.solvers import find_solver
-from harness.model.plan import make_plan
+from harness.model.plan import FULL_EFFORT, make_plan
 from harness.model.rubric import MAX_SEED, Rubric
 from harness.model.settings import MAX_TRIALS
 from harness.parts.played.asm_report import assemble_file, assembly_json
@@ -102,4 +102,4 @@ def grade(
         raise InputError(f"there is nothing to grade: no {'field' if solvers else 'solver'} was given")
     plan = make_plan(in_force, trials=trials, seed=seed, fields=given)
     names = [os.fspath(name) for name in solvers]
-    return result_json(grade_files(names, plan._replace(jobs=jobs), rubric_file=os.fspath(rubric or "")))
+    return result_json(grade_files(names, plan._replace(jobs=jobs, effort=FULL_EFFORT), os.fspath(rubric or "")))

@@ -381,8 +381,11 @@ class Translator:
         code.label("start")
         if self._conventions:
             self._conventions.at_start()
-        for register, value in self._program.first_registers:
-            self._set(register, value)
+        for register, _ in self._program.first_registers:
+            # `reset` has put the value in the report, where a caller may have changed it.
+            code.constant(C, layout.REPORT)
+            code.immediate("lw", self._registers.result(register), C, 4 * register)
+            self._registers.keep(register)
         code.constant(WRITTEN_REGISTER, register_set(dict(self._program.first_registers)))
         code.to_float(layout.LOG_SIZE_FLOAT, ZERO)
         self._set(self._program.dialect.stack_pointer, self._program.dialect.stack_top)

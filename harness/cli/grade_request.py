@@ -9,7 +9,7 @@ import click
 
 from harness.assignments.registry import parse_rubric
 from harness.cli import options
-from harness.model.plan import Plan, make_plan
+from harness.model.plan import FULL_EFFORT, Plan, make_plan
 from harness.model.practice import PractisedResult
 from harness.model.result import Result
 from harness.model.rubric import Rubric
@@ -71,6 +71,7 @@ class Request(NamedTuple):
             keep=Keep.ALL_FAULTS if self.form == "json" else Keep.SHOWN_FAULTS,
             require_sandbox=self._demand(rubric_file),
             show_progress=True,
+            effort=FULL_EFFORT,
         )
         if self.is_for_platform:
             # A platform's students have neither the rubric's file nor our paths, so no replay command may name them.

@@ -8,6 +8,9 @@ from harness.model.settings import Keep, PartPlan, Settings
 from harness.support.confinement import Demand
 from harness.support.errors import InputError
 
+# The effort for one file that somebody waits for.
+FULL_EFFORT = 4500
+
 
 class Plan(NamedTuple):
     """Make one with `make_plan`."""
@@ -22,6 +25,8 @@ class Plan(NamedTuple):
     show_progress: bool = False
     # False if no failure will be shown, which spares the builds and replays that explain them.
     explains: bool = True
+    # About how many games the search for suspects may play with changed copies of a failing program.
+    effort: int = 0
 
     @property
     def settings(self) -> Settings:
@@ -33,7 +38,9 @@ class Plan(NamedTuple):
 
     @property
     def for_a_part(self) -> PartPlan:
-        return PartPlan(self.settings, self.fields, self.rubric.trials, self.jobs, self.show_progress, self.explains)
+        return PartPlan(
+            self.settings, self.fields, self.rubric.trials, self.jobs, self.show_progress, self.explains, self.effort
+        )
 
 
 def make_plan(

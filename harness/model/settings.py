@@ -46,7 +46,7 @@ class Settings(NamedTuple):
 
 
 class PartPlan(NamedTuple):
-    """How to measure one part. `Plan.for_a_part` makes one, and explains the last three fields."""
+    """How to measure one part. `Plan.for_a_part` makes one, and explains the last four fields."""
 
     settings: Settings
     fields: FieldSource
@@ -54,6 +54,7 @@ class PartPlan(NamedTuple):
     jobs: int | None
     show_progress: bool
     explains: bool
+    effort: int = 0
 
     def for_a_rerun(self, rules: str = "") -> "PartPlan":
         """The plan of a second measurement, perhaps under other rules, of which only the score is shown."""

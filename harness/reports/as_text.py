@@ -61,8 +61,7 @@ def part_lines(view: View, paint: Paint = plain, one_field: bool = False, every_
     lines = _heading(view.part, wording.out_of(view.score.points, view.score.max_points), paint)
     if view.part.ran and view.score.points is not None:
         lines += indented([*_score_table(view.score, paint), *wrapped(*view.remarks())])
-    if suspects := _suspect_lines(view.part, paint):
-        lines += ["", *suspects]
+    lines += _suspect_lines(view.part, paint)
     if build := build_lines(view, paint):
         lines += ["", *build]
     lines += view.failure_lines(paint, one_field)

@@ -105,6 +105,9 @@ class Live(NamedTuple):
         document = self.checked.document
         places = [(line, "called here") for line in fault.callers]
         places += [(executed.line, "an earlier write that led to it") for _, executed in clues]
+        suspects = self.played.suspects if self.played else ()
+        places += [(line, f"suspect: {reason}") for line, reason in suspects]
+        lines += (f"Suspect line {line}: {reason}" for line, reason in suspects)
         related = [
             types.DiagnosticRelatedInformation(types.Location(document.uri, self.checked.code_on(line)), words)
             for line, words in dict.fromkeys(places)

@@ -7,7 +7,7 @@ from harness.grading.results import measure, score_part
 from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.costs import costs_of
 from harness.languages.assembly.part import AssemblyPart
-from harness.model.parts import Check, Diagnostic, Solver
+from harness.model.parts import Check, Diagnostic, Solver, Suspect
 from harness.model.plan import Plan, make_plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Score
@@ -21,6 +21,8 @@ from harness.trials.failures import worth_showing
 from harness.trials.faults import Fault, FaultKind
 
 _MOST_TRIALS = 100
+# The search for suspects must not keep a typist waiting.
+_EFFORT = 1000
 _HASTY_INSTRUCTIONS, _HASTY_MOVES = 250_000, 500
 
 
@@ -52,6 +54,7 @@ class Played(NamedTuple):
     diagnostics: list[Diagnostic]
     # In the first trial that passed a limit, if one did.
     runaway: FirstFailure | None
+    suspects: tuple[Suspect, ...] = ()
 
 
 def in_haste(rubric: Rubric) -> Rubric:
@@ -64,7 +67,8 @@ def in_haste(rubric: Rubric) -> Rubric:
 def play(source: str, rubric: Rubric) -> Played:
     """Plays and scores a program that builds. Raises GraderError."""
     seed = fixed_seed(rubric)
-    plan = make_plan(rubric, trials=min(rubric.trials, _MOST_TRIALS), seed=seed)._replace(keep=Keep.SHOWN_FAULTS)
+    plan = make_plan(rubric, trials=min(rubric.trials, _MOST_TRIALS), seed=seed)
+    plan = plan._replace(keep=Keep.SHOWN_FAULTS, effort=_EFFORT)
     part = measure(Solver(plan.rubric.kind_in("mips").name, "", "mips", source), plan, with_profile=True)
     if part.grader_failure:
         raise GraderError(part.grader_failure)
@@ -74,7 +78,8 @@ def play(source: str, rubric: Rubric) -> Played:
     assert isinstance(kind, PuzzleAssembly) and isinstance(part, AssemblyPart)
     costs = _line_costs(part, kind, Attempt(source, kind.puzzle, plan.settings))
     failure, runaway = _first_failure(part, score, kind), _runaway(part, kind)
-    return Played(score, part.solved, part.trial_count, costs, failure, part.diagnostics, runaway)
+    suspects = tuple(part.suspects or ())
+    return Played(score, part.solved, part.trial_count, costs, failure, part.diagnostics, runaway, suspects)
 
 
 def _played_cases(part: CasesPart, score: Score, plan: Plan) -> Played:
@@ -89,7 +94,8 @@ def _played_cases(part: CasesPart, score: Score, plan: Plan) -> Played:
     elif any(check.kind == FaultKind.STEP_LIMIT for check in part.staff_checks):
         # The limit may be a lowered one, under which a right program fails.
         runaway = FirstFailure(Fault(FaultKind.STEP_LIMIT, "A hidden case is still running."), "", is_case=True)
-    return Played(score, len(part.checks) - len(failed), len(part.checks), [], failure, part.diagnostics, runaway)
+    passed, suspects = len(part.checks) - len(failed), tuple(part.suspects or ())
+    return Played(score, passed, len(part.checks), [], failure, part.diagnostics, runaway, suspects)
 
 
 def _failure_of_case(part: CasesPart, check: Check, plan: Plan) -> FirstFailure:

@@ -15,6 +15,7 @@ from asm.machine.faults import Halt, out_of_steps
 from asm.machine.machine import Machine
 from asm.machine.monitors import StrayReturn, Watching
 from asm.misasim.tips.lost_returns import stray_return_cause, stray_return_tip
+from asm.program import Program
 from backend.referee import HANDOUT
 from harness.languages.assembly.attempt import Attempt, interrupts_of, puzzle_calls, unserved_calls
 from harness.languages.assembly.puzzle import PUZZLE_ERRORS, NoSuchLabel, blaming, first_line_of, puzzle_failure
@@ -36,17 +37,25 @@ class Run:
 
     A run that keeps whole trials is one that someone will read, so it is watched closely. Without `notes` it
     leaves out the watch on values, which takes as long to translate as the program itself.
+    A `variant` runs unwatched in place of the attempt's program.
     """
 
-    def __init__(self, attempt: Attempt, counting: bool = False, rewindable: bool = False, notes: bool = True) -> None:
-        program = attempt.assembly().program
+    def __init__(
+        self,
+        attempt: Attempt,
+        counting: bool = False,
+        rewindable: bool = False,
+        notes: bool = True,
+        variant: Program | None = None,
+    ) -> None:
+        program = variant or attempt.assembly().program
         assert program is not None
         self._loader, self._settings = attempt.puzzle, attempt.settings
         self.puzzle = attempt.puzzle.load()()
-        watching = Watching.RETURNS if may_lose_return_address(program) else Watching.NOTHING
+        watching = Watching.RETURNS if not variant and may_lose_return_address(program) else Watching.NOTHING
         if attempt.settings.keep is Keep.WHOLE_TRIALS:
             watching = Watching.RETURNS | Watching.VALUES if notes else Watching.RETURNS
-        if program.dialect.is_standard:
+        if program.dialect.is_standard and not variant:
             watching = Watching.CONVENTIONS
         machine_type: Callable[..., Machine] = Machine
         if rewindable:
@@ -65,6 +74,8 @@ class Run:
         self.notes: list[Remark] = []
         self._stray_tips: dict[int, str] = {}
         self.system: System | None = None
+        # By a number of moves, how many bytes had been printed before it was reached.
+        self._print_starts = {0: 0}
         # Gives the console more input than the case's.
         self.more_input: Callable[[], bytes] | None = None
 
@@ -76,8 +87,25 @@ class Run:
         if self.machine.program.dialect.is_standard:
             self.system = puzzle._system = self._new_system()
             self.machine.system = self.system.serve
+            if self._settings.keep is Keep.WHOLE_TRIALS:
+                self._note_where_prints_start(self.system)
         puzzle.field = puzzle._content(field)
         puzzle.start()
+
+    def _note_where_prints_start(self, system: "System") -> None:
+        puzzle, starts = self.puzzle, {0: 0}
+
+        def serve(machine: Machine) -> None:
+            starts.setdefault(len(puzzle._moves), len(system.console.printed))
+            system.serve(machine)
+
+        self.machine.system, self._print_starts = serve, starts
+
+    def _printed(self) -> list[Printed]:
+        data, starts = self.system.console.printed if self.system else b"", self._print_starts
+        spans = zip(starts.items(), [*starts.values(), len(data)][1:], strict=True)
+        pieces = [Printed(moves, data[start:end].decode(errors="replace")) for (moves, start), end in spans]
+        return head_and_tail([each for each in pieces if each.text], _MOST_PRINTED_KEPT)
 
     def _new_system(self) -> "System":
         from asm.standard.console import Console, HeldFiles
@@ -105,6 +133,17 @@ class Run:
         registers, memory, stack = machine.storage(count_stack_pointer=settings.rules == HANDOUT)
         replay = self._replay() if faults or settings.keep is Keep.WHOLE_TRIALS else None
         return Trial(field, tuple(faults), machine.executed, registers, memory, stack, replay)
+
+    def solves(self, field: Field, register: int, value: int) -> bool:
+        """Whether it solves the field if the register starts with this value. It stops at the first fault."""
+        with blaming(self._loader.name), suppress(NoSuchLabel):
+            if self._refusal_at_start(field):
+                return False
+            self.puzzle._stops_at_a_fault = True
+            self.machine.set_register(register, value)
+            halt = self.machine.advance(self._settings.limits.executed_instructions)
+            return halt is not None and not halt.kind and not self.puzzle._faults(None)
+        return False
 
     def _check_conventions(self) -> Fault | None:
         """Takes the notes. Gives the first as a fault, if the rubric asks for that."""
@@ -193,9 +232,7 @@ class Run:
         registers = {number: value for number, value in values.items() if value is not None}
         if self._settings.keep is Keep.WHOLE_TRIALS:
             words = {address: machine.word(address) or 0 for address in machine.defined_addresses()}
-        text = self.system.console.printed.decode(errors="replace") if self.system else ""
-        printed = head_and_tail([Printed(0, text)], _MOST_PRINTED_KEPT) if text else []
-        return Replay(list(self.puzzle._moves), list(self.puzzle._move_lines), printed, registers, words)
+        return Replay(list(self.puzzle._moves), list(self.puzzle._move_lines), self._printed(), registers, words)
 
 
 # A worker gets the same runner with each batch of fields, and should translate it once for each way of playing.

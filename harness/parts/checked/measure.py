@@ -1,5 +1,6 @@
 """Putting one file through the cases of its part."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from harness.model.parts import Check, Diagnostic, Solver
@@ -34,11 +35,33 @@ def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
         part.diagnostics = list(program.diagnostics)
         checks += _checks(kind, program, [case for case in to_run if case.hidden], plan)
         part.confinement, part.compiler = program.confinement, program.compiler
+    if solver.language == "mips" and plan.explains and plan.effort:
+        _add_suspects(part, kind, cases, checks, plan)
     places = {case.name: place for place, case in enumerate(cases)}
     checks.sort(key=lambda check: places[check.name])
     part.checks = list(map(_for_students, checks))
     part.staff_checks = [check for check in checks if check.hidden and not check.passed]
     return part
+
+
+def _add_suspects(part: CasesPart, kind: CaseTerms, cases: Sequence[Case], checks: list[Check], plan: PartPlan) -> None:
+    """Only the visible cases are evidence."""
+    passed = {check.name: check.passed for check in checks if not check.hidden}
+    if all(passed.values()):
+        return
+    from harness.languages.assembly.attempt import Attempt
+    from harness.languages.assembly.suspects import Test, changeable_lines, hasty, sampled
+    from harness.parts.checked.assembly import staging_of
+    from harness.parts.checked.case_puzzle import CaseLoader
+
+    job = kind.job(part.solver, plan.settings, list(map(input_of, cases)))
+
+    def test_of(case: Case) -> Test:
+        loader = CaseLoader(kind, case, staging_of(job, input_of(case)))
+        return Test(hasty(Attempt(part.source, loader, plan.settings)), case.name, passed[case.name])
+
+    sample = sampled([case for case in cases if case.name in passed], lambda case: passed[case.name])
+    part.suspect(changeable_lines(list(map(test_of, sample)), plan.effort))
 
 
 def _for_students(check: Check) -> Check:

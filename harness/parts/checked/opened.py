@@ -7,63 +7,24 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from harness.languages.assembly.part import AssemblyPart
-from harness.languages.assembly.puzzle import Puzzle
-from harness.languages.assembly.staging import Staging
 from harness.model.fields import FieldType
 from harness.model.kind import Kind
 from harness.model.parts import Solver
 from harness.model.plan import Plan
 from harness.model.scores import Rerun
 from harness.model.settings import PartPlan
-from harness.parts.checked.assembly import outcome_of, staging_of, unrestored_register
-from harness.parts.checked.cases import Case, CaseFault
+from harness.parts.checked.assembly import staging_of
+from harness.parts.checked.case_puzzle import CaseLoader
+from harness.parts.checked.cases import Case
 from harness.parts.checked.kind import Checked
 from harness.parts.checked.program import input_of
 from harness.parts.checked.reference import answered_cases
-from harness.parts.checked.verdict import input_lines, verdict
+from harness.parts.checked.verdict import input_lines
 from harness.parts.played.kind import PuzzleAssembly
 from harness.parts.played.view import PuzzleView
 from harness.support.errors import InputError
 from harness.support.text import one_line
-from harness.trials.faults import Fault, FaultKind
 from harness.trials.played import Trial
-
-
-class _CasePuzzle(Puzzle):
-    kind: ClassVar[Checked]
-    case: ClassVar[Case]
-
-    def _content(self, field: str) -> str:
-        return field
-
-    def _faults(self, stop: Fault | None) -> list[Fault]:
-        if stop:
-            return [stop]
-        given = input_of(self.case)
-        if unrestored := unrestored_register(self._machine, given, self._system):
-            self._asked.add(unrestored[0])
-            return [unrestored[1]]
-        check = verdict(self.kind, self.case, outcome_of(self._machine, given, self._system), lambda _: None)
-        if check.kind == CaseFault.WRONG_RESULT:
-            self._asked.add(self._machine.program.dialect.result_register)
-        return [] if check.passed else [Fault(FaultKind.WRONG_ANSWER, check.message, check.tip)]
-
-
-@dataclass(frozen=True, eq=False)
-class _CaseLoader:
-    kind: Checked
-    case: Case
-    staging: Staging
-
-    @property
-    def name(self) -> str:
-        return self.kind.name
-
-    def load(self) -> type[Puzzle]:
-        return type("CasePuzzle", (_CasePuzzle,), {"kind": self.kind, "case": self.case})
-
-    def tip_for(self, number: int | None) -> str:
-        return ""
 
 
 @dataclass(frozen=True)
@@ -129,7 +90,7 @@ def with_case_opened(plan: Plan, solver: Solver, name: str = "") -> Plan:
     cases = answered_cases(kind, plan.for_a_part)
     case = next(each for each in cases if each.name == name)
     staging = staging_of(kind.job(solver, plan.settings, list(map(input_of, cases))), input_of(case))
-    loader: Any = _CaseLoader(kind, case, staging)
+    loader: Any = CaseLoader(kind, case, staging)
     table = kind.for_building().table
     opened = OpenedCase(
         name=kind.name, file=kind.file, keys=kind.keys, dialect=kind.dialect, table=table, puzzle=loader, case=case

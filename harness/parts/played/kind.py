@@ -101,7 +101,27 @@ class PuzzleAssembly(Kind):
         part = self.played(solver, plan)
         if part.ran and not part.passed and plan.settings.rules == HANDOUT:
             self._rerun_under_original_rules(part, plan)
+        if part.ran and not part.passed and plan.explains:
+            self._add_suspects(part, plan)
+        elif part.passed and plan.explains:
+            self._note_overruns(part, plan)
         return part
+
+    def _note_overruns(self, part: AssemblyPart, plan: PartPlan) -> None:
+        from harness.languages.assembly.attempt import Attempt
+        from harness.languages.assembly.overrun_notes import notes_on_overruns
+
+        part.diagnostics += notes_on_overruns(Attempt(part.source, self.puzzle, plan.settings), part.trials[0].field)
+
+    def _add_suspects(self, part: AssemblyPart, plan: PartPlan) -> None:
+        from harness.languages.assembly.attempt import Attempt
+        from harness.languages.assembly.habits import habits_in
+        from harness.languages.assembly.suspects import suspects_of_trials
+
+        attempt = Attempt(part.source, self.puzzle, plan.settings)
+        found = [*habits_in(attempt, part.trials), *suspects_of_trials(part, attempt, plan.effort)]
+        if found or plan.effort:
+            part.suspect(found)
 
     def _rerun_under_original_rules(self, part: AssemblyPart, plan: PartPlan) -> None:
         from asm.misasim.departures import may_compute_otherwise
