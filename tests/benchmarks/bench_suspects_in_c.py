@@ -12,14 +12,14 @@ from harness.support.languages import c_code_of
 from tests.harness.grading_support import QUICK_LIMITS, part_of
 from tests.support import FIXTURES
 
-_MISTAKES, _TRIALS = 20, 10
+_MISTAKES, _TRIALS, _MOST_TRIES = 20, 10, 30
 _SLIPS = (
     (r"\b\d+\b", lambda found: str(int(found[0]) + 1)),
     (r"(?<= )(?:[<>]=?|[=!]=)(?= )", lambda found: _OTHER[found[0]]),
     (r"(?<= )(?:[-+]|&&|\|\|)(?= )", lambda found: _OTHER[found[0]]),
     (r"\((\w+), (\w+)\)(?=;)", lambda found: f"({found[2]}, {found[1]})"),
     (r"\[(\w+)\]\[(\w+)\]", lambda found: f"[{found[2]}][{found[1]}]"),
-    (r"(?m)^ +[\w\[\]]+ = [^;\n]*;", lambda found: ";"),
+    (r"^ +[\w\[\]]+ = [^;\n]*;", lambda found: ";"),
 )
 _OTHER = {
     "<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "+": "-", "-": "+", "&&": "||", "||": "&&",
@@ -32,20 +32,22 @@ def _played(source):
 
 def _failing_mistake(source, rng):
     """The changed line, and the part that fails by it."""
-    code = c_code_of(source)
-    while True:
+    lines, code = source.split("\n"), c_code_of(source).split("\n")
+    for _ in range(_MOST_TRIES):
         pattern, change = rng.choice(_SLIPS)
-        if places := list(re.finditer(pattern, code)):
-            found = rng.choice(places)
-            part = _played(code[: found.start()] + change(found) + code[found.end() :])
+        if places := [(index, found) for index, text in enumerate(code) for found in re.finditer(pattern, text)]:
+            index, found = rng.choice(places)
+            changed = code[index][: found.start()] + change(found) + code[index][found.end() :]
+            part = _played("\n".join([*lines[:index], changed, *lines[index + 1 :]]))
             if part.ran and not part.passed:
-                return code.count("\n", 0, found.start()) + 1, part
+                return index + 1, part
+    sys.exit("no mistake made this solver fail")
 
 
 def main():
     rng = Random(int(sys.argv[1]) if sys.argv[1:] else 1)
     sources = [path.read_text() for path in sorted((FIXTURES / "similarity/development/c").glob("*.c"))]
-    sound = [source for source in sources if _played(source).passed]
+    sound = [source for source in sources if part_of("P1-1.c", source, trials=_TRIALS, explains=False).passed]
     among = first_wrong = 0
     for _, source in zip(range(_MISTAKES), cycle(sound)):
         line, part = _failing_mistake(source, rng)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import takewhile
 
 from harness.assignments.minesweeper.c_build import FILE, compile_solver, unset_read
-from harness.assignments.minesweeper.c_suspects import first_unjustified, suspects_in_moves
+from harness.assignments.minesweeper.c_suspects import first_unjustified, suspects_in_moves, tests_of
 from harness.assignments.minesweeper.confined import SHORT_REPLAY, play_confined, replayed_loop
 from harness.assignments.minesweeper.game import LOOP_FAULTS, USUAL_RAND, Game, RandState, noted_as_erratic
 from harness.languages import channel
@@ -96,11 +96,11 @@ class Replays:
     def suspects(self, trials: Sequence[Trial]) -> list[Suspect]:
         """The likeliest first, for trials of which the shown failures have been explained."""
         shown = [trial for trial in trials if trial.faults and trial.replay]
-        found = [
-            Suspect(each.line, f"The sanitizers found: {each.cause}.")
-            for each in self._findings
-            if each.line and not each.is_minor
-        ]
+        found = []
+        for each in self._findings:
+            if each.line and not each.is_minor:
+                found.append(Suspect(each.line, f"The sanitizers found: {each.cause}."))
+                found += tests_of(self._source, each.line)[:1]
         with suppress(GraderError):
             if read := unset_read(self._source, self._settings):
                 if self._depends_on_unset(shown[:1]):

@@ -63,6 +63,10 @@ def _first_signs(trials: Iterable[Trial]) -> Iterator[tuple[int, Suspect, tuple[
             yield fault.moves_before, Suspect(fault.line, _reason(fault, trial)), fault.callers
 
 
+def tests_of(source: str, line: int) -> list[Suspect]:
+    return [Suspect(test, f"Its test decides whether line {line} runs.") for test in deciding_lines(source, line)]
+
+
 def suspects_in_moves(source: str, trials: Iterable[Trial]) -> Iterator[Suspect]:
     """The game that went wrong soonest has the least between cause and sign, so it comes first."""
     signs = sorted(_first_signs(trials))
@@ -72,5 +76,4 @@ def suspects_in_moves(source: str, trials: Iterable[Trial]) -> Iterator[Suspect]
         for line in (suspect.line, *callers):
             if line != suspect.line:
                 yield Suspect(line, f"Its call led to line {suspect.line} when the game went wrong.")
-            for test in deciding_lines(source, line):
-                yield Suspect(test, f"Its test decides whether line {line} runs.")
+            yield from tests_of(source, line)

@@ -69,6 +69,17 @@ def test_the_tests_that_decide_a_line_come_nearest_first(line, tests):
     assert deciding_lines((CASES / "correct.c").read_text(), line) == tests
 
 
+def test_the_prints_of_assembly_stand_among_its_moves(tmp_path):
+    show = "li $a0, {}\nli $v0, 1\nsyscall\n".format
+    (file := tmp_path / "prints.s").write_text(
+        f"main: swi 567\n{show(41)}li $2, 0\nli $3, -1\nswi 568\n{show(42)}jr $ra"
+    )
+    text = msweep("run", file, "--dialect", "mars", "--puzzle", "minesweeper", "--seed", 1, "--moves").stdout
+    before, move, after = (line.strip() for line in text.splitlines()[1:4])
+    assert (before, after) == ("| 41", "| 42")
+    assert "guess square  0" in move
+
+
 def test_prints_and_moves_are_one_list():
     text = msweep("run", CASES / "printf-order.c", "--seed", 1, "--moves").stdout
     assert [" ".join(line.split()) for line in text.splitlines()[1:5]] == [
