@@ -45,7 +45,7 @@ def test_keeping_only_the_shown_faults_gives_the_same_report():
         (GUESS_THE_CORNER + "jr $31", "bad-interrupt", 3),
         ("jr $31", "unfinished", 1),
         ("addi $25, $0, 2035\nswi 567\njr $31", "unfinished", 3),
-        ("swi 567\nL: " + GUESS_THE_CORNER + "j L", "step-limit", 4),
+        ("swi 567\nL: " + GUESS_THE_CORNER + "j L", "step-limit", 5),
         ("L: j L", "step-limit", 1),
     ],
 )
