@@ -45,7 +45,7 @@ def _failing_mistake(source, rng):
 
 
 def main():
-    rng = Random(int(sys.argv[1]) if sys.argv[1:] else 1)
+    rng = Random(int(sys.argv[1]) if sys.argv[1:] else 2)
     sources = [path.read_text() for path in sorted((FIXTURES / "similarity/development/c").glob("*.c"))]
     sound = [source for source in sources if part_of("P1-1.c", source, trials=_TRIALS, explains=False).passed]
     among = first_wrong = 0
