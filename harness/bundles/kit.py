@@ -64,11 +64,7 @@ def _guides(kinds: Sequence[Kind], options: str) -> dict[str, str]:
     steps = [f"| You begin {kind.name} | {kind.first_step(options)} |" for kind in kinds]
     readme = (_HERE / "README.md.in").read_text(encoding="utf-8")
     return {
-        "README.md": readme.format(
-            first_steps="\n".join(steps),
-            options=options,
-            file=kinds[0].usual_file if len(kinds) == 1 else "FILE",
-        ),
+        "README.md": readme.format(first_steps="\n".join(steps), options=options),
         ".devcontainer/devcontainer.json": (_HERE / "devcontainer.json.in").read_text(encoding="utf-8"),
     }
 

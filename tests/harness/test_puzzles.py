@@ -323,6 +323,6 @@ def test_c_is_refused_under_a_puzzle_and_left_out_of_a_folder(in_tmp_path):
 )
 def test_a_kit_holds_one_shell_which_builds_without_a_warning(in_tmp_path, options, shell):
     assert msweep("init", *options).returncode == 0
-    assert {path.name for path in Path().iterdir()} == {shell, "msweep.toml"}
+    assert {path.name for path in Path().iterdir()} == {shell, "msweep.toml", "README.md", ".devcontainer"}
     [part] = harness.grade(shell, rubric="msweep.toml", trials=2)["parts"]
     assert (part["status"], [each for each in part["diagnostics"] if each["kind"] != "note"]) == ("graded", [])
