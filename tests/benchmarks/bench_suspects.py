@@ -87,6 +87,7 @@ def main():
         named[kind] += bool(right.intersection(lines))
         firsts["none" if not lines else "right" if lines[0] in right else "wrong"] += 1
         seconds.append(taken - without)
+        print(f"{kind} at {sorted(right)}: suspects {lines}, {seconds[-1]:.2f} s", flush=True)
     print(f"{len(working)} solvers; the line is among the suspects in {named.total()} of {made.total()}")
     print(", ".join(f"{kind} {named[kind]} of {made[kind]}" for kind in KINDS))
     print("the first suspect:", ", ".join(f"{name} {firsts[name]}" for name in ("right", "wrong", "none")))
