@@ -194,7 +194,9 @@ def _attempts_meant(late: Late, student: Student, state: ClassState) -> tuple[st
     counting = [work.counting[name] for name in names if work.counting[name].timing.attempt]
     every = [work.clocks[name].of_its_attempt(file) for name in names for file in work.candidates[name]]
     # Work that counts is late, so an earlier attempt may not be. If it is on time, so is every earlier one.
-    asked = [each.timing for each in counting] if late.days or late.percent else every
+    # Without a late rule nothing would ask about an earlier late attempt, which would then escape the percent.
+    is_priced = (late.days or late.percent) and state.course.rubric.has_late_rule
+    asked = [each.timing for each in counting] if is_priced else every
     earlier = latest(student.decisions, Late, late.part)
     untimed = [each.timing for each in counting if not any(file.time for file in work.candidates[each.file.part.name])]
     found = (

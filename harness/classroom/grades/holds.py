@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.classroom.decisions.kinds import Adjust, Decision, Keep
+from harness.classroom.decisions.kinds import Adjust, Decision, Keep, Late
 from harness.classroom.grades import cases
 from harness.classroom.grades.cases import Case
 from harness.classroom.grades.file_selection import Candidate, Rank
@@ -46,7 +46,8 @@ def _questions(work: Work) -> Iterator[tuple[str, str, str]]:
 def _unknown_lateness(name: str, counting: Contender, work: Work) -> tuple[str, str, str]:
     number = [each.key for each in work.handed_in.attempts].index(counting.timing.attempt) + 1
     told = "is marked late, but not by how much" if counting.timing.is_late else "has no time in its download"
-    kind = cases.LATE if work.rubric.late_rule(name).due else cases.MARKED_LATE
+    is_charged = any(each.percent for each in all_of(work.student.decisions, Late))
+    kind = cases.LATE if work.rubric.late_rule(name).due or is_charged else cases.MARKED_LATE
     return kind, name, f"{name} of attempt {number} {told}"
 
 

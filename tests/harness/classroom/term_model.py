@@ -214,10 +214,12 @@ class Term:
 
     def ask_about_lateness(self, expected, student, pairs):
         late = [file for file in self.files_of(student) if self.is_marked_late(file)]
+        said = self.last("late", student=student)
+        if said and not said.seen >= set(late):
+            expected.doubts.add("late")
         if not late or not self.rubric.has_late_rule:
             return
         answers = [entry for entry, row in self.rows(student) if row.percent < 0]
-        said = self.last("late", student=student)
         if said and said.seen >= set(late):
             return
 

@@ -236,6 +236,14 @@ def test_the_log_can_be_read_while_the_rubric_has_a_slip():
     assert "trails" in call("log", OUT) and entries() == [1]
 
 
+def test_without_a_late_rule_another_late_attempt_does_not_escape_a_percent():
+    start({101: [work(GOOD, 2, late=True), work(SLOW, 3, late=True)]})
+    decide(101, "--late", "15%")
+    assert uploaded(101) == cell(score(SLOW) * 0.85)
+    run(download("more.zip", {101: work(BEST, 4, late=True)}))
+    assert_held(101, "late")
+
+
 def test_parts_from_two_folders_both_count():
     write_tree(Path(), {"d/bob/P1-2.asm": GOOD, "late/bob/P1-1.py": PYTHON_SOLVER})
     run("d", "--rubric", written("given.toml", PLAIN))
