@@ -33,7 +33,7 @@ _USES: dict[int, _Uses] = {
     44: ((), (_F0, _F0 + 1)),
 }
 _ANY_SERVICE: _Uses = ((), (_V0, _A0, _A1))
-EXITS = (10, 17)
+_EXITS = (10, 17)
 
 
 class SystemCalls:
@@ -60,4 +60,4 @@ class SystemCalls:
         return (_V0, *reads), writes
 
     def exits(self, index: int) -> bool:
-        return self.services.get(index) in EXITS
+        return self.services.get(index) in _EXITS

@@ -4,7 +4,7 @@ from asm.dialect import Control
 from asm.flow.control import callees, reached, successors
 from asm.machine.faults import Halt
 from asm.program import Program, place_of
-from asm.standard.conventions import EXITS, SystemCalls
+from asm.standard.conventions import SystemCalls
 
 # The faults that a return to the wrong place leads to.
 _SYMPTOMS = ("step-limit", "output-limit", "overflow", "bad-address")
@@ -18,18 +18,22 @@ def with_lost_return(program: Program, halt: Halt, last_line: int | None = None)
     instructions, link, system = program.instructions, program.dialect.link, SystemCalls(program)
     starts = callees(program, range(len(instructions)))
 
+    def following(index: int) -> list[int]:
+        may_exit = system.exits(index) or system.services.get(index, 0) is None
+        return [] if may_exit else successors(program, index, over_calls=True)
+
     def onward(index: int) -> list[int]:
         each = instructions[index]
-        may_exit = system.exits(index) or system.services.get(index, 0) is None
         restores = each.control is not Control.CALL and link in each.writes
-        return [] if may_exit or restores else successors(program, index, over_calls=True)
+        return [] if restores else following(index)
 
     calls = [index for index, each in enumerate(instructions[:-1]) if each.control is Control.CALL]
     for call in calls[:_MOST_CALLS]:
         after = reached([call + 1], onward)
         returns = [each for each in after if instructions[each].control is Control.INDIRECT]
         lines = {instructions[each].line for each in after}
-        fallen = [each for each in sorted(after & starts) if _falls_into(program, each, after | {call})]
+        path = after | {call}
+        fallen = [each for each in sorted(after & starts) if each - 1 in path and each in following(each - 1)]
         if halt.line not in lines or not (fallen or any(instructions[each].sources == (link,) for each in returns)):
             continue
         if last_line is not None and max(lines) > last_line:
@@ -42,10 +46,3 @@ def with_lost_return(program: Program, halt: Halt, last_line: int | None = None)
             tip = f"The call on line {line} overwrites $ra. Keep $ra on the stack, and load it before jr $ra."
         return halt._replace(tip=tip)
     return halt
-
-
-def _falls_into(program: Program, start: int, path: set[int]) -> bool:
-    """Whether the path reaches a routine from the line above it, and not by an exit's line or a jump."""
-    above = start - 1
-    is_exit = above >= 0 and SystemCalls(program).services.get(above, 0) in (None, *EXITS)
-    return above in path and not is_exit and start in successors(program, above, over_calls=True)
