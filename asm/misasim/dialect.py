@@ -2,6 +2,7 @@
 
 from operator import add, and_, eq, floordiv, lt, mod, mul, ne, or_, sub, xor
 
+from asm.arithmetic import in_upper_half, nor, shifted_left, shifted_right, upper_word
 from asm.dialect import HI, HI_LO, LO, WORD_MASK, Control, Dialect, Operation, Syntax, signed
 from asm.misasim import syntax
 
@@ -11,28 +12,8 @@ STACK_TOP = 100_000
 STACK_POINTER, LINK = 29, 31
 
 
-def _nor(first: int, second: int) -> int:
-    return ~(first | second)
-
-
-def _left(value: int, bits: int) -> int:
-    return value << bits % 32
-
-
-def _right(value: int, bits: int) -> int:
-    return value >> bits % 32
-
-
 def _right_logical(value: int, bits: int) -> int:
-    return _right(value & WORD_MASK, bits) if bits % 32 else value
-
-
-def _upper(first: int, second: int) -> int:
-    return first * second >> 32
-
-
-def _to_upper(value: int, _: int) -> int:
-    return value << 16
+    return shifted_right(value & WORD_MASK, bits) if bits % 32 else value
 
 
 # fmt: off
@@ -57,9 +38,9 @@ OPERATIONS = {row.name: row for row in (
               help="$d = 1 if $s < N as signed numbers, else 0. A number is sign-extended from 16 bits."),
     Operation("sltiu", "dsi", "arithmetic",  "sltu",  lt, unsigned=True, is_extension=True,
               help="$d = 1 if $s < N as unsigned numbers, else 0."),
-    Operation("mult",  "ss",  "arithmetic",  "mult",  mul, _upper, also_writes=HI_LO,
+    Operation("mult",  "ss",  "arithmetic",  "mult",  mul, upper_word, also_writes=HI_LO,
               help="Hi and Lo = the 64 bits of $s * $t, signed. Read the product with mflo."),
-    Operation("multu", "ss",  "arithmetic",  "multu", mul, _upper, also_writes=HI_LO, unsigned=True,
+    Operation("multu", "ss",  "arithmetic",  "multu", mul, upper_word, also_writes=HI_LO, unsigned=True,
               help="Hi and Lo = the 64 bits of $s * $t, unsigned. Read the product with mflo."),
     Operation("div",   "ss",  "arithmetic",  "div",   floordiv, mod, also_writes=HI_LO, divides=True,
               help="Lo = $s / $t, rounded toward minus infinity, and Hi = the remainder. $t must not be 0."),
@@ -69,7 +50,7 @@ OPERATIONS = {row.name: row for row in (
               help="$d = $s AND $t, bit by bit."),
     Operation("or",    "dss", "logic",       "or",    or_,
               help="$d = $s OR $t, bit by bit."),
-    Operation("nor",   "dss", "logic",       "nor",   _nor,
+    Operation("nor",   "dss", "logic",       "nor",   nor,
               help="$d = NOT ($s OR $t), bit by bit. With $0 for $t it inverts $s."),
     Operation("xor",   "dss", "logic",       "xor",   xor,
               help="$d = $s XOR $t, bit by bit. Both need a value, even if they are one register."),
@@ -79,23 +60,23 @@ OPERATIONS = {row.name: row for row in (
               help="$d = $s OR N. A decimal number is taken whole, so 100000 works; hex is cut to 16 bits."),
     Operation("xori",  "dsi", "logic",       "xor",   xor,
               help="$d = $s XOR N. A decimal number is taken whole, so -1 inverts; hex is cut to 16 bits."),
-    Operation("sllv",  "dss", "shift",       "sllv",  _left,
+    Operation("sllv",  "dss", "shift",       "sllv",  shifted_left,
               help="$d = $s shifted left by $t bits, modulo 32."),
     Operation("srlv",  "dss", "shift",       "srlv",  _right_logical,
               help="$d = $s shifted right by $t bits, modulo 32. Zeros come in."),
-    Operation("srav",  "dss", "shift",       "srav",  _right,
+    Operation("srav",  "dss", "shift",       "srav",  shifted_right,
               help="$d = $s shifted right by $t bits, modulo 32. Copies of the sign bit come in."),
-    Operation("sll",   "dsi", "shift",       "sllv",  _left,
+    Operation("sll",   "dsi", "shift",       "sllv",  shifted_left,
               help="$d = $s shifted left by N bits, modulo 32."),
     Operation("srl",   "dsi", "shift",       "srlv",  _right_logical,
               help="$d = $s shifted right by N bits, modulo 32. Zeros come in."),
-    Operation("sra",   "dsi", "shift",       "srav",  _right,
+    Operation("sra",   "dsi", "shift",       "srav",  shifted_right,
               help="$d = $s shifted right by N bits, modulo 32. Copies of the sign bit come in."),
     Operation("mfhi",  "d",   "transfer",    "mfhi",  moves=HI,
               help="$d = Hi: the remainder of the last div, or the upper word of the last mult."),
     Operation("mflo",  "d",   "transfer",    "mflo",  moves=LO,
               help="$d = Lo: the quotient of the last div, or the lower word of the last mult."),
-    Operation("lui",   "di",  "transfer",    "lui",   _to_upper,
+    Operation("lui",   "di",  "transfer",    "lui",   in_upper_half,
               help="$d = N in the upper 16 bits, and zeros in the lower."),
     Operation("lw",    "dm",  "load",        "lw",    width=4,
               help="$d = the word at address N + $s, which must be a multiple of 4 and hold a value."),

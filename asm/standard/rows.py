@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from operator import add, and_, eq, ge, gt, le, lt, mul, ne, or_, sub, xor
 
+from asm.arithmetic import in_upper_half, nor, shifted_left, shifted_right, upper_word
 from asm.dialect import HI, HI_LO, LO, WORD_MASK, Control, Operation
 
 LINK = 31
@@ -10,28 +11,8 @@ LINK = 31
 SYSTEM_CALL = -1
 
 
-def _nor(first: int, second: int) -> int:
-    return ~(first | second)
-
-
-def _left(value: int, bits: int) -> int:
-    return value << bits % 32
-
-
-def _right(value: int, bits: int) -> int:
-    return value >> bits % 32
-
-
 def _right_logical(value: int, bits: int) -> int:
-    return _right(value & WORD_MASK, bits)
-
-
-def _upper(first: int, second: int) -> int:
-    return first * second >> 32
-
-
-def _to_upper(value: int, _: int) -> int:
-    return value << 16
+    return shifted_right(value & WORD_MASK, bits)
 
 
 def _quotient(first: int, second: int) -> int:
@@ -68,11 +49,11 @@ _INTEGER = (
               help="$d = 1 if $s < $t as unsigned numbers, else 0."),
     Operation("sltiu", "dsi", "arithmetic", "sltu",  lt, unsigned=True,
               help="$d = 1 if $s < N as unsigned numbers, else 0. N is sign-extended first."),
-    Operation("mul",   "dss", "arithmetic", "mult",  mul, _upper, also_writes=HI_LO,
+    Operation("mul",   "dss", "arithmetic", "mult",  mul, upper_word, also_writes=HI_LO,
               help="$d = the lower word of $s * $t. Hi and Lo get all 64 bits."),
-    Operation("mult",  "ss",  "arithmetic", "mult",  mul, _upper, also_writes=HI_LO,
+    Operation("mult",  "ss",  "arithmetic", "mult",  mul, upper_word, also_writes=HI_LO,
               help="Hi and Lo = the 64 bits of $s * $t, signed. Read the product with mflo."),
-    Operation("multu", "ss",  "arithmetic", "multu", mul, _upper, also_writes=HI_LO, unsigned=True,
+    Operation("multu", "ss",  "arithmetic", "multu", mul, upper_word, also_writes=HI_LO, unsigned=True,
               help="Hi and Lo = the 64 bits of $s * $t, unsigned. Read the product with mflo."),
     Operation("div",   "ss",  "arithmetic", "div",   _quotient, _remainder, also_writes=HI_LO, divides=True,
               help="Lo = $s / $t, rounded toward 0, and Hi = the remainder. If $t is 0, neither changes."),
@@ -91,22 +72,22 @@ _INTEGER = (
     Operation("and",   "dss", "logic",      "and",   and_, help="$d = $s AND $t, bit by bit."),
     Operation("or",    "dss", "logic",      "or",    or_, help="$d = $s OR $t, bit by bit."),
     Operation("xor",   "dss", "logic",      "xor",   xor, help="$d = $s XOR $t, bit by bit."),
-    Operation("nor",   "dss", "logic",      "nor",   _nor, help="$d = NOT ($s OR $t), bit by bit."),
+    Operation("nor",   "dss", "logic",      "nor",   nor, help="$d = NOT ($s OR $t), bit by bit."),
     Operation("andi",  "dsi", "logic",      "and",   and_, help="$d = $s AND N, bit by bit."),
     Operation("ori",   "dsi", "logic",      "or",    or_, help="$d = $s OR N, bit by bit."),
     Operation("xori",  "dsi", "logic",      "xor",   xor, help="$d = $s XOR N, bit by bit."),
-    Operation("sll",   "dsi", "shift",      "sllv",  _left, help="$d = $s shifted left by N bits."),
+    Operation("sll",   "dsi", "shift",      "sllv",  shifted_left, help="$d = $s shifted left by N bits."),
     Operation("srl",   "dsi", "shift",      "srlv",  _right_logical,
               help="$d = $s shifted right by N bits. Zeros come in."),
-    Operation("sra",   "dsi", "shift",      "srav",  _right,
+    Operation("sra",   "dsi", "shift",      "srav",  shifted_right,
               help="$d = $s shifted right by N bits. Copies of the sign bit come in."),
-    Operation("sllv",  "dss", "shift",      "sllv",  _left, help="$d = $s shifted left by $t bits, modulo 32."),
+    Operation("sllv",  "dss", "shift",      "sllv",  shifted_left, help="$d = $s shifted left by $t bits, modulo 32."),
     Operation("srlv",  "dss", "shift",      "srlv",  _right_logical,
               help="$d = $s shifted right by $t bits, modulo 32. Zeros come in."),
-    Operation("srav",  "dss", "shift",      "srav",  _right,
+    Operation("srav",  "dss", "shift",      "srav",  shifted_right,
               help="$d = $s shifted right by $t bits, modulo 32. Copies of the sign bit come in."),
     Operation("nop",   "",    "transfer",   "nop",   help="Does nothing."),
-    Operation("lui",   "di",  "transfer",   "lui",   _to_upper,
+    Operation("lui",   "di",  "transfer",   "lui",   in_upper_half,
               help="$d = N in the upper 16 bits, and zeros in the lower."),
     Operation("mfhi",  "d",   "transfer",   "mfhi",  moves=HI,
               help="$d = Hi: the remainder of the last div, or the upper word of the last product."),
