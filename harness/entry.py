@@ -93,7 +93,7 @@ def run_cases(solver: Solver, plan: Plan, rubric_file: str, on_a_field: bool) ->
     if on_a_field and not kind.puzzle:
         raise InputError(f"{kind.name} is not played on fields; name a case with --case")
     kind = replace(kind, cases=()) if on_a_field else replace(kind, puzzle=None) if kind.cases else kind
-    return _graded([solver], plan._replace(rubric=plan.rubric.with_kind(kind)), rubric_file)
+    return _graded([solver], plan._replace(rubric=plan.rubric.with_kind(kind), keep=Keep.WHOLE_TRIALS), rubric_file)
 
 
 def play_file(solver: Solver, plan: Plan, rubric_file: str = "") -> Result:

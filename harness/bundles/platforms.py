@@ -116,10 +116,10 @@ def make_bundle(order: Order) -> Bundle:
     bundle.steps.extend(on_puzzle if puzzle.text else on_own_parts)
     if order.has_secret and any({"c", "python"} & set(kind.allowed_languages) for kind in order.kinds):
         bundle.steps.append(
-            "Warning: with --unconfined, C and Python may be able to read the seed and write their own result."
+            "Warning: with --unconfined, C and Python may be able to read what is secret and write their own result."
             if order.unconfined
-            else "C and Python are not graded on a host that cannot keep them from the seed and the result, so submit "
-            "a solver first. To run them there all the same, make the bundle with --unconfined."
+            else "C and Python are not graded on a host that cannot keep them from the rubric and the result, so "
+            "submit a solution first. To run them there all the same, make the bundle with --unconfined."
         )
     if order.seconds < order.seconds_needed:
         bundle.steps.append(
@@ -202,8 +202,9 @@ def _gradescope(order: Order) -> Bundle:
         "Upload the zip under Configure Autograder.",
         f"Set the autograder's timeout to at least {order.seconds // 60} minutes, and its memory to at least 768 MB.",
         _points_step(order, "the autograder's points", "a question that is graded by hand"),
-        "For a leaderboard, switch it on in the assignment's settings.",
     ]
+    if not order.rubric.has_only_cases:
+        steps.append("For a leaderboard, switch it on in the assignment's settings.")
     if not order.visibility and any(kind.field_type for kind in order.kinds):
         steps.append("Students see a report on practice fields at once, and their score after the due date.")
     if not order.visibility and any(case.hidden for kind in order.kinds for case in getattr(kind, "cases", ())):
@@ -299,11 +300,11 @@ def _question(order: Order) -> Packed:
 
 def _github(order: Order) -> Bundle:
     workflow = _template("github/classroom.yml", ".github/workflows/classroom.yml", minutes=order.seconds // 60 + 2)
-    fields = "Each run draws new fields" if order.rubric.seed is None else "They can read the seed too"
+    fields = " Each run draws new fields." if order.rubric.seed is None else " They can read the seed too."
     steps = [
         "Commit .github/ to the repository that students copy. Each push is graded, on its run's summary page.",
         f"A run may take {order.seconds // 60} minutes.",
-        f"Students can read and change all of it, so it holds no secret. {fields}.",
+        "Students can read and change all of it, so it holds no secret." + fields * (not order.rubric.has_only_cases),
         "Take the final grades from msweep class.",
     ]
     return Bundle([workflow, *_grader(order, ".github/msweep/")], steps)

@@ -122,6 +122,8 @@ def _run(request: Request, path: Path) -> Outcome:
             moves, state = opened.moves(moves_before), record.state_in(opened)
     if request.is_dry_run:
         done = ["This was a dry run, and nothing was written."]
+    elif overview.course.rubric.has_only_cases:
+        done = [f"Ran {plural(played, 'file')}; all results are in {one_line(str(request.out))}."]
     else:
         done = [f"Played {plural(played, 'file')}; the seed and all results are in {one_line(str(request.out))}."]
     if entry.number:

@@ -8,7 +8,7 @@ from time import monotonic
 from typing import NamedTuple, TypeVar
 
 from harness.classroom.copies.search import update_search
-from harness.classroom.decisions.settings import Baseline, PlayedAgain
+from harness.classroom.decisions.settings import PlayedAgain
 from harness.classroom.exports import cache, tables
 from harness.classroom.exports.cache import Reported
 from harness.classroom.exports.feedback import reports_on
@@ -17,11 +17,11 @@ from harness.classroom.exports.overview import Overview
 from harness.classroom.exports.summary import remarks_on, summary_text
 from harness.classroom.gradebooks.returns import Returned, feedback_zip
 from harness.classroom.gradebooks.workbook import xlsx_bytes
-from harness.classroom.grades.baseline import baseline_afresh, is_outdated
+from harness.classroom.grades.baseline import new_baselines
 from harness.classroom.grades.course import Course, Student
 from harness.classroom.grades.grade import Grade, graded, not_graded
 from harness.classroom.grades.isolation import for_each_student
-from harness.classroom.grades.measuring import NOT_PLAYED, Measurer
+from harness.classroom.grades.measuring import NOT_PLAYED, Measurer, prepared
 from harness.classroom.grades.state import ClassState
 from harness.classroom.inputs.rubric_file import edit_in, write_rubric
 from harness.classroom.moves import mark_moves_reported, note_all_moves
@@ -29,7 +29,6 @@ from harness.classroom.record import ClassRecord
 from harness.classroom.store import folder as names
 from harness.classroom.store.folder import FEEDBACK, HELD, RESULTS, ClassFolder, stem_of
 from harness.classroom.store.kept_files import digest_of
-from harness.classroom.store.log import last_of
 from harness.sandbox.startup import forking_launchers
 from harness.support.files import encoded
 from harness.support.terminal import progress_bar
@@ -152,6 +151,7 @@ def _reports_in(folder: ClassFolder) -> set[str]:
 def _play(state: ClassState, students: Sequence[Student], options: UpdateOptions, played: Played) -> dict[str, Grade]:
     demand, grades = state.course.demand, {}
     course = state.course._replace(demand=demand._replace(private=(*demand.private, *options.private)))
+    course = prepared(course) if students[1:] and _workers(len(students), options) > 1 else course
     tasks = [_Task(course, each, options.is_thorough) for each in students]
     with forking_launchers() if len(tasks) >= _FEWEST_FOR_WORKERS else nullcontext():
         for batch in _in_batches("Playing", _measure, _not_measured, tasks, options):
@@ -182,10 +182,8 @@ def _fix_baseline(
     record: ClassRecord, state: ClassState, grades: Sequence[Grade], options: UpdateOptions
 ) -> ClassState | None:
     """Records a new dynamic baseline if the class needs one, and returns the state with it."""
-    fixed, afresh = last_of(state.settings, Baseline), baseline_afresh(grades, state.plain_rubric)
-    if is_outdated(fixed, afresh, state.plain_rubric) or (options.rebaseline and afresh != (fixed or Baseline())):
-        return record.commit([afresh], options.author, options.entry).state
-    return None
+    new = list(new_baselines(grades, state.plain_rubric, state.settings, options.rebaseline))
+    return record.commit(new, options.author, options.entry).state if new else None
 
 
 def _report(state: ClassState, valid: dict[str, Reported], played: Played, options: UpdateOptions) -> list[Grade]:
@@ -234,6 +232,11 @@ def _not_written(task: _Task, cause: str) -> tuple[Reported, Returned | None]:
     return Reported("", not_graded(task.student, task.course, cause), {}), None
 
 
+def _workers(students: int, options: UpdateOptions) -> int:
+    """A run of `class` uses workers even for one student, so that a process that dies costs only that row."""
+    return options.workers if students >= _FEWEST_FOR_WORKERS or options.is_thorough else 1
+
+
 def _in_batches(
     label: str,
     work: Callable[[_Task], Done],
@@ -241,10 +244,9 @@ def _in_batches(
     tasks: Sequence[_Task],
     options: UpdateOptions,
 ) -> Iterator[list[Done]]:
-    """Does `work` on each task, and yields the results about once a second. A failed task gets `instead`. A run of
-    `class` uses workers even for one student, so that a process that dies costs only that row."""
+    """Does `work` on each task, and yields the results about once a second. A failed task gets `instead`."""
     is_long = len(tasks) >= _FEWEST_FOR_WORKERS
-    outcomes = for_each_student(work, instead, tasks, options.workers if is_long or options.is_thorough else 1, _AHEAD)
+    outcomes = for_each_student(work, instead, tasks, _workers(len(tasks), options), _AHEAD)
     batch, since = [], monotonic()
     with closing(outcomes), progress_bar(label, len(tasks), shown=is_long) as advance:
         for outcome in outcomes:

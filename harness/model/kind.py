@@ -140,6 +140,10 @@ class Kind(ABC):
         """The kind with the work done that is the same for every student. Only `measure` reports its failure."""
         return self
 
+    def for_practice(self) -> "Kind":
+        """The kind without what must stay secret while a student can still submit, if it has practice fields."""
+        return self
+
     def add_profile(self, part: Any, plan: PartPlan) -> None:  # noqa: B027
         """Measures where the program's costs arise, if this kind has any."""
 

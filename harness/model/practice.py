@@ -25,4 +25,7 @@ def practice_rubric(rubric: Rubric) -> Rubric:
 
 
 def practice_plan(plan: Plan) -> Plan:
-    return plan._replace(rubric=practice_rubric(plan.rubric), given_fields=())
+    rubric = practice_rubric(plan.rubric)
+    for kind in rubric.kinds:
+        rubric = rubric.with_kind(kind.for_practice())
+    return plan._replace(rubric=rubric, given_fields=())

@@ -102,6 +102,11 @@ class Rubric(NamedTuple):
         return self.assignment.parts
 
     @property
+    def has_only_cases(self) -> bool:
+        """Whether it has a teacher's own parts and no puzzle, so that its seed, trials and rules do nothing."""
+        return self.has_own_parts and not any(kind.field_type for kind in self.kinds)
+
+    @property
     def has_own_parts(self) -> bool:
         """Whether its parts are a teacher's, from [[part]] tables."""
         return any(kind.keys is not None for kind in self.kinds)

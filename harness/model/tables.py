@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, time
 from functools import cache
+from pathlib import PurePath
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
 from harness.support.text import one_line
@@ -53,6 +54,21 @@ def parse_toml(text: str) -> Toml:
         return tomllib.loads(text)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+
+
+def toml_tip(error: ValueError, text: str, file: str) -> str:
+    """What to add to the message of a rubric that is not TOML."""
+    if not isinstance(error, tomllib.TOMLDecodeError):
+        return ""
+    if PurePath(file).suffix.lower() not in ("", ".toml"):
+        return ". This does not look like a rubric, which is a TOML file such as rubric.toml"
+    place = re.search(r"^Invalid value \(at line (\d+), column (\d+)\)", str(error))
+    word = place and re.match(r"[A-Za-z][\w./-]{0,40}", text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :])
+    if not word:
+        return ""
+    if word[0].lower() in ("true", "false"):
+        return f". Write {word[0]} in lower case: {word[0].lower()}"
+    return f". Write text in quotes, and a yes or no as true or false: {word[0]} is neither"
 
 
 @cache

@@ -42,7 +42,14 @@ class Setting(ClassChange, kind="setting"):
     # False for a default that is only written down, so that a later version's defaults move no grade.
     is_chosen: bool = True
 
+    @property
+    def whole_table(self) -> str:
+        """The path of the part or case that comes or goes with this key, if it is the name of one."""
+        return self.key.removesuffix(".name") if self.key.startswith("part.") and self.key.endswith(".name") else ""
+
     def words(self) -> str:
+        if self.is_chosen and self.whole_table:
+            return f"{self.whole_table} is {'added' if self.value else 'removed'}"
         was = f" (was {self.before[:60]})" if self.before else ""
         return f"{self.key} = {self.value[:60] or 'none'}{was}" if self.is_chosen else ""
 
@@ -137,6 +144,8 @@ class Sheet(ClassChange, kind="sheet"):
 class Baseline(ClassChange, kind="baseline"):
     """Fixes the dynamic baseline. It is added to the entry that made a new baseline necessary."""
 
+    # Empty for the first part that has a baseline.
+    part: str = ""
     # The mean of the fastest programs, and their students. With None, too few solved every trial.
     mean: float | None = None
     fastest: tuple[str, ...] = ()
@@ -147,7 +156,8 @@ class Baseline(ClassChange, kind="baseline"):
     is_whole: bool = True
 
     def words(self) -> str:
-        return f"the fastest programs' mean is fixed at {self.mean:,.1f}" if self.mean else "the rubric's baseline"
+        words = f"the fastest programs' mean is fixed at {self.mean:,.1f}" if self.mean else "the rubric's baseline"
+        return f"{words} for {self.part}" if self.part else words
 
 
 @dataclass(frozen=True, kw_only=True)

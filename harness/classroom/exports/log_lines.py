@@ -5,9 +5,10 @@ from itertools import groupby
 
 from harness.classroom.decisions.attempts import Attempt
 from harness.classroom.decisions.kinds import Decision
+from harness.classroom.decisions.settings import Setting
 from harness.classroom.grades.state import ClassState
 from harness.classroom.store.database import Move
-from harness.classroom.store.log import Change, Undo
+from harness.classroom.store.log import Change, Undo, all_of
 from harness.intake.submission import listed
 from harness.support.text import one_line, plural
 
@@ -39,6 +40,10 @@ def _is_a_detail(change: Change) -> bool:
     return isinstance(change, Attempt) or (isinstance(change, Decision) and bool(change.sheet))
 
 
+def _is_within(setting: Setting, tables: Sequence[str]) -> bool:
+    return any(setting.key.startswith(f"{table}.") for table in tables if table != setting.whole_table)
+
+
 def _depth(change: Change, state: ClassState) -> int:
     depth = 0
     while isinstance(change, Undo) and change.numbers:
@@ -50,6 +55,9 @@ def entry_words(
     changes: Sequence[Change], state: ClassState, with_names: bool = True, with_comments: bool = True
 ) -> str:
     shown = [each for each in changes if not _is_a_detail(each)] or changes
+    # A part or case that comes or goes stands for its keys.
+    tables = [each.whole_table for each in all_of(shown, Setting) if each.whole_table]
+    shown = [each for each in shown if not (isinstance(each, Setting) and _is_within(each, tables))]
     found: dict[str, list[str]] = {}
     for each in shown:
         if words := change_words(each, state, with_comments):

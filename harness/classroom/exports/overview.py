@@ -6,13 +6,12 @@ from functools import cached_property
 
 from harness.classroom.copies.findings import Search
 from harness.classroom.decisions.kinds import Dismiss, Refer, Verdict
-from harness.classroom.decisions.settings import Baseline
 from harness.classroom.grades import cases
-from harness.classroom.grades.baseline import racing_kind
+from harness.classroom.grades.baseline import fixed_baseline, racing_kinds
 from harness.classroom.grades.cases import Case
 from harness.classroom.grades.grade import EXCLUDED, Grade
 from harness.classroom.grades.state import ClassState
-from harness.classroom.store.log import all_of, last_of
+from harness.classroom.store.log import all_of
 from harness.intake.submission import MOST_NAMED, listed
 from harness.support.languages import LANGUAGE_NAMES
 
@@ -94,12 +93,13 @@ class Overview:
                 yield Case(students[0], cases.SAME, message, group.part, tuple(students[1:]), group.page)
 
     def _among_the_fastest(self, flagged: Sequence[Case]) -> Iterator[Case]:
-        kind, fixed = racing_kind(self.course.rubric), last_of(self.state.settings, Baseline)
-        suspects = {each for case in flagged if kind and case.part == kind.name for each in case.students}
-        for place, student in enumerate(fixed.fastest if fixed else (), 1):
-            if kind and student in suspects:
-                message = f"{kind.name} is number {place}; if you exclude it, run class with --rebaseline"
-                yield Case(student, cases.FASTEST, message, kind.name)
+        for kind in racing_kinds(self.course.rubric):
+            fixed = fixed_baseline(kind, self.course.rubric, self.state.settings)
+            suspects = {each for case in flagged if case.part == kind.name for each in case.students}
+            for place, student in enumerate(fixed.fastest if fixed else (), 1):
+                if student in suspects:
+                    message = f"{kind.name} is number {place}; if you exclude it, run class with --rebaseline"
+                    yield Case(student, cases.FASTEST, message, kind.name)
 
     def _rare_languages(self) -> Iterator[Case]:
         for kind in (kind for kind in self.course.rubric.kinds if kind.allowed_languages[1:]):

@@ -8,15 +8,16 @@ from itertools import groupby
 from statistics import fmean, median
 
 from harness.classroom.copies.programs import known_in
-from harness.classroom.decisions.settings import Baseline, Roster
+from harness.classroom.decisions.settings import Roster
 from harness.classroom.exports.overview import Overview
-from harness.classroom.grades.baseline import baseline_afresh, race_of, racers, racing_kind, raised
+from harness.classroom.grades.baseline import baseline_afresh, fixed_baseline, race_of, racers, racing_kinds, raised_to
 from harness.classroom.grades.cases import CASE_KINDS, SAME, Case
 from harness.classroom.grades.grade import EXCLUDED, EXCUSED, HELD
 from harness.classroom.store.folder import CANVAS
 from harness.classroom.store.log import last_of
 from harness.intake.downloads import ANONYMOUS_ID
 from harness.intake.submission import MOST_NAMED, listed
+from harness.model.kind import Kind
 from harness.model.parts import GRADED, NOT_GRADED
 from harness.model.scores import STYLE
 from harness.reports import wording
@@ -35,7 +36,7 @@ def summary_text(overview: Overview, remarks: Sequence[str], folder: str = "DIR"
     sections = [
         list(_distribution(overview)),
         ["Common faults, by students:", *faults] if faults else [],
-        list(_fastest(overview)),
+        *(list(_fastest(overview, kind)) for kind in racing_kinds(overview.course.rubric)),
         list(map(one_line, remarks)),
         list(_attention(overview)),
         list(_held(overview, folder)),
@@ -55,8 +56,7 @@ def remarks_on(overview: Overview) -> Iterator[str]:
     yield f"Layout: {', '.join(layouts)}. " * bool(layouts) + f"Parts: {', '.join(course.parts)}.{roster}"
     if any(kind.field_type for kind in handed_in):
         yield f"Rules: {rubric.rules}. Trials: {rubric.trials:,}."
-    if any(kind.race for kind in handed_in):
-        yield from _on_the_baseline(overview)
+    yield from (line for kind in handed_in if kind.race for line in _on_the_baseline(overview, kind))
     roster_system = overview.roll.roster.system if overview.roll.roster else ""
     if "canvas" in (*layouts, roster_system) and (rubric.has_late_rule or any(each.late for each in grades)):
         yield "If the course has a late policy in Canvas, Canvas deducts that again from the grades that you import."
@@ -81,15 +81,21 @@ def remarks_on(overview: Overview) -> Iterator[str]:
         yield from (remark for each in sheets for remark in each.remarks)
 
 
-def _on_the_baseline(overview: Overview) -> Iterator[str]:
-    plain, race = overview.state.plain_rubric, race_of(overview.course.rubric)
+def _on_the_baseline(overview: Overview, kind: Kind) -> Iterator[str]:
+    rubric, race = overview.state.plain_rubric, race_of(kind)
+    plain = rubric.kind(kind.name)
     origin = "the rubric's" if race.baseline == race_of(plain).baseline else "the mean of the fastest"
-    yield f"{race.figure.capitalize()} baseline: {wording.figure(race.baseline)}, {origin}."
-    fixed = last_of(overview.state.settings, Baseline)
+    yield f"{race.figure.capitalize()} baseline{_of(kind, overview)}: {wording.figure(race.baseline)}, {origin}."
+    fixed = fixed_baseline(plain, rubric, overview.state.settings)
+    afresh = race_of(raised_to(plain, baseline_afresh(overview.grades, plain, rubric))).baseline
     if race.fastest and not (fixed and fixed.mean):
         yield f"It can still rise, once {plural(race.fastest, 'program')} solve every trial."
-    elif (afresh := race_of(raised(plain, baseline_afresh(overview.grades, plain))).baseline) != race.baseline:
+    elif afresh != race.baseline:
         yield f"That is pinned: --rebaseline would make it {wording.figure(afresh)}."
+
+
+def _of(kind: Kind, overview: Overview) -> str:
+    return f" of {kind.name}" if racing_kinds(overview.course.rubric)[1:] else ""
 
 
 def release_command(case: Case, folder: str, is_for_many: bool = False) -> str:
@@ -121,13 +127,11 @@ def _distribution(overview: Overview) -> Iterator[str]:
         yield "  " + table_row((14, 5, 0), span, f"{counts[band]:,}", bar).rstrip()
 
 
-def _fastest(overview: Overview) -> Iterator[str]:
-    rubric = overview.course.rubric
-    kind, race = racing_kind(rubric), race_of(rubric)
-    fastest = racers(overview.grades, rubric)[: race.fastest or _FASTEST_SHOWN]
-    if kind and fastest:
+def _fastest(overview: Overview, kind: Kind) -> Iterator[str]:
+    race = race_of(kind)
+    if fastest := racers(overview.grades, kind)[: race.fastest or _FASTEST_SHOWN]:
         names = list(dict.fromkeys([race.figure, *kind.baselines]))
-        yield "Fastest of the programs that solved every trial:"
+        yield f"Fastest of the programs{_of(kind, overview)} that solved every trial:"
         widths = [10] * len(names)
         yield "  " + table_row(widths, *names, gap="")
         for _, grade in fastest:

@@ -1,11 +1,13 @@
-"""The dynamic baseline, which a class's fastest programs can raise."""
+"""Each part's dynamic baseline, which a class's fastest programs can raise."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from harness.classroom.decisions.settings import Baseline
 from harness.classroom.grades.grade import Grade
 from harness.classroom.store.kept_files import key_of
+from harness.classroom.store.log import Change, all_of
 from harness.model.kind import Kind, Race
 from harness.model.rubric import Rubric
 
@@ -13,60 +15,79 @@ from harness.model.rubric import Rubric
 _GROWTH = 1 / 4
 
 
-def racing_kind(rubric: Rubric) -> Kind | None:
-    return next((kind for kind in rubric.kinds if kind.race), None)
+def racing_kinds(rubric: Rubric) -> list[Kind]:
+    return [kind for kind in rubric.kinds if kind.race]
 
 
-def race_of(rubric: Rubric) -> Race:
-    kind = racing_kind(rubric)
-    return kind.race if kind and kind.race else Race("", 0, 0)
+def race_of(kind: Kind) -> Race:
+    return kind.race or Race("", 0, 0)
 
 
-def with_race_baseline(rubric: Rubric, baseline: float) -> Rubric:
-    kind = racing_kind(rubric)
-    return rubric.with_kind(kind.with_race_baseline(baseline)) if kind else rubric
+def fixed_baseline(kind: Kind, rubric: Rubric, settings: Sequence[Change]) -> Baseline | None:
+    """The part's latest. One that names no part is for the first that races."""
+    names = (kind.name, "") if kind.name == racing_kinds(rubric)[0].name else (kind.name,)
+    found = [each for each in all_of(settings, Baseline) if each.part in names]
+    return replace(found[-1], part=_stored_name(kind, rubric)) if found else None
 
 
-def raised(rubric: Rubric, baseline: Baseline | None) -> Rubric:
-    race = race_of(rubric)
-    is_raised = baseline and baseline.mean and race.fastest and baseline.mean > race.baseline
-    return with_race_baseline(rubric, baseline.mean) if is_raised and baseline and baseline.mean else rubric
+def _stored_name(kind: Kind, rubric: Rubric) -> str:
+    return kind.name if rubric.has_own_parts else ""
 
 
-def racers(grades: Sequence[Grade], rubric: Rubric) -> list[tuple[float, Grade]]:
+def raised_to(kind: Kind, baseline: Baseline | None) -> Kind:
+    race, mean = race_of(kind), baseline.mean if baseline else None
+    return kind.with_race_baseline(mean) if mean and race.fastest and mean > race.baseline else kind
+
+
+def raised(rubric: Rubric, settings: Sequence[Change]) -> Rubric:
+    for kind in racing_kinds(rubric):
+        rubric = rubric.with_kind(raised_to(kind, fixed_baseline(kind, rubric, settings)))
+    return rubric
+
+
+def racers(grades: Sequence[Grade], kind: Kind) -> list[tuple[float, Grade]]:
     """The programs that solved every trial, fastest first, each with its figure. A group's counts once."""
-    kind, figure = racing_kind(rubric), race_of(rubric).figure
+    figure = race_of(kind).figure
     found: dict[str, tuple[float, Grade]] = {}
     for grade in grades:
-        part = grade.parts.get(kind.name) if kind else None
+        part = grade.parts.get(kind.name)
         if part and part.passed and grade.may_race and (value := part.figures.get(figure)) is not None:
             found.setdefault(grade.who.work, (value, grade))
     return sorted(found.values(), key=lambda each: each[0])
 
 
-def baseline_afresh(grades: Sequence[Grade], rubric: Rubric) -> Baseline:
-    kind, count = racing_kind(rubric), race_of(rubric).fastest
-    fastest = racers(grades, rubric)[:count]
-    if not (kind and 0 < count == len(fastest)):
-        return Baseline()
+def baseline_afresh(grades: Sequence[Grade], kind: Kind, rubric: Rubric) -> Baseline:
+    count = race_of(kind).fastest
+    fastest = racers(grades, kind)[:count]
+    if not 0 < count == len(fastest):
+        return Baseline(part=_stored_name(kind, rubric))
     parts = [grade.parts[kind.name] for grade in grades if kind.name in grade.parts]
     return Baseline(
+        part=_stored_name(kind, rubric),
         mean=fmean(figure for figure, _ in fastest),
         fastest=tuple(grade.who.id for _, grade in fastest),
         programs=sum(part.ran and not part.late for part in parts),
-        terms=conditions_key(rubric),
+        terms=conditions_key(kind, rubric),
         is_whole=all(part.earned is not None for part in parts),
     )
 
 
-def conditions_key(rubric: Rubric) -> str:
-    kind = racing_kind(rubric)
-    return key_of(rubric.rules, rubric.trials, rubric.seed, race_of(rubric).fastest, kind and kind.depends_on())
+def conditions_key(kind: Kind, rubric: Rubric) -> str:
+    return key_of(rubric.rules, rubric.trials, rubric.seed, race_of(kind).fastest, kind.depends_on())
 
 
-def is_outdated(fixed: Baseline | None, afresh: Baseline, rubric: Rubric) -> bool:
-    if not (fixed and fixed.mean):
-        return afresh.mean is not None
-    growth = afresh.programs - fixed.programs
-    has_grown = growth >= race_of(rubric).fastest and growth > _GROWTH * fixed.programs
-    return fixed.terms != conditions_key(rubric) or has_grown or (not fixed.is_whole and afresh != fixed)
+def new_baselines(
+    grades: Sequence[Grade], rubric: Rubric, settings: Sequence[Change], rebaseline: bool
+) -> Iterator[Baseline]:
+    """One for each part that needs one, or with `rebaseline`, for each whose baseline would differ."""
+    for kind in racing_kinds(rubric):
+        fixed, afresh = fixed_baseline(kind, rubric, settings), baseline_afresh(grades, kind, rubric)
+        if not (fixed and fixed.mean):
+            is_outdated = afresh.mean is not None
+        else:
+            growth = afresh.programs - fixed.programs
+            has_grown = growth >= race_of(kind).fastest and growth > _GROWTH * fixed.programs
+            is_open = rebaseline or not fixed.is_whole
+            is_outdated = fixed.terms != conditions_key(kind, rubric) or has_grown or (is_open and afresh != fixed)
+        if is_outdated:
+            yield afresh

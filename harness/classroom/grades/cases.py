@@ -7,7 +7,7 @@ from harness.classroom.decisions.kinds import Dismiss, Exclude
 from harness.classroom.grades.course import Student
 from harness.classroom.store.log import all_of
 from harness.intake.submission import AMBIGUOUS, MISNAMED, MISSING, NO_PART, UNUSABLE
-from harness.model.parts import Topic
+from harness.model.parts import CheckedPart, Topic
 from harness.model.result import ScoredPart
 from harness.model.scores import STYLE
 from harness.reports import wording
@@ -142,4 +142,6 @@ def why_zero(scored: ScoredPart) -> str:
         return f"does not build: {reason}" if part.has_program else f"is refused: {reason}"
     if scored.score.zeroed_by:
         return f"is zeroed by {scored.score.zeroed_by}"
+    if scored.kind.has_cases and isinstance(part, CheckedPart) and part.checks:
+        return "earns no points" if any(check.passed for check in part.checks) else "passes no case"
     return f"fails with {', '.join(part.kinds_of_fault()[:3])}" if part.kinds_of_fault() else "earns no points"

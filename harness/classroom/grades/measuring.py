@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from harness.classroom.grades.course import Course
-from harness.classroom.grades.isolation import Failure, guarded
+from harness.classroom.grades.isolation import Failure, guarded, guarded_apart
 from harness.classroom.store.database import Measurement
 from harness.classroom.store.kept_files import key_of
 from harness.classroom.store.stored import stored_text
@@ -68,6 +68,15 @@ class Measurer:
             return not known.part.grader_failure and known.tools == _tools(known.part.language)
         # An earlier version may have been wrong about a failure.
         return not known.part.grader_failure and (known.part.passed or known.tools.startswith(f"msweep {VERSION}"))
+
+
+def prepared(course: Course) -> Course:
+    """The course with each reference's answers, so that all workers expect the same."""
+    rubric, plan = course.rubric, Plan(course.rubric, require_sandbox=course.demand).for_a_part
+    for kind in (kind for kind in course.kinds if kind.has_cases and kind.reference):
+        ready = guarded_apart(kind.prepared, plan)
+        rubric = rubric if isinstance(ready, Failure) else rubric.with_kind(ready)
+    return course._replace(rubric=rubric)
 
 
 def measurement_key(student: str, solver: Solver, rubric: Rubric) -> str:

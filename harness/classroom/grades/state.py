@@ -9,7 +9,7 @@ from harness.classroom.decisions import kinds
 from harness.classroom.decisions.attempts import Attempt
 from harness.classroom.decisions.kinds import Decision, Dismiss, Exclude, Item, Match, Verdict
 from harness.classroom.decisions.rubric_keys import rubric_in
-from harness.classroom.decisions.settings import Baseline, ClassChange, Column, Download, Parts, Roster, Sandbox, Sheet
+from harness.classroom.decisions.settings import ClassChange, Column, Download, Parts, Roster, Sandbox, Sheet
 from harness.classroom.gradebooks.reading import read_gradebook
 from harness.classroom.grades.baseline import raised
 from harness.classroom.grades.cases import STRAY, Case
@@ -191,7 +191,7 @@ class ClassState:
         wanted = named.names if named else expected
         parts = tuple(kind.name for kind in rubric.parts_named(wanted))
         demand = OthersCode(sandbox.unconfined, (str(self.folder.path),), sandbox.every_layer)
-        rubric = raised(rubric, last_of(self.settings, Baseline))
+        rubric = raised(rubric, self.settings)
         return Course(self.folder, rubric, parts if named else (), parts, demand, column.title)
 
     def _roll(self, attempts: Iterable[Sequence[Attempt]], assignment: str) -> Roll:

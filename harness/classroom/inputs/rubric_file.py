@@ -17,7 +17,7 @@ from harness.classroom.decisions.rubric_keys import (
     text_of,
 )
 from harness.classroom.decisions.settings import Setting
-from harness.classroom.grades.baseline import race_of, with_race_baseline
+from harness.classroom.grades.baseline import race_of, racing_kinds
 from harness.classroom.grades.state import ClassState
 from harness.classroom.inputs.rubric_copies import check_room, copies_in, digests_of, write_copies
 from harness.classroom.store.database import Database
@@ -149,8 +149,10 @@ def rubric_given(given: Overrides, state: ClassState | None) -> tuple[Rubric, se
         if state and own:
             rubric = rubric._replace(**{key: getattr(own, key) for key in _INHERITED if key not in stated})
             # A copy of the folder's rubric shows the baseline as the fastest programs have raised it.
-            if race_of(rubric).fastest and race_of(rubric).baseline == race_of(state.course.rubric).baseline:
-                rubric = with_race_baseline(rubric, race_of(own).baseline)
+            in_force = {kind.name: race_of(kind).baseline for kind in racing_kinds(state.course.rubric)}
+            for kind in racing_kinds(rubric):
+                if race_of(kind).fastest and race_of(kind).baseline == in_force.get(kind.name):
+                    rubric = rubric.with_kind(kind.with_race_baseline(race_of(own.kind(kind.name)).baseline))
     elif state and own and (given.puzzle or given.dialect):
         puzzle, code = (given.puzzle, "") if given.puzzle else (own.puzzle.name, own.puzzle.text)
         rubric = parse_rubric(
@@ -172,6 +174,7 @@ def rubric_changes(rubric: Rubric, state: ClassState | None) -> list[Change]:
     if not state:
         # The first entry names the parts, and does not recite them.
         defaults |= {key: value for key, value in keys_of_text(text_of(rubric)).items() if key.startswith(OF_A_PART)}
+        defaults |= {"seed": str(rubric.seed)} if rubric.has_only_cases else {}
     # Keys that the log lacks have their defaults, which is no change.
     keys, code = (keys_of_text(text_of(state.plain_rubric)), state.plain_rubric.puzzle.text) if state else ({}, "")
     return [*changes_to(keys, code, rubric, defaults), *file_changes(recorded, rubric)]

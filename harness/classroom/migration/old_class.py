@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.assignments.registry import parse_rubric
-from harness.classroom.grades.baseline import race_of, with_race_baseline
+from harness.classroom.grades.baseline import race_of, racing_kinds
 from harness.classroom.migration import format_1
 from harness.classroom.migration.old_records import (
     HISTORY,
@@ -94,8 +94,10 @@ def _rubric(folder: Path, state: OldState) -> tuple[Rubric, str]:
         raise not_whole(path, "is missing, or has lost the seed")
     if rubric.puzzle.is_a_file and not rubric.puzzle.text:
         raise not_whole(Path(rubric.puzzle.name))
-    is_unedited = race_of(rubric).baseline in state.baselines_written
-    return with_race_baseline(rubric, state.least_baseline) if is_unedited else rubric, text
+    for kind in racing_kinds(rubric):
+        if race_of(kind).baseline in state.baselines_written:
+            rubric = rubric.with_kind(kind.with_race_baseline(state.least_baseline))
+    return rubric, text
 
 
 def _grades_shown(folder: Path) -> dict[str, dict[str, str]]:

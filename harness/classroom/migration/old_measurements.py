@@ -9,7 +9,7 @@ from statistics import fmean
 
 from backend.referee import RULES
 from harness.classroom.decisions.settings import Baseline
-from harness.classroom.grades.baseline import conditions_key, race_of, racing_kind
+from harness.classroom.grades.baseline import conditions_key, race_of, racing_kinds
 from harness.classroom.grades.measuring import measurement_key, with_seed
 from harness.classroom.migration.old_class import OldClass
 from harness.classroom.store.database import Measurement
@@ -60,9 +60,10 @@ def _digests(solver: Solver, rubric: Rubric) -> Iterator[str]:
 def baseline_of(old: OldClass) -> list[Baseline]:
     """The old dynamic baseline, if any. The fastest programs are named only if it is still their mean."""
     rubric, mean = old.rubric, old.state.fastest_mean
-    kind, race = racing_kind(rubric), race_of(rubric)
+    kind = next(iter(racing_kinds(rubric)), None)
     if not (kind and mean):
         return []
+    race = race_of(kind)
     files = [(student.id, each) for student in old.students for each in student.measurements]
     files = [(key, each) for key, each in files if each.part.name == kind.name and each.part.ran]
     figures = sorted(
@@ -73,6 +74,5 @@ def baseline_of(old: OldClass) -> list[Baseline]:
     tried = (figures[: race.fastest], [each for each in figures if not each[2]][: race.fastest])
     fastest = next((some for some in tried if some and isclose(fmean(each[0] for each in some), mean)), [])
     on_time = sum(not each.late for _, each in files)
-    return [
-        Baseline(mean=mean, fastest=tuple(each[1] for each in fastest), programs=on_time, terms=conditions_key(rubric))
-    ]
+    terms = conditions_key(kind, rubric)
+    return [Baseline(mean=mean, fastest=tuple(each[1] for each in fastest), programs=on_time, terms=terms)]

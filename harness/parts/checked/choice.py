@@ -9,7 +9,8 @@ from harness.support.errors import InputError
 
 def parts_with_cases(rubric: Rubric, names: Sequence[str], parts: Sequence[str] = ()) -> list[Checked]:
     """Those of `parts`, or else of all, that have any of these cases, each with no others. Raises InputError."""
-    kinds = [kind for kind in rubric.parts_named(parts) if isinstance(kind, Checked) and kind.cases]
+    kinds = [kind for kind in rubric.parts_named(parts) if isinstance(kind, Checked)]
+    kinds = [kind for kind in kinds if kind.cases or kind.hidden_cases]
     if not kinds:
         raise InputError(f"--case needs a rubric with [[part.case]] tables{f' for {parts[0]}' if parts else ''}")
     known = {case.name: kind for kind in kinds for case in kind.cases}

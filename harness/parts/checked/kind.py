@@ -24,6 +24,10 @@ class Checked(CaseTerms):
         table = replace(self.table, points=round(self.table.points * share, 9), style_points=0, build_points=0)
         return replace(self, cases=cases, table=table, puzzle=None, hidden_cases=0)
 
+    def for_practice(self) -> "Checked":
+        shown = tuple(case for case in self.cases if not (case.hidden and self.puzzle))
+        return replace(self, cases=shown, hidden_cases=self.hidden_cases + len(self.cases) - len(shown))
+
     # Measuring
 
     def prepared(self, plan: PartPlan) -> "Checked":

@@ -81,6 +81,10 @@ class CasesView(ChecksView):
             lines += ["", paint(f"{self.title(first)}:", "red"), *indented(body)]
         if rest := [check.name for checks in told[_MOST_IN_BRIEF:] for check in checks]:
             lines += ["", *wrapped(f"These failed too: {', '.join(rest)}.")]
+        for check in (check for check in self.cases if check.passed and (check.moves or check.printed)):
+            body = self.evidence(check._replace(printed=""), paint)
+            body += [paint("yours:", "dim"), *indented(printable(check.printed).split("\n"))] * bool(check.printed)
+            lines += ["", f"Case '{check.name}' passed:", *indented(body)]
         hidden = [
             check for check in self.part.checks if check.hidden and (check.passed or check.kind == CaseFault.FAILED)
         ]

@@ -314,7 +314,12 @@ class Staff:
         added = last_entry() - last
         assert added in (0, 1)
         if added or not was_killed:
-            self.entries += [entry, *step.beside]
+            for each in (entry, *step.beside):
+                # A download that the class already has adds nothing, even beside one that is new.
+                if each.kind != "download" or all(
+                    each.value != old.value for old in self.term.live if old.kind == "download"
+                ):
+                    self.entries.append(each)
         self.check()
         if not added:
             self.story.append("It made no entry.")

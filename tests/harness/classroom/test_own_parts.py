@@ -94,7 +94,7 @@ def test_feedback_holds_no_hidden_case_and_no_reference(graded):
 
 def test_the_folder_needs_nothing_outside_it(out, tmp_path):
     before = outputs(out)
-    assert "Played 0 files" in call("class", "--out", out) and outputs(out) == before
+    assert "Ran 0 files" in call("class", "--out", out) and outputs(out) == before
     write_tree(tmp_path, {"mine.c": DOUBLE_C})
     with pytest.raises(InputError, match=r"mine\.c"):
         call("regrade", out, 3, tmp_path / "mine.c")
@@ -142,7 +142,7 @@ def test_each_key_of_a_case_is_undone_by_itself(small):
     edit(small / "rubric.toml", "[late]", '[[part.case]]\nname = "a.b"\nweight = 2\nstdin_file = "new.txt"\n[late]')
     call("log", small)
     edit(small / "rubric.toml", "weight = 2", "weight = 8")
-    assert "Played 0 files" in call("class", "--out", small) and totals(small) == [9, 2]
+    assert "Ran 0 files" in call("class", "--out", small) and totals(small) == [9, 2]
     call("undo", small, 2)
     assert totals(small) == [10, 1]
     call("undo", small, 3)
