@@ -8,9 +8,10 @@ from harness.assignments.console.checks import FILE as CONSOLE_FILE
 from harness.assignments.console.kind import Console
 from harness.assignments.cs50.kind import Cs50
 from harness.assignments.minesweeper.kinds import HighLevel, MinesweeperAssembly
+from harness.assignments.vouched import is_vouched_for
 from harness.model.kind import Assignment
 from harness.model.rubric import PuzzleChoice, Rubric, general_keys, make_rubric, names_a_file
-from harness.model.tables import Toml, keys_of, parse_toml
+from harness.model.tables import Toml, keys_of, parse_toml, toml_tip
 from harness.parts.played.kind import PuzzleAssembly
 from harness.parts.played.puzzle_source import METRICS, PLAIN, PuzzleSource, find_puzzle
 from harness.support.errors import GraderError, InputError
@@ -35,16 +36,17 @@ def read_rubric(
     is_trusted: bool = True,
     must_load: bool = True,
     dialect: str | None = None,
+    confines_checker: bool = False,
 ) -> Rubric:
     """Reads a rubric's file, or gives the default rubric. `puzzle` and `dialect` override the file's.
 
-    Only a trusted file may name a puzzle's code, which runs as the grader.
+    Only a trusted file may name code that runs as the grader, unless the course's wheel vouches for that code.
+    With `confines_checker`, another file may name a checker, which then runs in the sandbox.
     Without `must_load`, a puzzle that does not load is no error here, and leaves its part not graded.
     """
     text = read_text(path) if path else ""
-    return parse_rubric(
-        text, str(path), puzzle, path.parent if path else None, must_load, is_trusted=is_trusted, dialect=dialect
-    )
+    folder = path.parent if path else None
+    return parse_rubric(text, str(path), puzzle, folder, must_load, "", None, is_trusted, dialect, confines_checker)
 
 
 def parse_rubric(
@@ -57,18 +59,22 @@ def parse_rubric(
     files: Mapping[str, bytes] | None = None,
     is_trusted: bool = True,
     dialect: str | None = None,
+    confines_checker: bool = False,
 ) -> Rubric:
     """Reads a rubric's text. The files that it names come from `files`, or else from `folder`."""
     try:
         document = _in_dialect(parse_toml(text), dialect)
         own_puzzle = "" if "part" in document else general_keys(document)["puzzle"]
     except ValueError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{name}: {error}{toml_tip(error, text, name)}") from None
     if "part" in document:
-        rubric = _with_own_parts(document, text, name, puzzle, folder, must_load, files, is_trusted)
+        rubric = _with_own_parts(document, text, name, puzzle, folder, must_load, files, is_trusted, confines_checker)
         return rubric._replace(dialect=dialect)
-    puzzle = puzzle or _located(own_puzzle, name, folder if is_trusted else None)
+    is_found = not (is_trusted or puzzle) and names_a_file(own_puzzle)
+    puzzle = puzzle or _located(own_puzzle, name, folder)
     source = PuzzleSource(puzzle, puzzle_code) if puzzle_code else find_puzzle(puzzle)
+    if is_found and not is_vouched_for(source.text):
+        raise _refusal(own_puzzle, name)
     if must_load:
         source.load()
     is_minesweeper = source.name == MINESWEEPER_PUZZLE.name
@@ -129,14 +135,17 @@ def _with_own_parts(
     must_load: bool,
     files: Mapping[str, bytes] | None,
     is_trusted: bool,
+    confines_checker: bool,
 ) -> Rubric:
     from harness.assignments.minesweeper.own_part import OwnMinesweeper
     from harness.model.places import Mistake, line_of
-    from harness.parts.checked.reading import own_rubric, reader_of
+    from harness.parts.checked.reading import Distrust, own_rubric, reader_of
 
     if puzzle and puzzle != PLAIN:
         raise InputError(f"--puzzle does not go with {name}, whose parts name their own puzzles")
-    distrust = "" if is_trusted else f"If you trust it, give --rubric {name}"
+    distrust = (
+        None if is_trusted else Distrust(f"If you trust it, give --rubric {name}", is_vouched_for, confines_checker)
+    )
     try:
         rubric = own_rubric(document, reader_of(folder, files), distrust, {MINESWEEPER_PUZZLE.name: OwnMinesweeper})
     except Mistake as mistake:
@@ -152,11 +161,15 @@ def _located(puzzle: str, rubric_name: str, folder: Path | None) -> str:
     if not names_a_file(puzzle):
         return puzzle
     if folder is None:
-        raise InputError(
-            f"{rubric_name} names the puzzle file {puzzle}, which would run as the grader. "
-            f"If you trust it, give --rubric {rubric_name}"
-        )
+        raise _refusal(puzzle, rubric_name)
     return str(folder / puzzle)
+
+
+def _refusal(puzzle: str, rubric_name: str) -> InputError:
+    return InputError(
+        f"{rubric_name} names the puzzle file {puzzle}, which would run as the grader. "
+        f"If you trust it, give --rubric {rubric_name}"
+    )
 
 
 def _for_another_puzzle(table: Toml, names_its_puzzle: bool) -> Toml:

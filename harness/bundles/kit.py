@@ -8,11 +8,12 @@ from pathlib import Path, PurePosixPath
 from harness.bundles.makefile import makefile
 from harness.model.kind import Kind
 from harness.model.rubric import FILE_NAME, PuzzleChoice, Rubric, names_a_file, rubric_text
+from harness.model.tables import parse_toml
 from harness.parts.checked.students import students_copy
 from harness.parts.played.handout import handout_of
 from harness.parts.played.puzzle_source import BUNDLED
 from harness.support.errors import InputError
-from harness.support.text import decode, one_line
+from harness.support.text import decode, one_line, read_text
 
 _HERE = Path(__file__).parent
 
@@ -41,6 +42,18 @@ def handed_out(rubric: Rubric) -> tuple[Rubric, list[str]]:
 
 def options_in_kit(rubric: Rubric) -> str:
     return f" --rubric {FILE_NAME}" if rubric.names_code else ""
+
+
+def code_in_kit(folder: Path) -> dict[str, str]:
+    """The puzzle files and checkers of the kit in this folder, if there is one, by path. It runs none of them."""
+    if not (folder / FILE_NAME).is_file():
+        return {}
+    try:
+        document = parse_toml(read_text(folder / FILE_NAME))
+        names = [table.get(key, "") for table in (document, *document.get("part", ())) for key in ("puzzle", "compare")]
+        return {name: read_text(folder / name) for name in names if names_a_file(name)}
+    except (ValueError, TypeError, AttributeError):
+        raise InputError(f"{folder / FILE_NAME} is not a kit's rubric") from None
 
 
 def kit_files(rubric: Rubric, kinds: Sequence[Kind]) -> dict[str, bytes]:

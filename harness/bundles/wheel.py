@@ -3,10 +3,11 @@
 import hashlib
 import re
 from base64 import urlsafe_b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
 
+from harness.assignments import vouched
 from harness.bundles.packed_files import Packed, as_zip
 from harness.support import manual
 from harness.support.errors import GraderError
@@ -39,7 +40,8 @@ _FOR_GRADING = {"chardet", "click", "numpy", "tomli", "unicorn"}
 _FOR_STUDENTS = {*_FOR_GRADING, "jinja2", "pygls", "pygments", "rich", "tzdata"}
 
 
-def student_wheel() -> bytes:
+def student_wheel(kit_code: Iterable[str] = ()) -> bytes:
+    """It vouches for `kit_code`, which a rubric that is merely found may then name."""
     info = f"msweep-{VERSION}.dist-info"
     fields = _metadata()
     lines = [
@@ -53,6 +55,7 @@ def student_wheel() -> bytes:
     files = [
         *(Packed(path.relative_to(_ROOT).as_posix(), path.read_bytes()) for path in _shipped_paths()),
         *(Packed(f"{manual.INSTALLED_FOLDER}/{topic}.md", manual.page(topic).encode()) for topic in manual.TOPICS),
+        Packed(vouched.FILE.relative_to(_ROOT).as_posix(), "\n".join(map(vouched.digest_of, kit_code)).encode()),
         Packed(f"{info}/METADATA", "\n".join([*lines, ""]).encode()),
         Packed(f"{info}/WHEEL", b"Wheel-Version: 1.0\nGenerator: msweep\nRoot-Is-Purelib: true\nTag: py3-none-any\n"),
         Packed(f"{info}/entry_points.txt", b"[console_scripts]\nmsweep = harness.cli:main\n"),

@@ -79,10 +79,13 @@ def command(
     written = one_line(str(folder if files[1:] else folder / files[0].name))
     is_named = rubric.puzzle.name != default_puzzle() and not rubric.has_own_parts
     task = f" on the puzzle {one_line(rubric.puzzle.name)}" if is_named else ""
-    click.echo(f"Wrote {written}, which grades {' and '.join(order.parts)}{task} under the {rubric.rules} rules.")
+    task += "" if rubric.has_only_cases else f" under the {rubric.rules} rules"
+    click.echo(f"Wrote {written}, which grades {' and '.join(order.parts)}{task}.")
     if rubric_file:
         click.echo(f"Rubric: {one_line(rubric_file)}.")
-    if platform != "github":
+    if platform != "github" and rubric.has_only_cases:
+        steps.append("Keep it from students: it has every case and reference.")
+    elif platform != "github":
         which = "the earlier bundle's" if kept is not None else "a newly drawn" if is_open else "the"
         more = ", and the bundle has every case and reference" * rubric.has_own_parts
         steps.append(f"Keep it from students: its rubric.toml holds {which} seed{more}.")
@@ -98,13 +101,17 @@ def _refuse_options(bundle: str) -> None:
 
 
 def _write_wheel(out: Path) -> int:
+    from harness.bundles.kit import code_in_kit
     from harness.bundles.packed_files import Packed, write_files
     from harness.bundles.wheel import WHEEL_NAME, student_wheel
 
     _refuse_options("the student wheel")
     path = out if out.suffix.lower() in (".whl", ".zip") else out / WHEEL_NAME
-    write_files(path.parent, [Packed(path.name, student_wheel())])
+    code = code_in_kit(path.parent)
+    write_files(path.parent, [Packed(path.name, student_wheel(code.values()))])
     click.echo(f"Wrote {one_line(str(path))}, which holds no solver. Students run: pip install {WHEEL_NAME}")
+    if code:
+        click.echo(f"With this wheel, the kit's {one_line(', '.join(code))} will run without --rubric.")
     if path.name != WHEEL_NAME:
         click.echo("pip reads the version from a wheel's name, so give the file that name before you hand it out.")
     return 0

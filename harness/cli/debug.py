@@ -50,7 +50,9 @@ def command(
     from harness.reports.as_text import run_text
     from harness.support.terminal import painter
 
-    rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False, dialect=dialect)
+    rubric, rubric_file = options.local_rubric(
+        rubric_path, puzzle, must_load=False, dialect=dialect, confines_checker=True
+    )
     solver = find_solver(name, rubric)
     if rubric.has_own_parts:
         rubric = rubric.with_kinds([rubric.kind(solver.part)])

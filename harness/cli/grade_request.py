@@ -81,7 +81,12 @@ class Request(NamedTuple):
     def _rubric(self) -> tuple[Rubric, str]:
         if not (self.rubric_path and self.rubric_files):
             return options.local_rubric(
-                self.rubric_path, self.puzzle, must_load=False, dialect=self.dialect, needs_a_task=True
+                self.rubric_path,
+                self.puzzle,
+                must_load=False,
+                dialect=self.dialect,
+                needs_a_task=True,
+                confines_checker=True,
             )
         from harness.bundles.packed_files import read_tar
 
@@ -144,11 +149,16 @@ class Request(NamedTuple):
 def _is_a_fresh_kit(result: Result) -> bool:
     from harness.intake.submission import is_untouched_shell
 
-    parts = [each.part for each in result.parts]
-    return result.points is not None and all(
-        (result.rubric.has_own_parts or "shell" in Path(part.file).name.lower())
-        and is_untouched_shell(part.source, result.rubric)
-        for part in parts
+    # A part may have no starter.
+    parts = [each.part for each in result.parts if each.part.has_program or each.kind.keys is None or each.kind.starter]
+    return (
+        result.points is not None
+        and bool(parts)
+        and all(
+            (result.rubric.has_own_parts or "shell" in Path(part.file).name.lower())
+            and is_untouched_shell(part.source, result.rubric)
+            for part in parts
+        )
     )
 
 

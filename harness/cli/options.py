@@ -77,6 +77,7 @@ def local_rubric(
     must_load: bool = True,
     dialect: str | None = None,
     needs_a_task: bool = False,
+    confines_checker: bool = False,
 ) -> tuple[Rubric, str]:
     """The rubric that was named, or else the one in the current folder, and the name of its file."""
     file = path or (Path(FILE_NAME) if Path(FILE_NAME).is_file() else None)
@@ -84,7 +85,7 @@ def local_rubric(
         refuse_forgotten_rubric()
         if needs_a_task and dialect not in (None, "misasim"):
             raise InputError(f"to run a program for {dialect}, use msweep sim. To grade it, give --rubric or --puzzle")
-    return read_rubric(file, puzzle, is_trusted=path is not None, must_load=must_load, dialect=dialect), str(file or "")
+    return read_rubric(file, puzzle, path is not None, must_load, dialect, confines_checker), str(file or "")
 
 
 def refuse_forgotten_rubric() -> None:

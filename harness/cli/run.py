@@ -95,7 +95,9 @@ def command(
 
     if (steps or lines) and not (lists_moves or lists_instructions):
         raise InputError(f"{'--steps' if steps else '--lines'} needs a list to choose from: add --trace or --moves")
-    rubric, rubric_file = options.local_rubric(rubric_path, puzzle, must_load=False, dialect=dialect, needs_a_task=True)
+    rubric, rubric_file = options.local_rubric(
+        rubric_path, puzzle, must_load=False, dialect=dialect, needs_a_task=True, confines_checker=True
+    )
     check_outputs([html_path, dump_path], [solver, field, rubric_file, rubric.puzzle.name])
     rubric = with_limits(rubric, limits)
     plan = every_case = make_plan(rubric, rules, 1, seed)

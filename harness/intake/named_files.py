@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from harness.intake import holds_files
@@ -16,15 +16,18 @@ from harness.intake.submission import (
     Submission,
     choose_files,
     is_named_for_a_part,
+    is_untouched_shell,
     kind_for_strays,
     listed,
     missing_part,
     no_part_note,
+    starter_note,
 )
 from harness.model.kind import Kind
 from harness.model.parts import Part, Solver, part_name
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError
+from harness.support.headers import apart
 
 
 def gather(
@@ -37,9 +40,11 @@ def gather(
     entries: list[Solver | Part] = []
     notes: list[Note] = []
     listings, solvers, unusable = [], [], {}
-    if rubric.has_own_parts and (strays := _of_no_part(names, rubric)):
+    strays: list[str] = []
+    if rubric.has_own_parts:
+        names, notes = _without_replaced_starters(names, rubric)
+        strays = _of_no_part(names, rubric)
         names = [name for name in names if name not in strays]
-        notes.append(no_part_note(strays))
     for name in names:
         if holds_files(name):
             found = _submission_in(Path(name), rubric, expected, for_platform)
@@ -58,6 +63,9 @@ def gather(
                 raise
             unusable[name] = str(error)
 
+    headers = {name for solver in solvers for name in apart(solver.source)[1]}
+    if strays := [name for name in strays if Path(name).name not in headers]:
+        notes.insert(0, no_part_note(strays))
     for kind in wanted if expected and not rubric.has_own_parts else ():
         if kind.name not in map(part_name, [*entries, *solvers]):
             solvers = _with_a_file_for(kind, solvers, expected, rubric)
@@ -69,7 +77,9 @@ def gather(
         elif not expected or (reading and not reading.part):
             notes.append(Note(UNUSABLE, cause))
     present = set(map(part_name, entries))
-    missing = [kind for kind in wanted if kind.name not in present and (expected or not entries)]
+    # A folder or an archive is a whole submission, and a file stands only for its own part.
+    is_whole = expected or not entries or (rubric.has_own_parts and any(map(holds_files, names)))
+    missing = [kind for kind in wanted if kind.name not in present and is_whole]
     listing = listings[0] if len(listings) == 1 else listed([each for each in listings if each])
     return entries + [missing_part(kind, listing) for kind in missing], notes
 
@@ -79,6 +89,18 @@ def among(expected: Sequence[str], name: str, rubric: Rubric) -> Rubric:
     if not (rubric.has_own_parts and expected) or is_named_for_a_part(Path(name).name, rubric.kinds):
         return rubric
     return rubric.with_kinds(rubric.parts_named(expected))
+
+
+def _without_replaced_starters(names: Sequence[str], rubric: Rubric) -> tuple[list[str], list[Note]]:
+    """As in a folder, an unchanged starter gives way to another file for its part."""
+    solvers: dict[str, Solver] = {}
+    for name in names if names[1:] else ():
+        with suppress(InputError):
+            solvers |= {} if holds_files(name) else {name: find_solver(name, rubric)}
+    starters = {name: each.part for name, each in solvers.items() if is_untouched_shell(each.source, rubric)}
+    work = {each.part: name for name, each in solvers.items() if name not in starters}
+    replaced = {name: starter_note(work[part], name, part) for name, part in starters.items() if part in work}
+    return [name for name in names if name not in replaced], list(replaced.values())
 
 
 def _of_no_part(names: Sequence[str], rubric: Rubric) -> list[str]:

@@ -63,6 +63,12 @@ def without_copy_mark(name: str, kind: Kind) -> str:
     return PurePath(kind.usual_file).stem + PurePath(name).suffix if is_exact else name
 
 
+def is_called(name: str, wanted: str) -> bool:
+    """Whether it is that name, in any letter case and with any mark of a copy."""
+    have, want = PurePath(_plain(name)), PurePath(_plain(wanted))
+    return have.suffix == want.suffix and _is_copy_of(want.stem, have.stem)
+
+
 def _plain(name: str) -> str:
     return _DASHES.sub("-", unicodedata.normalize("NFKC", name)).lower().strip()
 
@@ -96,9 +102,10 @@ def _reading_among_own(name: str, language: str | None, kinds: Sequence[Kind]) -
     if not language:
         named = (kind for kind in kinds if _plain(name) == PurePath(kind.file).stem.lower())
         return next((Reading(kind.name, kind.languages[0], Fit.NAME_ONLY) for kind in named), None)
-    built_with = (path for kind in kinds for path in (kind.keys or {}).get("with", ()))
+    tables = [kind.keys or {} for kind in kinds]
+    in_kit = (path for keys in tables for path in (*keys.get("with", ()), keys.get("compare"), keys.get("puzzle")))
     fitting = [kind for kind in kinds if language in kind.languages]
-    if not fitting or (is_from_staff(name, kinds) and name in (PurePath(path).name for path in built_with)):
+    if not fitting or (is_from_staff(name, kinds) and name in (PurePath(path).name for path in in_kit if path)):
         return None
     best = min(fitting, key=lambda kind: (fit_for(kind, name)[0], -len(kind.file)))
     fit, is_exact = fit_for(best, name)

@@ -53,6 +53,8 @@ class Saves:
                 stamps[name] = list(self._sources_in(name)) if os.path.isdir(name) else _stamp(name)
             except InputError as error:
                 stamps[name] = str(error)
+            if self._rubric.has_own_parts and language_of(name) == "c":
+                stamps |= {str(header): _stamp(str(header)) for header in Path(name).parent.glob("*.h")}
         self.pause = max(_SHORTEST_PAUSE, _PAUSE_TO_LOOKING * (time.process_time() - start))
         return stamps
 
@@ -62,7 +64,7 @@ class Saves:
             reading = read_name(name, self._rubric.kinds)
             # A page, a log or an editor's backup is no source, even if it is named after a part.
             is_source = language_of(name) or (reading and (reading.fit != Fit.NAME_ONLY or "." not in name))
-            if is_source or entry.is_archive:
+            if is_source or entry.is_archive or (self._rubric.has_own_parts and name.endswith(".h")):
                 yield entry.path, entry.size, entry.modified, _stamp(os.path.join(folder, *entry.path))
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePath
 
 from harness.intake.names import read_name
@@ -10,6 +10,7 @@ from harness.model.kind import Kind
 from harness.model.parts import Solver
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError
+from harness.support.headers import with_headers
 from harness.support.languages import C_COMMENT_OR_LITERAL, LANGUAGE_NAMES, language_of
 from harness.support.text import read_bytes, text_and_encoding, tidy
 from solvers import catalog
@@ -17,7 +18,7 @@ from solvers import catalog
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
 
 
-def source_text(data: bytes, name: str) -> str:
+def source_text(data: bytes, name: str, language: str = "") -> str:
     """In a C literal, a byte of a legacy encoding must stay one byte: as UTF-8 it would be two, and earn a warning."""
     text, encoding = text_and_encoding(data, name)
 
@@ -27,9 +28,21 @@ def source_text(data: bytes, name: str) -> str:
     def escaped(literal: re.Match[str]) -> str:
         return literal["comment"] or _NOT_ASCII.sub(in_octal, literal[0])
 
-    if not encoding.startswith("utf") and language_of(name) == "c":
+    if not encoding.startswith("utf") and (language or language_of(name)) == "c":
         text = C_COMMENT_OR_LITERAL.sub(escaped, text)
     return tidy(text, name)
+
+
+def with_own_headers(solver: Solver, kind: Kind, text_of: Callable[[str], str | None]) -> Solver:
+    """C for a teacher's own part takes along the headers that it includes. Staff's header of the same name wins."""
+    if solver.language != "c" or not kind.has_cases:
+        return solver
+    staff = {PurePath(path).name for path in (kind.keys or {}).get("with", ())}
+    return solver._replace(source=with_headers(solver.source, lambda name: None if name in staff else text_of(name)))
+
+
+def header_text(data: bytes, name: str) -> str:
+    return source_text(data, name, "c") if data.strip() else ""
 
 
 def kind_recognising(source: str, language: str, kinds: Sequence[Kind]) -> Kind | None:
@@ -96,4 +109,11 @@ def find_solver(name: str, rubric: Rubric) -> Solver:
         bundled = ", ".join([*catalog.player_names(), *catalog.source_paths()])
         others = f"the bundled solvers are {bundled}" if bundled else "this copy of msweep has no bundled solvers"
         raise InputError(f"there is no file {name}, and {others}")
-    return solver_from_text(name, source_text(read_bytes(path, rubric.limits.source_kib << 10), name), rubric)
+    largest = rubric.limits.source_kib << 10
+
+    def beside(header: str) -> str | None:
+        file = path.parent / header
+        return header_text(read_bytes(file, largest), header) if file.is_file() and not file.is_symlink() else None
+
+    solver = solver_from_text(name, source_text(read_bytes(path, largest), name), rubric)
+    return with_own_headers(solver, rubric.kind(solver.part), beside)

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from harness.intake.entries import A_FOLDER, AN_UNREADABLE_FOLDER, Entry, Unreadable, inner_entries
 from harness.intake.members import Allowance
-from harness.intake.names import Fit, Reading, fit_for, is_a_projects_folder, is_from_staff, read_name
-from harness.intake.solvers import kind_recognising, source_text
+from harness.intake.names import Fit, Reading, fit_for, is_a_projects_folder, is_called, is_from_staff, read_name
+from harness.intake.solvers import header_text, kind_recognising, source_text, with_own_headers
 from harness.model.kind import Kind
-from harness.model.parts import Diagnostic, Part, Solver
-from harness.model.rubric import Rubric
+from harness.model.parts import Diagnostic, Part, Solver, Topic
+from harness.model.rubric import FILE_NAME, Rubric
 from harness.support.errors import InputError
+from harness.support.headers import apart
 from harness.support.languages import language_of
 from harness.support.text import MIB, size_in_words
 
@@ -98,6 +99,10 @@ def no_part_note(names: Sequence[str]) -> Note:
     return Note(NO_PART, f"{listed(names)} {words} not graded")
 
 
+def starter_note(taken: str, starter: str, part: str) -> Note:
+    return Note(MISNAMED, f"{taken} was graded for {part}, because {starter} is the starter, unchanged", part)
+
+
 def missing_part(kind: Kind, listing: str) -> Part:
     found = f"The submission holds {listing}." if listing else "The submission holds no files."
     return kind.unusable_part(f"no file was submitted for {kind.name}. {found}")
@@ -108,7 +113,9 @@ def add_notes(parts: Sequence[Part], notes: Sequence[Note]) -> None:
     for part in parts:
         said = {diagnostic.message for diagnostic in part.diagnostics}
         part.diagnostics[:0] = [
-            Diagnostic("note" if part.has_program or note.kind == NO_PART else "error", note.message)
+            Diagnostic("note", note.message, topic=Topic.FILES)
+            if part.has_program or note.kind == NO_PART
+            else Diagnostic("error", note.message)
             for note in notes
             if note.message not in said and (note.part == part.name or (not note.part and _carries(part, note, parts)))
         ]
@@ -127,6 +134,7 @@ def kind_for_strays(language: str, expected: Sequence[str], rubric: Rubric) -> K
 
 def is_untouched_shell(source: str, rubric: Rubric) -> bool:
     """Whether the file is one of the starter files, apart from spacing and, in assembly, comments."""
+    source = apart(source)[0]
     words, code = source.split(), re.sub("#.*", "", source).split()
     return any(
         shell == (code if is_assembly else words) for kind in rubric.kinds for is_assembly, shell in _shells_of(kind)
@@ -167,15 +175,22 @@ class _Chooser:
         self._most_searched = _MOST_SOURCES_SEARCHED * max(self._largest_source, MIB)
         self._searched = 0
         self._states: dict[File, int] = {}
+        self._files: list[File] = []
+        self._headers: set[str] = set()
 
     def choose(self, given: Iterable[File], parts: Sequence[str], picked: Mapping[str, str]) -> Submission:
-        files = list(self.unpacked(given))
+        self._files = files = list(self.unpacked(given))
+        if self._rubric.has_own_parts:
+            # A message names only the first few.
+            files.sort(key=_depth)
         found = self._found
         found.listing = listed([file.entry.shown for file in files])
         if refused := [f"{file.entry.shown} {file.entry.refusal}" for file in files if file.entry.refusal]:
             found.notes.append(Note(UNUSABLE, f"not read: {listed(refused)}"))
         readable = (file for file in files if not file.entry.refusal)
         readings = [(file, reading) for file in readable if (reading := self._reading(file, parts))]
+        if self._rubric.has_own_parts:
+            readings = _without_other_projects(readings, files)
         # What is left of the kit beside a student's work is no part of it, unless they gave it a part's own name.
         if any(self._state(file) == _WORK for file, _ in readings):
             readings = [
@@ -192,7 +207,8 @@ class _Chooser:
             elif candidates := [(file, reading) for file, reading in readings if reading.part == part]:
                 refuses = self._rubric.kind(part).refuses
                 allowed = [(file, reading) for file, reading in candidates if not refuses(reading.language)]
-                found.choices[part] = self._best(part, _in_order(allowed or candidates, self._state))
+                in_order = _in_order(allowed or candidates, self._state)
+                found.choices[part] = self._best(part, _top_first(in_order) if self._rubric.has_own_parts else in_order)
         if self._rubric.has_own_parts and (strays := self._of_no_part(files)):
             found.notes.append(no_part_note(strays))
         if note := _from_separate_folders(found.choices):
@@ -200,7 +216,7 @@ class _Chooser:
         return found
 
     def _of_no_part(self, files: Sequence[File]) -> list[str]:
-        kinds, chosen = self._rubric.kinds, {choice.path for choice in self._found.choices.values()}
+        kinds, chosen = self._rubric.kinds, {choice.path for choice in self._found.choices.values()} | self._headers
         return [
             file.entry.shown
             for file in files
@@ -282,10 +298,20 @@ class _Chooser:
             kind = kind_for_strays(reading.language, parts, self._rubric)
         return Reading(kind.name, reading.language, *fit_for(kind, file.name)) if kind else None
 
+    def _header(self, source: File, name: str) -> str | None:
+        """The newest file of that name beside the source."""
+        beside = (file for file in self._files if file.entry.path[:-1] == source.entry.path[:-1])
+        if not (named := [file for file in beside if is_called(file.name, name)]):
+            return None
+        file = max(named, key=lambda each: (each.upload, each.name == name, each.entry.modified))
+        self._headers.add(file.entry.shown)
+        return header_text(file.entry.read(self._largest_source), file.name)
+
     def _choice(self, file: File, part: str, language: str) -> Choice:
         content: Solver | Part
         try:
             content = Solver(part, file.name, language, self._text(file))
+            content = with_own_headers(content, self._rubric.kind(part), lambda name: self._header(file, name))
         except InputError as error:
             self._blame(file, error)
             self._found.notes.append(Note(UNUSABLE, str(error), part))
@@ -300,15 +326,21 @@ class _Chooser:
         (best, reading), *others = candidates
         choice = self._choice(best, part, reading.language)
         is_usable = isinstance(choice.content, Solver)
+        has_own_parts = self._rubric.has_own_parts
+        starters = (file for file, other in others if other.fit == Fit.USUAL_NAME and self._state(file) == _SHELL)
         if is_usable and not reading.is_exact:
             usual = self._rubric.kind(part).usual_file
-            self._found.notes.append(Note(MISNAMED, f"{best.name} was taken for {usual}", part))
+            if has_own_parts and not choice.is_shell and (starter := next(starters, None)):
+                self._found.notes.append(starter_note(choice.path, starter.entry.shown, part))
+            else:
+                name = choice.path if has_own_parts and not best.upload else best.name
+                self._found.notes.append(Note(MISNAMED, f"{name} was taken for {usual}", part))
         rivals = [
             file.entry.shown
             for file, other in others
             if (not is_usable or _is_rival(file, other, best, reading))
             and self._state(file) != _SHELL
-            and self._text_or_nothing(file) not in ("", choice.content.source)
+            and self._text_or_nothing(file) not in ("", apart(choice.content.source)[0])
         ]
         if rivals:
             self._found.notes.append(Note(AMBIGUOUS, f"{choice.path} was taken, and not {listed(rivals)}", part))
@@ -326,6 +358,32 @@ def _in_order(candidates: list[tuple[File, Reading]], state: Callable[[File], in
         return state(file), max(reading.fit, Fit.SIMILAR_NAME), -file.upload, reading.fit, age, reading.language, copy
 
     return sorted(candidates, key=precedence)
+
+
+def _depth(file: File) -> int:
+    return len(file.entry.path)
+
+
+def _tops(files: Iterable[File]) -> dict[int, int]:
+    """By upload, the depth of the file that is nearest its top."""
+    return {file.upload: _depth(file) for file in sorted(files, key=_depth, reverse=True)}
+
+
+def _without_other_projects(readings: list[tuple[File, Reading]], files: Sequence[File]) -> list[tuple[File, Reading]]:
+    """A file that is named for no part is not taken from below the kit, or from below a file with a part's name."""
+    named = [file for file, reading in readings if reading.fit == Fit.USUAL_NAME]
+    tops = _tops([*named, *(file for file in files if file.name == FILE_NAME)])
+    return [
+        (file, reading)
+        for file, reading in readings
+        if reading.fit != Fit.EXTENSION_ONLY or _depth(file) <= tops.get(file.upload, _depth(file))
+    ]
+
+
+def _top_first(candidates: list[tuple[File, Reading]]) -> list[tuple[File, Reading]]:
+    """A file with the part's name comes before all that lie deeper in the same upload, whatever they hold."""
+    tops = _tops(file for file, reading in candidates if reading.fit == Fit.USUAL_NAME)
+    return sorted(candidates, key=lambda each: _depth(each[0]) > tops.get(each[0].upload, _depth(each[0])))
 
 
 def _is_rival(file: File, reading: Reading, best: File, best_reading: Reading) -> bool:

@@ -28,6 +28,8 @@ class Topic(Word):
     WRONG_SEED = "wrong-seed"
     SANITIZERS = "sanitizers"
     NO_SANITIZERS = "no-sanitizers"
+    # Which of a student's files were graded. It is about no one file, and is always shown.
+    FILES = "files"
 
 
 class Diagnostic(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from harness.model.parts import Part
+from harness.model.parts import Part, Topic
 from harness.model.result import Result
 from harness.model.scores import Score
 from harness.model.style import Finding
@@ -105,14 +105,16 @@ def _score_table(score: Score, paint: Paint) -> list[str]:
 def build_lines(view: View, paint: Paint) -> list[str]:
     part = view.part
     errors = [each for each in part.diagnostics if each.kind == "error"]
-    by_weight = sorted(part.diagnostics, key=lambda each: each.kind == "note")
+    on_files = [f"Note: {one_line(each.message)}" for each in part.diagnostics if each.topic is Topic.FILES]
+    remarks = [each for each in part.diagnostics if each.topic is not Topic.FILES]
+    by_weight = sorted(remarks, key=lambda each: each.kind == "note")
     shown = errors[:_MOST_ERRORS] or by_weight[:_MOST_REMARKS]
-    lines = [line for each in shown for line in diagnostic_lines(part, each, paint)]
+    lines = on_files + [line for each in shown for line in diagnostic_lines(part, each, paint)]
     # A warning may cost points or explain an error, so the others are named too, without their source.
     warnings = [each for each in part.diagnostics if each.kind == "warning"]
     in_brief = warnings[0 if errors else _MOST_REMARKS : _MOST_WARNINGS]
     lines += [diagnostic_lines(part, each, paint)[0] for each in in_brief]
-    if more := len(part.diagnostics) - len(shown) - len(in_brief):
+    if more := len(remarks) - len(shown) - len(in_brief):
         lines.append(f"... and {plural(more, 'more remark')}, which {view.diagnostics_lister()} lists.")
     return lines + view.help_to_build() if errors else lines
 

@@ -13,6 +13,7 @@ from harness.model.parts import Part
 from harness.model.result import Result, ScoredPart
 from harness.model.style import HEADER, Finding
 from harness.style.outline import Function, Line, Outline
+from harness.support.headers import apart
 from harness.support.languages import language_of
 from harness.support.text import one_line, plural
 
@@ -40,7 +41,8 @@ def part_findings(kind: Kind, part: Part) -> tuple[Finding, ...]:
     if not part.source.strip():
         return ()
     starters = [text for name, text in kind.starter_files().items() if language_of(name) == part.language]
-    found = [*source_findings(part.source, part.language, starters, kind.dialect), *kind.style_findings(part.source)]
+    source = apart(part.source)[0]
+    found = [*source_findings(source, part.language, starters, kind.dialect), *kind.style_findings(source)]
     found = list(_not_the_starters(found, part, kind)) if kind.starter else found
     return _in_order(each for each in found if each.item != HEADER or kind.expects_header(part.source))
 

@@ -23,12 +23,17 @@ class _TooSlow(BaseException):
     """It is no Exception, so that a checker's own handlers let it pass."""
 
 
-def complaint(path: str, code: bytes, case: Case, printed: str) -> str:
+def complaint(path: str, code: bytes, case: Case, printed: str, is_confined: bool) -> str:
     """What the checker has against this output, or nothing."""
-    check = loaded(path, code)
-    # What a checker prints or raises may quote the case, and students can be shown both.
-    with _running(path, f' on the case "{case.name}"', is_secret=case.hidden or bool(case.field)):
-        verdict = check(case, case.stdout or "", printed)
+    if is_confined:
+        from harness.parts.checked.found_checker import confined_verdict
+
+        verdict = confined_verdict(path, code, case, printed, _MOST_SECONDS)
+    else:
+        check = loaded(path, code)
+        # What a checker prints or raises may quote the case, and students can be shown both.
+        with _running(path, f' on the case "{case.name}"', is_secret=case.hidden or bool(case.field)):
+            verdict = check(case, case.stdout or "", printed)
     if verdict is None or verdict is True:
         return ""
     if verdict is False:

@@ -4,17 +4,22 @@ from collections.abc import Sequence
 from functools import partial
 
 from harness.model.parts import Check, Diagnostic, Solver
-from harness.model.settings import PartPlan
+from harness.model.settings import Keep, PartPlan
 from harness.parts.checked.cases import CASES, MEMORY, Case, CaseFault, CasesPart
 from harness.parts.checked.checker import loaded
-from harness.parts.checked.program import Program, built, input_of
+from harness.parts.checked.program import Outcome, Program, built, input_of
 from harness.parts.checked.reference import answered_cases
 from harness.parts.checked.terms import COMPARISONS, CaseTerms
-from harness.parts.checked.verdict import input_lines, verdict, with_fault
-from harness.trials.faults import LIMIT_FAULTS, FaultKind
+from harness.parts.checked.verdict import held_by, input_lines, shown, verdict, with_fault
+from harness.trials.faults import LIMIT_FAULTS, Fault, FaultKind
 
 # Finding the line that printed something may take another run.
 _MOST_TRACED = 5
+_ANOTHER_RESULT = Fault(
+    FaultKind.CRASH,
+    "The program fails this case under the sanitizer.",
+    "Look for a variable that is read before it is set.",
+)
 
 
 def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
@@ -24,7 +29,7 @@ def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
         if not part.is_accepted:
             part.diagnostics.append(Diagnostic("error", "this is the starter, unchanged"))
         return part
-    if kind.compare not in COMPARISONS:
+    if kind.compare not in COMPARISONS and not kind.confines_checker:
         loaded(kind.compare, kind.files[kind.compare])
     cases = answered_cases(kind, plan)
     with built(kind.job(solver, plan.settings, list(map(input_of, cases)))) as program:
@@ -35,7 +40,8 @@ def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
         part.diagnostics = list(program.diagnostics)
         checks += _checks(kind, program, [case for case in to_run if case.hidden], plan)
         part.confinement, part.compiler = program.confinement, program.compiler
-    if solver.language == "mips" and plan.explains and plan.effort:
+    # The search judges thousands of runs, and a confined checker needs a process for each.
+    if solver.language == "mips" and plan.explains and plan.effort and not kind.confines_checker:
         _add_suspects(part, kind, cases, checks, plan)
     places = {case.name: place for place, case in enumerate(cases)}
     checks.sort(key=lambda check: places[check.name])
@@ -70,6 +76,16 @@ def _for_students(check: Check) -> Check:
     return Check(check.group, check.name, "" if check.passed else str(CaseFault.FAILED), hidden=True)
 
 
+def _all_it_gave(kind: CaseTerms, case: Case, outcome: Outcome) -> str:
+    lines = [outcome.stdout.removesuffix("\n")] if outcome.stdout else []
+    lines += [f"{name} = {shown(held_by(kind, name, case, outcome))}" for name in case.expect]
+    return "\n".join(lines + [f"result: {shown(outcome.result)}"] * (case.returns is not None))
+
+
+def _passes(kind: CaseTerms, case: Case, outcome: Outcome) -> bool:
+    return verdict(kind, case, outcome, lambda _: None).passed
+
+
 def _checks(kind: CaseTerms, program: Program, cases: list[Case], plan: PartPlan) -> list[Check]:
     checks: list[Check] = []
     traced = past_limits = 0
@@ -85,8 +101,13 @@ def _checks(kind: CaseTerms, program: Program, cases: list[Case], plan: PartPlan
         is_traced = plan.explains and not case.hidden and traced < _MOST_TRACED
         check = verdict(kind, case, outcome, partial(program.printing_line, given) if is_traced else lambda _: None)
         traced += check.kind == CaseFault.WRONG_OUTPUT
+        if check.passed and plan.settings.keep is Keep.WHOLE_TRIALS:
+            check = check._replace(moves=input_lines(case), printed=_all_it_gave(kind, case, outcome))
         checks.append(check)
-        if kind.table.sanitize and outcome.memory_fault:
+        found = outcome.memory_fault
+        if check.passed and not found and not program.passes_when_sanitized(given, partial(_passes, kind, case)):
+            found = _ANOTHER_RESULT
+        if found:
             memory = Check(MEMORY, case.name, moves=input_lines(case), hidden=case.hidden, field=case.field)
-            checks.append(with_fault(memory, outcome.memory_fault)._replace(kind=str(CaseFault.MEMORY_ERROR)))
+            checks.append(with_fault(memory, found)._replace(kind=str(CaseFault.MEMORY_ERROR)))
     return checks

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from asm.dialects import dialect_named
 from harness.model.kind import Assignment, Kind
@@ -52,6 +53,17 @@ _HOMES = (
 Reader = Callable[[str], bytes]
 
 
+class Distrust(NamedTuple):
+    """The terms for a rubric that was merely found."""
+
+    # Says how to trust it.
+    cure: str
+    # Whether this code may run as the grader all the same.
+    allows: Callable[[str], bool]
+    # Whether any other checker runs in the sandbox. If not, it is refused.
+    confines_checker: bool
+
+
 def reader_of(folder: Path | None, files: Mapping[str, bytes] | None) -> Reader:
     def read(path: str) -> bytes:
         if files is not None and path in files:
@@ -63,8 +75,10 @@ def reader_of(folder: Path | None, files: Mapping[str, bytes] | None) -> Reader:
     return read
 
 
-def own_rubric(document: Toml, read: Reader, distrust: str = "", played: Mapping[str, type[OwnPuzzle]] = {}) -> Rubric:
-    """Runs no code. With `distrust`, which says how to trust it, the rubric may name none. Raises Mistake.
+def own_rubric(
+    document: Toml, read: Reader, distrust: Distrust | None = None, played: Mapping[str, type[OwnPuzzle]] = {}
+) -> Rubric:
+    """Runs no code. Raises Mistake.
 
     `played` has the kinds of those puzzles that need their own.
     """
@@ -90,7 +104,9 @@ def own_rubric(document: Toml, read: Reader, distrust: str = "", played: Mapping
 
 def own_part(table: Toml, read: Reader, like: Kind) -> Kind:
     """A trusted part, from another table than the one that `like` was read from. Raises Mistake."""
-    return _PartReader(table, (), read, "", "misasim", type(like) if isinstance(like, OwnPuzzle) else OwnPuzzle).kind()
+    return _PartReader(
+        table, (), read, None, "misasim", type(like) if isinstance(like, OwnPuzzle) else OwnPuzzle
+    ).kind()
 
 
 @contextmanager
@@ -127,7 +143,13 @@ def _unknown(key: str, keys: Mapping[str, Allowed]) -> str:
 
 class _PartReader:
     def __init__(
-        self, table: Toml, path: KeyPath, read: Reader, distrust: str, dialect: str, on_puzzle: type[OwnPuzzle]
+        self,
+        table: Toml,
+        path: KeyPath,
+        read: Reader,
+        distrust: Distrust | None,
+        dialect: str,
+        on_puzzle: type[OwnPuzzle],
     ) -> None:
         self.on_puzzle = on_puzzle
         # The part keeps a dialect that the rubric gives to all, so that its table is whole.
@@ -164,9 +186,16 @@ class _PartReader:
         with _at(*self.path, key):
             return decode(self.file(self.values[key], key), self.values[key]) if key in self.values else ""
 
+    def is_confined(self, key: str, what: str) -> bool:
+        """Whether the code under this key must run in the sandbox. Raises Mistake if it may not run at all."""
+        if not self.distrust or self.distrust.allows(self.source(key)):
+            return False
+        if key == "compare" and self.distrust.confines_checker:
+            return True
+        raise self.mistake(key, f"the {what} {self.values[key]} would run as the grader. {self.distrust.cure}")
+
     def code(self, key: str, what: str) -> str:
-        if self.distrust:
-            raise self.mistake(key, f"the {what} {self.values[key]} would run as the grader. {self.distrust}")
+        self.is_confined(key, what)
         return self.source(key)
 
     def kind(self) -> Kind:
@@ -237,7 +266,7 @@ class _PartReader:
                 raise Mistake((*self.path, "case", place, "name"), f'an earlier case is called "{case.name}" too')
         compare = values.get("compare", "numbers" if "tolerance" in values else "lines")
         if compare not in COMPARISONS:
-            self.code("compare", "checker")
+            self.source("compare")
         kind = Checked(
             **common,
             **{key: values[key] for key in ("tolerance", "hidden_cases") if key in values},
@@ -245,6 +274,7 @@ class _PartReader:
             cases=tuple(cases.values()),
             built_with=tuple(self.named_files(values.get("with", ()), "with")),
             compare=str(PurePosixPath(compare)),
+            confines_checker=compare not in COMPARISONS and self.is_confined("compare", "checker"),
         )
         self.check_whole(kind)
         return kind

@@ -38,6 +38,8 @@ class CaseTerms(Kind):
     conventions: str = "note"
     # One of COMPARISONS, or the path of a checker among `files`.
     compare: str = "lines"
+    # Whether the checker runs in the sandbox, because the rubric was merely found.
+    confines_checker: bool = False
     tolerance: float = 1e-6
     # It draws more cases, one for each trial.
     puzzle: PuzzleSource | None = None
@@ -72,8 +74,9 @@ class CaseTerms(Kind):
         if name in cases:
             return cases[name]
         shown = [case.name for case in self.cases if not case.hidden]
-        close = get_close_matches(name, shown, 1)
+        close = [] if self.hidden_cases else get_close_matches(name, shown, 1)
         hint = f'; did you mean "{close[0]}"?' if close else f"; it has {', '.join(shown[:20])}" if shown else ""
+        hint += ". Only staff can run a hidden case" if self.hidden_cases else ""
         raise InputError(f'{self.name} has no case "{one_line(name)[:60]}"{hint}')
 
     @property
@@ -95,6 +98,7 @@ class CaseTerms(Kind):
             self.dialect,
             self.starter,
             self.conventions,
+            self.reference.source if self.reference else "",
         )
 
     def depends_on(self) -> list[object]:

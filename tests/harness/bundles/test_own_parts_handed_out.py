@@ -45,7 +45,7 @@ def test_the_kit_of_each_example_passes_its_reference(example, tmp_path):
     enter(["make"], tmp_path)
     references = read_tree(ROOT / "examples" / example / "staff")
     assert not set(references.values()) & set(read_tree(tmp_path).values())
-    write_tree(tmp_path, references)
+    write_tree(tmp_path, references | ({"checkpoint.asm": "jr $31"} if example == "4-project" else {}))
     enter(["make", "all", "check"], tmp_path)
 
 

@@ -276,11 +276,10 @@ def test_a_checker_that_loops_is_stopped(monkeypatch):
     assert "the checker judge.py took more than" in graded()["parts"][0]["message"]
 
 
-def test_a_checker_that_was_merely_found_is_not_run():
+def test_a_checker_that_was_merely_found_does_not_run_as_the_grader():
     homework()
-    write({"msweep.toml": WITH_CHECKER, "judge.py": "open('ran', 'w')\n"})
-    with pytest.raises(InputError, match=r"line 6: the checker judge\.py would run as the grader"):
-        msweep(grade, "sum.py")
+    write({"msweep.toml": WITH_CHECKER, "judge.py": f"open({str(Path('ran').resolve())!r}, 'w')\n"})
+    assert "the checker judge.py failed in the sandbox" in " ".join(msweep(grade, "sum.py")[1].split())
     assert not Path("ran").exists()
 
 
@@ -304,7 +303,7 @@ def test_files_go_to_their_parts_and_the_rest_are_named():
         for name in ("hw-2.c", "data.c", "notes.pdf"):
             archive.writestr(name, "not run, so it need not build")
     found = graded("work.zip")
-    assert [(part["part"], part["score"]) for part in found["parts"]] == [("hw-2", 2)]
+    assert [(part["part"], part["score"]) for part in found["parts"]] == [("hw", 0), ("hw-2", 2), ("a", 0)]
     assert found["parts"][0]["diagnostics"][0]["message"] == "data.c, notes.pdf belong to no part, and were not graded"
 
 
