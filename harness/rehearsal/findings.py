@@ -15,6 +15,8 @@ from harness.model.rubric import Rubric
 from harness.parts.checked.cases import CASES, CasesPart
 from harness.parts.checked.kind import Checked
 from harness.parts.checked.program import built
+from harness.parts.checked.reference import answered_cases
+from harness.parts.checked.terms import COMPARISONS
 from harness.parts.played.puzzle_source import METRICS
 from harness.reports import wording
 from harness.support.text import plural
@@ -64,6 +66,8 @@ def rehearse(kind: Kind, rubric: Rubric) -> Rehearsal:
         findings = [Finding("There is no reference, so nothing shows that full marks can be earned.", True)]
     if sample and sample.part.grader_failure:
         return Rehearsal(kind, findings)
+    if isinstance(kind, Checked):
+        findings += _of_the_driver(kind, plan)
     if not starter.source:
         return Rehearsal(kind, [*findings, Finding("There is no starter.")], sample)
     sample = _graded(starter, plan)
@@ -175,6 +179,19 @@ def _over_seeds(first: ScoredPart, rubric: Rubric) -> Iterator[Finding]:
         if metric in first.score.figures
     ]:
         yield Finding("\n".join(["With these baselines it earns full marks on every one of those seeds:", *baselines]))
+
+
+def _of_the_driver(kind: Checked, plan: Plan) -> Iterator[Finding]:
+    """A driver shares a process with the student's code, so an answer that can be guessed can be forged."""
+    if kind.compare not in COMPARISONS or all(path.endswith(".h") for path in kind.built_with):
+        return
+    answers = [
+        (each.stdout, each.exit, each.returns, each.expect, each.writes)
+        for each in answered_cases(kind, plan.for_a_part)
+    ]
+    if answers[1:] and all(each == answers[0] for each in answers):
+        sentence = "Every case expects the same, so a program could give that without doing the work."
+        yield Finding(f"{sentence} Let the driver give the values that it sees, and not a verdict.", True)
 
 
 def _of_the_starter(starter: ScoredPart) -> Finding:

@@ -22,7 +22,7 @@ from harness.support.confinement import Confinement, Demand
 from harness.support.errors import GraderError
 from harness.support.text import MIB
 
-_OUTPUT = "program"
+OUTPUT_FILE = "program"
 _PROBE = "#include <stdio.h>\nint main(void) { return 0; }\n"
 _SECONDS_FOR_A_PROBE = 60
 _CURE = "Install gcc and the C library's headers, or name another compiler with CC"
@@ -144,7 +144,7 @@ def compile_c(
     """The first of `files` is the student's. `arguments` names the files to compile, with the options."""
     compiler, *options = compiler_command()
     options += [*dialect.LANGUAGE, *directives.OPTIONS, "-ftabstop=1"]
-    command = (compiler, *options, *arguments, "-o", _OUTPUT)
+    command = (compiler, *options, *arguments, "-o", OUTPUT_FILE)
     student_file, *our_files = files
     if isinstance(source := files[student_file], str):
         files = {**files, student_file: directives.disarmed(source)}
@@ -159,7 +159,7 @@ def compile_c(
         if not program:
             # A compiler that cannot build anything must not become a student's zero.
             probe = task._replace(
-                command=(compiler, *options, "probe.c", "-o", _OUTPUT),
+                command=(compiler, *options, "probe.c", "-o", OUTPUT_FILE),
                 cpu_seconds=_SECONDS_FOR_A_PROBE,
                 clock_seconds=_SECONDS_FOR_A_PROBE,
             )
@@ -185,7 +185,7 @@ def compile_c(
 
 def _outcome(process: Process) -> tuple[bytes, str, Ending]:
     ending = process.wait()
-    built = Path(process.folder, _OUTPUT)
+    built = Path(process.folder, OUTPUT_FILE)
     succeeded = not ending.status and not ending.limit and built.is_file()
     messages = _RANDOM_NAME.sub("temporary", process.output(of_stderr=True).decode(errors="replace"))
     return built.read_bytes() if succeeded else b"", messages, ending

@@ -1,16 +1,17 @@
 """The confined side of a Python program that is checked by cases. It reports one JSON object on the channel."""
 
 import ast
+import builtins
 import gc
 import io
 import json
 import os
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, NoReturn
 
 from harness.languages import channel
@@ -34,6 +35,8 @@ class Order(NamedTuple):
     read: tuple[str, ...]
     # Stop at the line that prints this byte.
     sought_byte: int | None = None
+    # Sent back unless it is the student's code that ends the run.
+    word: str = ""
 
 
 class Unfit(BaseException):
@@ -58,9 +61,13 @@ def _with_given(tree: ast.Module, given: dict[str, Any]) -> ast.Module:
     return ast.Module(body, [])
 
 
-def _load(file: str, module: ModuleType, given: dict[str, Any]) -> None:
+def _tree(file: str) -> ast.Module:
     with open(file, "rb") as source:
-        tree = _with_given(ast.parse(source.read(), file), given)
+        return ast.parse(source.read(), file)
+
+
+def _load(file: str, module: ModuleType, given: dict[str, Any]) -> None:
+    tree = _with_given(_tree(file), given)
     sys.modules[module.__name__] = module
     vars(module).update({"__file__": file, _GIVEN: given})
     exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
@@ -83,12 +90,10 @@ def perform(order: Order, module: ModuleType, invoke: Callable[..., Any] = lambd
         return None
     # A driver comes first, so that no function of the student's can stand in for it.
     for name in order.staff_files:
-        if name.endswith(".py"):
-            with open(name, "rb") as source:
-                body = ast.parse(source.read(), name).body
-            if any(isinstance(each, ast.FunctionDef) and each.name == order.call for each in body):
-                module = import_module(name.removesuffix(".py"))
-                break
+        body = _tree(name).body if name.endswith(".py") else []
+        if any(isinstance(each, ast.FunctionDef) and each.name == order.call for each in body):
+            module = import_module(name.removesuffix(".py"))
+            break
     if not callable(function := vars(module).get(order.call)):
         raise Unfit(f"The file has no function {order.call}.")
     return invoke(function, *order.arguments)
@@ -143,6 +148,26 @@ def _about(error: BaseException, file: str) -> dict[str, Any]:
     return {"exception": exception, "signs": signs, "lines": lines[::-1][: channel.MOST_CALLERS]}
 
 
+def _replaced_names(order: Order, built_in: dict[str, Any], trees: dict[str, ast.Module]) -> Iterator[str]:
+    """The names that the staff's code relies on, and that the student's has given another meaning."""
+
+    def is_students(value: Any) -> bool:
+        return isinstance(value, FunctionType) and value.__code__.co_filename.rpartition("/")[2] == order.file
+
+    yield from (name for name, value in built_in.items() if name[0] != "_" and vars(builtins).get(name) is not value)
+    if unittest := sys.modules.get("unittest"):
+        for owner in (unittest, unittest.TestCase, unittest.TestResult):
+            yield from (f"unittest's {name}" for name, value in vars(owner).items() if is_students(value))
+    for file, tree in trees.items():
+        if module := sys.modules.get("__main__" if file == STAFF_MAIN else file.removesuffix(".py")):
+            nodes = list(ast.walk(tree))
+            imported = {each.asname or each.name for each in nodes if isinstance(each, ast.alias)}
+            imported |= {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+            own = {each.name for each in tree.body if isinstance(each, ast.FunctionDef) and not each.decorator_list}
+            names = set() if "*" in imported else {*own, *built_in} - imported
+            yield from (name for name in sorted(names) if is_students(vars(module).get(name)))
+
+
 def main(payload: str | tuple[Any, ...]) -> None:
     """Builds a source, or runs one case."""
     if isinstance(payload, str):
@@ -156,7 +181,9 @@ def main(payload: str | tuple[Any, ...]) -> None:
         stdout = io.TextIOWrapper(_Seeker(order, order.sought_byte), "utf-8", "replace", write_through=True)  # type: ignore[type-var]
     sys.stdout, sys.stderr = stdout, stderr
     module, status = module_for(order), 0
-    report: dict[str, Any] = {}
+    report: dict[str, Any] = {"word": order.word}
+    built_in, output = dict(vars(builtins)), os.fstat(1)
+    trees = {name: _tree(name) for name in order.staff_files if name.endswith(".py")}
     # Freed to make room for the report, if the program has taken all the memory.
     reserve = bytes(1 << 20)
     try:
@@ -164,12 +191,19 @@ def main(payload: str | tuple[Any, ...]) -> None:
     except Unfit as unfit:
         report["unfit"] = str(unfit)
     except SystemExit as leaving:
+        if _about(leaving, order.file)["lines"]:
+            del report["word"]
         if not isinstance(leaving.code, int | None):
             print(leaving.code, file=stderr)
         status = leaving.code & 0xFF if isinstance(leaving.code, int) else int(leaving.code is not None)
     except BaseException as error:
         del reserve
         report, status = _about(error, order.file), 1
+    if trees and report.get("word"):
+        report["replaced"] = "sys.stdout"
+        with suppress(OSError):
+            if sys.stdout is stdout and not stdout.closed and os.path.samestat(os.fstat(1), output):
+                report["replaced"] = next(_replaced_names(order, built_in, trees), "")
     report["values"] = {name: _as_json(vars(module)[name]) for name in order.read if name in vars(module)}
     # Python's own exit would flush every file that was left open.
     for stream in (sys.stdout, stdout, stderr, *_open_files()):

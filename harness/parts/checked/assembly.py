@@ -16,7 +16,7 @@ from harness.languages.assembly.run import Run
 from harness.languages.assembly.staging import MEMORY, PSEUDO, Staging, Words
 from harness.languages.assembly.stepper import Stepper
 from harness.parts.checked.cases import Value
-from harness.parts.checked.program import Input, Job, Outcome, Program
+from harness.parts.checked.program import ENDED_EARLY, Input, Job, Outcome, Program
 from harness.parts.played.puzzle_source import PLAIN, PuzzleSource
 from harness.support.text import decode
 from harness.trials.faults import Fault, FaultKind
@@ -176,7 +176,19 @@ class _Assembled(Program):
             for name in given.read
             if name not in given.texts
         }
+        if self._ended_early(stepper.machine, given, run.system):
+            outcome = outcome._replace(interference=ENDED_EARLY)
         return outcome._replace(value_lines={name: line for name, line in lines.items() if line})
+
+    def _ended_early(self, machine: Machine, given: Input, system: "System | None") -> bool:
+        """A function of the student's that a case calls ends the run by returning. The staff's code ends it itself."""
+        program = machine.program
+        first, last = (
+            program.instructions[min(at, len(program.instructions) - 1)] for at in (program.entry, machine.index)
+        )
+        if self._own(first.line):
+            return bool(given.call and system and system.has_exited)
+        return bool(self._job.staff_files and self._own(last.line))
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         """For the case that ran last."""

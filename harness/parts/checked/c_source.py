@@ -14,7 +14,7 @@ from harness.support.languages import C_COMMENT_OR_LITERAL
 C_FILES = Path(__file__).parent / "c_files"
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
-_DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|[^\n])*", re.MULTILINE)
+DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|[^\n])*", re.MULTILINE)
 _INCLUDE = re.compile(r"^[ \t]*(?:#|%:)[ \t]*(?:include(?:_next)?|import)\b[ \t]*(.*)", re.MULTILINE)
 _TYPE = r"\b(?:void|char|short|int|long|float|double|signed|unsigned|bool|_Bool|\w+_t|struct\s+\w+)[\s*]+"
 _FURTHER_HEADERS = "#include"
@@ -25,7 +25,7 @@ def _blanked(found: re.Match[str]) -> str:
     return re.sub(r"[^\n]", " ", found[0])
 
 
-def _code(source: str) -> str:
+def code_of(source: str) -> str:
     """Without comments and literals, and with every other character where it was."""
     return C_COMMENT_OR_LITERAL.sub(_blanked, source)
 
@@ -47,7 +47,7 @@ def banned_uses(source: str, ban: Sequence[str], starter: str = "") -> list[Diag
     if not ban:
         return []
     text = C_COMMENT_OR_LITERAL.sub(lambda found: _blanked(found) if found["comment"] else found[0], _spliced(source))
-    code = _INCLUDE.sub(_blanked, _code(text))
+    code = _INCLUDE.sub(_blanked, code_of(text))
     errors = []
     if _FURTHER_HEADERS in ban:
         allowed = {_header(found[1]) for found in _INCLUDE.finditer(starter)} - {""}
@@ -107,7 +107,7 @@ class Probes(NamedTuple):
     calls: tuple[Call, ...] = ()
 
     def text(self, sources: Iterable[str]) -> str:
-        code = _code("\n".join(sources)) if self.calls else ""
+        code = code_of("\n".join(sources)) if self.calls else ""
         calls = [f"msweep_call_{place}" for place in range(len(self.calls))]
         rows = [f"MSWEEP_GLOBAL({_checked(name)})" for name in self.globals]
         return "\n".join(
@@ -187,8 +187,13 @@ def _outermost(code: str, start: int = 0) -> Iterator[tuple[int, str]]:
         depth += found[0] in "([{"
 
 
+def outer_names(code: str) -> set[str]:
+    """What it declares outside every function, among the keywords and types of those declarations."""
+    return {token for _, token in _outermost(DIRECTIVE.sub(_blanked, code))}
+
+
 def declaration_of(source: str, name: str) -> Declaration | None:
-    code = _DIRECTIVE.sub(_blanked, _code(source))
+    code = DIRECTIVE.sub(_blanked, code_of(source))
     head = re.compile(r"((?:\s*\[[^][]*\])*)\s*([=,;])")
     is_extern = is_initialiser = False
     tentative = None

@@ -35,6 +35,9 @@ class Case(NamedTuple):
     # The text of the files that the program must write, by name.
     writes: Mapping[str, str | None] = {}
 
+    # Whether the student's code may end a run that the staff's began. If nobody says, only with a status other than 0.
+    may_exit: bool | None = None
+
     # For a case that a puzzle drew: the value of --field that gives it again.
     field: str = ""
 
@@ -82,6 +85,15 @@ class CasesPart(CheckedPart):
     @property
     def solved(self) -> int:
         return sum(check.passed for check in self.checks if check.group == CASES)
+
+    def kinds_of_fault(self) -> list[str]:
+        """A written case goes by its name, which says more than how it failed."""
+        faults = (
+            CaseFault.MEMORY_ERROR if each.group == MEMORY else each.kind if each.field else f"fails case '{each.name}'"
+            for each in self.checks
+            if not each.passed
+        )
+        return list(dict.fromkeys(map(str, faults)))
 
     @property
     def checks_for_staff(self) -> list[Check]:

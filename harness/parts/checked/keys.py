@@ -107,6 +107,7 @@ CASE_KEYS = {
     "stdout": _TEXT,
     "stdout_file": _PATH,
     "exit": whole(0, 255),
+    "may_exit": Allowed("true or false", lambda value: type(value) is bool),
     "expect": _table_of(
         'values by name, such as { Sum = 7 }, or names, such as ["Sum"]', _is_identifier, is_value, True
     ),

@@ -1,7 +1,7 @@
 """How a language runs cases: it builds once, and then runs each input. It never sees what is expected."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from importlib import import_module
 from pathlib import PurePosixPath
@@ -15,6 +15,8 @@ from harness.support.confinement import Confinement
 from harness.trials.faults import Fault
 
 _MODULES = {"c": "c", "python": "python", "mips": "assembly"}
+ENDED_EARLY = "ended the run, instead of returning to the code that called it"
+TOOK_STDOUT = "closed or replaced stdout, which the staff's code prints to"
 
 
 class Input(NamedTuple):
@@ -60,6 +62,8 @@ class Outcome(NamedTuple):
     fault: Fault | None = None
     # What the sanitizers found, if the job asked for them.
     memory_fault: Fault | None = None
+    # How the student's code cut short or changed the staff's part of a run that the staff's code began.
+    interference: str = ""
     # The source line that last wrote each of `values`, where that is known.
     value_lines: Mapping[str, int] = {}
 
@@ -81,6 +85,8 @@ class Job(NamedTuple):
     # Its headers are those that a ban of "#include" allows.
     starter: str = ""
     conventions: str = "note"
+    # Its source. In C, a name of the library that it defines is the student's to define.
+    reference: str = ""
 
 
 class Program(ABC):
@@ -94,6 +100,10 @@ class Program(ABC):
     @abstractmethod
     def run(self, given: Input) -> Outcome:
         """Runs one case from a fresh start."""
+
+    def passes_when_sanitized(self, given: Input, passes: Callable[[Outcome], bool]) -> bool:
+        """For the case that ran last, if it passed with no `memory_fault`."""
+        return True
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         """The source line that printed the character `Outcome.stdout[offset]`. It may run the case again."""

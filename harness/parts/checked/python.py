@@ -5,6 +5,7 @@ import json
 import os
 import pickle
 import re
+import secrets
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -14,11 +15,11 @@ from typing import Any, TypeVar
 from harness.languages.deaths import game_task
 from harness.languages.debuggers import PACKAGES, in_foreground
 from harness.languages.python.build import compile_python
-from harness.languages.python.case_child import Order
+from harness.languages.python.case_child import STAFF_MAIN, Order
 from harness.model.parts import Diagnostic
 from harness.parts.checked.cases import Value
 from harness.parts.checked.confined import Ran, fault_of, folder_for_debugging, run_confined
-from harness.parts.checked.program import Input, Job, Outcome, Program
+from harness.parts.checked.program import ENDED_EARLY, TOOK_STDOUT, Input, Job, Outcome, Program
 from harness.sandbox.box import Files, Sandbox
 from harness.support.errors import GraderError
 from harness.trials.faults import Fault, FaultKind
@@ -104,12 +105,13 @@ class _PythonProgram(Program):
         code = compile_python(self._sandbox, source, self._job.settings.limits)
         return [code] if isinstance(code, Diagnostic) else []
 
-    def _run(self, given: Input, sought_byte: int | None = None) -> Ran:
-        order = _order(self._job, given)._replace(sought_byte=sought_byte)
+    def _run(self, given: Input, sought_byte: int | None = None, word: str = "") -> Ran:
+        order = _order(self._job, given)._replace(sought_byte=sought_byte, word=word)
         return run_confined(self._sandbox, self._task._replace(payload=tuple(order)), given, _sources(self._job))
 
     def run(self, given: Input) -> Outcome:
-        ran = self._run(given)
+        word = secrets.token_hex(8) if given.call or STAFF_MAIN in self._job.staff_files else ""
+        ran = self._run(given, word=word)
         report = _decoded(ran.report)
         told = _field(report, "values", dict)
         values = {name: _decoded(told[name]) for name in given.read if name in told}
@@ -122,7 +124,13 @@ class _PythonProgram(Program):
             fault = Fault(FaultKind.NOT_RUN, unfit[:400])
         elif missing := [name for name in given.read if name not in values]:
             fault = Fault(FaultKind.NOT_RUN, f"The program ended with no global variable {missing[0]}.")
-        return ran.outcome._replace(values=values, result=_decoded(_field(report, "result", str)), fault=fault)
+        outcome = ran.outcome._replace(values=values, result=_decoded(_field(report, "result", str)), fault=fault)
+        if word and _field(report, "word", str) != word:
+            return outcome._replace(interference=ENDED_EARLY)
+        if replaced := word and _field(report, "replaced", str)[:60]:
+            words = TOOK_STDOUT if replaced == "sys.stdout" else f"replaced {replaced}, which the staff's code uses"
+            return outcome._replace(interference=words)
+        return outcome
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         report = _decoded(self._run(given, self._run(given).byte_of(offset)).report)

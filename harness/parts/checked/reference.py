@@ -94,6 +94,7 @@ def _answered(kind: CaseTerms, case: Case, outcome: Outcome) -> Case:
         stdout=outcome.stdout if case.stdout is None else case.stdout,
         exit=outcome.exit if case.exit is None else case.exit,
         returns=result if case.returns is None else case.returns,
+        may_exit=bool(outcome.interference) if case.may_exit is None else case.may_exit,
         expect=expect,
         writes=writes,
     )

@@ -59,6 +59,8 @@ def _case_table(kind: Checked, case: Case, place: int, written: Toml | None, fil
     if not kind.reference:
         return table
     answers = {"exit": case.exit, "returns": case.returns, "expect": case.expect or None, "writes": case.writes or None}
+    if case.may_exit:
+        table["may_exit"] = True
     if "stdout_file" not in table:
         table.pop("stdout", None)
         if case.stdout and (len(case.stdout) > _LONGEST_INLINE or "\0" in case.stdout):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shlex
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
@@ -13,7 +14,7 @@ from harness.parts.checked.compare import Difference, first_difference
 from harness.parts.checked.program import Outcome
 from harness.parts.checked.terms import COMPARISONS, CaseTerms
 from harness.support.text import plural
-from harness.trials.faults import Fault
+from harness.trials.faults import Fault, FaultKind
 
 _MOST_LINES, _WIDEST = 8, 200
 
@@ -40,19 +41,22 @@ def _failures(
         sides = {"expected": found.expected, "printed": found.printed, "column": found.column}
         return failed(fault, f"{subject} {found.words}.", tip=found.tip, line=line, **sides)
 
+    nothing = "undefined" if kind.languages[0] == "mips" else "None"
     if outcome.fault:
         yield with_fault(check, outcome.fault)
     if case.returns is not None and (found := _wrong_value(kind, "The result", case.returns, outcome.result)):
-        yield failed(CaseFault.WRONG_RESULT, found, expected=shown(case.returns), printed=shown(outcome.result))
+        yield failed(
+            CaseFault.WRONG_RESULT, found, expected=shown(case.returns), printed=shown(outcome.result, nothing)
+        )
     for name, value in case.expect.items():
-        held = outcome.values.get(name)
+        held = held_by(kind, name, case, outcome)
         if found := _wrong_value(kind, name, value, held):
-            sides = {"expected": shown(value), "printed": shown(held)}
+            sides = {"expected": shown(value, nothing), "printed": shown(held, nothing)}
             yield failed(CaseFault.WRONG_VALUE, found, line=outcome.value_lines.get(name), **sides)
     has_checker = kind.compare not in COMPARISONS
     mode = "lines" if has_checker else kind.compare
     if has_checker:
-        if sentence := complaint(kind.compare, kind.files[kind.compare], case, outcome.stdout):
+        if sentence := complaint(kind.compare, kind.files[kind.compare], case, outcome.stdout, kind.confines_checker):
             yield failed(CaseFault.WRONG_OUTPUT, sentence, printed=_cut(outcome.stdout.removesuffix("\n")))
     elif case.stdout is not None and (where := first_difference(case.stdout, outcome.stdout, mode, kind.tolerance)):
         line = None if where.offset is None else printing_line(where.offset)
@@ -66,6 +70,14 @@ def _failures(
     if case.exit is not None and outcome.exit != case.exit:
         message = f"The exit status is {outcome.exit}, and should be {case.exit}."
         yield failed(CaseFault.WRONG_EXIT, message, tip=_last_words(outcome))
+    if outcome.interference and not (case.exit if case.may_exit is None else case.may_exit):
+        yield with_fault(check, Fault(FaultKind.CRASH, f"The file's code {outcome.interference}."))
+
+
+def held_by(kind: CaseTerms, name: str, case: Case, outcome: Outcome) -> Value:
+    """The value of one of the case's `expect` names. In memory, a list of one is a number if a number is expected."""
+    held, is_one = outcome.values.get(name), kind.languages[0] != "python" and not isinstance(case.expect[name], list)
+    return held[0] if is_one and isinstance(held, list) and len(held) == 1 else held
 
 
 def _last_words(outcome: Outcome) -> str:
@@ -106,9 +118,10 @@ def _are_alike(ours: Value, theirs: Value, kind: CaseTerms) -> bool:
     return bool(ours == theirs)
 
 
-def shown(value: Value) -> str:
+def shown(value: Value, nothing: str = "None") -> str:
     try:
-        return "None" if value is None else _cut(json.dumps(value, ensure_ascii=False, default=repr))
+        text = _cut(json.dumps(value, ensure_ascii=False, default=repr))
+        return re.sub(r'("(?:\\.|[^"\\])*"?)|null', lambda found: found[1] or nothing, text)
     except (ValueError, TypeError, RecursionError):
         return "a value that cannot be shown"
 

@@ -254,7 +254,7 @@ def test_sanitizer_finds_errors_and_lost_blocks(compiles):
     assert "outside a block" in found[0].memory_fault.message
     assert "24 bytes" in found[1].memory_fault.message
     assert not any(each.fault for each in found)
-    assert len(compiles) == 2
+    assert ["-E" in arguments for _, arguments, *_ in compiles] == [False, True, False]
 
 
 def test_a_program_reads_nothing_outside_its_folder(tmp_path):

@@ -1,5 +1,6 @@
 /* Linked with a program that is checked by cases. Before main it obeys the file msweep_request, which c.py writes,
    and it reports on descriptor 3, a letter and some numbers to a line. It is told nothing that is expected.
+   The request may hold a random word, which is sent back only when the run has been seen to its end.
 
    A program's globals replace the C library's functions of the same name, so this file avoids everyday names. */
 
@@ -11,6 +12,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -106,21 +108,62 @@ void msweep_returned(void *at, int kind) {
 }
 
 static uintptr_t stack_top, stack_at_exit;
+static long secret_word;
+static int has_ended;
+static FILE *first_stdout;
+static ino_t first_inodes[CHANNEL_OUT + 1];
+
+static ino_t inode_of(int descriptor) {
+    struct stat facts;
+    return fstat(descriptor, &facts) ? (ino_t)-1 : facts.st_ino;
+}
+
+/* Begins a line with the word, unless the program has put something of its own in place of the channel. */
+static int vouch(char letter) {
+    if (!secret_word || inode_of(CHANNEL_OUT) != first_inodes[CHANNEL_OUT])
+        return 0;
+    tell("\n%c %ld", letter, secret_word);
+    return 1;
+}
+
+static _Unwind_Reason_Code tell_caller(struct _Unwind_Context *context, void *left) {
+    tell(" %lu", (unsigned long)_Unwind_GetIP(context) - 1);
+    return --*(int *)left ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/* The first status that the run is to end with, whether stdout still leads to the grader, and who is ending it. */
+static int tell_end(int status) {
+    int left = MOST_FRAMES;
+    if (!has_ended++ && vouch('e')) {
+        tell(" %d %d", status & 0xFF, stdout == first_stdout && inode_of(1) == first_inodes[1]);
+        _Unwind_Backtrace(tell_caller, &left);
+        tell("\n");
+    }
+    return status;
+}
 
 #ifdef MSWEEP_SANITIZED
 #include "runner_leaks.h"
 #endif
 
+static void check_memory(void) {
+#ifdef MSWEEP_SANITIZED
+    if (is_free_of_leaks() && vouch('k'))
+        tell("\n");
+#endif
+}
+
 #ifdef __linux__
 /* The linker sends the program's calls here, which finds the one that prints a given byte. */
 static long sought_byte = -1, printed_bytes;
+void __real__Exit(int status);
 
 static void count_printed(FILE *stream, long bytes) {
     if (sought_byte >= 0 && stream == stdout && bytes > 0 && (printed_bytes += bytes) > sought_byte) {
         fflush(stdout);
         tell("p %ld\n", printed_bytes);
         tell_frames();
-        _Exit(0);
+        __real__Exit(0);
     }
 }
 
@@ -153,11 +196,23 @@ int __wrap_fprintf(FILE *stream, const char *text, ...) PRINT_TO(stream)
 void __real_exit(int status);
 void __wrap_exit(int status) {
     stack_at_exit = (uintptr_t)__builtin_frame_address(0);
-    __real_exit(status);
+    __real_exit(tell_end(status));
 }
+
+void __wrap__Exit(int status) {
+    stack_at_exit = (uintptr_t)__builtin_frame_address(0);
+    tell_end(status);
+    check_memory();
+    __real__Exit(status);
+}
+void __wrap__exit(int status) __attribute__((alias("__wrap__Exit")));
+
+int __real_main(int count, char **words, char **variables);
+int __wrap_main(int count, char **words, char **variables) { return tell_end(__real_main(count, words, variables)); }
 #else
 static long sought_byte;
 #define __real_exit exit
+#define __real__Exit _Exit
 #endif
 
 static void at_signal(int number, siginfo_t *info, void *context) {
@@ -195,15 +250,18 @@ static void at_exit(void) {
         tell_numbers(msweep_globals[each->global].msweep_at, msweep_globals[each->global].msweep_kind, each->count);
     }
 #ifdef MSWEEP_SANITIZED
-    tell_leak();
+    /* The C library may end the program too, as errx does. What its callers hold has not been lost. */
+    if (!has_ended)
+        stack_at_exit = (uintptr_t)__builtin_frame_address(0);
 #endif
+    check_memory();
 }
 
 static void describe_globals(void) {
     for (struct msweep_global *each = msweep_globals; each->msweep_at; each++)
         tell("g %d %d %d %lu %lu\n", each->msweep_kind, each->msweep_is_const, each->msweep_is_array,
              each->msweep_count, each->msweep_row);
-    _Exit(0);
+    __real__Exit(0);
 }
 
 /* Each order is a letter, an index, a count, and for `s` and `a` that many numbers. Returns the call to make, or -1. */
@@ -214,6 +272,8 @@ static long obey(FILE *request) {
     while (fscanf(request, " %c %ld %ld", &order, &index, &count) == 3) {
         if (order == 'g')
             describe_globals();
+        if (order == 'w')
+            secret_word = index;
         if (order == 'p')
             sought_byte = index;
         if (order == 'c')
@@ -249,9 +309,15 @@ __attribute__((constructor(101))) static void begin(void) {
     stack_top = (uintptr_t)environ;
     tell("h\n");
     if (request) {
+        /* A buffer on the heap would hand the word to the program's first malloc. */
+        static char buffer[1 << 12];
+        setvbuf(request, buffer, _IOFBF, sizeof buffer);
         unlinkat(AT_FDCWD, "msweep_request", 0);
         call = obey(request);
         fclose(request);
+        first_stdout = stdout;
+        first_inodes[1] = inode_of(1);
+        first_inodes[CHANNEL_OUT] = inode_of(CHANNEL_OUT);
     }
 #ifdef MSWEEP_SANITIZED
     watch_blocks();
@@ -262,7 +328,7 @@ __attribute__((constructor(101))) static void begin(void) {
     errno = 0;
     if (call >= 0) {
         msweep_calls[call]();
-        __real_exit(0);
+        __real_exit(tell_end(0));
     }
 }
 

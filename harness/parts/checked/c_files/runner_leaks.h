@@ -11,7 +11,7 @@ size_t __asan_get_alloc_stack(void *, void **, size_t, int *);
 const char *__asan_locate_address(void *, char *, size_t, void **, size_t *);
 extern char __executable_start[], __etext[], __data_start[], _end[];
 
-enum { SLOT_BITS = 21, SLOTS = 1 << SLOT_BITS, MOST_BLOCKS = SLOTS / 2, REACHED = 1 };
+enum { SLOT_BITS = 25, SLOTS = 1 << SLOT_BITS, MOST_BLOCKS = SLOTS / 2, REACHED = 1 };
 
 /* Every address that has been a block, in order and in a hash table. They lie outside the memory that is searched. */
 static struct {
@@ -60,9 +60,12 @@ static void search(uintptr_t start, uintptr_t end) {
     }
 }
 
-static void tell_leak(void) {
-    if (heap->count == MOST_BLOCKS)
-        return;
+/* Tells of the first leak, or that there are too many blocks to search. */
+static int is_free_of_leaks(void) {
+    if (heap->count == MOST_BLOCKS) {
+        tell("\nn\n");
+        return 0;
+    }
     search((uintptr_t)__data_start, (uintptr_t)_end);
     /* What main still holds when it calls exit has not been lost. */
     if (stack_at_exit)
@@ -80,13 +83,14 @@ static void tell_leak(void) {
         /* The C library keeps its own blocks, such as buffers, where we do not search. */
         if (depth < 2 || (char *)frames[1] < __executable_start || (char *)frames[1] > __etext)
             continue;
-        tell("l %zu\n", __sanitizer_get_allocated_size(block));
+        tell("\nl %zu\n", __sanitizer_get_allocated_size(block));
         for (size_t frame = 1; frame < depth; frame++)
             tell("f %lu\n", (unsigned long)frames[frame] - 1);
-        return;
+        return 0;
     }
+    return 1;
 }
 #else
 static void watch_blocks(void) {}
-static void tell_leak(void) {}
+static int is_free_of_leaks(void) { return 1; }
 #endif
