@@ -207,8 +207,7 @@ class _Chooser:
             elif candidates := [(file, reading) for file, reading in readings if reading.part == part]:
                 refuses = self._rubric.kind(part).refuses
                 allowed = [(file, reading) for file, reading in candidates if not refuses(reading.language)]
-                in_order = _in_order(allowed or candidates, self._state)
-                found.choices[part] = self._best(part, _top_first(in_order) if self._rubric.has_own_parts else in_order)
+                found.choices[part] = self._best(part, _in_order(allowed or candidates, self._state))
         if self._rubric.has_own_parts and (strays := self._of_no_part(files)):
             found.notes.append(no_part_note(strays))
         if note := _from_separate_folders(found.choices):
@@ -328,13 +327,12 @@ class _Chooser:
         is_usable = isinstance(choice.content, Solver)
         has_own_parts = self._rubric.has_own_parts
         starters = (file for file, other in others if other.fit == Fit.USUAL_NAME and self._state(file) == _SHELL)
-        if is_usable and not reading.is_exact:
-            usual = self._rubric.kind(part).usual_file
-            if has_own_parts and not choice.is_shell and (starter := next(starters, None)):
-                self._found.notes.append(starter_note(choice.path, starter.entry.shown, part))
-            else:
-                name = choice.path if has_own_parts and not best.upload else best.name
-                self._found.notes.append(Note(MISNAMED, f"{name} was taken for {usual}", part))
+        starters = (file for file in starters if file.upload == best.upload)
+        if is_usable and has_own_parts and not choice.is_shell and (starter := next(starters, None)):
+            self._found.notes.append(starter_note(choice.path, starter.entry.shown, part))
+        elif is_usable and not reading.is_exact:
+            name = choice.path if has_own_parts and not best.upload else best.name
+            self._found.notes.append(Note(MISNAMED, f"{name} was taken for {self._rubric.kind(part).usual_file}", part))
         rivals = [
             file.entry.shown
             for file, other in others
@@ -378,12 +376,6 @@ def _without_other_projects(readings: list[tuple[File, Reading]], files: Sequenc
         for file, reading in readings
         if reading.fit != Fit.EXTENSION_ONLY or _depth(file) <= tops.get(file.upload, _depth(file))
     ]
-
-
-def _top_first(candidates: list[tuple[File, Reading]]) -> list[tuple[File, Reading]]:
-    """A file with the part's name comes before all that lie deeper in the same upload, whatever they hold."""
-    tops = _tops(file for file, reading in candidates if reading.fit == Fit.USUAL_NAME)
-    return sorted(candidates, key=lambda each: _depth(each[0]) > tops.get(each[0].upload, _depth(each[0])))
 
 
 def _is_rival(file: File, reading: Reading, best: File, best_reading: Reading) -> bool:

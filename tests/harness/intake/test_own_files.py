@@ -83,9 +83,14 @@ def test_an_unchanged_starter_gives_way_and_the_report_says_so():
     assert "10.00 / 10" in named and "other.c was graded for C, because class/ada/sum.c is the starter" in named
 
 
-@pytest.mark.parametrize("top", [STARTER, WRONG])
-def test_the_file_at_the_top_wins_and_other_projects_are_left_alone(top):
-    prepared({"sum.c": top, "backup/sum.c": RIGHT, "hw0/main.c": RIGHT, "hw0/tool.py": "print(2)"})
+def test_an_unchanged_starter_gives_way_to_work_in_a_folder():
+    prepared(files := {"sum.c": STARTER, "work/sum.c": RIGHT})
+    assert points_everywhere(files) == {10}
+    assert "work/sum.c was graded for C, because sum.c is the starter" in report()
+
+
+def test_the_file_at_the_top_wins_and_other_projects_are_left_alone():
+    prepared({"sum.c": WRONG, "backup/sum.c": RIGHT, "hw0/main.c": RIGHT, "hw0/tool.py": "print(2)"})
     text = report()
     assert "Total: 0.00 / 15" in text and "sum.c was taken, and not backup/sum.c" in text
     assert "hw0/main.c, hw0/tool.py belong to no part" in text
