@@ -12,6 +12,8 @@ from harness.rehearsal.findings import plan_for, rehearse
 
 HEAD = "#include <assert.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
 CASE = "[[part.case]]\n"
+# The sanitizer's heap lies at high addresses.
+IS_SANITIZED = "(long)p >> 40"
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +54,8 @@ def sanitized(body, before=""):
         "close(2); p[4] = 1; free(p)",
         "close(3)",
         'write(3, "x", 1)',
-        'if (getenv("ASAN_OPTIONS")) { free(p); return 0; }',
+        'if (getenv("ASAN_OPTIONS")) free(p)',
+        f"if ({IS_SANITIZED}) {{ free(p); return 0; }}",
     ],
 )
 def test_a_memory_error_cannot_be_hidden(body):
@@ -101,7 +104,7 @@ def test_an_abort_fails_its_case_and_is_no_memory_error():
 
 
 def test_a_limit_under_the_sanitizer_alone_is_left_to_staff():
-    part = graded(*sanitized('while (getenv("ASAN_OPTIONS")) puts("more")')).part
+    part = graded(*sanitized(f'while ({IS_SANITIZED}) puts("more")')).part
     assert "under the sanitizer" in part.grader_failure
 
 

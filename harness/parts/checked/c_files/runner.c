@@ -320,6 +320,8 @@ __attribute__((constructor(101))) static void begin(void) {
         first_inodes[CHANNEL_OUT] = inode_of(CHANNEL_OUT);
     }
 #ifdef MSWEEP_SANITIZED
+    /* The sanitizer has read its options, and the plain run has no variables. */
+    *environ = NULL;
     watch_blocks();
 #else
     catch_signals();
