@@ -31,9 +31,11 @@ def handed_out(rubric: Rubric) -> tuple[Rubric, list[str]]:
             sentences.append(f"Students need the package of the puzzle {name}, and can read it whole.")
         if "starter" in keys:
             # It must stay as it is, so it cannot be the file that the student edits.
-            data = files.pop(PurePosixPath(keys["starter"]).as_posix())
+            starter = PurePosixPath(keys["starter"])
+            paths = {name: starter.parent / name for name in kind.starter_files()} | {kind.file: starter}
+            moved = {f"starter/{name}": files.pop(str(each)) for name, each in paths.items()}
             keys["starter"] = f"starter/{kind.file}"
-            files[keys["starter"]] = data
+            files |= moved
         if shown := [*keys.get("with", ()), *filter(names_a_file, [keys.get("compare", "")])]:
             sentences.append(f"Students can read {', '.join(shown)}, which {kind.name} needs.")
         kinds.append(replace(kind, keys=keys, files=files))
@@ -58,6 +60,9 @@ def code_in_kit(folder: Path) -> dict[str, str]:
 
 def kit_files(rubric: Rubric, kinds: Sequence[Kind]) -> dict[str, bytes]:
     files = {name: text for kind in kinds for name, text in kind.starter_files().items()}
+    starters = (each for kind in kinds for each in kind.starter_files().items())
+    if rubric.has_own_parts and (twice := [name for name, text in starters if files[name] != text]):
+        raise InputError(f"two starters have different headers called {twice[0]}, and a kit has room for one")
     if rubric.has_own_parts:
         files["Makefile"] = makefile(kinds, options_in_kit(rubric))
     if rubric.puzzle.is_a_file:

@@ -110,7 +110,7 @@ class StaffCommand:
             grade = overview.by_id[key]
             yield f"{grade.label}: {grade.shown_total}" + (f" ({one_line(grade.why_zero)})" if grade.why_zero else "")
             for number, attempt in enumerate(overview.state.student(key).attempts, 1):
-                yield f"  Attempt {number}: {one_line(listed(attempt.paths))}"
+                yield f"  Attempt {number}: {one_line(listed(attempt.paths)) or 'no files'}"
             yield from self._open_cases(grade, overview, "Open")
             yield from (f"  {line}" for line in self.log(key))
 

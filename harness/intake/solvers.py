@@ -37,8 +37,17 @@ def with_own_headers(solver: Solver, kind: Kind, text_of: Callable[[str], str | 
     """C for a teacher's own part takes along the headers that it includes. Staff's header of the same name wins."""
     if solver.language != "c" or not kind.has_cases:
         return solver
-    staff = {PurePath(path).name for path in (kind.keys or {}).get("with", ())}
-    return solver._replace(source=with_headers(solver.source, lambda name: None if name in staff else text_of(name)))
+    return solver._replace(source=with_headers(solver.source, text_of, kind.staff_files))
+
+
+def with_headers_beside(path: Path, solver: Solver, rubric: Rubric) -> Solver:
+    def beside(name: str) -> str | None:
+        file = path.parent / name
+        if not file.is_file() or file.is_symlink():
+            return None
+        return header_text(read_bytes(file, rubric.limits.source_kib << 10), name)
+
+    return with_own_headers(solver, rubric.kind(solver.part), beside)
 
 
 def header_text(data: bytes, name: str) -> str:
@@ -109,11 +118,5 @@ def find_solver(name: str, rubric: Rubric) -> Solver:
         bundled = ", ".join([*catalog.player_names(), *catalog.source_paths()])
         others = f"the bundled solvers are {bundled}" if bundled else "this copy of msweep has no bundled solvers"
         raise InputError(f"there is no file {name}, and {others}")
-    largest = rubric.limits.source_kib << 10
-
-    def beside(header: str) -> str | None:
-        file = path.parent / header
-        return header_text(read_bytes(file, largest), header) if file.is_file() and not file.is_symlink() else None
-
-    solver = solver_from_text(name, source_text(read_bytes(path, largest), name), rubric)
-    return with_own_headers(solver, rubric.kind(solver.part), beside)
+    source = source_text(read_bytes(path, rubric.limits.source_kib << 10), name)
+    return with_headers_beside(path, solver_from_text(name, source, rubric), rubric)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
@@ -161,6 +161,17 @@ def paths_within(files: Iterable[File], rubric: Rubric) -> list[str]:
     with ExitStack() as stack:
         found = _Chooser(rubric, stack).unpacked(files)
         return [file.entry.shown for file in found if not file.entry.refusal and not file.entry.is_archive]
+
+
+def headers_called(name: str, files: Iterable[File], rubric: Rubric) -> list[tuple[File, str]]:
+    """The readable headers of that name that lie nearest the top, with their texts."""
+    found: list[tuple[File, str]] = []
+    with ExitStack() as stack:
+        for file in sorted(_Chooser(rubric, stack).unpacked(files), key=_depth):
+            if is_called(file.name, name) and not file.entry.refusal and len(found) < MOST_NAMED:
+                with suppress(InputError):
+                    found.append((file, header_text(file.entry.read(rubric.limits.source_kib << 10), file.name)))
+    return [(file, text) for file, text in found if _depth(file) == _depth(found[0][0])]
 
 
 class _Chooser:
@@ -327,7 +338,8 @@ class _Chooser:
         is_usable = isinstance(choice.content, Solver)
         has_own_parts = self._rubric.has_own_parts
         starters = (file for file, other in others if other.fit == Fit.USUAL_NAME and self._state(file) == _SHELL)
-        starters = (file for file in starters if file.upload == best.upload)
+        # A starter that lies deeper, as the kit's own copy does, would not have been taken in any case.
+        starters = (file for file in starters if file.upload == best.upload and _depth(file) <= _depth(best))
         if is_usable and has_own_parts and not choice.is_shell and (starter := next(starters, None)):
             self._found.notes.append(starter_note(choice.path, starter.entry.shown, part))
         elif is_usable and not reading.is_exact:

@@ -99,6 +99,11 @@ class Kind(ABC):
     def recognises(self, source: str) -> bool:
         """Whether a file in one of its languages, whose name says nothing, looks like this part."""
 
+    @property
+    def staff_files(self) -> Mapping[str, bytes]:
+        """What a student's file is built with, by name."""
+        return {}
+
     def starter_files(self) -> dict[str, str]:
         """What `init` writes, by name."""
         return {self.file: self.starter} if self.starter else {}

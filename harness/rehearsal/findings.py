@@ -19,6 +19,7 @@ from harness.parts.checked.reference import answered_cases
 from harness.parts.checked.terms import COMPARISONS
 from harness.parts.played.puzzle_source import METRICS
 from harness.reports import wording
+from harness.support.headers import NO_HEADER
 from harness.support.text import plural
 
 # Fixed, so that a check gives the same answer each time.
@@ -54,6 +55,7 @@ def rehearse(kind: Kind, rubric: Rubric) -> Rehearsal:
     plan = plan_for(rubric)
     starter = Solver(kind.name, kind.file, kind.languages[0], kind.starter_files().get(kind.file, ""))
     if isinstance(kind, Checked):
+        starter = starter._replace(source=kind.whole_starter)
         # Once this has built, a grader's failure is the assignment's and not the machine's.
         with built(kind.job(kind.reference or starter, plan.settings, ())):
             plan = plan._replace(rubric=plan.rubric.with_kind(kind.prepared(plan.for_a_part)))
@@ -200,6 +202,9 @@ def _of_the_starter(starter: ScoredPart) -> Finding:
         return Finding(f"The starter could not be graded: {part.grader_failure}", True)
     if part.passed or (_points(starter) and _is_full(starter)):
         return Finding(f"The starter already does the work, and {_earns(starter)}.", True)
+    if lack := next((each.message for each in part.diagnostics if each.message.startswith(NO_HEADER)), ""):
+        cure = "Put it beside the starter, in another folder than the reference's, or name it under with."
+        return Finding(f"The starter does not build: {lack}. {cure}", True)
     if not part.ran:
         return Finding(f"The starter does not build, and {_earns(starter)}.")
     checks = part.checks if isinstance(part, CasesPart) else []

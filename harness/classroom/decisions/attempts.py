@@ -67,7 +67,7 @@ class Attempt(Change, kind="attempt"):
 
     @property
     def paths(self) -> list[str]:
-        return ["/".join(file.path) for file in self.files]
+        return ["/".join(file.path) for file in self.files if file.path[-1] != A_FOLDER]
 
     @property
     def outline(self) -> list[tuple[tuple[str, ...], int, int]]:

@@ -29,7 +29,7 @@ def change_words(change: Change, state: ClassState, with_comment: bool = True) -
         entries = ", ".join(map(str, dict.fromkeys(each.entry for each in subjects)))
         words = f"{verb} entry {entries} ({entry_words(subjects, state, False, False)})"
     elif isinstance(change, Attempt):
-        words = f"handed in {listed(change.paths)}"
+        words = f"handed in {listed(change.paths) or 'no files'}"
     else:
         words = f"{change.part} {change.words()}".strip() if isinstance(change, Decision) else change.words()
     return one_line(words + (f" ({change.comment})" if change.comment and with_comment else ""))

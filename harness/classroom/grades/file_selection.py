@@ -16,11 +16,27 @@ from harness.classroom.store import FolderError
 from harness.classroom.store.kept_files import KeptFiles
 from harness.classroom.store.log import Change, all_of
 from harness.intake import ARCHIVE_ENDING
-from harness.intake.names import Fit
-from harness.intake.submission import AMBIGUOUS, Choice, NoSuchFile, Note, Submission, choose_files
+from harness.intake.names import Fit, is_called
+from harness.intake.solvers import with_own_headers
+from harness.intake.submission import (
+    AMBIGUOUS,
+    NO_PART,
+    Choice,
+    File,
+    NoSuchFile,
+    Note,
+    Submission,
+    choose_files,
+    headers_called,
+)
+from harness.model.kind import Kind
 from harness.model.parts import Part, Solver
 from harness.model.rubric import Rubric
 from harness.support.errors import InputError
+from harness.support.headers import apart, carried, included, left_to_students
+
+# A note for the student, which needs no person.
+EARLIER = "earlier attempt"
 
 
 class Rank(IntEnum):
@@ -68,7 +84,12 @@ class HandedIn:
 
     def __init__(self, student: Student, course: Course) -> None:
         self._student, self._course, self.attempts = student, course, student.attempts
-        self._found = [self._choose(each) for each in self.attempts]
+        # By the number of an attempt and a part: why it is unclear which header completes its file.
+        self.doubts: dict[tuple[int, str], str] = {}
+        self._headers: dict[tuple[int, str], list[tuple[File, str]]] = {}
+        self._found: list[Submission] = []
+        for number in range(1, len(self.attempts) + 1):
+            self._found.append(self._choose(number))
         # By part, oldest first.
         self.candidates: dict[str, list[Candidate]] = {}
         for number, found in enumerate(self._found, 1):
@@ -101,7 +122,7 @@ class HandedIn:
             if attempt.key not in ([pick.attempt] if pick.attempt else pick.seen):
                 continue
             try:
-                found = self._choose(attempt, {} if _holds_all(pick.file, attempt) else {pick.part: pick.file})
+                found = self._choose(number, {} if _holds_all(pick.file, attempt) else {pick.part: pick.file})
             except NoSuchFile as error:
                 first_error = first_error or error
                 continue
@@ -111,9 +132,59 @@ class HandedIn:
             return {name: self._candidate(found, name, number) for name in names}
         raise first_error or InputError(f"{self._student.who.id} has handed in no such attempt")
 
-    def _choose(self, attempt: Attempt, picked: dict[str, str] | None = None) -> Submission:
-        course = self._course
-        return choose_files(attempt.opened(course.folder.files), course.rubric, course.named_parts, picked)
+    def _choose(self, number: int, picked: dict[str, str] | None = None) -> Submission:
+        course, attempt = self._course, self.attempts[number - 1]
+        found = choose_files(attempt.opened(course.folder.files), course.rubric, course.named_parts, picked)
+        for kind in course.rubric.kinds if number > 1 else ():
+            if kind.has_cases and kind.languages == ("c",):
+                self._complete(found, number, kind)
+        return found
+
+    def _headers_called(self, name: str, number: int) -> list[tuple[File, str]]:
+        if (number, name) not in self._headers:
+            files = self.attempts[number - 1].opened(self._course.folder.files)
+            self._headers[number, name] = headers_called(name, files, self._course.rubric)
+        return self._headers[number, name]
+
+    def _complete(self, found: Submission, number: int, kind: Kind) -> None:
+        """Takes the headers or the C file that an attempt lacks from earlier ones. The whole is as late as it is."""
+        own = found.choices.get(kind.name)
+        earlier = (each.choices.get(kind.name) for each in reversed(self._found[: number - 1]))
+        base = own or next((each for each in earlier if each and _rank(each) < Rank.SHELL), None)
+        if not base or not isinstance(base.content, Solver):
+            return
+        held, taken, doubts = carried(base.content.source), dict[str, tuple[int, File]](), list[str]()
+
+        def text_of(name: str) -> str | None:
+            numbers = ([] if own else [number]) + ([] if name in held else [*range(number - 1, 0, -1)])
+            copies = [(at, *each) for at in numbers for each in self._headers_called(name, at)]
+            if name in kind.staff_files or not copies:
+                return held.get(name)
+            at, file, text = copies[0]
+            # Only the system's own count tells for certain which of two earlier headers is the newer.
+            rivals = {each for other, _, each in copies if other == at or not (file.upload or at == number)}
+            if len(rivals) > 1:
+                doubts.append(f"attempt {number} may be meant for any of {len(rivals)} different files called {name}")
+            taken[name] = at, file
+            return text
+
+        solver = with_own_headers(base.content._replace(source=apart(base.content.source)[0]), kind, text_of)
+        new = [file for at, file in taken.values() if at == number]
+        if solver == base.content or not (own or new):
+            return
+        words = [f"{name} was taken from attempt {at}" for name, (at, _) in taken.items() if at != number]
+        if not own:
+            file = max(new, key=lambda each: each.upload)
+            base = base._replace(
+                path=file.entry.shown, upload=file.upload, late=file.late, time=file.time, due=file.due
+            )
+            words.append(f"{solver.file} was taken from an earlier attempt, and built with the newer {file.name}")
+            if len(new) == len(self.attempts[number - 1].paths):
+                found.notes = [note for note in found.notes if note.kind != NO_PART]
+        found.choices[kind.name] = base._replace(content=solver)
+        found.notes += [Note(EARLIER, each, kind.name) for each in words]
+        if doubts:
+            self.doubts[number, kind.name] = doubts[0]
 
     def _candidate(self, found: Submission, name: str, number: int) -> Candidate:
         choice, key, kind = found.choices[name], self.attempts[number - 1].key, self._course.rubric.kind(name)
@@ -150,7 +221,7 @@ def described(download: Download, attempts: Sequence[Attempt], rubric: Rubric, k
     for attempt in attempts:
         found = guarded(lambda files: choose_files(files, rubric, (), None), attempt.opened(kept))
         choices = (Submission() if isinstance(found, Failure) else found).choices
-        is_strange = is_strange and not any(map(_is_named, choices.values()))
+        is_strange = is_strange and not any(map(_is_named, choices.values())) and not _has_a_header(attempt, rubric)
         own.append(replace(attempt, download=download.key, parts=tuple(choices)))
     return [replace(download, has_strange_names=is_strange, usual_files=_usual_files(rubric)), *own]
 
@@ -170,6 +241,17 @@ def described_afresh(changes: Sequence[Change], rubric: Rubric, kept: KeptFiles)
 def _is_named(choice: Choice) -> bool:
     """Whether the file is named for its part. One like P1-2.txt counts only if it can be read as source."""
     return choice.fit <= Fit.SIMILAR_NAME or (choice.fit == Fit.NAME_ONLY and isinstance(choice.content, Solver))
+
+
+def _has_a_header(attempt: Attempt, rubric: Rubric) -> bool:
+    """Whether it holds a header that is named like a C part, or that the part's starter or driver includes."""
+    return any(
+        is_called(file.name, name)
+        for kind in rubric.kinds
+        if kind.has_cases and kind.languages == ("c",)
+        for name in (f"{kind.file[:-2]}.h", *included([kind.starter]), *left_to_students(kind.staff_files))
+        for file in attempt.files
+    )
 
 
 def _usual_files(rubric: Rubric) -> tuple[str, ...]:

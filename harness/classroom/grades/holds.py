@@ -54,6 +54,8 @@ def _unknown_lateness(name: str, counting: Contender, work: Work) -> tuple[str, 
 def _doubts_of(contender: Contender, work: Work) -> Iterator[str]:
     """Why another attempt may be the one that the student meant."""
     file, name = contender.file, contender.file.part.name
+    if doubt := work.handed_in.doubts.get((file.number, name)):
+        yield doubt
     others = [each for each in work.candidates[name] if each.part.source not in ("", file.part.source)]
     others = [each for each in others[::-1] if work.clocks[name].timing(each).lateness.percent < 100]
     if not others or contender.timing.lateness.percent == 100:

@@ -15,7 +15,7 @@ from harness.classroom.decisions.kinds import (
     most_for_style,
 )
 from harness.classroom.grades.course import Course, Student
-from harness.classroom.grades.file_selection import Candidate, HandedIn
+from harness.classroom.grades.file_selection import EARLIER, Candidate, HandedIn
 from harness.classroom.grades.measuring import Measurer
 from harness.classroom.grades.timing import Clock, Contender
 from harness.classroom.grades.totals import Sum, add_up
@@ -25,9 +25,6 @@ from harness.intake.submission import AMBIGUOUS, Note, missing_part
 from harness.model.parts import Part
 from harness.model.result import ScoredPart
 from harness.support.errors import InputError
-
-# A note for the student, which needs no person.
-_EARLIER = "earlier attempt"
 
 
 class Work:
@@ -133,7 +130,7 @@ class Work:
         start = f"{file.path} is from attempt {file.number}, since"
         later = [each for each in candidates if file.is_older_than(each) and each.part.source != file.part.source]
         if not later:
-            return [Note(_EARLIER, f"{start} no later one has another file for {name}", name)]
+            return [Note(EARLIER, f"{start} no later one has another file for {name}", name)]
         if later[-1].rank > file.rank:
             return [Note(AMBIGUOUS, f"{start} {later[-1].path} is less likely to be the work for {name}", name)]
-        return [Note(_EARLIER, f"{start} {later[-1].path} would earn less after its lateness", name)]
+        return [Note(EARLIER, f"{start} {later[-1].path} would earn less after its lateness", name)]

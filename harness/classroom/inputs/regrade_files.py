@@ -8,7 +8,7 @@ from harness.intake import holds_files
 from harness.intake.downloads import FOLDER_NAME
 from harness.intake.named_files import gather
 from harness.intake.names import kind_named_in
-from harness.intake.solvers import solver_from_text, source_text
+from harness.intake.solvers import solver_from_text, source_text, with_headers_beside
 from harness.intake.submission import AMBIGUOUS
 from harness.model.parts import Part, Solver
 from harness.support.errors import InputError
@@ -36,7 +36,10 @@ def solvers_in(path: Path, part: str | None, course: Course) -> list[Solver]:
     if not path.exists():
         raise InputError(f"there is no file {path}")
     rubric = course.rubric
-    entries = _gathered(path, course) if holds_files(str(path)) else [_solver(path, part, course)]
+    if holds_files(str(path)):
+        entries = _gathered(path, course)
+    else:
+        entries = [with_headers_beside(path, _solver(path, part, course), rubric)]
     # The student sees the file's name, but not the staff's folders.
     solvers = [each._replace(file=Path(each.file).name) for each in entries if isinstance(each, Solver)]
     wanted = [part] if part else course.named_parts

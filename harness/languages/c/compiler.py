@@ -139,9 +139,17 @@ def bare_environment(compiler: str) -> dict[str, str]:
 
 
 def compile_c(
-    files: Files, arguments: Sequence[str], limits: Limits, require_sandbox: Demand, staff_files: Sequence[str] = ()
+    files: Files,
+    arguments: Sequence[str],
+    limits: Limits,
+    require_sandbox: Demand,
+    staff_files: Sequence[str] = (),
+    drivers: Sequence[str] = (),
 ) -> Compiled:
-    """The first of `files` is the student's. `arguments` names the files to compile, with the options."""
+    """The first of `files` is the student's. `arguments` names the files to compile, with the options.
+
+    `drivers` are the staff's files that include a student's header, so that an error in one is the student's.
+    """
     compiler, *options = compiler_command()
     options += [*dialect.LANGUAGE, *directives.OPTIONS, "-ftabstop=1"]
     command = (compiler, *options, *arguments, "-o", OUTPUT_FILE)
@@ -168,10 +176,10 @@ def compile_c(
                 raise _broken(compiler, complaint)
     included = _INCLUDED.findall(messages)
     messages = _UNDEFINED_ON_MACOS.sub(r"undefined symbol: _\1", _GUARD_ADVICE.sub("", _INCLUDED.sub("", messages)))
-    about_theirs, about_ours = _split_messages(messages, our_files)
+    about_theirs, about_ours = _split_messages(messages, [name for name in our_files if name not in drivers])
     if error := re.search(r"([^/\n:]*):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", about_ours):
         if error[1] in staff_files:
-            raise GraderError(f"the staff's file {error[1]} has an error at line {error[2]}")
+            raise GraderError(f"the staff's file {error[1]} has an error at line {error[2]}: {error[3][:200]}")
         raise GraderError(f"the C compiler {compiler} cannot build msweep's own code: {error[3][:200]}. {_CURE}")
     diagnostics = [_with_header_advice(each, files) for each in _diagnostics(about_theirs, student_file)]
     if any(Path(path).name == student_file and path not in (student_file, f"./{student_file}") for path in included):

@@ -41,7 +41,7 @@ from harness.parts.checked.confined import Ran, folder_for_debugging
 from harness.parts.checked.program import Input, Job, Outcome, Program
 from harness.sandbox.box import Files
 from harness.support.errors import GraderError
-from harness.support.headers import apart, header_at
+from harness.support.headers import NO_HEADER, apart, carried, header_at, included, left_to_students
 from harness.support.languages import c_code_of
 from harness.support.text import plural
 from harness.trials.faults import LIMIT_FAULTS, Fault, FaultKind
@@ -60,6 +60,7 @@ _SANITIZED = ("-fsanitize=address", "-fno-omit-frame-pointer")
 # How many times its limits of time a sanitized run has, at the first try and the second.
 _SLOWDOWNS = (5, 25)
 _MOST_OPEN_BUILDS = 4
+_NOT_FOUND = re.compile(r"(\S+): No such file|'(\S+)' file not found")
 _OF_THE_LINKER = re.compile(
     r"(undefined reference to|undefined symbol:?|multiple definition of|duplicate symbol) \W?_?(\w+)"
 )
@@ -85,6 +86,13 @@ class _CProgram(Program):
             ),
             "",
         )
+        # The other staff's files that include a header of the student's, directly or not.
+        headers = {name: data for name, data in job.staff_files.items() if not name.endswith(".c")}
+        self._drivers = [
+            name
+            for name, data in job.staff_files.items()
+            if name.endswith(".c") and name != self._including and left_to_students({**headers, name: data})
+        ]
         self._is_guarded = bool(job.sanitize or job.ban or staff_code)
         # Of the last case: its recipe, what it gave, and what it gave under the sanitizer.
         self._last: tuple[Recipe, Outcome, Outcome] | None = None
@@ -109,16 +117,40 @@ class _CProgram(Program):
             expanded = c_guards.Expanded(self._text(self._first.recipe).decode(errors="replace"), job, _PROBES)
             self.diagnostics += c_guards.refusals(job, expanded)
             self.diagnostics += c_guards.taken_names(job, compiled.program, expanded.own, bool(self._including))
+            self.diagnostics += self._refusals_in_drivers() if self._drivers else []
+        self.diagnostics += [
+            Diagnostic("note", f"{name} differs from the staff's, which was built in its place", topic=Topic.FILES)
+            for name in carried(job.solver.source)
+            if name in self._staff
+        ]
+
+    def _refusals_in_drivers(self) -> list[Diagnostic]:
+        """The student's headers are held to the same rules where a driver includes them."""
+        job, files = self._job, self._files(self._first.recipe)[0]
+        texts = [self._compiler(files, "-E", "-xc", f"./{name}").program for name in self._drivers]
+        expanded = c_guards.Expanded(b"\n".join(texts).decode(errors="replace"), job, _PROBES)
+        headers = job._replace(solver=job.solver._replace(source="\n".join(apart(job.solver.source)[1].values())))
+        errors = c_guards.refusals(job, expanded)
+        errors += c_guards.taken_names(headers, self._first.compiled.program, expanded.own, True)
+        said = {each.message for each in self.diagnostics}
+        return [
+            each._replace(message=f"{each.message} (in a header)", line=None)
+            for each in errors
+            if each.message not in said
+        ]
 
     def _for_the_student(self, diagnostic: Diagnostic) -> Diagnostic | None:
         source = apart(self._job.solver.source)[0]
         last_line = source.rstrip().count("\n") + 1
         if (diagnostic.line or 0) > last_line:
             diagnostic = diagnostic._replace(line=last_line, column=None)
-        if diagnostic.topic is Topic.OWN_HEADER:
-            header = diagnostic.message.partition(" cannot be included")[0]
+        header = diagnostic.message.partition(" cannot be included")[0] if diagnostic.topic is Topic.OWN_HEADER else ""
+        if lack := _NOT_FOUND.match(diagnostic.message):
+            own = included([self._job.solver.source, *self._staff.values()])
+            header = next((name for name in lack.groups() if name in own), "")
+        if header:
             tip = f"hand it in beside {self._job.file}, and include it by its name alone"
-            return Diagnostic("error", f"there is no header {header}", diagnostic.line, tip=tip)
+            return Diagnostic("error", f"{NO_HEADER} {header}", diagnostic.line, tip=tip)
         found = re.search(r" \(in ([^()]*?)(?:\.in)?\)$", diagnostic.message)
         if found and found[1] in (_PROBES, *self._staff):
             if diagnostic.kind != "error":
@@ -183,7 +215,7 @@ class _CProgram(Program):
             *("-O0", "-pipe", *arguments),
         ]
         settings = self._job.settings
-        return compile_c(files, options, settings.limits, settings.require_sandbox, list(self._staff))
+        return compile_c(files, options, settings.limits, settings.require_sandbox, list(self._staff), self._drivers)
 
     def _text(self, recipe: Recipe) -> bytes:
         """The student's code as the plain build sees it, after the preprocessor."""

@@ -25,7 +25,7 @@ _ANOTHER_RESULT = Fault(
 def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
     part = CasesPart(*solver)
     if kind.is_only_handed_in:
-        part.is_accepted = solver.source.split() != kind.starter.split()
+        part.is_accepted = solver.source.split() != kind.whole_starter.split()
         if not part.is_accepted:
             part.diagnostics.append(Diagnostic("error", "this is the starter, unchanged"))
         return part

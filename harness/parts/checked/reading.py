@@ -24,6 +24,7 @@ from harness.parts.checked.terms import COMPARISONS, CheckedTable
 from harness.parts.played.puzzle_source import METRICS, PLAIN, PuzzleSource, find_puzzle
 from harness.parts.played.score import AssemblyTable
 from harness.support.errors import InputError
+from harness.support.headers import apart, with_headers
 from harness.support.languages import LANGUAGE_NAMES, language_of
 from harness.support.text import MIB, decode, one_line, read_bytes
 
@@ -230,7 +231,28 @@ class _PartReader:
         language = language_of(path)
         if language is None or (language != self.language and "mips" in (language, self.language)):
             raise self.mistake("reference", f"the reference must be {LANGUAGE_NAMES[self.language]}, as the part is")
-        return Solver(self.values["name"], path, language, self.source("reference"))
+        return Solver(self.values["name"], path, language, self.with_headers("reference"))
+
+    def with_headers(self, key: str) -> str:
+        """A source with the headers beside it. One that the reference has taken is secret, so the starter lacks it."""
+        source, path = self.source(key), PurePosixPath(self.values.get(key, ""))
+        if language_of(path.name) != "c":
+            return source
+        given = self.named_files(self.values.get("with", ()), "with") if self.language == "c" else {}
+        staff = {PurePosixPath(name).name: data for name, data in given.items()}
+
+        def beside(name: str) -> str | None:
+            header = str(path.parent / name)
+            if name in staff or header in self.files:
+                return None
+            try:
+                self.files[header] = self.read(header)
+            except InputError:
+                return None
+            with _at(*self.path, key):
+                return decode(self.files[header], header) if self.files[header].strip() else ""
+
+        return with_headers(source, beside, staff)
 
     def puzzle(self) -> PuzzleSource | None:
         if not (name := self.values.get("puzzle")):
@@ -259,6 +281,7 @@ class _PartReader:
 
     def checked(self, common: Toml) -> Kind:
         values = self.values
+        starter_headers = apart(self.with_headers("starter"))[1]
         cases: dict[str, Case] = {}
         for place, table in enumerate(values.get("case", ())):
             case = self.case(table, place)
@@ -272,6 +295,7 @@ class _PartReader:
             **{key: values[key] for key in ("tolerance", "hidden_cases") if key in values},
             table=CheckedTable(**{key: values[key] for key in keys_of(CheckedTable) if key in values}),
             cases=tuple(cases.values()),
+            starter_headers=starter_headers,
             built_with=tuple(self.named_files(values.get("with", ()), "with")),
             compare=str(PurePosixPath(compare)),
             confines_checker=compare not in COMPARISONS and self.is_confined("compare", "checker"),

@@ -13,6 +13,7 @@ from harness.parts.checked.kind import Checked
 from harness.parts.checked.reading import own_part, reader_of
 from harness.parts.checked.reference import answered_cases
 from harness.support.errors import GraderError, InputError
+from harness.support.headers import apart
 
 # How many of a puzzle's practice fields are written out as cases.
 _DRAWN_CASES = 5
@@ -32,8 +33,12 @@ def _for_students(kind: Kind, plan: Plan, trials: int) -> Kind:
     keys = {key: value for key, value in (kind.keys or {}).items() if key not in ("reference", "due")}
     files = dict(kind.files)
     reference = getattr(kind, "reference", None)
-    if reference and reference.source.split() == kind.starter.split():
-        raise InputError(f"the starter of {kind.name} is its reference, which students must not get")
+    if reference:
+        source, headers = apart(reference.source)
+        if source.split() == kind.starter.split():
+            raise InputError(f"the starter of {kind.name} is its reference, which students must not get")
+        for name in headers:
+            files.pop(str(PurePosixPath(reference.file).parent / name), None)
     if isinstance(kind, Checked) and not kind.is_only_handed_in:
         written = keys.get("case", ())
         keys["case"] = [

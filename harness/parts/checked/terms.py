@@ -14,6 +14,7 @@ from harness.parts.checked.cases import Case, CasesPart
 from harness.parts.checked.program import Input, Job
 from harness.parts.played.puzzle_source import PuzzleSource
 from harness.support.errors import InputError
+from harness.support.headers import with_headers
 from harness.support.text import one_line
 
 COMPARISONS = ("lines", "exact", "words", "numbers")
@@ -34,6 +35,8 @@ class CaseTerms(Kind):
     cases: tuple[Case, ...] = field(default=(), hash=False)
     # Paths among `files`.
     built_with: tuple[str, ...] = ()
+    # Those beside the starter, by name.
+    starter_headers: Mapping[str, str] = field(default_factory=dict, hash=False)
     ban: tuple[str, ...] = ()
     conventions: str = "note"
     # One of COMPARISONS, or the path of a checker among `files`.
@@ -60,6 +63,16 @@ class CaseTerms(Kind):
     @property
     def staff_files(self) -> Mapping[str, bytes]:
         return {PurePosixPath(path).name: self.files[path] for path in self.built_with}
+
+    @property
+    def whole_starter(self) -> str:
+        """With its headers, as a student's source is."""
+        if not self.starter_headers:
+            return self.starter
+        return with_headers(self.starter, self.starter_headers.get, self.staff_files)
+
+    def starter_files(self) -> dict[str, str]:
+        return {**super().starter_files(), **self.starter_headers}
 
     def recognises(self, source: str) -> bool:
         return False
@@ -96,7 +109,7 @@ class CaseTerms(Kind):
             self.ban,
             sanitize,
             self.dialect,
-            self.starter,
+            self.whole_starter,
             self.conventions,
             self.reference.source if self.reference else "",
         )
