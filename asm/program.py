@@ -81,6 +81,8 @@ class Program(NamedTuple):
     # If memory is confined: the only addresses that it may use, besides the words that a puzzle defines.
     usable: tuple[range, ...] | None = None
     files: tuple[File, ...] = ()
+    # If others' files are built with the first: how many lines that one has.
+    own_lines: int | None = None
 
     @property
     def return_address(self) -> int:

@@ -30,6 +30,7 @@ _SHIPPED = (
     *(f"harness/cli/{name}.py" for name in f"{_COMMANDS} {_COMMANDS_HELPERS}".split()),
     *(f"harness/bundles/{name}.py" for name in ("__init__", "kit", "makefile", "packed_files", "gradescope_metadata")),
     "harness/bundles/machine.py",
+    "harness/bundles/secrets.py",
     "harness/bundles/*.in",
     *(f"harness/ordinary/{name}.py" for name in ("__init__", "boards")),
     "harness/intake/*.py",

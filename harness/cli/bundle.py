@@ -8,6 +8,7 @@ from click.core import ParameterSource
 from harness.cli import options
 from harness.cli.editors import write_extension
 from harness.model.rubric import default_puzzle
+from harness.support.errors import InputError
 from harness.support.text import one_line
 
 
@@ -55,6 +56,7 @@ def command(
 
     from harness.bundles.packed_files import write_files
     from harness.bundles.platforms import Order, earlier_seed, make_bundle, placed, target_of
+    from harness.bundles.secrets import kit_around
     from harness.model.plan import make_plan
 
     visibility = options.check_visibility(visibility, platform)
@@ -74,6 +76,8 @@ def command(
     order = Order(platform, rubric, rubric.parts_named(parts), visibility, require_sandbox, image, unconfined)
     files, steps = make_bundle(order)
     folder, files = placed(platform, files, out)
+    if order.has_secret and (kit := kit_around(folder, rubric_file)):
+        raise InputError(f"{kit} is a kit for students, who must not get this bundle; give an --out outside it")
     write_files(folder, files, [rubric_file, str(fields_path or ""), rubric.puzzle.name])
 
     written = one_line(str(folder if files[1:] else folder / files[0].name))
@@ -103,10 +107,13 @@ def _refuse_options(bundle: str) -> None:
 def _write_wheel(out: Path) -> int:
     from harness.bundles.kit import code_in_kit
     from harness.bundles.packed_files import Packed, write_files
+    from harness.bundles.secrets import kit_around, refuse_bundles_in
     from harness.bundles.wheel import WHEEL_NAME, student_wheel
 
     _refuse_options("the student wheel")
     path = out if out.suffix.lower() in (".whl", ".zip") else out / WHEEL_NAME
+    if kit := kit_around(path.parent):
+        refuse_bundles_in(kit)
     code = code_in_kit(path.parent)
     write_files(path.parent, [Packed(path.name, student_wheel(code.values()))])
     click.echo(f"Wrote {one_line(str(path))}, which holds no solver. Students run: pip install {WHEEL_NAME}")

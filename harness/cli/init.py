@@ -19,12 +19,13 @@ def command(
     """Write a starter kit. Nothing is overwritten."""
     from harness.assignments.registry import read_rubric
     from harness.bundles.kit import handed_out, kit_files, options_in_kit, write_kit
+    from harness.bundles.secrets import refuse_bundles_in, refuse_secrets_in
     from harness.model.rubric import FILE_NAME
     from harness.parts.played.handout import handout_of
     from harness.reports.wording import as_argument
     from harness.support.text import one_line
 
-    rubric = read_rubric(rubric_path, puzzle, dialect=dialect)
+    rubric = whole = read_rubric(rubric_path, puzzle, dialect=dialect)
     sentences: list[str] = []
     if rubric.has_own_parts:
         rubric, sentences = handed_out(rubric)
@@ -37,6 +38,9 @@ def command(
         ]
     kinds = rubric.parts_named(parts)
     files = kit_files(rubric, kinds)
+    refuse_bundles_in(folder)
+    if rubric_path and whole.has_own_parts:
+        refuse_secrets_in(folder, whole, rubric_path, files)
     for name, written in write_kit(folder, files).items():
         path = one_line(str(folder / name))
         click.echo(f"wrote {path}" if written else f"kept {path}, which was there already")

@@ -185,6 +185,10 @@ class Sandbox:
         nothing = os.open(os.devnull, os.O_RDONLY)
         stdin, channel_in = (their_input, nothing) if feed_stdin else (nothing, their_input)
         theirs = [stdin, *(writing for _, writing in outputs), channel_in]
+        # Opening /dev/stdin or /dev/stdout opens the pipe anew, maybe as another user. Each opens only in its own way.
+        with suppress(OSError):
+            for pipe, mode in zip((their_input, *theirs[1:3]), (0o444, 0o222, 0o222), strict=True):
+                os.fchmod(pipe, mode)
         try:
             pid = self._ask((folder, tuple(task)), theirs)
         except BaseException:

@@ -44,9 +44,16 @@ class Guard:
             for use, folder, name in self._calls[number]:
                 descriptor = _CURRENT_FOLDER if folder is None else ctypes.c_int(arguments[folder]).value
                 path = self._resolved(pid, descriptor, ptrace.text_at(pid, arguments[name]))
-                self._check(path, use, arguments[name + 1] if use == OPEN else 0)
+                if not (use == OPEN and self._is_standard_stream(pid, path)):
+                    self._check(path, use, arguments[name + 1] if use == OPEN else 0)
         except OSError as error:
             ptrace.fail_call(pid, error.errno or errno.EACCES)
+
+    def _is_standard_stream(self, pid: int, path: str) -> bool:
+        """Whether it is the pipe that is the process's own stdin, stdout or stderr."""
+        folder, name = os.path.split(path)
+        is_pipe = folder == f"/proc/{pid}/fd" and name.startswith("pipe:")
+        return is_pipe and any(self._target(f"{folder}/{number}") == name for number in range(3))
 
     def _check(self, path: str, use: str, flags: int) -> None:
         is_inside = path.startswith(f"{self._writable}/")

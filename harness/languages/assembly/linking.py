@@ -9,7 +9,7 @@ from asm.dialect import Control, Dialect, signed
 from asm.dialects import dialect_named, told_once
 from asm.flow.blocks import registers_written
 from asm.misasim.assembler import assemble
-from asm.program import Assembly, DataLabels, Program, place_of
+from asm.program import Assembly, DataLabels, Instruction, Program, place_of
 from harness.languages.assembly.staging import MEMORY, PSEUDO, Staging
 from harness.support.errors import GraderError
 
@@ -18,6 +18,8 @@ _NAME = re.compile(r"(?<![\w$.])\w+")
 _INCLUDE = re.compile(r'^[^#"\n]*\.include\s+"([^"\n]+)"', re.MULTILINE | re.IGNORECASE)
 # A saved register starts with this plus its number, which no function arrives at by chance.
 _CALLERS_VALUE = 0x5A7ED000
+# Keeps a place between the student's code and the staff's.
+_FENCE = "jr $31  # the end of your file"
 
 
 def staged(source: str, staging: Staging, strict: bool, most_instructions: int, memory_bytes: int) -> Assembly:
@@ -47,7 +49,7 @@ def staged(source: str, staging: Staging, strict: bool, most_instructions: int, 
         return Assembly(None, told_once(remarks, source, files.dialect))
     errors = [*_banned_uses(program, staging.bans, files.own_lines), *_missing_labels(program, staging, files)]
     if not errors:
-        program = _started(program, staging, files)
+        program = _started(_fenced(program, files) if files.sources[1:] else program, staging, files)
         dialect = program.dialect
         if program.data_end > (dialect.data_bottom + dialect.data_bytes if dialect.is_standard else memory_bytes):
             errors = [Remark("error", _WHOLE_FILE, "the data leaves no room in memory for the arguments")]
@@ -78,6 +80,8 @@ class _Files:
         included = {name for text in texts for name in _INCLUDE.findall(text)}
         self.includes = {name: text for name, text in staging.staff_files if name in included}
         linked = [(name, text.split("\n")) for name, text in staging.staff_files if name not in included]
+        if linked:
+            linked.insert(0, ("the end of the file", [_FENCE]))
         for name, theirs_lines in linked:
             added = [dialect.idioms["code"], *theirs_lines]
             self._places += [f"{name}, line {number}" for number in range(len(added))]
@@ -164,6 +168,15 @@ def _missing_labels(program: Program, staging: Staging, files: _Files) -> Iterat
         meant = NearMisses({*program.code_labels, *program.data_labels} - {name, *wanted}).meant_by(name)
         tip = f"rename {meant} to {name}" if meant else "spell each label as the assignment does"
         yield Remark("error", _WHOLE_FILE, f"the file has no label {name} {use}", tip)
+
+
+def _fenced(program: Program, files: _Files) -> Program:
+    """To run past the student's last instruction is to run past the program's, and not into the staff's code."""
+    code, line = list(program.instructions), program.lines.index(_FENCE, files.own_lines) + 1
+    at = next(index for index, each in enumerate(code) if each.line == line)
+    last_line = min(code[at - 1].line, files.own_lines) if at else 1
+    code[at] = Instruction(program.dialect.operations["j"], last_line, None, (), program.address_of(len(code)))
+    return program._replace(instructions=tuple(code), own_lines=files.own_lines)
 
 
 def _started(program: Program, staging: Staging, files: _Files) -> Program:

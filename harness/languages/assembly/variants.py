@@ -120,6 +120,7 @@ class Variants:
 
         # The original's last instruction must not run on into the changes.
         end = len(code) + 1 + sum(2 + sum(len(c.instructions) + 1 for c in each.values()) for each in changes.values())
+        code = [jump(each.line, end) if each == jump(each.line, len(code)) else each for each in code]
         code.append(jump(code[-1].line, end))
         for index, register in self._registers.items():
             this = original.instructions[index]

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from asm.diagnostics import NearMisses
-from asm.dialect import WORD_MASK, signed
+from asm.dialect import WORD_MASK, Control, signed
 from asm.dialects import dialect_named
 from asm.interrupts import Refusal
 from asm.machine.machine import Machine
@@ -67,6 +67,9 @@ def outcome_of(machine: Machine, given: Input, system: "System | None") -> Outco
     """What a program that has ended leaves behind. A function that exits has no result."""
     values = _read(machine, given.read) if given.read or given.call else _changed(machine)
     outcome = Outcome(values=values | {name: _text_at(machine, name) for name in given.texts})
+    outcome = outcome._replace(fault=_ran_off(machine, given, system))
+    if _ended_early(machine, given, system):
+        outcome = outcome._replace(interference=ENDED_EARLY)
     if given.call and not (system and system.has_exited):
         outcome = outcome._replace(result=machine.register(machine.program.dialect.result_register))
     if system is None:
@@ -77,6 +80,31 @@ def outcome_of(machine: Machine, given: Input, system: "System | None") -> Outco
         exit=system.exit_status,
         written={name: data for name in given.collect if (data := system.files.content(name)) is not None},
     )
+
+
+def _is_own(machine: Machine, index: int) -> bool:
+    program = machine.program
+    line = program.instructions[min(index, len(program.instructions) - 1)].line
+    return program.own_lines is None or line <= program.own_lines
+
+
+def _ended_early(machine: Machine, given: Input, system: "System | None") -> bool:
+    """A function of the student's that a case calls ends the run by returning. The staff's code ends it itself."""
+    if _is_own(machine, machine.program.entry):
+        return bool(given.call and system and system.has_exited)
+    return _is_own(machine, machine.index)
+
+
+def _ran_off(machine: Machine, given: Input, system: "System | None") -> Fault | None:
+    """MARS lets a whole program end by running past its last instruction. Code that was called must return."""
+    was_called = given.call or not _is_own(machine, machine.program.entry)
+    if not (was_called and system and not system.has_exited and _is_own(machine, machine.index)):
+        return None
+    last = machine.program.instructions[machine.index]
+    if last.control is Control.INDIRECT:
+        return None
+    tip = "End the function with jr $ra."
+    return Fault(FaultKind.BAD_JUMP, "The program ran past its last instruction.", tip, last.line)
 
 
 def _read(machine: Machine, counts: Mapping[str, int | None]) -> dict[str, Value]:
@@ -122,7 +150,7 @@ def _changed(machine: Machine) -> dict[str, Value]:
 
 def unrestored_register(machine: Machine, given: Input, system: "System | None") -> tuple[int, Fault] | None:
     """The first saved register that a called function has returned with another value in."""
-    if not given.call or (system and system.has_exited):
+    if not given.call or (system and system.has_exited) or _ran_off(machine, given, system):
         return None
     dialect = machine.program.dialect
     first = dict((*dialect.first_registers, *machine.program.first_registers))
@@ -176,19 +204,7 @@ class _Assembled(Program):
             for name in given.read
             if name not in given.texts
         }
-        if self._ended_early(stepper.machine, given, run.system):
-            outcome = outcome._replace(interference=ENDED_EARLY)
         return outcome._replace(value_lines={name: line for name, line in lines.items() if line})
-
-    def _ended_early(self, machine: Machine, given: Input, system: "System | None") -> bool:
-        """A function of the student's that a case calls ends the run by returning. The staff's code ends it itself."""
-        program = machine.program
-        first, last = (
-            program.instructions[min(at, len(program.instructions) - 1)] for at in (program.entry, machine.index)
-        )
-        if self._own(first.line):
-            return bool(given.call and system and system.has_exited)
-        return bool(self._job.staff_files and self._own(last.line))
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         """For the case that ran last."""

@@ -27,7 +27,10 @@ class _CasePuzzle(Puzzle):
         if unrestored := unrestored_register(self._machine, given, self._system):
             self._asked.add(unrestored[0])
             return [unrestored[1]]
-        check = verdict(self.kind, self.case, outcome_of(self._machine, given, self._system), lambda _: None)
+        outcome = outcome_of(self._machine, given, self._system)
+        if outcome.fault:
+            return [outcome.fault]
+        check = verdict(self.kind, self.case, outcome, lambda _: None)
         if check.kind == CaseFault.WRONG_RESULT:
             self._asked.add(self._machine.program.dialect.result_register)
         return [] if check.passed else [Fault(FaultKind.WRONG_ANSWER, check.message, check.tip)]

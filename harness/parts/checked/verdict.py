@@ -44,6 +44,8 @@ def _failures(
     nothing = "undefined" if kind.languages[0] == "mips" else "None"
     if outcome.fault:
         yield with_fault(check, outcome.fault)
+    if outcome.interference and not (case.exit if case.may_exit is None else case.may_exit):
+        yield with_fault(check, Fault(FaultKind.CRASH, f"The file's code {outcome.interference}."))
     if case.returns is not None and (found := _wrong_value(kind, "The result", case.returns, outcome.result)):
         yield failed(
             CaseFault.WRONG_RESULT, found, expected=shown(case.returns), printed=shown(outcome.result, nothing)
@@ -70,8 +72,6 @@ def _failures(
     if case.exit is not None and outcome.exit != case.exit:
         message = f"The exit status is {outcome.exit}, and should be {case.exit}."
         yield failed(CaseFault.WRONG_EXIT, message, tip=_last_words(outcome))
-    if outcome.interference and not (case.exit if case.may_exit is None else case.may_exit):
-        yield with_fault(check, Fault(FaultKind.CRASH, f"The file's code {outcome.interference}."))
 
 
 def held_by(kind: CaseTerms, name: str, case: Case, outcome: Outcome) -> Value:

@@ -50,8 +50,9 @@ def test_the_kit_of_each_example_passes_its_reference(example, tmp_path):
 
 
 def test_init_warns_when_the_folder_keeps_the_teachers_rubric(tmp_path):
-    rubric = homework(tmp_path, RUBRIC.replace('starter = "hw-1.c"\n', ""), **{"msweep.toml": RUBRIC})
-    assert "msweep.toml is not the students' copy" in call("init", tmp_path, "--rubric", rubric)
+    rubric = homework(tmp_path / "teacher")
+    write_tree(tmp_path / "kit", {"msweep.toml": RUBRIC})
+    assert "msweep.toml is not the students' copy" in call("init", tmp_path / "kit", "--rubric", rubric)
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
