@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from asm.diagnostics import Remark
-from asm.dialects import NAMES, dialect_named, told_once
+from asm.dialects import NAMES, dialect_named
 from asm.machine.faults import Halt, out_of_steps
 from asm.machine.machine import Machine
 from asm.machine.monitors import Watching
@@ -97,6 +97,12 @@ class _Source:
         click.echo("\n".join(map(printable, [*rows, *([f"    tip: {tip}"] if tip else [])])), err=True)
 
 
+def _why_not(remarks: list[Remark], source: str, dialect: str) -> list[Remark]:
+    from harness.languages.assembly.linking import first_cause
+
+    return first_cause(remarks, source, dialect_named(dialect))
+
+
 def _assembled(files: Sequence[Path], name: str) -> tuple[Program | None, _Source, list[Remark]]:
     sources = [(str(path), decode(read_bytes(path, _LARGEST_FILE), str(path))) for path in dict.fromkeys(files)]
     dialect = dialect_named(name)
@@ -105,7 +111,11 @@ def _assembled(files: Sequence[Path], name: str) -> tuple[Program | None, _Sourc
 
         assembly = assemble(sources, dialect, folder=files[0].parent)
         program, remarks = assembly
-        return program, _Source(assembly.lines, assembly.files), told_once(remarks, sources[0][1], dialect)
+        return (
+            program,
+            _Source(assembly.lines, assembly.files),
+            remarks if program else _why_not(remarks, sources[0][1], name),
+        )
     from asm.misasim import assembler
 
     if sources[1:]:
@@ -114,7 +124,7 @@ def _assembled(files: Sequence[Path], name: str) -> tuple[Program | None, _Sourc
     return (
         program,
         _Source(sources[0][1].split("\n"), [File(sources[0][0], 1)]),
-        told_once(remarks, sources[0][1], dialect),
+        remarks if program else _why_not(remarks, sources[0][1], name),
     )
 
 

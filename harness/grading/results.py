@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from harness.model.parts import Part, Solver
+from harness.model.parts import Diagnostic, Part, Solver
 from harness.model.plan import Plan
 from harness.model.result import Result, ScoredPart
 from harness.model.rubric import Rubric
@@ -25,6 +25,11 @@ def measure(solver: Solver, plan: Plan, with_profile: bool = False) -> Part:
             kind.add_profile(part, plan.for_a_part)
     except (GraderError, OSError, MemoryError) as error:
         part = kind.new_part(solver, grader_failure=OUT_OF_MEMORY if isinstance(error, MemoryError) else str(error))
+    if part.has("error") and not part.ran:
+        from harness.support.source_signs import wrong_language
+
+        if cause := wrong_language(part.source, part.language):
+            part.diagnostics = [Diagnostic("error", cause)]
     return part
 
 

@@ -190,18 +190,15 @@ class _Chooser:
         self._headers: set[str] = set()
 
     def choose(self, given: Iterable[File], parts: Sequence[str], picked: Mapping[str, str]) -> Submission:
-        self._files = files = list(self.unpacked(given))
-        if self._rubric.has_own_parts:
-            # A message names only the first few.
-            files.sort(key=_depth)
+        self._files = files = sorted(self.unpacked(given), key=_depth)
         found = self._found
         found.listing = listed([file.entry.shown for file in files])
         if refused := [f"{file.entry.shown} {file.entry.refusal}" for file in files if file.entry.refusal]:
             found.notes.append(Note(UNUSABLE, f"not read: {listed(refused)}"))
         readable = (file for file in files if not file.entry.refusal)
         readings = [(file, reading) for file in readable if (reading := self._reading(file, parts))]
-        if self._rubric.has_own_parts:
-            readings = _without_other_projects(readings, files)
+        foreign = self._of_other_projects(readings)
+        readings = [(file, reading) for file, reading in readings if file not in foreign]
         # What is left of the kit beside a student's work is no part of it, unless they gave it a part's own name.
         if any(self._state(file) == _WORK for file, _ in readings):
             readings = [
@@ -219,11 +216,36 @@ class _Chooser:
                 refuses = self._rubric.kind(part).refuses
                 allowed = [(file, reading) for file, reading in candidates if not refuses(reading.language)]
                 found.choices[part] = self._best(part, _in_order(allowed or candidates, self._state))
-        if self._rubric.has_own_parts and (strays := self._of_no_part(files)):
+        lacking = [part for part in parts if part not in found.choices or found.choices[part].is_shell]
+        passed_over = [file.entry.shown for file, part in foreign.items() if part in lacking and part not in picked]
+        if strays := self._of_no_part(files) if self._rubric.has_own_parts else passed_over:
             found.notes.append(no_part_note(strays))
         if note := _from_separate_folders(found.choices):
             found.notes.append(note)
         return found
+
+    def _of_other_projects(self, readings: Sequence[tuple[File, Reading]]) -> dict[File, str]:
+        """The files that are named for no part, lie away from the work, and do not show that they belong to it.
+
+        The work is where the kit is, or a file with a part's name. For a teacher's own part, depth decides.
+        """
+        marks = [file for file, reading in readings if reading.fit == Fit.USUAL_NAME]
+        marks += [file for file in self._files if file.name == FILE_NAME]
+        tops = {file.upload: _depth(file) for file in sorted(marks, key=_depth, reverse=True)}
+        near = {(file.upload, file.entry.path[:steps]) for file in marks for steps in range(_depth(file))}
+        foreign = {}
+        for file, (part, _, fit, _) in readings:
+            if not (part and fit == Fit.EXTENSION_ONLY and file.upload in tops):
+                continue
+            kind = self._rubric.kind(part)
+            if kind.keys is not None:
+                is_foreign = _depth(file) > tops[file.upload]
+            else:
+                text = "" if (file.upload, file.entry.path[:-1]) in near else self._text_or_nothing(file)
+                is_foreign = bool(text) and not kind.could_score(text)
+            if is_foreign:
+                foreign[file] = part
+        return foreign
 
     def _of_no_part(self, files: Sequence[File]) -> list[str]:
         kinds, chosen = self._rubric.kinds, {choice.path for choice in self._found.choices.values()} | self._headers
@@ -336,14 +358,13 @@ class _Chooser:
         (best, reading), *others = candidates
         choice = self._choice(best, part, reading.language)
         is_usable = isinstance(choice.content, Solver)
-        has_own_parts = self._rubric.has_own_parts
         starters = (file for file, other in others if other.fit == Fit.USUAL_NAME and self._state(file) == _SHELL)
         # A starter that lies deeper, as the kit's own copy does, would not have been taken in any case.
         starters = (file for file in starters if file.upload == best.upload and _depth(file) <= _depth(best))
-        if is_usable and has_own_parts and not choice.is_shell and (starter := next(starters, None)):
+        if is_usable and not choice.is_shell and (starter := next(starters, None)):
             self._found.notes.append(starter_note(choice.path, starter.entry.shown, part))
         elif is_usable and not reading.is_exact:
-            name = choice.path if has_own_parts and not best.upload else best.name
+            name = best.name if best.upload else choice.path
             self._found.notes.append(Note(MISNAMED, f"{name} was taken for {self._rubric.kind(part).usual_file}", part))
         rivals = [
             file.entry.shown
@@ -372,22 +393,6 @@ def _in_order(candidates: list[tuple[File, Reading]], state: Callable[[File], in
 
 def _depth(file: File) -> int:
     return len(file.entry.path)
-
-
-def _tops(files: Iterable[File]) -> dict[int, int]:
-    """By upload, the depth of the file that is nearest its top."""
-    return {file.upload: _depth(file) for file in sorted(files, key=_depth, reverse=True)}
-
-
-def _without_other_projects(readings: list[tuple[File, Reading]], files: Sequence[File]) -> list[tuple[File, Reading]]:
-    """A file that is named for no part is not taken from below the kit, or from below a file with a part's name."""
-    named = [file for file, reading in readings if reading.fit == Fit.USUAL_NAME]
-    tops = _tops([*named, *(file for file in files if file.name == FILE_NAME)])
-    return [
-        (file, reading)
-        for file, reading in readings
-        if reading.fit != Fit.EXTENSION_ONLY or _depth(file) <= tops.get(file.upload, _depth(file))
-    ]
 
 
 def _is_rival(file: File, reading: Reading, best: File, best_reading: Reading) -> bool:

@@ -99,6 +99,10 @@ class Kind(ABC):
     def recognises(self, source: str) -> bool:
         """Whether a file in one of its languages, whose name says nothing, looks like this part."""
 
+    def could_score(self, source: str) -> bool:
+        """False only if the file surely earns nothing as this part, because it never plays the part's game."""
+        return True
+
     @property
     def staff_files(self) -> Mapping[str, bytes]:
         """What a student's file is built with, by name."""

@@ -102,14 +102,17 @@ def _score_table(score: Score, paint: Paint) -> list[str]:
     return lines
 
 
+def _notes_on_files(part: Part) -> list[str]:
+    return [f"Note: {one_line(each.message)}" for each in part.diagnostics if each.topic is Topic.FILES]
+
+
 def build_lines(view: View, paint: Paint) -> list[str]:
     part = view.part
     errors = [each for each in part.diagnostics if each.kind == "error"]
-    on_files = [f"Note: {one_line(each.message)}" for each in part.diagnostics if each.topic is Topic.FILES]
     remarks = [each for each in part.diagnostics if each.topic is not Topic.FILES]
     by_weight = sorted(remarks, key=lambda each: each.kind == "note")
     shown = errors[:_MOST_ERRORS] or by_weight[:_MOST_REMARKS]
-    lines = on_files + [line for each in shown for line in diagnostic_lines(part, each, paint)]
+    lines = _notes_on_files(part) + [line for each in shown for line in diagnostic_lines(part, each, paint)]
     # A warning may cost points or explain an error, so the others are named too, without their source.
     warnings = [each for each in part.diagnostics if each.kind == "warning"]
     in_brief = warnings[0 if errors else _MOST_REMARKS : _MOST_WARNINGS]
@@ -152,5 +155,6 @@ def fresh_kit_text(result: Result) -> str:
     lines = [
         f"This folder holds only the starter shells, unchanged: {wording.out_of(result.points, result.max_points)}",
         *(f"  {each.kind.name}: {one_line(each.kind.first_step(options))}" for each in result.parts),
+        *(line for each in result.parts for line in _notes_on_files(each.part)),
     ]
     return "\n".join(lines) + "\n"

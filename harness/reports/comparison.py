@@ -119,8 +119,7 @@ def _verdict(points: Difference) -> tuple[str, str]:
 def _remarks(view: TrialsView) -> list[str]:
     part, score, sentences = view.part, view.score, []
     if not part.passed:
-        counts = ", ".join(f"{len(numbers):,} {kind}" for kind, numbers in part.failures_by_kind().items())
-        sentences.append(f"Failed trials of {_name(view)}: {counts}.")
+        sentences.append(f"Failed trials of {_name(view)}: {wording.failure_counts(part)}.")
     if score.zeroed_by:
         if_fixed = "" if score.if_fixed is None else f", which would earn about {wording.points(score.if_fixed)}"
         sentences.append(f"{score.zeroed_by} zeroes {_name(view)}{if_fixed}{if_fixed and ' without it'}.")

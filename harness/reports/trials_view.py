@@ -123,8 +123,7 @@ class TrialsView(View):
     def failure_lines(self, paint: Paint, one_field: bool) -> list[str]:
         if not self.failures:
             return []
-        causes = sorted(self.part.failures_by_kind().items(), key=lambda item: -len(item[1]))
-        lines = ["", *wrapped("Failed trials: " + ", ".join(f"{len(numbers):,} {kind}" for kind, numbers in causes))]
+        lines = ["", *wrapped(f"Failed trials: {wording.failure_counts(self.part)}")]
         first, *others = self.failures
         lines += indented(self._failure_lines(first, paint))
         if not one_field and (soonest := next((each for each in others if each.soonest), None)):

@@ -8,8 +8,9 @@ import shlex
 from harness.model.result import Result
 from harness.model.rubric import default_puzzle
 from harness.model.scores import Category
-from harness.support.text import one_line
+from harness.support.text import one_line, plural
 from harness.trials.failures import GRADED_TRIALS, Reliability
+from harness.trials.played import PlayedPart
 
 NO_SUSPECT = "No suspects: nothing stands out beyond what follows."
 
@@ -66,6 +67,14 @@ def measured(category: Category) -> tuple[str, str]:
 def is_scored(category: Category) -> bool:
     """Whether the row can carry points, which a metric that is only reported cannot."""
     return bool(category.max_points or category.points or category.baseline) or category.value is None
+
+
+def failure_counts(part: PlayedPart) -> str:
+    """How many trials show each kind of fault, the commonest first."""
+    counts = sorted(part.failures_by_kind().items(), key=lambda item: -len(item[1]))
+    listed, failed = ", ".join(f"{len(numbers):,} {kind}" for kind, numbers in counts), part.trial_count - part.solved
+    overlap = sum(len(numbers) for _, numbers in counts) > failed
+    return f"{listed} (in {plural(failed, 'trial')}; one can have several)" if overlap else listed
 
 
 def setting_sentences(result: Result) -> list[str]:

@@ -3,26 +3,24 @@
 import re
 from pathlib import Path
 
+from harness.support.languages import LANGUAGE_NAMES, LANGUAGES, c_code_of
+
 _MOST_READ = 1 << 20
 # Also with what an editor or a backup adds, as in P1-1.c.txt.
 _SOURCE_NAME = re.compile(
     r"(?:\.(?:asm|s|mips|c|h|cc|cpp|hpp|py|ipynb|java|js|sh)|^makefile|^dockerfile)(?:\.txt|\.orig|\.bak|~)?[ .]*$",
     re.IGNORECASE,
 )
-_SOURCE_LINE = re.compile(
-    rb"""\A\#!/ | ^[ \t]*(?:
-        # C
-        \#[ \t]*(?:include[ \t]*[<"]|define[ \t]+[A-Z_])
+# How a line of each language starts. They need re.VERBOSE.
+_LINES = {
+    "c": r"""\#[ \t]*(?:include[ \t]*[<"]|define[ \t]+[A-Z_])
         | (?:static[ \t]+)?(?:void|int|char|bool|long|unsigned|float|double)\s[\s*]*\w+[ \t]*
-          (?:\([^()]*\)\s*[{;]|[=;\[])
-        # Python
-        | def[ \t]+\w+[ \t]*\( | class[ \t]+\w+[(:] | import[ \t]+[\w.]+$ | from[ \t]+[\w.]+[ \t]+import\b
-        # Assembly
-        | (?:\w+:[ \t]*)?(?i:\.(?:data|text|word|alloc)\b | swi[ \t]+\d | jr[ \t]+\$
-          | [a-z]{2,5}[ \t]+\$\w+[ \t]*,[ \t]*[-$\w])
-    )""",
-    re.MULTILINE | re.VERBOSE,
-)
+          (?:\([^()]*\)\s*[{;]|[=;\[])""",
+    "python": r"def[ \t]+\w+[ \t]*\( | class[ \t]+\w+[(:] | import[ \t]+[\w.]+$ | from[ \t]+[\w.]+[ \t]+import\b",
+    "mips": r"""(?:\w+:[ \t]*)?(?i:\.(?:data|text|word|alloc)\b | swi[ \t]+\d | jr[ \t]+\$
+        | [a-z]{2,5}[ \t]+\$\w+[ \t]*,[ \t]*[-$\w])""",
+}
+_SOURCE_LINE = re.compile(rf"\A\#!/ | ^[ \t]*(?:{'|'.join(_LINES.values())})".encode(), re.MULTILINE | re.VERBOSE)
 # A page may quote source code, and a picture may hold any bytes.
 _PAGE_OR_PICTURE = re.compile(
     rb"<!doctype html>\r?\n<html|\x89PNG|\xff\xd8\xff|GIF8|RIFF|BM.{4}\0{4}|II\*\0", re.DOTALL
@@ -34,6 +32,18 @@ _IN_THE_WHEEL = re.compile(r"msweep-[^/]+\.dist-info/WHEEL")
 
 def has_source_name(path: Path) -> bool:
     return bool(_SOURCE_NAME.search(path.name))
+
+
+def wrong_language(source: str, language: str) -> str:
+    """Why a file does not build, if its lines are clearly those of another language. Otherwise it is empty."""
+    code = c_code_of(source) if language == "c" else re.sub("#.*", "", source)
+    counts = {name: len(re.findall(rf"(?mx)^[ \t]*(?:{line})", code)) for name, line in _LINES.items()}
+    likeliest = max(counts, key=lambda name: counts[name])
+    if counts[likeliest] <= 4 * counts[language]:
+        return ""
+    extension = next(each for each, name in LANGUAGES.items() if name == likeliest)
+    found, wanted = LANGUAGE_NAMES[likeliest], LANGUAGE_NAMES[language]
+    return f"this file holds {found}, not {wanted}: if it is the right file, its name must end in {extension}"
 
 
 def _start_of(path: Path) -> bytes:

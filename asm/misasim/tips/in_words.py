@@ -37,6 +37,7 @@ _KINDS = {
     "m": "an address written offset($register)",
     "l": "a label",
 }
+COMMENT_TIP = "comments start with #"
 
 
 def starts_foreign_comment(text: str) -> bool:
@@ -45,7 +46,7 @@ def starts_foreign_comment(text: str) -> bool:
 
 def stray_character_tip(*tokens: Token) -> str:
     if any(starts_foreign_comment(token.text) for token in tokens):
-        return "comments start with #"
+        return COMMENT_TIP
     text = "".join(token.text for token in tokens)
     if text.isascii():
         return ""

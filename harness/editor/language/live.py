@@ -14,7 +14,6 @@ from harness.support.text import one_line, plural, printable
 
 # The client's own command.
 DEBUG = "msweep.debug"
-_DEBUG_TITLE = "Debug this field"
 _METRICS = ("static", "dynamic", "storage")
 
 
@@ -82,7 +81,7 @@ class Live(NamedTuple):
             if has_links and (debug := self.debug_command()):
                 # VS Code decodes the link once or twice, so no percent sign may be left after the first time.
                 arguments = json.dumps(debug.arguments).replace("%", "\\u0025")
-                failure.code = _DEBUG_TITLE
+                failure.code = debug.title
                 failure.code_description = types.CodeDescription(f"command:{DEBUG}?{quote(arguments, safe='')}")
             found.append(failure)
         return found
@@ -128,7 +127,7 @@ class Live(NamedTuple):
         launch = {"program": str(path), "field": self.failure.field, "puzzle": rubric.puzzle.name}
         if named := self.checked.choices.rubric_path:
             launch["rubric"] = str(named)
-        return types.Command(_DEBUG_TITLE, DEBUG, arguments=[launch])
+        return types.Command(f"Debug this {'case' if self.failure.is_case else 'field'}", DEBUG, arguments=[launch])
 
     def lenses(self) -> list[types.CodeLens]:
         start = types.Position(0, 0)

@@ -9,6 +9,7 @@ from asm.dialect import Dialect
 from asm.dialects import dialect_named
 from asm.flow.notes import notes_on_source
 from asm.interrupts import Interrupt
+from asm.misasim.tips.in_words import COMMENT_TIP
 from asm.program import Assembly, Program
 from backend.referee import ORIGINAL
 from harness.languages.assembly.linking import staged
@@ -94,7 +95,8 @@ def unserved_calls(program: Program, interrupts: Collection[int]) -> dict[int, i
 
 def diagnostic_of(remark: Remark) -> Diagnostic:
     at = remark.at
-    topic = Topic.MISASIM_REFUSES if remark.misasim_refuses else Topic.HAS_A_FIX if remark.fixes else None
+    has_a_fix = remark.fixes or remark.tip == COMMENT_TIP
+    topic = Topic.MISASIM_REFUSES if remark.misasim_refuses else Topic.HAS_A_FIX if has_a_fix else None
     return Diagnostic(remark.kind, remark.message, at.line, at.column, len(at.text), remark.tip, topic)
 
 

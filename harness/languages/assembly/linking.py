@@ -22,11 +22,19 @@ _CALLERS_VALUE = 0x5A7ED000
 _FENCE = "jr $31  # the end of your file"
 
 
+def first_cause(remarks: list[Remark], source: str, dialect: Dialect) -> list[Remark]:
+    """The remarks on a file that does not build, or one error if it is in another language or dialect."""
+    from harness.support.source_signs import wrong_language
+
+    cause = wrong_language(source, "mips")
+    return [Remark("error", _WHOLE_FILE, cause)] if cause else told_once(remarks, source, dialect)
+
+
 def staged(source: str, staging: Staging, strict: bool, most_instructions: int, memory_bytes: int) -> Assembly:
     """Raises GraderError if a staff file is at fault."""
     if staging == Staging():
         program, remarks = assemble(source, strict, most_instructions, memory_bytes)
-        return Assembly(program, told_once(remarks, source, dialect_named(staging.dialect)))
+        return Assembly(program, remarks if program else first_cause(remarks, source, dialect_named(staging.dialect)))
     files = _Files(source, staging)
     given = {files.label(name): tuple(map(signed, words)) for name, words in staging.given}
     room = {files.label(name): count for name, count in staging.results}
@@ -46,7 +54,7 @@ def staged(source: str, staging: Staging, strict: bool, most_instructions: int, 
         assembly = assemble(files.text, strict, most_instructions, memory_bytes, given=given, room=room)
     program, remarks = assembly.program, files.for_the_student(assembly)
     if program is None:
-        return Assembly(None, told_once(remarks, source, files.dialect))
+        return Assembly(None, first_cause(remarks, source, files.dialect))
     errors = [*_banned_uses(program, staging.bans, files.own_lines), *_missing_labels(program, staging, files)]
     if not errors:
         program = _started(_fenced(program, files) if files.sources[1:] else program, staging, files)

@@ -12,6 +12,7 @@ from harness.parts.played.saved_source import replace_keeping_original, saved_li
 from harness.reports.as_json import FORMAT
 from harness.reports.view import Json
 from harness.support.errors import InputError
+from harness.support.source_signs import wrong_language
 from harness.support.terminal import Paint
 from harness.support.text import one_line, plural, printable, read_bytes
 
@@ -35,6 +36,8 @@ def fix_file(name: str, rubric: Rubric) -> FixReport:
     kind = assembly_kind(solver, rubric)
     data = read_bytes(Path(name), rubric.limits.source_kib << 10)
     outcome = fix_and_price(solver._replace(source=source_text(data, name)), kind, rubric)
+    if not outcome.fixed.builds and (cause := wrong_language(solver.source, "mips")):
+        raise InputError(f"{name}: {cause}")
     if not outcome.changes:
         return FixReport(name, outcome, None)
     new = saved_like(data, name, outcome.fixed.rows)

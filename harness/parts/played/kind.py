@@ -64,6 +64,10 @@ class PuzzleAssembly(Kind):
     def recognises(self, source: str) -> bool:
         return True
 
+    def could_score(self, source: str) -> bool:
+        numbers = [call.number for call in calls_of(self._facts).values()]
+        return not numbers or any(f"{number}" in source or f"{number:x}" in source.lower() for number in numbers)
+
     @property
     def _puzzles_starter(self) -> str:
         """Those of the bundled puzzles are in the default dialect."""
@@ -111,7 +115,9 @@ class PuzzleAssembly(Kind):
         from harness.languages.assembly.attempt import Attempt
         from harness.languages.assembly.overrun_notes import notes_on_overruns
 
-        part.diagnostics += notes_on_overruns(Attempt(part.source, self.puzzle, plan.settings), part.trials[0].field)
+        attempt = Attempt(part.source, self.puzzle, plan.settings)
+        # They may be bugs, and a terminal shows only the first few notes.
+        part.diagnostics[:0] = notes_on_overruns(attempt, part.trials[0].field)
 
     def _add_suspects(self, part: AssemblyPart, plan: PartPlan) -> None:
         from harness.languages.assembly.attempt import Attempt

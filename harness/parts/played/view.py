@@ -50,7 +50,8 @@ class AssemblyView(TrialsView):
         ]
 
     def diagnostics_lister(self) -> str:
-        return "msweep asm"
+        # msweep asm runs nothing, so it lacks the notes that come from a run.
+        return super().diagnostics_lister() if self.part.ran else "msweep asm"
 
     def help_to_build(self) -> list[str]:
         return offer_to_fix(self.part, self.result.rubric)

@@ -5,6 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import FIXTURES
+
+STUDENT = FIXTURES / "cases" / "student"
+SOLVERS = {
+    "assembly": STUDENT / "correct.asm",
+    "C": STUDENT / "correct.c",
+    "Python": FIXTURES / "solvers" / "one_square.py",
+}
 MARS = "main: li $t0, 5\n jr $ra\n"
 
 
@@ -63,3 +71,47 @@ def test_a_line_that_copies_its_own_result_in_a_loop_is_named_once(call):
     loop = "Loop: addi $6, $6, 0\naddi $5, $5, -1\nbne $5, $0, Loop\n"
     Path("a.asm").write_text(f"addi $5, $0, 9\naddi $6, $0, 2\n{loop}lw $7, 0($6)\njr $31\n")
     assert "$6 = 2 was last written by line 3 (addi $6, $6, 0)." in words(call("run a.asm --puzzle none").out)
+
+
+@pytest.mark.parametrize(
+    ("command", "language"),
+    [
+        *((f"{command} a.asm", "C") for command in ("grade", "run", "asm", "asm --fix", "sim")),
+        ("grade a.asm", "Python"),
+        ("grade a.c", "assembly"),
+        ("run a.c", "Python"),
+        ("grade a.py", "C"),
+    ],
+)
+def test_a_file_in_another_language_gets_one_error(call, command, language):
+    Path(command.split()[-1]).write_text(SOLVERS[language].read_text())
+    done = call(command)
+    said = words(done.out + done.err)
+    assert f"this file holds {language}, not" in said and f"must end in {SOLVERS[language].suffix}" in said
+    assert said.count("error:") <= 1
+
+
+@pytest.mark.parametrize("top", ["#include <stdio.h>\n#define N 8\n", "int i;\nint j;\n"])
+def test_a_few_lines_of_c_do_not_hide_the_errors_of_assembly(call, top):
+    Path("a.asm").write_text(top + (STUDENT / "adi.asm").read_text())
+    assert "unknown instruction 'adi'" in call("grade a.asm").out
+
+
+def test_remarks_that_are_left_out_are_listed_by_what_the_report_names(call):
+    odd = "addi $t9, $0, 0x10000\nlw $25, ($29)\naddi $25, $0, -0x1\n"
+    Path("a.asm").write_text((STUDENT / "silent-overrun.asm").read_text() + odd)
+    report = call("grade a.asm --seed 1 --trials 1").out
+    assert "past the end of Board" in report and "which --format json lists" in report
+    assert "which msweep asm lists" in call("grade", str(STUDENT / "print.asm")).out
+
+
+def test_counts_of_faults_say_when_they_overlap(call):
+    clobbers, once = (str(STUDENT / name) for name in ("call-clobbers-register.asm", "j-for-jal.asm"))
+    note = "(in 2 trials; one can have several)"
+    assert note in words(call("grade --seed 1 --trials 2 --html a.html", clobbers).out)
+    assert note in Path("a.html").read_text()
+    assert words(call("compare --seed 1 --trials 2", clobbers, once).out).count(note) == 1
+
+
+def test_comments_of_other_languages_get_the_offer_to_fix(call):
+    assert "msweep asm --fix" in call("grade", str(STUDENT / "fix-comments.asm")).out

@@ -159,6 +159,34 @@ def test_the_choice_among_a_students_files(files, expected, kinds):
     assert (sources(found), [note.kind for note in found.notes]) == (expected, kinds)
 
 
+HOMEWORK, SUDOKU, PLAYS = "swi 552\njr $31", "def solver(grid): pass", "swi 567\njr $31"
+
+
+@pytest.mark.parametrize(
+    ("files", "expected", "words"),
+    [
+        ({**KIT, "old/hw2/a.asm": HOMEWORK}, SHELL, "old/hw2/a.asm belongs to no part"),
+        ({"p1/msweep.toml": "", "hw2/a.asm": HOMEWORK}, None, "hw2/a.asm belongs to no part"),
+        ({"P1-2.asm": "a", "venv/bin/sudoku.py": SUDOKU}, "a", "venv/bin/sudoku.py belongs to no part"),
+        ({**KIT, "hw2/a.asm": HOMEWORK, "my/work/b.asm": PLAYS}, PLAYS, "my/work/b.asm was taken for P1-2.asm"),
+        ({"P1-1.c": "a", "asm/mine.asm": "swi 0x237"}, "swi 0x237", "asm/mine.asm was taken for P1-2.asm"),
+        ({"P1-2.asm": SHELL, "work/P1-2.asm": "a"}, "a", "work/P1-2.asm was graded for P1-2, because P1-2.asm is"),
+        ({"p1/msweep.toml": "", "p1/mine.asm": "broken"}, "broken", "p1/mine.asm was taken for P1-2.asm"),
+    ],
+    ids=range(7),
+)
+def test_other_projects_are_passed_over_and_work_in_any_folder_is_not(files, expected, words):
+    found = chosen(zipped(files))
+    assert sources(found).get("P1-2") == expected
+    assert any(words in note.message for note in found.notes)
+
+
+def test_a_fresh_kit_names_what_it_passed_over_and_skips_hidden_folders():
+    write_tree(Path(), {**KIT, "hw2/a.asm": HOMEWORK, ".venv/P1-2.asm": BASELINE})
+    report = msweep("grade", "--trials", 1).stdout
+    assert "only the starter shells" in report and "Note: hw2/a.asm belongs to no part" in report
+
+
 def test_the_newer_of_two_files_in_a_folder_wins():
     folder = write_tree(Path("download"), {"ann/v1/P1-2.asm": "1", "ann/v2/P1-2.asm": "2", "bo/P1-2.asm": "b"})
     for older, newer in ("12", "21"):

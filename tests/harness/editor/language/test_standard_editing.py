@@ -71,3 +71,10 @@ async def test_a_rubrics_cases_are_scored(editor, tmp_path):
     file = editor.open("main: addi $a0, $t0, 1\nli $v0, 1\nsyscall\njr $ra\n", tmp_path / "a.s")
     assert (await file.score()).points == 4
     assert [each.message[:14] for each in await file.diagnostics()] == ["this reads $t0"]
+
+
+async def test_a_failing_case_is_offered_as_a_case(editor, tmp_path):
+    (tmp_path / "msweep.toml").write_text('[[part]]\nname = "A"\nfile = "a.s"\npoints = 4\ncase = [{ stdout = "1" }]')
+    file = editor.open("main: lw $a0, 1($zero)\njr $ra\n", tmp_path / "a.s")
+    await file.score()
+    assert (await file.lenses())[-1].command.title == "Debug this case"
