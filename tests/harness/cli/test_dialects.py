@@ -44,7 +44,7 @@ def test_labels_hold_words_and_text(graded):
 
 @pytest.mark.parametrize(
     ("body", "said"),
-    [("", ""), ("li $s1, 0", "$s1 changed"), ("addi $sp, $sp, -4", "changed"), (EXIT, "never given a value")],
+    [("", ""), ("li $s1, 0", "$s1 changed"), ("addi $sp, $sp, -4", "changed"), (EXIT, "ended the run, instead")],
 )
 def test_a_call_must_return_as_it_should(graded, body, said):
     source = f'.data\n.asciiz "ab"\n.text\nf: lw $v0, 4($a0)\n{body}\njr $ra\n'
