@@ -155,6 +155,7 @@ def fresh_kit_text(result: Result) -> str:
     lines = [
         f"This folder holds only the starter shells, unchanged: {wording.out_of(result.points, result.max_points)}",
         *(f"  {each.kind.name}: {one_line(each.kind.first_step(options))}" for each in result.parts),
-        *(line for each in result.parts for line in _notes_on_files(each.part)),
+        # That a shell was taken for its part goes without saying.
+        *(line for each in result.parts for line in _notes_on_files(each.part) if each.part.file not in line),
     ]
     return "\n".join(lines) + "\n"

@@ -185,6 +185,7 @@ def test_a_fresh_kit_names_what_it_passed_over_and_skips_hidden_folders():
     write_tree(Path(), {**KIT, "hw2/a.asm": HOMEWORK, ".venv/P1-2.asm": BASELINE})
     report = msweep("grade", "--trials", 1).stdout
     assert "only the starter shells" in report and "Note: hw2/a.asm belongs to no part" in report
+    assert report.count("Note:") == 1
 
 
 def test_the_newer_of_two_files_in_a_folder_wins():
