@@ -1,11 +1,12 @@
 """Playing a C solver's trial again in other builds, which know its lines and find its undefined behaviour."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
 
 from harness.assignments.minesweeper.c_build import FILE, compile_solver, unset_read
-from harness.assignments.minesweeper.c_suspects import first_unjustified, suspects_in_moves, tests_of
+from harness.assignments.minesweeper.c_suspects import first_signs, first_unjustified
 from harness.assignments.minesweeper.confined import SHORT_REPLAY, play_confined, replayed_loop
 from harness.assignments.minesweeper.game import LOOP_FAULTS, USUAL_RAND, Game, RandState, noted_as_erratic
 from harness.languages import channel
@@ -16,12 +17,14 @@ from harness.model.settings import Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.protocol import Task
 from harness.support.errors import GraderError
+from harness.support.languages import c_code_of
 from harness.trials.faults import Fault, FaultKind
 from harness.trials.played import Replay, Trial
 
 # Of a build without optimisation, against the graded one.
 _SLOWDOWN = 3
-_GAMES_CHECKED = 4
+_GAMES_CHECKED = 2
+_COMPUTED_INDEX = re.compile(r"\[[^]A-Za-z_[]*[A-Za-z_]")
 _CAUSES_OF_OTHER_MOVES = "an uninitialised variable, an overrun, or rand() seeded from the clock"
 
 
@@ -79,45 +82,52 @@ class Replays:
         return trial._replace(faults=noted_as_erratic(trial.faults, _CAUSES_OF_OTHER_MOVES)) if is_erratic else trial
 
     def note_silent_faults(self, trials: Sequence[Trial]) -> None:
-        """For a solver that won every game. A sound one costs one quick build and a few games."""
+        """For a solver that won every game. A sound one costs at most one quick build and two games."""
+        if not _COMPUTED_INDEX.search(c_code_of(self._source)):
+            return
         with suppress(GraderError):
-            checked = trials[:_GAMES_CHECKED]
-            games = self._quick_games(checked, unset_values.AS_GARBAGE) or self._quick_games(checked)
+            checked, traps = trials[:_GAMES_CHECKED], sanitizer.INDEX_TRAPS
+            games = self._quick_games(checked, *traps, unset_values.AS_GARBAGE) or self._quick_games(checked, *traps)
             lost = [trial for trial, game in zip(checked, games, strict=False) if game.death or game.referee.violations]
-            if lost and self._depends_on_unset(lost[:1]) and (read := unset_read(self._source, self._settings)):
+            if not lost:
+                return
+            if (read := unset_read(self._source, self._settings)) and self._depends_on_unset(lost[:1]):
                 message = f"{read.variable} is read here before it has a value, so the games were won by luck"
                 tip = "a local variable or array does not start at 0"
                 self.notes[Diagnostic("note", message, read.line, read.column, tip=tip)] = None
-            elif finding := next(filter(None, map(_finding_in, games)), None):
+            elif finding := next(filter(None, map(_finding_in, self._quick_games(lost, sanitizer.INDEXES))), None):
                 message = f"every game was won, but the sanitizers found: {finding.cause}"
                 tip = "this costs no points here, but another field or compiler may make it fail"
                 self.notes[Diagnostic("note", message, finding.line, finding.column, tip=tip)] = None
 
-    def suspects(self, trials: Sequence[Trial]) -> list[Suspect]:
+    def suspects(self, trials: Sequence[Trial], changeable: Sequence[Suspect]) -> list[Suspect]:
         """The likeliest first, for trials of which the shown failures have been explained."""
         shown = [trial for trial in trials if trial.faults and trial.replay]
-        found = []
+        found = list(changeable)
         for each in self._findings:
             if each.line and not each.is_minor:
                 found.append(Suspect(each.line, f"The sanitizers found: {each.cause}."))
-                found += tests_of(self._source, each.line)[:1]
         with suppress(GraderError):
-            if read := unset_read(self._source, self._settings):
+            if not changeable and (read := unset_read(self._source, self._settings)):
                 if self._depends_on_unset(shown[:1]):
                     found.insert(0, Suspect(read.line, f"It reads {read.variable} before that has a value."))
-                else:
+                elif not found:
                     found.append(Suspect(read.line, f"It may read {read.variable} before that has a value."))
-        return [*found, *suspects_in_moves(self._source, shown)]
+        signs = first_signs(shown)
+        # Of two reasons for one line, what happened there says more.
+        reasons = {each.line: each for each in signs}
+        return [reasons.get(each.line, each) if each in changeable else each for each in found] or signs
 
     def _depends_on_unset(self, trials: Sequence[Trial]) -> bool:
         one, other = (self._quick_games(trials, each) for each in (unset_values.AS_GARBAGE, unset_values.AS_ZERO))
         return [game.referee.moves for game in one] != [game.referee.moves for game in other]
 
     def _quick_games(self, trials: Sequence[Trial], *options: str) -> list[Game]:
-        """With indexes checked, up to the first game that dies. There are none if the compiler lacks an option."""
+        """Without optimisation, up to the first game that dies. There are none if the compiler lacks an option."""
         games: list[Game] = []
-        if program := self._build(*sanitizer.INDEX_OPTIONS, *options):
-            task = cut_short(self._sanitized_task, _SLOWDOWN * SHORT_REPLAY)
+        if program := self._build("-O0", *options):
+            reports = sanitizer.INDEXES in options and sanitizer.INDEX_TRAPS[-1] not in options
+            task = cut_short(self._sanitized_task if reports else self._task, _SLOWDOWN * SHORT_REPLAY)
             with Sandbox(self._settings.require_sandbox, program) as sandbox:
                 for trial in trials:
                     games.append(play_confined(sandbox, task, trial.field, self._settings, USUAL_RAND))

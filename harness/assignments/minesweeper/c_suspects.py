@@ -6,16 +6,13 @@ from backend.field import AROUND, SquareSet, squares_in
 from backend.position import COMMAND_NAMES, FLAG, GUESS
 from backend.referee import Board, Referee
 from harness.assignments.minesweeper.game import LOOP_FAULTS
-from harness.languages.c.conditions import deciding_lines
 from harness.model.parts import Suspect
 from harness.trials.faults import Fault, FaultKind
 from harness.trials.played import Trial
 
 _UNJUSTIFIED = "is the first move of a failed game that no single count justified."
 _REASONS = {
-    FaultKind.UNNECESSARY_GUESS: "It guesses while a count still settles a square.",
     FaultKind.OUT_OF_BOUNDS: "It makes a move off the field.",
-    FaultKind.UNFINISHED: "The solver stops here with mines still to be marked.",
     FaultKind.CRASH: "The solver crashes here.",
     **dict.fromkeys(LOOP_FAULTS, "The solver was still in this loop when it passed a limit."),
 }
@@ -45,35 +42,24 @@ def _reason(fault: Fault, trial: Trial) -> str:
     if done := [command for command, square, _ in earlier if square == fault.square]:
         before = "guessed" if done[-1] == GUESS else "flagged" if done[-1] == FLAG else "opened"
         return f"It acts on a square that was {before} before."
-    return _REASONS.get(fault.kind, "It makes the first move that breaks a rule.")
+    return _REASONS.get(fault.kind, "")
 
 
-def _first_signs(trials: Iterable[Trial]) -> Iterator[tuple[int, Suspect, tuple[int, ...]]]:
-    """Where each game that was looked into first went wrong: the moves before that, the line, and its callers."""
+def _signs(trials: Iterable[Trial]) -> Iterator[tuple[int, Suspect]]:
+    """Where each game that was looked into first went wrong, with the number of moves before that."""
     for trial in trials:
         if not (trial.faults and (replay := trial.replay)):
             continue
         fault = trial.faults[0]
         number = first_unjustified(trial.field, replay.moves[: fault.move or fault.moves_before])
         if number and number <= len(replay.lines) and (line := replay.lines[number - 1]):
-            move = COMMAND_NAMES[replay.moves[number - 1][0]]
-            reason = f"Its {move} {_UNJUSTIFIED}"
-            yield number - 1, Suspect(line, reason), fault.callers if number == fault.move else ()
-        elif fault.line:
-            yield fault.moves_before, Suspect(fault.line, _reason(fault, trial)), fault.callers
+            yield number - 1, Suspect(line, f"Its {COMMAND_NAMES[replay.moves[number - 1][0]]} {_UNJUSTIFIED}")
+        elif fault.line and (reason := _reason(fault, trial)):
+            yield fault.moves_before, Suspect(fault.line, reason)
 
 
-def tests_of(source: str, line: int) -> list[Suspect]:
-    return [Suspect(test, f"Its test decides whether line {line} runs.") for test in deciding_lines(source, line)]
-
-
-def suspects_in_moves(source: str, trials: Iterable[Trial]) -> Iterator[Suspect]:
-    """The game that went wrong soonest has the least between cause and sign, so it comes first."""
-    signs = sorted(_first_signs(trials))
-    unjustified = {each.line: each for _, each, _ in signs if each.reason.endswith(_UNJUSTIFIED)}
-    for _, suspect, callers in signs:
-        yield unjustified.get(suspect.line, suspect)
-        for line in (suspect.line, *callers):
-            if line != suspect.line:
-                yield Suspect(line, f"Its call led to line {suspect.line} when the game went wrong.")
-            yield from tests_of(source, line)
+def first_signs(trials: Iterable[Trial]) -> list[Suspect]:
+    """At most one: the game that went wrong soonest has the least between cause and sign."""
+    signs = [each for _, each in sorted(_signs(trials))]
+    unjustified = {each.line: each for each in signs if each.reason.endswith(_UNJUSTIFIED)}
+    return [unjustified.get(each.line, each) for each in signs[:1]]

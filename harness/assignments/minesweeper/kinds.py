@@ -65,6 +65,9 @@ class HighLevel(Kind):
     def recognises(self, source: str) -> bool:
         return bool(re.search(_SIGNS_OF_A_SOLVER, source))
 
+    def could_score(self, source: str) -> bool:
+        return bool(re.search(r"minefield|\b(?:guess|flag)\b", source))
+
     def starter_files(self) -> dict[str, str]:
         from harness.assignments.minesweeper.starter_kit import starter_files
 
@@ -110,7 +113,7 @@ class HighLevel(Kind):
                 from harness.assignments.minesweeper.c import CRunner
 
                 assert isinstance(runner, CRunner)
-                runner.look_at_the_whole(part)
+                runner.look_at_the_whole(part, self.field_type, plan.effort)
             part.diagnostics += [*runner.notes, *notes_on_discarded_files(part.trials)]
         return part
 

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 OPTIONS = ("-g", "-O0", "-fsanitize=address,undefined")
-# Checks only the indexes of arrays, and builds in a fraction of the time.
-INDEX_OPTIONS = ("-O0", "-fsanitize=bounds")
+# Checks only the indexes of arrays. With traps it crashes at a bad one, and so needs no library, which is slow to link.
+INDEXES = "-fsanitize=bounds"
+INDEX_TRAPS = (INDEXES, "-fsanitize-undefined-trap-on-error")
 ENVIRONMENT = (
     ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:handle_sigill=1:allocator_may_return_null=1"),
     ("UBSAN_OPTIONS", "print_stacktrace=1"),

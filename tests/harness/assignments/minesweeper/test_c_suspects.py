@@ -4,7 +4,7 @@ import pytest
 
 from backend.position import FLAG, GUESS, OPEN
 from harness.assignments.minesweeper.c_suspects import first_unjustified
-from harness.languages.c.conditions import deciding_lines
+from harness.model.plan import FULL_EFFORT
 from harness.reports.as_text import grade_text
 from tests.harness.grading_support import QUICK_LIMITS, graded, part_of
 from tests.support import FIXTURES, msweep
@@ -22,7 +22,7 @@ CASES = FIXTURES / "cases" / "student"
     ],
 )
 def test_the_first_suspect_is_the_mistake(file, line, reason, said):
-    result = graded(CASES / file, rubric=QUICK_LIMITS, trials=20)
+    result = graded(CASES / file, rubric=QUICK_LIMITS, trials=20, effort=FULL_EFFORT)
     first, text = result.parts[0].part.suspects[0], " ".join(grade_text(result).split())
     assert first.line == line
     assert reason in first.reason
@@ -62,11 +62,6 @@ def test_a_lucky_move_is_named_before_the_fault_that_follows():
 )
 def test_a_move_is_justified_only_by_a_count_beside_it(later, number):
     assert first_unjustified(1 << 40, [(command, square, 0) for command, square in [(GUESS, 0), *later]]) == number
-
-
-@pytest.mark.parametrize(("line", "tests"), [(32, [31, 30, 29, 26, 25, 16]), (46, [45, 43]), (11, [])])
-def test_the_tests_that_decide_a_line_come_nearest_first(line, tests):
-    assert deciding_lines((CASES / "correct.c").read_text(), line) == tests
 
 
 def test_the_prints_of_assembly_stand_among_its_moves(tmp_path):
