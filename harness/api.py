@@ -97,7 +97,7 @@ def grade(
         if not isinstance(name, str | os.PathLike):
             raise InputError(f"each solver is an argument of its own, a path or a name, not {type(name).__name__}")
     in_force = _rubric(rubric, rules, puzzle, dialect)
-    given = read_fields(in_force, map(_field, fields or ()))
+    given = read_fields(in_force, list(map(_field, fields or ())))
     if not solvers or (fields is not None and not given):
         raise InputError(f"there is nothing to grade: no {'field' if solvers else 'solver'} was given")
     plan = make_plan(in_force, trials=trials, seed=seed, fields=given)

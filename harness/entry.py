@@ -11,7 +11,7 @@ from harness.intake import holds_files
 from harness.intake.solvers import find_solver
 from harness.model.fields import Field
 from harness.model.parts import Part, Solver, part_name
-from harness.model.plan import Plan
+from harness.model.plan import FULL_EFFORT, Plan
 from harness.model.practice import PractisedResult, practice_plan
 from harness.model.result import Result
 from harness.model.rubric import Rubric
@@ -64,7 +64,7 @@ def _on_secret_fields(practice: Result, plan: Plan, with_profile: bool) -> Pract
     ]
     # A puzzle may print its field, and Autolab shows students stderr.
     with open(os.devnull, "w", encoding="utf-8") as nowhere, redirect_stderr(nowhere):
-        result = _graded(entries, plan, practice.rubric_file, with_profile)
+        result = _graded(entries, plan._replace(effort=0), practice.rubric_file, with_profile)
     return PractisedResult(result.rubric, result.parts, result.rubric_file, practice=practice)
 
 
@@ -103,6 +103,13 @@ def play_file(solver: Solver, plan: Plan, rubric_file: str = "") -> Result:
     # One trial is no grade, so it is played in any language.
     plan = plan._replace(rubric=plan.rubric.with_kind(replace(kind, only_languages=None)))
     return _graded([solver], plan._replace(keep=Keep.WHOLE_TRIALS), rubric_file)
+
+
+def add_suspects_of_grade(part: Part, plan: Plan) -> None:
+    """Gives a failed part of assembly the suspects that a grading by this plan names, if that fails too."""
+    if part.language == "mips" and part.ran and not part.passed:
+        graded = measure(part.solver, plan._replace(keep=Keep.SHOWN_FAULTS, effort=FULL_EFFORT))
+        part.suspects = part.suspects if graded.suspects is None else graded.suspects
 
 
 def _graded(entries: Sequence[Solver | Part], plan: Plan, rubric_file: str, with_profile: bool = False) -> Result:

@@ -198,6 +198,11 @@ def _bad_access(state: State, instruction: Instruction) -> tuple[str, str, str] 
     did = f"{name} used address {address} ({f'{label}: {made_of}' if label else made_of})"
     if address % operation.width:
         tip = f"Multiply a word's index by 4, as with {idioms['shift left']} by 2."
+        of_bytes = [each for each in program.instructions if each.operation.is_of_a_byte]
+        if same := next((each for each in of_bytes if each.value == instruction.value != 0), None):
+            tip = f"{name} moves a whole word, but line {same.line} uses this data a byte at a time."
+        elif of_bytes:
+            tip += f" If this data is bytes, {name} is too wide for it."
         return HaltKind.UNALIGNED, f"{did}, which is not a multiple of {operation.width}.", tip
     if not 0 <= address < state.memory_bytes:
         return (

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _Call = tuple[int, Callable[..., object], tuple[int, ...]]
 
 _START_OF_NOTES = layout.ANSWERED - layout.REPLIES
+_SOME_FAULT = Halt(HaltKind.BAD_ADDRESS, 0, "", "")
 
 
 def _no_system(machine: "Machine") -> None:
@@ -47,6 +48,8 @@ class Machine:
     """
 
     _has_probes = False
+    # Wording a fault takes longer than a short run. Without it, every fault of an instruction is the same Halt.
+    words_faults = True
 
     def __init__(
         self,
@@ -162,7 +165,7 @@ class Machine:
                 if report[layout.RAISED]:
                     self._trap.raise_again()
                 if where not in translation.served or not self._serve():
-                    return before_running(self)
+                    return before_running(self) if self.words_faults else _SOME_FAULT
             except Refusal as refusal:
                 self._refusal = Halt(refusal.kind, self.line, refusal.message, refusal.tip)
                 return self._refusal

@@ -89,9 +89,9 @@ def command(
 
     SOLVER is a .c, .py, .asm or .s file, or the name of a bundled solver.
     """
-    from harness.entry import narrowed_to_cases, play_file, read_fields
+    from harness.entry import add_suspects_of_grade, narrowed_to_cases, play_file, read_fields
     from harness.intake.solvers import find_solver
-    from harness.model.plan import make_plan
+    from harness.model.plan import FULL_EFFORT, make_plan
 
     if (steps or lines) and not (lists_moves or lists_instructions):
         raise InputError(f"{'--steps' if steps else '--lines'} needs a list to choose from: add --trace or --moves")
@@ -125,7 +125,7 @@ def command(
     elif kind.has_cases:
         if lists_moves or lists_instructions or dump_path:
             raise InputError(f"{kind.name} has no moves, and --trace and --dump are for assembly")
-        plan = plan._replace(require_sandbox=require_sandbox)
+        plan = plan._replace(require_sandbox=require_sandbox, effort=FULL_EFFORT)
         return _run_cases(found, plan, rubric_file, field is not None or seed is not None, form, html_path)
     if dump_path and found.language != "mips":
         raise InputError(f"--dump writes the memory of assembly, and {solver} is not assembly")
@@ -135,7 +135,12 @@ def command(
     if lists_moves and kind.field_type and not kind.view_type().has_moves:
         owner = kind.name if rubric.has_own_parts else f"the puzzle {rubric.puzzle.name}"
         raise InputError(f"{owner} has no moves: use --trace")
-    result = play_file(found, plan._replace(require_sandbox=require_sandbox), rubric_file)
+    # A field or a case that is named is the only evidence. Otherwise all of grade's trials are.
+    is_named = field is not None or bool(cases)
+    plan = plan._replace(require_sandbox=require_sandbox, effort=FULL_EFFORT if is_named else 0)
+    result = play_file(found, plan, rubric_file)
+    if not is_named:
+        add_suspects_of_grade(result.parts[0].part, make_plan(rubric, rules, None, every_case.rubric.seed))
     if dump_path and (part := result.parts[0].part).ran:
         from harness.parts.played.fields import dump_text
 

@@ -8,8 +8,8 @@ from harness.model.settings import Keep, PartPlan, Settings
 from harness.support.confinement import Demand
 from harness.support.errors import InputError
 
-# The effort for one file that somebody waits for.
-FULL_EFFORT = 4500
+# The effort for one file that somebody waits for, and for one of many, which gets the first part of the same search.
+FULL_EFFORT, BRIEF_EFFORT = 1200, 330
 
 
 class Plan(NamedTuple):
@@ -25,7 +25,7 @@ class Plan(NamedTuple):
     show_progress: bool = False
     # False if no failure will be shown, which spares the builds and replays that explain them.
     explains: bool = True
-    # About how many games the search for suspects may play with changed copies of a failing program.
+    # How much work the search for suspects may do. It is counted, and a unit takes about a millisecond.
     effort: int = 0
 
     @property

@@ -1,27 +1,51 @@
 """Makes one-line mistakes in working solvers, and counts how often the line is among the suspects.
 
-python -m tests.benchmarks.bench_suspects [--held-out] [--mistakes N] [--seed N] [--effort N]
+python -m tests.benchmarks.bench_suspects [--held-out] [--mistakes N] [--seed N] [--effort N] [--keep FILE]
+python -m tests.benchmarks.bench_suspects --students N    # what the search adds to a class in which a fifth fail
 """
 
 import argparse
+import json
 import re
+import subprocess
+import sys
 import time
 from collections import Counter
+from io import BytesIO
+from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import mean, median
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+from zipfile import ZipFile
 
+from asm.dialects import dialect_named
 from harness.assignments.registry import read_rubric
 from harness.grading.results import measure
 from harness.model.parts import Solver
 from harness.model.plan import FULL_EFFORT, make_plan
+from harness.model.settings import Keep
+from harness.parts.played.kind import PuzzleAssembly
+from tests.benchmarks.bench_class import cpu_of_children, download
+from tests.classes import zipped
 from tests.support import FIXTURES, ROOT
 
-KINDS = ("number", "register", "opcode", "forgotten", "swapped")
+KINDS = ("number", "register", "opcode", "label", "forgotten", "swapped")
 LINE = re.compile(r"(\s*(?:\w+:)?\s*)([a-zA-Z]+\s[^#]*)?")
 NUMBER, REGISTER = re.compile(r"(?<![\w$])-?\d+\b"), re.compile(r"\$\w+")
-CONFUSED = (
-    "add sub and or slt", "addi andi ori slti", "sll srl sra", "sllv srlv", "beq bne", "lw lb lbu", "sw sb", "j jal",
-)  # fmt: skip
+OPERATIONS = dialect_named("misasim").operations
+TIMED_CLASS = """
+import os, runpy, time
+from harness.parts.played.kind import PuzzleAssembly
+add_suspects, path = PuzzleAssembly._add_suspects, os.path.abspath("searches")
+def timed(*arguments):
+    start = time.process_time()
+    add_suspects(*arguments)
+    with open(path, "a") as file:
+        print(time.process_time() - start, file=file)
+PuzzleAssembly._add_suspects = timed
+runpy.run_module("harness", run_name="__main__")
+"""
 
 
 def solvers(held_out):
@@ -44,13 +68,17 @@ def mistaken(source, kind, random):
         kept[after], text, right = lines[after][0] + text, lines[after][1], {at, after}
     elif kind == "opcode":
         name = text.split()[0].lower()
-        others = [each for group in map(str.split, CONFUSED) if name in group for each in group if each != name]
-        text = random.choice(others or [name]) + text[len(name) :]
+        others = [each for each, row in OPERATIONS.items() if row.operands == OPERATIONS[name].operands]
+        text = random.choice(others) + text[len(name) :]
+    elif kind == "label":
+        labels = re.findall(r"^\s*(\w+):", source.partition(".text")[2], re.MULTILINE)
+        if labels and text.replace(",", " ").split()[-1] in labels:
+            text = re.sub(r"\w+\s*$", random.choice(labels), text)
     elif found := list((NUMBER if kind == "number" else REGISTER).finditer(text)):
         old = random.choice(found)
         if kind == "number":
             value = int(old[0])
-            new = random.choice([value + 1, value - 1, value + 1, value - 1, value * 2, -value, value + 4, value + 3])
+            new = random.choice([value + 1, value - 1, value * 2, -value, *range(value - 8, value + 9)])
         else:
             new = random.choice(sorted({name for _, each in lines for name in REGISTER.findall(each)}))
         text = f"{text[: old.start()]}{new}{text[old.end() :]}"
@@ -58,40 +86,97 @@ def mistaken(source, kind, random):
     return "\n".join(kept), {number + 1 for number in right}
 
 
+def graded(source, **terms):
+    plan, start = make_plan(read_rubric(None), trials=20, seed=1), time.process_time()
+    part = measure(Solver(plan.rubric.kind_in("mips").name, "", "mips", source), plan._replace(**terms))
+    assert not part.grader_failure, part.grader_failure
+    return part, time.process_time() - start
+
+
+def failing(held_out, count, seed):
+    """Mistakes that build and fail, of each kind in turn."""
+    texts = (path.read_text() for path in solvers(held_out))
+    working, random, made = [text for text in texts if graded(text, explains=False)[0].passed], Random(seed), []
+    while len(made) < count:
+        kind, original = KINDS[len(made) % len(KINDS)], random.choice(working)
+        source, right = mistaken(original, kind, random)
+        if source != original and (part := graded(source, explains=False)[0]).ran and not part.passed:
+            made.append((kind, source, sorted(right)))
+    return made
+
+
+def cost_in_a_class(students, seed):
+    """CPU time of `msweep class` with both parts, and the part of it that went to suspects in assembly."""
+    files = download(students, with_c=True)
+    with ZipFile(BytesIO(files)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    # Every twentieth loops for ever already.
+    names = [
+        name
+        for number, name in enumerate((each for each in files if each.endswith(".asm")), 1)
+        if number % 20 in (5, 10, 15)
+    ]
+    files |= {name: source for name, (_, source, _) in zip(names, failing(False, len(names), seed), strict=True)}
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "download.zip").write_bytes(zipped(files))
+        command = [
+            sys.executable,
+            "-c",
+            TIMED_CLASS,
+            "class",
+            "download.zip",
+            "--out",
+            "out",
+            "--seed",
+            "1",
+            "--jobs",
+            "1",
+        ]
+        start = cpu_of_children()
+        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        whole, searches = cpu_of_children() - start, list(map(float, (folder / "searches").read_text().split()))
+    print(f"{students} students: {whole:.1f} s of CPU, of which {len(searches)} searches take {sum(searches):.1f} s")
+    print(f"the search adds {sum(searches) / (whole - sum(searches)):.1%} (target: under 15%)")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--held-out", action="store_true")
-    parser.add_argument("--mistakes", type=int, default=40)
+    parser.add_argument("--mistakes", type=int, default=150)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--effort", type=int, default=FULL_EFFORT)
+    parser.add_argument("--keep", type=Path, help="a file that keeps the mistakes for the next run")
+    parser.add_argument("--students", type=int)
     options = parser.parse_args()
-    random, plan = Random(options.seed), make_plan(read_rubric(None), trials=20, seed=1)
-
-    def graded(source, **terms):
-        start = time.process_time()
-        part = measure(Solver(plan.rubric.kind_in("mips").name, "", "mips", source), plan._replace(**terms))
-        assert not part.grader_failure, part.grader_failure
-        return part, time.process_time() - start
-
-    working = [text for path in solvers(options.held_out) if graded(text := path.read_text(), explains=False)[0].passed]
+    if options.students:
+        return cost_in_a_class(options.students, options.seed)
+    if options.keep and options.keep.exists():
+        mistakes = json.loads(options.keep.read_text())
+    else:
+        mistakes = failing(options.held_out, options.mistakes, options.seed)
+        if options.keep:
+            options.keep.write_text(json.dumps(mistakes))
     made, named, firsts, seconds = Counter(), Counter(), Counter(), []
-    while made.total() < options.mistakes:
-        kind = KINDS[made.total() % len(KINDS)]
-        source, right = mistaken(random.choice(working), kind, random)
-        part, without = graded(source, explains=False)
-        if not part.ran or part.passed:
-            continue
-        part, taken = graded(source, effort=options.effort)
+    add_suspects = PuzzleAssembly._add_suspects
+
+    def timed(*arguments):
+        start = time.process_time()
+        add_suspects(*arguments)
+        seconds.append(time.process_time() - start)
+
+    for kind, source, right in mistakes:
+        with patch.object(PuzzleAssembly, "_add_suspects", timed):
+            part, _ = graded(source, effort=options.effort, keep=Keep.SHOWN_FAULTS)
         lines = [each.line for each in part.suspects or ()]
         made[kind] += 1
-        named[kind] += bool(right.intersection(lines))
+        named[kind] += bool(set(right).intersection(lines))
         firsts["none" if not lines else "right" if lines[0] in right else "wrong"] += 1
-        seconds.append(taken - without)
-        print(f"{kind} at {sorted(right)}: suspects {lines}, {seconds[-1]:.2f} s", flush=True)
-    print(f"{len(working)} solvers; the line is among the suspects in {named.total()} of {made.total()}")
+        print(f"{kind} at {right}: suspects {lines}, {seconds[-1]:.2f} s", flush=True)
+    print(f"the line is among the suspects in {named.total()} of {made.total()}")
     print(", ".join(f"{kind} {named[kind]} of {made[kind]}" for kind in KINDS))
     print("the first suspect:", ", ".join(f"{name} {firsts[name]}" for name in ("right", "wrong", "none")))
-    print(f"CPU seconds of all explaining: median {median(seconds):.2f}, most {max(seconds):.2f}")
+    print(f"CPU seconds of the search: mean {mean(seconds):.2f}, median {median(seconds):.2f}, most {max(seconds):.2f}")
 
 
 if __name__ == "__main__":

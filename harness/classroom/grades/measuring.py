@@ -12,7 +12,7 @@ from harness.classroom.store.stored import stored_text
 from harness.grading.results import measure
 from harness.model.fields import FieldSource
 from harness.model.parts import Part, Solver
-from harness.model.plan import Plan
+from harness.model.plan import BRIEF_EFFORT, Plan
 from harness.model.rubric import Rubric
 from harness.support.version import VERSION
 from harness.trials.played import PlayedPart
@@ -55,9 +55,8 @@ class Measurer:
             return known.part if known else replace(part, grader_failure=self._refusal)
         if known and self._still_holds(known):
             return known.part
-        outcome = guarded(
-            partial(measure, part.solver, with_profile=True), Plan(rubric, require_sandbox=self._course.demand)
-        )
+        plan = Plan(rubric, require_sandbox=self._course.demand, effort=BRIEF_EFFORT)
+        outcome = guarded(partial(measure, part.solver, with_profile=True), plan)
         part = replace(part, grader_failure=outcome.cause) if isinstance(outcome, Failure) else with_seed(outcome, None)
         self.played[key] = stored_text(Measurement(part, _tools(part.language)))
         self.played_again |= {_tools(part.language)} if known else set()

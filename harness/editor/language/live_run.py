@@ -8,7 +8,7 @@ from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.costs import costs_of
 from harness.languages.assembly.part import AssemblyPart
 from harness.model.parts import Check, Diagnostic, Solver, Suspect
-from harness.model.plan import Plan, make_plan
+from harness.model.plan import BRIEF_EFFORT, Plan, make_plan
 from harness.model.rubric import Rubric
 from harness.model.scores import Score
 from harness.model.settings import Keep
@@ -21,8 +21,6 @@ from harness.trials.failures import worth_showing
 from harness.trials.faults import Fault, FaultKind
 
 _MOST_TRIALS = 100
-# The search for suspects must not keep a typist waiting.
-_EFFORT = 1000
 _HASTY_INSTRUCTIONS, _HASTY_MOVES = 250_000, 500
 
 
@@ -68,7 +66,7 @@ def play(source: str, rubric: Rubric) -> Played:
     """Plays and scores a program that builds. Raises GraderError."""
     seed = fixed_seed(rubric)
     plan = make_plan(rubric, trials=min(rubric.trials, _MOST_TRIALS), seed=seed)
-    plan = plan._replace(keep=Keep.SHOWN_FAULTS, effort=_EFFORT)
+    plan = plan._replace(keep=Keep.SHOWN_FAULTS, effort=BRIEF_EFFORT)
     part = measure(Solver(plan.rubric.kind_in("mips").name, "", "mips", source), plan, with_profile=True)
     if part.grader_failure:
         raise GraderError(part.grader_failure)

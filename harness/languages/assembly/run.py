@@ -72,6 +72,8 @@ class Run:
         self._last_own_line = attempt.source.count("\n") + 1 if attempt.puzzle.staging.staff_files else None
         # On the conventions, in the trial that was played last.
         self.notes: list[Remark] = []
+        # The kind of fault that stopped the machine in the last call of `solves`.
+        self.stopped_by: str | None = None
         self._stray_tips: dict[int, str] = {}
         self.system: System | None = None
         # By a number of moves, how many bytes had been printed before it was reached.
@@ -134,15 +136,25 @@ class Run:
         replay = self._replay() if faults or settings.keep is Keep.WHOLE_TRIALS else None
         return Trial(field, tuple(faults), machine.executed, registers, memory, stack, replay)
 
-    def solves(self, field: Field, register: int, value: int) -> bool:
-        """Whether it solves the field if the register starts with this value. It stops at the first fault."""
+    def solves(self, field: Field, registers: dict[int, int], patient: bool) -> bool:
+        """Whether it solves the field if these registers start with these values. It stops at the first fault.
+
+        Unless `patient`, a game of moves is given up after a tenth of the limit without a move, and no fault is named.
+        """
+        machine, puzzle, limit = self.machine, self.puzzle, self._settings.limits.executed_instructions
+        machine.words_faults, self.stopped_by = patient, None
         with blaming(self._loader.name), suppress(NoSuchLabel):
             if self._refusal_at_start(field):
                 return False
-            self.puzzle._stops_at_a_fault = True
-            self.machine.set_register(register, value)
-            halt = self.machine.advance(self._settings.limits.executed_instructions)
-            return halt is not None and not halt.kind and not self.puzzle._faults(None)
+            puzzle._stops_at_a_fault = True
+            for register, value in registers.items():
+                machine.set_register(register, value)
+            halt, moves, stride = None, -1, limit if patient or puzzle._moves == () else 1 + limit // 10
+            while not halt and machine.executed < limit and len(puzzle._moves) > moves:
+                moves = len(puzzle._moves)
+                halt = machine.advance(min(stride, limit - machine.executed))
+            self.stopped_by = halt.kind if halt else FaultKind.STEP_LIMIT
+            return not self.stopped_by and not puzzle._faults(None)
         return False
 
     def _check_conventions(self) -> Fault | None:

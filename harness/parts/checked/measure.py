@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from harness.model.parts import Check, Diagnostic, Solver
+from harness.model.plan import FULL_EFFORT
 from harness.model.settings import Keep, PartPlan
 from harness.parts.checked.cases import CASES, MEMORY, Case, CaseFault, CasesPart
 from harness.parts.checked.checker import loaded
@@ -41,7 +42,7 @@ def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
         checks += _checks(kind, program, [case for case in to_run if case.hidden], plan)
         part.confinement, part.compiler = program.confinement, program.compiler
     # The search judges thousands of runs, and a confined checker needs a process for each.
-    if solver.language == "mips" and plan.explains and plan.effort and not kind.confines_checker:
+    if solver.language != "python" and plan.explains and plan.effort and not kind.confines_checker:
         _add_suspects(part, kind, cases, checks, plan)
     places = {case.name: place for place, case in enumerate(cases)}
     checks.sort(key=lambda check: places[check.name])
@@ -52,22 +53,30 @@ def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
 
 def _add_suspects(part: CasesPart, kind: CaseTerms, cases: Sequence[Case], checks: list[Check], plan: PartPlan) -> None:
     """Only the visible cases are evidence."""
-    passed = {check.name: check.passed for check in checks if not check.hidden}
+    passed = {check.name: check.passed for check in checks if check.group == CASES and not check.hidden}
     if all(passed.values()):
         return
+    job = kind.job(part.solver, plan.settings, list(map(input_of, cases)))
+    if part.solver.language == "c":
+        from harness.parts.checked.c_suspects import suspects_of_cases
+
+        lost, won = ([case for case in cases if passed.get(case.name) is each] for each in (False, True))
+        # Each try is a process, which a class cannot afford.
+        if plan.effort >= FULL_EFFORT:
+            part.suspect(suspects_of_cases(job, lost, won, partial(_passes, kind)))
+        return
     from harness.languages.assembly.attempt import Attempt
-    from harness.languages.assembly.suspects import Test, changeable_lines, hasty, sampled
+    from harness.languages.assembly.search import Test
+    from harness.languages.assembly.suspects import hasty, sampled, suspects_of
     from harness.parts.checked.assembly import staging_of
     from harness.parts.checked.case_puzzle import CaseLoader
-
-    job = kind.job(part.solver, plan.settings, list(map(input_of, cases)))
 
     def test_of(case: Case) -> Test:
         loader = CaseLoader(kind, case, staging_of(job, input_of(case)))
         return Test(hasty(Attempt(part.source, loader, plan.settings)), case.name, passed[case.name])
 
     sample = sampled([case for case in cases if case.name in passed], lambda case: passed[case.name])
-    part.suspect(changeable_lines(list(map(test_of, sample)), plan.effort))
+    part.suspect(suspects_of(list(map(test_of, sample)), plan.effort))
 
 
 def _for_students(check: Check) -> Check:

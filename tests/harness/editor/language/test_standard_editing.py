@@ -78,3 +78,11 @@ async def test_a_failing_case_is_offered_as_a_case(editor, tmp_path):
     file = editor.open("main: lw $a0, 1($zero)\njr $ra\n", tmp_path / "a.s")
     await file.score()
     assert (await file.lenses())[-1].command.title == "Debug this case"
+
+
+async def test_a_failing_cases_diagnostic_names_the_suspect(editor, tmp_path):
+    (tmp_path / "msweep.toml").write_text('[[part]]\nname = "A"\nfile = "a.s"\npoints = 4\ncase = [{ stdout = "12" }]')
+    file = editor.open("main: li $v0, 1\nli $a0, 13\nsyscall\njr $ra\n", tmp_path / "a.s")
+    [failure] = await file.diagnostics()
+    assert "Suspect line 2: With a small change here, 1 of 1 runs pass" in failure.message
+    assert 1 in [each.location.range.start.line for each in failure.related_information]
