@@ -61,7 +61,7 @@ class _Search:
 
     def _built(self, outline: Outline, changes: dict[int, Change]) -> bytes:
         """Without the changes that do not compile."""
-        if not (driver := prebuilt(_C_FILES / "search.c", "-O1", "-w", "-fno-builtin", "-c")):
+        if not (driver := prebuilt(_C_FILES / "search.c", "-O0", "-w", "-fno-builtin", "-c")):
             return b""
         header, settings = (_C_FILES / "minefield.h").read_bytes(), self._settings
         for _ in range(MOST_BUILDS):

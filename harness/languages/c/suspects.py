@@ -12,7 +12,7 @@ from harness.model.plan import FULL_EFFORT
 from harness.support.errors import GraderError
 
 # The compiler's time goes by the text of the changes. Full effort buys this much in each of the two rounds.
-_MOST_CHARACTERS, _CHARACTERS_A_CHOICE = 100_000, 12
+_MOST_CHARACTERS, _CHARACTERS_A_CHOICE = 100_000, 20
 _MOST_TOKENS, _MOST_CHANGES = 4000, 10_000
 
 # Gives the number of runs, and how many each promising change passes. Change 0 is the program as it is.
