@@ -109,3 +109,11 @@ def test_the_api_names_suspects_in_a_rubric_of_cases(tmp_path):
     (tmp_path / "twice.asm").write_text("Twice: sub $2, $4, $4\njr $31\n")
     part = harness.grade(tmp_path / "twice.asm", rubric=tmp_path / "rubric.toml")["parts"][0]
     assert part["suspects"][0] == {"line": 1, "reason": "With a small change here, 3 of 3 runs pass, up from 1."}
+
+
+def test_a_failure_that_the_search_cannot_see_is_mended_by_no_change(tmp_path):
+    rubric = CASES.replace("points = 10", 'points = 10\ndialect = "mars"\nconventions = "fault"') % "false"
+    (tmp_path / "rubric.toml").write_text(rubric)
+    (tmp_path / "twice.asm").write_text("Twice: move $s0, $a0\nadd $v0, $s0, $s0\njr $ra\n")
+    part = harness.grade(tmp_path / "twice.asm", rubric=tmp_path / "rubric.toml")["parts"][0]
+    assert part["score"] < 10 and part["suspects"] == []

@@ -72,8 +72,9 @@ class Run:
         self._last_own_line = attempt.source.count("\n") + 1 if attempt.puzzle.staging.staff_files else None
         # On the conventions, in the trial that was played last.
         self.notes: list[Remark] = []
-        # The kind of fault that stopped the machine in the last call of `solves`.
+        # In the last call of `solves`: the kind of fault that stopped the machine, and how many calls it made.
         self.stopped_by: str | None = None
+        self.system_calls = 0
         self._stray_tips: dict[int, str] = {}
         self.system: System | None = None
         # By a number of moves, how many bytes had been printed before it was reached.
@@ -136,26 +137,39 @@ class Run:
         replay = self._replay() if faults or settings.keep is Keep.WHOLE_TRIALS else None
         return Trial(field, tuple(faults), machine.executed, registers, memory, stack, replay)
 
-    def solves(self, field: Field, registers: dict[int, int], patient: bool) -> bool:
+    def solves(self, field: Field, registers: dict[int, int], patience: int | None) -> bool:
         """Whether it solves the field if these registers start with these values. It stops at the first fault.
 
-        Unless `patient`, a game of moves is given up after a tenth of the limit without a move, and no fault is named.
+        With `patience`, no fault is named, and after that many instructions a game of moves is given up as soon as
+        a tenth of the limit passes without a move.
         """
         machine, puzzle, limit = self.machine, self.puzzle, self._settings.limits.executed_instructions
-        machine.words_faults, self.stopped_by = patient, None
+        machine.words_faults, self.stopped_by = patience is None, None
         with blaming(self._loader.name), suppress(NoSuchLabel):
             if self._refusal_at_start(field):
                 return False
             puzzle._stops_at_a_fault = True
+            if self.system:
+                self._count_calls_of(self.system)
             for register, value in registers.items():
                 machine.set_register(register, value)
-            halt, moves, stride = None, -1, limit if patient or puzzle._moves == () else 1 + limit // 10
+            stride = limit if patience is None or puzzle._moves == () else 1 + limit // 10
+            halt, moves = machine.advance(min(limit, stride + (patience or 0))), 0
             while not halt and machine.executed < limit and len(puzzle._moves) > moves:
                 moves = len(puzzle._moves)
                 halt = machine.advance(min(stride, limit - machine.executed))
             self.stopped_by = halt.kind if halt else FaultKind.STEP_LIMIT
             return not self.stopped_by and not puzzle._faults(None)
         return False
+
+    def _count_calls_of(self, system: "System") -> None:
+        run, self.system_calls = weakref.proxy(self), 0
+
+        def serve(machine: Machine) -> None:
+            run.system_calls += 1
+            system.serve(machine)
+
+        self.machine.system = serve
 
     def _check_conventions(self) -> Fault | None:
         """Takes the notes. Gives the first as a fault, if the rubric asks for that."""

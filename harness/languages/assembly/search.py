@@ -15,8 +15,8 @@ from harness.model.fields import Field
 from harness.support.errors import GraderError
 
 # Effort is a sum of counts, each weighed by about the milliseconds that it takes.
-_A_GAME, _A_CALL, _A_STEP, _A_MACHINE, _A_TRANSLATED, _A_CHANGE = 0.09, 0.004, 1e-5, 2, 0.08, 0.012
-_A_CHARACTER, _A_WORD = 0.002, 0.002
+_A_GAME, _A_CALL, _A_STEP, _A_MACHINE, _A_TRANSLATED, _A_CHANGE = 0.09, 0.004, 1e-5, 2, 0.09, 0.012
+_A_CHARACTER, _A_WORD, _A_STORED = 0.002, 0.002, 1e-4
 _TO_SURVEY, _AFTER_A_MEND, _TO_FINISH = 150, 120, 100
 _MOST_MISSES, _MOST_PLACES, _MOST_CHANGES, _MOST_LINES, _LIKE_ODDS, _LEAST_ODDS = 2, 10, 200, 200, 0.15, 0.008
 _MOVES_OF_A_GAME = 50
@@ -28,6 +28,8 @@ class Test(NamedTuple):
     attempt: Attempt
     field: Field
     passed: bool
+    # Of the first fault, if that is known.
+    line: int | None = None
 
 
 class Finding(NamedTuple):
@@ -98,12 +100,15 @@ class Search:
                 self._programs[test.attempt] = program
                 runs[test.attempt] = self._translated(test.attempt, program, counting=True)
             run = runs[test.attempt]
-            self._solves(run, test, {}, patient=True)
+            is_solved = self._solves(run, test, {}, None)
             self._puzzle, self._interrupts, machine = run.puzzle, run.machine.interrupts, run.machine
             counts = machine.executions()
             # An instruction that faults is not counted.
             counts[machine.index] += 1
-            yield _Played(test, machine.executed, len(run.puzzle._moves), counts, machine.index, run.stopped_by)
+            # The search has lower limits and watches no conventions. A run that this turns round is no evidence.
+            if is_solved == test.passed:
+                moves = len(run.puzzle._moves)
+                yield _Played(test, machine.executed, moves, counts, machine.index, run.stopped_by)
 
     def _fit(self, index: int) -> float:
         """A wrong line has run before every failure, and seldom runs often without one."""
@@ -121,7 +126,7 @@ class Search:
         """The instructions that every failed run uses and no passed one, if there are runs of both kinds."""
         used = [not each.test.passed for each in self._played]
         ran = {index: [any(each.counts[index : index + 1]) for each in self._played] for index in self.fit}
-        return [index for index in ran if ran[index] == used and self.passes]
+        return [index for index in ran if ran[index] == used and self.passes and self.failed]
 
     @staticmethod
     def _loops(played: _Played) -> bool:
@@ -129,7 +134,7 @@ class Search:
 
     def findings(self) -> Iterator[Finding]:
         """A search with less effort tries the first of the same changes."""
-        for changes in self._batches() if self._spare else ():
+        for changes in self._batches() if self._spare and self.failed else ():
             for finding in self._tried(changes):
                 if finding.passes == self.runs:
                     self._effort = min(self._effort, _AFTER_A_MEND)
@@ -178,7 +183,7 @@ class Search:
                     del gains[change]
                     continue
                 variants, run = runs[attempt]
-                if self._solves(run, played.test, variants.choices[change]):
+                if self._solves(run, played.test, variants.choices[change], 0 if self._loops(played) else played.steps):
                     so_far.append(1)
                 else:
                     more = 0 if played.test.passed else len(run.puzzle._moves) - played.moves
@@ -193,15 +198,19 @@ class Search:
         self._effort -= _A_MACHINE + _A_TRANSLATED * len(program.instructions) + _A_WORD * len(program.data)
         return Run(attempt, counting, variant=program)
 
-    def _solves(self, run: Run, test: Test, registers: dict[int, int], patient: bool = False) -> bool:
+    def _solves(self, run: Run, test: Test, registers: dict[int, int], patience: int | None) -> bool:
         try:
-            return run.solves(test.field, registers, patient)
+            return run.solves(test.field, registers, patience)
         except GraderError:
             # A change may do what the puzzle never expected, which must not cost the student a grade.
             return False
         finally:
             calls = len(run.puzzle._moves) + run.puzzle._calls_served
-            calls += len(run.system.console.printed) if run.system else 0
+            calls += run.system_calls + len(run.system.console.printed) // 100 if run.system else 0
             field = getattr(run.puzzle, "field", None)
             self._effort -= _A_WORD * len(field) if isinstance(field, list) else 0
+            if isinstance(test.field, str) and not (test.attempt.puzzle.staging.call or run.stopped_by):
+                # The verdict on a case of a whole program may read all its data.
+                self._effort -= _A_WORD * max(0, run.machine.program.data_end - test.attempt.dialect.data_start) / 4
+            self._effort -= _A_STORED * sum(run.machine.storage(count_stack_pointer=False))
             self._effort -= _A_GAME + _A_CALL * calls + _A_STEP * run.machine.executed

@@ -36,7 +36,14 @@ def suspects_of_trials(part: PlayedPart, attempt: Attempt, effort: int) -> list[
     ended = (each for each in part.trials if not any(fault.kind in LIMIT_FAULTS for fault in each.faults))
     attempt = hasty(attempt, 2 * max((each.dynamic for each in ended), default=0))
     sample = sampled(part.trials, lambda trial: trial.solved)
-    found = suspects_of([Test(attempt, each.field, each.solved) for each in sample], effort)
+    # One that fails only after the search's own limit is no evidence.
+    most = attempt.settings.limits.executed_instructions
+    tests = [
+        Test(attempt, each.field, each.solved, None if each.solved else each.faults[0].line)
+        for each in sample
+        if each.dynamic <= most or each.solved or each.faults[-1].kind in LIMIT_FAULTS
+    ]
+    found = suspects_of(tests, effort) if tests and not tests[0].passed else []
     branch = list(islice(_one_way_branches(attempt, sample[0]), 1))
     # Of two reasons for one line, the branch's says more.
     found = [next((other for other in branch if other.line == each.line), each) for each in found]
@@ -122,12 +129,17 @@ def _of_runs(search: Search) -> Iterator[_Evidence]:
     code, odd, names = search.program.instructions, search.oddities, search.program.register_names()
     for index in search.only_in_failures():
         yield _Evidence(0.5, {code[index].line: "Every failed run uses this line, and no passed run does."})
+    starts = {each.line: index for index, each in enumerate(code)}
     for run in search.failed:
         if run.kind in (None, HaltKind.STEP_LIMIT) or run.stop >= len(code):
             continue
-        line = code[run.stop].line
-        for register in sorted(odd.reads[run.stop] - {HI}):
-            writers = [each for each in odd.writers(run.stop, register) if run.counts[each]]
+        # After a wrong move the machine is stopped only at the next one.
+        line = run.test.line or code[run.stop].line
+        if not run.kind and line == code[run.stop].line:
+            continue
+        stop = run.stop if code[run.stop].line == line else starts.get(line, run.stop)
+        for register in sorted(odd.reads[stop] - {HI}):
+            writers = [each for each in odd.writers(stop, register) if any(run.counts[each : each + 1])]
             for writer in writers:
                 reason = f"It writes {names[register]}, which line {line} reads. A run fails at that line."
                 yield _Evidence(0.5 / len(writers) / len(search.failed), {code[writer].line: reason})
