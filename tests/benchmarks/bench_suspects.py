@@ -26,7 +26,8 @@ from harness.model.parts import Solver
 from harness.model.plan import FULL_EFFORT, make_plan
 from harness.model.settings import Keep
 from harness.parts.played.kind import PuzzleAssembly
-from tests.benchmarks.bench_class import cpu_of_children, download
+from tests.benchmarks.bench_class import download
+from tests.benchmarks.bench_suspects_in_c import failing_solvers
 from tests.classes import zipped
 from tests.support import FIXTURES, ROOT
 
@@ -36,14 +37,17 @@ NUMBER, REGISTER = re.compile(r"(?<![\w$])-?\d+\b"), re.compile(r"\$\w+")
 OPERATIONS = dialect_named("misasim").operations
 TIMED_CLASS = """
 import os, runpy, time
+from harness.assignments.minesweeper.c import CRunner
 from harness.parts.played.kind import PuzzleAssembly
-add_suspects, path = PuzzleAssembly._add_suspects, os.path.abspath("searches")
-def timed(*arguments):
-    start = time.process_time()
-    add_suspects(*arguments)
-    with open(path, "a") as file:
-        print(time.process_time() - start, file=file)
-PuzzleAssembly._add_suspects = timed
+def timed(search, path=os.path.abspath("searches")):
+    def run(*arguments):
+        start = time.perf_counter()
+        search(*arguments)
+        with open(path, "a") as file:
+            print(time.perf_counter() - start, file=file)
+    return run
+PuzzleAssembly._add_suspects = timed(PuzzleAssembly._add_suspects)
+CRunner.look_at_the_whole = timed(CRunner.look_at_the_whole)
 runpy.run_module("harness", run_name="__main__")
 """
 
@@ -106,7 +110,7 @@ def failing(held_out, count, seed):
 
 
 def cost_in_a_class(students, seed):
-    """CPU time of `msweep class` with both parts, and the part of it that went to suspects in assembly."""
+    """The time of `msweep class` on one core when a fifth fail both parts, and how much of it went to suspects."""
     files = download(students, with_c=True)
     with ZipFile(BytesIO(files)) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
@@ -117,6 +121,8 @@ def cost_in_a_class(students, seed):
         if number % 20 in (5, 10, 15)
     ]
     files |= {name: source for name, (_, source, _) in zip(names, failing(False, len(names), seed), strict=True)}
+    in_c = [name for name in files if name.endswith(".c") and int(name.split("_")[1]) % 20 in (5, 10, 15)]
+    files |= zip(in_c, failing_solvers(len(in_c), Random(seed)), strict=True)
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "download.zip").write_bytes(zipped(files))
@@ -133,10 +139,10 @@ def cost_in_a_class(students, seed):
             "--jobs",
             "1",
         ]
-        start = cpu_of_children()
+        start = time.perf_counter()
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
-        whole, searches = cpu_of_children() - start, list(map(float, (folder / "searches").read_text().split()))
-    print(f"{students} students: {whole:.1f} s of CPU, of which {len(searches)} searches take {sum(searches):.1f} s")
+        whole, searches = time.perf_counter() - start, list(map(float, (folder / "searches").read_text().split()))
+    print(f"{students} students: {whole:.1f} s, of which suspects take {sum(searches):.1f} s")
     print(f"the search adds {sum(searches) / (whole - sum(searches)):.1%} (target: under 15%)")
 
 

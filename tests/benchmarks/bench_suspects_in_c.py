@@ -8,7 +8,8 @@ import re
 import statistics
 import time
 from collections import Counter
-from itertools import cycle
+from itertools import cycle, islice
+from pathlib import Path
 from random import Random
 from unittest.mock import patch
 
@@ -63,6 +64,12 @@ def _failing_mistake(source, kind, rng):
     return None
 
 
+def failing_solvers(count, rng):
+    sources = [path.read_text() for path in sorted((FIXTURES / "similarity/development/c").glob("*.c"))]
+    mistakes = (_failing_mistake(rng.choice(sources), kind, rng) for kind in cycle(_SLIPS))
+    return [source for _, source in islice(filter(None, mistakes), count)]
+
+
 def _timed(seconds):
     whole = CRunner.look_at_the_whole
 
@@ -90,7 +97,8 @@ def main():
     rng, passing, failing = Random(options.seed), [], []
     folder = FIXTURES / "similarity" / ("held-out" if options.held_out else "development") / "c"
     with _timed(passing):
-        sound = [source for path in sorted(folder.glob("*.c")) if _played(source := path.read_text()).passed]
+        sources = map(Path.read_text, sorted(folder.glob("*.c")))
+        sound = [source for source in sources if _played(source, effort=options.effort).passed]
     made, among, firsts = Counter(), Counter(), Counter()
     for _, kind in zip(range(options.mistakes), cycle(_SLIPS)):
         while not (mistake := _failing_mistake(rng.choice(sound), kind, rng)):

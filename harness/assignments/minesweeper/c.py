@@ -12,6 +12,7 @@ from harness.languages.c.source_lines import may_be_proved_endless
 from harness.languages.deaths import game_task
 from harness.model.fields import FieldType
 from harness.model.parts import Diagnostic
+from harness.model.plan import FULL_EFFORT
 from harness.model.settings import Settings
 from harness.sandbox.box import PROGRAM, Sandbox
 from harness.sandbox.protocol import Task
@@ -54,13 +55,13 @@ class CRunner:
         return self._replays.explained(trial, rand)
 
     def look_at_the_whole(self, part: PlayedPart, field_type: FieldType, effort: int) -> None:
-        if part.passed:
-            self._replays.note_silent_faults(part.trials)
-        else:
+        if not part.passed:
             from harness.assignments.minesweeper.c_search import suspects_of_games
 
             changeable = suspects_of_games(part.source, self._settings, field_type, effort)
             part.suspect(self._replays.suspects(part.trials, changeable))
+        elif effort >= FULL_EFFORT:
+            self._replays.note_silent_faults(part.trials)
 
     def _checked_for_host_failure(self, game: Game) -> Game:
         """A death before main is the solver's fault, as with a huge array, only if an empty solver does start."""

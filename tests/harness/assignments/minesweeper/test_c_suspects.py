@@ -35,7 +35,7 @@ def test_the_first_suspect_is_the_mistake(file, line, reason, said):
     [("array-assumed-zero.c", 17, "done is read here before it has a value"), ("silent-bad-index.c", 29, "index -1")],
 )
 def test_a_silent_fault_is_noted_and_costs_nothing(file, line, said):
-    result = graded(CASES / file, trials=20)
+    result = graded(CASES / file, trials=20, effort=FULL_EFFORT)
     [note] = result.parts[0].part.diagnostics
     assert (note.kind, note.line) == ("note", line)
     assert said in note.message
@@ -43,7 +43,7 @@ def test_a_silent_fault_is_noted_and_costs_nothing(file, line, said):
 
 
 def test_a_sound_solver_gets_no_note_and_no_suspect():
-    part = part_of(CASES / "correct.c", trials=5)
+    part = part_of(CASES / "correct.c", trials=5, effort=FULL_EFFORT)
     assert part.passed
     assert (part.diagnostics, part.suspects) == ([], None)
 
