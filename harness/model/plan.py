@@ -9,7 +9,7 @@ from harness.support.confinement import Demand
 from harness.support.errors import InputError
 
 # The effort for one file that somebody waits for, and for one of many, which gets the first part of the same search.
-FULL_EFFORT, BRIEF_EFFORT = 1100, 330
+FULL_EFFORT, BRIEF_EFFORT = 1400, 330
 
 
 class Plan(NamedTuple):

@@ -21,6 +21,7 @@ _FAMILIES = (
     {"sllv", "srlv", "srav"},
 )
 _STEPS = {1: 0.2, 2: 0.06, 3: 0.05, 4: 0.08, 5: 0.02, 6: 0.02, 7: 0.02, 8: 0.03}
+_OTHER_WAY = {"lw": "sw", "sw": "lw", "lb": "sb", "lbu": "sb", "sb": "lb"}
 _OPPOSITE = {"beq": "bne", "bne": "beq"}
 
 
@@ -90,6 +91,12 @@ class Changes:
         yield from ((share / total, this._replace(operation=each)) for each, share in odds.items())
         if len(set(this.sources)) == 2 and (this.name in ("sub", "subu", "slt", "sltu", "div") or this.operation.width):
             yield 0.1, this._replace(sources=this.sources[::-1])
+        if name := _OTHER_WAY.get(this.name):
+            moved = this._replace(operation=self._operations[name])
+            if this.destination is None:
+                yield 0.2, moved._replace(destination=this.sources[0], sources=this.sources[1:])
+            else:
+                yield 0.2, moved._replace(destination=None, sources=(this.destination, *this.sources))
 
     def _other_numbers(self, index: int) -> _Options:
         this = self._code[index]

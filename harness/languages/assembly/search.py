@@ -28,8 +28,6 @@ class Test(NamedTuple):
     attempt: Attempt
     field: Field
     passed: bool
-    # Of the first fault, if that is known.
-    line: int | None = None
 
 
 class Finding(NamedTuple):

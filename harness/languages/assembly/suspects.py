@@ -6,7 +6,6 @@ from itertools import filterfalse, islice
 from typing import NamedTuple, TypeVar
 
 from asm.dialect import HI, Control
-from asm.machine.faults import HaltKind
 from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.narrator import Narrator
 from harness.languages.assembly.run import Run
@@ -39,7 +38,7 @@ def suspects_of_trials(part: PlayedPart, attempt: Attempt, effort: int) -> list[
     # One that fails only after the search's own limit is no evidence.
     most = attempt.settings.limits.executed_instructions
     tests = [
-        Test(attempt, each.field, each.solved, None if each.solved else each.faults[0].line)
+        Test(attempt, each.field, each.solved)
         for each in sample
         if each.dynamic <= most or each.solved or each.faults[-1].kind in LIMIT_FAULTS
     ]
@@ -71,7 +70,9 @@ def suspects_of(tests: Sequence[Test], effort: int) -> list[Suspect]:
     if not (effort and program) or len(program.instructions) > _LONGEST_PROGRAM:
         return []
     search = Search(tests, effort)
-    left = [*(_of_a_change(search, each) for each in search.findings()), *_of_oddities(search), *_of_runs(search)]
+    findings = list(search.findings())
+    findings = [each for each in findings if each.passes > search.passes] or findings
+    left = [*(_of_a_change(search, each) for each in findings), *_of_oddities(search), *_of_runs(search)]
     own = {program.instructions[index].line for index in search.fit}
     found: list[Suspect] = []
     while len(found) < MOST_SUSPECTS:
@@ -93,7 +94,7 @@ def _of_a_change(search: Search, finding: Finding) -> _Evidence:
     if finding.passes > search.passes:
         result = f"{finding.passes} of {search.runs} runs pass, up from {search.passes}."
     else:
-        result = f"{finding.further} of {len(search.failed)} failed runs get further."
+        result = f"{finding.further} of {len(search.failed)} failed runs get further. That is only a weak sign."
     reasons = {each.line: f"With a small change here, {result}" for each in code[change.place :][: change.replaces]}
     if (gap := change.gap) is not None:
         sides = {code[gap].line: "before", **({code[gap - 1].line: "after"} if gap else {})}
@@ -125,24 +126,9 @@ def _of_oddities(search: Search) -> Iterator[_Evidence]:
 
 
 def _of_runs(search: Search) -> Iterator[_Evidence]:
-    """The lines that only failed runs use, and those that gave a faulting instruction its values."""
-    code, odd, names = search.program.instructions, search.oddities, search.program.register_names()
     for index in search.only_in_failures():
-        yield _Evidence(0.5, {code[index].line: "Every failed run uses this line, and no passed run does."})
-    starts = {each.line: index for index, each in enumerate(code)}
-    for run in search.failed:
-        if run.kind in (None, HaltKind.STEP_LIMIT) or run.stop >= len(code):
-            continue
-        # After a wrong move the machine is stopped only at the next one.
-        line = run.test.line or code[run.stop].line
-        if not run.kind and line == code[run.stop].line:
-            continue
-        stop = run.stop if code[run.stop].line == line else starts.get(line, run.stop)
-        for register in sorted(odd.reads[stop] - {HI}):
-            writers = [each for each in odd.writers(stop, register) if any(run.counts[each : each + 1])]
-            for writer in writers:
-                reason = f"It writes {names[register]}, which line {line} reads. A run fails at that line."
-                yield _Evidence(0.5 / len(writers) / len(search.failed), {code[writer].line: reason})
+        line = search.program.instructions[index].line
+        yield _Evidence(0.5, {line: "Every failed run uses this line, and no passed run does."})
 
 
 def _one_way_branches(attempt: Attempt, trial: Trial) -> Iterator[Suspect]:
