@@ -39,8 +39,8 @@ def command(
 ) -> int:
     """Rank the pairs of a class's programs by how alike they are.
 
-    Give a download, a folder of source files, or the results folder of `class`, which adds what running the programs
-    showed. The bundled solvers are always compared too. Similarity is not proof, and changes no grade.
+    Give a download, a folder of source files, or the results folder of `class`. The bundled solvers are always
+    compared too. Similarity is not proof, and changes no grade.
     """
     import json
 

@@ -1,6 +1,6 @@
 """What was measured of one file. Nothing here depends on the rubric's points, so a rescore needs no replay."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
@@ -113,11 +113,6 @@ class Part:
     def failures(self) -> list[tuple[int | str, str]]:
         """Each failed trial's number or failed check's name, with the kind of its first fault."""
         return []
-
-    @property
-    def executions(self) -> Sequence[int]:
-        """How often each instruction ran, if that was counted."""
-        return ()
 
     def suspect(self, found: Iterable[Suspect]) -> None:
         """Adds suspects after those that it has. A line keeps its first reason."""

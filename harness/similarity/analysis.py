@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.similarity.fingerprints import NO_FINGERPRINTS, Fingerprints, graph_fingerprints, text_fingerprints
-from harness.similarity.oddities import Kind, Oddity, find_oddities
 from harness.similarity.programs import Program, Starter
 from harness.similarity.readers.c import read_c
 from harness.similarity.readers.graph import Graph, dependence_graph
@@ -35,7 +34,6 @@ class Analysis(NamedTuple):
     why_as_text: str
     # Lines that can never run, or whose result nothing uses.
     needless_lines: frozenset[int]
-    oddities: dict[int, Oddity]
 
 
 class _Reading(NamedTuple):
@@ -63,14 +61,7 @@ def analyse(program: Program, starters: Iterable[Starter] = ()) -> Analysis:
     if not why_as_text and (len(graph.vertices) < _FEWEST_VERTICES or not len(fingerprints.keys)):
         why_as_text = "does very little when it runs"
     needless = frozenset(() if why_as_text else lines - graph.useful_lines - {0})
-    return Analysis(
-        program,
-        fingerprints,
-        text_fingerprints(tokens.code),
-        why_as_text,
-        needless,
-        find_oddities(program, tokens, needless, graph.vertices.values()),
-    )
+    return Analysis(program, fingerprints, text_fingerprints(tokens.code), why_as_text, needless)
 
 
 def _unread(why: str) -> _Reading:
@@ -97,7 +88,7 @@ def _read(program: Program, tokens: Tokens, entries: Collection[str]) -> _Readin
         built, was_mended = assembled(program.source)
         if built is None:
             return _unread("does not build")
-        graph = dependence_graph(mips_steps(built, program.interrupts, program.executions))
+        graph = dependence_graph(mips_steps(built, program.interrupts))
         return _Reading(
             graph, {instruction.line for instruction in built.instructions}, "does not build" if was_mended else ""
         )
@@ -123,7 +114,6 @@ def packed(analysis: Analysis) -> bytes:
         analysis.program.source,
         analysis.why_as_text,
         sorted(analysis.needless_lines),
-        [(key, each.kind.name, each.line, each.text) for key, each in analysis.oddities.items()],
         [(each.dtype.str, len(each)) for each in arrays],
     ]
     body = b"".join([json.dumps(heading).encode(), b"\n", *(each.tobytes() for each in arrays)])
@@ -135,7 +125,7 @@ def unpacked(data: bytes, program: Program) -> Analysis:
     if len(data) <= _CHECKSUM_BYTES or data[:_CHECKSUM_BYTES] != _checksum(data[_CHECKSUM_BYTES:]):
         raise ValueError("the analysis is damaged")
     start = data.index(b"\n", _CHECKSUM_BYTES) + 1
-    source, why_as_text, needless, oddities, shapes = json.loads(data[_CHECKSUM_BYTES:start])
+    source, why_as_text, needless, shapes = json.loads(data[_CHECKSUM_BYTES:start])
     arrays = []
     for dtype, count in shapes:
         # The copy is aligned, which numpy needs to be quick.
@@ -148,7 +138,6 @@ def unpacked(data: bytes, program: Program) -> Analysis:
         Fingerprints(*arrays[each_has:]),
         why_as_text,
         frozenset(needless),
-        {key: Oddity(Kind[kind], line, text) for key, kind, line, text in oddities},
     )
 
 

@@ -11,7 +11,7 @@ from harness.similarity.evidence import Region, discounted_lines, matching_regio
 from harness.similarity.links import Links
 from harness.similarity.programs import Program, Starter
 
-FLAGGED_FROM = 0.42
+FLAGGED_FROM = 0.36
 _NEXT_FEW = 5
 
 
@@ -43,9 +43,8 @@ class Pair:
     def discounted(self) -> tuple[dict[int, str], dict[int, str]]:
         """For each side, the lines that counted for little or nothing, and why."""
         cohort, measure = self._cohort, self._measure
-        return discounted_lines(cohort, measure.first, measure.as_text), discounted_lines(
-            cohort, measure.second, measure.as_text
-        )
+        index = cohort.best_view(measure)
+        return discounted_lines(cohort, measure.first, index), discounted_lines(cohort, measure.second, index)
 
 
 class Group(NamedTuple):

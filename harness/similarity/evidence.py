@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.similarity.cohort import Cohort, Measure, SharedOddity
+from harness.similarity.cohort import Cohort, Measure
 from harness.similarity.index import Index
-from harness.similarity.oddities import Kind
 
 # A line is matched if this much of its weight is in the other program.
 _LEAST_SHARE = 0.3
@@ -18,17 +17,6 @@ _MOST_PLACES = 6
 # A region goes on over this many unmatched lines.
 _WIDEST_GAP = 4
 _COMMON_RARITY = 0.15
-
-_MOST_EXAMPLES = 3
-_OPENINGS = {
-    Kind.MISSPELLING: "Both spell a word in the same unusual way",
-    Kind.COMMENT: "Both have the same comment",
-    Kind.NEEDLESS: "Both have the same needless code in the same place",
-    Kind.FAILURES: "Both fail the same trials or checks in the same way",
-    Kind.EXECUTIONS: "On the same fields, instructions of both run exactly as often",
-    Kind.TEXT: "Both hold the same text",
-    Kind.NAME: "Both use the same name",
-}
 
 
 class Region(NamedTuple):
@@ -76,9 +64,7 @@ def _matched_lines(index: Index, first: int, second: int) -> list[tuple[int, int
 def matching_regions(cohort: Cohort, measure: Measure) -> list[Region]:
     """In the first program's order. They overlap on neither side."""
     runs: list[list[tuple[int, int]]] = []
-    for line, other in _matched_lines(
-        cohort.texts if measure.as_text else cohort.graphs, measure.first, measure.second
-    ):
+    for line, other in _matched_lines(cohort.best_view(measure), measure.first, measure.second):
         goes_on = (
             run
             for run in runs[:-3:-1]
@@ -101,10 +87,9 @@ def matching_regions(cohort: Cohort, measure: Measure) -> list[Region]:
     return sorted(regions)
 
 
-def discounted_lines(cohort: Cohort, program: int, as_text: bool) -> dict[int, str]:
+def discounted_lines(cohort: Cohort, program: int, index: Index) -> dict[int, str]:
     """Each with its cause: "starter", "needless" or "common"."""
-    analysis, index = cohort.analyses[program], cohort.texts if as_text else cohort.graphs
-    fingerprints = index.fingerprints[program]
+    analysis, fingerprints = cohort.analyses[program], index.fingerprints[program]
     whole = np.bincount(fingerprints.lines, fingerprints.weights[fingerprints.positions])
     kept = np.bincount(fingerprints.lines, index.weights(program)[fingerprints.positions])
     causes = {int(line): "common" for line in np.flatnonzero(kept < _COMMON_RARITY * whole) if line}
@@ -117,42 +102,22 @@ def discounted_lines(cohort: Cohort, program: int, as_text: bool) -> dict[int, s
 
 
 def reasons_for(cohort: Cohort, measure: Measure) -> list[str]:
-    analyses = cohort.analyses[measure.first], cohort.analyses[measure.second]
+    index, analyses = cohort.best_view(measure), (cohort.analyses[measure.first], cohort.analyses[measure.second])
     first, second = (each.program.label for each in analyses)
-    aside = "the starter and what is common in the class"
-    if measure.as_text:
-        compared = "They were compared word by word, whatever their names, comments and layout"
-    else:
-        compared = "They were compared by what they compute, whatever their names, layout, order and needless code"
+    ours, theirs = index.shares(measure.first, measure.second)
     reasons = [
-        f"Leaving aside {aside}, {measure.shares[0]:.0%} of the program of {first} is also in that of {second}, "
-        f"and {measure.shares[1]:.0%} the other way round.",
-        f"With the next closest programs, these two share about {measure.usual:.0%}."
+        f"Leaving aside the starter and what is common in the class, {ours:.0%} of the program of {first} is also in "
+        f"that of {second}, and {theirs:.0%} the other way round.",
+        f"A typical program shares about {cohort.usual[index]:.0%} with the closest one that is no copy of it."
         if cohort.shows_what_is_usual
         else "The class has too few different programs to show what honest work shares, so read this pair with care.",
-        f"{compared}.",
-        *(
-            f"The file of {each.program.label} {each.why_as_text}, so its text was compared."
-            for each in analyses
-            if each.why_as_text
-        ),
+        "They were compared word by word, without their comments. Code whose names or spacing differ matches in part."
+        if index is cohort.texts
+        else "They were compared by what they compute, whatever their names, layout, order and needless code.",
+        *(f"The file of {each.program.label} {each.why_as_text}." for each in analyses if each.why_as_text),
     ]
+    if measure.is_raised:
+        reasons.append("Both are closer to a third program than to each other, which has raised their score.")
     if measure.second >= cohort.students:
         reasons.append(f"The second program, {second}, is a known solution that was not handed in for this class.")
-    shared = cohort.shared_oddities(measure.first, measure.second)
-    for kind, opening in _OPENINGS.items():
-        if found := [each for each in shared if each.first.kind is kind]:
-            more = f", and {len(found) - _MOST_EXAMPLES} more" if len(found) > _MOST_EXAMPLES else ""
-            examples = "; ".join(map(_example, found[:_MOST_EXAMPLES]))
-            reasons.append(f"{opening}: {examples}{more}. Few others or none do.")
     return reasons
-
-
-def _example(shared: SharedOddity) -> str:
-    first, second, usual = shared
-    text = {Kind.FAILURES: first.text, Kind.EXECUTIONS: f"{first.text} times"}.get(first.kind, f'"{first.text}"')
-    return (
-        text
-        + (f' for "{usual}"' if usual else "")
-        + (f" (lines {first.line} and {second.line})" if first.line and second.line else "")
-    )

@@ -1,7 +1,7 @@
 """A program as a set of small hashed pieces, each with its weight and the lines where it stands."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+import keyword
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,15 +16,12 @@ from harness.similarity.readers.tokens import Token
 _PATH_WEIGHTS = (0.25, 0.3, 0.25)
 _TREE_WEIGHTS = (0.12, 0.08)
 _MOST_PATHS = 24
-_RUN_OF_TOKENS = 10
-_TOKENS_TO_A_VERTEX = 5
+_RUN_OF_SHAPES, _RUN_AS_TYPED, _WEIGHT_AS_TYPED = 8, 4, 0.5
 _KEYWORDS = {
-    *MISASIM.operations, "$0", f"${MISASIM.registers[0]}",
-    "and", "break", "case", "class", "continue", "def", "do", "elif", "else", "for", "if",
-    "in", "not", "or", "range", "return", "switch", "while",
+    *MISASIM.operations, "$0", f"${MISASIM.registers[0]}", *keyword.kwlist, "range",
+    "case", "char", "const", "default", "do", "double", "float", "goto", "int", "long", "printf", "scanf", "sizeof",
+    "static", "struct", "switch", "unsigned", "void",
 }  # fmt: skip
-# Easy to add or drop without changing anything.
-_IGNORED = {"{", "}", ";", ":", "const", "static", "unsigned", "signed"}
 
 
 class Fingerprints(NamedTuple):
@@ -87,20 +84,24 @@ def graph_fingerprints(vertices: dict[int, Vertex]) -> Fingerprints:
     return _gathered(keys, weights, lines)
 
 
-def text_fingerprints(tokens: Iterable[Token]) -> Fingerprints:
-    """Runs of tokens. A name is replaced by how far back it last stood, which renaming does not change."""
-    codes: list[int] = []
-    lines: list[int] = []
-    last_seen: defaultdict[str, int] = defaultdict(lambda: -_RUN_OF_TOKENS)
-    for token in tokens:
+def text_fingerprints(tokens: Sequence[Token]) -> Fingerprints:
+    """Long runs of tokens that renaming does not change, and short runs as they were typed, with names and spacing."""
+    shapes, typed, last_seen = [], [], dict[str, int]()
+    for place, token in enumerate(tokens):
         text = token.text.lower()
-        if text in _IGNORED:
-            continue
         if token.kind == "name" and text not in _KEYWORDS:
-            codes.append(min(len(lines) - last_seen[text], _RUN_OF_TOKENS))
-            last_seen[text] = len(lines)
+            # A name is known by how far back it last stood.
+            shapes.append(min(place - last_seen.get(text, -_RUN_OF_SHAPES), _RUN_OF_SHAPES))
+            last_seen[text] = place
         else:
-            codes.append(digest("text" if token.kind == "string" else text))
-        lines.append(token.line)
-    keys = [hash(run) for run in zip(*(codes[start:] for start in range(_RUN_OF_TOKENS)), strict=False)]
-    return _gathered(keys, [1 / _TOKENS_TO_A_VERTEX] * len(keys), lines[_RUN_OF_TOKENS // 2 :][: len(keys)])
+            shapes.append(digest("text" if token.kind == "string" else text))
+        typed.append(3 * digest(token.text) + (2 if token.line != tokens[place - 1].line else token.touches))
+    keys: list[int] = []
+    weights: list[float] = []
+    lines: list[int] = []
+    for codes, length, weight in ((shapes, _RUN_OF_SHAPES, 1), (typed, _RUN_AS_TYPED, _WEIGHT_AS_TYPED)):
+        runs = list(map(hash, zip(*(codes[start:] for start in range(length)), strict=False)))
+        keys += runs
+        weights += [weight] * len(runs)
+        lines += [token.line for token in tokens[length // 2 :][: len(runs)]]
+    return _gathered(keys, weights, lines)

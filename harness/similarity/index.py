@@ -1,6 +1,8 @@
 """One kind of fingerprint across a class: how rare each is, who is worth comparing, and how much two programs share."""
 
+import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,17 +11,33 @@ from harness.similarity.fingerprints import Fingerprints
 
 # Even what everybody has keeps a little weight, or a class of nothing but copies would show nothing.
 _LEAST_RARITY = 0.03
-# A small class shows little of what is common, so it is treated as if it had a few more members who share nothing.
-_UNSEEN_AUTHORS = 2
-# A program with less weight than this cannot reach a full share: a few lines agree too easily.
-_LEAST_WEIGHT = 8.0
 # Bounds the search for one program's partners, which starts from its rarest fingerprints.
 _MOST_VOTES = 20_000
 
 
+class Scale(NamedTuple):
+    """How one kind of fingerprint is judged."""
+
+    # How fast a fingerprint loses weight as more authors have it.
+    steepness: int
+    # A small class shows little of what is common, so it is treated as if it had this many more who share nothing.
+    unseen: float
+    # A program with about this weight or less cannot reach a full overlap: a few lines agree too easily.
+    least_weight: float
+    # The overlap from which two programs are one family.
+    family_from: float
+    # A small class shows little of the usual overlap, so this one is averaged in, as if so many families had shown it.
+    assumed_usual: float
+    assumed_for: int
+    # How many partners each program is measured against in a large class.
+    nearest: int
+    # What standing out in these fingerprints counts for, from 0 to 1.
+    worth: float
+
+
 class Index:
-    def __init__(self, fingerprints: Sequence[Fingerprints], starters: Sequence[Fingerprints]) -> None:
-        self.fingerprints = fingerprints
+    def __init__(self, fingerprints: Sequence[Fingerprints], starters: Sequence[Fingerprints], scale: Scale) -> None:
+        self.fingerprints, self.scale = fingerprints, scale
         sizes = [len(each.keys) for each in fingerprints]
         keys = np.concatenate([each.keys for each in fingerprints])
         order = np.argsort(keys, kind="stable")
@@ -45,8 +63,8 @@ class Index:
         for family in families:
             counts[np.concatenate([self._numbers[member] for member in family])] += 1
         others = np.maximum(counts - 2, 0)
-        room = max(len(families) - 2, 0) + _UNSEEN_AUTHORS
-        rarity = (1 - np.log1p(others) / np.log1p(room)) ** 2
+        room = max(len(families) - 2, 0) + self.scale.unseen
+        rarity = (1 - np.log1p(others) / np.log1p(room)) ** self.scale.steepness
         self._rarity = np.where(self._is_given, 0, np.maximum(rarity, _LEAST_RARITY)).astype(np.float32)
         self._totals = [float(self.weights(program).sum()) for program in range(len(self._numbers))]
 
@@ -57,7 +75,11 @@ class Index:
     def weights(self, program: int) -> NDArray[np.float32]:
         return self.fingerprints[program].weights * self.rarities(program)
 
-    def partners(self, program: int, among: NDArray[np.bool_], most: int) -> list[int]:
+    def is_substantial(self, program: int) -> bool:
+        return self._totals[program] >= self.scale.least_weight / 3
+
+    def partners(self, program: int, among: NDArray[np.bool_], is_known: NDArray[np.bool_]) -> list[int]:
+        """The nearest, and the nearest known solution, which many students who share it would otherwise crowd out."""
         numbers, weights = self._numbers[program], self.weights(program)
         starts = self._starts.take(numbers)
         counts = self._starts.take(numbers + 1) - starts
@@ -68,7 +90,8 @@ class Index:
         entries = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
         votes = np.bincount(self._holders.take(entries), np.repeat(weights[chosen], counts), len(among)) * among
         voted = np.flatnonzero(votes)
-        return [int(each) for each in voted[np.argsort(-votes[voted], kind="stable")[:most]]]
+        ranked = voted[np.argsort(-votes[voted], kind="stable")]
+        return [*ranked[: self.scale.nearest].tolist(), *ranked[is_known[ranked]][:1].tolist()]
 
     def shared(self, first: int, second: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The positions in each program's keys of those that both have."""
@@ -81,10 +104,19 @@ class Index:
         (there,) = (here >= 0).nonzero()
         return here.take(there).astype(np.intp), there
 
-    def shares(self, first: int, second: int, least_weight: float = _LEAST_WEIGHT) -> tuple[float, float]:
-        """How much of each program's weight is also in the other."""
+    def _shared_weights(self, first: int, second: int) -> tuple[float, float]:
         here, there = self.shared(first, second)
         rarity = self._rarity.take(self._numbers[first].take(here))
-        ours = float((self.fingerprints[first].weights.take(here) * rarity).sum())
-        theirs = float((self.fingerprints[second].weights.take(there) * rarity).sum())
-        return ours / max(self._totals[first], least_weight), theirs / max(self._totals[second], least_weight)
+        ours, theirs = self.fingerprints[first].weights.take(here), self.fingerprints[second].weights.take(there)
+        return float((ours * rarity).sum()), float((theirs * rarity).sum())
+
+    def shares(self, first: int, second: int) -> tuple[float, float]:
+        """How much of each program's weight is also in the other."""
+        ours, theirs = self._shared_weights(first, second)
+        return ours and ours / self._totals[first], theirs and theirs / self._totals[second]
+
+    def overlap(self, first: int, second: int) -> float:
+        """One number for both shares, which is lower for short programs."""
+        ours, theirs = self._shared_weights(first, second)
+        one, other = (math.hypot(self._totals[each], self.scale.least_weight) for each in (first, second))
+        return math.sqrt(ours * theirs / (one * other))

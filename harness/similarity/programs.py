@@ -1,7 +1,7 @@
 """The programs that are compared, and their layout in folders for MOSS (with -d) and JPlag."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -33,14 +33,10 @@ class Program:
     source: str
     # The ids of the students whose work it is. A known solution has none.
     students: tuple[str, ...] = ()
-    # Changes whenever the source, or what running it showed, does.
+    # Of the source.
     digest: str = ""
     # The key of the measurement in a results folder. The source stays empty until it is read from there.
     measurement: str = ""
-    # By instruction, in the program's order, on the fields that the whole class was given.
-    executions: Sequence[int] = field(default=(), hash=False)
-    # Each failed trial's number or failed check's name, with the kind of its fault.
-    failures: Sequence[tuple[int | str, str]] = field(default=(), hash=False)
     # By the interrupt's number. One that is not listed is taken to read $1 to $4, and perhaps to write them.
     interrupts: Mapping[int, InterruptUse] = field(default_factory=dict, hash=False)
 

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import venv
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from time import perf_counter, process_time
 
@@ -165,17 +165,23 @@ def _ranked_by_tools(command: list, set_name: str, truth: dict, hash_seed: str) 
     ]
 
 
-def tools() -> bool:
-    met = True
+@contextmanager
+def python_with_tools():
     with tempfile.TemporaryDirectory() as folder:
         venv.create(folder, with_pip=True)
         python = Path(folder, "bin", "python")
         subprocess.run([python, "-m", "pip", "install", "--quiet", *_TOOLS], check=True)
+        yield python
+
+
+def tools() -> bool:
+    met = True
+    with python_with_tools() as python:
         print("| set | programs | copies | compare50 | copydetect | msweep | msweep flags | unrelated pairs flagged |")
         for set_name, parts in _PARTS.items():
             for part in parts:
                 truth = labels(set_name, part)
-                starter = Path(folder, "starter").with_suffix(Path(min(truth)).suffix)
+                starter = python.with_name("starter").with_suffix(Path(min(truth)).suffix)
                 starter.write_text(next(each.source for each in STARTERS if each.part == part))
                 command = [python, "-c", _SCORE_WITH_TOOLS, starter, *truth]
                 runs = [_ranked_by_tools(command, set_name, truth, seed) for seed in _HASH_SEEDS]

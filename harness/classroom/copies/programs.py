@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from harness.classroom.decisions.settings import KnownSolutions
 from harness.classroom.grades.course import Identity
-from harness.classroom.grades.grade import Grade, program_digest
+from harness.classroom.grades.grade import Grade
 from harness.classroom.grades.state import ClassState
+from harness.classroom.store.kept_files import key_of
 from harness.classroom.store.log import last_of
 from harness.classroom.store.stored import from_stored, stored_text
 from harness.intake.downloads import ANONYMOUS_ID
@@ -72,7 +73,7 @@ def students_in_folder(grades: Sequence[Grade]) -> list[Program]:
 
 def students_in_download(solutions: Sequence[Solution]) -> list[Program]:
     teams = _teams(each.who for each in solutions)
-    return sorted({_of_team(teams[who.id], solver, program_digest(solver.source)) for who, solver, _ in solutions})
+    return sorted({_of_team(teams[who.id], solver, key_of(solver.source)) for who, solver, _ in solutions})
 
 
 def known_programs(solutions: Iterable[Solution], students: Iterable[Identity], rubric: Rubric) -> list[Program]:
@@ -111,5 +112,5 @@ def _of_team(team: Sequence[Identity], solver: Solver, digest: str) -> Program:
 
 
 def _known(key: str, label: str, solver: Solver) -> Program:
-    digest = program_digest(solver.source)
+    digest = key_of(solver.source)
     return Program(key, label, solver.part, solver.language, solver.file, solver.source, digest=digest)

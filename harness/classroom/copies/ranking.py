@@ -36,14 +36,13 @@ def starters_of(kind: Kind) -> list[Starter]:
 
 
 def with_source(program: Program, folder: ClassFolder | None) -> Program:
-    """Fills in the source, executions and failures from the folder's measurement, if the program names one."""
+    """Fills in the source from the folder's measurement, if the program names one."""
     if not (folder and program.measurement):
         return program
     with folder.reading() as opened:
         if not (found := opened.measurement(program.measurement)):
             raise GraderError("it has not been played yet")
-    part = found.part
-    return replace(program, source=part.source, executions=part.executions, failures=part.failures())
+    return replace(program, source=found.part.source)
 
 
 def rank(

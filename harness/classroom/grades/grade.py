@@ -1,6 +1,6 @@
 """A student's grade, from the log and the measurements. Every total, case, sheet and page shows this."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -57,7 +57,7 @@ class PartGrade:
     # These are empty if there is no file. The last three are also empty if it cannot be read.
     file: str = ""
     language: str = ""
-    # From `program_digest`, and the key of its measurement.
+    # The digest of its source, and the key of its measurement.
     program: str = ""
     measurement: str = ""
 
@@ -123,11 +123,6 @@ class Graded(NamedTuple):
     work: Work
     # By part.
     reviews: Mapping[str, StyleReview]
-
-
-def program_digest(source: str, executions: Sequence[int] = (), failures: Sequence[object] = ()) -> str:
-    """A digest of all that the search for copies uses of one program."""
-    return key_of(source, list(executions), list(failures))
 
 
 def graded(student: Student, course: Course, measurer: Measurer) -> Graded:
@@ -206,7 +201,7 @@ def _part_grade(scored: ScoredPart, review: StyleReview, work: Work) -> PartGrad
         found.file, found.late = part.file, counting.timing.is_late
     if part.source:
         found.language, found.measurement = part.language, work.measurement_key(part)
-        found.program = program_digest(part.source, part.executions, part.failures())
+        found.program = key_of(part.source)
     if score.points is not None and (found.most_for_style or review.is_typed):
         found.style = review.points
     return found

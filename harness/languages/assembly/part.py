@@ -23,7 +23,3 @@ class AssemblyPart(PlayedPart):
     profile: Profile | None = None
     # Whether its rerun under the original rules solves more trials because MiSaSiM's arithmetic differs.
     fails_by_arithmetic: bool = False
-
-    @property
-    def executions(self) -> list[int]:
-        return self.profile.executions if self.profile else []

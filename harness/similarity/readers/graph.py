@@ -18,7 +18,6 @@ class Vertex:
     # The operation with its constants and factors.
     label: str
     line: int
-    executions: int
     # The role of each value that it uses, and the vertex that makes it.
     inputs: list[tuple[str, int]] = field(default_factory=list)
     # The way that each test must go for it to run, and that test's vertex.
@@ -136,7 +135,7 @@ class _Builder:
         operation = value if isinstance(value, Operation) else Operation("sum", (value,))
         is_test = operation.name == "test"
         operands = operation.operands[operation.name == "store" :][:_MOST_OPERANDS]
-        vertex, described = Vertex(operation.name, "", step.line, step.executions), []
+        vertex, described = Vertex(operation.name, "", step.line), []
         for position, operand in enumerate(operands):
             # Which side of a comparison a value stands on is easy to change.
             terms = [(origin, abs(factor) if is_test else factor) for origin, factor in operand.terms[:_MOST_OPERANDS]]

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from asm.dialect import HI, HI_LO, LO, Control, signed
 from asm.dialects import wrong_dialect
@@ -63,11 +63,11 @@ def _with_whole_addresses(program: Program) -> Program:
     return program._replace(instructions=tuple(instructions))
 
 
-def mips_steps(program: Program, interrupts: Mapping[int, InterruptUse], executions: Sequence[int]) -> list[Step]:
+def mips_steps(program: Program, interrupts: Mapping[int, InterruptUse]) -> list[Step]:
     try:
-        return _Translation(program, interrupts, executions, deepest_call=4).steps()
+        return _Translation(program, interrupts, deepest_call=4).steps()
     except TooLarge:
-        return _Translation(program, interrupts, executions, deepest_call=0).steps()
+        return _Translation(program, interrupts, deepest_call=0).steps()
 
 
 def _register(number: int) -> Operand:
@@ -79,13 +79,10 @@ def _is_unconditional(branch: Instruction) -> bool:
 
 
 class _Translation:
-    def __init__(
-        self, program: Program, interrupts: Mapping[int, InterruptUse], executions: Sequence[int], deepest_call: int
-    ) -> None:
+    def __init__(self, program: Program, interrupts: Mapping[int, InterruptUse], deepest_call: int) -> None:
         self._program = program
         self._link = program.dialect.link
         self._interrupts = interrupts
-        self._executions = executions if len(executions) == len(program.instructions) else ()
         self._deepest_call = deepest_call
         self._arrays = sorted(set(program.data_labels.values()))
         self._arrays_used: set[int] = set()
@@ -115,7 +112,6 @@ class _Translation:
                 raise TooLarge
             first[place] = len(steps)
             for step in self._translate(place[0]):
-                step.executions = self._executions[place[0]] if self._executions else 0
                 step.successors = [len(steps) + 1]
                 steps.append(step)
             links.append((steps[-1], self._onward(*place)))

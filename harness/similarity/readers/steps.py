@@ -30,7 +30,6 @@ class Step:
     has_effect: bool = False
     # Whether its target may keep the value that it had.
     may_keep: bool = False
-    executions: int = 0
 
 
 def first_steps() -> list[Step]:

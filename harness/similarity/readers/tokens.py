@@ -1,4 +1,4 @@
-"""The words and comments of any text, whether or not it builds, in time that grows as the text does."""
+"""The words of any text, less its comments, whether or not it builds, in time that grows as the text does."""
 
 import re
 from typing import NamedTuple
@@ -7,7 +7,6 @@ from harness.support.languages import C_COMMENT, C_LITERAL
 from harness.support.syntax import ASSEMBLY_STRING, TRIPLE_QUOTED
 
 MOST_TOKENS = 40_000
-_MOST_COMMENTS = 2_000
 
 _OPERATOR = r"<<=?|>>=?|\+\+|--|->|&&|\|\||\.\.\.|##|[-+*/%&|^<>=!]=|\S"
 
@@ -37,24 +36,19 @@ class Token(NamedTuple):
 
 class Tokens(NamedTuple):
     code: list[Token]
-    comments: list[Token]
     # False if the text goes on past the limit.
     whole: bool
 
 
 def tokenize(source: str, language: str) -> Tokens:
     code: list[Token] = []
-    comments: list[Token] = []
     line, last_start, last_end = 1, 0, -1
     for found in _PATTERNS.get(language, _PATTERNS["c"]).finditer(source):
         start = found.start()
         line += source.count("\n", last_start, start)
-        token = Token(found.lastgroup or "", found[0], line, start == last_end)
-        last_start, last_end = start, found.end()
-        if token.kind != "comment":
+        if found.lastgroup != "comment":
             if len(code) == MOST_TOKENS:
-                return Tokens(code, comments, whole=False)
-            code.append(token)
-        elif len(comments) < _MOST_COMMENTS:
-            comments.append(token)
-    return Tokens(code, comments, whole=True)
+                return Tokens(code, whole=False)
+            code.append(Token(found.lastgroup or "", found[0], line, start == last_end))
+        last_start, last_end = start, found.end()
+    return Tokens(code, whole=True)

@@ -14,7 +14,7 @@ from harness.similarity.programs import Program, Starter
 from harness.similarity.report import comparison_json
 from tests.harness.similarity.hostile import HOSTILE
 from tests.harness.similarity.labelled import SETS, STARTERS, analyses, labels, program
-from tests.support import ROOT
+from tests.support import FIXTURES, ROOT
 
 
 def source(file):
@@ -113,9 +113,11 @@ def test_code_from_the_starter_is_discounted_in_a_class_of_two():
 )
 def test_a_typing_error_hides_no_disguised_copy(part, original, copy, right, wrong, why):
     programs = [program("a", part, source(original)), program("b", part, source(copy).replace(right, wrong))]
-    (pair,) = compare(programs, starters=STARTERS).pairs
+    others = [each for each in analyses(original.split("/")[0], part) if not original.endswith(each.program.id)]
+    others = [each for each in others if not labels(original.split("/")[0], part)[each.program.id].level]
+    pair = pair_of(compare([*programs, *others], starters=STARTERS), "a", "b")
     assert pair.flagged
-    assert f"The file of b {why}, so its text was compared." in pair.reasons
+    assert f"The file of b {why}." in pair.reasons
 
 
 def test_files_that_cannot_be_parsed_at_all_are_compared_as_text():
@@ -126,31 +128,37 @@ def test_files_that_cannot_be_parsed_at_all_are_compared_as_text():
     assert comparison.pairs[0].regions
 
 
-def _adding(text):
-    return lambda each: replace(each, source=f"{each.source}\n{text}\n")
+def test_a_shared_comment_changes_no_score():
+    def score(comment):
+        programs = [replace(each.program, source=each.program.source + comment) for each in honest()[:2]]
+        return compare([*programs, *honest()[2:]], starters=STARTERS).pairs[0].score
+
+    assert score("// off by one here, do not touch, it is neccessary\n") == score("")
 
 
-@pytest.mark.parametrize(
-    ("change", "reason"),
-    [
-        (_adding("// off by one here, do not touch"), 'same comment: "off by one here, do not touch"'),
-        (_adding("// neccessary"), '"neccessary" for "necessary"'),
-        (_adding("void f(int q) {\n q = q * 77 + 1;\n}"), "same needless code"),
-        (_adding("int zebraCount;"), 'same name: "zebraCount"'),
-        (lambda each: replace(each, failures=[(7, "opened-mine"), (12, "crash")]), "7 (opened-mine), 12 (crash)"),
-        (_adding('char *s = "we are all done now";'), 'same text: "we are all done now"'),
-    ],
-)
-def test_an_oddity_raises_a_score_only_while_it_is_rare_and_flags_nobody_by_itself(change, reason):
-    def closest(changed):
-        programs = [change(each.program) if each.program.id in changed else each for each in honest()]
-        return pair_of(compare(programs, starters=STARTERS), "c/s02.c", "c/s07.c")
+def test_a_copy_with_other_constants_is_flagged_and_identical_programs_share_everything():
+    def compared(folder):
+        return compare(
+            program(path.name, "c", path.read_text()) for path in (FIXTURES / "cases/copies" / folder).iterdir()
+        )
 
-    plain, rare, common = closest([]), closest(["c/s02.c", "c/s07.c"]), closest(labels("development", "c"))
-    assert plain.score == common.score < rare.score
-    assert not rare.flagged
-    assert reason in " ".join(rare.reasons)
-    assert reason not in " ".join(common.reasons)
+    assert members(compared("constants")) == [["copy.c", "original.c"]]
+    assert compared("identical").pairs[0].reasons[0].count("100%") == 2
+
+
+@pytest.mark.parametrize(("other", "is_flagged"), [("BC", True), ("CD", False)])
+def test_a_third_program_raises_two_that_resemble_it_only_if_they_share_something(other, is_flagged):
+    def made_of(blocks):
+        lines = (
+            f"x = {1000 * ord(block) + number};" for block in blocks for number in range(45 if block == "B" else 160)
+        )
+        return Program(blocks, blocks, "lab", "java", "Main.java", "\n".join(lines))
+
+    two, unrelated = [made_of("AB"), made_of(other)], list(map(made_of, "KLMNOPQRSTUV"))
+    assert not pair_of(compare([*two, *unrelated]), "AB", other).flagged
+    pair = pair_of(compare([*two, made_of("A" + other.strip("B") + "B"), *unrelated]), "AB", other)
+    assert pair.flagged == is_flagged
+    assert not is_flagged or "closer to a third" in " ".join(pair.reasons)
 
 
 def test_regions_follow_blocks_that_were_moved_and_never_overlap():

@@ -50,7 +50,7 @@ def test_hostile_names_and_sources_stay_text_on_the_evidence_page(show):  # noqa
     shown = HOSTILE.replace("\u202e", r"\u202e").replace("\x1b", r"\x1b")
     assert page.inner_text("h1") == page.inner_text("h4 bdi") == shown
     assert page.inner_text("code") == f"# {shown}"
-    assert "same comment" in page.inner_text(".reasons")
+    assert f"the program of {shown} is" in page.inner_text(".reasons")
 
 
 def test_the_evidence_page_of_a_large_group_shows_the_pairs_that_join_it():

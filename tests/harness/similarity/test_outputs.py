@@ -31,7 +31,7 @@ def test_similarity_text_lists_groups_and_keeps_names_from_steering_the_terminal
         "Flagged: 1 pair in 1 group.",
         "",
         r"Group 1 (python): Ann\x1b[2J\nMadeup, Bo Madeup",
-        r"  1.00  Ann\x1b[2J\nMadeup and Bo Madeup",
+        r"  0.98  Ann\x1b[2J\nMadeup and Bo Madeup",
         "",
         "Similarity is not proof of copying. This is for staff alone, and changes no grade.",
         "",
