@@ -16,14 +16,16 @@ from harness.similarity.links import Links
 # Real copies keep much of their text. The graph finds those that were rewritten, but honest solutions of a short task
 # often have the same one, so it counts for less.
 _TEXT = Scale(
-    steepness=1, unseen=0.5, least_weight=90, family_from=0.35, assumed_usual=0.35, assumed_for=8, nearest=12, worth=1
+    steepness=1, unseen=0.5, least_weight=90, family_from=0.35, assumed_usual=0.3, assumed_for=8, nearest=12, worth=1
 )
 _GRAPH = Scale(
-    steepness=2, unseen=2, least_weight=15, family_from=0.4, assumed_usual=0.7, assumed_for=1, nearest=3, worth=0.4
+    steepness=2, unseen=2, least_weight=15, family_from=0.4, assumed_usual=0.6, assumed_for=1, nearest=3, worth=0.35
 )
 # Up to this many programs, every pair is measured. Past it, each program is measured against its nearest.
 _EVERY_PAIR_UP_TO = 64
 _ONE_TEXT_FROM = 0.5
+# The more that honest programs usually share, the further above that some of them go.
+_SPREAD = 0.25
 _FAMILIES_TO_SHOW_WHAT_IS_USUAL = 5
 # How far a pair rises towards the weaker of its two ties to a third program, and how many ties each program lends.
 _PULL, _MOST_TIES = 0.8, 10
@@ -75,14 +77,24 @@ class Cohort:
             yield from ((min(program, other), max(program, other)) for other in partners)
 
     def _families(self) -> list[list[int]]:
-        """Programs that overlap heavily. They count once in deciding what is common."""
-        links = Links((numbers[0], number) for numbers in self._by_author.values() for number in numbers)
+        """Programs that overlap heavily with one of them. They count once in deciding what is common.
+
+        Chains are not followed, since on a task with few choices they would join the whole class.
+        """
+        close = defaultdict(list)
         for pair in self._pairs:
             # Where most of a class has one program, it seems common and weighs too little for a high overlap.
-            is_one_text = min(self.texts.shares(*pair)) >= _ONE_TEXT_FROM
-            if is_one_text or any(index.overlap(*pair) >= index.scale.family_from for index in self._indexes):
-                links.join(*pair)
-        return links.sets()
+            shares = self.texts.shares(*pair)
+            is_close = min(shares) >= _ONE_TEXT_FROM or self.texts.overlap(*pair, shares) >= _TEXT.family_from
+            if is_close or self.graphs.overlap(*pair) >= _GRAPH.family_from:
+                close[pair[0]].append(pair[1])
+                close[pair[1]].append(pair[0])
+        heads: dict[int, int] = {}
+        for program in sorted(close, key=lambda each: -len(close[each])):
+            if heads.setdefault(program, program) == program:
+                heads |= {other: program for other in close[program] if other not in heads}
+        own = ((numbers[0], number) for numbers in self._by_author.values() for number in numbers)
+        return Links([*own, *heads.items()]).sets()
 
     def _usual(self, index: Index) -> float:
         """What a typical program shares with the closest one outside its family. A small class shows little of that."""
@@ -95,9 +107,10 @@ class Cohort:
         return max(shown, (scale.assumed_for * scale.assumed_usual + seen * shown) / (scale.assumed_for + seen))
 
     def _standing_out(self, pair: Ends, index: Index) -> float:
-        """The part of the way from the usual overlap to a whole one. Pairs below the usual keep their order, near 0."""
+        """The part of the way from an honest overlap to a whole one. Pairs below that keep their order, near 0."""
         overlap, usual = self._overlaps[index][pair], self.usual[index]
-        return index.scale.worth * max((overlap - usual) / (1 - usual), overlap / 50)
+        honest = usual + _SPREAD * min(usual, 1 - usual)
+        return index.scale.worth * max((overlap - honest) / (1 - honest), overlap / 50)
 
     def measures(self) -> Iterator[Measure]:
         own = {pair: max(self._standing_out(pair, index) for index in self._indexes) for pair in self._pairs}

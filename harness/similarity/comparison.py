@@ -11,7 +11,7 @@ from harness.similarity.evidence import Region, discounted_lines, matching_regio
 from harness.similarity.links import Links
 from harness.similarity.programs import Program, Starter
 
-FLAGGED_FROM = 0.36
+FLAGGED_FROM = 0.3
 _NEXT_FEW = 5
 
 

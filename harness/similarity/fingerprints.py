@@ -26,20 +26,24 @@ _KEYWORDS = {
 
 class Fingerprints(NamedTuple):
     # Sorted, and each once.
-    keys: NDArray[np.int64]
+    keys: NDArray[np.int32]
     weights: NDArray[np.float32]
     # One entry for each place where a key stands: its position in `keys`, and the line.
-    positions: NDArray[np.int32]
-    lines: NDArray[np.int32]
+    positions: NDArray[np.integer]
+    lines: NDArray[np.integer]
 
 
 def _gathered(keys: list[int], weights: list[float], lines: list[int]) -> Fingerprints:
     """A piece that is repeated counts once, so that neither unrolling nor inlining adds weight."""
-    unique, positions = np.unique(np.array(keys, np.int64), return_inverse=True)
+    unique, positions = np.unique(np.array(keys, np.int64).astype(np.int32), return_inverse=True)
     heaviest = np.zeros(len(unique), np.float32)
     np.maximum.at(heaviest, positions, np.array(weights, np.float32))
     places = np.unique(positions.astype(np.int64) << 32 | np.array(lines, np.int64))
-    return Fingerprints(unique, heaviest, (places >> 32).astype(np.int32), (places & 0xFFFFFFFF).astype(np.int32))
+    return Fingerprints(unique, heaviest, _narrowed(places >> 32), _narrowed(places & 0xFFFFFFFF))
+
+
+def _narrowed(numbers: NDArray[np.int64]) -> NDArray[np.integer]:
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
 NO_FINGERPRINTS = _gathered([], [], [])

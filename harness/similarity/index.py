@@ -104,19 +104,16 @@ class Index:
         (there,) = (here >= 0).nonzero()
         return here.take(there).astype(np.intp), there
 
-    def _shared_weights(self, first: int, second: int) -> tuple[float, float]:
-        here, there = self.shared(first, second)
-        rarity = self._rarity.take(self._numbers[first].take(here))
-        ours, theirs = self.fingerprints[first].weights.take(here), self.fingerprints[second].weights.take(there)
-        return float((ours * rarity).sum()), float((theirs * rarity).sum())
-
     def shares(self, first: int, second: int) -> tuple[float, float]:
         """How much of each program's weight is also in the other."""
-        ours, theirs = self._shared_weights(first, second)
+        here, there = self.shared(first, second)
+        rarity = self._rarity.take(self._numbers[first].take(here))
+        ours = float((self.fingerprints[first].weights.take(here) * rarity).sum())
+        theirs = float((self.fingerprints[second].weights.take(there) * rarity).sum())
         return ours and ours / self._totals[first], theirs and theirs / self._totals[second]
 
-    def overlap(self, first: int, second: int) -> float:
+    def overlap(self, first: int, second: int, shares: tuple[float, float] | None = None) -> float:
         """One number for both shares, which is lower for short programs."""
-        ours, theirs = self._shared_weights(first, second)
-        one, other = (math.hypot(self._totals[each], self.scale.least_weight) for each in (first, second))
-        return math.sqrt(ours * theirs / (one * other))
+        totals = self._totals[first], self._totals[second]
+        sizes = (total / math.hypot(total, self.scale.least_weight) for total in totals)
+        return math.sqrt(math.prod((*(shares or self.shares(first, second)), *sizes)))
