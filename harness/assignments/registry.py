@@ -10,7 +10,7 @@ from harness.assignments.cs50.kind import Cs50
 from harness.assignments.minesweeper.kinds import HighLevel, MinesweeperAssembly
 from harness.assignments.vouched import is_vouched_for
 from harness.model.kind import Assignment
-from harness.model.rubric import PuzzleChoice, Rubric, general_keys, make_rubric, names_a_file
+from harness.model.rubric import PuzzleChoice, Rubric, general_keys, make_rubric, names_a_file, reader_of
 from harness.model.tables import Toml, keys_of, parse_toml, toml_tip
 from harness.parts.played.kind import PuzzleAssembly
 from harness.parts.played.puzzle_source import METRICS, PLAIN, PuzzleSource, find_puzzle
@@ -85,7 +85,7 @@ def parse_rubric(
     try:
         if overrides and isinstance(table := document.get(assembly.table_name), dict):
             document[assembly.table_name] = _for_another_puzzle(table, "puzzle" in document)
-        rubric = make_rubric(document, MINESWEEPER._replace(parts=parts))
+        rubric = make_rubric(document, MINESWEEPER._replace(parts=parts), reader_of(folder, files))
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None
     if not is_minesweeper:
@@ -139,7 +139,7 @@ def _with_own_parts(
 ) -> Rubric:
     from harness.assignments.minesweeper.own_part import OwnMinesweeper
     from harness.model.places import Mistake, line_of
-    from harness.parts.checked.reading import Distrust, own_rubric, reader_of
+    from harness.parts.checked.reading import Distrust, own_rubric
 
     if puzzle and puzzle != PLAIN:
         raise InputError(f"--puzzle does not go with {name}, whose parts name their own puzzles")

@@ -65,6 +65,9 @@ def kit_files(rubric: Rubric, kinds: Sequence[Kind]) -> dict[str, bytes]:
         raise InputError(f"two starters have different headers called {twice[0]}, and a kit has room for one")
     if rubric.has_own_parts:
         files["Makefile"] = makefile(kinds, options_in_kit(rubric))
+    else:
+        # A second starter in the kit could be taken for the student's work.
+        rubric = rubric.with_kinds(replace(kind, starter="", files={}) for kind in rubric.kinds)
     if rubric.puzzle.is_a_file:
         files[rubric.puzzle.file_name] = rubric.puzzle.text
     files[FILE_NAME] = rubric_text(rubric.with_puzzle_beside()._replace(seed=None, fields=()), rubric.has_own_parts)

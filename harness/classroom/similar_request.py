@@ -13,12 +13,15 @@ from harness.classroom.copies.programs import (
 )
 from harness.classroom.copies.ranking import rank, starters_of, with_source
 from harness.classroom.exports.cache import current_grades
-from harness.classroom.inputs.programs import handed_in, known_solutions
+from harness.classroom.inputs.programs import handed_in, known_solutions, read_file
 from harness.classroom.record import read_only_state
 from harness.classroom.store.folder import ClassFolder
 from harness.model.rubric import Rubric
 from harness.similarity.comparison import Comparison, joined
-from harness.similarity.programs import Program, export_layout
+from harness.similarity.programs import Program, Starter, export_layout
+from harness.support.errors import InputError
+from harness.support.languages import LANGUAGE_NAMES
+from harness.support.text import plural
 
 
 class Candidates(NamedTuple):
@@ -27,11 +30,35 @@ class Candidates(NamedTuple):
     # Sentences on what was passed over. `comparison` adds to them.
     remarks: list[str]
     folder: ClassFolder | None = None
+    # They count besides those of the rubric.
+    starters: tuple[Starter, ...] = ()
+
+    def with_starters(self, paths: Sequence[Path]) -> "Candidates":
+        """Each file's part is found as a student's is. Raises InputError."""
+        starters = []
+        for path in paths:
+            given = read_file(path, self.rubric)
+            cohort = (given.part, given.language)
+            students = [each for each in self.programs if each.students and (each.part, each.language) == cohort]
+            if not students:
+                raise InputError(
+                    f"--starter {path} was taken for {given.part} in {LANGUAGE_NAMES[given.language]}, "
+                    "and there is no such program to compare"
+                )
+            words = given.source.split()
+            if same := sum(with_source(each, self.folder).source.split() == words for each in students):
+                self.remarks.append(
+                    f"The starter {path} is all of {plural(same, 'program')}. If it is a solution, "
+                    "its copies are not found: give it with --against instead."
+                )
+            starters.append(Starter(*cohort, given.source))
+        return self._replace(starters=tuple(dict.fromkeys(starters)))
 
     def comparison(self, workers: int) -> Comparison:
         found = []
         for kind in self.rubric.kinds:
-            ranking = rank(kind, [each for each in self.programs if each.part == kind.name], self.folder, workers)
+            programs = [each for each in self.programs if each.part == kind.name]
+            ranking = rank(kind, programs, self.folder, workers, named=self.starters)
             self.remarks.extend(ranking.problems)
             found.append(ranking.comparison)
         return joined(found)
@@ -41,7 +68,7 @@ class Candidates(NamedTuple):
         students = [with_source(each, self.folder) for each in self.programs if each.students]
         used = {(each.part, each.language) for each in students}
         known = [each for each in self.programs if not each.students]
-        starters = [each for kind in self.rubric.kinds for each in starters_of(kind)]
+        starters = dict.fromkeys([*(each for kind in self.rubric.kinds for each in starters_of(kind)), *self.starters])
         return export_layout(
             students,
             [each for each in known if (each.part, each.language) in used],

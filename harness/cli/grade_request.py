@@ -91,7 +91,8 @@ class Request(NamedTuple):
         from harness.bundles.packed_files import read_tar
 
         name, text = str(self.rubric_path), read_text(self.rubric_path)
-        return parse_rubric(text, name, must_load=False, files=read_tar(self.rubric_files), dialect=self.dialect), name
+        files = read_tar(self.rubric_files)
+        return parse_rubric(text, name, self.puzzle, must_load=False, files=files, dialect=self.dialect), name
 
     def _demand(self, rubric_file: str) -> Demand:
         if not self.others_code:

@@ -15,6 +15,14 @@ from harness.support.text import one_line, plural
 @click.command("similar")
 @click.argument("paths", nargs=-1, required=True, type=Path, metavar="DOWNLOAD...|DIR")
 @options.against
+@click.option(
+    "--starter",
+    "starters",
+    multiple=True,
+    type=Path,
+    metavar="FILE",
+    help="The course's own starter, which is no evidence. Repeatable.",
+)
 @click.option("--all", "every_pair", is_flag=True, help="Every pair measured. Default: the flagged and the next five.")
 @options.html
 @click.option("--export", type=Path, metavar="DIR", help="Also writes the sources as MOSS and JPlag take them.")
@@ -27,6 +35,7 @@ from harness.support.text import one_line, plural
 def command(
     paths: tuple[Path, ...],
     against: tuple[Path, ...],
+    starters: tuple[Path, ...],
     every_pair: bool,
     html_path: Path | None,
     export: Path | None,
@@ -49,7 +58,7 @@ def command(
     from harness.similarity.report import comparison_json, comparison_text
     from harness.support.workers import available_cores
 
-    check_outputs([html_path], [*paths, *against, rubric_path])
+    check_outputs([html_path], [*paths, *against, *starters, rubric_path])
     if export:
         _check_export(export, [each for each in (*paths, *against) if not is_results_folder(each)])
     if not (folders := list(filter(is_results_folder, paths))):
@@ -63,6 +72,7 @@ def command(
         candidates = click.get_current_context().with_resource(
             similar_request.of_results_folder(paths[0], against, parts)
         )
+    candidates = candidates.with_starters(starters)
     comparison = candidates.comparison(jobs or available_cores())
     if export:
         candidates.remarks.append(_write_layout(export, candidates.layout()))

@@ -13,6 +13,7 @@ from harness.model.settings import Limits, PartPlan, Settings
 from harness.model.style import USUAL_SHARES, Finding, StyleItem, StyleShares
 from harness.model.tables import Toml, parse_toml
 from harness.support.errors import InputError
+from harness.support.languages import language_of
 
 
 class Debugger(NamedTuple):
@@ -59,6 +60,7 @@ class Kind(ABC):
     # For a teacher's own part: its [[part]] table as written, and the files that this names, by path from the rubric.
     keys: Toml | None = field(default=None, compare=False)
     files: Mapping[str, bytes] = field(default_factory=dict, hash=False)
+    # The text of the course's own starter. A bundled part has its path too, as the one name in `files`.
     starter: str = ""
     reference: Solver | None = None
     # The name of the dialect, if it is assembly.
@@ -111,6 +113,20 @@ class Kind(ABC):
     def starter_files(self) -> dict[str, str]:
         """What `init` writes, by name."""
         return {self.file: self.starter} if self.starter else {}
+
+    def starter_in(self, language: str) -> str:
+        """The course's own starter, if it is in this language."""
+        name = self.file if self.keys is not None else next(iter(self.files), "")
+        return self.starter if language_of(name) == language else ""
+
+    def given_texts(self, language: str) -> list[str]:
+        """All that students were given in this language, which is no evidence of copying and no fault of style."""
+        texts = [text for name, text in self.starter_files().items() if language_of(name) == language]
+        return list(dict.fromkeys(filter(None, [*texts, self.starter_in(language)])))
+
+    def given_lines(self, source: str) -> list[int]:
+        """The lines that are known by their place to come from a starter whose text msweep does not have."""
+        return []
 
     def first_step(self, options: str) -> str:
         """What to do with the starter files. Commands need `options` to find the kit's puzzle."""

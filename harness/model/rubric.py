@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import asdict, replace
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, NamedTuple
 
 from asm.dialects import NAMES
@@ -16,6 +16,7 @@ from harness.model.late import LateRule, late_rule
 from harness.model.settings import MAX_TRIALS, Limits
 from harness.model.style import STYLE_TABLES, read_style_items, style_items_text
 from harness.model.tables import (
+    PATH,
     Allowed,
     Toml,
     as_toml,
@@ -30,10 +31,12 @@ from harness.model.tables import (
     whole,
 )
 from harness.support.errors import InputError
-from harness.support.text import one_line
+from harness.support.languages import LANGUAGE_NAMES, language_of
+from harness.support.text import MIB, decode, one_line, read_bytes
 
 FILE_NAME = "msweep.toml"
 MAX_SEED = 2**64 - 1
+_LARGEST_FILE = 16 * MIB
 # Where the template goes on for a teacher's own parts, each of which names its own puzzle.
 # The lines of the default file that a rubric with its own parts has in each part, and all that comes before them.
 _OF_THE_PUZZLE = re.compile(r"\A(?:.*\n)*(?:# )?(?:puzzle|dialect) =.*\n")
@@ -113,7 +116,7 @@ class Rubric(NamedTuple):
 
     @property
     def files(self) -> dict[str, bytes]:
-        """The files that its own parts name, by path from its folder."""
+        """The files that its parts name, by path from its folder."""
         return {path: data for kind in self.kinds for path, data in kind.files.items()}
 
     @property
@@ -211,7 +214,25 @@ def general_keys(document: Toml) -> Toml:
     return checked(_GeneralKeys, parse_toml(_template("rubric")) | given)
 
 
-def make_rubric(document: Toml, assignment: Assignment) -> Rubric:
+# Gives the bytes at a path from the rubric's folder. Raises InputError.
+Reader = Callable[[str], bytes]
+
+
+def reader_of(folder: Path | None, files: Mapping[str, bytes] | None) -> Reader:
+    def read(path: str) -> bytes:
+        if files is not None and path in files:
+            return files[path]
+        if folder is None:
+            raise InputError(f"there is no file {path} with this rubric")
+        return read_bytes(folder / path, _LARGEST_FILE)
+
+    return read
+
+
+_NO_FILES = reader_of(None, None)
+
+
+def make_rubric(document: Toml, assignment: Assignment, read: Reader = _NO_FILES) -> Rubric:
     """Reads a rubric's TOML, and gives each part its table. Raises ValueError."""
     kinds = assignment.parts
     tables = {kind.table_name: _keys_for(kind) for kind in kinds}
@@ -233,6 +254,8 @@ def make_rubric(document: Toml, assignment: Assignment) -> Rubric:
     def filled(kind: Kind) -> Kind:
         values = table(kind.table_name, kind.defaults())
         languages, due = values.pop("languages", None), values.pop("due", None)
+        if starter := values.pop("starter", None):
+            kind = _with_starter(kind, str(PurePosixPath(starter)), read)
         items = values.pop("style", None)
         if items is not None:
             items = read_style_items(items, kind.table_name, values["style_points"])
@@ -248,9 +271,21 @@ def make_rubric(document: Toml, assignment: Assignment) -> Rubric:
     return Rubric(assignment._replace(parts=kinds), limits, puzzle, late=late, **general)
 
 
+def _with_starter(kind: Kind, path: str, read: Reader) -> Kind:
+    if language_of(path) not in kind.languages:
+        languages = " or ".join(LANGUAGE_NAMES[each] for each in kind.languages)
+        raise ValueError(f"{kind.table_name}.starter must be a file in {languages}, not {path}")
+    try:
+        data = read(path)
+        return replace(kind, starter=decode(data, path), files={path: data})
+    except InputError as error:
+        raise ValueError(f"{kind.table_name}.starter: {error}") from None
+
+
 def _keys_for(kind: Kind) -> dict[str, Allowed]:
     languages = {"languages": some_of(*kind.languages)} if kind.languages[1:] else {}
-    return keys_of(kind.table_type) | languages | {"style": STYLE_TABLES, "due": keys_of(LateRule)["due"]}
+    common = {"style": STYLE_TABLES, "due": keys_of(LateRule)["due"], "starter": PATH}
+    return keys_of(kind.table_type) | languages | common
 
 
 def with_limits(rubric: Rubric, settings: Iterable[str]) -> Rubric:
@@ -313,5 +348,7 @@ def _table_text(kind: Kind) -> str:
     if "languages" in _keys_for(kind):
         text += f"# A file in a language that is left out here scores zero.\n# languages = {as_toml(kind.languages)}\n"
     text += "# This part's own due time, in place of the one under [late].\n# due =\n"
-    values = {**asdict(kind.table), "languages": kind.only_languages, "due": kind.due}
+    text += "# The course's own starter file, which is no evidence of copying and no fault of style.\n# starter =\n"
+    starter = next(iter(kind.files), None)
+    values = {**asdict(kind.table), "languages": kind.only_languages, "due": kind.due, "starter": starter}
     return filled_in(text, values) + style_items_text(kind.listed_style_items, kind.table_name)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, time
 from functools import cache
-from pathlib import PurePath
+from pathlib import PurePath, PurePosixPath
 from typing import Annotated, Any, NamedTuple, get_type_hints
 
 from harness.support.text import one_line
@@ -24,6 +24,17 @@ Toml = dict[str, Any]
 class Allowed(NamedTuple):
     words: str
     accepts: Callable[[Any], bool]
+
+
+def is_line(value: Any) -> bool:
+    return type(value) is str and value.isprintable() and 0 < len(value) <= 200 and value == value.strip()
+
+
+def is_path(value: Any) -> bool:
+    return is_line(value) and not re.search(r"^/|\\|:|(^|/)\.\.(/|$)", value) and bool(PurePosixPath(value).name)
+
+
+PATH = Allowed('a path inside the rubric\'s folder, with / and without "..", such as "staff/main.c"', is_path)
 
 
 def whole(low: int, high: int) -> Allowed:

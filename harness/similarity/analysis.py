@@ -64,6 +64,20 @@ def analyse(program: Program, starters: Iterable[Starter] = ()) -> Analysis:
     return Analysis(program, fingerprints, text_fingerprints(tokens.code), why_as_text, needless)
 
 
+def without_lines(analysis: Analysis, given: list[int]) -> Analysis:
+    """Drops the fingerprints that stand on these lines, wherever else they stand."""
+
+    def rest(each: Fingerprints) -> Fingerprints:
+        is_kept = np.ones(len(each.keys), bool)
+        is_kept[each.positions[np.isin(each.lines, given)]] = False
+        places, moved = is_kept[each.positions], np.cumsum(is_kept, dtype=np.int32) - 1
+        return Fingerprints(
+            each.keys[is_kept], each.weights[is_kept], moved[each.positions[places]], each.lines[places]
+        )
+
+    return analysis._replace(graph=rest(analysis.graph), text=rest(analysis.text)) if given else analysis
+
+
 def _unread(why: str) -> _Reading:
     return _Reading(Graph({}, set()), set(), why)
 

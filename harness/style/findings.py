@@ -14,7 +14,6 @@ from harness.model.result import Result, ScoredPart
 from harness.model.style import HEADER, Finding
 from harness.style.outline import Function, Line, Outline
 from harness.support.headers import apart
-from harness.support.languages import language_of
 from harness.support.text import one_line, plural
 
 _WIDEST_LINE, _TAB = 120, 4
@@ -40,10 +39,10 @@ def part_findings(kind: Kind, part: Part) -> tuple[Finding, ...]:
     """The general findings and the kind's own, in the order of their lines."""
     if not part.source.strip():
         return ()
-    starters = [text for name, text in kind.starter_files().items() if language_of(name) == part.language]
+    starters = kind.given_texts(part.language)
     source = apart(part.source)[0]
     found = [*source_findings(source, part.language, starters, kind.dialect), *kind.style_findings(source)]
-    found = list(_not_the_starters(found, part, kind)) if kind.starter else found
+    found = list(_not_the_starters(found, part, kind)) if kind.starter_in(part.language) else found
     return _in_order(each for each in found if each.item != HEADER or kind.expects_header(part.source))
 
 

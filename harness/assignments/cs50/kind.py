@@ -20,6 +20,13 @@ _PLAYS_THE_COURSES_GAME = re.compile(
 )
 # The course's own starter has this class, and no header comment.
 _THE_COURSES_STARTER = re.compile(r"^class[ \t]+Minesweeper\b", re.MULTILINE)
+# The methods that it has written already, by class.
+_GIVEN_METHODS = {
+    "Minesweeper": ("__init__", "print", "is_mine", "nearby_mines", "won"),
+    "Sentence": ("__init__", "__eq__", "__str__"),
+    "MinesweeperAI": ("__init__", "mark_mine", "mark_safe"),
+}
+_DEFINITION = re.compile(r"([ \t]*)(class|def)[ \t]+(\w+)")
 _SHELL = "minesweeper-shell.py"
 
 
@@ -43,6 +50,17 @@ class Cs50(Kind):
 
     def starter_files(self) -> dict[str, str]:
         return {_SHELL: (_HERE / f"{_SHELL}.in").read_text(encoding="utf-8")}
+
+    def given_lines(self, source: str) -> list[int]:
+        """The imports, the given methods, and the headings in the three classes. The file need not parse."""
+        lines, owner, is_given = [], "", False
+        for number, line in enumerate(source.split("\n"), 1):
+            if found := _DEFINITION.match(line):
+                owner = owner if found[1] else found[3]
+                is_given = found[3] in _GIVEN_METHODS.get(owner, ())
+            if is_given or (found and owner in _GIVEN_METHODS) or line.startswith("import "):
+                lines.append(number)
+        return lines
 
     def expects_header(self, source: str) -> bool:
         return not _THE_COURSES_STARTER.search(source)

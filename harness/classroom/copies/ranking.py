@@ -11,11 +11,10 @@ from harness.classroom.grades.isolation import for_each_student
 from harness.classroom.store.folder import ClassFolder
 from harness.classroom.store.kept_files import key_of
 from harness.model.kind import Kind
-from harness.similarity.analysis import Analysis, analyse, packed, unpacked
+from harness.similarity.analysis import Analysis, analyse, packed, unpacked, without_lines
 from harness.similarity.comparison import Comparison, compare
 from harness.similarity.programs import InterruptUse, Program, Starter
 from harness.support.errors import GraderError
-from harness.support.languages import language_of
 from harness.support.terminal import progress_bar
 from harness.support.version import VERSION
 
@@ -31,8 +30,7 @@ class Ranking(NamedTuple):
 
 
 def starters_of(kind: Kind) -> list[Starter]:
-    files = ((language_of(name), text) for name, text in kind.starter_files().items())
-    return [Starter(kind.name, language, text) for language, text in files if language]
+    return [Starter(kind.name, language, text) for language in kind.languages for text in kind.given_texts(language)]
 
 
 def with_source(program: Program, folder: ClassFolder | None) -> Program:
@@ -46,12 +44,20 @@ def with_source(program: Program, folder: ClassFolder | None) -> Program:
 
 
 def rank(
-    kind: Kind, programs: Sequence[Program], folder: ClassFolder | None, workers: int, keeps: bool = False
+    kind: Kind,
+    programs: Sequence[Program],
+    folder: ClassFolder | None,
+    workers: int,
+    keeps: bool = False,
+    named: Sequence[Starter] = (),
 ) -> Ranking:
-    """Compares the programs of one part. It reuses the analyses cached in `folder`, and with `keeps` adds new ones."""
+    """Compares the programs of one part. It reuses the analyses cached in `folder`, and with `keeps` adds new ones.
+
+    The starters in `named` count besides the part's own.
+    """
     languages = {each.language for each in programs if each.students}
     programs = [each for each in programs if each.language in languages]
-    starters = starters_of(kind)
+    starters = [*starters_of(kind), *(each for each in named if each.part == kind.name)]
     # Fingerprints are made with `hash`, which another Python may compute otherwise.
     terms = ascii([VERSION, sys.version_info[:2], kind.name, starters, kind.interrupt_registers()])
     names = {each: key_of(terms, each.language, each.digest) for each in programs}
@@ -90,7 +96,8 @@ def _cached(names: Mapping[Program, str], folder: ClassFolder | None, shelf: str
 
 def _analysed(kind: Kind, starters: list[Starter], folder: ClassFolder | None, program: Program) -> Analysis | str:
     interrupts = {number: InterruptUse(*use) for number, use in kind.interrupt_registers().items()}
-    return analyse(replace(with_source(program, folder), interrupts=interrupts), starters)
+    program = replace(with_source(program, folder), interrupts=interrupts)
+    return without_lines(analyse(program, starters), kind.given_lines(program.source))
 
 
 def _problem(program: Program, cause: str) -> Analysis | str:

@@ -48,7 +48,7 @@ def update_search(state: ClassState, grades: Sequence[Grade], workers: int, is_a
         programs = [(*who[:3], who.work, part.file, part.program) for who, part in parts if part and part.program]
         if not programs:
             continue
-        digest = key_of(VERSION, rubric.puzzle.text, kind.depends_on(), known_in(state).digest, programs)
+        digest = key_of(VERSION, rubric.puzzle.text, kind.depends_on(), kind.starter, known_in(state).digest, programs)
         found = before.by_part.get(kind.name, PartSearch())
         if found.digest == digest:
             found = found._replace(problems=())

@@ -23,11 +23,13 @@ def rubric_in(history: History, standing: Sequence[Change], folder: Path) -> Rub
     code = last_of(standing, PuzzleCode)
     keys, name = keys_in(history, standing), str(folder / RUBRIC)
     lines = (f"{key} = {value}\n" for key, value in keys.items() if "parts" in keys or not key.startswith(OF_A_PART))
-    text = "".join(lines)
+    text, files = "".join(lines), files_in(history, standing)
     if "parts" not in keys:
-        return parse_rubric(text, name, folder=folder, must_load=False, puzzle_code=code.text if code else "")
+        return parse_rubric(
+            text, name, folder=folder, must_load=False, puzzle_code=code.text if code else "", files=files
+        )
     text = "".join(f"{key} = {as_toml(value)}\n" for key, value in as_listed(parse_toml(text), "part").items())
-    return parse_rubric(text, name, must_load=False, files=files_in(history, standing))
+    return parse_rubric(text, name, must_load=False, files=files)
 
 
 def files_in(history: History, standing: Sequence[Change]) -> dict[str, bytes]:

@@ -43,7 +43,7 @@ def handed_in(paths: Sequence[Path], rubric: Rubric, layout: str = "", parts: tu
         downloads = []
         for path in paths:
             if path.is_file() and language_of(path.name):
-                found.solutions.append(Solution(_author_of(str(path)), _read_file(path, rubric)))
+                found.solutions.append(Solution(_author_of(str(path)), read_file(path, rubric)))
             elif layout or not _is_flat(path, rubric, stack):
                 downloads.append(path)
             else:
@@ -77,7 +77,7 @@ def _known_in(path: Path, rubric: Rubric, remarks: list[str]) -> list[Solution]:
         with read_only_state(path) as state:
             return list(_graded_in(state))
     if not holds_files(str(path)):
-        return [Solution(_author_of(path.name), _read_file(path, rubric))]
+        return [Solution(_author_of(path.name), read_file(path, rubric))]
     with ExitStack() as stack:
         solutions = []
         with suppress(InputError):
@@ -100,7 +100,7 @@ def _author_of(file: str) -> Identity:
     return Identity(file, file, LOOSE)
 
 
-def _read_file(path: Path, rubric: Rubric) -> Solver:
+def read_file(path: Path, rubric: Rubric) -> Solver:
     return solver_from_text(path.name, source_text(read_bytes(path, rubric.limits.source_kib << 10), path.name), rubric)
 
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from harness.classroom.store.folder import FILES, OWN_NAMES, ClassFolder
 from harness.classroom.store.kept_files import digest_of
-from harness.model.rubric import Rubric
-from harness.parts.checked.reading import reader_of
+from harness.model.rubric import Rubric, reader_of
 from harness.support.errors import InputError
 
 # By path from the rubric.

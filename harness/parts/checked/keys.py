@@ -8,7 +8,7 @@ from typing import Any
 from asm.dialects import NAMES
 from harness.model.late import LateRule
 from harness.model.style import STYLE_TABLES
-from harness.model.tables import Allowed, keys_of, number, one_of, whole
+from harness.model.tables import PATH, Allowed, is_line, is_path, keys_of, number, one_of, whole
 from harness.parts.checked.terms import COMPARISONS, CheckedTable
 from harness.support.languages import LANGUAGES
 
@@ -19,16 +19,8 @@ def _is_text(value: Any) -> bool:
     return type(value) is str and "\0" not in value
 
 
-def _is_line(value: Any) -> bool:
-    return type(value) is str and value.isprintable() and 0 < len(value) <= 200 and value == value.strip()
-
-
-def _is_path(value: Any) -> bool:
-    return _is_line(value) and not re.search(r"^/|\\|:|(^|/)\.\.(/|$)", value) and bool(PurePosixPath(value).name)
-
-
 def _is_file_name(value: Any) -> bool:
-    return _is_path(value) and "/" not in value
+    return is_path(value) and "/" not in value
 
 
 def _is_identifier(value: Any) -> bool:
@@ -56,15 +48,14 @@ def _table_of(words: str, is_key: Any, accepts: Any, or_names: bool = False) -> 
     return Allowed(words, is_allowed)
 
 
-NAME = Allowed("one line of up to 200 characters in quotes", _is_line)
-_PATH = Allowed('a path inside the rubric\'s folder, with / and without "..", such as "staff/main.c"', _is_path)
-_PATHS = _list_of('paths inside the rubric\'s folder, without "..", such as ["cases/five.txt"]', _is_path)
+NAME = Allowed("one line of up to 200 characters in quotes", is_line)
+_PATHS = _list_of('paths inside the rubric\'s folder, without "..", such as ["cases/five.txt"]', is_path)
 _TEXT = Allowed("text in quotes", _is_text)
 
 PART_KEYS = {
     "name": Allowed(
         'up to 40 letters, digits, spaces, dots and hyphens in quotes, such as "HW2-1"',
-        lambda value: _is_line(value) and bool(re.fullmatch(r"\w[\w .-]{0,39}", value)),
+        lambda value: is_line(value) and bool(re.fullmatch(r"\w[\w .-]{0,39}", value)),
     ),
     "file": Allowed(
         f"a file's name without a folder that ends in one of {', '.join(LANGUAGES)}",
@@ -74,12 +65,12 @@ PART_KEYS = {
     "style_points": keys_of(CheckedTable)["style_points"],
     "style": STYLE_TABLES,
     "due": keys_of(LateRule)["due"],
-    "starter": _PATH,
-    "reference": _PATH,
-    "puzzle": _PATH._replace(words=f"the name of a puzzle, or {_PATH.words}"),
+    "starter": PATH,
+    "reference": PATH,
+    "puzzle": PATH._replace(words=f"the name of a puzzle, or {PATH.words}"),
     "dialect": one_of(*NAMES),
     "conventions": one_of("note", "fault"),
-    "ban": _list_of('names in quotes, such as ["jal", "$29"]', _is_line),
+    "ban": _list_of('names in quotes, such as ["jal", "$29"]', is_line),
 }
 CHECKED_KEYS = {
     **PART_KEYS,
@@ -87,7 +78,7 @@ CHECKED_KEYS = {
     "with": _PATHS,
     "compare": Allowed(
         f"{one_of(*COMPARISONS).words} or the path of a checker's .py file",
-        lambda value: value in COMPARISONS or (_is_path(value) and value.endswith(".py")),
+        lambda value: value in COMPARISONS or (is_path(value) and value.endswith(".py")),
     ),
     "tolerance": number(0, 1e9),
     "hidden_cases": whole(0, 10_000_000),
@@ -99,13 +90,13 @@ CASE_KEYS = {
     "hidden": Allowed("true or false", lambda value: type(value) is bool),
     "args": _list_of('words, such as ["five.txt", "3"]', lambda value: _is_text(value) or type(value) is int),
     "stdin": _TEXT,
-    "stdin_file": _PATH,
+    "stdin_file": PATH,
     "files": _PATHS,
     "given": _table_of("values by name, such as { A = [1, 2], N = 2 }", _is_identifier, is_value),
     "call": Allowed("the name of a function in quotes", _is_identifier),
     "arguments": _list_of("values, such as [3, [1, 2]]", is_value),
     "stdout": _TEXT,
-    "stdout_file": _PATH,
+    "stdout_file": PATH,
     "exit": whole(0, 255),
     "may_exit": Allowed("true or false", lambda value: type(value) is bool),
     "expect": _table_of(

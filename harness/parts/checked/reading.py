@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from asm.dialects import dialect_named
@@ -11,7 +11,7 @@ from harness.model.kind import Assignment, Kind
 from harness.model.late import LateRule, late_rule
 from harness.model.parts import Solver
 from harness.model.places import KeyPath, Mistake
-from harness.model.rubric import GENERAL_KEYS, PuzzleChoice, Rubric, default_limits, general_keys, names_a_file
+from harness.model.rubric import GENERAL_KEYS, PuzzleChoice, Reader, Rubric, default_limits, general_keys, names_a_file
 from harness.model.settings import Limits
 from harness.model.style import read_style_items
 from harness.model.tables import Allowed, Toml, checked, keys_of
@@ -26,9 +26,8 @@ from harness.parts.played.score import AssemblyTable
 from harness.support.errors import InputError
 from harness.support.headers import apart, with_headers
 from harness.support.languages import LANGUAGE_NAMES, language_of
-from harness.support.text import MIB, decode, one_line, read_bytes
+from harness.support.text import decode, one_line
 
-_LARGEST_FILE = 16 * MIB
 _TABLE = Allowed("a table, under its name in brackets", lambda value: type(value) is dict)
 _TOP_KEYS = {
     "name": NAME,
@@ -50,9 +49,6 @@ _HOMES = (
     ("to a part in assembly that has a puzzle", _PLAYED_KEYS),
 )
 
-# Gives the bytes at a path from the rubric's folder. Raises InputError.
-Reader = Callable[[str], bytes]
-
 
 class Distrust(NamedTuple):
     """The terms for a rubric that was merely found."""
@@ -63,17 +59,6 @@ class Distrust(NamedTuple):
     allows: Callable[[str], bool]
     # Whether any other checker runs in the sandbox. If not, it is refused.
     confines_checker: bool
-
-
-def reader_of(folder: Path | None, files: Mapping[str, bytes] | None) -> Reader:
-    def read(path: str) -> bytes:
-        if files is not None and path in files:
-            return files[path]
-        if folder is None:
-            raise InputError(f"there is no file {path} with this rubric")
-        return read_bytes(folder / path, _LARGEST_FILE)
-
-    return read
 
 
 def own_rubric(

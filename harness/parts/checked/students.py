@@ -5,12 +5,12 @@ from pathlib import PurePosixPath
 from harness.model.kind import Kind
 from harness.model.plan import Plan
 from harness.model.practice import practice_rubric
-from harness.model.rubric import Rubric
+from harness.model.rubric import Rubric, reader_of
 from harness.model.tables import Toml
 from harness.parts.checked.cases import Case
 from harness.parts.checked.keys import is_value
 from harness.parts.checked.kind import Checked
-from harness.parts.checked.reading import own_part, reader_of
+from harness.parts.checked.reading import own_part
 from harness.parts.checked.reference import answered_cases
 from harness.support.errors import GraderError, InputError
 from harness.support.headers import apart

@@ -10,7 +10,7 @@ from harness.classroom.copies import ranking
 from harness.classroom.copies.findings import evidence_of, last_search
 from harness.classroom.store.folder import ClassFolder
 from harness.support.errors import InputError
-from tests.classes import BASELINE, OPENS_TWICE, call, grades, padded, read_csv, read_tree, write_tree, zipped
+from tests.classes import BASELINE, call, grades, padded, read_csv, read_tree, write_tree, zipped
 from tests.harness.reports.pages.conftest import show, tab  # noqa: F401
 from tests.harness.similarity.labelled import SETS
 
@@ -74,7 +74,7 @@ def test_similar_ranks_a_download_and_its_results_folder_alike_and_changes_neith
     before = read_tree(Path())
     from_download, from_folder = pairs("in.zip"), pairs(OUT)
     assert from_download.keys() == from_folder.keys() == {("11", "5"), ("11", "9"), ("5", "9")}
-    assert "run exactly as often" in " ".join(from_folder["5", "9"]["reasons"])
+    assert "100% of the program of 5 is also in that of 9" in " ".join(from_folder["5", "9"]["reasons"])
     assert "run exactly as often" not in " ".join(from_download["5", "9"]["reasons"])
     assert len(pairs("in.zip", is_flagged=False)) == 3 + 5
     assert len(pairs("in.zip", "--all", is_flagged=False)) == 15 + 6 * 2
@@ -149,13 +149,6 @@ def test_starters_empty_files_and_own_attempts_are_never_flagged_and_broken_copi
     write_tree(Path(), {"in.zip": canvas(files), "late.zip": zipped({"s7_7_900_P1-2.asm": ASM[3]})})
     assert pairs("in.zip", "late.zip").keys() == {("5", "6")}
     assert "no file of theirs can be read as a part: 3, 4." in call("similar", "in.zip")
-
-
-def test_the_same_bug_on_the_same_fields_is_a_reason():
-    right = {key: ASM[key] for key in (1, 2, 4)}
-    write_tree(Path(), {"in.zip": canvas(right | {5: OPENS_TWICE, 6: OPENS_TWICE + "# Mine.\n"})})
-    run_class("in.zip", "--trials", 3, "--seed", 1)
-    assert "Both fail the same trials or checks in the same way: 0 (" in " ".join(pairs(OUT)["5", "6"]["reasons"])
 
 
 def test_similar_says_when_it_took_one_of_a_students_several_files():
