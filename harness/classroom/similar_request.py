@@ -16,12 +16,12 @@ from harness.classroom.exports.cache import current_grades
 from harness.classroom.inputs.programs import handed_in, known_solutions, read_file
 from harness.classroom.record import read_only_state
 from harness.classroom.store.folder import ClassFolder
+from harness.intake.submission import listed
 from harness.model.rubric import Rubric
 from harness.similarity.comparison import Comparison, joined
 from harness.similarity.programs import Program, Starter, export_layout
 from harness.support.errors import InputError
 from harness.support.languages import LANGUAGE_NAMES
-from harness.support.text import plural
 
 
 class Candidates(NamedTuple):
@@ -34,24 +34,19 @@ class Candidates(NamedTuple):
     starters: tuple[Starter, ...] = ()
 
     def with_starters(self, paths: Sequence[Path]) -> "Candidates":
-        """Each file's part is found as a student's is. Raises InputError."""
+        """Each is a starter of every part that has programs in its language. Raises InputError."""
         starters = []
         for path in paths:
             given = read_file(path, self.rubric)
-            cohort = (given.part, given.language)
-            students = [each for each in self.programs if each.students and (each.part, each.language) == cohort]
-            if not students:
-                raise InputError(
-                    f"--starter {path} was taken for {given.part} in {LANGUAGE_NAMES[given.language]}, "
-                    "and there is no such program to compare"
-                )
+            if not (students := [each for each in self.programs if each.students and each.language == given.language]):
+                raise InputError(f"--starter {path} is {LANGUAGE_NAMES[given.language]}, but none of the programs is")
             words = given.source.split()
-            if same := sum(with_source(each, self.folder).source.split() == words for each in students):
+            if same := [each.label for each in students if with_source(each, self.folder).source.split() == words]:
                 self.remarks.append(
-                    f"The starter {path} is all of {plural(same, 'program')}. If it is a solution, "
-                    "its copies are not found: give it with --against instead."
+                    f"The starter {path} is the same as the file of {listed(same)}. If it is really a solution, "
+                    "give it with --against instead, or its copies are not found."
                 )
-            starters.append(Starter(*cohort, given.source))
+            starters += [Starter(each.part, given.language, given.source) for each in students]
         return self._replace(starters=tuple(dict.fromkeys(starters)))
 
     def comparison(self, workers: int) -> Comparison:

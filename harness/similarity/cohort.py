@@ -19,7 +19,7 @@ _TEXT = Scale(
     steepness=1, unseen=0.5, least_weight=90, family_from=0.35, assumed_usual=0.3, assumed_for=8, nearest=12, worth=1
 )
 _GRAPH = Scale(
-    steepness=2, unseen=2, least_weight=15, family_from=0.4, assumed_usual=0.6, assumed_for=1, nearest=3, worth=0.35
+    steepness=2, unseen=2, least_weight=15, family_from=0.3, assumed_usual=0.6, assumed_for=1, nearest=3, worth=0.35
 )
 # Up to this many programs, every pair is measured. Past it, each program is measured against its nearest.
 _EVERY_PAIR_UP_TO = 64
@@ -57,7 +57,9 @@ class Cohort:
         self._weigh(self._families())
         self.shows_what_is_usual = self._family_count >= _FAMILIES_TO_SHOW_WHAT_IS_USUAL
         self._overlaps = {index: {pair: index.overlap(*pair) for pair in self._pairs} for index in self._indexes}
+        self._substantial = list(filter(self.texts.is_substantial, range(self.students)))
         self.usual = {index: self._usual(index) for index in self._indexes}
+        self._bars = {index: self._honest(index) for index in self._indexes}
 
     def _weigh(self, families: list[list[int]]) -> None:
         self._family_count = len(families)
@@ -97,19 +99,23 @@ class Cohort:
         return Links([*own, *heads.items()]).sets()
 
     def _usual(self, index: Index) -> float:
-        """What a typical program shares with the closest one outside its family. A small class shows little of that."""
-        closest = {each: 0.0 for each in range(self.students) if self.texts.is_substantial(each)}
+        """What a typical program shares with the closest one outside its family."""
+        closest = dict.fromkeys(self._substantial, 0.0)
         for pair, overlap in self._overlaps[index].items():
             if self._family_of[pair[0]] != self._family_of[pair[1]]:
                 closest |= {each: max(closest[each], overlap) for each in pair if each in closest}
-        scale, seen = index.scale, max(len({self._family_of[each] for each in closest}) - 1, 0)
-        shown = median(closest.values() or [0])
-        return max(shown, (scale.assumed_for * scale.assumed_usual + seen * shown) / (scale.assumed_for + seen))
+        return median(closest.values() or [0])
+
+    def _honest(self, index: Index) -> float:
+        """The overlap that is still taken for honest. A small class shows little of what is usual."""
+        scale, shown = index.scale, self.usual[index]
+        seen = max(len({self._family_of[each] for each in self._substantial}) - 1, 0)
+        usual = max(shown, (scale.assumed_for * scale.assumed_usual + seen * shown) / (scale.assumed_for + seen))
+        return usual + _SPREAD * min(usual, 1 - usual)
 
     def _standing_out(self, pair: Ends, index: Index) -> float:
         """The part of the way from an honest overlap to a whole one. Pairs below that keep their order, near 0."""
-        overlap, usual = self._overlaps[index][pair], self.usual[index]
-        honest = usual + _SPREAD * min(usual, 1 - usual)
+        overlap, honest = self._overlaps[index][pair], self._bars[index]
         return index.scale.worth * max((overlap - honest) / (1 - honest), overlap / 50)
 
     def measures(self) -> Iterator[Measure]:

@@ -64,7 +64,11 @@ def _matched_lines(index: Index, first: int, second: int) -> list[tuple[int, int
 def matching_regions(cohort: Cohort, measure: Measure) -> list[Region]:
     """In the first program's order. They overlap on neither side."""
     runs: list[list[tuple[int, int]]] = []
-    for line, other in _matched_lines(cohort.best_view(measure), measure.first, measure.second):
+    index = cohort.best_view(measure)
+    causes = discounted_lines(cohort, measure.first, index)
+    for line, other in _matched_lines(index, measure.first, measure.second):
+        if causes.get(line) == "starter":
+            continue
         goes_on = (
             run
             for run in runs[:-3:-1]

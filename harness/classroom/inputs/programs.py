@@ -53,7 +53,11 @@ def handed_in(paths: Sequence[Path], rubric: Rubric, layout: str = "", parts: tu
         if downloads:
             found.solutions.extend(_chosen(downloads, rubric, stack, found.remarks, layout, parts))
     if not found.solutions:
-        raise InputError(f"{' and '.join(map(str, paths))} holds no assembly, C or Python to compare")
+        wanted = parts or [kind.name for kind in rubric.kinds if kind.is_usual]
+        raise InputError(
+            f"{' and '.join(map(str, paths))} holds no assembly, C or Python to compare for {listed(wanted)}. "
+            "For another part, give --part"
+        )
     return found._replace(solutions=[each for each in found.solutions if not parts or each.solver.part in parts])
 
 

@@ -49,11 +49,12 @@ def test_a_named_starter_is_no_evidence_and_is_exported():
 
 
 def test_a_solution_as_the_starter_is_pointed_out():
-    assert "is all of 1 program. If it is a solution" in call("similar", CLASS, "--starter", CLASS / "worker1/P1-2.asm")
+    assert "same as the file of worker1. If" in call("similar", CLASS, "--starter", CLASS / "worker1/P1-2.asm")
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("none.asm", "none.asm"), ("a.txt", "cannot tell the language"), ("a.c", "for P1-1 in C")]
+    ("name", "message"),
+    [("none.asm", "none.asm"), ("a.txt", "cannot tell the language"), ("a.c", "a.c is C, but none of the programs")],
 )
 def test_a_wrong_starter_is_refused(name, message):
     write_tree(Path(), {"a.txt": "Hello", "a.c": "int x;"})

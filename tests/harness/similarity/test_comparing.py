@@ -101,6 +101,8 @@ def test_code_from_the_starter_is_discounted_in_a_class_of_two():
     programs = [_around_a_given_function(each) for each in honest()[:2]]
     starter = Starter("c", "c", source("development/c/s08.c"))
     assert compare(programs, starters=[starter]).groups == []
+    twins = compare([programs[0], replace(programs[0], id="twin")], starters=[starter]).pairs[0]
+    assert "starter" not in {twins.discounted[0].get(line) for region in twins.regions for line in region.a}
 
 
 @pytest.mark.parametrize(
