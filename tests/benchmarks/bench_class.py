@@ -54,6 +54,15 @@ def kilobytes_of_tree(pid):
     return total
 
 
+def peak_megabytes(process):
+    """Waits for the process."""
+    peak = 0
+    while process.poll() is None:
+        peak = max(peak, kilobytes_of_tree(process.pid))
+        time.sleep(0.2)
+    return peak * 1024 / 1e6
+
+
 def cpu_of_children():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -62,13 +71,11 @@ def cpu_of_children():
 def timed(folder, trials):
     options = ["--seed", "1", "--trials", trials, "--jobs", str(JOBS)]
     command = [*MSWEEP, "class", folder / "download.zip", "--out", folder / "out", *options]
-    started, cpu, peak = time.monotonic(), cpu_of_children(), 0
+    started, cpu = time.monotonic(), cpu_of_children()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, kilobytes_of_tree(process.pid))
-            time.sleep(0.2)
+        megabytes = peak_megabytes(process)
     assert process.returncode == 0
-    return Cost(time.monotonic() - started, cpu_of_children() - cpu, peak * 1024 / 1e6)
+    return Cost(time.monotonic() - started, cpu_of_children() - cpu, megabytes)
 
 
 def measure(students, trials, with_c):

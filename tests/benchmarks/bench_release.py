@@ -7,7 +7,6 @@ It needs git and the repository's history.
 import argparse
 import compileall
 import os
-import resource
 import shutil
 import statistics
 import subprocess
@@ -16,15 +15,15 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
-from tests.benchmarks.bench_class import JOBS, check_totals, download
+from tests.benchmarks.bench_class import JOBS, check_totals, cpu_of_children, download, peak_megabytes
 from tests.classes import grades, write_tree, zipped
 from tests.harness.classroom import test_every_kind
 from tests.support import FIXTURES, MSWEEP, ROOT
 
-RELEASE = "7e62594"
+RELEASE = "0fbf3c4"
 PACKAGES = ("asm", "backend", "harness", "solvers")
 SWEEP = FIXTURES / "recordings" / "mips" / "sweep.asm"
 ENDLESS = FIXTURES / "cases" / "c" / "endless.c"
@@ -32,8 +31,6 @@ ENDLESS_MOVES = "swi 567\naddi $2, $0, 0\naddi $3, $0, 0\nAgain: swi 568\nj Agai
 # Both counts are large enough to load numpy, so their difference is trials alone.
 FEW_TRIALS, MANY_TRIALS = 2000, 12_000
 NO_SLOWER = 1 / 1.10
-# The release gave no clues, and finding them takes several more plays of the 100,000 moves.
-WITH_CLUES = 1 / 2
 SCORES = "scores"
 # Other columns hold words, which may be improved.
 SCORE_COLUMNS = ("status", "total", "points", "solved", "static", "dynamic", "storage")
@@ -42,6 +39,8 @@ SCORE_COLUMNS = ("status", "total", "points", "solved", "static", "dynamic", "st
 class Run(NamedTuple):
     clock: float
     cpu: float
+    # The peak of all its processes together, or 0 if that was not watched.
+    megabytes: float
     stdout: str
 
 
@@ -65,14 +64,18 @@ def install(folder, commit):
     return earlier, current
 
 
-def msweep(code, *arguments):
+def msweep(code, *arguments, watch_memory=False):
     """Python imports first from the current folder, whatever is installed."""
     command, environment = [*MSWEEP, *map(str, arguments), "--seed", "1"], os.environ | {"PYTHONPATH": str(code)}
-    started, before = time.monotonic(), resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run(command, cwd=code, env=environment, stdout=subprocess.PIPE, text=True)
-    clock, after = time.monotonic() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    assert done.returncode in (0, 1) and done.stdout, command
-    return Run(clock, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout)
+    started, before = time.monotonic(), cpu_of_children()
+    with TemporaryFile("w+") as output:
+        with subprocess.Popen(command, cwd=code, env=environment, stdout=output) as process:
+            megabytes = peak_megabytes(process) if watch_memory else 0
+        clock, cpu = time.monotonic() - started, cpu_of_children() - before
+        output.seek(0)
+        stdout = output.read()
+    assert process.returncode in (0, 1) and stdout, command
+    return Run(clock, cpu, megabytes, stdout)
 
 
 def graded_class(code, files, *options):
@@ -80,7 +83,8 @@ def graded_class(code, files, *options):
     with TemporaryDirectory() as name:
         folder = write_tree(Path(name), files)
         options += ("--rubric", folder / "given.toml") if "given.toml" in files else ()
-        run = msweep(code, "class", folder / "download.zip", "--out", folder / "out", "--jobs", JOBS, *options)
+        options += ("--out", folder / "out", "--jobs", JOBS)
+        run = msweep(code, "class", folder / "download.zip", *options, watch_memory=True)
         return run, grades(folder / "out")
 
 
@@ -108,17 +112,18 @@ def endless_moves_seconds(code):
 def class_seconds(students, code):
     run, rows = graded_class(code, {"download.zip": download(students, with_c=True)})
     check_totals(rows, students, with_c=True)
+    print(f"  with the {code.name} code, the class took {run.cpu:.0f} s of CPU and a peak of {run.megabytes:.0f} MB")
     return run.clock
 
 
 def measures(students):
     return {
-        "trial": Measure("an assembly trial, CPU", trial_seconds, 1.5, 9),
+        "trial": Measure("an assembly trial, CPU", trial_seconds, 1.3, 9),
         "start": Measure("grade baseline.asm --trials 1, CPU", partial(baseline_seconds, 1), NO_SLOWER, 25),
         "baseline": Measure("grade baseline.asm, CPU", partial(baseline_seconds, 100), NO_SLOWER, 25),
-        "endless": Measure("grade endless.c, clock", endless_seconds, 3, 3),
-        "moves": Measure("grade endless moves in assembly, CPU", endless_moves_seconds, WITH_CLUES, 3),
-        "class": Measure(f"a class of {students}, clock", partial(class_seconds, students), 2, 1),
+        "endless": Measure("grade endless.c, clock", endless_seconds, NO_SLOWER, 3),
+        "moves": Measure("grade endless moves in assembly, CPU", endless_moves_seconds, NO_SLOWER, 3),
+        "class": Measure(f"a class of {students}, clock", partial(class_seconds, students), 1.7, 1),
     }
 
 
