@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import add, and_, or_
 
 from asm.dialect import HI_LO, Control, Dialect
@@ -12,6 +13,7 @@ from asm.program import Instruction, Program
 # A set of registers has bit r for $r. $0 needs no bit, so Hi and Lo take bit 0.
 RegisterSet = int
 LONGEST_BLOCK = 64
+_LONGEST_SKIP = 4
 
 
 def register_set(registers: Iterable[int]) -> RegisterSet:
@@ -84,6 +86,26 @@ class Flow:
         if not program.dialect.is_standard:
             for start, known in solve({0: 0}, self._onward, and_).items():
                 self.blocks[start].assumes = known
+
+    def take_out_skips(self) -> dict[int, Block]:
+        """Removes the short blocks that a beq or bne skips, if they cannot fault and define no register anew.
+
+        Gives them by the index of that branch. A block that some label operand leads to is left in.
+        """
+        instructions, skips = self._program.instructions, {}
+        targets = set(map(self.target, range(len(instructions))))
+        for before, block in pairwise(list(self.blocks.values())):
+            branch, skipped = before.end - 1, instructions[block.start : block.end]
+            if (
+                instructions[branch].operation.native in ("beq", "bne")
+                and self.target(branch) == block.end
+                and block.start not in targets
+                and len(skipped) <= _LONGEST_SKIP
+                and all(each.operation.computes and each.destination for each in skipped)
+                and not (block.needs | block.writes) & ~before.known_at_end
+            ):
+                skips[branch] = self.blocks.pop(block.start)
+        return skips
 
     def _split(self) -> dict[int, Block]:
         count = len(self._program.instructions)

@@ -12,7 +12,7 @@ from unicorn.mips_const import UC_CPU_MIPS32_P5600, UC_MIPS_REG_0
 from unicorn.unicorn_py3.unicorn import Uc, UcError, uclib
 
 from asm.machine import layout
-from asm.machine.encoder import TRAP_REGISTER, ZERO, Code
+from asm.machine.encoder import TRAP_REGISTER, ZERO, Code, Landing, jump_to
 from asm.machine.layout import PAGE, A, B, C
 
 # Unicorn passes two more arguments. C lets a callee ignore them, and converting them costs time.
@@ -87,7 +87,7 @@ class Emulator:
         if status := uclib.uc_mmio_map(self._unicorn._uch, address, _whole_pages(size), pointer, None, None, None):
             raise UcError(status)
 
-    def run(self, address: int, escapes: Sequence[int] = ()) -> None:
+    def run(self, address: int, escapes: Sequence[Landing] = ()) -> None:
         """Runs until the guest halts. A trap instruction that fires leads to where `escapes` says."""
         # ctypes would print and drop an exception in a callback, even Ctrl-C, and the guest would get a wild answer.
         usual_hook, sys.unraisablehook = sys.unraisablehook, self._lost_exceptions.append
@@ -99,7 +99,10 @@ class Emulator:
                 except UcError as error:
                     if error.errno != unicorn.UC_ERR_EXCEPTION or not escapes:
                         raise
-                    address = escapes[self._unicorn.reg_read(UC_MIPS_REG_0 + TRAP_REGISTER)]
+                    address, site = escapes[self._unicorn.reg_read(UC_MIPS_REG_0 + TRAP_REGISTER)]
+                    if site:
+                        self._unicorn.mem_write(site, jump_to(address).to_bytes(4, "little"))
+                        self._unicorn.ctl_remove_cache(site, site + 4)
         finally:
             sys.unraisablehook = usual_hook
         if self._lost_exceptions:

@@ -3,11 +3,12 @@
 from array import array
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from asm.dialect import signed
 
 ZERO = 0
-# Code that uses `rarely` must leave this register to it, and may use it only between two traps.
+# `rarely` overwrites this register, so other code may use it only between two traps.
 TRAP_REGISTER = 6
 
 # fmt: off
@@ -49,6 +50,17 @@ _WITHIN_A_JUMP = 0x0FFF_FFFF
 _LONGEST_RUN = 128
 
 
+class Landing(NamedTuple):
+    """Where a trap leads. A trap whose `site` is given is to become a jump there, once it has fired."""
+
+    address: int
+    site: int | None
+
+
+def jump_to(address: int) -> int:
+    return _JUMP | (address & _WITHIN_A_JUMP) >> 2
+
+
 class Code:
     def __init__(self, origin: int) -> None:
         self._origin = origin
@@ -58,9 +70,11 @@ class Code:
         self._jumps: list[tuple[int, Hashable]] = []
         self._branches: list[tuple[int, Hashable]] = []
         self._rare: list[Callable[[], None]] = []
+        # By the number of each trap that `shortcut` wrote, its address.
+        self._shortcuts: dict[int, int] = {}
 
     def _straight(self, word: int) -> None:
-        if len(self._words) - self._run_start == _LONGEST_RUN:
+        if len(self._words) - self._run_start >= _LONGEST_RUN:
             self._transfer(_BRANCHES["beq"] | 1)
         self._words.append(word)
 
@@ -167,17 +181,31 @@ class Code:
         self._straight(first << 21 | second << 16 | _TRAPS[name])
         self._rare.append(escape)
 
-    def write_rare_escapes(self) -> list[int]:
-        """Gives the address at which to go on, by the number of the trap."""
+    def shortcut(self, name: str, first: int, second: int, long_way: Callable[[], None]) -> None:
+        """Passes over the code that `long_way` writes, until this trap fires. From then on that code always runs."""
+        past = object()
+
+        def detour() -> None:
+            long_way()
+            self.jump(past)
+
+        self.rarely(name, first, second, detour)
+        self._shortcuts[len(self._rare) - 1] = self._origin + 4 * (len(self._words) - 1)
+        # The trap will become a jump, and this its delay slot.
+        self._words.append(0)
+        self.label(past)
+
+    def write_rare_escapes(self) -> list[Landing]:
+        """Gives each trap's landing, by its number."""
         for number, escape in enumerate(self._rare):
             self.label(("rare", number))
             escape()
-        return [self.address(("rare", number)) for number in range(len(self._rare))]
+        return [Landing(self.address(("rare", each)), self._shortcuts.get(each)) for each in range(len(self._rare))]
 
     def to_bytes(self) -> bytes:
         words = self._words[:]
         for index, label in self._jumps:
-            words[index] |= (self.address(label) & _WITHIN_A_JUMP) >> 2
+            words[index] = jump_to(self.address(label))
         for index, label in self._branches:
             distance = self._labels[label] - index - 1
             if distance != signed(distance, 16):

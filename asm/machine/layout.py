@@ -64,7 +64,7 @@ ENTERED, LEFT, SINGLY = range(3)
 # The real registers that the translation keeps for itself.
 A, B, C, BUDGET_REGISTER, WRITTEN_REGISTER = range(1, 6)
 LOG_SIZE_FLOAT = 0
-_FREE = range(6, 32)
+_FREE = range(TRAP_REGISTER + 1, 32)
 
 
 def word_in_report(register: int) -> int:
@@ -106,12 +106,11 @@ class Folding:
 class Registers:
     """The program's registers. The most used live in real ones, and the rest in floating-point registers."""
 
-    def __init__(self, code: Code, mentions: Iterable[int], has_traps: bool = False) -> None:
+    def __init__(self, code: Code, mentions: Iterable[int]) -> None:
         self._code = code
         self.used = [register for register, _ in Counter(mentions).most_common() if 0 < register < HI_LO]
-        free = [real for real in _FREE if not has_traps or real != TRAP_REGISTER]
-        self._real = {0: ZERO} | dict(zip(self.used, free, strict=False))
-        idle = set(range(32)) - {LOG_SIZE_FLOAT, *self.used[len(free) :]}
+        self._real = {0: ZERO} | dict(zip(self.used, _FREE, strict=False))
+        idle = set(range(32)) - {LOG_SIZE_FLOAT, *self.used[len(_FREE) :]}
         # Two real pairs to compute in, a home for the report's DATA_LIMIT, and at least 20 for a monitor to keep.
         self.spare_floats = [number for number in range(0, 32, 2) if {number, number + 1} <= idle][:2]
         self.data_limit_float, *self.free_floats = sorted(each for each in idle if each & ~1 not in self.spare_floats)

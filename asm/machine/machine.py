@@ -83,6 +83,7 @@ class Machine:
         self._entry = translation.start
         self._refusal: Halt | None = None
         self._halt: Halt | None = None
+        self._last_way_out: tuple[int, ...] = ()
 
         self._emulator = emulator = Emulator(layout.CODE, translation.code, 3 * memory_bytes)
         self._report = memoryview(emulator.share(layout.REPORT, layout.PAGE)).cast("i")
@@ -143,7 +144,6 @@ class Machine:
         return self._halt
 
     def _run(self, instructions: int) -> Halt | None:
-        after_leaving = standard_faults.after_leaving if self._is_standard else faults.after_leaving
         before_running = standard_faults.before_running if self._is_standard else faults.before_running
         report, translation, end = self._report, self._translation, self.executed + instructions
         resume, self._executed_at_no_budget = translation.resumes[self.index], end - translation.margin
@@ -156,7 +156,7 @@ class Machine:
             where = report[layout.WHERE]
             if where < 0:
                 self.index = ~where
-                return after_leaving(self, report[layout.TARGET])
+                return self._after_leaving(report[layout.TARGET])
             # At a mark, the guest reports the index plus the program's length.
             self.index = where % self._length
             if self.executed == end or where >= self._length:
@@ -175,6 +175,14 @@ class Machine:
                 self.is_waiting = True
                 return None
             resume = translation.served[where]
+
+    def _after_leaving(self, target: int) -> Halt:
+        """Most runs leave the code just as the last one did, and nothing else decides how that is judged."""
+        way_out = self.index, target, self._report[self._stack_pointer]
+        if way_out != self._last_way_out:
+            after_leaving = standard_faults.after_leaving if self._is_standard else faults.after_leaving
+            self._last_way_out, self._its_halt = way_out, after_leaving(self, target)
+        return self._its_halt
 
     def _exit(self, status: int) -> Halt:
         """The guest stopped before the system call, which has run all the same."""
@@ -239,7 +247,7 @@ class Machine:
         """What the trap calls for this swi while the guest runs. It must not keep the machine alive."""
         return self.interrupts[number].serve
 
-    def answer_ahead(self, replies: bytes, calls: int) -> None:
+    def answer_ahead(self, replies: bytes | bytearray, calls: int) -> None:
         """Lets the guest answer up to this many calls of the `foreseen` interrupt itself, which is much faster.
 
         `replies` has a signed byte for each choice of operands, packed with the first highest. `serve` must agree with
@@ -373,9 +381,9 @@ class Machine:
         """The defined words that count as storage."""
         return self._memory.stored_addresses()
 
-    def executions(self) -> list[int]:
-        """How often each instruction has run since `reset`."""
-        counters = self.counters()
+    def executions(self, counters: Sequence[int] = ()) -> list[int]:
+        """How often each instruction has run since `reset`, or in all the runs of which `counters` is the sum."""
+        counters = counters or self.counters()
         return [count for block in self._translation.blocks for count in _executions_in(block, counters)]
 
     def counters(self) -> Sequence[int]:
@@ -474,7 +482,7 @@ class Trap:
     def reset(self) -> None:
         self._end_of_notes = self._report[layout.ROOM_AHEAD] = 0
 
-    def answer_ahead(self, replies: bytes, calls: int) -> None:
+    def answer_ahead(self, replies: bytes | bytearray, calls: int) -> None:
         self._ahead[: len(replies)] = replies
         self._report[layout.ROOM_AHEAD] = room = min(4 * calls, layout.PAGE - _START_OF_NOTES)
         self._end_of_notes = _START_OF_NOTES + room

@@ -1,6 +1,7 @@
 """The real code for one instruction that does not change the flow of control, with its checks."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 
 from asm.dialect import Control
 from asm.interrupts import Interrupt
@@ -56,26 +57,34 @@ class Operations:
             self._watch.before(index, instruction)
             self._compute(instruction, destination)
 
+    def compute_if(self, instruction: Instruction, condition: int) -> None:
+        """For arithmetic that cannot fault. The destination keeps its value if the real register `condition` is 0."""
+        assert instruction.destination
+        self._compute_in(C, instruction)
+        self._code.compute("movn", self._registers.read(instruction.destination, A), C, condition)
+        self._registers.keep(instruction.destination)
+
     def _compute(self, instruction: Instruction, destination: int) -> None:
+        self._compute_in(self._registers.result(destination), instruction)
+        self._registers.keep(destination)
+
+    def _compute_in(self, result: int, instruction: Instruction) -> None:
         code, native = self._code, instruction.operation.native
         sources = [
             self._registers.read(source, spare) for source, spare in zip(instruction.sources, (A, B), strict=False)
         ]
-        result = self._registers.result(destination)
         if native == "lui":
             code.constant(result, instruction.value << 16)
         elif "i" in instruction.operation.operands:
             code.compute_with(native, result, sources[0], instruction.value, B)
         else:
             code.compute(native, result, *sources)
-        self._registers.keep(destination)
 
     def _multiply_or_divide(self, instruction: Instruction, escape: Escape) -> None:
         code, native = self._code, instruction.operation.native
         first, second = map(self._registers.read, instruction.sources, (A, B))
         if instruction.operation.divides:
-            with code.unless("bne", second):
-                escape()
+            code.rarely("teq", second, ZERO, escape)
         code.compute("mult" if native == "mul" else native, ZERO, first, second)
         if native == "mul":
             code.compute("mthi", first=ZERO)
@@ -96,24 +105,34 @@ class Operations:
         code, registers, name = self._code, self._registers, instruction.operation.native
         code.compute_with("addu", A, registers.read(instruction.sources[-1], A), instruction.value, B)
         self._word_number(instruction.operation.width)
-        checked = object()
-        if instruction.destination is not None and (run := self._always_defined.get(instruction.value // 4)):
+        check = partial(self._check_shadow, instruction, escape, careful)
+        if not careful and instruction.destination and (run := self._always_defined.get(instruction.value // 4)):
             # A load from a table mostly stays inside it, and then needs no look at the shadow.
             code.compute_with("addu", C, B, -run.start, C)
             code.immediate("sltiu", C, C, min(len(run), _LARGEST_IMMEDIATE))
-            code.branch("bne", C, ZERO, checked)
-        self._read_shadow()
-        with code.unless("bgtz" if instruction.destination is None else "bne", C):
-            if name == "sw" and careful:
-                self._define_word(escape)
-            else:
-                escape()
-        code.label(checked)
+            code.shortcut("teq", C, ZERO, check)
+        else:
+            check()
         if instruction.destination is None:
             code.immediate(name, registers.read(instruction.sources[0], B), A, layout.DATA)
         else:
             code.immediate(name, registers.result(instruction.destination), A, layout.DATA)
             registers.keep(instruction.destination)
+
+    def _check_shadow(self, instruction: Instruction, escape: Escape, careful: bool) -> None:
+        code = self._code
+        self._read_shadow()
+        if instruction.operation.native == "sw":
+            # The first store to a word is too common for a trap.
+            with code.unless("bgtz", C):
+                if careful:
+                    self._define_word(escape)
+                else:
+                    escape()
+            return
+        if instruction.destination is None:
+            code.compute("slt", C, ZERO, C)
+        code.rarely("teq", C, ZERO, escape)
 
     def _word_number(self, width: int) -> None:
         """Puts in B a quarter of the address in A."""
@@ -185,8 +204,7 @@ class Operations:
         for operand in interrupt.operands:
             code.compute_with("addu", A, self._registers.read(operand.register, A), -operand.values.start, C)
             code.compute_with("sltu", C, A, len(operand.values), C)
-            with code.unless("bne", C):
-                escape()
+            code.rarely("teq", C, ZERO, escape)
             code.shift("sll", B, B, operand.bits)
             code.compute("or", B, B, A)
         answered = object()

@@ -8,6 +8,9 @@ careful copy and `jr` get back into the fast one through gates, which test what 
 The budget register holds the instructions left minus the program's length. While it is not negative the fast copy
 cannot overrun, because between two tests it only goes forward.
 
+Branches are what Unicorn is slowest at. So a test that seldom fails is a trap, and where a branch skips a little
+arithmetic, the fast copy always does that arithmetic and keeps or drops the results.
+
 A translation with probes is stopped often, so it tests the budget at every block and needs a margin of only one block.
 So does one of standard MIPS, whose blocks assume nothing and need no gates.
 """
@@ -29,13 +32,13 @@ from asm.flow.blocks import (
 )
 from asm.interrupts import Interrupt
 from asm.machine import layout
-from asm.machine.encoder import OPPOSITE_BRANCH, ZERO, Code
+from asm.machine.encoder import OPPOSITE_BRANCH, TRAP_REGISTER, ZERO, Code, Landing
 from asm.machine.layout import BUDGET_REGISTER, WRITTEN_REGISTER, A, B, C, Registers
 from asm.machine.monitors import Watch, Watching
 from asm.machine.operations import Operations
 from asm.machine.probes import Probes, Readers
 from asm.machine.standard_operations import StandardOperations
-from asm.program import Program
+from asm.program import Instruction, Program
 
 if TYPE_CHECKING:
     from asm.machine.conventions import ConventionWatch
@@ -63,7 +66,7 @@ class Translation(NamedTuple):
     # For each instruction, the real address at which a stopped run goes on. It is past the instruction's marks.
     resumes: list[int]
     # Where each trap instruction leads.
-    escapes: list[int]
+    escapes: list[Landing]
     readers: Readers | None
     conventions: "ConventionWatch | None"
 
@@ -89,13 +92,15 @@ class Translator:
         is_short = self._length <= _LONGEST_WITH_SHORT_BRANCHES and not is_standard
         self._short_branches = is_short and not watching and not probing
         self._flow = Flow(program, interrupts)
+        sees_each_instruction = counting or probing or Watching.VALUES in watching
+        self._skips = {} if is_standard or sees_each_instruction else self._flow.take_out_skips()
         self._code = Code(layout.CODE)
         mentions = [program.dialect.stack_pointer, program.dialect.link, *dict(program.first_registers)]
         for instruction in program.instructions:
             mentions += (*registers_read(instruction, interrupts), *registers_written(instruction, interrupts))
         if is_standard:
             mentions += layout.system_registers(program.dialect)
-        self._registers = Registers(self._code, mentions, has_traps=is_standard)
+        self._registers = Registers(self._code, mentions)
         self._watch = Watch(self._code, self._registers, program, watching)
         self._conventions = None
         if is_standard and Watching.CONVENTIONS in watching:
@@ -160,10 +165,11 @@ class Translator:
             self._conventions.before_block(block.start)
         code.label(("loop", block.start))
         if block.is_loop_head and not self._probes and not self._is_standard:
-            self._test_budget(go_carefully)
+            code.rarely("tlt", BUDGET_REGISTER, ZERO, go_carefully)
         code.label(("fast", block.start))
         if self._probes:
-            self._test_budget(go_carefully)
+            with code.unless("bgez", BUDGET_REGISTER):
+                go_carefully()
             self._probes.before_block(block.start, go_carefully)
         elif self._is_standard:
             code.rarely("tlt", BUDGET_REGISTER, ZERO, go_carefully)
@@ -186,17 +192,27 @@ class Translator:
             written |= self._flow.writes[index]
         self._mark_written(written & ~block.assumes)
 
-        last = block.end - 1
+        last, following = block.end - 1, block.end
         if instructions[last].control is Control.INDIRECT:
             self._jump_through_table(last, hand_over)
+        elif skipped := self._skips.get(last):
+            self._run_unless_skipped(instructions[last], skipped)
+            following = skipped.end
         elif (target := self._flow.target(last)) is not None:
             self._branch(last, self._way_in(block, target), self._is_standard and abs(target - last) <= _NEAR)
-        if instructions[last].operation.falls_through and (way_in := self._way_in(block, block.end))[0] == "gate":
+        if instructions[last].operation.falls_through and (way_in := self._way_in(block, following))[0] == "gate":
             code.jump(way_in)
 
-    def _test_budget(self, escape: Callable[[], None]) -> None:
-        with self._code.unless("bgez", BUDGET_REGISTER):
-            escape()
+    def _run_unless_skipped(self, branch: Instruction, skipped: Block) -> None:
+        """Writes the branch and the block that it skips as straight code, which drops the results if it does skip."""
+        code, runs = self._code, TRAP_REGISTER
+        code.compute("xor", runs, *map(self._registers.read, branch.sources, (A, B)))
+        code.compute("sltu", runs, ZERO, runs)
+        if branch.operation.native == "bne":
+            code.immediate("xori", runs, runs, 1)
+        for instruction in self._program.instructions[skipped.start : skipped.end]:
+            self._operations.compute_if(instruction, runs)
+            code.compute("subu", BUDGET_REGISTER, BUDGET_REGISTER, runs)
 
     def _may_leave_the_code(self, index: int) -> bool:
         instruction = self._program.instructions[index]

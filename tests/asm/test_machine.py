@@ -209,6 +209,41 @@ def test_long_runs_without_a_branch(names, labelled, counting):
     assert_same_state(machine, reference)
 
 
+def assert_agrees_twice(source):
+    """The second run meets the code as the first one's traps have left it."""
+    program = program_of(source)
+    machine = Machine(program, {})
+    for _ in range(2):
+        machine.reset()
+        reference, halt = Reference(program, {}), machine.advance(5000)
+        assert (halt and halt.kind) == reference.run(5000)
+        assert_same_state(machine, reference)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_arithmetic_that_a_branch_skips_leaves_no_trace(seed):
+    rng = Random(seed)
+    # With all of them some live in floating-point registers. $28 is left undefined.
+    pool = [f"${number}" for number in range(2, rng.choice([5, 28, 28]))]
+    lines = [f"ori {each}, $0, {rng.choice([0, 1, -1])}" for each in (*pool, "$30")] + ["addi $1, $0, 9", "Top:"]
+    for here in range(20):
+        lines.append(f"{rng.choice(['beq', 'bne'])} {rng.choice(pool)}, {rng.choice([*pool, '$0'])}, L{here}")
+        for name in rng.choices([each for each in COMPUTING if "d" in OPERATIONS[each].operands], k=rng.randint(1, 5)):
+            registers = rng.choices([*pool, "$28", "$0"], [200 / len(pool)] * len(pool) + [1, 1], k=3)
+            operands = zip(OPERATIONS[name].operands, registers, strict=False)
+            words = (str(rng.choice(EDGES)) if kind == "i" else each for kind, each in operands)
+            lines.append(f"{name} {', '.join(words)}")
+        lines.append(f"L{here}:")
+    assert_agrees_twice("\n".join(["mult $0, $0", *lines, "addi $1, $1, -1", "bne $1, $0, Top", "jr $31"]))
+
+
+@pytest.mark.parametrize("end", [8, 16, 20])
+def test_a_load_that_leaves_its_table_is_checked_from_then_on(end):
+    lines = [".data", "Table: .word 1, 2", ".alloc 3", ".text", "addi $1, $0, Table", "sw $1, 8($1)", "sw $29, 12($1)"]
+    lines += ["addi $2, $0, 0", f"addi $4, $0, {end}", "Next: lw $3, Table($2)", "add $1, $1, $3", "addi $2, $2, 4"]
+    assert_agrees_twice("\n".join([*lines, "bne $2, $4, Next", "jr $31"]))
+
+
 def test_the_last_word_of_memory_is_usable_and_the_next_is_not():
     machine = Machine(program_of("sw $0, 1048572($0)\nlb $1, 1048575($0)\nsw $0, 1048576($0)\njr $31"), {})
     assert machine.advance(10)[:2] == ("bad-address", 3)
