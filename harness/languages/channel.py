@@ -73,6 +73,11 @@ def encode(
     return _HEADER.pack(_MAGIC, code, first, second, line, len(data)) + data
 
 
+def bare_messages(data: bytes) -> Iterator[tuple[int, int, int]]:
+    """The code, `first` and `second` of each, for messages that are known to be whole and to have no text."""
+    return struct.iter_unpack("=4x3i8x", data)
+
+
 def messages(receive: Callable[[], bytes]) -> Iterator[Message]:
     """Decodes what `receive` gives, until it returns nothing. Raises Garbage."""
     buffer = b""

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from harness.sandbox import blame, folders, protocol, startup
-from harness.sandbox.process import CLOCK, CPU, HostLimits, Process
-from harness.sandbox.protocol import Evidence, Setup, Task
+from harness.sandbox.pipes import PIPES, close_all
+from harness.sandbox.process import CLOCK, CPU, HostLimits, Process, Started
+from harness.sandbox.protocol import Evidence, Setup, Talk, Task
 from harness.support.confinement import USER, Confinement, Demand, OthersCode
 from harness.support.errors import GraderError
 
@@ -82,6 +83,7 @@ class Sandbox:
         require_posix()
         self._for_compiler = bool(compiler_paths)
         self._keeps_watch = False
+        self._handed_over: Started | None = None
         self._examine_after = _FIRST_PROOF_SECONDS
         self._root = root = scratch_path()
         self._writable = os.path.join(root, "work")
@@ -116,7 +118,7 @@ class Sandbox:
                 grader=os.getpid(),
                 wants_guard=isinstance(demand, OthersCode),
             )
-            active, missing, *limits = self._ask(tuple(setup))
+            active, missing, *limits = self._ask(tuple(setup))[0]
             self._host = HostLimits(*limits)
             self.confinement = Confinement((*_ALWAYS_ACTIVE, *active), tuple(missing))
             if refusal := self.confinement.refusal(demand):
@@ -133,6 +135,8 @@ class Sandbox:
 
     def close(self) -> None:
         startup.hang_up(self._connection)
+        if started := self._take_over():
+            close_all(started.pipes)
         if self._launcher:
             self._launcher.wait()
         if os.path.exists(self._root):
@@ -157,6 +161,30 @@ class Sandbox:
         what = "the compiler" if self._for_compiler else "the program"
         raise GraderError(f"this machine did not let {what} finish in {_MOST_TRIES} tries: {trouble}")
 
+    def run_scripts(self, task: Task, scripts: Sequence[bytes]) -> list[bytes]:
+        """Has the launcher run the task once for each script, and answer it as `Spawner.answer` describes.
+
+        Returns what was heard from each process that came to its script's end within every limit, with nothing
+        printed and nothing left in its folder. The first that does not ends the list, and `run` must then be called
+        with the same task: it takes that process over where it stands.
+        """
+        # Where the host caps no memory, the grader looks at that after each message.
+        scripts = scripts if self._host.memory else [b""]
+        return self._ask_to_start(task._replace(watched=self._keeps_watch), False, scripts)
+
+    def _ask_to_start(self, task: Task, feed_stdin: bool, scripts: Sequence[bytes]) -> list[bytes]:
+        folder = self._working_folder
+        (finished, pid, talk), pipes = self._ask((tuple(task), folder.path, folder.mode, feed_stdin, scripts))
+        if pid and len(pipes) < PIPES:
+            close_all(pipes)
+            raise GraderError("the host allows too few open files (ulimit -n)")
+        self._handed_over = Started(pid, pipes, Talk(*talk)) if pid else None
+        return list(finished)
+
+    def _take_over(self) -> Started | None:
+        started, self._handed_over = self._handed_over, None
+        return started
+
     def _try(
         self, task: Task, attend: Callable[[Process], Outcome], files: Files | None, feed_stdin: bool
     ) -> tuple[Process, Outcome]:
@@ -180,25 +208,12 @@ class Sandbox:
             Path(folder, name).write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
             # A program may rewrite its input, even as another user. Nobody else can enter the folder.
             Path(folder, name).chmod(0o666)
-        (their_input, our_input), *outputs = (os.pipe() for _ in range(4))
-        ours = [our_input, *(reading for reading, _ in outputs)]
-        nothing = os.open(os.devnull, os.O_RDONLY)
-        stdin, channel_in = (their_input, nothing) if feed_stdin else (nothing, their_input)
-        theirs = [stdin, *(writing for _, writing in outputs), channel_in]
-        # Opening /dev/stdin or /dev/stdout opens the pipe anew, maybe as another user. Each opens only in its own way.
-        with suppress(OSError):
-            for pipe, mode in zip((their_input, *theirs[1:3]), (0o444, 0o222, 0o222), strict=True):
-                os.fchmod(pipe, mode)
-        try:
-            pid = self._ask((folder, tuple(task)), theirs)
-        except BaseException:
-            theirs += ours
-            raise
-        finally:
-            for descriptor in theirs:
-                os.close(descriptor)
+        if not self._handed_over:
+            self._ask_to_start(task, feed_stdin, [b""])
+        started = self._take_over()
+        assert started
         examine_after = self._examine_after if task.provable and not task.watched else math.inf
-        process = Process(task, folder, pid, ours, self._reap, self._tell, self._host, examine_after)
+        process = Process(task, folder, started, self._reap, self._tell, self._host, examine_after)
         try:
             yield process
         except BaseException:
@@ -210,7 +225,7 @@ class Sandbox:
         self._working_folder.clear()
 
     def _reap(self) -> tuple[int, float, Evidence]:
-        status, cpu_seconds, evidence, failure = self._ask(protocol.END)
+        status, cpu_seconds, evidence, failure = self._ask(protocol.END)[0]
         if failure:
             raise GraderError(f"could not start a confined process: {failure}")
         return status, cpu_seconds, Evidence(*evidence)
@@ -220,12 +235,14 @@ class Sandbox:
         with suppress(ConnectionError):
             protocol.send(self._connection, word)
 
-    def _ask(self, message: Any, descriptors: Sequence[int] = ()) -> Any:
+    def _ask(self, message: Any) -> tuple[Any, list[int]]:
         try:
-            protocol.send(self._connection, message, descriptors)
-            answer, _ = protocol.receive(self._connection)
+            protocol.send(self._connection, message)
+            answer, descriptors = protocol.receive(self._connection)
         except (EOFError, ConnectionError):
             raise GraderError("the process that starts confined code was killed or could not start") from None
         if isinstance(answer, str):
             raise GraderError(f"the sandbox failed: {answer}")
-        return answer
+        for descriptor in descriptors:
+            os.set_inheritable(descriptor, False)
+        return answer, descriptors

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from harness.sandbox.kernel import stat_of
 
-_SECONDS_BETWEEN_LOOKS = 0.025
+SECONDS_BETWEEN_LOOKS = 0.025
 # The states of /proc/PID/stat.
 _ASLEEP, _ENDED, _STOPPED = "S", "Z", "T"
 
@@ -50,9 +50,9 @@ def _look_at(pid: int) -> _Look:
 class Clock:
     """Call `look` whenever `until_next_look` has passed with nothing to hear from the process."""
 
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, age: float = 0.0) -> None:
         self._pid = pid
-        self._started = self._last_look = time.monotonic()
+        self._started = self._last_look = time.monotonic() - age
         self._asleep_seconds = self.cpu_seconds = 0.0
         self.is_stopped = self.has_ended = False
 
@@ -65,12 +65,12 @@ class Clock:
         return time.monotonic() - self._started
 
     def until_next_look(self) -> float:
-        return max(0.0, self._last_look + _SECONDS_BETWEEN_LOOKS - time.monotonic())
+        return max(0.0, self._last_look + SECONDS_BETWEEN_LOOKS - time.monotonic())
 
     def look(self, awaits_us: Callable[[], object]) -> None:
         now = time.monotonic()
         # A longer gap means that the grader itself was held up, and nobody knows what the process did meanwhile.
-        gap, self._last_look = min(now - self._last_look, 2 * _SECONDS_BETWEEN_LOOKS), now
+        gap, self._last_look = min(now - self._last_look, 2 * SECONDS_BETWEEN_LOOKS), now
         try:
             states, self.cpu_seconds = _look_at(self._pid)
         except OSError:

@@ -3,7 +3,6 @@
 import errno
 import os
 import stat
-from contextlib import suppress
 
 _REMOVE = 'chmod -R u+rwx "$1" 2>/dev/null; rm -rf "$1"'
 # From a sandbox's root to its working folder.
@@ -45,6 +44,16 @@ def holds_more_than(folder: str, most_bytes: int) -> bool:
     return most_bytes < 0
 
 
+def is_as_new(folder: str, mode: int) -> bool:
+    """Whether a working folder that was made with `mode` is still empty and alone. It resets its parent's mode."""
+    parent, name = os.path.split(folder)
+    os.chmod(parent, 0o711)
+    try:
+        return os.listdir(parent) == [name] and os.lstat(folder).st_mode == mode and not os.listdir(folder)
+    except OSError:
+        return False
+
+
 class WorkingFolder:
     """An empty folder, and the only thing in `parent`."""
 
@@ -54,8 +63,7 @@ class WorkingFolder:
 
     def clear(self) -> None:
         """Most games never touch it, and finding that out is far quicker than replacing it."""
-        os.chmod(self._parent, 0o711)
-        if not self._is_as_new():
+        if not is_as_new(self.path, self.mode):
             for entry in os.scandir(self._parent):
                 (remove if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
             self._make()
@@ -63,16 +71,7 @@ class WorkingFolder:
     def _make(self) -> None:
         self.path = os.path.join(self._parent, os.urandom(8).hex())
         os.mkdir(self.path, 0o700)
-        self._mode = os.lstat(self.path).st_mode
-
-    def _is_as_new(self) -> bool:
-        with suppress(OSError):
-            return (
-                os.listdir(self._parent) == [os.path.basename(self.path)]
-                and os.lstat(self.path).st_mode == self._mode
-                and not os.listdir(self.path)
-            )
-        return False
+        self.mode = os.lstat(self.path).st_mode
 
 
 def open_to_others(path: str) -> bool:

@@ -5,33 +5,44 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any, TypeAlias
 
 _libc = ctypes.CDLL(None, use_errno=True) if os.name == "posix" else None
 
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
 _ASK_PERSONALITY, _ADDR_NO_RANDOMIZE = 0xFFFFFFFF, 0x0040000
 
+Argument: TypeAlias = "int | bytes | ctypes.Array[Any]"
 
-def _call(function: str, *arguments: int | bytes) -> int:
+
+def call(function: str, *arguments: Argument) -> int:
     result: int = getattr(_libc, function)(
         *(ctypes.c_long(each) if isinstance(each, int) else each for each in arguments)
     )
     if result < 0:
         number = ctypes.get_errno()
-        raise OSError(number, f"{function} {arguments[0]!r}: {os.strerror(number)}")
+        raise OSError(number, f"{' '.join([function, *map(repr, arguments[:1])])}: {os.strerror(number)}")
     return result
 
 
+def address_of(data: Any) -> int:
+    return ctypes.cast(data, ctypes.c_void_p).value or 0
+
+
+def address_of_function(function: str) -> int:
+    return address_of(getattr(_libc, function))
+
+
 def syscall(number: int, *arguments: int | bytes) -> int:
-    return _call("syscall", number, *arguments)
+    return call("syscall", number, *arguments)
 
 
 def prctl(option: int, value: int, data: int | bytes = 0) -> None:
-    _call("prctl", option, value, data, 0, 0)
+    call("prctl", option, value, data, 0, 0)
 
 
 def ptrace(request: int, pid: int, address: int, data: int) -> None:
-    _call("ptrace", request, pid, address, data)
+    call("ptrace", request, pid, address, data)
 
 
 def stat_of(pid: int) -> list[bytes]:
@@ -49,12 +60,12 @@ def fixed_addresses() -> Iterator[None]:
     usual = None
     if sys.platform == "linux":
         with suppress(OSError):
-            usual = _call("personality", _call("personality", _ASK_PERSONALITY) | _ADDR_NO_RANDOMIZE)
+            usual = call("personality", call("personality", _ASK_PERSONALITY) | _ADDR_NO_RANDOMIZE)
     try:
         yield
     finally:
         if usual is not None:
-            _call("personality", usual)
+            call("personality", usual)
 
 
 @contextmanager
@@ -66,7 +77,7 @@ def on_one_core() -> Iterator[int | None]:
     core = None
     if sys.platform == "linux":
         with suppress(OSError):
-            allowed, here = os.sched_getaffinity(0), _call("sched_getcpu", 0)
+            allowed, here = os.sched_getaffinity(0), call("sched_getcpu", 0)
             os.sched_setaffinity(0, [here])
             core = here
     try:

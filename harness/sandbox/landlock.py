@@ -5,6 +5,7 @@ import stat
 import struct
 
 from harness.sandbox.kernel import syscall
+from harness.sandbox.steps import Step
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION = _PATH_BENEATH = 1
@@ -51,5 +52,5 @@ class Ruleset:
                 if not entry.is_symlink():
                     self.allow_reading(entry.path, hidden)
 
-    def enforce(self) -> None:
-        syscall(_RESTRICT_SELF, self.descriptor, 0)
+    def steps(self) -> list[Step]:
+        return [Step("syscall", (_RESTRICT_SELF, self.descriptor, 0))]

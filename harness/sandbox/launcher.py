@@ -1,11 +1,10 @@
 """The process that starts confined ones.
 
-It is a fresh interpreter, or a fork of one, so its memory has never held a field, a seed or a rubric. A Python game is
-a fork of it, which spares each game the interpreter's start; any other program replaces such a fork, or is started by
-the spawner.
+It is a fresh interpreter, or a fork of one, so its memory has never held a seed or a rubric. A Python game is a fork of
+it, which spares each game the interpreter's start; any other program replaces such a fork, or is started by the
+spawner. Only a launcher of such programs is given scripts, which hold fields.
 """
 
-import fcntl
 import gc
 import os
 import signal
@@ -14,14 +13,44 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from harness.sandbox import endless, folders, host_probes, ptrace
 from harness.sandbox.imports import ImportPaths
 from harness.sandbox.layers import Layers
-from harness.sandbox.protocol import DESCRIPTORS, END, EXAMINE, Evidence, Setup, Task, receive, send
+from harness.sandbox.pipes import Pipes, close_all
+from harness.sandbox.protocol import DESCRIPTORS, END, EXAMINE, Evidence, Setup, Talk, Task, receive, send
 from harness.sandbox.spawner import Spawner
 from harness.sandbox.watch import Watch, fork_watched, limits_in_words
+
+
+class _Ending(NamedTuple):
+    status: int
+    cpu_seconds: float
+    # Why it gave up before any confined code ran, if it did.
+    failure: str
+
+
+class _Child:
+    """It is not reaped before `end`, so until then its id stays safe to signal."""
+
+    def __init__(self, pid: int, watch: Watch | None = None, trouble: int | None = None, failure: str = "") -> None:
+        """A fork writes its failure to the pipe `trouble`."""
+        self.pid, self.watch, self.is_a_fork = pid, watch, trouble is not None
+        self._trouble, self._failure = trouble, failure
+        self._ending: _Ending | None = None
+
+    def end(self) -> _Ending:
+        if not self._ending:
+            for kill in (os.kill, os.killpg):
+                with suppress(OSError):
+                    kill(self.pid, signal.SIGKILL)
+            status, usage = self.watch.reap() if self.watch else os.wait4(self.pid, 0)[1:]
+            if self._trouble is not None:
+                self._failure = os.read(self._trouble, 1000).decode(errors="replace")
+                os.close(self._trouble)
+            self._ending = _Ending(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, self._failure)
+        return self._ending
 
 
 class _Launcher:
@@ -44,46 +73,57 @@ class _Launcher:
         gc.freeze()
 
     def run(self, connection: socket.socket) -> None:
-        (folder, fields), descriptors = receive(connection)
+        """Starts a process for each script in turn, until one needs the grader. An empty script answers nothing."""
+        (fields, folder, mode, feed_stdin, scripts), _ = receive(connection)
         task = Task(*fields)
-        for descriptor in descriptors:
-            os.set_inheritable(descriptor, False)
         if sys.platform == "linux":
             with suppress(OSError):
                 os.sched_setaffinity(0, self._all_cores if task.core is None else [task.core])
-        trouble, trouble_in_child = os.pipe()
         tight_limits = self.layers.tight_limits(task)
-        watch = None
+        finished: list[bytes] = []
+        for script in scripts:
+            pipes, talk = Pipes(feed_stdin), Talk()
+            child = self._start(task, folder, pipes, tight_limits)
+            try:
+                close_all(pipes.only_theirs)
+                if script and self._spawner and not child.is_a_fork:
+                    talk = self._spawner.answer(script, pipes.ours)
+                if talk.is_over and child.end().cpu_seconds <= task.cpu_seconds and folders.is_as_new(folder, mode):
+                    finished.append(talk.heard)
+                    close_all(pipes.ours)
+                    continue
+                send(connection, (finished, child.pid, tuple(talk)), pipes.ours)
+                close_all(pipes.ours)
+                evidence = self._until_the_end(child.pid, child.watch, connection)
+            finally:
+                status, cpu_seconds, failure = child.end()
+            evidence = child.watch.evidence if child.watch else evidence
+            evidence = evidence._replace(tight_limits=limits_in_words(tight_limits))
+            send(connection, (status, cpu_seconds, tuple(evidence), failure))
+            return
+        send(connection, (finished, 0, ()))
+
+    def _start(self, task: Task, folder: str, pipes: Pipes, tight_limits: list[int]) -> _Child:
+        for_compiler, guard = self.layers.for_compiler, self.layers.guard
         # A game that meets a limit of the host may play on, only worse. A compiler fails, and gets a second try.
-        is_to_be_watched = task.watched or (tight_limits and not self.layers.for_compiler)
-        if self.layers.guard or (is_to_be_watched and host_probes.can_watch()):
-            for_compiler, guard = self.layers.for_compiler, self.layers.guard
-            pid, watch = fork_watched(
-                self._grader, for_compiler, tight_limits, guard, for_compiler and not task.watched
-            )
-        elif self._spawner and not task.sanitized:
-            pid = self._spawner.start(task, folder, descriptors, trouble_in_child)
-        else:
-            pid = os.fork()
+        is_to_be_watched = task.watched or (tight_limits and not for_compiler)
+        is_watched = guard or (is_to_be_watched and host_probes.can_watch())
+        if self._spawner and not is_watched and not task.sanitized:
+            pid, failure = self._spawner.start(task, folder, pipes.theirs)
+            return _Child(pid, failure=failure)
+        launcher, (trouble, trouble_in_child) = os.getpid(), os.pipe()
+        only_guards = for_compiler and not task.watched
+        pid, watch = (
+            fork_watched(self._grader, for_compiler, tight_limits, guard, only_guards)
+            if is_watched
+            else (os.fork(), None)
+        )
         if not pid:
-            self._child(task, folder, descriptors, trouble_in_child)
-        try:
-            if self.layers.guard:
-                self.layers.guard.own_process = pid if task.sanitized else None
-            for descriptor in (*descriptors, trouble_in_child):
-                os.close(descriptor)
-            send(connection, pid)
-            # The process is not reaped until the grader asks for that, so its id stays safe to signal.
-            evidence = self._until_the_end(pid, watch, connection)
-        finally:
-            for kill in (os.kill, os.killpg):
-                with suppress(OSError):
-                    kill(pid, signal.SIGKILL)
-            status, usage = watch.reap() if watch else os.wait4(pid, 0)[1:]
-        failure = os.read(trouble, 1000).decode(errors="replace")
-        os.close(trouble)
-        evidence = (watch.evidence if watch else evidence)._replace(tight_limits=limits_in_words(tight_limits))
-        send(connection, (os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, tuple(evidence), failure))
+            self._run_in_a_fork(task, folder, pipes, launcher, trouble_in_child)
+        os.close(trouble_in_child)
+        if guard:
+            guard.own_process = pid if task.sanitized else None
+        return _Child(pid, watch, trouble)
 
     def _until_the_end(self, pid: int, watch: Watch | None, connection: socket.socket) -> Evidence:
         """What it came to if the process was examined."""
@@ -104,21 +144,10 @@ class _Launcher:
                         os.kill(pid, signal.SIGPROF)
         return found
 
-    def _child(self, task: Task, folder: str, descriptors: list[int], trouble: int) -> NoReturn:
+    def _run_in_a_fork(self, task: Task, folder: str, pipes: Pipes, launcher: int, trouble: int) -> NoReturn:
         """`trouble` is closed before any confined code runs, so only a failure of ours can be reported on it."""
         try:
-            os.setsid()
-            os.chdir(folder)
-            self.layers.enter(task)
-            *descriptors, trouble = (
-                fcntl.fcntl(each, fcntl.F_DUPFD_CLOEXEC, DESCRIPTORS) for each in (*descriptors, trouble)
-            )
-            for number, descriptor in enumerate(descriptors):
-                os.dup2(descriptor, number)
-            if task.command:
-                for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-                    signal.signal(ignored_by_python, signal.SIG_DFL)
-                os.execve(task.command[0], task.command, dict(task.environment))
+            self.layers.enter(task, folder, pipes.theirs, launcher)
             assert self._module and self._imports
             os.environ.clear()
             os.closerange(DESCRIPTORS, self._imports.FIRST_DESCRIPTOR)

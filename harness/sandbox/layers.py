@@ -4,13 +4,16 @@ import math
 import os
 import resource
 import signal
+import struct
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
 from harness.sandbox import host_probes, kernel, landlock, seccomp
 from harness.sandbox.guard import Guard
 from harness.sandbox.protocol import Setup, Task
+from harness.sandbox.steps import Step, strings, take
 from harness.support.confinement import FILE_GUARD, LANDLOCK, SECCOMP, USER
 
 _LINUX = sys.platform == "linux"
@@ -22,24 +25,38 @@ _OPEN_FILES = 128
 _DEVICES = ("/dev/zero", "/dev/random", "/dev/urandom")
 
 
-def _become(user: int) -> None:
-    os.setgroups([])
-    os.setgid(user)
-    os.setuid(user)
+def _becoming(user: int) -> list[Step]:
+    return [Step("setgroups", (0, 0)), Step("setgid", (user,)), Step("setuid", (user,))]
+
+
+def _prctl(option: int, value: int) -> Step:
+    return Step("prctl", (option, value, 0, 0, 0))
+
+
+def _running(task: Task) -> list[Step]:
+    command = list(map(os.fsencode, task.command))
+    environment = [os.fsencode(f"{name}={value}") for name, value in task.environment]
+    return [
+        *(
+            Step("signal", (ignored_by_python, signal.SIG_DFL))
+            for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ)
+        ),
+        Step("execve", (command[0], strings(command), strings(environment))),
+    ]
 
 
 def _leaves_root(user: int) -> bool:
-    _become(user)
+    take(_becoming(user))
     return host_probes.is_refused(lambda: os.setuid(0))
 
 
 def _keeps_files_away(ruleset: landlock.Ruleset) -> bool:
-    ruleset.enforce()
+    take(ruleset.steps())
     return host_probes.confines_files()
 
 
 def _refuses_calls(calls: seccomp.Filter) -> bool:
-    calls.enforce()
+    take(calls.steps())
     return host_probes.is_refused(lambda: os.getsid(0))
 
 
@@ -83,7 +100,7 @@ class Layers:
     def _try_the_guard(self, guard: Guard) -> None:
         without = self.guard, self.filter
         self.guard, self.filter = guard, seccomp.Filter(self.for_compiler, for_guard=True)
-        if not host_probes.can_guard(guard, self._confine):
+        if not host_probes.can_guard(guard, lambda: take(self._confining(os.getppid()))):
             self.guard, self.filter = without
 
     @staticmethod
@@ -104,39 +121,41 @@ class Layers:
         ruleset.allow(os.devnull, landlock.WRITE)
         return ruleset
 
-    def enter(self, task: Task) -> None:
-        """For a new process, whose current folder is its working folder. Nothing that it does later can undo this.
-
-        spawner.c takes the same steps.
-        """
-        os.umask(0o077)
+    def enter(self, task: Task, folder: str, descriptors: Sequence[int], launcher: int) -> None:
+        """For a fork of the launcher. It returns only if the task has no command."""
         if self.ruleset and task.sanitized:
             self.ruleset.allow(f"/proc/{os.getpid()}", landlock.READ)
-        if self.user is not None:
-            os.chown(".", self.user, self.user)
-        self._confine(task)
+        take(self.steps(task, folder, descriptors, launcher))
 
-    def _confine(self, task: Task | None = None) -> None:
-        launcher = os.getppid()
+    def steps(self, task: Task, folder: str, descriptors: Sequence[int], launcher: int) -> list[Step]:
+        """All that a new child of `launcher` does to start on its task. Nothing that it does later can undo this."""
+        return [
+            Step("setsid"),
+            Step("chdir", (os.fsencode(folder),)),
+            Step("umask", (0o077,)),
+            *([] if self.user is None else [Step("chown", (b".", self.user, self.user))]),
+            *self._confining(launcher, self._limiting(task)),
+            *(Step("dup2", (descriptor, number)) for number, descriptor in enumerate(descriptors)),
+            *(_running(task) if task.command else []),
+        ]
+
+    def _confining(self, launcher: int, limiting: Sequence[Step] = ()) -> list[Step]:
+        steps = []
         if self.user is not None:
-            _become(self.user)
+            steps += _becoming(self.user)
             if self.guard:
                 # A change of user closes a process's memory, even to its tracer.
-                kernel.prctl(kernel.PR_SET_DUMPABLE, 1)
-        if task:
-            self._limit_resources(task)
+                steps.append(_prctl(kernel.PR_SET_DUMPABLE, 1))
+        steps += limiting
         if _LINUX:
-            kernel.prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL)
-            if os.getppid() != launcher:
-                os._exit(1)
-            kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
-        if self.ruleset:
-            self.ruleset.enforce()
-        if self.filter:
-            self.filter.enforce()
-
-    def resource_limits(self, task: Task) -> dict[int, int]:
-        return {which: _within_hard_limit(which, value) for which, value in self._wanted_limits(task).items()}
+            steps += [
+                _prctl(kernel.PR_SET_PDEATHSIG, signal.SIGKILL),
+                Step("getppid", must_give=launcher),
+                _prctl(kernel.PR_SET_NO_NEW_PRIVS, 1),
+            ]
+        for layer in (self.ruleset, self.filter):
+            steps += layer.steps() if layer else []
+        return steps
 
     def tight_limits(self, task: Task) -> list[int]:
         """The resources for which the host's limit is lower than the task's."""
@@ -160,13 +179,12 @@ class Layers:
                 wanted[resource.RLIMIT_DATA] = wanted[resource.RLIMIT_AS]
         return wanted
 
-    def _limit_resources(self, task: Task) -> None:
-        if host_probes.has_cpu_timer():
-            signal.setitimer(signal.ITIMER_PROF, task.cpu_seconds)
-        for which, value in self.resource_limits(task).items():
-            try:
-                resource.setrlimit(which, (value, value))
-            except (ValueError, OSError):
-                # macOS refuses some values of these two.
-                if _LINUX or which not in (resource.RLIMIT_STACK, resource.RLIMIT_AS):
-                    raise
+    def _limiting(self, task: Task) -> list[Step]:
+        timer = struct.pack("4l", 0, 0, *divmod(math.ceil(task.cpu_seconds * 1e6), 10**6))
+        steps = [Step("setitimer", (signal.ITIMER_PROF, timer, 0))] if host_probes.has_cpu_timer() else []
+        for which, wanted in self._wanted_limits(task).items():
+            value = _within_hard_limit(which, wanted)
+            # macOS refuses some values of these two.
+            may_fail = not _LINUX and which in (resource.RLIMIT_STACK, resource.RLIMIT_AS)
+            steps.append(Step("setrlimit", (which, struct.pack("2L", value, value)), may_fail=may_fail))
+        return steps

@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 from harness.sandbox import folders
 from harness.sandbox.clock import Clock
-from harness.sandbox.protocol import CALL_OFF, EXAMINE, Evidence, Task
+from harness.sandbox.protocol import CALL_OFF, EXAMINE, PIPE_BYTES, Evidence, Talk, Task
 from harness.support.output import Printed, head_and_tail
 
 CPU, CLOCK, MEMORY, OUTPUT, FILES = "cpu", "clock", "memory", "output", "files"
 # In place of a limit: the host has stopped the process, or hardly lets it run. `Sandbox.run` never returns this.
 HELD_UP = "held up"
 
-_PIPE_BYTES = 1 << 16
 _KEPT_AT_EACH_END = 8 << 10
 _LAST_WORDS_SECONDS = 0.25
 # How long the host may hold a process up: so many times its limit on the clock, and so many seconds more.
@@ -42,6 +41,15 @@ class HostLimits(NamedTuple):
     memory: bool
 
 
+class Started(NamedTuple):
+    """A process that the launcher has handed over."""
+
+    pid: int
+    # Its input, stdout, stderr and channel.
+    pipes: list[int]
+    talk: Talk
+
+
 class Process:
     """Made by `Sandbox.start`. Call `receive` until it returns nothing or you have heard enough, then `finish`."""
 
@@ -49,14 +57,17 @@ class Process:
         self,
         task: Task,
         folder: str,
-        pid: int,
-        pipes: list[int],
+        started: Started,
         reap: Callable[[], tuple[int, float, Evidence]],
         tell_launcher: Callable[[str], None],
         host: HostLimits,
         examine_after: float = math.inf,
     ) -> None:
-        """Once it has used `examine_after` seconds of CPU time, the launcher tries to prove it endless."""
+        """Once it has used `examine_after` seconds of CPU time, the launcher tries to prove it endless.
+
+        What the launcher has heard already is received first, and the replies that it gave are not sent again.
+        """
+        pid, pipes, (self._heard, self._replies_given, age, _) = started
         self.task = task
         self.folder = folder
         # Output is filed under this number, so that it can be put back among the moves.
@@ -77,9 +88,8 @@ class Process:
         self._output_bytes = 0
         self._limit = ""
         self._ending: Ending | None = None
-        self._clock = Clock(pid)
+        self._clock = Clock(pid, age)
         self._deadline = task.clock_seconds
-        os.set_blocking(self._input, False)
         self._poll = select.poll()
         # In this order, a poll that sees a message also sees all that was printed before it.
         for pipe in (self._channel, self._stdout, self._stderr):
@@ -90,6 +100,9 @@ class Process:
 
         `changes_nothing` promises that the message which this answers would get the same answer again, for ever.
         """
+        if self._replies_given:
+            self._replies_given -= 1
+            return
         if self._may_be_under_examination and not changes_nothing:
             self._may_be_under_examination = False
             self._tell_launcher(CALL_OFF)
@@ -103,6 +116,9 @@ class Process:
 
     def receive(self) -> bytes:
         """The next bytes on the channel. Empty once the process has closed its pipes or passed a limit."""
+        if heard := self._heard:
+            self._heard = b""
+            return heard
         while self._limit in ("", CLOCK):
             # A compiler that is killed may leave a stage behind, which keeps the pipes open.
             if not self._open - {self._input} or self._clock.has_ended:
@@ -127,7 +143,7 @@ class Process:
                     self._write()
                     if not self._unsent:
                         self._poll.unregister(pipe)
-                elif not (data := os.read(pipe, _PIPE_BYTES)):
+                elif not (data := os.read(pipe, PIPE_BYTES)):
                     self._poll.unregister(pipe)
                     self._close(pipe)
                 elif pipe == self._channel:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 # A confined process has these besides stdin, stdout and stderr.
 CHANNEL_OUT, CHANNEL_IN = 3, 4
 DESCRIPTORS = 5
+PIPE_BYTES = 1 << 16
 
 # What the grader says while a process runs: try to prove it endless, stop trying, or kill and reap it.
 EXAMINE, CALL_OFF, END = "examine", "call off", "end"
@@ -59,6 +60,16 @@ class Task(NamedTuple):
     provable: bool = False
     # The most that it may keep in its working folder, if there is a limit.
     folder_bytes: int = 0
+
+
+class Talk(NamedTuple):
+    """What passed between a process and the launcher, which answered it from a script."""
+
+    # All that was read from the channel. The first so many messages got their replies.
+    heard: bytes = b""
+    replies: int = 0
+    seconds: float = 0.0
+    is_over: bool = False
 
 
 class Evidence(NamedTuple):

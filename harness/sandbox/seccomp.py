@@ -5,7 +5,8 @@ import errno
 import os
 import struct
 
-from harness.sandbox.kernel import PR_SET_SECCOMP, prctl
+from harness.sandbox.kernel import PR_SET_SECCOMP
+from harness.sandbox.steps import Step
 from harness.sandbox.system_calls import FOR_COMPILERS, GUARDED, HARMLESS, NAMING_FILES, OPEN
 
 # The kernel's name for each machine, and its column in the tables of system calls.
@@ -95,8 +96,14 @@ class Filter:
             _step(_LOAD, _NUMBER),
         ]
         self.program = b"".join([*opening, _search(ranges)])
+        self._buffer = ctypes.create_string_buffer(self.program)
+        values = enumerate(struct.iter_unpack("=4xI", self.program))
+        self._own_pid_at = [STEP_BYTES * index + 4 for index, (value,) in values if value == OWN_PID]
 
-    def enforce(self) -> None:
-        program = self.program.replace(struct.pack("=I", OWN_PID), struct.pack("=I", os.getpid()))
-        buffer = ctypes.create_string_buffer(program)
-        prctl(PR_SET_SECCOMP, _MODE_FILTER, struct.pack("HP", len(program) // STEP_BYTES, ctypes.addressof(buffer)))
+    def steps(self) -> list[Step]:
+        start = ctypes.addressof(self._buffer)
+        header = struct.pack("HP", len(self.program) // STEP_BYTES, start)
+        return [
+            *(Step("getpid", result_to=start + offset) for offset in self._own_pid_at),
+            Step("prctl", (PR_SET_SECCOMP, _MODE_FILTER, header, 0, 0)),
+        ]

@@ -1,71 +1,60 @@
 """The launcher's quick way to start a program: spawner.c, built by the user's compiler and loaded as a library."""
 
 import ctypes
-import math
 import os
+import time
 from collections.abc import Sequence
-from ctypes import POINTER, c_char, c_char_p, c_long
+from ctypes import c_int, c_long, c_void_p
+from functools import lru_cache
 
-from harness.sandbox import host_probes
+from harness.sandbox import kernel
+from harness.sandbox.clock import SECONDS_BETWEEN_LOOKS
 from harness.sandbox.layers import Layers
-from harness.sandbox.protocol import DESCRIPTORS, Task
-from harness.sandbox.seccomp import OWN_PID, STEP_BYTES
-
-_NONE = -1
+from harness.sandbox.protocol import PIPE_BYTES, Talk, Task
+from harness.sandbox.steps import Step
 
 
-class _Request(ctypes.Structure):
-    _fields_ = (
-        ("folder", c_char_p),
-        ("command", POINTER(c_char_p)),
-        ("environment", POINTER(c_char_p)),
-        ("descriptors", c_long * DESCRIPTORS),
-        ("user", c_long),
-        ("ruleset", c_long),
-        ("cpu_microseconds", c_long),
-        ("limits", POINTER(c_long)),
-        ("limit_count", c_long),
-        ("filter", POINTER(c_char)),
-        ("filter_steps", c_long),
-        ("own_pid", c_long),
-        ("failed_call", c_char_p),
-        ("error", c_long),
-    )
+class _Step(ctypes.Structure):
+    _fields_ = (("function", c_void_p), ("arguments", c_long * 5), ("must_give", c_long), ("result_to", c_void_p))
 
 
-def _strings(texts: Sequence[str]) -> "ctypes.Array[c_char_p]":
-    return (c_char_p * (len(texts) + 1))(*map(os.fsencode, texts))
+def _in_c(step: Step) -> _Step:
+    """It points into `step`, which must be kept."""
+    arguments = (each if isinstance(each, int) else kernel.address_of(each) for each in step.arguments)
+    return _Step(kernel.address_of_function(step.function), tuple(arguments), step.must_give, step.result_to)
 
 
 class Spawner:
     """Not for a sanitized task, whose Landlock rules need the new process's id."""
 
     def __init__(self, library: str, layers: Layers) -> None:
-        self._spawn = ctypes.CDLL(library, use_errno=True).spawn
+        self._library = ctypes.CDLL(library, use_errno=True)
+        self._spawn = self._library.spawn
         self._layers = layers
+        self._failure = (c_int * 2)()
+        self._heard, self._counts = ctypes.create_string_buffer(PIPE_BYTES), (c_int * 2)()
+        self._prepared = lru_cache(maxsize=1)(self._prepare)
 
-    def start(self, task: Task, folder: str, descriptors: Sequence[int], trouble: int) -> int:
-        """The id of the new process. If that gave up before it became the program, why is written to `trouble`."""
-        layers = self._layers
-        limits = layers.resource_limits(task)
-        steps = layers.filter.program if layers.filter else b""
-        request = _Request(
-            folder=os.fsencode(folder),
-            command=_strings(task.command),
-            environment=_strings([f"{name}={value}" for name, value in task.environment]),
-            descriptors=tuple(descriptors),
-            user=_NONE if layers.user is None else layers.user,
-            ruleset=layers.ruleset.descriptor if layers.ruleset else _NONE,
-            cpu_microseconds=math.ceil(task.cpu_seconds * 1e6) if host_probes.has_cpu_timer() else 0,
-            limits=(c_long * (2 * len(limits)))(*(number for pair in limits.items() for number in pair)),
-            limit_count=len(limits),
-            filter=ctypes.create_string_buffer(steps),
-            filter_steps=len(steps) // STEP_BYTES,
-            own_pid=OWN_PID,
-        )
-        pid: int = self._spawn(ctypes.byref(request))
-        if pid < 0:
+    def start(self, task: Task, folder: str, descriptors: Sequence[int]) -> tuple[int, str]:
+        """The id of the new process, and why it gave up before it became the program, if it did."""
+        steps, in_c = self._prepared(task._replace(core=None), folder, tuple(descriptors))
+        if (pid := self._spawn(in_c, self._failure)) < 0:
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-        if request.failed_call:
-            os.write(trouble, b"%s: %s" % (request.failed_call, os.strerror(request.error).encode()))
-        return pid
+        step, error = self._failure
+        return pid, f"{steps[step].function}: {os.strerror(error)}" if error else ""
+
+    def answer(self, script: bytes, pipes: Sequence[int]) -> Talk:
+        """Lets the library's `answer` talk to a new process, until the first look at its clock is due.
+
+        Whoever gives scripts builds that function into the library. It takes the script, the four pipes, the time in
+        milliseconds, and a buffer for what it reads from the channel, with its size. In its last argument it counts
+        the bytes read and the replies sent. It returns whether the process has nothing left to do.
+        """
+        started, milliseconds = time.monotonic(), int(1000 * SECONDS_BETWEEN_LOOKS)
+        is_over = self._library.answer(script, *pipes, milliseconds, self._heard, PIPE_BYTES, self._counts)
+        size, replies = self._counts
+        return Talk(ctypes.string_at(self._heard, size), replies, time.monotonic() - started, bool(is_over))
+
+    def _prepare(self, task: Task, folder: str, descriptors: Sequence[int]) -> tuple[list[Step], "ctypes.Array[_Step]"]:
+        steps = self._layers.steps(task, folder, descriptors, os.getpid())
+        return steps, (_Step * len(steps))(*map(_in_c, steps))

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable
 from backend.field import SquareSet
 from harness.assignments.minesweeper.c_build import compile_solver, with_tip
 from harness.assignments.minesweeper.c_replays import Replays
-from harness.assignments.minesweeper.confined import play_confined
+from harness.assignments.minesweeper.confined import ANSWERS, play_confined, play_each
 from harness.assignments.minesweeper.game import USUAL_RAND, Build, Game, RandState
 from harness.languages.c.prebuilt import built_spawner
 from harness.languages.c.source_lines import may_be_proved_endless
@@ -33,7 +33,7 @@ class CRunner:
     def __init__(self, source: str, program: bytes, settings: Settings) -> None:
         self.program = program
         self._settings = settings
-        self._spawner = built_spawner()
+        self._spawner = built_spawner(ANSWERS)
         self._task = game_task(settings.limits)._replace(command=(PROGRAM,), provable=may_be_proved_endless(source))
         self._empty_solver_starts = False
         self._replays = Replays(source, settings)
@@ -44,9 +44,11 @@ class CRunner:
 
     def play(self, fields: Iterable[SquareSet]) -> Generator[Trial, None, None]:
         with Sandbox(self._settings.require_sandbox, self.program, spawner=self._spawner) as sandbox:
-            for mines in fields:
-                game = play_confined(sandbox, self._task, mines, self._settings, USUAL_RAND)
-                yield self._checked_for_host_failure(game).trial(self._settings)
+            for played in play_each(sandbox, self._task, fields, self._settings):
+                if isinstance(played, Game):
+                    yield self._checked_for_host_failure(played).trial(self._settings)
+                else:
+                    yield played
 
     def play_one(self, mines: SquareSet, rand: RandState) -> Game:
         return self._checked_for_host_failure(self._play(self.program, self._task, mines, rand))

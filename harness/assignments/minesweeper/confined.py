@@ -1,17 +1,22 @@
 """The course's game against a confined process, the same for C and Python. The field stays on this side."""
 
 import signal
+import struct
 import sys
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
 
-from backend.field import SIDE, SquareSet
+from backend.clean_games import is_clean, move_code, replies_on
+from backend.field import SIDE, SQUARES, SquareSet
 from backend.position import COMMAND_NAMES
 from backend.referee import Referee
 from backend.transcript import work_in_progress
-from harness.assignments.minesweeper.game import Game, RandState, on_the_board
+from harness.assignments.minesweeper.game import USUAL_RAND, Game, RandState, on_the_board
 from harness.languages import channel, deaths
 from harness.languages.channel import Message
 from harness.languages.deaths import LOADER_FAILED, Death, cut_short
-from harness.model.settings import Settings
+from harness.model.settings import Keep, Settings
 from harness.sandbox.box import Sandbox
 from harness.sandbox.kernel import on_one_core
 from harness.sandbox.process import Ending, Process
@@ -23,6 +28,10 @@ from harness.trials.played import Trial
 _MOST_FILES_NAMED = 3
 # Most solvers reach their loop in this share of their time.
 SHORT_REPLAY = 0.1
+# For the spawner's library, which follows the scripts of `play_each`.
+ANSWERS = Path(__file__).parent / "c_files" / "answers.h"
+_GAMES_AT_ONCE = 25
+_CODES = {(each, *divmod(square, SIDE)): move_code(each, square) for each in COMMAND_NAMES for square in range(SQUARES)}
 
 
 def play_confined(sandbox: Sandbox, task: Task, mines: SquareSet, settings: Settings, rand: RandState) -> Game:
@@ -34,6 +43,45 @@ def play_confined(sandbox: Sandbox, task: Task, mines: SquareSet, settings: Sett
 
     with on_one_core() as core:
         return sandbox.run(task._replace(core=core), converse)
+
+
+def play_each(sandbox: Sandbox, task: Task, fields: Iterable[SquareSet], settings: Settings) -> Iterator[Game | Trial]:
+    """As `play_confined` on each field, but the launcher answers for as long as nothing is unusual.
+
+    A game that is clean, and need not be kept, comes as its trial.
+    """
+    fields = iter(fields)
+    waiting: list[SquareSet] = []
+    scripts: list[bytes] = []
+    while waiting := [*waiting, *islice(fields, _GAMES_AT_ONCE - len(waiting))]:
+        scripts += [_script(mines, settings) for mines in waiting[len(scripts) :]]
+        usable = scripts[: [*scripts, b""].index(b"")]
+        with on_one_core() as core:
+            finished = sandbox.run_scripts(task._replace(core=core), usable) if usable else []
+            played = [_judged(mines, heard, settings) for mines, heard in zip(waiting, finished, strict=False)]
+            if len(played) < len(waiting):
+                played.append(play_confined(sandbox, task, waiting[len(played)], settings, USUAL_RAND))
+        del waiting[: len(played)], scripts[: len(played)]
+        yield from played
+
+
+def _script(mines: SquareSet, settings: Settings) -> bytes:
+    """There is none for a game that ends at no mark, or in which even right moves could pass the limit."""
+    if not mines or settings.limits.moves < SQUARES:
+        return b""
+    return struct.pack("=Q", mines) + USUAL_RAND.welcome(mines) + replies_on(mines)
+
+
+def _judged(mines: SquareSet, heard: bytes, settings: Settings) -> Game | Trial:
+    """`heard` is a hello, and then moves on the field up to the last mark."""
+    _, *moves = channel.bare_messages(heard)
+    if settings.keep is not Keep.WHOLE_TRIALS and is_clean(mines, bytes(map(_CODES.__getitem__, moves))):
+        return Trial(mines)
+    referee = Referee(mines, settings.rules)
+    for move in moves:
+        referee.move_at(*move)
+    referee.finish()
+    return Game(referee)
 
 
 def replayed_loop(sandbox: Sandbox, task: Task, trial: Trial, settings: Settings, rand: RandState) -> Game:

@@ -32,8 +32,10 @@ def prebuilt(source: Path, *options: str) -> bytes:
     return _built_once(compiler_command(), source.absolute(), options)
 
 
-def built_spawner() -> bytes:
-    return prebuilt(SPAWNER_SOURCE, "-shared", "-fPIC") if sys.platform == "linux" else b""
+def built_spawner(answers: Path | None = None) -> bytes:
+    """`answers` is a header that defines the function which follows scripts."""
+    options = ("-include", str(answers.absolute())) if answers else ()
+    return prebuilt(SPAWNER_SOURCE, "-shared", "-fPIC", *options) if sys.platform == "linux" else b""
 
 
 @cache
