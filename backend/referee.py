@@ -9,9 +9,8 @@ HANDOUT, ORIGINAL = "handout", "original"
 RULES = (HANDOUT, ORIGINAL)
 
 _BIT = tuple(1 << square for square in range(SQUARES))
-# Boards can be stacked in one number, with an empty row between them. There is room for one a square.
-STACKED_BOARD = SQUARES + SIDE
-_NOT_LEFT_EDGE, _NOT_RIGHT_EDGE = (int.from_bytes(row * (SIDE + 1) * SQUARES, "little") for row in (b"\xfe", b"\x7f"))
+_NOT_LEFT_EDGE = 0xFEFEFEFEFEFEFEFE
+_NOT_RIGHT_EDGE = 0x7F7F7F7F7F7F7F7F
 
 
 def _with_neighbours(squares: SquareSet) -> SquareSet:
@@ -19,13 +18,10 @@ def _with_neighbours(squares: SquareSet) -> SquareSet:
     return rows | rows << SIDE | rows >> SIDE
 
 
-def can_infer(mines: SquareSet, hidden: SquareSet, squares: SquareSet = ALL_SQUARES) -> bool:
-    """While every mark is true, a count helps exactly when its hidden neighbours are all mines or all safe.
-
-    Given the `squares` of stacked boards, it tells whether one helps on any of them.
-    """
+def can_infer(mines: SquareSet, hidden: SquareSet) -> bool:
+    """While every mark is true, a count helps exactly when its hidden neighbours are all mines or all safe."""
     buried = hidden & mines
-    counts = squares ^ (hidden | mines)
+    counts = ALL_SQUARES ^ (hidden | mines)
     return bool(counts & (_with_neighbours(buried) ^ _with_neighbours(hidden ^ buried)))
 
 
