@@ -38,7 +38,8 @@ def _gathered(keys: list[int], weights: list[float], lines: list[int]) -> Finger
     unique, positions = np.unique(np.array(keys, np.int64).astype(np.int32), return_inverse=True)
     heaviest = np.zeros(len(unique), np.float32)
     np.maximum.at(heaviest, positions, np.array(weights, np.float32))
-    places = np.unique(positions.astype(np.int64) << 32 | np.array(lines, np.int64))
+    places = np.sort(positions.astype(np.int64) << 32 | np.array(lines, np.int64))
+    places = places[np.diff(places, prepend=-1) > 0]
     return Fingerprints(unique, heaviest, _narrowed(places >> 32), _narrowed(places & 0xFFFFFFFF))
 
 

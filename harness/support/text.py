@@ -55,16 +55,20 @@ def read_bytes(path: Path, limit: int = MIB) -> bytes:
 
 
 @lru_cache(maxsize=4)
-def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
-    """The text in that encoding is `data` again, less any byte order mark."""
+def _encoding_of(data: bytes) -> str:
     import chardet
 
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    # The library names no encoding for text with control codes, which is for `tidy` to judge.
+    return codecs.lookup(found["encoding"] or "utf-8").name.replace("-", "_")
+
+
+def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
+    """The text in that encoding is `data` again, less any byte order mark."""
     for magic, what in _NOT_TEXT:
         if data.startswith(magic):
             raise InputError(f"{name} is {what}, not plain text")
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-    # The library names no encoding for text with control codes, which is for `tidy` to judge.
-    encoding = codecs.lookup(found["encoding"] or "utf-8").name.replace("-", "_")
+    encoding = _encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:

@@ -1,5 +1,6 @@
 """A command's work in other processes, none of which outlives it. They are forked on Linux, so not for servers."""
 
+import gc
 import os
 import signal
 import sys
@@ -52,6 +53,8 @@ def _when_parent_ends(action: Callable[[], object]) -> None:
 
 
 def _start_worker() -> None:
+    # A search for cycles writes to every object that it visits, which would copy the pages shared with the parent.
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _when_parent_ends(lambda: os._exit(1))
 

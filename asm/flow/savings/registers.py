@@ -63,7 +63,8 @@ def shared_registers(measured: Measured, left_alone: RegisterSet) -> Iterator[Sa
     copies: dict[frozenset[int], list[int]] = {}
     for register in ran:
         for index in graph.writers[register]:
-            copied = None if graph.label_named(index) else register_copied(measured.instructions[index])
+            copied = register_copied(measured.instructions[index])
+            copied = None if copied and graph.label_named(index) else copied
             disturbs[register] |= graph.live_after[index] & ~register_set([copied or 0])
             if copied and copied != register and measured.can_delete(index):
                 copies.setdefault(frozenset((register, copied)), []).append(index)

@@ -17,7 +17,7 @@ class Source:
     @cached_property
     def label_lines(self) -> dict[str, int]:
         found: dict[str, int] = {}
-        for statement in parse(line if ":" in line else "" for line in self.lines):
+        for statement in parse(line[: line.rfind(":") + 1] for line in self.lines):
             for label in statement.labels:
                 if NAME.fullmatch(label.text) and number(label.text) is None:
                     found.setdefault(label.text, label.line)

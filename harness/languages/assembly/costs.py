@@ -30,15 +30,15 @@ def _count(attempt: Attempt, fields: list[Field]) -> Profile:
     machine = run.machine
     dialect = machine.program.dialect
     free = {dialect.link} if attempt.settings.rules == HANDOUT else {dialect.link, dialect.stack_pointer}
-    executions = [0] * len(machine.program.instructions)
+    counters = [0] * len(machine.counters())
     registers: Counter[int] = Counter()
     words: Counter[int] = Counter()
     for field in fields:
         run.play(field)
-        executions = list(map(add, executions, machine.executions()))
+        counters = list(map(add, counters, machine.counters()))
         registers.update(set(machine.written_registers()) - free)
         words.update(machine.stored_addresses())
-    return Profile(len(fields), executions, registers, words)
+    return Profile(len(fields), machine.executions(counters), registers, words)
 
 
 def _fields_to_count(part: AssemblyPart) -> list[Field]:
@@ -70,6 +70,8 @@ def profile_of(part: AssemblyPart, attempt: Attempt, jobs: int, show_progress: b
             registers.update(batch.registers)
             words.update(batch.words)
             advance(batch.trials)
+    # This is the last pass over the trials. In a class, the emulators' megabytes would stay while C is compiled.
+    translated.cache_clear()
     return Profile(len(fields), executions, dict(sorted(registers.items())), dict(sorted(words.items())))
 
 

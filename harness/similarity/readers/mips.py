@@ -35,9 +35,10 @@ def assembled(source: str) -> tuple[Program | None, bool]:
 
     A file that plainly is standard MIPS is read as that, whatever its course uses.
     """
-    lines, dialect = source.split("\n"), MISASIM
-    if not assemble(source).program and (standard.assemble(source).program or wrong_dialect(source, MISASIM)):
-        dialect = MARS
+    if program := assemble(source).program:
+        return program, False
+    lines = source.split("\n")
+    dialect = MARS if standard.assemble(source).program or wrong_dialect(source, MISASIM) else MISASIM
     for attempt in range(_MOST_TRIES):
         built = (standard.assemble if dialect.is_standard else assemble)("\n".join(lines))
         program, remarks = built.program, built.remarks
@@ -127,7 +128,7 @@ class _Translation:
             words[bisect_right(self._arrays, address) - 1].append(word)
         label_lines = {
             label.text: label.line
-            for each in self._program.dialect.syntax.parse(self._program.lines)
+            for each in self._program.dialect.syntax.parse(line if ":" in line else "" for line in self._program.lines)
             for label in each.labels
         }
         lines = {address: label_lines.get(label, 0) for label, address in self._program.data_labels.items()}
