@@ -17,6 +17,7 @@ So does one of standard MIPS, whose blocks assume nothing and need no gates.
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
+from itertools import filterfalse
 from typing import TYPE_CHECKING, NamedTuple
 
 from asm.dialect import Control
@@ -43,7 +44,7 @@ from asm.program import Instruction, Program
 if TYPE_CHECKING:
     from asm.machine.conventions import ConventionWatch
 
-# In a longer program a translated branch might not reach its target.
+# In a longer program a branch of the fast copy might not reach its target.
 _LONGEST_WITH_SHORT_BRANCHES = 400
 # In the fast copy of standard MIPS, it is sure to reach over this many instructions.
 _NEAR = 100
@@ -117,9 +118,12 @@ class Translator:
 
     def translate(self) -> Translation:
         code, blocks = self._code, list(self._flow.blocks.values())
+        gated = [] if self._is_standard else blocks
         for block in blocks:
+            if gated and self._follows_a_call(block):
+                self._gate(block)
             self._fast_block(block)
-        for block in [] if self._is_standard else blocks:
+        for block in filterfalse(self._follows_a_call, gated):
             self._gate(block)
         for index in range(self._length):
             self._careful_instruction(index)
@@ -168,8 +172,7 @@ class Translator:
             code.rarely("tlt", BUDGET_REGISTER, ZERO, go_carefully)
         code.label(("fast", block.start))
         if self._probes:
-            with code.unless("bgez", BUDGET_REGISTER):
-                go_carefully()
+            self._escape_unless("bgez", BUDGET_REGISTER, go_carefully)
             self._probes.before_block(block.start, go_carefully)
         elif self._is_standard:
             code.rarely("tlt", BUDGET_REGISTER, ZERO, go_carefully)
@@ -199,9 +202,14 @@ class Translator:
             self._run_unless_skipped(instructions[last], skipped)
             following = skipped.end
         elif (target := self._flow.target(last)) is not None:
-            self._branch(last, self._way_in(block, target), self._is_standard and abs(target - last) <= _NEAR)
+            is_near = self._short_branches or (self._is_standard and abs(target - last) <= _NEAR)
+            self._branch(last, self._way_in(block, target), is_near)
         if instructions[last].operation.falls_through and (way_in := self._way_in(block, following))[0] == "gate":
             code.jump(way_in)
+
+    def _escape_unless(self, name: str, register: int, escape: Callable[[], None]) -> None:
+        with self._code.unless(name, register):
+            escape()
 
     def _run_unless_skipped(self, branch: Instruction, skipped: Block) -> None:
         """Writes the branch and the block that it skips as straight code, which drops the results if it does skip."""
@@ -231,6 +239,10 @@ class Translator:
         self._count(index, layout.LEFT)
         self._code.jump(("careful", index))
 
+    def _follows_a_call(self, block: Block) -> bool:
+        """Nothing falls through to such a block, so its gate lies just before it and needs no branch."""
+        return block.start > 0 and self._program.instructions[block.start - 1].control is Control.CALL
+
     def _gate(self, block: Block) -> None:
         code = self._code
         code.label(("gate", block.start))
@@ -238,8 +250,12 @@ class Translator:
         code.compute_with("and", A, A, block.assumes, B)
         code.shift("srl", B, BUDGET_REGISTER, 31)
         code.compute("or", A, A, B)
-        self._branch_if("beq", A, ZERO, ("fast", block.start))
-        code.jump(("careful", block.start))
+        go_carefully = partial(code.jump, ("careful", block.start))
+        if self._follows_a_call(block):
+            code.shortcut("tne", A, ZERO, partial(self._escape_unless, "beq", A, go_carefully))
+        else:
+            self._branch_if("beq", A, ZERO, ("fast", block.start), self._short_branches)
+            go_carefully()
 
     def _careful_instruction(self, index: int) -> None:
         code, instruction = self._code, self._program.instructions[index]
@@ -285,10 +301,8 @@ class Translator:
         if instruction.operation.also_writes:
             with self._code.unless(OPPOSITE_BRANCH[name], first, second):
                 self._jump(index, label)
-        elif is_near:
-            self._code.branch(name, first, second, label)
         else:
-            self._branch_if(name, first, second, label)
+            self._branch_if(name, first, second, label, is_near)
 
     def _jump(self, index: int, label: Hashable) -> None:
         instruction = self._program.instructions[index]
@@ -304,8 +318,8 @@ class Translator:
         if self._probes:
             self._probes.at_call(index, target)
 
-    def _branch_if(self, name: str, first: int, second: int, label: Hashable) -> None:
-        if self._short_branches:
+    def _branch_if(self, name: str, first: int, second: int, label: Hashable, is_near: bool) -> None:
+        if is_near:
             self._code.branch(name, first, second, label)
             return
         with self._code.unless(OPPOSITE_BRANCH[name], first, second):
@@ -319,8 +333,8 @@ class Translator:
         if self._is_standard:
             code.rarely("teq", B, ZERO, escape)
         else:
-            with code.unless("bne", B):
-                escape()
+            # The jr that ends the program fails this test in every run.
+            code.shortcut("teq", B, ZERO, partial(self._escape_unless, "bne", B, escape))
         if instruction.destination:
             self._at_call(index, None)
             self._offset_of_target(index)
@@ -343,8 +357,7 @@ class Translator:
         if registers:
             self._code.compute("nor", A, WRITTEN_REGISTER)
             self._code.compute_with("and", A, A, registers, B)
-            with self._code.unless("beq", A):
-                escape()
+            self._escape_unless("beq", A, escape)
 
     def _mark_written(self, registers: RegisterSet) -> None:
         if registers:
