@@ -200,7 +200,9 @@ class Code:
         for number, escape in enumerate(self._rare):
             self.label(("rare", number))
             escape()
-        return [Landing(self.address(("rare", each)), self._shortcuts.get(each)) for each in range(len(self._rare))]
+        # The escapes refer to the translator, which would then wait for the cycle collector.
+        count, self._rare = len(self._rare), []
+        return [Landing(self.address(("rare", each)), self._shortcuts.get(each)) for each in range(count)]
 
     def to_bytes(self) -> bytes:
         words = self._words[:]
