@@ -7,7 +7,7 @@ import resource
 import signal
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 
@@ -33,6 +33,12 @@ def works(action: Callable[[], object]) -> bool:
         finally:
             os._exit(1)
     return os.waitpid(pid, 0)[1] == 0
+
+
+def those_that_work(actions: Mapping[str, Callable[[], object]]) -> list[str]:
+    """A fork takes as long as a game, so they are first tried all in one, in order."""
+    all_work = works(lambda: all(action() for action in actions.values()))
+    return [name for name, action in actions.items() if all_work or works(action)]
 
 
 def is_refused(action: Callable[[], object]) -> bool:

@@ -6,7 +6,7 @@ import resource
 import signal
 import struct
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -45,6 +45,15 @@ def _running(task: Task) -> list[Step]:
     ]
 
 
+def _can_own(user: int, folder: str) -> bool:
+    try:
+        os.chown(folder, user, user)
+        os.chown(folder, 0, 0)
+    except OSError:
+        return False
+    return True
+
+
 def _leaves_root(user: int) -> bool:
     take(_becoming(user))
     return host_probes.is_refused(lambda: os.setuid(0))
@@ -68,22 +77,28 @@ def _within_hard_limit(which: int, value: int) -> int:
 class Layers:
     def __init__(self, setup: Setup, readable: list[str]) -> None:
         self.for_compiler = setup.for_compiler
-        self.user: int | None = None
-        self.ruleset: landlock.Ruleset | None = None
-        self.filter: seccomp.Filter | None = None
         self.guard: Guard | None = None
         paths = {os.path.realpath(path) for path in (*setup.readable, *readable, *_DEVICES, setup.root)}
+        users: list[int] = []
         if os.geteuid() == 0 and USER not in setup.switched_off:
-            candidates = (_UNUSED_USERS + os.getpid(), _NOBODY)
-            self.user = next((user for user in candidates if self._can_use(user, setup.writable)), None)
+            users = [user for user in (_UNUSED_USERS + os.getpid(), _NOBODY) if _can_own(user, setup.writable)]
+        # Each comes before those that could hide its failure.
+        probes: dict[str, Callable[[], bool]] = {}
         if _LINUX and LANDLOCK not in setup.switched_off:
             with suppress(OSError):
                 ruleset = self._rules(setup, paths)
-                self.ruleset = ruleset if host_probes.works(partial(_keeps_files_away, ruleset)) else None
+                probes[LANDLOCK] = partial(_keeps_files_away, ruleset)
+        if users:
+            probes[USER] = partial(_leaves_root, users[0])
         if _LINUX and SECCOMP not in setup.switched_off:
             with suppress(OSError):
                 calls = seccomp.Filter(setup.for_compiler)
-                self.filter = calls if host_probes.works(partial(_refuses_calls, calls)) else None
+                probes[SECCOMP] = partial(_refuses_calls, calls)
+        working = host_probes.those_that_work(probes)
+        self.ruleset = ruleset if LANDLOCK in working else None
+        self.filter = calls if SECCOMP in working else None
+        others = (user for user in users[1:] if host_probes.works(partial(_leaves_root, user)))
+        self.user = users[0] if USER in working else next(others, None)
         if self.filter and not self.ruleset and setup.wants_guard and "guard" not in setup.switched_off:
             self._try_the_guard(Guard(paths, setup.hidden, setup.writable, self.user))
         present = {USER: self.user, LANDLOCK: self.ruleset, SECCOMP: self.filter}
@@ -102,15 +117,6 @@ class Layers:
         self.guard, self.filter = guard, seccomp.Filter(self.for_compiler, for_guard=True)
         if not host_probes.can_guard(guard, lambda: take(self._confining(os.getppid()))):
             self.guard, self.filter = without
-
-    @staticmethod
-    def _can_use(user: int, folder: str) -> bool:
-        try:
-            os.chown(folder, user, user)
-            os.chown(folder, 0, 0)
-        except OSError:
-            return False
-        return host_probes.works(partial(_leaves_root, user))
 
     @staticmethod
     def _rules(setup: Setup, readable: set[str]) -> landlock.Ruleset:
