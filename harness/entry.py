@@ -105,11 +105,14 @@ def play_file(solver: Solver, plan: Plan, rubric_file: str = "") -> Result:
     return _graded([solver], plan._replace(keep=Keep.WHOLE_TRIALS), rubric_file)
 
 
-def add_suspects_of_grade(part: Part, plan: Plan) -> None:
-    """Gives a failed part of assembly the suspects that a grading by this plan names, if that fails too."""
-    if part.language == "mips" and part.ran and not part.passed:
-        graded = measure(part.solver, plan._replace(keep=Keep.SHOWN_FAULTS, effort=FULL_EFFORT))
+def play_with_suspects(solver: Solver, plan: Plan, rubric_file: str, grading: Plan | None) -> Result:
+    """Failed assembly gets the suspects that `grading` names. Without one, the trial itself is the only evidence."""
+    result = play_file(solver, plan._replace(effort=0 if grading else FULL_EFFORT), rubric_file)
+    part = result.parts[0].part
+    if grading and part.language == "mips" and part.ran and not part.passed:
+        graded = measure(part.solver, grading._replace(keep=Keep.SHOWN_FAULTS, effort=FULL_EFFORT))
         part.suspects = part.suspects if graded.suspects is None else graded.suspects
+    return result
 
 
 def _graded(entries: Sequence[Solver | Part], plan: Plan, rubric_file: str, with_profile: bool = False) -> Result:

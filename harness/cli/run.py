@@ -89,7 +89,7 @@ def command(
 
     SOLVER is a .c, .py, .asm or .s file, or the name of a bundled solver.
     """
-    from harness.entry import add_suspects_of_grade, narrowed_to_cases, play_file, read_fields
+    from harness.entry import narrowed_to_cases, play_with_suspects, read_fields
     from harness.intake.solvers import find_solver
     from harness.model.plan import FULL_EFFORT, make_plan
 
@@ -136,11 +136,8 @@ def command(
         owner = kind.name if rubric.has_own_parts else f"the puzzle {rubric.puzzle.name}"
         raise InputError(f"{owner} has no moves: use --trace")
     # A field or a case that is named is the only evidence. Otherwise all of grade's trials are.
-    is_named = field is not None or bool(cases)
-    plan = plan._replace(require_sandbox=require_sandbox, effort=FULL_EFFORT if is_named else 0)
-    result = play_file(found, plan, rubric_file)
-    if not is_named:
-        add_suspects_of_grade(result.parts[0].part, make_plan(rubric, rules, None, every_case.rubric.seed))
+    grading = None if field is not None or cases else make_plan(rubric, rules, None, every_case.rubric.seed)
+    result = play_with_suspects(found, plan._replace(require_sandbox=require_sandbox), rubric_file, grading)
     if dump_path and (part := result.parts[0].part).ran:
         from harness.parts.played.fields import dump_text
 

@@ -64,7 +64,7 @@ def test_only_visible_cases_are_evidence(tmp_path, hidden, runs):
 def test_a_forgotten_line_is_named_by_its_neighbour(tmp_path):
     line, reason = next(iter(suspects_of(SOLVER.replace("        addi  $12, $12, 1\n", ""), tmp_path).items()))
     assert line in (73, 74)
-    assert reason.startswith("Something may be missing") and "4 of 4 runs pass" in reason and "$12" not in reason
+    assert reason.startswith("A line may be missing") and "4 of 4 runs pass" in reason and "$12" not in reason
 
 
 def test_a_value_that_nobody_reads_is_named_when_no_change_helps(tmp_path):

@@ -9,7 +9,7 @@ from asm.program import Program
 from harness.editor.debugger.console import Keyboard
 from harness.editor.debugger.protocol import path_of
 from harness.editor.workspace import fixed_seed, is_plain, rubric_file_for, rubric_for
-from harness.entry import play_file, read_fields
+from harness.entry import play_file, play_with_suspects, read_fields
 from harness.intake.solvers import solver_from_text
 from harness.languages.assembly.attempt import Attempt
 from harness.languages.assembly.run import Run
@@ -81,7 +81,14 @@ def launched(arguments: Any, rules: str | None, dialect: str | None = None) -> L
         plan = with_case_opened(make_plan(rubric), solver, case or optional(arguments, "field", ""))
     else:
         plan = _plan(arguments, rubric, path.parent)
-    result = play_file(solver, plan, str(rubric_file or rubric_file_for(path) or ""))
+    rubric_name = str(rubric_file or rubric_file_for(path) or "")
+    if optional(arguments, "noDebug", False):
+        is_named = bool(case or optional(arguments, "field", ""))
+        result = play_with_suspects(
+            solver, plan, rubric_name, None if is_named else make_plan(rubric, seed=plan.rubric.seed)
+        )
+    else:
+        result = play_file(solver, plan, rubric_name)
     return Launch(path, result, _attempt(source, plan))
 
 

@@ -92,15 +92,16 @@ def suspects_of(tests: Sequence[Test], effort: int) -> list[Suspect]:
 def _of_a_change(search: Search, finding: Finding) -> _Evidence:
     change, code = finding.change, search.program.instructions
     if finding.passes > search.passes:
-        result = f"{finding.passes} of {search.runs} runs pass, up from {search.passes}."
+        result = f"{finding.passes} of {search.runs} runs pass"
+        changed = f"With a small change here, {result}, up from {search.passes}."
     else:
-        result = f"{finding.further} of {len(search.failed)} failed runs get further. That is only a weak sign."
-    reasons = {each.line: f"With a small change here, {result}" for each in code[change.place :][: change.replaces]}
+        result = f"{finding.further} of {len(search.failed)} failed runs get further, which is a weak sign"
+        changed = f"With a small change here, {result}."
+    reasons = {each.line: changed for each in code[change.place :][: change.replaces]}
     if (gap := change.gap) is not None:
         sides = {code[gap].line: "before", **({code[gap - 1].line: "after"} if gap else {})}
         reasons = {
-            line: f"Something may be missing {side} this line: with one more instruction, {result}"
-            for line, side in reversed(sides.items())
+            line: f"A line may be missing {side} it. With one, {result}." for line, side in reversed(sides.items())
         }
     return _Evidence(change.odds * _A_MEND**finding.gain * min(1, 4 * finding.gain), reasons)
 

@@ -45,7 +45,7 @@ def _searched(outline: Outline, judge: Judge, effort: int) -> list[Suspect]:
     ways = Counter((change.rank, change.line) for passed, change in found if passed == most)
     suspects: dict[int, Suspect] = {}
     for rank, line in sorted(ways, key=lambda key: (key[0], -ways[key])):
-        opening = "Something may be missing after this line: with one more statement"
+        opening = "A line may be missing after it. With one"
         change = opening if rank == MISSING else "With a small change here"
         suspects.setdefault(line, Suspect(line, f"{change}, {most} of {runs} runs pass, up from {before}."))
     return list(suspects.values())[:MOST_SUSPECTS]

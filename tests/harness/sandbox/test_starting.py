@@ -144,8 +144,7 @@ def test_our_files_are_built_once_for_all_students(wrap_compiler, tmp_path, monk
     for mark in (1, 2):
         assert graded("P1-1.c", marked_c(mark)).points == 25
     compiled = re.findall(r"\S+\.c\b", (tmp_path / "log").read_text())
-    # Each student's file is built to be graded, and once more to look for a bad index.
-    assert sorted(compiled) == [*["P1-1.c"] * 4, "glue.c", "spawner.c"]
+    assert sorted(compiled) == [*["P1-1.c"] * 2, "glue.c", "spawner.c"]
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def suspects_of(source, effort=FULL_EFFORT):
 def test_the_first_suspect_is_the_slip(right, wrong, lines):
     first = suspects_of(SOLVER.replace(right, wrong))[0]
     assert first.line in lines
-    assert first.reason.startswith("With a small change here" if wrong else "Something may be missing")
+    assert first.reason.startswith("With a small change here" if wrong else "A line may be missing")
 
 
 @pytest.mark.parametrize(
