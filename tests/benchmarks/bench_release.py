@@ -1,12 +1,13 @@
 """This code beside the release: how many times as fast it is, and whether it gives the same scores.
 
 The two take turns, and each figure is the median of the rounds' ratios, so a busy machine slows both alike.
-It needs git and the repository's history.
+It needs git and the repository's history, and pip for any library that only the release uses.
 """
 
 import argparse
 import compileall
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -14,9 +15,12 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib.metadata import distributions
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
+
+from packaging.requirements import Requirement
 
 from tests.benchmarks.bench_class import JOBS, check_totals, cpu_of_children, download, peak_megabytes
 from tests.classes import grades, write_tree, zipped
@@ -52,12 +56,21 @@ class Measure(NamedTuple):
     rounds: int
 
 
+def dropped_dependencies(commit):
+    """What that commit needs and this environment lacks."""
+    project = subprocess.check_output(["git", "show", f"{commit}:pyproject.toml"], cwd=ROOT, text=True)
+    needs = map(Requirement, re.findall(r'"(.+)"', re.search(r"(?ms)^dependencies = \[(.*?)^]", project)[1]))
+    return [str(each) for each in needs if not any(distributions(name=each.name))]
+
+
 def install(folder, commit):
     """The folders of that commit's code and of the working tree's, both with their bytecode."""
     earlier, current = folder / "earlier", folder / "current"
     earlier.mkdir()
     archive = subprocess.run(["git", "archive", commit, *PACKAGES], cwd=ROOT, stdout=subprocess.PIPE, check=True)
     subprocess.run(["tar", "-x"], cwd=earlier, input=archive.stdout, check=True)
+    if dropped := dropped_dependencies(commit):
+        subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--target", earlier, *dropped], check=True)
     for package in PACKAGES:
         shutil.copytree(ROOT / package, current / package, ignore=shutil.ignore_patterns("__pycache__"))
     compileall.compile_dir(folder, quiet=1)
