@@ -62,7 +62,7 @@ def scratch_copy(path: Path) -> Iterator[Path]:
             with ExitStack() as stack, writing_to(copy):
                 if not is_outdated(path):
                     stack.enter_context(ClassFolder(path).reading())
-                shutil.copytree(path, copy, symlinks=True, ignore=shutil.ignore_patterns(".*.partial", ".*.new"))
+                shutil.copytree(path, copy, symlinks=True, ignore=shutil.ignore_patterns(".*.partial"))
         yield copy
 
 

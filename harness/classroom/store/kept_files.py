@@ -34,7 +34,7 @@ class KeptFiles(NamedTuple):
         folder = self.staging or self.path
         with writing_to(folder):
             folder.mkdir(0o700, exist_ok=True)
-            with NamedTemporaryFile(prefix=".", suffix=".new", dir=folder, delete=False) as file:
+            with NamedTemporaryFile(prefix=".", suffix=".partial", dir=folder, delete=False) as file:
                 try:
                     digest = digest_of(chunk for chunk in chunks if file.write(chunk))
                     if not self.is_whole(digest):
@@ -50,6 +50,10 @@ class KeptFiles(NamedTuple):
         return digest
 
     def keep_staged(self) -> None:
+        """Also clears what a killed command left half written. Hold the database's lock, as all writers here do."""
+        with writing_to(self.path):
+            for path in self.path.glob(".*.partial"):
+                path.unlink(missing_ok=True)
         for path in self.staging.iterdir() if self.staging else ():
             KeptFiles(self.path).keep(self.chunks(path.name))
 

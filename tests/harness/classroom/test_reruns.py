@@ -190,6 +190,20 @@ def test_a_run_that_is_stopped_half_way_resumes_to_the_same_files(ending):
     assert outputs(OUT) == outputs(Path("undisturbed"))
 
 
+def test_a_kept_file_that_was_half_written_at_a_kill_is_cleared():
+    hand_in(students(1))
+    run(LOW_BASELINE)
+    whole = outputs(OUT)
+    killed = multiprocessing.get_context("fork").Process(
+        target=lambda: class_folder.ClassFolder(OUT).files.keep(map(os._exit, [9]))
+    )
+    killed.start()
+    killed.join()
+    assert len(outputs(OUT)) == len(whole) + 1
+    run()
+    assert outputs(OUT) == whole
+
+
 def test_a_disk_that_fills_at_any_write_loses_nothing(monkeypatch):
     rubric = LOW_BASELINE.replace("= 2", "= 1") + "fastest = 1"
     hand_in(students(1))
