@@ -34,8 +34,6 @@ from harness.model.parts import Part
 from harness.support.errors import InputError
 from harness.support.text import one_line
 
-_ANSWERED_BY_KEEP = (cases.NEWER, cases.OTHER_ASSIGNMENT, cases.CUT_PENALTY)
-
 
 def admitted(changes: Sequence[Change], state: ClassState) -> list[Change]:
     """The changes as they will be stored: filled in, and without those that are in force already. Raises InputError if
@@ -163,6 +161,12 @@ def _completed(decision: Decision, student: Student, state: ClassState) -> Decis
             picked_file(decision, student, state.course)
         else:
             HandedIn(student, state.course).picked(decision)
+    if isinstance(decision, Keep):
+        # An answer to another question, which may be given for many at once, must not release a file unread.
+        kinds = {case.kind for case in state.graded(student.who.id).grade.cases if decision.part in ("", case.part)}
+        earlier = latest(student.decisions, Keep, decision.part)
+        asked = kinds & cases.ANSWERED_BY_KEEP
+        return replace(decision, is_read=asked == {cases.TAMPERING} if asked else bool(earlier and earlier.is_read))
     if isinstance(decision, Late):
         return replace(decision, attempts=_attempts_meant(decision, student, state))
     return decision
@@ -234,7 +238,7 @@ def _is_in_force(decision: Decision, student: Student) -> bool:
 def _check_answer(decision: Keep | Dismiss, state: ClassState) -> None:
     grade = state.graded(decision.student).grade
     if isinstance(decision, Keep):
-        if not any(case.kind in _ANSWERED_BY_KEEP for case in grade.cases):
+        if not any(case.kind in cases.ANSWERED_BY_KEEP for case in grade.cases):
             raise InputError(f"{grade.label} has no new work that a decision has to be kept for")
     elif case := next((each for each in grade.cases if each.key in decision.cases and not each.can_be_dismissed), None):
         raise InputError(

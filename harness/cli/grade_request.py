@@ -114,8 +114,8 @@ class Request(NamedTuple):
         if self.submission_metadata:
             from harness.bundles.gradescope_metadata import with_late_rule
 
-            return with_late_rule(result, self.submission_metadata, plan)
-        return result
+            result = with_late_rule(result, self.submission_metadata, plan)
+        return _without_doubtful_scores(result) if self.is_for_platform else result
 
     def report(self, result: Result) -> Iterator[str]:
         if self.is_for_platform:
@@ -145,6 +145,19 @@ class Request(NamedTuple):
                 from harness.reports.as_text import profile_text
 
                 yield profile_text(examined(result, steps=0), painter())
+
+
+def _without_doubtful_scores(result: Result) -> Result:
+    """A platform cannot hold a grade, so a part that staff must read first is not graded there."""
+    from harness.grading.results import score_part
+
+    parts = [
+        score_part(replace(each.part, grader_failure=note.message), result.rubric)
+        if (note := each.part.tampering)
+        else each
+        for each in result.parts
+    ]
+    return replace(result, parts=parts)
 
 
 def _is_a_fresh_kit(result: Result) -> bool:

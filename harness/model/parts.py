@@ -28,6 +28,8 @@ class Topic(Word):
     WRONG_SEED = "wrong-seed"
     SANITIZERS = "sanitizers"
     NO_SANITIZERS = "no-sanitizers"
+    # The file could have changed a verdict, so a person must read it.
+    TAMPERING = "tampering"
     # Which of a student's files were graded. It is about no one file, and is always shown.
     FILES = "files"
 
@@ -123,6 +125,10 @@ class Part:
 
     def has(self, kind_of_diagnostic: str) -> bool:
         return any(diagnostic.kind == kind_of_diagnostic for diagnostic in self.diagnostics)
+
+    @property
+    def tampering(self) -> Diagnostic | None:
+        return next((each for each in self.diagnostics if each.topic is Topic.TAMPERING), None)
 
     def source_line(self, line: int | None) -> str:
         lines = self.source.split("\n", line) if line else []

@@ -16,6 +16,7 @@ from harness.parts.checked.cases import CASES, CasesPart
 from harness.parts.checked.kind import Checked
 from harness.parts.checked.program import built
 from harness.parts.checked.reference import answered_cases
+from harness.parts.checked.tampering.task import expect_the_same, gives_verdicts
 from harness.parts.checked.terms import COMPARISONS
 from harness.parts.played.puzzle_source import METRICS
 from harness.reports import wording
@@ -185,15 +186,16 @@ def _over_seeds(first: ScoredPart, rubric: Rubric) -> Iterator[Finding]:
 
 def _of_the_driver(kind: Checked, plan: Plan) -> Iterator[Finding]:
     """A driver shares a process with the student's code, so an answer that can be guessed can be forged."""
-    if kind.compare not in COMPARISONS or all(path.endswith(".h") for path in kind.built_with):
+    cases, cure = (
+        answered_cases(kind, plan.for_a_part),
+        "Let the driver give the values that it sees, and not a verdict.",
+    )
+    if not gives_verdicts(kind.job(Solver(kind.name, kind.file, "", ""), plan.for_a_part.settings, ()), cases):
         return
-    answers = [
-        (each.stdout, each.exit, each.returns, each.expect, each.writes)
-        for each in answered_cases(kind, plan.for_a_part)
-    ]
-    if answers[1:] and all(each == answers[0] for each in answers):
-        sentence = "Every case expects the same, so a program could give that without doing the work."
-        yield Finding(f"{sentence} Let the driver give the values that it sees, and not a verdict.", True)
+    if kind.compare in COMPARISONS and cases[1:] and expect_the_same(cases):
+        yield Finding(f"Every case expects the same, so a program could give that without doing the work. {cure}", True)
+    else:
+        yield Finding(f"The driver seems to judge, so a file that could tamper with it waits for staff. {cure}")
 
 
 def _of_the_starter(starter: ScoredPart) -> Finding:

@@ -44,7 +44,7 @@ def _offered(dossier: Dossier) -> list[str]:
         "excuse": not isinstance(verdict, Excuse),
         "exclude": not verdict or isinstance(verdict, Excuse | SetScore),
         "match": dossier.who.id in dossier.state.roll.unmatched,
-        "keep": bool(kinds & {cases.NEWER, cases.OTHER_ASSIGNMENT, cases.CUT_PENALTY}),
+        "keep": bool(kinds & cases.ANSWERED_BY_KEEP),
     }
     return [action for action, applies in (always if verdict else on_the_total | always).items() if applies]
 

@@ -223,8 +223,11 @@ class Pick(FileChoice, kind="pick"):
 class Keep(Decision, kind="keep"):
     """Says that the earlier decisions stand for the work that has arrived since."""
 
+    # Whether it says instead that a file which could have tampered with its checks has been read.
+    is_read: bool = False
+
     def words(self) -> str:
-        return "the decisions stand for the new work too"
+        return "the file was read, and its score stands" if self.is_read else "the decisions stand for the new work too"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -407,6 +410,8 @@ OPTIONS = {
     "same-as": Option(
         lambda key: Match(key=key) if key else None, "The id, login or email of their row in the roster.", str, "KEY"
     ),
-    "keep": Option(lambda _: Keep(), "Says that the decisions stand for their new work too.", takes_part=True),
+    "keep": Option(
+        lambda _: Keep(), "Says that the decisions stand for new work, or a held file's score.", takes_part=True
+    ),
     "dismiss": Option(lambda _: Dismiss(cases=()), "Closes their cases that hold nobody, and changes no grade."),
 }

@@ -17,6 +17,7 @@ OWN_HEADER, WRONG_SEED, MISASIM, EXTRA_PART = "own header", "wrong seed", "MiSaS
 SAME, FASTEST, LANGUAGE, UNMATCHED, STRAY = "same code", "fastest", "language", "unmatched", "nobody's file"
 MAYBE_ABSENT, LATE, WHICH_ATTEMPT, ARITHMETIC = "held", "late", "which attempt", "arithmetic"
 NEWER, OTHER_ASSIGNMENT, CUT_PENALTY, REVIEW_AGAIN = "newer attempt", "other assignment", "penalty", "review again"
+TAMPERING = "tampering"
 
 
 class CaseKind(NamedTuple):
@@ -50,6 +51,7 @@ CASE_KINDS = {
     LATE: CaseKind("It is not known how late they are", "--late DAYS", "give --late N%, or a percent in a sheet"),
     WHICH_ATTEMPT: CaseKind("Another attempt may be the one that they meant", "--attempt N"),
     ARITHMETIC: CaseKind("A zero that MiSaSiM's arithmetic would lift", "--rules original", "give --rules handout"),
+    TAMPERING: CaseKind("Could have changed how it is checked, so read the file", "--keep", "give --score"),
     NEWER: CaseKind("New work has arrived since a decision", "--keep", "undo that decision"),
     CUT_PENALTY: CaseKind("A penalty's size is not known", "--keep", "give the penalty again in a sheet"),
     UNUSABLE: CaseKind("Files that cannot be used"),
@@ -71,6 +73,7 @@ CASE_KINDS = {
     STYLE: CaseKind("Style not yet awarded", "--style N", "use msweep review, or a sheet"),
     STRAY: CaseKind("Files that belong to no student, and were not read"),
 }
+ANSWERED_BY_KEEP = {kind for kind, each in CASE_KINDS.items() if each.answer == "--keep"}
 # A score or an excuse does not settle these.
 _NOT_ABOUT_POINTS = (UNMATCHED, SAME, FASTEST, NEWER)
 _TOPICS = {Topic.OWN_HEADER: OWN_HEADER, Topic.WRONG_SEED: WRONG_SEED, Topic.MISASIM_REFUSES: MISASIM}

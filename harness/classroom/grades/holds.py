@@ -32,6 +32,10 @@ def _questions(work: Work) -> Iterator[tuple[str, str, str]]:
     for name, counting in work.counting.items():
         if counting.timing.is_unknown and counting.file.part.has_program:
             yield _unknown_lateness(name, counting, work)
+        note = work.rubric.kind(name).has_cases and work.scored(counting.file).part.tampering
+        if note and not _was_kept(counting.file, work, is_read=True):
+            place = f"{name}, line {note.line}" if note.line else name
+            yield cases.TAMPERING, name, f"{place}: {note.message.partition(', which')[0]}"
         if choice := work.choices.get(name):
             yield from _new_work_under(choice, [name], work)
         elif doubt := next((each for one in work.contenders[name] for each in _doubts_of(one, work)), ""):
@@ -77,9 +81,14 @@ def _doubts_of(contender: Contender, work: Work) -> Iterator[str]:
             yield against(other)
 
 
-def _was_seen(file: Candidate, decision: Decision, work: Work) -> bool:
+def _was_kept(file: Candidate, work: Work, is_read: bool = False) -> bool:
     keeps = (each for each in all_of(work.student.decisions, Keep) if each.part in ("", file.part.name))
-    return work.handed_in.is_among({*decision.seen, *(key for each in keeps for key in each.seen)}, file)
+    keeps = (each for each in keeps if each.is_read == is_read)
+    return work.handed_in.is_among({key for each in keeps for key in each.seen}, file)
+
+
+def _was_seen(file: Candidate, decision: Decision, work: Work) -> bool:
+    return work.handed_in.is_among(decision.seen, file) or _was_kept(file, work)
 
 
 def _new_work_under(decision: Decision, names: Sequence[str], work: Work) -> Iterator[tuple[str, str, str]]:

@@ -16,7 +16,8 @@ from harness.languages.assembly.run import Run
 from harness.languages.assembly.staging import MEMORY, PSEUDO, Staging, Words
 from harness.languages.assembly.stepper import Stepper
 from harness.parts.checked.cases import Value
-from harness.parts.checked.program import ENDED_EARLY, Input, Job, Outcome, Program
+from harness.parts.checked.program import ENDED_EARLY, Input, Job, Outcome, Program, Use
+from harness.parts.checked.tampering.assembly import first_change
 from harness.parts.played.puzzle_source import PLAIN, PuzzleSource
 from harness.support.text import decode
 from harness.trials.faults import Fault, FaultKind
@@ -171,6 +172,7 @@ class _Assembled(Program):
         self._job = job
         self._noted_lines: set[int] = set()
         self._system: System | None = None
+        self._stepper: Stepper | None = None
         self._last_line = job.solver.source.count("\n") + 1
         self.diagnostics = list(map(diagnostic_of, self._attempt(Input()).assembly().remarks))
 
@@ -186,6 +188,7 @@ class _Assembled(Program):
             return Outcome(fault=Fault(FaultKind.MISSING_LABEL, _sentence(error.message), _sentence(error.tip)))
         run = Run(attempt, rewindable=True)
         stepper, self._system = Stepper(run, 0, with_picture=False), run.system
+        self._stepper = stepper
         self.diagnostics += (diagnostic_of(each) for each in run.notes if each.at.line not in self._noted_lines)
         self._noted_lines.update(each.at.line for each in run.notes)
         if stepper.trial.faults:
@@ -205,6 +208,9 @@ class _Assembled(Program):
             if name not in given.texts
         }
         return outcome._replace(value_lines={name: line for name, line in lines.items() if line})
+
+    def tampering(self, has_verdicts: bool) -> Use | None:
+        return first_change(self._stepper, self._job) if has_verdicts and self._stepper else None
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         """For the case that ran last."""

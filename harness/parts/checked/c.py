@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 
 from harness.languages.c import line_table, sanitizer
 from harness.languages.c.compiler import OUTPUT_FILE, Compiled, compile_c, compiler_name, warning_options
@@ -38,7 +39,9 @@ from harness.parts.checked.c_source import (
 )
 from harness.parts.checked.cases import Value
 from harness.parts.checked.confined import Ran, folder_for_debugging
-from harness.parts.checked.program import Input, Job, Outcome, Program
+from harness.parts.checked.program import Input, Job, Outcome, Program, Use
+from harness.parts.checked.tampering.c import uses_in
+from harness.parts.checked.tampering.task import first_use
 from harness.sandbox.box import Files
 from harness.support.errors import GraderError
 from harness.support.headers import NO_HEADER, apart, carried, header_at, included, left_to_students
@@ -96,6 +99,7 @@ class _CProgram(Program):
         self._is_guarded = bool(job.sanitize or job.ban or staff_code)
         # Of the last case: its recipe, what it gave, and what it gave under the sanitizer.
         self._last: tuple[Recipe, Outcome, Outcome] | None = None
+        self._uses_in = cache(lambda source, has_verdicts: list(uses_in(source, job, has_verdicts)))
         self.compiler = compiler_name()
         self.diagnostics = [
             each._replace(message=f"{each.message} (in {place})", line=None)
@@ -323,6 +327,13 @@ class _CProgram(Program):
         return (
             sanitized == plain or passes(sanitized) or any(not each.memory_fault and passes(each) for each in outcomes)
         )
+
+    def tampering(self, has_verdicts: bool) -> Use | None:
+        if not (has_verdicts or self._job.sanitize):
+            return None
+        use = first_use(self._job, lambda source: self._uses_in(source, has_verdicts))
+        place = use and header_at(self._job.solver.source, use.line)
+        return Use(0, f"{use.words} (in {place})") if use and place else use
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         with suppress(Unfit):

@@ -30,7 +30,7 @@ def code_of(source: str) -> str:
     return C_COMMENT_OR_LITERAL.sub(_blanked, source)
 
 
-def _spliced(source: str) -> str:
+def spliced(source: str) -> str:
     """Joins continued lines. Those after them keep their numbers."""
     lines, joined, owed = [], "", 0
     for line in source.split("\n"):
@@ -46,7 +46,7 @@ def banned_uses(source: str, ban: Sequence[str], starter: str = "") -> list[Diag
     """The first use of each. A function or a variable of the program's own may have a banned name."""
     if not ban:
         return []
-    text = C_COMMENT_OR_LITERAL.sub(lambda found: _blanked(found) if found["comment"] else found[0], _spliced(source))
+    text = C_COMMENT_OR_LITERAL.sub(lambda found: _blanked(found) if found["comment"] else found[0], spliced(source))
     code = _INCLUDE.sub(_blanked, code_of(text))
     errors = []
     if _FURTHER_HEADERS in ban:

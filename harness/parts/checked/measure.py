@@ -1,6 +1,6 @@
 """Putting one file through the cases of its part."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from harness.model.parts import Check, Diagnostic, Solver
@@ -8,8 +8,9 @@ from harness.model.plan import FULL_EFFORT
 from harness.model.settings import Keep, PartPlan
 from harness.parts.checked.cases import CASES, MEMORY, Case, CaseFault, CasesPart
 from harness.parts.checked.checker import loaded
-from harness.parts.checked.program import Outcome, Program, built, input_of
+from harness.parts.checked.program import Job, Outcome, Program, Use, built, input_of
 from harness.parts.checked.reference import answered_cases
+from harness.parts.checked.tampering.task import gives_verdicts, note_on
 from harness.parts.checked.terms import COMPARISONS, CaseTerms
 from harness.parts.checked.verdict import held_by, input_lines, shown, verdict, with_fault
 from harness.trials.faults import LIMIT_FAULTS, Fault, FaultKind
@@ -33,17 +34,25 @@ def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
     if kind.compare not in COMPARISONS and not kind.confines_checker:
         loaded(kind.compare, kind.files[kind.compare])
     cases = answered_cases(kind, plan)
-    with built(kind.job(solver, plan.settings, list(map(input_of, cases)))) as program:
+    job = kind.job(solver, plan.settings, list(map(input_of, cases)))
+    has_verdicts, uses = gives_verdicts(job, cases), list[Use]()
+
+    def look_for_tampering(case: Case) -> None:
+        if not uses and not case.may_exit and (use := program.tampering(has_verdicts)):
+            uses.append(use)
+
+    with built(job) as program:
         part.is_accepted = all(each.kind != "error" for each in program.diagnostics)
         to_run = cases if part.is_accepted else ()
         # Whatever a student is shown is settled before their program has seen a hidden case.
-        checks = _checks(kind, program, [case for case in to_run if not case.hidden], plan)
+        checks = _checks(kind, program, [case for case in to_run if not case.hidden], plan, look_for_tampering)
         part.diagnostics = list(program.diagnostics)
-        checks += _checks(kind, program, [case for case in to_run if case.hidden], plan)
+        checks += _checks(kind, program, [case for case in to_run if case.hidden], plan, look_for_tampering)
+        part.diagnostics += map(note_on, uses)
         part.confinement, part.compiler = program.confinement, program.compiler
     # The search judges thousands of runs, and a confined checker needs a process for each.
     if solver.language != "python" and plan.explains and plan.effort and not kind.confines_checker:
-        _add_suspects(part, kind, cases, checks, plan)
+        _add_suspects(part, kind, job, cases, checks, plan)
     places = {case.name: place for place, case in enumerate(cases)}
     checks.sort(key=lambda check: places[check.name])
     part.checks = list(map(_for_students, checks))
@@ -51,12 +60,13 @@ def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
     return part
 
 
-def _add_suspects(part: CasesPart, kind: CaseTerms, cases: Sequence[Case], checks: list[Check], plan: PartPlan) -> None:
+def _add_suspects(
+    part: CasesPart, kind: CaseTerms, job: Job, cases: Sequence[Case], checks: list[Check], plan: PartPlan
+) -> None:
     """Only the visible cases are evidence."""
     passed = {check.name: check.passed for check in checks if check.group == CASES and not check.hidden}
     if all(passed.values()):
         return
-    job = kind.job(part.solver, plan.settings, list(map(input_of, cases)))
     if part.solver.language == "c":
         from harness.parts.checked.c_suspects import suspects_of_cases
 
@@ -95,7 +105,9 @@ def _passes(kind: CaseTerms, case: Case, outcome: Outcome) -> bool:
     return verdict(kind, case, outcome, lambda _: None).passed
 
 
-def _checks(kind: CaseTerms, program: Program, cases: list[Case], plan: PartPlan) -> list[Check]:
+def _checks(
+    kind: CaseTerms, program: Program, cases: list[Case], plan: PartPlan, after_a_pass: Callable[[Case], None]
+) -> list[Check]:
     checks: list[Check] = []
     traced = past_limits = 0
     for case in cases:
@@ -113,6 +125,8 @@ def _checks(kind: CaseTerms, program: Program, cases: list[Case], plan: PartPlan
         if check.passed and plan.settings.keep is Keep.WHOLE_TRIALS:
             check = check._replace(moves=input_lines(case), printed=_all_it_gave(kind, case, outcome))
         checks.append(check)
+        if check.passed:
+            after_a_pass(case)
         found = outcome.memory_fault
         if check.passed and not found and not program.passes_when_sanitized(given, partial(_passes, kind, case)):
             found = _ANOTHER_RESULT

@@ -68,6 +68,14 @@ class Outcome(NamedTuple):
     value_lines: Mapping[str, int] = {}
 
 
+class Use(NamedTuple):
+    """A means of tampering. The line is 0 if it is not known."""
+
+    line: int
+    # Such as "uses dup2".
+    words: str
+
+
 class Job(NamedTuple):
     """What to build."""
 
@@ -104,6 +112,10 @@ class Program(ABC):
     def passes_when_sanitized(self, given: Input, passes: Callable[[Outcome], bool]) -> bool:
         """For the case that ran last, if it passed with no `memory_fault`."""
         return True
+
+    @abstractmethod
+    def tampering(self, has_verdicts: bool) -> Use | None:
+        """How it could have changed the verdict of the sanitizer, or of a driver, on the case that ran last."""
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         """The source line that printed the character `Outcome.stdout[offset]`. It may run the case again."""

@@ -10,6 +10,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any, TypeVar
 
 from harness.languages.deaths import game_task
@@ -19,7 +20,9 @@ from harness.languages.python.case_child import STAFF_MAIN, Order
 from harness.model.parts import Diagnostic
 from harness.parts.checked.cases import Value
 from harness.parts.checked.confined import Ran, fault_of, folder_for_debugging, run_confined
-from harness.parts.checked.program import ENDED_EARLY, TOOK_STDOUT, Input, Job, Outcome, Program
+from harness.parts.checked.program import ENDED_EARLY, TOOK_STDOUT, Input, Job, Outcome, Program, Use
+from harness.parts.checked.tampering.python import uses_in
+from harness.parts.checked.tampering.task import first_use
 from harness.sandbox.box import Files, Sandbox
 from harness.support.errors import GraderError
 from harness.trials.faults import Fault, FaultKind
@@ -27,6 +30,7 @@ from harness.trials.faults import Fault, FaultKind
 DEBUGGER = "pdb"
 
 _DEEPEST_VALUE = 50
+_TOO_DEEP = Use(0, "is too deeply nested to be searched")
 _Field = TypeVar("_Field")
 
 
@@ -41,15 +45,19 @@ def _names_used(node: ast.AST, own: set[str]) -> list[str]:
     return [node.id] if isinstance(node, ast.Name) and node.id not in own else []
 
 
+def _nodes(source: str) -> list[ast.AST]:
+    """There are none if it cannot be parsed."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return list(ast.walk(ast.parse(source)))
+    return []
+
+
 def _banned_uses(source: str, ban: Sequence[str]) -> list[Diagnostic]:
     """The first use of each module, function or method. The program may define such a name for itself."""
     if not ban:
         return []
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            nodes = list(ast.walk(ast.parse(source)))
-    except (RecursionError, MemoryError):
+    if not (nodes := _nodes(source)):
         return [Diagnostic("error", "the file is too deeply nested to be searched for what is not allowed")]
     own = {each.name for each in nodes if isinstance(each, ast.FunctionDef | ast.ClassDef)}
     own |= {each.arg for each in nodes if isinstance(each, ast.arg)}
@@ -95,6 +103,7 @@ class _PythonProgram(Program):
     def __init__(self, job: Job, sandbox: Sandbox) -> None:
         self._job, self._sandbox = job, sandbox
         self._task = game_task(job.settings.limits)
+        self._uses_in = cache(lambda source: list(uses_in(nodes, job)) if (nodes := _nodes(source)) else [_TOO_DEEP])
         self.confinement = sandbox.confinement
         for name, data in job.staff_files.items():
             if name.endswith(".py") and (errors := self._errors(data.decode("utf-8-sig", errors="replace"))):
@@ -131,6 +140,9 @@ class _PythonProgram(Program):
             words = TOOK_STDOUT if replaced == "sys.stdout" else f"replaced {replaced}, which the staff's code uses"
             return outcome._replace(interference=words)
         return outcome
+
+    def tampering(self, has_verdicts: bool) -> Use | None:
+        return first_use(self._job, self._uses_in) if has_verdicts else None
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         report = _decoded(self._run(given, self._run(given).byte_of(offset)).report)

@@ -209,7 +209,7 @@ const DECISIONS = [
     action: "keep",
     label: "Keep as it is",
     open: (desk) =>
-      form(desk, "keep", "Keep as it is", el("p.faint", "The decisions so far stand for the new work too."), {
+      form(desk, "keep", "Keep as it is", el("p.faint", "The work counts as it is, with the decisions so far."), {
         note: FOR_STAFF,
       }),
   },

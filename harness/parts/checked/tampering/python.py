@@ -1,0 +1,71 @@
+"""The means in Python of reaching a driver's output, variables and comparisons."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator, Sequence
+
+from harness.parts.checked.program import Job, Use
+from harness.parts.checked.tampering.task import staff_text
+
+_MODULES = re.compile("__main__|builtins|inspect|gc|_?ctypes|importlib|runpy|pkgutil|mock|signal|atexit|posix")
+_FUNCTIONS = re.compile("eval|exec|compile|[gs]etattr|delattr|vars|__import__|__builtins__")
+_ATTRIBUTES = re.compile(
+    "_?(?:sys|os)|modules|_getframe|_current_frames|set(?:trace|profile)|dup2?|redirect_stdout|patch|mock|detach"
+    "|(?:f|tb|gi|cr|ag)_(?:back|frame|globals|locals|builtins)|attrgetter|methodcaller|ctypes(?:lib)?"
+    "|__(?:globals|builtins|subclasses|code|closure|getattribute|loader|spec|self|stdout)__"
+)
+_COMPARISONS = ("__eq__", "__ne__")
+
+
+def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Use]:
+    own = re.escape(job.file.removesuffix(".py"))
+    imports_the_file = re.compile(rf"(?m)^\s*(?:from\s+{own}|import\s.*\b{own})\b|import_module".encode())
+    drivers = {name.removesuffix(".py") for name, data in job.staff_files.items() if imports_the_file.search(data)}
+    imported = {(each.asname or each.name).partition(".")[0] for each in nodes if isinstance(each, ast.alias)}
+    harmless = {id(each.func) for each in nodes if isinstance(each, ast.Call) and _is_on_own_data(each)}
+    if re.search(rf"from\s+{own}\s+import\s*\*", staff := staff_text(job)):
+        relied_on = vars(builtins).keys() & re.findall(r"(?<![\w.])(\w+)\(", staff)
+        relied_on |= set(re.findall(r"(?m)^import (\w+)", staff))
+        for statement in getattr(nodes[0], "body", ()):
+            is_defined = isinstance(statement, ast.FunctionDef | ast.ClassDef)
+            stored = (each for each in ast.walk(statement) if isinstance(getattr(each, "ctx", None), ast.Store))
+            names = {statement.name} if is_defined else {getattr(each, "id", "") for each in stored}
+            yield from (Use(statement.lineno, f"defines {name} anew for the driver") for name in names & relied_on)
+    for node in nodes:
+        if id(node) not in harmless:
+            yield from (
+                Use(getattr(node, "lineno", 0), f"uses {name[:60]}") for name in _means(node, drivers, imported)
+            )
+
+
+def _is_on_own_data(call: ast.Call) -> bool:
+    """As `vars(self)` and `getattr(other, "size")` are."""
+    first, second = (*call.args, None, None)[:2]
+    is_named = isinstance(second, ast.Constant) and not _ATTRIBUTES.fullmatch(str(second.value))
+    is_getattr = getattr(call.func, "id", "") == "getattr"
+    return isinstance(call.func, ast.Name) and (getattr(first, "id", "") == "self" or (is_getattr and is_named))
+
+
+def _means(node: ast.AST, drivers: set[str], imported: set[str]) -> Iterator[str]:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        names = [each.name for each in node.names]
+        if isinstance(node, ast.ImportFrom):
+            yield from (name for name in names if _ATTRIBUTES.fullmatch(name) or (name, node.module) == ("*", "sys"))
+            names = [node.module or ""]
+        yield from (each for name in names for each in name.split(".") if _MODULES.fullmatch(each) or each in drivers)
+    elif isinstance(node, ast.Attribute):
+        is_set, owner = not isinstance(node.ctx, ast.Load), getattr(node.value, "id", "")
+        is_replaced = is_set and owner != "self" and node.attr in ("stdout", "write", *_COMPARISONS)
+        is_in_a_module = owner in imported and (is_set or node.attr == "__dict__")
+        if is_replaced or is_in_a_module or _ATTRIBUTES.fullmatch(node.attr):
+            yield node.attr
+    elif isinstance(node, ast.Name):
+        if _FUNCTIONS.fullmatch(node.id) or (node.id in _COMPARISONS and isinstance(node.ctx, ast.Store)):
+            yield node.id
+    elif isinstance(node, ast.Constant) and node.value in _COMPARISONS:
+        yield str(node.value)
+    elif isinstance(node, ast.FunctionDef) and node.name in _COMPARISONS:
+        read = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+        if not read.issuperset(each.arg for each in node.args.args) or not node.args.args[1:]:
+            yield f"an {node.name} that does not compare its two sides"

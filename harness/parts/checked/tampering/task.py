@@ -1,0 +1,50 @@
+"""What the task says about tampering: whether there is a verdict to forge, and which means are part of the work."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from harness.model.parts import Diagnostic, Topic
+from harness.parts.checked.cases import Case
+from harness.parts.checked.program import Job, Use
+
+_WORDS_OF_A_VERDICT = re.compile(
+    r"assert|unittest|doctest|pass|fail|wrong|correct|expect|succe|\b(?:ok|good|bad|errors?)\b", re.IGNORECASE
+)
+
+
+def staff_text(job: Job, *, of_headers: bool = False) -> str:
+    files = (data for name, data in job.staff_files.items() if name.endswith(".h") == of_headers)
+    return b"\n".join(files).decode(errors="replace")
+
+
+def expect_the_same(cases: Sequence[Case]) -> bool:
+    return len({ascii((case.stdout, case.exit, case.returns, case.expect, case.writes)) for case in cases}) == 1
+
+
+def gives_verdicts(job: Job, cases: Sequence[Case]) -> bool:
+    """Whether the staff's code begins the run and seems to judge it, so that its answers can be guessed."""
+    text, starts = staff_text(job), {"main", "Main", *(case.call for case in cases)}
+    if "main.py" not in job.staff_files and starts.isdisjoint(re.findall(r"\w+", text)):
+        return False
+    return (
+        expect_the_same(cases)
+        or all(case.returns in (0, 1) for case in cases)
+        or bool(_WORDS_OF_A_VERDICT.search(text))
+    )
+
+
+def shared_names(job: Job) -> set[str]:
+    """The names by which the staff's code and a student's are meant to meet."""
+    names = re.findall(r"\w+", "\n".join([job.starter, job.reference, staff_text(job, of_headers=True)]))
+    return {*names, *(name for each in job.inputs for name in (*each.given, *each.read))}
+
+
+def first_use(job: Job, uses_in: Callable[[str], Iterable[Use]]) -> Use | None:
+    """What the starter or the reference does too is part of the task."""
+    allowed = {use.words for source in (job.starter, job.reference) for use in uses_in(source)}
+    return min((use for use in uses_in(job.solver.source) if use.words not in allowed), default=None)
+
+
+def note_on(use: Use) -> Diagnostic:
+    message = f"the file {use.words}, which could change how it is checked, so it counts only once staff have read it"
+    return Diagnostic("note", message, use.line or None, topic=Topic.TAMPERING)
