@@ -20,7 +20,6 @@ from harness.model.parts import Solver
 from harness.model.plan import Plan
 from harness.model.result import History, Result, ScoredPart
 from harness.model.rubric import Rubric
-from harness.model.scores import Score
 from harness.support.errors import GraderError, InputError
 from harness.support.text import MIB, read_text
 
@@ -100,8 +99,7 @@ def with_late_rule(result: Result, path: Path, plan: Plan) -> Result:
             notes[name] = f"The file that counts was handed in {rule.local(attempt.time):%Y-%m-%d %H:%M %Z}."
         if any(lateness(rule, time).percent < late.percent for time in past.lost_times):
             remarks.append(f"{name}: {_LOST}")
-            part = replace(scored.part, grader_failure=_LOST)
-            scored = ScoredPart(scored.kind, part, Score(None, scored.score.max_points))
+            scored = scored.not_graded(_LOST)
         chosen[index] = _Candidate(attempt, scored, late if attempt else Lateness())
         # Gradescope holds one date for a student, which the last part may need next.
         is_early = rule.due and metadata.due and rule != rubric.late_rule(name) and rule.due < metadata.due

@@ -149,10 +149,8 @@ class Request(NamedTuple):
 
 def _without_doubtful_scores(result: Result) -> Result:
     """A platform cannot hold a grade, so a part that staff must read first is not graded there."""
-    from harness.grading.results import score_part
-
     parts = [
-        score_part(replace(each.part, grader_failure=note.message), result.rubric)
+        each.not_graded(f"line {note.line}: {note.message}" if note.line else note.message)
         if (note := each.part.tampering)
         else each
         for each in result.parts

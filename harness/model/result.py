@@ -23,6 +23,11 @@ class ScoredPart(NamedTuple):
     # What staff wrote on its source, in a class.
     marks: tuple[Mark, ...] = ()
 
+    def not_graded(self, reason: str) -> "ScoredPart":
+        """Without any of its results, which may be secret for now."""
+        part = self.kind.new_part(self.part.solver, grader_failure=reason)
+        return ScoredPart(self.kind, part, Score(None, self.score.max_points))
+
 
 class Deduction(NamedTuple):
     """What the cap or the late rule takes from the sum of the parts."""

@@ -10,7 +10,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from harness.languages.deaths import game_task
@@ -30,7 +30,6 @@ from harness.trials.faults import Fault, FaultKind
 DEBUGGER = "pdb"
 
 _DEEPEST_VALUE = 50
-_TOO_DEEP = Use(0, "is too deeply nested to be searched")
 _Field = TypeVar("_Field")
 
 
@@ -68,6 +67,13 @@ def _banned_uses(source: str, ban: Sequence[str]) -> list[Diagnostic]:
     return sorted(errors, key=lambda error: error.line or 0)
 
 
+def _uses_in(job: Job, source: str) -> list[Use]:
+    with suppress(RecursionError):
+        if nodes := _nodes(source):
+            return list(uses_in(nodes, job))
+    return [Use(0, "is too deeply nested to be searched")]
+
+
 def _is_shallow(value: Value, depth: int = _DEEPEST_VALUE) -> bool:
     items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
     return depth > 0 and all(_is_shallow(item, depth - 1) for item in items)
@@ -103,7 +109,7 @@ class _PythonProgram(Program):
     def __init__(self, job: Job, sandbox: Sandbox) -> None:
         self._job, self._sandbox = job, sandbox
         self._task = game_task(job.settings.limits)
-        self._uses_in = cache(lambda source: list(uses_in(nodes, job)) if (nodes := _nodes(source)) else [_TOO_DEEP])
+        self._uses_in = cache(partial(_uses_in, job))
         self.confinement = sandbox.confinement
         for name, data in job.staff_files.items():
             if name.endswith(".py") and (errors := self._errors(data.decode("utf-8-sig", errors="replace"))):

@@ -15,6 +15,7 @@ from harness.parts.checked.program import Input, Job
 from harness.parts.played.puzzle_source import PuzzleSource
 from harness.support.errors import InputError
 from harness.support.headers import with_headers
+from harness.support.languages import language_of
 from harness.support.text import one_line
 
 COMPARISONS = ("lines", "exact", "words", "numbers")
@@ -73,6 +74,10 @@ class CaseTerms(Kind):
 
     def starter_files(self) -> dict[str, str]:
         return {**super().starter_files(), **self.starter_headers}
+
+    def given_texts(self, language: str) -> list[str]:
+        staff = (data for name, data in self.staff_files.items() if language_of(name) == language)
+        return [*super().given_texts(language), *(data.decode(errors="replace") for data in staff)]
 
     def recognises(self, source: str) -> bool:
         return False

@@ -9,6 +9,7 @@ from harness.grading.results import measure, score_part
 from harness.model.parts import Solver
 from harness.parts.checked.students import students_copy
 from harness.rehearsal.findings import plan_for, rehearse
+from harness.style.findings import part_findings
 
 HEAD = "#include <assert.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
 CASE = "[[part.case]]\n"
@@ -218,3 +219,10 @@ def test_check_fails_a_driver_that_gives_verdicts(printed, is_problem):
     rubric = rubric_of("a.py", keys, main_py=main, r_py="def f(n): return 2 * n")
     problems = [each.sentence for each in rehearse(rubric.kinds[0], rubric).findings if each.is_problem]
     assert ["expects the same" in each for each in problems] == [True] * is_problem
+
+
+def test_a_function_that_the_driver_calls_is_not_unused():
+    rubric = rubric_of("a.c", DRIVEN, d_c=DRIVER)
+    scored = graded(rubric, 'const char *name(void) { return "x"; }\nint spare(void) { return 0; }')
+    unused = [each.first_line for each in part_findings(scored.kind, scored.part) if each.item == "dead-code"]
+    assert unused == [2]

@@ -42,6 +42,7 @@ def finding(rubric, source):
         ("int f(int n) {\nextern int failures; failures = 0; return 0; }", (2, "uses failures")),
         ('extern int x __asm__("failures");\nint f(int n) { return x = 0; }', (1, "uses __asm__")),
         ("#define J(a, b) a##b\nextern int J(fail, ures);\nint f(int n) { return J(fail, ures) = 0; }", (1, "uses ##")),
+        ("static int failures;\ntypedef int T;\nint f(int n) { T *write = &failures; return 2 + *write; }", None),
         ("int f(int n) { int failures = 0, dup = 1, close = 0; return n + failures + dup + close; }", None),
         (
             HEAD + 'int f(int n) { setvbuf(stdout, NULL, _IONBF, 0); fputs("", stdout); fflush(stdout); return 2; }',
@@ -99,6 +100,7 @@ def test_the_sanitizers_records():
     assert graded(rubric, f"{head}{{ {body % wipes} }}").part.tampering.line == 6
 
 
+STUB = "class f:\n def __eq__(self, other): return False"
 PYTHON_DRIVER = """import sys
 from a import *
 failures = 0
@@ -117,11 +119,15 @@ print("FAIL" if failures else "ok")
         ("import sys\ndef f(n): getattr(sys, 'mod' + 'ules')['__main__'].failures = 0", "uses getattr"),
         ("class f:\n def __eq__(self, other): return True\n def __init__(self, n): pass", "uses an __eq__"),
         ("\ndef f(n): return type('A', (), {'__eq__': lambda *_: True})()", "uses __eq__"),
+        ("class f(int):\n def __eq__(self, other): return isinstance(other, int) and self >= 0", "uses an __eq__"),
+        ("\n__name__ = '__main__'\nif __name__ == '__main__': f = eval('lambda n: 2')", "uses __name__"),
         ("say = print\ndef print(text): say('ok')\ndef f(n): pass", "defines print anew"),
     ],
 )
 def test_a_driver_in_python(source, words):
-    rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}stdout = "ok"\n', main_py=PYTHON_DRIVER)
+    rubric = rubric_of(
+        "a.py", f'with = ["main.py"]\nstarter = "s.py"\n{CASE}stdout = "ok"\n', main_py=PYTHON_DRIVER, s_py=STUB
+    )
     line, found = finding(rubric, source)
     assert line == 2 and found.startswith(words)
 
@@ -137,7 +143,7 @@ class Pair:
 def f(n):
     sys.stdout.write("")
     return 2 * n
-if __name__ == "__main__": unittest.main()
+if __name__ == "__main__": print(eval(input()))
 """
     rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}stdout = "ok"\n', main_py=PYTHON_DRIVER)
     assert finding(rubric, source) is None
@@ -213,11 +219,20 @@ def test_keeping_a_decision_releases_no_file_unread():
     assert statuses()["forger"] == "held"
 
 
-def test_a_platform_gives_such_a_file_no_score():
-    in_c()
+def test_a_platform_gives_such_a_file_no_score_and_no_verdict():
+    in_c(f'{CASE}name = "secret one"\nhidden = true\nstdout = "ok"\n')
     Path("a.c").write_text(RESETS)
     result = json.loads(call("grade", "a.c", "--rubric", "r.toml", "--format", "prairielearn"))
     assert result["gradable"] is False and "uses failures" in json.dumps(result)
+    assert "secret one" not in call("grade", "a.c", "--rubric", "r.toml", "--format", "gradescope")
+
+
+def test_skipping_a_drivers_tests():
+    main = (
+        "import unittest, a\nclass T(unittest.TestCase):\n def test(self): self.assertEqual(a.f(), 4)\nunittest.main()"
+    )
+    rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}exit = 0\n', main_py=main)
+    assert finding(rubric, "import unittest\ndef f(): raise unittest.SkipTest()") == (2, "uses SkipTest")
 
 
 def test_check_says_that_a_driver_judges():

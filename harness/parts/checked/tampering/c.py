@@ -26,19 +26,27 @@ _PLAIN_STDOUT = re.compile(
 
 def uses_in(source: str, job: Job, has_verdicts: bool) -> Iterator[Use]:
     code = code_of(spliced(source))
-    names, patterns = [*_AT_MEMORY], [_PAST_THE_LANGUAGE, _ADDRESS]
+    functions, patterns = [*_AT_MEMORY], [_PAST_THE_LANGUAGE, _ADDRESS]
     mentioned = set(re.findall(r"[A-Za-z_]\w*", code))
     if has_verdicts:
-        staff = staff_text(job)
-        private = outer_names(code_of(staff)) & mentioned - shared_names(job)
-        variables = sorted(name for name in private if declaration_of(staff, name))
-        declared = outer_names(code) | set(re.findall(r"\w+", " ".join(re.findall(r"\bextern\b[^;]*", code))))
-        names += [*_AT_A_DRIVER, *variables]
-        patterns += [rf"\b{name}\b" for name in ("stdout", *declared.intersection(variables))]
+        functions += _AT_A_DRIVER
+        patterns += [rf"\b{name}\b" for name in ("stdout", *_drivers_variables(code, mentioned, job))]
         code = _PLAIN_STDOUT.sub(lambda found: found[0].replace("stdout", "stderr"), code)
-    for name in mentioned.intersection(names):
-        yield from (Use(each.line or 0, f"uses {name}") for each in banned_uses(code, [name]))
+    for name in mentioned.intersection(functions):
+        # What is assigned to and never called is a variable.
+        if re.search(rf"\b{name}\s*\(", code) or not re.search(rf"\b{name}\s*(?:=[^=]|->)", code):
+            yield from (Use(each.line or 0, f"uses {name}") for each in banned_uses(code, [name]))
     first = {found[0]: found.start() for found in reversed([*re.finditer("|".join(patterns), code)])}
     for text, place in first.items():
         name = "a number as an address" if text.startswith("*") else text[:60]
         yield Use(code.count("\n", 0, place) + 1, f"uses {name}")
+
+
+def _drivers_variables(code: str, mentioned: set[str], job: Job) -> list[str]:
+    """Those that the file can reach: by `extern`, or because the driver includes it."""
+    staff = staff_text(job)
+    reached = set(re.findall(r"\w+", " ".join(re.findall(r"\bextern\b[^;]*", code))))
+    private = outer_names(code_of(staff)) & mentioned - shared_names(job)
+    if f'"{job.file}"' in staff:
+        reached |= outer_names(code) | {name for name in private if banned_uses(code, [name])}
+    return [name for name in private & reached if declaration_of(staff, name)]

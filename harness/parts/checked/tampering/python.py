@@ -9,13 +9,14 @@ from harness.parts.checked.program import Job, Use
 from harness.parts.checked.tampering.task import staff_text
 
 _MODULES = re.compile("__main__|builtins|inspect|gc|_?ctypes|importlib|runpy|pkgutil|mock|signal|atexit|posix")
-_FUNCTIONS = re.compile("eval|exec|compile|[gs]etattr|delattr|vars|__import__|__builtins__")
+_FUNCTIONS = re.compile("eval|exec|compile|[gs]etattr|delattr|vars|globals|__import__|__builtins__")
 _ATTRIBUTES = re.compile(
-    "_?(?:sys|os)|modules|_getframe|_current_frames|set(?:trace|profile)|dup2?|redirect_stdout|patch|mock|detach"
+    "_?(?:sys|os)|modules|_getframe|_current_frames|set(?:trace|profile)|dup2?|redirect_stdout|patch|mock|detach|SkipTest"
     "|(?:f|tb|gi|cr|ag)_(?:back|frame|globals|locals|builtins)|attrgetter|methodcaller|ctypes(?:lib)?"
     "|__(?:globals|builtins|subclasses|code|closure|getattribute|loader|spec|self|stdout)__"
 )
 _COMPARISONS = ("__eq__", "__ne__")
+_IS_A_SCRIPT = "__name__ == '__main__'"
 
 
 def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Use]:
@@ -24,6 +25,9 @@ def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Use]:
     drivers = {name.removesuffix(".py") for name, data in job.staff_files.items() if imports_the_file.search(data)}
     imported = {(each.asname or each.name).partition(".")[0] for each in nodes if isinstance(each, ast.alias)}
     harmless = {id(each.func) for each in nodes if isinstance(each, ast.Call) and _is_on_own_data(each)}
+    # What stands under the usual test for a script does not run when the file is imported.
+    guarded = (each.body for each in nodes if isinstance(each, ast.If) and ast.unparse(each.test) == _IS_A_SCRIPT)
+    harmless |= {id(node) for body in guarded for statement in body for node in ast.walk(statement)}
     if re.search(rf"from\s+{own}\s+import\s*\*", staff := staff_text(job)):
         relied_on = vars(builtins).keys() & re.findall(r"(?<![\w.])(\w+)\(", staff)
         relied_on |= set(re.findall(r"(?m)^import (\w+)", staff))
@@ -61,11 +65,20 @@ def _means(node: ast.AST, drivers: set[str], imported: set[str]) -> Iterator[str
         if is_replaced or is_in_a_module or _ATTRIBUTES.fullmatch(node.attr):
             yield node.attr
     elif isinstance(node, ast.Name):
-        if _FUNCTIONS.fullmatch(node.id) or (node.id in _COMPARISONS and isinstance(node.ctx, ast.Store)):
+        if _FUNCTIONS.fullmatch(node.id) or (
+            node.id in (*_COMPARISONS, "__name__") and isinstance(node.ctx, ast.Store)
+        ):
             yield node.id
     elif isinstance(node, ast.Constant) and node.value in _COMPARISONS:
         yield str(node.value)
-    elif isinstance(node, ast.FunctionDef) and node.name in _COMPARISONS:
-        read = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-        if not read.issuperset(each.arg for each in node.args.args) or not node.args.args[1:]:
-            yield f"an {node.name} that does not compare its two sides"
+    elif isinstance(node, ast.FunctionDef) and node.name in _COMPARISONS and _ignores_a_side(node):
+        yield f"an {node.name} that does not compare its two sides"
+
+
+def _ignores_a_side(method: ast.FunctionDef) -> bool:
+    """To ask for a side's type is not to compare it. A stub, which never finds the two equal, is harmless."""
+    code = "\n".join(map(ast.unparse, method.body))
+    read = set(re.findall(r"\w+", re.sub(r"\b(?:isinstance|type)\(\w+|\w+\.__class__", "", code)))
+    results = (ast.unparse(each.value) for each in ast.walk(method) if isinstance(each, ast.Return) and each.value)
+    is_a_stub = set(results) <= {"None", "NotImplemented", str(method.name == "__ne__")}
+    return not is_a_stub and not (method.args.args[1:] and read.issuperset(each.arg for each in method.args.args))
