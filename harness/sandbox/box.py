@@ -9,6 +9,7 @@ import sysconfig
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
@@ -44,16 +45,15 @@ def scratch_path() -> str:
     return os.path.join(os.path.realpath(tempfile.gettempdir()), f"msweep-{os.urandom(8).hex()}")
 
 
-def _hidden_paths(demand: Demand) -> tuple[str, ...]:
+@cache
+def _our_packages() -> tuple[str | Path, ...]:
     base = sysconfig.get_paths(vars={"base": sys.base_prefix, "platbase": sys.base_exec_prefix})
-    paths: tuple[str | Path, ...] = (
-        startup.PACKAGES / "solvers",
-        startup.PACKAGES / "harness",
-        base["purelib"],
-        base["platlib"],
-        sysconfig.get_path("purelib"),
-        *(demand.private if isinstance(demand, OthersCode) else ()),
-    )
+    installed = (base["purelib"], base["platlib"], sysconfig.get_path("purelib"))
+    return startup.PACKAGES / "solvers", startup.PACKAGES / "harness", *installed
+
+
+def _hidden_paths(demand: Demand) -> tuple[str, ...]:
+    paths = (*_our_packages(), *(demand.private if isinstance(demand, OthersCode) else ()))
     return tuple({os.path.realpath(path) for path in paths})
 
 
