@@ -1,4 +1,7 @@
-"""The code that a course's own wheel vouches for. A rubric that was merely found may name it."""
+"""Digests of the puzzle files and checkers that came with this copy of msweep.
+
+An msweep.toml in the current folder may be anybody's, so the code that it names is trusted only if it is listed here.
+"""
 
 from pathlib import Path
 

@@ -112,10 +112,6 @@ class Part:
         """The kinds of fault that were found, in order of first appearance."""
         return []
 
-    def failures(self) -> list[tuple[int | str, str]]:
-        """Each failed trial's number or failed check's name, with the kind of its first fault."""
-        return []
-
     def suspect(self, found: Iterable[Suspect]) -> None:
         """Adds suspects after those that it has. A line keeps its first reason."""
         by_line: dict[int, Suspect] = {}
@@ -185,9 +181,6 @@ class CheckedPart(Part):
 
     def kinds_of_fault(self) -> list[str]:
         return list(dict.fromkeys(str(check.kind) for check in self.checks if not check.passed))
-
-    def failures(self) -> list[tuple[int | str, str]]:
-        return [(check.name, str(check.kind)) for check in self.checks if not check.passed]
 
 
 def part_name(entry: Solver | Part) -> str:

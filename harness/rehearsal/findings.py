@@ -120,7 +120,7 @@ def _cause(failed: ScoredPart, plan: Plan) -> ScoredPart | None:
     cases = tuple(case._replace(expect={}, writes={}) for case in kind.cases)
     alone = replace(kind, reference=None, answers=None, cases=cases)
     scored = _graded(failed.part.solver, plan._replace(rubric=plan.rubric.with_kind(alone)))
-    return _in_full(scored) if scored.part.has("error") or scored.part.failures() else None
+    return _in_full(scored) if scored.part.has("error") or scored.part.kinds_of_fault() else None
 
 
 def _of_the_reference(first: ScoredPart, plan: Plan, rubric: Rubric) -> Iterator[Finding]:

@@ -104,9 +104,6 @@ class PlayedPart(Part):
     def kinds_of_fault(self) -> list[str]:
         return [kind.value for kind in self.failures_by_kind() if kind is not FaultKind.NOT_RUN]
 
-    def failures(self) -> list[tuple[int | str, str]]:
-        return [(number, trial.faults[0].kind.value) for number, trial in enumerate(self.trials) if trial.faults]
-
 
 class Runner(Protocol):
     """A built program, as the trial loop sees it. It can be pickled, to play in another process."""

@@ -1,4 +1,7 @@
-"""The suspects of a C file that fails visible cases. Each try is a process, so far fewer changes are tried."""
+"""Finds the lines of a C file where one small change passes the visible cases that it fails.
+
+Each try of a change starts a process, so only the likeliest changes are tried.
+"""
 
 from collections.abc import Callable, Sequence
 

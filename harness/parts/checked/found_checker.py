@@ -1,4 +1,4 @@
-"""A checker that a rubric which was merely found names. It runs in the sandbox, as a student's Python does."""
+"""Runs a checker in the sandbox, since an msweep.toml that lies in the current folder may be anybody's."""
 
 import pickle
 from functools import lru_cache
