@@ -80,7 +80,7 @@ def _run(request: Request, path: Path) -> Outcome:
     if request.overrides.rubric_path and is_same(request.overrides.rubric_path, request.out / RUBRIC):
         request = request._replace(overrides=request.overrides._replace(rubric_path=None))
     with ExitStack() as stack:
-        folder, news = ClassFolder(path, Path(stack.enter_context(TemporaryDirectory()))), list[str]()
+        folder, news = ClassFolder(path, Path(stack.enter_context(TemporaryDirectory(prefix="msweep-")))), list[str]()
         is_new = not holds_a_class(path)
         if is_new:
             given = _given(request, folder, None, news)

@@ -56,7 +56,7 @@ def holds_a_class(path: Path) -> bool:
 @contextmanager
 def scratch_copy(path: Path) -> Iterator[Path]:
     """Yields a temporary copy of a results folder, or a path that does not exist if there is no class yet."""
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory(prefix="msweep-") as scratch:
         copy = Path(scratch, path.resolve().name)
         if holds_a_class(path):
             with ExitStack() as stack, writing_to(copy):

@@ -91,7 +91,7 @@ def regrade_command(folder: Path, student: str, file: Path, part: str, comment: 
     from harness.classroom.inputs.regrade_files import check_owner, solvers_in
     from harness.classroom.staff_command import StaffCommand
 
-    staging = Path(click.get_current_context().with_resource(TemporaryDirectory()))
+    staging = Path(click.get_current_context().with_resource(TemporaryDirectory(prefix="msweep-")))
     command = StaffCommand(folder, author, click.echo, staging)
     record, state = command.record, command.record.state()
     who, solvers = state.roll.find(student), solvers_in(file, state.course.part_named(part), state.course)

@@ -94,7 +94,7 @@ def _upload(dossier: Dossier, asked: RequestBody, grader: Grader) -> Sequence[Ch
         data = base64.b64decode(asked.text("data"), validate=True)
     except (binascii.Error, ValueError):
         raise InputError("the file was damaged on its way") from None
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory(prefix="msweep-") as folder:
         path = Path(folder, name or "upload")
         path.write_bytes(data)
         try:

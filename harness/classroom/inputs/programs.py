@@ -141,7 +141,7 @@ def _chosen(
     layout: str = "",
     parts: tuple[str, ...] = (),
 ) -> Iterator[Solution]:
-    scratch = ClassFolder(Path(stack.enter_context(TemporaryDirectory())))
+    scratch = ClassFolder(Path(stack.enter_context(TemporaryDirectory(prefix="msweep-"))))
     course = Course(scratch._replace(staging=scratch.path), rubric, parts, parts)
     download = read_downloads(paths, rubric, stack, _NOWHERE, layout)
     if download.strays:

@@ -54,8 +54,10 @@ class KeptFiles(NamedTuple):
         with writing_to(self.path):
             for path in self.path.glob(".*.partial"):
                 path.unlink(missing_ok=True)
-        for path in self.staging.iterdir() if self.staging else ():
+        for path in list(self.staging.iterdir()) if self.staging else ():
             KeptFiles(self.path).keep(self.chunks(path.name))
+            # A command that is killed later must leave no student's work among the temporary files.
+            path.unlink()
 
     def chunks(self, digest: str) -> Iterator[bytes]:
         """Reads a kept file piece by piece, unchecked. Call `check` first."""

@@ -19,7 +19,7 @@ _VALUES_AT_THE_STOP = re.compile(r" \(here [^()]*\)")
 
 class Named(NamedTuple):
     fault: Fault
-    # At this step the loop's exit is about to run.
+    # At this step the loop's exit is about to run for the last time.
     step: int
 
 
@@ -41,8 +41,7 @@ def at_its_loop(stepper: Stepper, narrator: Narrator, fault: Fault) -> Named | N
         and any(to not in running and to not in loop for to in successors(program, index))
     ]
     place = exits[0] if exits else loop[-1]
-    stepper.go_to(stepper.last_step * 3 // 4)
-    if not stepper.run_until([Mark(place)], lambda: machine.index == place, stepper.last_step):
+    if not stepper.run_to_last([Mark(place)], lambda: machine.index == place, stepper.last_step * 3 // 4):
         return None
     step, line, callers = stepper.step, stepper.line, tuple(stepper.callers(MOST_CALLERS))
     first, last = (program.instructions[index].line for index in (loop[0], loop[-1]))

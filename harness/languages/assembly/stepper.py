@@ -217,6 +217,12 @@ class Stepper:
         """Back to the latest earlier step at which `resume` would stop, or to the start."""
         return self._backward(0)
 
+    def run_to_last(self, marks: Sequence[Mark], is_hit: Callable[[], bool], start: int) -> bool:
+        """Whether a step from `start` on is a hit. If so, the stepper stands at the last."""
+        if (found := self._last(_Search(marks, is_hit), start, self.last_step)) is not None:
+            self.go_to(found)
+        return found is not None
+
     def run_until(self, marks: Sequence[Mark], is_hit: Callable[[], bool], end: int) -> bool:
         """Whether a step from this one to just before `end` is a hit. If so, the stepper stands at the first."""
         return self._first(_Search(marks, is_hit), self.step, end) is not None

@@ -178,10 +178,13 @@ def test_a_run_that_is_stopped_half_way_resumes_to_the_same_files(ending):
     def hear_interrupts():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=hear_interrupts) as process:
+    (scratch := Path("scratch").resolve()).mkdir()
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, preexec_fn=hear_interrupts, env=environment) as process:
         while not count_of_measurements() and process.poll() is None:
             time.sleep(0.001)
         process.send_signal(ending)
+    assert not read_tree(scratch)
     assert process.returncode in (-signal.SIGKILL, 130) and not (OUT / "grades.csv").exists()
     seed = read_rubric(OUT / "rubric.toml").seed
 

@@ -81,8 +81,10 @@ def test_a_right_solver_has_no_habit(file):
         (case("endless-counter"), 86, ["at Col (lines 55-86)", "slti $7, $13, 2) with $13 = -1", "loop writes $13."]),
         (case("endless-outer-loop"), 39, ["at Pass (lines 15-39)", "tests $8 = 1", "loop writes $8."]),
         ("swi 567\nSpin: addi $5, $0, 1\nj Spin\n", 3, ["at Spin (lines 2-3)", "No branch that runs in it leads out"]),
+        # Two instructions, and then two for each round: the test is the limit's last instruction.
+        ("swi 567\naddi $5, $0, 0\nUp: addi $5, $5, 1\nbne $5, $0, Up\njr $31\n", 4, ["tests $5 = 2499999."]),
     ],
-    ids=["counter", "outer", "no-exit"],
+    ids=["counter", "outer", "no-exit", "at-the-limit"],
 )
 def test_an_endless_loop_is_named_with_what_its_exit_tests(source, line, words):
     fault = next(fault for trial in played(source).trials for fault in trial.faults if fault.kind == "step-limit")
