@@ -47,7 +47,7 @@ def main(folders):
                 failed = True
                 print(f"{result}: {path}, {change}")
         before = children_seconds()
-        if msweep("hint", path, "--mines", truth.total_mines).returncode:
+        if msweep("hint", path, "--mines", truth.total_mines, env={}).returncode:
             failed = True
             print(f"the command failed: {path}")
         seconds[path.name] = children_seconds() - before
