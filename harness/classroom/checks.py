@@ -239,7 +239,9 @@ def _check_answer(decision: Keep | Dismiss, state: ClassState) -> None:
     grade = state.graded(decision.student).grade
     if isinstance(decision, Keep):
         if not any(case.kind in cases.ANSWERED_BY_KEEP for case in grade.cases):
-            raise InputError(f"{grade.label} has no new work that a decision has to be kept for")
+            verdict = state.student(decision.student).verdict
+            since = f"; entry {verdict.entry} settled it: {verdict.words()}" if verdict else ""
+            raise InputError(f"{grade.label} has no new work that a decision has to be kept for{since}")
     elif case := next((each for each in grade.cases if each.key in decision.cases and not each.can_be_dismissed), None):
         raise InputError(
             f"the case of {grade.label} needs an answer, and cannot be dismissed: {one_line(case.message)}"

@@ -11,7 +11,7 @@ from harness.assignments.registry import parse_rubric
 from harness.cli import options
 from harness.model.plan import FULL_EFFORT, Plan, make_plan
 from harness.model.practice import PractisedResult
-from harness.model.result import Result
+from harness.model.result import Result, ScoredPart
 from harness.model.rubric import Rubric
 from harness.model.settings import Keep
 from harness.support.confinement import REFUSAL, Demand, OthersCode
@@ -149,13 +149,14 @@ class Request(NamedTuple):
 
 def _without_doubtful_scores(result: Result) -> Result:
     """A platform cannot hold a grade, so a part that staff must read first is not graded there."""
-    parts = [
-        each.not_graded(f"line {note.line}: {note.message}" if note.line else note.message)
-        if (note := each.part.tampering)
-        else each
-        for each in result.parts
-    ]
-    return replace(result, parts=parts)
+
+    def without_its_score(scored: ScoredPart) -> ScoredPart:
+        if not (note := scored.part.tampering):
+            return scored
+        place = f"line {note.line}: " if note.line else ""
+        return scored.not_graded(f"{place}{note.message}. Do without that and submit again, or ask them to read it")
+
+    return replace(result, parts=list(map(without_its_score, result.parts)))
 
 
 def _is_a_fresh_kit(result: Result) -> bool:

@@ -186,11 +186,10 @@ def _over_seeds(first: ScoredPart, rubric: Rubric) -> Iterator[Finding]:
 
 def _of_the_driver(kind: Checked, plan: Plan) -> Iterator[Finding]:
     """A driver shares a process with the student's code, so an answer that can be guessed can be forged."""
-    cases, cure = (
-        answered_cases(kind, plan.for_a_part),
-        "Let the driver give the values that it sees, and not a verdict.",
-    )
-    if not gives_verdicts(kind.job(Solver(kind.name, kind.file, "", ""), plan.for_a_part.settings, ()), cases):
+    cure = "Let the driver give the values that it sees, and not a verdict."
+    cases = answered_cases(kind, plan.for_a_part) if kind.built_with and not kind.is_only_handed_in else ()
+    job = kind.job(Solver(kind.name, kind.file, "", ""), plan.for_a_part.settings, ())
+    if not (cases and gives_verdicts(job, cases)):
         return
     if kind.compare in COMPARISONS and cases[1:] and expect_the_same(cases):
         yield Finding(f"Every case expects the same, so a program could give that without doing the work. {cure}", True)

@@ -122,7 +122,7 @@ def _of_oddities(search: Search) -> Iterator[_Evidence]:
         yield _Evidence(3, {code[index].line: "This branch leads to the same line whether it jumps or not."})
     for index in odd.out_of_reach:
         # A jump through a table may lead to any label.
-        if search.fit.get(index - 1) and index not in odd.labelled:
+        if search.fit.get(index - 1) and index not in odd.labelled and code[index].line != code[index - 1].line:
             yield _Evidence(3, {code[index - 1].line: f"Nothing leads to line {code[index].line}, which follows it."})
 
 

@@ -41,7 +41,7 @@ from harness.parts.checked.cases import Value
 from harness.parts.checked.confined import Ran, folder_for_debugging
 from harness.parts.checked.program import Input, Job, Outcome, Program, Use
 from harness.parts.checked.tampering.c import uses_in
-from harness.parts.checked.tampering.task import first_use
+from harness.parts.checked.tampering.task import first_use, shared_names
 from harness.sandbox.box import Files
 from harness.support.errors import GraderError
 from harness.support.headers import NO_HEADER, apart, carried, header_at, included, left_to_students
@@ -100,6 +100,8 @@ class _CProgram(Program):
         # Of the last case: its recipe, what it gave, and what it gave under the sanitizer.
         self._last: tuple[Recipe, Outcome, Outcome] | None = None
         self._uses_in = cache(lambda source, has_verdicts: list(uses_in(source, job, has_verdicts)))
+        # After the preprocessor, where a header of the student's counts as the line that includes it.
+        self._own_code = ""
         self.compiler = compiler_name()
         self.diagnostics = [
             each._replace(message=f"{each.message} (in {place})", line=None)
@@ -119,6 +121,7 @@ class _CProgram(Program):
         self.confinement = compiled.confinement
         if compiled.program and self._is_guarded:
             expanded = c_guards.Expanded(self._text(self._first.recipe).decode(errors="replace"), job, _PROBES)
+            self._own_code = expanded.own
             self.diagnostics += c_guards.refusals(job, expanded)
             self.diagnostics += c_guards.taken_names(job, compiled.program, expanded.own, bool(self._including))
             self.diagnostics += self._refusals_in_drivers() if self._drivers else []
@@ -192,7 +195,9 @@ class _CProgram(Program):
             raise GraderError(
                 f"{self.compiler} cannot build msweep's own code. Install gcc and the C library's headers"
             )
-        probes, ending = recipe.probes.text([recipe.source, *self._staff.values()]), f'\n\n#include "{_PROBES}"\n'
+        linked = {name: text for name, text in self._staff.items() if name.endswith(".c") and name != self._including}
+        probes = recipe.probes.text([recipe.source, *self._staff.values()], linked.values())
+        ending = f'\n\n#include "{_PROBES}"\n'
         source, headers = apart(recipe.source)
         files: dict[str, str | bytes] = {job.file: source + ending}
         files |= {name: disarmed(text) for name, text in headers.items()}
@@ -203,8 +208,8 @@ class _CProgram(Program):
                 files |= {job.file: source, f"{name}.in": text + ending}
                 units[0] = f"{name}.in"
             else:
-                files[name] = job.staff_files[name]
-                units += [name] * name.endswith(".c")
+                files[name] = job.staff_files[name] + recipe.probes.after(linked.get(name, "")).encode()
+                units += [name] * (name in linked)
         # The output is there from the start, or __has_include could tell one step from another.
         files |= {OUTPUT_FILE: b""} if self._is_guarded else {}
         files |= {_PROBES: probes, _RUNNER: runner}
@@ -239,14 +244,27 @@ class _CProgram(Program):
             own, files[_OWN_CODE] = ["-xcpp-output", _OWN_CODE], self._text(recipe)
         rest = [*(["-xc", *others] if others else []), "-lm"]
         compiled = self._compiler(files, *options, _RUNNER, *own, *rest, with_warnings=with_warnings)
+        clashes = self._chance_clashes(compiled)
         is_watched = self._is_guarded or any(each.call for each in self._job.inputs)
-        if is_watched and (names := c_guards.library_names(self._job, c_guards.defined_names(compiled.program))):
-            unit = self._compiler(files, *options, "-c", *own).program
-            files[_OWN_CODE] = unit and c_guards.with_own_names(unit, names)
-            if not (program := unit and self._compiler(files, *options, _RUNNER, _OWN_CODE, *rest).program):
-                raise GraderError(f"the file's own {min(names)} cannot be kept apart from the C library's")
-            return compiled._replace(program=program)
-        return compiled
+        if not (
+            clashes or (is_watched and c_guards.library_names(self._job, c_guards.defined_names(compiled.program)))
+        ):
+            return compiled
+        unit = self._compiler(files, *options, "-c", *own).program
+        names = {*clashes, *c_guards.library_names(self._job, c_guards.defined_names(unit))}
+        files[_OWN_CODE] = unit and c_guards.with_own_names(unit, names)
+        program = unit and self._compiler(files, *options, _RUNNER, _OWN_CODE, *rest).program
+        if compiled.program and not program:
+            raise GraderError(f"the file's own {min(names)} cannot be kept apart from the C library's")
+        left = [each for each in compiled.diagnostics if _defined_twice(each) not in clashes]
+        return compiled._replace(program=program, diagnostics=left) if program else compiled
+
+    def _chance_clashes(self, compiled: Compiled) -> set[str]:
+        """The names that the file and a staff's file both define, and by which they are not meant to meet."""
+        twice = set(filter(None, map(_defined_twice, compiled.diagnostics)))
+        return twice and twice - {"main", *(each.call for each in self._job.inputs)} - shared_names(
+            self._job._replace(reference="")
+        )
 
     def build_for(self, given: Input) -> Build:
         """Raises Unfit."""
@@ -331,9 +349,7 @@ class _CProgram(Program):
     def tampering(self, has_verdicts: bool) -> Use | None:
         if not (has_verdicts or self._job.sanitize):
             return None
-        use = first_use(self._job, lambda source: self._uses_in(source, has_verdicts))
-        place = use and header_at(self._job.solver.source, use.line)
-        return Use(0, f"{use.words} (in {place})") if use and place else use
+        return first_use(self._job, self._own_code, lambda source: self._uses_in(source, has_verdicts))
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         with suppress(Unfit):
@@ -345,6 +361,11 @@ class _CProgram(Program):
             if report.numbers("p") == [len(ran.stdout)]:
                 return next(iter(build.lines_at(report.numbers("f"))), None)
         return None
+
+
+def _defined_twice(diagnostic: Diagnostic) -> str:
+    found = _OF_THE_LINKER.match(diagnostic.message)
+    return found[2] if found and not found[1].startswith("undefined") else ""
 
 
 def _with_room(source: str, name: str, shape: Global, value: Value) -> str:

@@ -168,7 +168,8 @@ def with_own_names(unit: bytes, names: Collection[str]) -> bytes:
     header, _, start, length, _ = next(sections[link] for _, kind, _, _, link in sections if kind == _SYMBOL_TABLE)
     changed, texts = bytearray(unit), unit[start : start + length]
     for place, name in _definitions(unit):
-        if name in names:
+        # The sanitizer gives each global a second symbol.
+        if name.removeprefix("__odr_asan.").removeprefix("__odr_asan_gen_") in names:
             struct.pack_into("<I", changed, place, len(texts))
             texts += f"{name}{_OWN}\0".encode()
     struct.pack_into("<QQ", changed, header + 24, len(unit), len(texts))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -106,21 +106,37 @@ class Probes(NamedTuple):
     globals: tuple[str, ...] = ()
     calls: tuple[Call, ...] = ()
 
-    def text(self, sources: Iterable[str]) -> str:
-        code = code_of("\n".join(sources)) if self.calls else ""
-        calls = [f"msweep_call_{place}" for place in range(len(self.calls))]
+    def text(self, sources: Iterable[str], linked: Iterable[str]) -> str:
+        """What follows the student's file. A function that one of the `linked` files defines is called from there."""
+        code, elsewhere = (code_of("\n".join(texts)) if self.calls else "" for texts in (sources, linked))
+        names = [f"msweep_call_{place}" for place in range(len(self.calls))]
         rows = [f"MSWEEP_GLOBAL({_checked(name)})" for name in self.globals]
         return "\n".join(
             [
-                (C_FILES / "probes.h").read_text(encoding="utf-8"),
+                _probes_header(),
                 f"struct msweep_global msweep_globals[] = {{{', '.join([*rows, '{0}'])}}};",
-                *(
-                    f"static void {name}(void) MSWEEP_CALL({_as_c(call, code)})"
-                    for name, call in zip(calls, self.calls, strict=True)
-                ),
-                f"void (*msweep_calls[])(void) = {{{', '.join([*calls, '0'])}}};\n",
+                *(f"void {name}(void);" for name in names),
+                *self._callers(code, lambda call: not _head_of(call, elsewhere)),
+                f"void (*msweep_calls[])(void) = {{{', '.join([*names, '0'])}}};\n",
             ]
         )
+
+    def after(self, linked: str) -> str:
+        """What follows a staff's file that is linked with the student's."""
+        code = code_of(linked) if self.calls else ""
+        callers = self._callers(code, lambda call: bool(_head_of(call, code)))
+        return "\n".join(["\n", _probes_header(), *callers, ""]) if callers else ""
+
+    def _callers(self, code: str, is_wanted: Callable[[Call], bool]) -> list[str]:
+        return [
+            f"void msweep_call_{place}(void) MSWEEP_CALL({_as_c(call, code)})"
+            for place, call in enumerate(self.calls)
+            if is_wanted(call)
+        ]
+
+
+def _probes_header() -> str:
+    return (C_FILES / "probes.h").read_text(encoding="utf-8")
 
 
 def probes_for(inputs: Sequence[Input]) -> Probes:
@@ -132,9 +148,13 @@ def _checked(name: str) -> str:
     return name if _NAME.fullmatch(name) else "msweep_not_a_name"
 
 
+def _head_of(call: Call, code: str) -> re.Match[str] | None:
+    """Where the function is defined. The group holds its parameters."""
+    return re.search(rf"\w[\s*]+{_checked(call.function)}\s*\(([^(){{}};]*)\)\s*\{{", code)
+
+
 def _as_c(call: Call, code: str) -> str:
-    name = _checked(call.function)
-    head = re.search(rf"\w[\s*]+{name}\s*\(([^(){{}};]*)\)\s*\{{", code)
+    name, head = _checked(call.function), _head_of(call, code)
     parameters = head[1].split(",") if head else []
     arguments = []
     for place, shape in enumerate(call.shapes):

@@ -148,7 +148,7 @@ class _PythonProgram(Program):
         return outcome
 
     def tampering(self, has_verdicts: bool) -> Use | None:
-        return first_use(self._job, self._uses_in) if has_verdicts else None
+        return first_use(self._job, self._job.solver.source, self._uses_in) if has_verdicts else None
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         report = _decoded(self._run(given, self._run(given).byte_of(offset)).report)

@@ -226,3 +226,22 @@ def test_a_function_that_the_driver_calls_is_not_unused():
     scored = graded(rubric, 'const char *name(void) { return "x"; }\nint spare(void) { return 0; }')
     unused = [each.first_line for each in part_findings(scored.kind, scored.part) if each.item == "dead-code"]
     assert unused == [2]
+
+
+@pytest.mark.parametrize("keys", ["", "sanitize = 0.5\n"])
+def test_a_case_calls_a_linked_drivers_function_that_the_file_does_not_declare(keys):
+    driver = "int twice(int);\nstatic long drive(long *items, int n) { return twice(items[n]); }"
+    cases = f'{CASE}call = "drive"\narguments = [[1, 3], 1]\nreturns = 6\n'
+    cases += f'{CASE}call = "twice"\narguments = [4]\nreturns = 8\n'
+    rubric = rubric_of("a.c", f'with = ["d.c"]\nbuild_points = 1\n{keys}{cases}', d_c=driver)
+    assert [points(rubric, f"int twice(int n) {{ return {result}; }}") for result in ("2 * n", "8")] == [9, 5]
+
+
+@pytest.mark.parametrize("keys", ["", "sanitize = 0.5\n"])
+def test_a_name_that_the_driver_happens_to_have_too_is_the_files_own(keys):
+    driver = f'{HEAD}int count = 5;\nint f(void);\nvoid show(int n) {{ printf("%d %d", n, count); }}\n'
+    driver += "int main(void) { show(f()); }"
+    own = "int count;\nint show(void) { return ++count; }\nint f(void) { return show(); }"
+    keys = f'with = ["d.c", "d.h"]\nbuild_points = 1\n{keys}{CASE}stdout = "1 5"\n'
+    assert points(rubric_of("a.c", keys, d_c=driver, d_h=""), own) == 9
+    assert 1 in error_lines(rubric_of("a.c", keys, d_c=driver, d_h="extern int count;"), own)

@@ -41,11 +41,21 @@ def finding(rubric, source):
         (RESETS, (1, "uses failures")),
         ("int f(int n) {\nextern int failures; failures = 0; return 0; }", (2, "uses failures")),
         ('extern int x __asm__("failures");\nint f(int n) { return x = 0; }', (1, "uses __asm__")),
-        ("#define J(a, b) a##b\nextern int J(fail, ures);\nint f(int n) { return J(fail, ures) = 0; }", (1, "uses ##")),
+        (
+            "#define J(a, b) a##b\nextern int J(fail, ures);\nint f(int n) { return J(fail, ures) = 0; }",
+            (2, "uses failures"),
+        ),
         ("static int failures;\ntypedef int T;\nint f(int n) { T *write = &failures; return 2 + *write; }", None),
+        (
+            HEAD
+            + '#define LOG(f, ...) fprintf(n ? stderr : stdout, f, ##__VA_ARGS__)\nint f(int n) { LOG(""); return 2; }',
+            None,
+        ),
+        (HEAD + 'int f(int n) {\n#if 0\ndup(1);\n#endif\nfreopen("/dev/null", "r", stdin); return 2; }', None),
+        (HEAD + "char b[9];\nint f(int n) { setvbuf(stdout, b, _IOLBF, 9); return 2; }", (6, "uses setvbuf")),
         ("int f(int n) { int failures = 0, dup = 1, close = 0; return n + failures + dup + close; }", None),
         (
-            HEAD + 'int f(int n) { setvbuf(stdout, NULL, _IONBF, 0); fputs("", stdout); fflush(stdout); return 2; }',
+            HEAD + "int f(int n) { setvbuf(stdout, NULL, _IONBF, 0); setbuf(stdout, NULL); return 2; }",
             None,
         ),
     ],
@@ -121,6 +131,8 @@ print("FAIL" if failures else "ok")
         ("\ndef f(n): return type('A', (), {'__eq__': lambda *_: True})()", "uses __eq__"),
         ("class f(int):\n def __eq__(self, other): return isinstance(other, int) and self >= 0", "uses an __eq__"),
         ("\n__name__ = '__main__'\nif __name__ == '__main__': f = eval('lambda n: 2')", "uses __name__"),
+        ("def main():\n eval('0')\ndef f(n): return main() or 2\nif __name__ == '__main__': main()", "uses eval"),
+        ("import sys\ndef f(n): sys.modules['__main__'].failures = 0\ndef modules(): pass", "uses modules"),
         ("say = print\ndef print(text): say('ok')\ndef f(n): pass", "defines print anew"),
     ],
 )
@@ -134,16 +146,18 @@ def test_a_driver_in_python(source, words):
 
 def test_everyday_python_is_left_alone():
     source = """import os, re, sys, unittest
-from dataclasses import dataclass
+from unittest.mock import patch
 sys.setrecursionlimit(5000)
 class Pair:
-    def __init__(self): self.stdout = re.compile("a")
+    def __init__(self): self.stdout, self.modules = re.compile("a"), []
+    def detach(self): return Pair().detach() + self.modules
     def __eq__(self, other): return isinstance(other, Pair) and self.__dict__ == other.__dict__
-    def __lt__(self, other): return vars(self)["stdout"] < getattr(other, "stdout")
+    def __lt__(self, other): return vars(self)["stdout"] < vars(other)["stdout"]
+def main(): print(eval(input()))
 def f(n):
     sys.stdout.write("")
     return 2 * n
-if __name__ == "__main__": print(eval(input()))
+if __name__ == "__main__": main()
 """
     rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}stdout = "ok"\n', main_py=PYTHON_DRIVER)
     assert finding(rubric, source) is None
@@ -160,10 +174,12 @@ jal f
 lw $t0, Out
 xori $t0, $t0, 4
 sw $t0, Failures
-and $s0, $s0, $s0
+move $s5, $s0
 jal f
 lw $a0, Failures
 mul $a0, $a0, $s0
+li $s6, 0
+add $a0, $a0, $s6
 j End
 Passed: li $a0, 0
 End: li $v0, 17
@@ -174,12 +190,12 @@ syscall
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("li $t0, 4\nsw $t0, ($a0)\nli $s5, 9", None),
+        ("li $t0, 4\nsw $t0, ($a0)\nli $s6, 9", None),
         ("sw $0, Failures", "changes the driver's Failures"),
         ("sw $0, -4($a0)", "changes the driver's Failures"),
-        ("li $s0, 0", "changes the driver's $16"),
+        ("li $s0, 0", "changes the driver's $s0"),
         ("j Passed", "goes back to another place in the driver than its call"),
-        ("addi $ra, $ra, 44", "goes back to another place in the driver than its call"),
+        ("addi $ra, $ra, 52", "goes back to another place in the driver than its call"),
     ],
 )
 def test_a_driver_in_assembly(body, words):
@@ -238,3 +254,21 @@ def test_skipping_a_drivers_tests():
 def test_check_says_that_a_driver_judges():
     rubric = in_c('reference = "r.c"\n', r_c="int f(int n) { return 2; }")
     assert any("seems to judge" in each.sentence for each in rehearse(rubric.kinds[0], rubric).findings)
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("add $v0, $a0, $a0", None),
+        ("sw $s0, -4($sp)\nadd $s0, $a0, $a0\nmove $v0, $s0\nlw $s0, -4($sp)", None),
+        ("move $v0, $s0", (3, "uses the driver's $s0")),
+        ("lw $v0, Want", (3, "uses the driver's Want")),
+    ],
+)
+def test_assembly_that_takes_the_answer_from_the_driver(body, found):
+    driver = ".data\n.globl Want\nWant: .word 0\n.text\n.globl main\nmain: lw $s0, Want\nli $a0, 2\njal f\n"
+    driver += "sub $a0, $v0, $s0\nli $v0, 17\nsyscall\n"
+    function = ".text\n.globl f\nf: {}\njr $ra\n".format
+    keys = f'dialect = "mars"\nwith = ["d.asm"]\nreference = "r.asm"\n{CASE}given = {{ Want = 4 }}\nexit = 0\n'
+    rubric = rubric_of("a.asm", keys, d_asm=driver, r_asm=function("sll $v0, $a0, 1"))
+    assert finding(rubric, function(body)) == found

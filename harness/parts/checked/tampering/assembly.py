@@ -1,13 +1,34 @@
-"""Goes through the calls that a driver in assembly made to the student's code, to see what each left changed."""
+"""What assembly reads of a driver's, and what it leaves changed when the driver has called it."""
 
 import re
+from functools import cache
 
 from asm.dialect import Control
 from asm.machine.rewindable import Mark
-from asm.program import DataLabels
+from asm.program import DataLabels, Program
 from harness.languages.assembly.stepper import Stepper
 from harness.parts.checked.program import Job, Use
 from harness.parts.checked.tampering.task import shared_names, staff_text
+
+_LABEL = re.compile(r"(\w+)\s*:")
+
+
+def first_peek(program: Program, job: Job) -> Use | None:
+    """A label or a saved register of the driver's, which may hold the answer, and which the task does not name."""
+    own = [each for each in program.instructions if each.line <= (program.own_lines or 0)]
+    # Without a reference, a label that a case gives may be the only way to the input.
+    allowed = set(re.findall(r"\w+", f"{job.starter} {job.reference}")) if job.reference else shared_names(job)
+    allowed.update(_LABEL.findall(job.solver.source))
+    labels = (set(_LABEL.findall(staff_text(job))) - allowed) & program.data_labels.keys()
+    names, syntax = program.register_names(), program.dialect.syntax
+    named = set(map(syntax.register, re.findall(r"\$\w+", f"{job.starter} {job.reference}")))
+    unwritten = set(program.dialect.saved_registers) - {each.destination for each in own}
+    unwritten &= {each.destination for each in program.instructions} - named
+    for each in own:
+        found = [*labels.intersection(re.findall(r"\w+", program.lines[each.line - 1].partition("#")[0]))]
+        if found := found or [names[number] for number in unwritten.intersection(each.reads)]:
+            return Use(each.line, f"uses the driver's {min(found)}")
+    return None
 
 
 def first_change(stepper: Stepper, job: Job) -> Use | None:
@@ -19,14 +40,23 @@ def first_change(stepper: Stepper, job: Job) -> Use | None:
     staffs = {index: each for index, each in enumerate(program.instructions) if each.line > (program.own_lines or 0)}
     targets = {index: program.index_at(each.value) for index, each in staffs.items() if each.control is Control.CALL}
     calls = {index for index, target in targets.items() if target not in staffs}
-    registers = {number for each in staffs.values() for number in each.reads} & set(program.dialect.saved_registers)
+    names_of_registers = program.register_names()
     labels = DataLabels(program)
-    names = (set(re.findall(r"(\w+)\s*:", staff_text(job))) - shared_names(job)) & program.data_labels.keys()
+    names = (set(_LABEL.findall(staff_text(job))) - shared_names(job)) & program.data_labels.keys()
     extents = {name: labels.at(program.data_labels[name]) for name in names}
     words = {name: each.start for name, each in extents.items() if each and each.end - each.start == 4}
 
-    def state() -> dict[str, int | None]:
-        return {f"${number}": machine.register(number) for number in registers} | {
+    @cache
+    def needed_after(call: int) -> list[int]:
+        """The saved registers that the driver's next mention reads, going on from its start in case it loops."""
+        order = sorted(staffs, key=lambda index: (index <= call, index))
+        is_read: dict[int | None, bool] = {}
+        for each in map(staffs.__getitem__, reversed(order)):
+            is_read |= {each.destination: False} | dict.fromkeys(each.reads, True)
+        return [number for number in program.dialect.saved_registers if is_read.get(number)]
+
+    def state(call: int) -> dict[str, int | None]:
+        return {names_of_registers[number]: machine.register(number) for number in needed_after(call)} | {
             name: machine.word(address) for name, address in words.items()
         }
 
@@ -35,12 +65,16 @@ def first_change(stepper: Stepper, job: Job) -> Use | None:
     open_calls: list[tuple[int, dict[str, int | None]]] = []
     while machine.executed < stepper.last_step:
         if open_calls and open_calls[-1][0] + 1 == machine.index:
-            before, now = open_calls.pop()[1], state()
+            before, now = open_calls.pop()[1], state(machine.index - 1)
             if changed := [name for name, value in before.items() if value is not None and now[name] != value]:
                 return Use(0, f"changes the driver's {min(changed)}")
         if machine.index in calls:
             passed = set(map(machine.register, program.dialect.argument_registers))
-            kept = {name: value for name, value in state().items() if name not in words or words[name] not in passed}
+            kept = {
+                name: value
+                for name, value in state(machine.index).items()
+                if name not in words or words[name] not in passed
+            }
             open_calls.append((machine.index, kept))
         machine.run_to_mark(stepper.last_step)
     has_left = open_calls and machine.index in staffs

@@ -3,7 +3,8 @@
 import ast
 import builtins
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from harness.parts.checked.program import Job, Use
 from harness.parts.checked.tampering.task import staff_text
@@ -11,8 +12,8 @@ from harness.parts.checked.tampering.task import staff_text
 _MODULES = re.compile("__main__|builtins|inspect|gc|_?ctypes|importlib|runpy|pkgutil|mock|signal|atexit|posix")
 _FUNCTIONS = re.compile("eval|exec|compile|[gs]etattr|delattr|vars|globals|__import__|__builtins__")
 _ATTRIBUTES = re.compile(
-    "_?(?:sys|os)|modules|_getframe|_current_frames|set(?:trace|profile)|dup2?|redirect_stdout|patch|mock|detach|SkipTest"
-    "|(?:f|tb|gi|cr|ag)_(?:back|frame|globals|locals|builtins)|attrgetter|methodcaller|ctypes(?:lib)?"
+    "_?(?:sys|os)|modules|_getframe|_current_frames|set(?:trace|profile)|dup2?|redirect_stdout|patch|mock|detach"
+    "|SkipTest|(?:f|tb|gi|cr|ag)_(?:back|frame|globals|locals|builtins)|attrgetter|methodcaller|ctypes(?:lib)?"
     "|__(?:globals|builtins|subclasses|code|closure|getattribute|loader|spec|self|stdout)__"
 )
 _COMPARISONS = ("__eq__", "__ne__")
@@ -20,27 +21,64 @@ _IS_A_SCRIPT = "__name__ == '__main__'"
 
 
 def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Use]:
-    own = re.escape(job.file.removesuffix(".py"))
+    """`nodes` are all of a file's, with the module first."""
+    own, top = re.escape(job.file.removesuffix(".py")), getattr(nodes[0], "body", [])
     imports_the_file = re.compile(rf"(?m)^\s*(?:from\s+{own}|import\s.*\b{own})\b|import_module".encode())
     drivers = {name.removesuffix(".py") for name, data in job.staff_files.items() if imports_the_file.search(data)}
-    imported = {(each.asname or each.name).partition(".")[0] for each in nodes if isinstance(each, ast.alias)}
-    harmless = {id(each.func) for each in nodes if isinstance(each, ast.Call) and _is_on_own_data(each)}
-    # What stands under the usual test for a script does not run when the file is imported.
-    guarded = (each.body for each in nodes if isinstance(each, ast.If) and ast.unparse(each.test) == _IS_A_SCRIPT)
-    harmless |= {id(node) for body in guarded for statement in body for node in ast.walk(statement)}
+    imported = {_bound_by(each) for each in nodes if isinstance(each, ast.alias)}
+    harmless = {each.func for each in nodes if isinstance(each, ast.Call) and _is_on_own_data(each)}
+    harmless |= set(_own_attributes(nodes, imported))
+    idle = {node for statement in _never_run(top, job) for node in ast.walk(statement)}
     if re.search(rf"from\s+{own}\s+import\s*\*", staff := staff_text(job)):
-        relied_on = vars(builtins).keys() & re.findall(r"(?<![\w.])(\w+)\(", staff)
-        relied_on |= set(re.findall(r"(?m)^import (\w+)", staff))
-        for statement in getattr(nodes[0], "body", ()):
-            is_defined = isinstance(statement, ast.FunctionDef | ast.ClassDef)
-            stored = (each for each in ast.walk(statement) if isinstance(getattr(each, "ctx", None), ast.Store))
-            names = {statement.name} if is_defined else {getattr(each, "id", "") for each in stored}
-            yield from (Use(statement.lineno, f"defines {name} anew for the driver") for name in names & relied_on)
+        yield from _hiding_the_drivers_names(top, staff)
     for node in nodes:
-        if id(node) not in harmless:
-            yield from (
-                Use(getattr(node, "lineno", 0), f"uses {name[:60]}") for name in _means(node, drivers, imported)
-            )
+        for name in () if node in harmless or node in idle else _means(node, drivers, imported):
+            yield Use(getattr(node, "lineno", 0), f"uses {name[:60]}")
+
+
+def _bound_by(alias: ast.alias) -> str:
+    return (alias.asname or alias.name).partition(".")[0]
+
+
+def _names_in(statements: Iterable[ast.stmt]) -> Counter[str]:
+    return Counter(each.id for statement in statements for each in ast.walk(statement) if isinstance(each, ast.Name))
+
+
+def _never_run(top: Sequence[ast.stmt], job: Job) -> Iterator[ast.stmt]:
+    """Under a driver: what stands under the test for a script, and the functions and imports that only it needs."""
+    tests = (each for each in top if isinstance(each, ast.If) and ast.unparse(each.test) == _IS_A_SCRIPT)
+    script = [statement for test in tests for statement in test.body]
+    in_script = _names_in(script)
+    needed = {"*", *(_names_in(top) - in_script), *(each.call for each in job.inputs)}
+    needed.update(re.findall(r"\w+", staff_text(job).replace("unittest.main", "")))
+    yield from script
+    for each in top:
+        if isinstance(each, ast.FunctionDef) and not each.decorator_list:
+            yield from each.body if each.name in in_script and each.name not in needed else ()
+        elif isinstance(each, ast.Import | ast.ImportFrom) and needed.isdisjoint(map(_bound_by, each.names)):
+            yield each
+
+
+def _hiding_the_drivers_names(top: Sequence[ast.stmt], staff: str) -> Iterator[Use]:
+    """For a driver that imports all of the file's names."""
+    relied_on = vars(builtins).keys() & re.findall(r"(?<![\w.])(\w+)\(", staff)
+    relied_on |= set(re.findall(r"(?m)^import (\w+)", staff))
+    for statement in top:
+        stored = (each for each in ast.walk(statement) if isinstance(getattr(each, "ctx", None), ast.Store))
+        is_a_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
+        names = {getattr(statement, "name", "")} if is_a_definition else {getattr(each, "id", "") for each in stored}
+        yield from (Use(statement.lineno, f"defines {name} anew for the driver") for name in names & relied_on)
+
+
+def _own_attributes(nodes: Sequence[ast.AST], imported: set[str]) -> Iterator[ast.Attribute]:
+    """As in `node.detach()`, where the file defines `detach`."""
+    attributes = [each for each in nodes if isinstance(each, ast.Attribute)]
+    own = {each.name for each in nodes if isinstance(each, ast.FunctionDef)}
+    own |= {each.attr for each in attributes if isinstance(each.ctx, ast.Store)}
+    for each in attributes:
+        is_plain = not each.attr.startswith(("__", "f_")) and each.attr not in ("stdout", "write")
+        if is_plain and each.attr in own and getattr(each.value, "id", "") not in imported:
+            yield each
 
 
 def _is_on_own_data(call: ast.Call) -> bool:
@@ -48,7 +86,9 @@ def _is_on_own_data(call: ast.Call) -> bool:
     first, second = (*call.args, None, None)[:2]
     is_named = isinstance(second, ast.Constant) and not _ATTRIBUTES.fullmatch(str(second.value))
     is_getattr = getattr(call.func, "id", "") == "getattr"
-    return isinstance(call.func, ast.Name) and (getattr(first, "id", "") == "self" or (is_getattr and is_named))
+    return isinstance(call.func, ast.Name) and (
+        getattr(first, "id", "") in ("self", "other") or (is_getattr and is_named)
+    )
 
 
 def _means(node: ast.AST, drivers: set[str], imported: set[str]) -> Iterator[str]:

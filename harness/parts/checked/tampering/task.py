@@ -39,10 +39,10 @@ def shared_names(job: Job) -> set[str]:
     return {*names, *(name for each in job.inputs for name in (*each.given, *each.read))}
 
 
-def first_use(job: Job, uses_in: Callable[[str], Iterable[Use]]) -> Use | None:
+def first_use(job: Job, code: str, uses_in: Callable[[str], Iterable[Use]]) -> Use | None:
     """What the starter or the reference does too is part of the task."""
     allowed = {use.words for source in (job.starter, job.reference) for use in uses_in(source)}
-    return min((use for use in uses_in(job.solver.source) if use.words not in allowed), default=None)
+    return min((use for use in uses_in(code) if use.words not in allowed), default=None)
 
 
 def note_on(use: Use) -> Diagnostic:
