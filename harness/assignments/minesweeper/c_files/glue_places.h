@@ -35,6 +35,8 @@ static _Unwind_Reason_Code add_line(struct _Unwind_Context *frame, void *argumen
     return found->count > MOST_CALLERS ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
+static int seeks_loop;
+
 /* A `line` of 0 stands for the one that is running. */
 static void tell_with_place(int code, int first, int second, int line) {
     struct lines found = {0, {0}};
@@ -42,7 +44,9 @@ static void tell_with_place(int code, int first, int second, int line) {
     size_t size = found.count > 1 ? (found.count - 1) * sizeof *found.lines : 0;
     int32_t numbers[] = {code, first, second, line ? line : (int32_t)found.lines[0], 1 + size};
     struct iovec pieces[] = {{"\xf5swp", 4}, {numbers, sizeof numbers}, {"\xff", 1}, {found.lines + 1, size}};
-    fflush(stdout);
+    /* A timer that interrupts printf may find the lock of stdout half taken, and a flush would then wait for ever. */
+    if (!seeks_loop)
+        fflush(stdout);
     while (writev(CHANNEL_OUT, pieces, 4) < 0)
         if (errno != EINTR)
             raise(SIGKILL);
@@ -51,7 +55,6 @@ static void tell_with_place(int code, int first, int second, int line) {
 /* Finding the loop that holds the solver. When its time is up it is watched for a while longer, and the loop is the one
    that still runs in the outermost function that runs at all. */
 
-static int seeks_loop;
 static volatile sig_atomic_t stage;
 enum { PLAYING, WATCHING, REPORTING };
 static uintptr_t outermost_frame;
