@@ -77,6 +77,8 @@ export const round = (current) =>
 
 // The next student to read whom no other grader has open, or "" if there is none.
 export async function claimNext(current) {
+  // A decision of a moment ago may have reopened somebody.
+  if (!round(current).some((row) => row.handle !== current && isOpen(row))) await updateRoll();
   const rows = round(current);
   const place = rows.findIndex((row) => row.handle === current);
   const open = [...rows.slice(place + 1), ...rows.slice(0, Math.max(place, 0))].filter(isOpen);

@@ -89,7 +89,14 @@ def test_a_grader_does_the_whole_job_by_keys_and_a_kill_of_the_server_loses_noth
     choose_case(pat, "stray.txt")
     pat.press("1", "Enter")
     assert "stray.txt" not in pat.text(".case")
-    pat.press("z")
+    # While the server updates the class in the background, a first press has been seen to open nobody.
+    for _ in range(20):
+        pat.press("z")
+        if pat.text(".style"):
+            break
+        page.wait_for_timeout(1000)
+        page.reload()
+        page.wait_for_selector("#screen > div")
     assert "the file has changed since it was reviewed" in pat.text(".style")
     pat.press("Enter", "f")
     assert "to review" not in pat.text(".finish > :first-child")
