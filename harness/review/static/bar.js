@@ -41,8 +41,11 @@ function showKeys() {
   showDialog("Keys on this screen", "keys", el("dl", rows));
 }
 
+// The student of a selected case is not being read, and may well be the next.
+const goOn = () => goToNextUngraded(here.screen.name === "student" ? here.screen.at : "");
+
 export const EVERYWHERE = [
-  { keys: ["z"], does: "Next ungraded student", run: () => goToNextUngraded(here.screen.at) },
+  { keys: ["z"], does: "Next ungraded student", run: goOn },
   { keys: ["u"], does: "Undo your last step", run: takeBack },
   { keys: ["l"], does: "Class list", run: () => go("class") },
   { keys: ["q"], does: "Queue of cases", run: () => go("cases") },

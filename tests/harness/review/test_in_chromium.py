@@ -89,14 +89,7 @@ def test_a_grader_does_the_whole_job_by_keys_and_a_kill_of_the_server_loses_noth
     choose_case(pat, "stray.txt")
     pat.press("1", "Enter")
     assert "stray.txt" not in pat.text(".case")
-    # While the server updates the class in the background, a first press has been seen to open nobody.
-    for _ in range(20):
-        pat.press("z")
-        if pat.text(".style"):
-            break
-        page.wait_for_timeout(1000)
-        page.reload()
-        page.wait_for_selector("#screen > div")
+    pat.press("z")
     assert "the file has changed since it was reviewed" in pat.text(".style")
     pat.press("Enter", "f")
     assert "to review" not in pat.text(".finish > :first-child")
@@ -108,6 +101,15 @@ def test_a_grader_does_the_whole_job_by_keys_and_a_kill_of_the_server_loses_noth
     feedback = "".join(archive.read(name).decode() for name in archive.namelist() if "_1001_" in name)
     assert "Lines 20-21: Names say nothing (-4.00)" in feedback
     assert "Pat: Example, Ada (1001): P1-2 Unclear names at lines 20-21 (Why 7?)" in call("decide", served.folder, 1001)
+
+
+def test_the_next_ungraded_student_may_be_the_one_whose_case_is_selected(sit_down):
+    pat = sit_down("Pat")
+    pat.press("z", *["Enter"] * 4)
+    assert (pat.text("h1"), pat.text("#progress")) == ("Testcase, Cy", "2 of 3 reviewed")
+    choose_case(pat, "ambiguous")
+    pat.press("z")
+    assert pat.text(".student h1") == "Testcase, Cy"
 
 
 def test_two_graders_see_each_other_and_neither_replaces_the_others_edit(sit_down, served, tmp_path):
