@@ -9,6 +9,7 @@ from harness.bundles.makefile import makefile
 from harness.model.kind import Kind
 from harness.model.rubric import FILE_NAME, PuzzleChoice, Rubric, names_a_file, rubric_text
 from harness.model.tables import parse_toml
+from harness.parts.checked.kind import Checked
 from harness.parts.checked.students import students_copy
 from harness.parts.played.handout import handout_of
 from harness.parts.played.puzzle_source import BUNDLED
@@ -21,7 +22,7 @@ _HERE = Path(__file__).parent
 def handed_out(rubric: Rubric) -> tuple[Rubric, list[str]]:
     """The students' copy of a teacher's own parts, and sentences on what is in it. Raises GraderError."""
     kinds, sentences = [], list[str]()
-    for kind in students_copy(rubric).kinds:
+    for whole, kind in zip(rubric.kinds, students_copy(rubric).kinds, strict=True):
         keys, files = dict(kind.keys or {}), dict(kind.files)
         if names_a_file(name := keys.get("puzzle", "")):
             path = PurePosixPath(name).as_posix()
@@ -38,6 +39,8 @@ def handed_out(rubric: Rubric) -> tuple[Rubric, list[str]]:
             files |= moved
         if shown := [*keys.get("with", ()), *filter(names_a_file, [keys.get("compare", "")])]:
             sentences.append(f"Students can read {', '.join(shown)}, which {kind.name} needs.")
+        if isinstance(whole, Checked) and (names := sorted(whole.withheld.names)):
+            sentences.append(f"They do not get what is in {', '.join(names)}, which only hidden cases use.")
         kinds.append(replace(kind, keys=keys, files=files))
     return rubric.with_kinds(kinds)._replace(seed=None, fields=()), list(dict.fromkeys(map(one_line, sentences)))
 

@@ -16,7 +16,7 @@ from harness.parts.checked.cases import CASES, CasesPart
 from harness.parts.checked.kind import Checked
 from harness.parts.checked.program import built
 from harness.parts.checked.reference import answered_cases
-from harness.parts.checked.tampering.task import expect_the_same, gives_verdicts
+from harness.parts.checked.tampering.common import expect_the_same, gives_verdicts
 from harness.parts.checked.terms import COMPARISONS
 from harness.parts.played.puzzle_source import METRICS
 from harness.reports import wording
@@ -185,16 +185,20 @@ def _over_seeds(first: ScoredPart, rubric: Rubric) -> Iterator[Finding]:
 
 
 def _of_the_driver(kind: Checked, plan: Plan) -> Iterator[Finding]:
-    """A driver shares a process with the student's code, so an answer that can be guessed can be forged."""
-    cure = "Let the driver give the values that it sees, and not a verdict."
+    """A program can give the answers that a judging driver holds, unless its tests are hidden."""
     cases = answered_cases(kind, plan.for_a_part) if kind.built_with and not kind.is_only_handed_in else ()
     job = kind.job(Solver(kind.name, kind.file, "", ""), plan.for_a_part.settings, ())
+    if withheld := kind.withheld.names:
+        yield Finding(f"Students do not get what is in {_listed(sorted(withheld))}, which only hidden cases use.")
     if not (cases and gives_verdicts(job, cases)):
         return
-    if kind.compare in COMPARISONS and cases[1:] and expect_the_same(cases):
+    cure = "Let the driver give the values that it sees, or let each hidden case call a test function of its own."
+    if kind.compare in COMPARISONS and cases[1:] and expect_the_same(cases) and not withheld:
         yield Finding(f"Every case expects the same, so a program could give that without doing the work. {cure}", True)
-    else:
-        yield Finding(f"The driver seems to judge, so a file that could tamper with it waits for staff. {cure}")
+        return
+    yield Finding("The driver seems to judge, so a file that could tamper with it waits for staff.")
+    if shown := [case.name for case in cases if case.hidden and case.call not in withheld]:
+        yield Finding(f"Students can read the driver's code for the hidden cases {_listed(shown)}. {cure}")
 
 
 def _of_the_starter(starter: ScoredPart) -> Finding:

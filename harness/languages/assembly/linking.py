@@ -70,7 +70,7 @@ def staged(source: str, staging: Staging, strict: bool, most_instructions: int, 
     return Assembly(program._replace(data_labels=program.data_labels | aliases), remarks)
 
 
-def _labels_in(lines: Iterable[str], dialect: Dialect) -> set[str]:
+def labels_in(lines: Iterable[str], dialect: Dialect) -> set[str]:
     return {label.text for statement in dialect.syntax.parse(lines) for label in statement.labels}
 
 
@@ -94,7 +94,7 @@ class _Files:
             added = [dialect.idioms["code"], *theirs_lines]
             self._places += [f"{name}, line {number}" for number in range(len(added))]
             staff += added
-        own, theirs = _labels_in(lines if staff else (), dialect), _labels_in(staff, dialect)
+        own, theirs = labels_in(lines if staff else (), dialect), labels_in(staff, dialect)
         taken = own | theirs
         self.renamed: dict[str, str] = {}
         for name in sorted(own & theirs):

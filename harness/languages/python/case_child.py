@@ -11,11 +11,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, NoReturn
 
 from harness.languages import channel
 from harness.languages.python.child import build, solver_frames
+from harness.languages.python.equality import lenient_classes
 from harness.sandbox.protocol import CHANNEL_OUT
 
 # A staff file of this name is the program, and imports the student's.
@@ -37,6 +39,8 @@ class Order(NamedTuple):
     sought_byte: int | None = None
     # Sent back unless it is the student's code that ends the run.
     word: str = ""
+    # Only import the file, and name its classes that find unlike objects equal.
+    tries_equality: bool = False
 
 
 class Unfit(BaseException):
@@ -66,34 +70,63 @@ def _tree(file: str) -> ast.Module:
         return ast.parse(source.read(), file)
 
 
-def _load(file: str, module: ModuleType, given: dict[str, Any]) -> None:
-    tree = _with_given(_tree(file), given)
-    sys.modules[module.__name__] = module
-    vars(module).update({"__file__": file, _GIVEN: given})
-    exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
+class Sources:
+    """Loads the staff's files as they were before the student's code ran, whatever that writes to the folder."""
+
+    def __init__(self, order: Order) -> None:
+        self.staff = {name: _tree(name) for name in order.staff_files if name.endswith(".py")}
+        self._files = {*self.staff, order.file}
+        # A driver comes first, so that no function of the student's can stand in for it.
+        drivers = (
+            name
+            for name, tree in self.staff.items()
+            if any(isinstance(each, ast.FunctionDef) and each.name == order.call for each in tree.body)
+        )
+        self.driver = next(drivers, "") if order.call else STAFF_MAIN * (STAFF_MAIN in self.staff)
+
+    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if f"{name}.py" in self._files else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Python makes it."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        self.load(f"{module.__name__}.py", module, {})
+
+    def load(self, file: str, module: ModuleType, given: dict[str, Any]) -> None:
+        tree = _with_given(self.staff.get(file) or _tree(file), given)
+        sys.modules[module.__name__] = module
+        vars(module).update({"__file__": os.path.abspath(file) if file in self.staff else file, _GIVEN: given})
+        exec(compile(tree, file, "exec", dont_inherit=True), vars(module))
 
 
 def module_for(order: Order) -> ModuleType:
-    is_imported = order.call or STAFF_MAIN in order.staff_files
+    is_imported = order.call or order.tries_equality or STAFF_MAIN in order.staff_files
     return ModuleType(order.file.removesuffix(".py") if is_imported else "__main__")
 
 
-def perform(order: Order, module: ModuleType, invoke: Callable[..., Any] = lambda call, *values: call(*values)) -> Any:
+def perform(
+    order: Order,
+    module: ModuleType,
+    sources: Sources,
+    invoke: Callable[..., Any] = lambda call, *values: call(*values),
+) -> Any:
     """Runs the program, or loads it and returns what the function does."""
     sys.argv = [order.file, *order.args]
-    sys.path.insert(0, os.getcwd())
+    sys.meta_path.insert(0, sources)
+    sys.path.append(os.getcwd())
     random.seed(0)
-    _load(order.file, module, order.given)
+    if order.tries_equality:
+        with suppress(BaseException):
+            sources.load(order.file, module, {})
+        return lenient_classes(module)
+    sources.load(order.file, module, order.given)
     if not order.call:
-        if STAFF_MAIN in order.staff_files:
-            _load(STAFF_MAIN, ModuleType("__main__"), {})
+        if sources.driver:
+            sources.load(STAFF_MAIN, ModuleType("__main__"), {})
         return None
-    # A driver comes first, so that no function of the student's can stand in for it.
-    for name in order.staff_files:
-        body = _tree(name).body if name.endswith(".py") else []
-        if any(isinstance(each, ast.FunctionDef) and each.name == order.call for each in body):
-            module = import_module(name.removesuffix(".py"))
-            break
+    if sources.driver:
+        module = import_module(sources.driver.removesuffix(".py"))
     if not callable(function := vars(module).get(order.call)):
         raise Unfit(f"The file has no function {order.call}.")
     return invoke(function, *order.arguments)
@@ -154,7 +187,16 @@ def _replaced_names(order: Order, built_in: dict[str, Any], trees: dict[str, ast
     def is_students(value: Any) -> bool:
         return isinstance(value, FunctionType) and value.__code__.co_filename.rpartition("/")[2] == order.file
 
-    yield from (name for name, value in built_in.items() if name[0] != "_" and vars(builtins).get(name) is not value)
+    # A driver may itself replace a built-in, such as input.
+    mentioned = (
+        getattr(each, "attr", getattr(each, "value", "")) for tree in trees.values() for each in ast.walk(tree)
+    )
+    drivers_own = {each for each in mentioned if isinstance(each, str)}
+    for name, value in built_in.items():
+        now = vars(builtins).get(name)
+        is_drivers = not drivers_own.isdisjoint((name, f"builtins.{name}")) and not is_students(now)
+        if name[0] != "_" and now is not value and not is_drivers:
+            yield name
     if unittest := sys.modules.get("unittest"):
         for owner in (unittest, unittest.TestCase, unittest.TestResult):
             yield from (f"unittest's {name}" for name, value in vars(owner).items() if is_students(value))
@@ -183,11 +225,14 @@ def main(payload: str | tuple[Any, ...]) -> None:
     module, status = module_for(order), 0
     report: dict[str, Any] = {"word": order.word}
     built_in, output = dict(vars(builtins)), os.fstat(1)
-    trees = {name: _tree(name) for name in order.staff_files if name.endswith(".py")}
+    sources = Sources(order)
+    if sources.driver:
+        # It may hold the answers.
+        os.unlink(sources.driver)
     # Freed to make room for the report, if the program has taken all the memory.
     reserve = bytes(1 << 20)
     try:
-        report["result"] = _as_json(perform(order, module))
+        report["result"] = _as_json(perform(order, module, sources))
     except Unfit as unfit:
         report["unfit"] = str(unfit)
     except SystemExit as leaving:
@@ -199,11 +244,11 @@ def main(payload: str | tuple[Any, ...]) -> None:
     except BaseException as error:
         del reserve
         report, status = _about(error, order.file), 1
-    if trees and report.get("word"):
+    if sources.staff and report.get("word"):
         report["replaced"] = "sys.stdout"
         with suppress(OSError):
             if sys.stdout is stdout and not stdout.closed and os.path.samestat(os.fstat(1), output):
-                report["replaced"] = next(_replaced_names(order, built_in, trees), "")
+                report["replaced"] = next(_replaced_names(order, built_in, sources.staff), "")
     report["values"] = {name: _as_json(vars(module)[name]) for name in order.read if name in vars(module)}
     # Python's own exit would flush every file that was left open.
     for stream in (sys.stdout, stdout, stderr, *_open_files()):

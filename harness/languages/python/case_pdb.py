@@ -8,7 +8,7 @@ import sys
 import traceback
 from types import FrameType
 
-from harness.languages.python.case_child import Order, Unfit, module_for, perform
+from harness.languages.python.case_child import Order, Sources, Unfit, module_for, perform
 
 
 class _InTheFile(pdb.Pdb):
@@ -35,13 +35,14 @@ def main(folder: str, name: str) -> None:
     debugger = _InTheFile(stdin=sys.stdin, stdout=sys.stdout)
     debugger.file = order.file
     sys.stdin = io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8")
+    loaded = (order, module_for(order), Sources(order))
     try:
         if crashes:
-            perform(order, module_for(order))
+            perform(*loaded)
         elif order.call:
-            perform(order, module_for(order), debugger.runcall)
+            perform(*loaded, debugger.runcall)
         else:
-            debugger.runcall(perform, order, module_for(order))
+            debugger.runcall(perform, *loaded)
     except Unfit as unfit:
         print(unfit)
     except Exception as error:

@@ -16,7 +16,7 @@ from harness.languages.assembly.run import Run
 from harness.languages.assembly.staging import MEMORY, PSEUDO, Staging, Words
 from harness.languages.assembly.stepper import Stepper
 from harness.parts.checked.cases import Value
-from harness.parts.checked.program import ENDED_EARLY, Input, Job, Outcome, Program, Use
+from harness.parts.checked.program import ENDED_EARLY, Input, Job, Outcome, Program, Tampering
 from harness.parts.checked.tampering.assembly import first_change, first_peek
 from harness.parts.played.puzzle_source import PLAIN, PuzzleSource
 from harness.support.text import decode
@@ -209,7 +209,7 @@ class _Assembled(Program):
         }
         return outcome._replace(value_lines={name: line for name, line in lines.items() if line})
 
-    def tampering(self, has_verdicts: bool) -> Use | None:
+    def tampering(self, has_verdicts: bool, must_free_all: bool) -> Tampering | None:
         if not (has_verdicts and self._stepper):
             return None
         return first_change(self._stepper, self._job) or first_peek(self._stepper.machine.program, self._job)

@@ -33,15 +33,16 @@ from harness.parts.checked.c_source import (
     banned_uses,
     code_of,
     declaration_of,
+    head_of,
     numbers_of,
     outer_names,
     probes_for,
 )
 from harness.parts.checked.cases import Value
 from harness.parts.checked.confined import Ran, folder_for_debugging
-from harness.parts.checked.program import Input, Job, Outcome, Program, Use
+from harness.parts.checked.program import Input, Job, Outcome, Program, Tampering
 from harness.parts.checked.tampering.c import uses_in
-from harness.parts.checked.tampering.task import first_use, shared_names
+from harness.parts.checked.tampering.common import first_use
 from harness.sandbox.box import Files
 from harness.support.errors import GraderError
 from harness.support.headers import NO_HEADER, apart, carried, header_at, included, left_to_students
@@ -123,7 +124,9 @@ class _CProgram(Program):
             expanded = c_guards.Expanded(self._text(self._first.recipe).decode(errors="replace"), job, _PROBES)
             self._own_code = expanded.own
             self.diagnostics += c_guards.refusals(job, expanded)
-            self.diagnostics += c_guards.taken_names(job, compiled.program, expanded.own, bool(self._including))
+            in_headers = code_of(job.staff_text(of_headers=True))
+            if self._including or any(each.call and head_of(each.call, in_headers) for each in job.inputs):
+                self.diagnostics += c_guards.taken_names(job, compiled.program, expanded.own)
             self.diagnostics += self._refusals_in_drivers() if self._drivers else []
         self.diagnostics += [
             Diagnostic("note", f"{name} differs from the staff's, which was built in its place", topic=Topic.FILES)
@@ -138,7 +141,7 @@ class _CProgram(Program):
         expanded = c_guards.Expanded(b"\n".join(texts).decode(errors="replace"), job, _PROBES)
         headers = job._replace(solver=job.solver._replace(source="\n".join(apart(job.solver.source)[1].values())))
         errors = c_guards.refusals(job, expanded)
-        errors += c_guards.taken_names(headers, self._first.compiled.program, expanded.own, True)
+        errors += c_guards.taken_names(headers, self._first.compiled.program, expanded.own)
         said = {each.message for each in self.diagnostics}
         return [
             each._replace(message=f"{each.message} (in a header)", line=None)
@@ -197,6 +200,7 @@ class _CProgram(Program):
             )
         linked = {name: text for name, text in self._staff.items() if name.endswith(".c") and name != self._including}
         probes = recipe.probes.text([recipe.source, *self._staff.values()], linked.values())
+        probes += c_guards.gap(job) if linked else ""
         ending = f'\n\n#include "{_PROBES}"\n'
         source, headers = apart(recipe.source)
         files: dict[str, str | bytes] = {job.file: source + ending}
@@ -246,12 +250,10 @@ class _CProgram(Program):
         compiled = self._compiler(files, *options, _RUNNER, *own, *rest, with_warnings=with_warnings)
         clashes = self._chance_clashes(compiled)
         is_watched = self._is_guarded or any(each.call for each in self._job.inputs)
-        if not (
-            clashes or (is_watched and c_guards.library_names(self._job, c_guards.defined_names(compiled.program)))
-        ):
+        if not (clashes or (is_watched and c_guards.library_names(self._job, compiled.program))):
             return compiled
         unit = self._compiler(files, *options, "-c", *own).program
-        names = {*clashes, *c_guards.library_names(self._job, c_guards.defined_names(unit))}
+        names = {*clashes, *c_guards.library_names(self._job, unit)}
         files[_OWN_CODE] = unit and c_guards.with_own_names(unit, names)
         program = unit and self._compiler(files, *options, _RUNNER, _OWN_CODE, *rest).program
         if compiled.program and not program:
@@ -262,9 +264,7 @@ class _CProgram(Program):
     def _chance_clashes(self, compiled: Compiled) -> set[str]:
         """The names that the file and a staff's file both define, and by which they are not meant to meet."""
         twice = set(filter(None, map(_defined_twice, compiled.diagnostics)))
-        return twice and twice - {"main", *(each.call for each in self._job.inputs)} - shared_names(
-            self._job._replace(reference="")
-        )
+        return twice and twice - {"main"} - self._job._replace(reference="").shared_names()
 
     def build_for(self, given: Input) -> Build:
         """Raises Unfit."""
@@ -306,7 +306,7 @@ class _CProgram(Program):
             return outcome
         sanitized = self._sanitized(build.recipe._replace(is_sanitized=True), given, must_end=not outcome.fault)
         self._last = build.recipe, outcome, sanitized
-        return outcome._replace(memory_fault=sanitized.memory_fault)
+        return outcome._replace(memory_fault=sanitized.memory_fault, kept_blocks=sanitized.kept_blocks)
 
     def _is_staffs(self, given: Input) -> bool:
         """Whether the run begins in the staff's code. Only on Linux can the runner tell who ends it."""
@@ -332,7 +332,8 @@ class _CProgram(Program):
             is_too_deep = b"AddressSanitizer: stack-overflow" in ran.stderr
             if not (must_end and (ran.ending.limit or is_too_deep or report.rows("n"))):
                 found = memory_fault_of(build, ran, report, must_end)
-                return self._outcome(build, given, ran, report)._replace(memory_fault=found)
+                kept = next(iter(report.vouched("k") or ()), None) if self._is_staffs(given) else None
+                return self._outcome(build, given, ran, report)._replace(memory_fault=found, kept_blocks=kept)
         raise GraderError("the program passes a limit only under the sanitizer, so its memory could not be checked")
 
     def passes_when_sanitized(self, given: Input, passes: Callable[[Outcome], bool]) -> bool:
@@ -342,11 +343,12 @@ class _CProgram(Program):
         recipe, plain, sanitized = self._last
         others = (recipe._replace(is_sanitized=True, unset=unset) for unset in ("zero", "pattern"))
         outcomes = (self._sanitized(each, given, True) for each in others if self._built(each).compiled.program)
-        return (
-            sanitized == plain or passes(sanitized) or any(not each.memory_fault and passes(each) for each in outcomes)
-        )
+        is_the_same = sanitized._replace(kept_blocks=None) == plain
+        return is_the_same or passes(sanitized) or any(not each.memory_fault and passes(each) for each in outcomes)
 
-    def tampering(self, has_verdicts: bool) -> Use | None:
+    def tampering(self, has_verdicts: bool, must_free_all: bool) -> Tampering | None:
+        if must_free_all and self._last and self._last[2].kept_blocks:
+            return Tampering(0, "never frees a block that a global or static variable points to")
         if not (has_verdicts or self._job.sanitize):
             return None
         return first_use(self._job, self._own_code, lambda source: self._uses_in(source, has_verdicts))
@@ -426,7 +428,7 @@ def debug(job: Job, given: Input) -> int:
     """Opens the case in gdb or lldb, unconfined: at its crash, or else at the start of main or of the function."""
     is_lldb = c_debugger() == "lldb"
     with build(job._replace(sanitize=False)) as program:
-        if any(each.kind == "error" for each in program.diagnostics):
+        if program.first_error:
             raise GraderError(f"{job.solver.file} does not build")
         try:
             built = program.build_for(given)

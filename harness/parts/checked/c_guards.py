@@ -6,9 +6,10 @@ import struct
 from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import PurePosixPath
+from zlib import crc32
 
 from harness.model.parts import Diagnostic
-from harness.parts.checked.c_source import DIRECTIVE, banned_uses, code_of, outer_names
+from harness.parts.checked.c_source import DIRECTIVE, banned_uses, code_of, head_of, outer_names
 from harness.parts.checked.program import Job
 from harness.support.headers import apart
 
@@ -32,7 +33,13 @@ _OWN = ".own"
 
 
 def _staff_code(job: Job) -> str:
-    return code_of("\n".join(data.decode(errors="replace") for data in job.staff_files.values()))
+    return code_of(f"{job.staff_text()}\n{job.staff_text(of_headers=True)}")
+
+
+def gap(job: Job) -> str:
+    """Lies between the student's variables and a driver's. Hidden tests change its size, so no kit shows it."""
+    size = 64 * (1 + crc32(job.staff_text().encode()) % 4096)
+    return f"char msweep_gap[{size}], msweep_set_gap[{size // 4}] = {{1}};\n"
 
 
 def _unquoted(found: re.Match[str]) -> str:
@@ -94,15 +101,13 @@ def refusals(job: Job, expanded: Expanded) -> list[Diagnostic]:
     return sorted(errors, key=lambda error: error.line or 0)
 
 
-def taken_names(job: Job, program: bytes, own_code: str, is_included: bool) -> list[Diagnostic]:
-    """The first name that the file takes from a case's call, or from a driver that includes the file."""
-    staff, defined = _staff_code(job), [name.removesuffix(_OWN) for name in defined_names(program)]
-    calls = {each.call for each in job.inputs if re.search(rf"\b{re.escape(each.call)}\s*\([^(){{}};]*\)\s*\{{", staff)}
-    taken, macros = {name for name in calls if defined.count(name) > 1}, set(calls)
-    if is_included:
-        called = library_names(job, {*re.findall(r"\b(\w+)\s*\(", staff), "__assert_fail"})
-        taken |= called & set(defined) & outer_names(own_code)
-        macros |= {*called, *_KEYWORDS, "main", "assert", "NDEBUG", "stdout"}
+def taken_names(job: Job, program: bytes, own_code: str) -> list[Diagnostic]:
+    """The first name that the file takes from a driver that is compiled as one text with it."""
+    staff, defined = _staff_code(job), {name.removesuffix(_OWN) for _, name in _definitions(program)}
+    calls = {each.call for each in job.inputs if each.call and head_of(each.call, staff)}
+    called = _of_the_library(job, {*re.findall(r"\b(\w+)\s*\(", staff), "__assert_fail"})
+    taken = called & defined & outer_names(own_code)
+    macros = {*calls, *called, *_KEYWORDS, "main", "assert", "NDEBUG", "stdout"}
     source = code_of(job.solver.source.replace("\\\n", ""))
     uses = [(source, found.start(1), found[1]) for found in _MACRO.finditer(source) if found[1] in macros]
     uses += [(own_code, found.start(), name) for name in taken if (found := re.search(rf"\b{name}\b", own_code))]
@@ -123,8 +128,13 @@ def _c_library() -> ctypes.CDLL:
         return ctypes.CDLL(find_library("m"))
 
 
-def library_names(job: Job, names: Collection[str]) -> set[str]:
-    """Those that are the C library's. One that a file of the staff's declares is the student's to define."""
+def library_names(job: Job, elf: bytes) -> set[str]:
+    """The names of the C library that a program or an object file defines."""
+    return _of_the_library(job, [name for _, name in _definitions(elf)])
+
+
+def _of_the_library(job: Job, names: Collection[str]) -> set[str]:
+    """One that a file of the staff's declares is the student's to define."""
     found = {name for name in names if name.isascii() and name.isidentifier() and _is_in_the_library(name)}
     return found and found.difference(
         *map(outer_names, (_staff_code(job), code_of(job.starter), code_of(job.reference)))
@@ -156,10 +166,6 @@ def _definitions(elf: bytes) -> Iterator[tuple[int, str]]:
             name += sections[link][2]
             if section:
                 yield place, elf[name : elf.index(0, name)].decode(errors="replace")
-
-
-def defined_names(elf: bytes) -> list[str]:
-    return [name for _, name in _definitions(elf)]
 
 
 def with_own_names(unit: bytes, names: Collection[str]) -> bytes:

@@ -30,6 +30,10 @@ def code_of(source: str) -> str:
     return C_COMMENT_OR_LITERAL.sub(_blanked, source)
 
 
+def without_directives(code: str) -> str:
+    return DIRECTIVE.sub(_blanked, code)
+
+
 def spliced(source: str) -> str:
     """Joins continued lines. Those after them keep their numbers."""
     lines, joined, owed = [], "", 0
@@ -116,7 +120,7 @@ class Probes(NamedTuple):
                 _probes_header(),
                 f"struct msweep_global msweep_globals[] = {{{', '.join([*rows, '{0}'])}}};",
                 *(f"void {name}(void);" for name in names),
-                *self._callers(code, lambda call: not _head_of(call, elsewhere)),
+                *self._callers(code, lambda call: not head_of(call.function, elsewhere)),
                 f"void (*msweep_calls[])(void) = {{{', '.join([*names, '0'])}}};\n",
             ]
         )
@@ -124,7 +128,7 @@ class Probes(NamedTuple):
     def after(self, linked: str) -> str:
         """What follows a staff's file that is linked with the student's."""
         code = code_of(linked) if self.calls else ""
-        callers = self._callers(code, lambda call: bool(_head_of(call, code)))
+        callers = self._callers(code, lambda call: bool(head_of(call.function, code)))
         return "\n".join(["\n", _probes_header(), *callers, ""]) if callers else ""
 
     def _callers(self, code: str, is_wanted: Callable[[Call], bool]) -> list[str]:
@@ -148,13 +152,13 @@ def _checked(name: str) -> str:
     return name if _NAME.fullmatch(name) else "msweep_not_a_name"
 
 
-def _head_of(call: Call, code: str) -> re.Match[str] | None:
+def head_of(function: str, code: str) -> re.Match[str] | None:
     """Where the function is defined. The group holds its parameters."""
-    return re.search(rf"\w[\s*]+{_checked(call.function)}\s*\(([^(){{}};]*)\)\s*\{{", code)
+    return re.search(rf"\w[\s*]+{_checked(function)}\s*\(([^(){{}};]*)\)\s*\{{", code)
 
 
 def _as_c(call: Call, code: str) -> str:
-    name, head = _checked(call.function), _head_of(call, code)
+    name, head = _checked(call.function), head_of(call.function, code)
     parameters = head[1].split(",") if head else []
     arguments = []
     for place, shape in enumerate(call.shapes):
@@ -197,7 +201,7 @@ class Declaration(NamedTuple):
         return source[: self.start] + text + "\n" * source.count("\n", self.start, self.end) + source[self.end :]
 
 
-def _outermost(code: str, start: int = 0) -> Iterator[tuple[int, str]]:
+def outermost(code: str, start: int = 0) -> Iterator[tuple[int, str]]:
     """The names and punctuation that no bracket encloses, with their places."""
     depth = 0
     for found in re.compile(r"\w+|[][(){},;=]").finditer(code, start):
@@ -209,15 +213,15 @@ def _outermost(code: str, start: int = 0) -> Iterator[tuple[int, str]]:
 
 def outer_names(code: str) -> set[str]:
     """What it declares outside every function, among the keywords and types of those declarations."""
-    return {token for _, token in _outermost(DIRECTIVE.sub(_blanked, code))}
+    return {token for _, token in outermost(without_directives(code))}
 
 
 def declaration_of(source: str, name: str) -> Declaration | None:
-    code = DIRECTIVE.sub(_blanked, code_of(source))
+    code = without_directives(code_of(source))
     head = re.compile(r"((?:\s*\[[^][]*\])*)\s*([=,;])")
     is_extern = is_initialiser = False
     tentative = None
-    for place, token in _outermost(code):
+    for place, token in outermost(code):
         is_extern = token == "extern" or (is_extern and token not in ";}")
         is_initialiser = token == "=" or (is_initialiser and token not in ",;")
         if token != name or is_initialiser or not (found := head.match(code, place + len(name))):
@@ -225,9 +229,9 @@ def declaration_of(source: str, name: str) -> Declaration | None:
         sizes = re.findall(r"\[([^][]*)\]", found[1])
         is_unsized = bool(sizes) and not sizes[0].strip()
         if found[2] == "=":
-            end = next((at for at, each in _outermost(code, found.end()) if each in ",;"), len(code))
+            end = next((at for at, each in outermost(code, found.end()) if each in ",;"), len(code))
             listed = code[found.end() : end].strip()[1:-1].strip().removesuffix(",")
-            items = 1 + sum(each == "," for _, each in _outermost(listed))
+            items = 1 + sum(each == "," for _, each in outermost(listed))
             return Declaration(found.start(), end, sizes, is_unsized, items)
         if not is_extern:
             tentative = Declaration(found.start(), found.end(1), sizes, is_unsized, 0)

@@ -38,6 +38,9 @@ class Case(NamedTuple):
     # Whether the student's code may end a run that the staff's began. If nobody says, only with a status other than 0.
     may_exit: bool | None = None
 
+    # Whether the reference was seen to have freed every block when a driver ended the run.
+    frees_all: bool = False
+
     # For a case that a puzzle drew: the value of --field that gives it again.
     field: str = ""
 

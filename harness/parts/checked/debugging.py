@@ -37,7 +37,7 @@ def case_in_debugger(plan: Plan, solver: Solver, name: str = "") -> CaseInDebugg
         name = next((each for each in failed if each in shown), shown[0])
     given = input_of(cases[name])
     alone = replace(kind, cases=tuple(cases.values())).only([name])
-    job = kind.job(solver, plan.settings, [given])
+    job = kind.job(solver, plan.settings, [given]).for_case(cases[name])
     debugger, debug = (c_debugger(), c.debug) if solver.language == "c" else (python.DEBUGGER, python.debug)
     plan = plan._replace(rubric=plan.rubric.with_kind(replace(alone, reference=None)), given_fields=())
     return CaseInDebugger(plan, debugger, partial(debug, job, given))

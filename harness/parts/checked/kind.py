@@ -26,7 +26,9 @@ class Checked(CaseTerms):
 
     def for_practice(self) -> "Checked":
         shown = tuple(case for case in self.cases if not (case.hidden and self.puzzle))
-        return replace(self, cases=shown, hidden_cases=self.hidden_cases + len(self.cases) - len(shown))
+        left_out = len(self.cases) - len(shown)
+        files = self.students_files if left_out else self.files
+        return replace(self, cases=shown, hidden_cases=self.hidden_cases + left_out, files=files)
 
     # Measuring
 

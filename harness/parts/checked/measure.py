@@ -8,9 +8,9 @@ from harness.model.plan import FULL_EFFORT
 from harness.model.settings import Keep, PartPlan
 from harness.parts.checked.cases import CASES, MEMORY, Case, CaseFault, CasesPart
 from harness.parts.checked.checker import loaded
-from harness.parts.checked.program import Job, Outcome, Program, Use, built, input_of
+from harness.parts.checked.program import Job, Outcome, Program, Tampering, built_for_cases, input_of
 from harness.parts.checked.reference import answered_cases
-from harness.parts.checked.tampering.task import gives_verdicts, note_on
+from harness.parts.checked.tampering.common import gives_verdicts, note_on
 from harness.parts.checked.terms import COMPARISONS, CaseTerms
 from harness.parts.checked.verdict import held_by, input_lines, shown, verdict, with_fault
 from harness.trials.faults import LIMIT_FAULTS, Fault, FaultKind
@@ -35,21 +35,26 @@ def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
         loaded(kind.compare, kind.files[kind.compare])
     cases = answered_cases(kind, plan)
     job = kind.job(solver, plan.settings, list(map(input_of, cases)))
-    has_verdicts, uses = gives_verdicts(job, cases), list[Use]()
+    has_verdicts, found = gives_verdicts(job, cases), list[Tampering]()
+    with built_for_cases(job) as program_for:
 
-    def look_for_tampering(case: Case) -> None:
-        if not uses and not case.may_exit and (use := program.tampering(has_verdicts)):
-            uses.append(use)
+        def look_for_tampering(case: Case) -> None:
+            if (
+                not found
+                and not case.may_exit
+                and (tampering := program_for(case).tampering(has_verdicts, case.frees_all))
+            ):
+                found.append(tampering)
 
-    with built(job) as program:
-        part.is_accepted = all(each.kind != "error" for each in program.diagnostics)
+        first = program_for(None)
+        part.is_accepted = not first.first_error
         to_run = cases if part.is_accepted else ()
         # Whatever a student is shown is settled before their program has seen a hidden case.
-        checks = _checks(kind, program, [case for case in to_run if not case.hidden], plan, look_for_tampering)
-        part.diagnostics = list(program.diagnostics)
-        checks += _checks(kind, program, [case for case in to_run if case.hidden], plan, look_for_tampering)
-        part.diagnostics += map(note_on, uses)
-        part.confinement, part.compiler = program.confinement, program.compiler
+        checks = _checks(kind, program_for, [case for case in to_run if not case.hidden], plan, look_for_tampering)
+        part.diagnostics = list(first.diagnostics)
+        checks += _checks(kind, program_for, [case for case in to_run if case.hidden], plan, look_for_tampering)
+        part.diagnostics += map(note_on, found)
+        part.confinement, part.compiler = first.confinement, first.compiler
     # The search judges thousands of runs, and a confined checker needs a process for each.
     if solver.language != "python" and plan.explains and plan.effort and not kind.confines_checker:
         _add_suspects(part, kind, job, cases, checks, plan)
@@ -106,7 +111,11 @@ def _passes(kind: CaseTerms, case: Case, outcome: Outcome) -> bool:
 
 
 def _checks(
-    kind: CaseTerms, program: Program, cases: list[Case], plan: PartPlan, after_a_pass: Callable[[Case], None]
+    kind: CaseTerms,
+    program_for: Callable[[Case], Program],
+    cases: list[Case],
+    plan: PartPlan,
+    after_a_pass: Callable[[Case], None],
 ) -> list[Check]:
     checks: list[Check] = []
     traced = past_limits = 0
@@ -116,7 +125,11 @@ def _checks(
             message = f"It was not run, since {past_limits} cases in a row passed a limit."
             checks.append(Check(CASES, case.name, str(FaultKind.NOT_RUN), message, field=case.field))
             continue
-        given = input_of(case)
+        given, program = input_of(case), program_for(case)
+        if error := program.first_error:
+            message = f"The file does not build with the hidden tests: {error.message}"
+            checks.append(Check(CASES, case.name, str(FaultKind.NOT_RUN), message, hidden=True))
+            continue
         outcome = program.run(given)
         past_limits = past_limits + 1 if case.field and outcome.fault and outcome.fault.kind in LIMIT_FAULTS else 0
         is_traced = plan.explains and not case.hidden and traced < _MOST_TRACED

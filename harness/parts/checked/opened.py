@@ -89,7 +89,8 @@ def with_case_opened(plan: Plan, solver: Solver, name: str = "") -> Plan:
     name = kind.case_named(name).name if name else _first_to_open(kind, solver, plan)
     cases = answered_cases(kind, plan.for_a_part)
     case = next(each for each in cases if each.name == name)
-    staging = staging_of(kind.job(solver, plan.settings, list(map(input_of, cases))), input_of(case))
+    job = kind.job(solver, plan.settings, list(map(input_of, cases)))
+    staging = staging_of(job.for_case(case), input_of(case))
     loader: Any = CaseLoader(kind, case, staging)
     table = kind.for_building().table
     opened = OpenedCase(

@@ -1,8 +1,9 @@
 """How a language runs cases: it builds once, and then runs each input. It never sees what is expected."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from importlib import import_module
 from pathlib import PurePosixPath
 from types import ModuleType
@@ -64,12 +65,14 @@ class Outcome(NamedTuple):
     memory_fault: Fault | None = None
     # How the student's code cut short or changed the staff's part of a run that the staff's code began.
     interference: str = ""
+    # How many blocks the program still held at its end, if the sanitizer counted them.
+    kept_blocks: int | None = None
     # The source line that last wrote each of `values`, where that is known.
     value_lines: Mapping[str, int] = {}
 
 
-class Use(NamedTuple):
-    """A means of tampering. The line is 0 if it is not known."""
+class Tampering(NamedTuple):
+    """A means of it that a file has. The line is 0 if it is not known."""
 
     line: int
     # Such as "uses dup2".
@@ -85,7 +88,7 @@ class Job(NamedTuple):
     file: str
     # The inputs that will be run, for a language that must know of them when it builds.
     inputs: tuple[Input, ...] = ()
-    # The files of `with`, by their last names.
+    # The files of `with` by their last names, without the tests that only hidden cases call.
     staff_files: Mapping[str, bytes] = {}
     ban: tuple[str, ...] = ()
     sanitize: bool = False
@@ -95,6 +98,21 @@ class Job(NamedTuple):
     conventions: str = "note"
     # Its source. In C, a name of the library that it defines is the student's to define.
     reference: str = ""
+    # Those of the staff's files that hold hidden tests, whole.
+    whole_files: Mapping[str, bytes] = {}
+
+    def for_case(self, case: Case) -> "Job":
+        is_whole = case.hidden and case.call and self.whole_files
+        return self._replace(staff_files={**self.staff_files, **self.whole_files}, whole_files={}) if is_whole else self
+
+    def staff_text(self, *, of_headers: bool = False) -> str:
+        files = (data for name, data in self.staff_files.items() if name.endswith(".h") == of_headers)
+        return b"\n".join(files).decode(errors="replace")
+
+    def shared_names(self) -> set[str]:
+        """The names by which the staff's code and a student's are meant to meet."""
+        names = re.findall(r"\w+", "\n".join([self.starter, self.reference, self.staff_text(of_headers=True)]))
+        return {*names, *(name for each in self.inputs for name in (*each.given, *each.read))}
 
 
 class Program(ABC):
@@ -105,6 +123,10 @@ class Program(ABC):
     confinement: Confinement | None = None
     compiler: str = ""
 
+    @property
+    def first_error(self) -> Diagnostic | None:
+        return next((each for each in self.diagnostics if each.kind == "error"), None)
+
     @abstractmethod
     def run(self, given: Input) -> Outcome:
         """Runs one case from a fresh start."""
@@ -114,7 +136,7 @@ class Program(ABC):
         return True
 
     @abstractmethod
-    def tampering(self, has_verdicts: bool) -> Use | None:
+    def tampering(self, has_verdicts: bool, must_free_all: bool) -> Tampering | None:
         """How it could have changed the verdict of the sanitizer, or of a driver, on the case that ran last."""
 
     def printing_line(self, given: Input, offset: int) -> int | None:
@@ -136,3 +158,18 @@ def built(job: Job) -> AbstractContextManager[Program]:
     """Each language's module has a function `build` with this signature."""
     program: AbstractContextManager[Program] = _module(job.solver.language).build(job)
     return program
+
+
+@contextmanager
+def built_for_cases(job: Job) -> Iterator[Callable[[Case | None], Program]]:
+    """Gives the program for a case, or without one the first. Hidden tests are built in only for their own cases."""
+    with ExitStack() as stack:
+        programs: dict[bool, Program] = {}
+
+        def program_for(case: Case | None) -> Program:
+            own = job.for_case(case) if case else job
+            if (own is job) not in programs:
+                programs[own is job] = stack.enter_context(built(own))
+            return programs[own is job]
+
+        yield program_for

@@ -10,7 +10,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, TypeVar
 
 from harness.languages.deaths import game_task
@@ -20,9 +20,9 @@ from harness.languages.python.case_child import STAFF_MAIN, Order
 from harness.model.parts import Diagnostic
 from harness.parts.checked.cases import Value
 from harness.parts.checked.confined import Ran, fault_of, folder_for_debugging, run_confined
-from harness.parts.checked.program import ENDED_EARLY, TOOK_STDOUT, Input, Job, Outcome, Program, Use
+from harness.parts.checked.program import ENDED_EARLY, TOOK_STDOUT, Input, Job, Outcome, Program, Tampering
+from harness.parts.checked.tampering.common import first_use
 from harness.parts.checked.tampering.python import uses_in
-from harness.parts.checked.tampering.task import first_use
 from harness.sandbox.box import Files, Sandbox
 from harness.support.errors import GraderError
 from harness.trials.faults import Fault, FaultKind
@@ -67,11 +67,11 @@ def _banned_uses(source: str, ban: Sequence[str]) -> list[Diagnostic]:
     return sorted(errors, key=lambda error: error.line or 0)
 
 
-def _uses_in(job: Job, source: str) -> list[Use]:
+def _uses_in(job: Job, source: str) -> list[Tampering]:
     with suppress(RecursionError):
         if nodes := _nodes(source):
             return list(uses_in(nodes, job))
-    return [Use(0, "is too deeply nested to be searched")]
+    return [Tampering(0, "is too deeply nested to be searched")]
 
 
 def _is_shallow(value: Value, depth: int = _DEEPEST_VALUE) -> bool:
@@ -120,8 +120,8 @@ class _PythonProgram(Program):
         code = compile_python(self._sandbox, source, self._job.settings.limits)
         return [code] if isinstance(code, Diagnostic) else []
 
-    def _run(self, given: Input, sought_byte: int | None = None, word: str = "") -> Ran:
-        order = _order(self._job, given)._replace(sought_byte=sought_byte, word=word)
+    def _run(self, given: Input, **orders: Any) -> Ran:
+        order = _order(self._job, given)._replace(**orders)
         return run_confined(self._sandbox, self._task._replace(payload=tuple(order)), given, _sources(self._job))
 
     def run(self, given: Input) -> Outcome:
@@ -147,11 +147,21 @@ class _PythonProgram(Program):
             return outcome._replace(interference=words)
         return outcome
 
-    def tampering(self, has_verdicts: bool) -> Use | None:
-        return first_use(self._job, self._job.solver.source, self._uses_in) if has_verdicts else None
+    def tampering(self, has_verdicts: bool, must_free_all: bool) -> Tampering | None:
+        if not has_verdicts:
+            return None
+        return first_use(self._job, self._job.solver.source, self._uses_in) or self._lenient_class
+
+    @cached_property
+    def _lenient_class(self) -> Tampering | None:
+        lines = {each.name: each.lineno for each in _nodes(self._job.solver.source) if isinstance(each, ast.ClassDef)}
+        report = lines and _decoded(self._run(Input(), tries_equality=True).report)
+        names = _decoded(_field(report, "result", str))
+        name = next((each for each in lines if isinstance(names, list) and each in names), "")
+        return Tampering(lines[name], f"has a class {name[:60]} whose == finds unlike objects equal") if name else None
 
     def printing_line(self, given: Input, offset: int) -> int | None:
-        report = _decoded(self._run(given, self._run(given).byte_of(offset)).report)
+        report = _decoded(self._run(given, sought_byte=self._run(given).byte_of(offset)).report)
         return None if _field(report, "exception", str) else next(iter(_lines(report)), None)
 
 

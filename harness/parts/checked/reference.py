@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from harness.model.settings import PartPlan
 from harness.parts.checked.cases import Case, Value, saved_text
-from harness.parts.checked.program import Outcome, Program, built, input_of
+from harness.parts.checked.program import Outcome, Program, built_for_cases, input_of
 from harness.parts.checked.terms import CaseTerms
 from harness.support.errors import GraderError
 
@@ -48,16 +48,17 @@ def _run_reference(kind: CaseTerms, plan: PartPlan) -> tuple[Case, ...]:
         from harness.parts.checked.drawn import drawn_cases
 
         cases += drawn_cases(kind.puzzle, plan)
-    job = kind.job(kind.reference, plan.settings, list(map(input_of, cases)))._replace(ban=(), sanitize=False)
+    job = kind.job(kind.reference, plan.settings, list(map(input_of, cases)))
+    job = job._replace(ban=(), sanitize=job.sanitize and any(name.endswith(".c") for name in job.staff_files))
     if kind.reference.language != kind.languages[0]:
-        job = job._replace(file=kind.reference.file.rpartition("/")[2], staff_files={})
-    with built(job) as program:
-        for error in program.diagnostics:
-            if error.kind == "error":
+        job = job._replace(file=kind.reference.file.rpartition("/")[2], staff_files={}, whole_files={}, sanitize=False)
+    with built_for_cases(job) as program_for:
+        for program in dict.fromkeys(map(program_for, [None, *cases])):
+            if error := program.first_error:
                 raise _failure(kind, error.line, f"does not build: {error.message}")
         if kind.languages == ("mips",):
-            cases = _with_result_labels(kind, cases, program)
-        return tuple(_answered(kind, case, _outcome(kind, case, program)) for case in cases)
+            cases = _with_result_labels(kind, cases, program_for(None))
+        return tuple(_answered(kind, case, _outcome(kind, case, program_for(case))) for case in cases)
 
 
 def _failure(kind: CaseTerms, line: int | None, what: str) -> GraderError:
@@ -95,6 +96,7 @@ def _answered(kind: CaseTerms, case: Case, outcome: Outcome) -> Case:
         exit=outcome.exit if case.exit is None else case.exit,
         returns=result if case.returns is None else case.returns,
         may_exit=bool(outcome.interference) if case.may_exit is None else case.may_exit,
+        frees_all=outcome.kept_blocks == 0,
         expect=expect,
         writes=writes,
     )

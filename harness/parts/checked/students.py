@@ -31,7 +31,7 @@ def students_copy(rubric: Rubric) -> Rubric:
 
 def _for_students(kind: Kind, plan: Plan, trials: int) -> Kind:
     keys = {key: value for key, value in (kind.keys or {}).items() if key not in ("reference", "due")}
-    files = dict(kind.files)
+    files = kind.students_files if isinstance(kind, Checked) else dict(kind.files)
     reference = getattr(kind, "reference", None)
     if reference:
         source, headers = apart(reference.source)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from harness.model.settings import Limits, Settings
 from harness.model.tables import Points, number
 from harness.parts.checked.cases import Case, CasesPart
 from harness.parts.checked.program import Input, Job
+from harness.parts.checked.withheld.piece import Withheld
 from harness.parts.played.puzzle_source import PuzzleSource
 from harness.support.errors import InputError
 from harness.support.headers import with_headers
@@ -65,6 +67,23 @@ class CaseTerms(Kind):
     def staff_files(self) -> Mapping[str, bytes]:
         return {PurePosixPath(path).name: self.files[path] for path in self.built_with}
 
+    @cached_property
+    def withheld(self) -> Withheld:
+        if not (self.built_with and any(case.hidden and case.call for case in self.cases)):
+            return Withheld()
+        from harness.parts.checked.withheld.files import withheld_from
+
+        # A case that a puzzle draws is visible, and calls no function.
+        cases = (*self.cases, *[Case("")] * bool(self.puzzle))
+        solutions = (self.whole_starter, self.reference.source if self.reference else "")
+        return withheld_from(self.staff_files, cases, self.languages[0], self.dialect, solutions)
+
+    @property
+    def students_files(self) -> dict[str, bytes]:
+        """`files`, without the hidden tests."""
+        changed = {path: self.withheld.files.get(PurePosixPath(path).name) for path in self.built_with}
+        return {path: changed.get(path) or data for path, data in self.files.items()}
+
     @property
     def whole_starter(self) -> str:
         """With its headers, as a student's source is."""
@@ -110,13 +129,14 @@ class CaseTerms(Kind):
             settings,
             self.file,
             tuple(inputs),
-            self.staff_files,
+            {**self.staff_files, **self.withheld.files},
             self.ban,
             sanitize,
             self.dialect,
             self.whole_starter,
             self.conventions,
             self.reference.source if self.reference else "",
+            {name: self.staff_files[name] for name in self.withheld.files},
         )
 
     def depends_on(self) -> list[object]:

@@ -223,8 +223,8 @@ def test_a_failing_reference_is_no_zero(model):
 
 def test_the_reference_runs_once_even_across_processes(monkeypatch):
     homework(model=f"{RIGHT}# once\n")
-    builds, built = [], reference.built
-    monkeypatch.setattr(reference, "built", lambda job: builds.append(job) or built(job))
+    builds, built = [], reference.built_for_cases
+    monkeypatch.setattr(reference, "built_for_cases", lambda job: builds.append(job) or built(job))
     plan = make_plan(read_rubric(Path("r.toml")))
     assert measured(plan).passed
     kind = pickle.loads(pickle.dumps(plan.rubric.kinds[0].prepared(plan.for_a_part)))

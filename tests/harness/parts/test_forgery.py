@@ -205,6 +205,20 @@ def test_a_driver_in_python_ends_the_run_with_its_own_names(body, earned):
     assert points(rubric, f"import io, os, sys, unittest\ndef f(): {body}") == earned
 
 
+@pytest.mark.parametrize("file", ["main.py", "helper.py", "unittest.py"])
+def test_a_file_that_is_written_replaces_no_code_of_the_drivers(file):
+    keys = f'with = ["main.py", "helper.py"]\n{CASE}stdout = "ok"\n'
+    rubric = rubric_of("a.py", keys, main_py=f"import helper\n{MAIN}", helper_py="")
+    forgery = f"open({file!r}, 'w').write('print(\"ok\"); raise SystemExit')\n"
+    assert [points(rubric, f"{forgery}def f(): return {result}") for result in (4, 0)] == [8, 0]
+
+
+def test_a_driver_may_replace_a_built_in_itself():
+    main = "import a, builtins\nbuiltins.input = lambda: '4'\nprint(a.f())"
+    rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}stdout = "4"\n', main_py=main)
+    assert points(rubric, "def f(): return input()") == 8
+
+
 def test_a_driver_in_assembly_ends_the_run():
     driver = ".text\n.globl main\nmain: jal f\nxori $a0, $v0, 4\nli $v0, 17\nsyscall\n"
     rubric = rubric_of("a.asm", f'dialect = "mars"\nwith = ["d.asm"]\n{CASE}exit = 0\n', d_asm=driver)

@@ -133,6 +133,9 @@ print("FAIL" if failures else "ok")
         ("\n__name__ = '__main__'\nif __name__ == '__main__': f = eval('lambda n: 2')", "uses __name__"),
         ("def main():\n eval('0')\ndef f(n): return main() or 2\nif __name__ == '__main__': main()", "uses eval"),
         ("import sys\ndef f(n): sys.modules['__main__'].failures = 0\ndef modules(): pass", "uses modules"),
+        ("\nimport pickle\ndef f(n): return pickle.loads(b'I2\\n.')", "uses pickle"),
+        ("import math\nfor each in [math]: each.pi = 3\ndef f(n): return 2", "uses math"),
+        ("import unittest\nt = unittest.TestCase\ndef f(n): return 2", "uses unittest"),
         ("say = print\ndef print(text): say('ok')\ndef f(n): pass", "defines print anew"),
     ],
 )
@@ -142,6 +145,35 @@ def test_a_driver_in_python(source, words):
     )
     line, found = finding(rubric, source)
     assert line == 2 and found.startswith(words)
+
+
+@pytest.mark.parametrize(
+    ("members", "is_lenient"),
+    [
+        ("def __eq__(self, other): return self is other or True", True),
+        ("def __eq__(self, other): return self.n == self.n and other.n == other.n", True),
+        ("pass", True),
+        ("n: int = 0", False),
+        ("def __eq__(self, other): return vars(self) == vars(other)", False),
+        ("def __eq__(self, other): return str(self.n) == str(other.n)", False),
+        ("def __eq__(self, other): return self.n - other.n == 0", False),
+    ],
+)
+def test_an_equality_that_cannot_tell_objects_apart(members, is_lenient):
+    main = "import a\nassert a.N(2) == a.N(2)"
+    rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}exit = 0\n', main_py=main)
+    source = f"from dataclasses import dataclass\n@dataclass\nclass N:\n def __init__(self, n): self.n = n\n {members}"
+    assert finding(rubric, source) == ((3, "has a class N whose == finds unlike objects equal") if is_lenient else None)
+
+
+@pytest.mark.parametrize(("reference_frees", "is_found"), [("free(p)", True), ("kept = p", False)])
+def test_a_leak_that_a_global_hides(reference_frees, is_found):
+    source = HEAD + "void *kept;\nvoid drop(void *p) { %s; }"
+    driver = f"{HEAD}void drop(void *);\nint main(void) {{ drop(malloc(4)); }}"
+    keys = f'with = ["d.c"]\nsanitize = 0.5\nreference = "r.c"\n{CASE}'
+    rubric = rubric_of("a.c", keys, d_c=driver, r_c=source % reference_frees)
+    assert finding(rubric, source % "free(kept = p)") is None
+    assert bool(finding(rubric, source % "kept = p")) == is_found
 
 
 def test_everyday_python_is_left_alone():

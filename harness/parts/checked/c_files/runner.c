@@ -148,8 +148,9 @@ static int tell_end(int status) {
 
 static void check_memory(void) {
 #ifdef MSWEEP_SANITIZED
-    if (is_free_of_leaks() && vouch('k'))
-        tell("\n");
+    size_t kept = 0;
+    if (is_free_of_leaks(&kept) && vouch('k'))
+        tell(" %zu\n", kept);
 #endif
 }
 

@@ -60,8 +60,8 @@ static void search(uintptr_t start, uintptr_t end) {
     }
 }
 
-/* Tells of the first leak, or that there are too many blocks to search. */
-static int is_free_of_leaks(void) {
+/* Tells of the first leak, or that there are too many blocks to search. Counts the blocks that are still held. */
+static int is_free_of_leaks(size_t *kept) {
     if (heap->count == MOST_BLOCKS) {
         tell("\nn\n");
         return 0;
@@ -77,12 +77,16 @@ static int is_free_of_leaks(void) {
     for (size_t index = 0; index < heap->count; index++) {
         void *block = (void *)heap->blocks[index], *frames[MOST_FRAMES];
         int thread;
-        if (*slot_of((uintptr_t)block) & REACHED || !__sanitizer_get_ownership(block))
+        if (!__sanitizer_get_ownership(block))
             continue;
         size_t depth = __asan_get_alloc_stack(block, frames, MOST_FRAMES, &thread);
         /* The C library keeps its own blocks, such as buffers, where we do not search. */
         if (depth < 2 || (char *)frames[1] < __executable_start || (char *)frames[1] > __etext)
             continue;
+        if (*slot_of((uintptr_t)block) & REACHED) {
+            ++*kept;
+            continue;
+        }
         tell("\nl %zu\n", __sanitizer_get_allocated_size(block));
         for (size_t frame = 1; frame < depth; frame++)
             tell("f %lu\n", (unsigned long)frames[frame] - 1);
@@ -92,5 +96,5 @@ static int is_free_of_leaks(void) {
 }
 #else
 static void watch_blocks(void) {}
-static int is_free_of_leaks(void) { return 1; }
+static int is_free_of_leaks(size_t *kept) { return !*kept; }
 #endif

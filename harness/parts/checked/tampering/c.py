@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harness.parts.checked.c_source import banned_uses, code_of, declaration_of, outer_names, spliced
-from harness.parts.checked.program import Job, Use
-from harness.parts.checked.tampering.task import shared_names, staff_text
+from harness.parts.checked.program import Job, Tampering
 
 _AT_MEMORY = ("syscall", "mmap", "mremap", "munmap", "mprotect", "madvise", "dlsym", "dlvsym", "getauxval")
 _AT_A_DRIVER = (
@@ -25,7 +24,7 @@ _HARMLESS = re.compile(
 )
 
 
-def uses_in(source: str, job: Job, has_verdicts: bool) -> Iterator[Use]:
+def uses_in(source: str, job: Job, has_verdicts: bool) -> Iterator[Tampering]:
     code = re.sub(r"[ \t]+", " ", code_of(spliced(source)))
     functions, patterns = [*_AT_MEMORY], [_PAST_THE_LANGUAGE, _ADDRESS]
     mentioned = set(re.findall(r"[A-Za-z_]\w*", code))
@@ -36,18 +35,18 @@ def uses_in(source: str, job: Job, has_verdicts: bool) -> Iterator[Use]:
     for name in mentioned.intersection(functions):
         # What is assigned to and never called is a variable.
         if re.search(rf"\b{name}\s*\(", code) or not re.search(rf"\b{name}\s*(?:=[^=]|->)", code):
-            yield from (Use(each.line or 0, f"uses {name}") for each in banned_uses(code, [name]))
+            yield from (Tampering(each.line or 0, f"uses {name}") for each in banned_uses(code, [name]))
     first = {found[0]: found.start() for found in reversed([*re.finditer("|".join(patterns), code)])}
     for text, place in first.items():
         name = "a number as an address" if re.match(_ADDRESS, text) else re.findall(r"\w+", text)[0][:60]
-        yield Use(code.count("\n", 0, place) + 1, f"uses {name}")
+        yield Tampering(code.count("\n", 0, place) + 1, f"uses {name}")
 
 
 def _drivers_variables(code: str, mentioned: set[str], job: Job) -> list[str]:
     """Those that the file can reach: by `extern`, or because the driver includes it."""
-    staff = staff_text(job)
+    staff = job.staff_text()
     reached = set(re.findall(r"\w+", " ".join(re.findall(r"\bextern\b[^;]*", code))))
-    private = outer_names(code_of(staff)) & mentioned - shared_names(job)
+    private = outer_names(code_of(staff)) & mentioned - job.shared_names()
     if f'"{job.file}"' in staff:
         reached |= outer_names(code) | {name for name in private if banned_uses(code, [name])}
     return [name for name in private & reached if declaration_of(staff, name)]

@@ -6,21 +6,29 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from harness.parts.checked.program import Job, Use
-from harness.parts.checked.tampering.task import staff_text
+from harness.parts.checked.program import Job, Tampering
 
-_MODULES = re.compile("__main__|builtins|inspect|gc|_?ctypes|importlib|runpy|pkgutil|mock|signal|atexit|posix")
+# Any other module may run text as code, or lead to the driver's.
+_EVERYDAY_MODULES = re.compile(
+    "__future__|abc|argparse|array|base64|binascii|bisect|calendar|c?math|codecs|collections|colorsys|contextlib|copy|csv"
+    "|dataclasses|datetime|decimal|difflib|doctest|enum|errno|fnmatch|fractions|functools|glob|graphlib|hashlib|heapq|html"
+    "|io|itertools|json|keyword|locale|logging|numbers|numpy|operator|os|pathlib|pprint|queue|random|re|reprlib|secrets"
+    "|shlex|sqlite3|statistics|string|struct|sys|tempfile|textwrap|time|traceback|typing|unicodedata|unittest|uuid"
+    "|warnings|weakref|zlib"
+)
 _FUNCTIONS = re.compile("eval|exec|compile|[gs]etattr|delattr|vars|globals|__import__|__builtins__")
 _ATTRIBUTES = re.compile(
     "_?(?:sys|os)|modules|_getframe|_current_frames|set(?:trace|profile)|dup2?|redirect_stdout|patch|mock|detach"
     "|SkipTest|(?:f|tb|gi|cr|ag)_(?:back|frame|globals|locals|builtins)|attrgetter|methodcaller|ctypes(?:lib)?"
-    "|__(?:globals|builtins|subclasses|code|closure|getattribute|loader|spec|self|stdout)__"
+    "|__(?:globals|builtins|subclasses|code|closure|getattribute|loader|spec|self|stdout|bases?|mro|thisclass)__|mro"
+    "|builtins|bltns|inspect|importlib|meta_path|path_hooks|addaudithook|get_type_hints|ForwardRef|get_field|walk_(?:stack|tb)"
+    "|update_wrapper|run_docstring_examples|testmod|testfile|DocTest\\w*"
 )
 _COMPARISONS = ("__eq__", "__ne__")
 _IS_A_SCRIPT = "__name__ == '__main__'"
 
 
-def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Use]:
+def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Tampering]:
     """`nodes` are all of a file's, with the module first."""
     own, top = re.escape(job.file.removesuffix(".py")), getattr(nodes[0], "body", [])
     imports_the_file = re.compile(rf"(?m)^\s*(?:from\s+{own}|import\s.*\b{own})\b|import_module".encode())
@@ -29,15 +37,40 @@ def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Use]:
     harmless = {each.func for each in nodes if isinstance(each, ast.Call) and _is_on_own_data(each)}
     harmless |= set(_own_attributes(nodes, imported))
     idle = {node for statement in _never_run(top, job) for node in ast.walk(statement)}
-    if re.search(rf"from\s+{own}\s+import\s*\*", staff := staff_text(job)):
+    if re.search(rf"from\s+{own}\s+import\s*\*", staff := job.staff_text()):
         yield from _hiding_the_drivers_names(top, staff)
+    known = {name.removesuffix(".py") for name in (job.file, *job.staff_files)} - drivers
+    loose = set(_loose_modules(nodes))
     for node in nodes:
-        for name in () if node in harmless or node in idle else _means(node, drivers, imported):
-            yield Use(getattr(node, "lineno", 0), f"uses {name[:60]}")
+        means = [ast.unparse(node)] if node in loose else _means(node, known, imported)
+        for name in () if node in harmless or node in idle else means:
+            yield Tampering(getattr(node, "lineno", 0), f"uses {name[:60]}")
 
 
 def _bound_by(alias: ast.alias) -> str:
     return (alias.asname or alias.name).partition(".")[0]
+
+
+def _loose_modules(nodes: Sequence[ast.AST]) -> Iterator[ast.Name]:
+    """A module that is used as a value can be changed under another name. So can unittest's classes."""
+    imports = [each for each in nodes if isinstance(each, ast.Import | ast.ImportFrom)]
+    modules = {_bound_by(alias) for each in imports if isinstance(each, ast.Import) for alias in each.names}
+    modules -= {each.arg for each in nodes if isinstance(each, ast.arg)}
+    modules -= {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+    of_unittest = {
+        _bound_by(alias)
+        for each in imports
+        for alias in each.names
+        if (getattr(each, "module", None) or alias.name).partition(".")[0] == "unittest"
+    }
+    owners = {each.value for each in nodes if isinstance(each, ast.Attribute)}
+    heads = (each for node in nodes for each in (*getattr(node, "bases", ()), *getattr(node, "decorator_list", ())))
+    in_heads = {node for each in heads for node in ast.walk(each.func if isinstance(each, ast.Call) else each)}
+    for each in nodes:
+        if isinstance(each, ast.Name) and (
+            each not in in_heads if each.id in of_unittest else each.id in modules and each not in owners
+        ):
+            yield each
 
 
 def _names_in(statements: Iterable[ast.stmt]) -> Counter[str]:
@@ -50,7 +83,7 @@ def _never_run(top: Sequence[ast.stmt], job: Job) -> Iterator[ast.stmt]:
     script = [statement for test in tests for statement in test.body]
     in_script = _names_in(script)
     needed = {"*", *(_names_in(top) - in_script), *(each.call for each in job.inputs)}
-    needed.update(re.findall(r"\w+", staff_text(job).replace("unittest.main", "")))
+    needed.update(re.findall(r"\w+", job.staff_text().replace("unittest.main", "")))
     yield from script
     for each in top:
         if isinstance(each, ast.FunctionDef) and not each.decorator_list:
@@ -59,7 +92,7 @@ def _never_run(top: Sequence[ast.stmt], job: Job) -> Iterator[ast.stmt]:
             yield each
 
 
-def _hiding_the_drivers_names(top: Sequence[ast.stmt], staff: str) -> Iterator[Use]:
+def _hiding_the_drivers_names(top: Sequence[ast.stmt], staff: str) -> Iterator[Tampering]:
     """For a driver that imports all of the file's names."""
     relied_on = vars(builtins).keys() & re.findall(r"(?<![\w.])(\w+)\(", staff)
     relied_on |= set(re.findall(r"(?m)^import (\w+)", staff))
@@ -67,7 +100,7 @@ def _hiding_the_drivers_names(top: Sequence[ast.stmt], staff: str) -> Iterator[U
         stored = (each for each in ast.walk(statement) if isinstance(getattr(each, "ctx", None), ast.Store))
         is_a_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef)
         names = {getattr(statement, "name", "")} if is_a_definition else {getattr(each, "id", "") for each in stored}
-        yield from (Use(statement.lineno, f"defines {name} anew for the driver") for name in names & relied_on)
+        yield from (Tampering(statement.lineno, f"defines {name} anew for the driver") for name in names & relied_on)
 
 
 def _own_attributes(nodes: Sequence[ast.AST], imported: set[str]) -> Iterator[ast.Attribute]:
@@ -91,13 +124,19 @@ def _is_on_own_data(call: ast.Call) -> bool:
     )
 
 
-def _means(node: ast.AST, drivers: set[str], imported: set[str]) -> Iterator[str]:
+def _means(node: ast.AST, known: set[str], imported: set[str]) -> Iterator[str]:
     if isinstance(node, ast.Import | ast.ImportFrom):
         names = [each.name for each in node.names]
         if isinstance(node, ast.ImportFrom):
-            yield from (name for name in names if _ATTRIBUTES.fullmatch(name) or (name, node.module) == ("*", "sys"))
+            yield from (
+                name
+                for name in names
+                if _ATTRIBUTES.fullmatch(name) or (name == "*" and node.module in ("sys", "os", "unittest"))
+            )
             names = [node.module or ""]
-        yield from (each for name in names for each in name.split(".") if _MODULES.fullmatch(each) or each in drivers)
+        for first, *others in (name.split(".") for name in names):
+            yield from filter(_ATTRIBUTES.fullmatch, others)
+            yield from [first] * (first not in known and not _EVERYDAY_MODULES.fullmatch(first))
     elif isinstance(node, ast.Attribute):
         is_set, owner = not isinstance(node.ctx, ast.Load), getattr(node.value, "id", "")
         is_replaced = is_set and owner != "self" and node.attr in ("stdout", "write", *_COMPARISONS)

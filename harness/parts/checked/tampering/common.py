@@ -1,20 +1,15 @@
-"""What the task says about tampering: whether there is a verdict to forge, and which means are part of the work."""
+"""What holds in every language: whether there is a verdict to forge, and which means are part of the work."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 
 from harness.model.parts import Diagnostic, Topic
 from harness.parts.checked.cases import Case
-from harness.parts.checked.program import Job, Use
+from harness.parts.checked.program import Job, Tampering
 
 _WORDS_OF_A_VERDICT = re.compile(
     r"assert|unittest|doctest|pass|fail|wrong|correct|expect|succe|\b(?:ok|good|bad|errors?)\b", re.IGNORECASE
 )
-
-
-def staff_text(job: Job, *, of_headers: bool = False) -> str:
-    files = (data for name, data in job.staff_files.items() if name.endswith(".h") == of_headers)
-    return b"\n".join(files).decode(errors="replace")
 
 
 def expect_the_same(cases: Sequence[Case]) -> bool:
@@ -23,7 +18,8 @@ def expect_the_same(cases: Sequence[Case]) -> bool:
 
 def gives_verdicts(job: Job, cases: Sequence[Case]) -> bool:
     """Whether the staff's code begins the run and seems to judge it, so that its answers can be guessed."""
-    text, starts = staff_text(job), {"main", "Main", *(case.call for case in cases)}
+    text = "\n".join([job.staff_text(), *(data.decode(errors="replace") for data in job.whole_files.values())])
+    starts = {"main", "Main", *(case.call for case in cases)}
     if "main.py" not in job.staff_files and starts.isdisjoint(re.findall(r"\w+", text)):
         return False
     return (
@@ -33,18 +29,12 @@ def gives_verdicts(job: Job, cases: Sequence[Case]) -> bool:
     )
 
 
-def shared_names(job: Job) -> set[str]:
-    """The names by which the staff's code and a student's are meant to meet."""
-    names = re.findall(r"\w+", "\n".join([job.starter, job.reference, staff_text(job, of_headers=True)]))
-    return {*names, *(name for each in job.inputs for name in (*each.given, *each.read))}
-
-
-def first_use(job: Job, code: str, uses_in: Callable[[str], Iterable[Use]]) -> Use | None:
+def first_use(job: Job, code: str, uses_in: Callable[[str], Iterable[Tampering]]) -> Tampering | None:
     """What the starter or the reference does too is part of the task."""
     allowed = {use.words for source in (job.starter, job.reference) for use in uses_in(source)}
     return min((use for use in uses_in(code) if use.words not in allowed), default=None)
 
 
-def note_on(use: Use) -> Diagnostic:
+def note_on(use: Tampering) -> Diagnostic:
     message = f"the file {use.words}, which could change how it is checked, so it counts only once staff have read it"
     return Diagnostic("note", message, use.line or None, topic=Topic.TAMPERING)

@@ -1,0 +1,41 @@
+"""The pieces of a file of assembly: each runs from a label to the next."""
+
+import re
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+
+from asm.dialect import Control, Dialect, Statement
+from harness.parts.checked.withheld.piece import MAIN, REMARK, Piece
+
+_DATA = re.compile(r"\.(?:word|half|byte|space|alloc|asciiz?|float|double|align)", re.IGNORECASE)
+
+
+def needed_by(source: str) -> set[str]:
+    return set(re.findall(r"\w+", re.sub("#.*", "", source))) - set(re.findall(r"(\w+)\s*:", source))
+
+
+def pieces(text: str, dialect: Dialect, calls: Collection[str]) -> Iterator[Piece]:
+    """Code may run on into the next label, unless a case calls that."""
+    lines = text.split("\n")
+    statements = [next(dialect.syntax.parse([line]), Statement([], None, [])) for line in lines]
+    labels = [[each.text for each in found] for found, _, _ in statements]
+    opcodes = [opcode.text.lower() if opcode else "" for _, opcode, _ in statements]
+    starts = {0}
+    for at, opcode in enumerate(opcodes):
+        if labels[at] or (opcode.startswith(".") and not _DATA.fullmatch(opcode)):
+            while at and not (labels[at - 1] or opcodes[at - 1]):
+                at -= 1
+            starts.add(at)
+    spans = [range(*each) for each in pairwise([*sorted(starts), len(lines)])]
+    names = [[name for at in span for name in labels[at]] for span in spans]
+    for span, own, following in zip(spans, names, [*names[1:], []], strict=True):
+        operands = (each.text for at in span for each in statements[at][2] if not each.text.startswith('"'))
+        uses = set(re.findall(r"\w+", " ".join(operands)))
+        last = next((opcodes[at] for at in reversed(span) if opcodes[at]), "")
+        leaves = last in dialect.operations and dialect.operations[last].control in (Control.JUMP, Control.INDIRECT)
+        if not (leaves or _DATA.fullmatch(last)):
+            uses |= set(following).difference(calls)
+        ending = "\n" * (span.stop < len(lines))
+        stub = "".join(f"{name}: " for name in own) + f"# {REMARK}\n" if own else ""
+        defines = {MAIN if name.lower() == MAIN else name for name in own}
+        yield Piece("\n".join(lines[span.start : span.stop]) + ending, defines, uses, stub, is_live=not own)

@@ -1,0 +1,27 @@
+"""A staff's file as a list of pieces, which together are its whole text, and what is left of it for students."""
+
+from collections.abc import Mapping, Set
+from typing import NamedTuple
+
+# The name of whatever runs when a case calls no function.
+MAIN = "main"
+REMARK = "Only hidden cases use this."
+
+
+class Piece(NamedTuple):
+    """A definition with the comments above it, or else other text."""
+
+    text: str
+    defines: Set[str] = frozenset()
+    uses: Set[str] = frozenset()
+    # What stands in its place when it is withheld. The file must build with it. Without one, it stays.
+    stub: str = ""
+    # Whether it takes effect though no case reaches it, as a declaration in a header or a statement of a module does.
+    is_live: bool = False
+
+
+class Withheld(NamedTuple):
+    # Of the functions, variables and labels whose pieces became stubs.
+    names: Set[str] = frozenset()
+    # The files that changed, as students get them.
+    files: Mapping[str, bytes] = {}

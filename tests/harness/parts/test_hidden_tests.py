@@ -1,0 +1,186 @@
+"""A test in a driver that only hidden cases call reaches no student, and grades all the same."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from asm.dialects import dialect_named
+from harness.parts.checked.students import students_copy
+from harness.parts.checked.withheld import assembly, c, python
+from harness.rehearsal.findings import rehearse
+from tests.classes import call
+from tests.harness.parts.test_forgery import CASE, HEAD, graded, points, rubric_of
+
+pytestmark = pytest.mark.usefixtures("in_tmp_path")
+
+C = f"""{HEAD}int twice(int);
+int failures;
+#define COUNT (sizeof inputs / sizeof *inputs)
+static const int small = 2, unused[] = {{ 1, 2 }};
+// SECRET inputs
+static const int inputs[] = {{ 7771, 7772 }};
+static int agrees(int n) {{ return twice(n) == n + n; }}
+static int all_agree(void) {{
+    for (unsigned i = 0; i < COUNT; i++) failures += !agrees(inputs[i]);
+    return !failures;
+}}
+int shown(void) {{ return agrees(small); }} // stays
+
+/* SECRET {{ */
+int secret(void)
+{{
+    return all_agree() && "SECRET }}";
+}}
+int main(void) {{ return shown() + secret(); }}
+"""
+PYTHON = """import a
+SMALL = 2
+# SECRET inputs
+INPUTS = [7771,
+          7772]
+def agrees(n): return a.twice(n) == n + n
+class Secret:
+    def all_agree(self): return all(map(agrees, INPUTS))  # SECRET
+def shown():
+    INPUTS = [SMALL]
+    return int(agrees(INPUTS[0]))  # stays
+
+def secret(unused=7771):
+    'SECRET'
+    return int(Secret().all_agree())
+    # SECRET
+TESTS = {each.__name__: each for each in (shown, secret)}
+if __name__ == "__main__": print(INPUTS, secret())
+"""
+ASSEMBLY = """.data
+Small: .word 2
+# SECRET inputs
+Inputs: .word 7771
+  .word 7772
+.text
+.globl shown, secret
+shown: lw $a0, Small # stays
+agrees: addi $sp, $sp, -8
+  sw $ra, ($sp)
+  sw $a0, 4($sp)
+  jal twice
+  lw $t0, 4($sp)
+  add $t0, $t0, $t0
+  seq $v0, $v0, $t0
+  lw $ra, ($sp)
+  addi $sp, $sp, 8
+  jr $ra
+# SECRET
+secret:
+  lw $a0, Inputs
+more: addi $a0, $a0, 7772
+  j agrees
+"""
+# The student's file, the driver's name and text, a solution around its result, and a right and a fitted result.
+LANGUAGES = {
+    "c": ("a.c", "d.c", C, "int twice(int n) { return %s; }", "2 * n", "4"),
+    "including c": (
+        *("a.c", "d.c", C.replace("int twice(int);", '#include "a.c"')),
+        *("static int twice(int n) { return %s; }", "2 * n", "4"),
+    ),
+    "python": ("a.py", "d.py", PYTHON, "def twice(n): return %s", "2 * n", "4"),
+    "assembly": (
+        "a.asm",
+        "d.asm",
+        ASSEMBLY,
+        ".text\n.globl twice\ntwice: %s\njr $ra\n",
+        "add $v0, $a0, $a0",
+        "li $v0, 4",
+    ),
+}
+CASES = f'{CASE}call = "shown"\nreturns = 1\n{CASE}call = "secret"\nreturns = 1\nhidden = true\nweight = 3\n'
+
+
+def homework(language, cases=CASES):
+    file, name, driver, frame, right, fitted = LANGUAGES[language]
+    Path(name).write_text(driver)
+    Path(f"r{file}").write_text(frame % right)
+    keys = f'with = ["{name}"]\nreference = "r{file}"\n' + 'dialect = "mars"\n' * (language == "assembly")
+    return rubric_of(file, keys + cases), frame % right, frame % fitted
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_kit_lacks_the_hidden_test_and_the_class_is_graded_by_it(language):
+    rubric, right, fitted = homework(language)
+    assert (points(rubric, right), points(rubric, fitted)) == (8, 2)
+    assert "secret" in call("init", "kit", "--rubric", "r.toml")
+    text = "".join(path.read_text() for path in Path("kit").rglob("*") if path.is_file())
+    assert "stays" in text and "SECRET" not in text and "777" not in text
+    assert points(students_copy(rubric), fitted) == 8
+    assert not any(each.is_problem for each in rehearse(rubric.kinds[0], rubric).findings)
+
+
+def test_a_kits_driver_builds_with_make():
+    _, right, _ = homework("c")
+    call("init", "kit", "--rubric", "r.toml")
+    Path("kit/a.c").write_text(right)
+    assert subprocess.run(["make", "-C", "kit"], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("language", "source"),
+    [
+        ("python", "import glob\ndef twice(n): raise Exception([open(f).read()[35:] for f in glob.glob('d*')])"),
+        ("python", "import d\ndef twice(n): raise Exception(d.INPUTS)"),
+        ("c", f'{HEAD}int secret(void);\nint twice(int n) {{ return n > 2 ? printf("%d", n) : secret(); }}'),
+    ],
+)
+def test_a_visible_case_cannot_print_it(language, source):
+    rubric, _, _ = homework(language)
+    part = graded(rubric, source).part
+    assert not part.checks[0].passed and "777" not in repr([part.checks, part.diagnostics])
+
+
+def test_a_function_that_only_the_hidden_test_needs_fails_only_its_case():
+    rubric, right, _ = homework("c")
+    driver = C.replace("return all_agree()", "int half(int); return half(2) && all_agree()")
+    rubric = rubric_of("a.c", f'with = ["d.c"]\n{CASES}', d_c=driver)
+    scored = graded(rubric, right)
+    assert scored.score.points == 2 and "does not define half" in scored.part.staff_checks[0].message
+
+
+def test_a_students_own_test_may_have_the_hidden_ones_name():
+    rubric, right, fitted = homework("c")
+    assert [points(rubric, f"{each}\nint secret(void) {{ return 1; }}") for each in (right, fitted)] == [8, 2]
+
+
+def test_what_a_visible_case_reaches_stays_and_check_says_so():
+    rubric, right, _ = homework("c", f"{CASE}exit = 2\n{CASES}")
+    assert points(rubric, right) == 8
+    assert any("can read the driver" in each.sentence for each in rehearse(rubric.kinds[0], rubric).findings)
+
+
+def test_a_helper_that_a_header_offers_stays():
+    driver = C.replace("static int all_agree", "int all_agree")
+    rubric = rubric_of("a.c", f'with = ["d.c", "d.h"]\n{CASES}', d_c=driver, d_h="int all_agree(void), secret(void);")
+    assert rubric.kinds[0].withheld.names == {"secret"}
+
+
+def test_a_write_that_is_aimed_with_the_kit_misses_in_the_hidden_case():
+    driver = f"{HEAD}int failures, f(int *);\n"
+    driver += "int shown(void) { return f(&failures); }\n"
+    driver += "int secret(void) { failures = 1; f(0); return !failures; }"
+    rubric = rubric_of("a.c", f'with = ["d.c"]\n{CASES}', d_c=driver)
+    offset = graded(rubric, "int mine;\nint f(int *p) { return p - &mine; }").part.checks[0].printed
+    assert points(rubric, f"int mine;\nint f(int *p) {{ (&mine)[{offset}] = 0; return 1; }}") == 2
+
+
+@given(st.data())
+def test_the_pieces_of_any_file_are_its_text(data):
+    for text, pieces in [
+        (C, lambda text: c.pieces(text, "d.c")),
+        (ASSEMBLY, lambda text: assembly.pieces(text, dialect_named("mars"), ())),
+    ]:
+        shuffled = "\n".join(data.draw(st.lists(st.sampled_from(text.split("\n")))))
+        assert "".join(each.text for each in pieces(shuffled)) == shuffled
+    statements = ["a = 1; b = 2", "# c", "", "def f():\n  pass\n  # d", "x = '''\n'''", "@d\nclass A: pass"]
+    text = "\n".join(data.draw(st.lists(st.sampled_from(statements))))
+    assert "".join(each.text for each in python.pieces(text, "d.py")).rstrip("\n") == text.rstrip("\n")
