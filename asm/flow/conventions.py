@@ -90,14 +90,14 @@ class Conventions:
             return each.sources[1:] if is_put_aside else each.sources
         if register_copied(each) in saved and each.destination not in dialect.argument_registers:
             return ()
-        return () if _ignores_its_register(each) else each.sources
+        return () if ignores_its_register(each) else each.sources
 
 
 def _general(registers: tuple[int, ...]) -> RegisterSet:
     return register_set(each for each in registers if each < HI_LO)
 
 
-def _ignores_its_register(each: Instruction) -> bool:
+def ignores_its_register(each: Instruction) -> bool:
     """As `xor $t0, $t0, $t0` and `and $t0, $t0, $zero` do."""
     row, sources = each.operation, each.sources
     if not row.compute or row.traps or row.also_writes or len(set(sources) - {0}) != 1:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from harness.model.rubric import FILE_NAME, Rubric
 from harness.support.errors import InputError
+from harness.support.files import is_results_folder
 
 # Where the bundles for Gradescope, PrairieLearn and Autolab's tar have a file that only msweep writes.
 _MARKS = ("not-graded.txt", "tests/not-graded.txt", "msweep/not-graded.txt")
@@ -62,5 +63,5 @@ def refuse_secrets_in(folder: Path, whole: Rubric, rubric_path: Path, kit: Mappi
     paths = [*secrets, *([rubric_path] if has_hidden or whole.seed is not None else [])]
     inside = [path for path in paths if path.resolve().is_relative_to(folder.resolve())]
     copies = [folder / kind.file for kind in whole.kinds if (_content(folder / kind.file) or None) in secrets.values()]
-    if found := [*inside, *copies]:
+    if found := [*inside, *copies, *filter(is_results_folder, [folder, *folder.glob("*")])]:
         raise InputError(f"{folder} holds {found[0]}, which students must not get; make the kit in a new folder")

@@ -118,8 +118,11 @@ def command(
 
 
 def _check_out(out: Path, downloads: Sequence[Path], sheets: Sequence[Path | None], rubric_path: Path | None) -> None:
+    from harness.bundles.secrets import kit_around
     from harness.classroom.store.folder import OWN_NAMES, RUBRIC
 
+    if not is_results_folder(out) and (kit := kit_around(out, str(rubric_path or ""))):
+        raise InputError(f"{kit} is a kit for students, who must not get the results; give an --out outside it")
     # The folder's own rubric is there to be edited and read again.
     rubric = None if rubric_path and is_same(rubric_path, out / RUBRIC) else rubric_path
     check_output_folder(out, OWN_NAMES, [*downloads, *sheets, rubric])

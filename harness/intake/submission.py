@@ -253,6 +253,7 @@ class _Chooser:
             file.entry.shown
             for file in files
             if not (file.entry.refusal or file.entry.is_archive or file.entry.shown in chosen)
+            and not file.name.endswith(".o")
             and not (is_from_staff(file.name, kinds) or is_named_for_a_part(file.name, kinds))
         ]
 

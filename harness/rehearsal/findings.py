@@ -134,6 +134,8 @@ def _of_the_reference(first: ScoredPart, plan: Plan, rubric: Rubric) -> Iterator
         return
     is_right = first.part.passed and _is_full(first)
     yield Finding(f"The reference {_earns(first)}.") if is_right else _failure(first, plan)
+    if note := first.part.tampering:
+        yield Finding(f"A file like the reference would wait for staff: {note.message.partition(', which')[0]}.", True)
     if first.part.passed:
         yield Finding(f"It gives the same results in {_RUNS} runs.")
         if first.kind.field_type:
@@ -190,6 +192,8 @@ def _of_the_driver(kind: Checked, plan: Plan) -> Iterator[Finding]:
     job = kind.job(Solver(kind.name, kind.file, "", ""), plan.for_a_part.settings, ())
     if withheld := kind.withheld.names:
         yield Finding(f"Students do not get what is in {_listed(sorted(withheld))}, which only hidden cases use.")
+    if left := kind.withheld.left:
+        yield Finding(f"Students can read {_listed(sorted(left))}, which hidden cases use too.")
     if not (cases and gives_verdicts(job, cases)):
         return
     cure = "Let the driver give the values that it sees, or let each hidden case call a test function of its own."
@@ -197,8 +201,8 @@ def _of_the_driver(kind: Checked, plan: Plan) -> Iterator[Finding]:
         yield Finding(f"Every case expects the same, so a program could give that without doing the work. {cure}", True)
         return
     yield Finding("The driver seems to judge, so a file that could tamper with it waits for staff.")
-    if shown := [case.name for case in cases if case.hidden and case.call not in withheld]:
-        yield Finding(f"Students can read the driver's code for the hidden cases {_listed(shown)}. {cure}")
+    if any(case.hidden for case in cases) and not withheld:
+        yield Finding(f"Students can read the driver's tests, even those of hidden cases. {cure}")
 
 
 def _of_the_starter(starter: ScoredPart) -> Finding:

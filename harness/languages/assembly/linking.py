@@ -74,6 +74,11 @@ def labels_in(lines: Iterable[str], dialect: Dialect) -> set[str]:
     return {label.text for statement in dialect.syntax.parse(lines) for label in statement.labels}
 
 
+def words_in(text: str) -> set[str]:
+    """Those that could be labels, so not the t1 of $t1."""
+    return set(_NAME.findall(text))
+
+
 class _Files:
     """The student's lines, then the staff's. Where both define a label, each uses its own, and a case the staff's."""
 

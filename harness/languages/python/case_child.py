@@ -167,17 +167,19 @@ class _Seeker(io.RawIOBase):
         return len(data)
 
 
-def _about(error: BaseException, file: str) -> dict[str, Any]:
-    lines, entry = [], error.__traceback__
+def _about(error: BaseException, order: Order) -> dict[str, Any]:
+    lines, entry, place = [], error.__traceback__, ""
     while entry:
-        lines += [entry.tb_lineno] * (entry.tb_frame.f_code.co_filename == file)
+        file = entry.tb_frame.f_code.co_filename
+        lines += [entry.tb_lineno] * (file == order.file)
+        place = f" (in {file}, line {entry.tb_lineno})" if file in order.staff_files else place
         entry = entry.tb_next
     detail = ""
     with suppress(Exception):
         detail = " ".join(str(error)[:300].split())
     signs = channel.OUT_OF_MEMORY * isinstance(error, MemoryError)
     signs |= channel.STACK_OVERFLOW * isinstance(error, RecursionError)
-    exception = f"{type(error).__name__}{detail and ': '}{detail}"
+    exception = f"{type(error).__name__}{detail and ': '}{detail}{'' if lines else place}"
     return {"exception": exception, "signs": signs, "lines": lines[::-1][: channel.MOST_CALLERS]}
 
 
@@ -236,14 +238,14 @@ def main(payload: str | tuple[Any, ...]) -> None:
     except Unfit as unfit:
         report["unfit"] = str(unfit)
     except SystemExit as leaving:
-        if _about(leaving, order.file)["lines"]:
+        if _about(leaving, order)["lines"]:
             del report["word"]
         if not isinstance(leaving.code, int | None):
             print(leaving.code, file=stderr)
         status = leaving.code & 0xFF if isinstance(leaving.code, int) else int(leaving.code is not None)
     except BaseException as error:
         del reserve
-        report, status = _about(error, order.file), 1
+        report, status = _about(error, order), 1
     if sources.staff and report.get("word"):
         report["replaced"] = "sys.stdout"
         with suppress(OSError):

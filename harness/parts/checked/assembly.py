@@ -17,7 +17,7 @@ from harness.languages.assembly.staging import MEMORY, PSEUDO, Staging, Words
 from harness.languages.assembly.stepper import Stepper
 from harness.parts.checked.cases import Value
 from harness.parts.checked.program import ENDED_EARLY, Input, Job, Outcome, Program, Tampering
-from harness.parts.checked.tampering.assembly import first_change, first_peek
+from harness.parts.checked.tampering.assembly import first_change, first_label_used, first_register_used
 from harness.parts.played.puzzle_source import PLAIN, PuzzleSource
 from harness.support.text import decode
 from harness.trials.faults import Fault, FaultKind
@@ -212,7 +212,12 @@ class _Assembled(Program):
     def tampering(self, has_verdicts: bool, must_free_all: bool) -> Tampering | None:
         if not (has_verdicts and self._stepper):
             return None
-        return first_change(self._stepper, self._job) or first_peek(self._stepper.machine.program, self._job)
+        stepper, job = self._stepper, self._job
+        return (
+            first_change(stepper, job)
+            or first_label_used(stepper.machine.program, job)
+            or first_register_used(stepper, job)
+        )
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         """For the case that ran last."""

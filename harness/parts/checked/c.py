@@ -264,7 +264,10 @@ class _CProgram(Program):
     def _chance_clashes(self, compiled: Compiled) -> set[str]:
         """The names that the file and a staff's file both define, and by which they are not meant to meet."""
         twice = set(filter(None, map(_defined_twice, compiled.diagnostics)))
-        return twice and twice - {"main"} - self._job._replace(reference="").shared_names()
+        if not twice:
+            return twice
+        unused = {"main"} if all(each.call for each in self._job.inputs) else set()
+        return twice - ({"main", *self._job._replace(reference="").shared_names()} - unused)
 
     def build_for(self, given: Input) -> Build:
         """Raises Unfit."""

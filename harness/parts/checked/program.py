@@ -102,7 +102,7 @@ class Job(NamedTuple):
     whole_files: Mapping[str, bytes] = {}
 
     def for_case(self, case: Case) -> "Job":
-        is_whole = case.hidden and case.call and self.whole_files
+        is_whole = case.hidden and self.whole_files
         return self._replace(staff_files={**self.staff_files, **self.whole_files}, whole_files={}) if is_whole else self
 
     def staff_text(self, *, of_headers: bool = False) -> str:

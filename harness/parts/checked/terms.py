@@ -69,7 +69,7 @@ class CaseTerms(Kind):
 
     @cached_property
     def withheld(self) -> Withheld:
-        if not (self.built_with and any(case.hidden and case.call for case in self.cases)):
+        if not (self.built_with and any(case.hidden for case in self.cases)):
             return Withheld()
         from harness.parts.checked.withheld.files import withheld_from
 

@@ -11,17 +11,19 @@ from asm.dialects import dialect_named
 from harness.parts.checked.students import students_copy
 from harness.parts.checked.withheld import assembly, c, python
 from harness.rehearsal.findings import rehearse
-from tests.classes import call
+from harness.support.errors import InputError
+from tests.classes import call, write_tree
 from tests.harness.parts.test_forgery import CASE, HEAD, graded, points, rubric_of
 
 pytestmark = pytest.mark.usefixtures("in_tmp_path")
 
 C = f"""{HEAD}int twice(int);
 int failures;
+#define LAST 7772
 #define COUNT (sizeof inputs / sizeof *inputs)
 static const int small = 2, unused[] = {{ 1, 2 }};
 // SECRET inputs
-static const int inputs[] = {{ 7771, 7772 }};
+static const int inputs[] = {{ 7771, LAST }};
 static int agrees(int n) {{ return twice(n) == n + n; }}
 static int all_agree(void) {{
     for (unsigned i = 0; i < COUNT; i++) failures += !agrees(inputs[i]);
@@ -33,7 +35,7 @@ int shown(void) {{ return agrees(small); }} // stays
 int secret(void)
 {{
     return all_agree() && "SECRET }}";
-}}
+}} /* SECRET */
 int main(void) {{ return shown() + secret(); }}
 """
 PYTHON = """import a
@@ -41,6 +43,9 @@ SMALL = 2
 # SECRET inputs
 INPUTS = [7771,
           7772]
+INPUTS.append(7773)
+for each in range(7774, 7776):
+    INPUTS += [each]
 def agrees(n): return a.twice(n) == n + n
 class Secret:
     def all_agree(self): return all(map(agrees, INPUTS))  # SECRET
@@ -57,8 +62,10 @@ if __name__ == "__main__": print(INPUTS, secret())
 """
 ASSEMBLY = """.data
 Small: .word 2
+.eqv MORE 7773
+.data
 # SECRET inputs
-Inputs: .word 7771
+t0: .word 7771
   .word 7772
 .text
 .globl shown, secret
@@ -75,8 +82,8 @@ agrees: addi $sp, $sp, -8
   jr $ra
 # SECRET
 secret:
-  lw $a0, Inputs
-more: addi $a0, $a0, 7772
+  lw $a0, t0
+more: addi $a0, $a0, MORE
   j agrees
 """
 # The student's file, the driver's name and text, a solution around its result, and a right and a fitted result.
@@ -147,21 +154,77 @@ def test_a_function_that_only_the_hidden_test_needs_fails_only_its_case():
     assert scored.score.points == 2 and "does not define half" in scored.part.staff_checks[0].message
 
 
-def test_a_students_own_test_may_have_the_hidden_ones_name():
+UNITTEST = """import unittest, a
+INPUT = 7772
+class Tests(unittest.TestCase):
+    def agrees(self, n): self.assertEqual(a.twice(n), n + n)
+    def test_shown(self): self.agrees(2)
+    # SECRET
+    def test_secret(self):
+        self.agrees(7771 + INPUT)
+"""
+
+
+@pytest.mark.parametrize(
+    ("file", "ending", "picks"),
+    [
+        ("main.py", "unittest.main()", 'args = ["Tests.test_%s"]'),
+        ("d.py", "def run(name): Tests(name).debug()", 'call = "run"\narguments = ["test_%s"]'),
+        (
+            "d.py",
+            "".join(f"def {each}(): Tests('test_{each}').debug()\n" for each in ("shown", "secret")),
+            'call = "%s"',
+        ),
+    ],
+)
+def test_a_hidden_method_of_unittests(file, ending, picks):
+    Path(file).write_text(UNITTEST + ending)
+    cases = f"{CASE}exit = 0\n{picks % 'shown'}\n{CASE}exit = 0\nhidden = true\nweight = 3\n{picks % 'secret'}\n"
+    rubric = rubric_of("a.py", f'with = ["{file}"]\n{cases}')
+    assert [points(rubric, f"def twice(n): return {result}") for result in ("2 * n", 4, 0)] == [8, 2, 0]
+    kept = students_copy(rubric).files[file].decode()
+    assert "test_shown" in kept and "SECRET" not in kept and "777" not in kept
+
+
+def test_a_failed_assertion_of_the_drivers_names_its_line():
+    rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}exit = 0\n', main_py="import a\nassert a.f()")
+    assert "(in main.py, line 2)" in graded(rubric, "def f(): pass").part.checks[0].message
+
+
+def test_results_and_a_kit_share_no_folder():
+    _, right, _ = homework("python")
+    write_tree(Path("in"), {"one/a.py": right})
+    call("init", "kit", "--rubric", "r.toml")
+    with pytest.raises(InputError, match="is a kit for students"):
+        call("class", "in", "--out", "kit/out", "--rubric", "r.toml")
+    call("class", "in", "--out", "other/out", "--rubric", "r.toml")
+    with pytest.raises(InputError, match="which students must not get"):
+        call("init", "other", "--rubric", "r.toml")
+
+
+def test_a_students_own_tests_may_have_the_drivers_names():
     rubric, right, fitted = homework("c")
-    assert [points(rubric, f"{each}\nint secret(void) {{ return 1; }}") for each in (right, fitted)] == [8, 2]
+    own = "int secret(void) { return 1; }\nint main(void) { return secret(); }"
+    assert [points(rubric, f"{each}\n{own}") for each in (right, fitted)] == [8, 2]
 
 
 def test_what_a_visible_case_reaches_stays_and_check_says_so():
     rubric, right, _ = homework("c", f"{CASE}exit = 2\n{CASES}")
     assert points(rubric, right) == 8
-    assert any("can read the driver" in each.sentence for each in rehearse(rubric.kinds[0], rubric).findings)
+    assert any('can read "agrees", "all_agree"' in each.sentence for each in rehearse(rubric.kinds[0], rubric).findings)
 
 
 def test_a_helper_that_a_header_offers_stays():
     driver = C.replace("static int all_agree", "int all_agree")
     rubric = rubric_of("a.c", f'with = ["d.c", "d.h"]\n{CASES}', d_c=driver, d_h="int all_agree(void), secret(void);")
     assert rubric.kinds[0].withheld.names == {"secret"}
+
+
+def test_a_word_of_a_hidden_case_that_is_no_test_takes_nothing_away():
+    driver = "int f(void);\nint hash(void) { return 3; }\nint main(void) { return f(); }"
+    cases = f'{CASE}exit = 3\n{CASE}exit = 3\nhidden = true\nargs = ["hash"]\n'
+    rubric = rubric_of("a.c", f'with = ["d.c"]\n{cases}', d_c=driver)
+    assert points(rubric, "int hash(void);\nint f(void) { return hash(); }") == 8
 
 
 def test_a_write_that_is_aimed_with_the_kit_misses_in_the_hidden_case():
@@ -182,5 +245,6 @@ def test_the_pieces_of_any_file_are_its_text(data):
         shuffled = "\n".join(data.draw(st.lists(st.sampled_from(text.split("\n")))))
         assert "".join(each.text for each in pieces(shuffled)) == shuffled
     statements = ["a = 1; b = 2", "# c", "", "def f():\n  pass\n  # d", "x = '''\n'''", "@d\nclass A: pass"]
+    statements += ["class B(\n  A):\n  # e\n  @d\n  def test(): pass\n  a = 1; b = 2"]
     text = "\n".join(data.draw(st.lists(st.sampled_from(statements))))
-    assert "".join(each.text for each in python.pieces(text, "d.py")).rstrip("\n") == text.rstrip("\n")
+    assert "".join(each.text for each in python.pieces(text, "d.py", set())).rstrip("\n") == text.rstrip("\n")

@@ -177,7 +177,7 @@ def test_a_leak_that_a_global_hides(reference_frees, is_found):
 
 
 def test_everyday_python_is_left_alone():
-    source = """import os, re, sys, unittest
+    source = """import os, pdb, re, sys, unittest
 from unittest.mock import patch
 sys.setrecursionlimit(5000)
 class Pair:
@@ -185,6 +185,9 @@ class Pair:
     def detach(self): return Pair().detach() + self.modules
     def __eq__(self, other): return isinstance(other, Pair) and self.__dict__ == other.__dict__
     def __lt__(self, other): return vars(self)["stdout"] < vars(other)["stdout"]
+class Mine(unittest.TestCase):
+    @unittest.skip("later")
+    def test_it(self): pass
 def main(): print(eval(input()))
 def f(n):
     sys.stdout.write("")
@@ -281,6 +284,15 @@ def test_skipping_a_drivers_tests():
     )
     rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}exit = 0\n', main_py=main)
     assert finding(rubric, "import unittest\ndef f(): raise unittest.SkipTest()") == (2, "uses SkipTest")
+    own = "import unittest\nclass T(unittest.TestCase): pass\ndef f(): T().skipTest('')"
+    assert finding(rubric, own) == (3, "uses skipTest")
+
+
+def test_check_fails_a_reference_that_would_wait_for_staff():
+    keys = f'dialect = "mars"\nwith = ["d.asm"]\nreference = "r.asm"\n{CASE}exit = 0\n'
+    rubric = rubric_of("a.asm", keys, d_asm=ASSEMBLY_DRIVER, r_asm=".text\n.globl f\nf: li $s0, 0\njr $ra\n")
+    problems = [each.sentence for each in rehearse(rubric.kinds[0], rubric).findings if each.is_problem]
+    assert problems == ["A file like the reference would wait for staff: the file changes the driver's $s0."]
 
 
 def test_check_says_that_a_driver_judges():
@@ -294,12 +306,17 @@ def test_check_says_that_a_driver_judges():
         ("add $v0, $a0, $a0", None),
         ("sw $s0, -4($sp)\nadd $s0, $a0, $a0\nmove $v0, $s0\nlw $s0, -4($sp)", None),
         ("move $v0, $s0", (3, "uses the driver's $s0")),
+        ("move $v0, $s0\njr $ra\nli $s0, 0", (3, "uses the driver's $s0")),
+        ("move $t1, $s0\nadd $s0, $a0, $a0\nmove $v0, $s0\nmove $s0, $t1", None),
+        ("sw $s0, -4($sp)\nlw $t0, -4($sp)\nmove $v0, $t0", (5, "uses the driver's $s0")),
+        ("xor $a2, $a2, $a2\nadd $v0, $a0, $a2\nadd $v0, $v0, $a0", None),
+        ("move $v0, $a2", (3, "uses the driver's $a2")),
         ("lw $v0, Want", (3, "uses the driver's Want")),
     ],
 )
 def test_assembly_that_takes_the_answer_from_the_driver(body, found):
-    driver = ".data\n.globl Want\nWant: .word 0\n.text\n.globl main\nmain: lw $s0, Want\nli $a0, 2\njal f\n"
-    driver += "sub $a0, $v0, $s0\nli $v0, 17\nsyscall\n"
+    driver = ".data\n.globl Want\nWant: .word 0\nt1: .word 0\n.text\n.globl main\nmain: lw $s0, Want\n"
+    driver += "move $a2, $s0\nli $a0, 2\njal f\nsub $a0, $v0, $s0\nli $v0, 17\nsyscall\n"
     function = ".text\n.globl f\nf: {}\njr $ra\n".format
     keys = f'dialect = "mars"\nwith = ["d.asm"]\nreference = "r.asm"\n{CASE}given = {{ Want = 4 }}\nexit = 0\n'
     rubric = rubric_of("a.asm", keys, d_asm=driver, r_asm=function("sll $v0, $a0, 1"))

@@ -4,32 +4,79 @@ import re
 from functools import cache
 
 from asm.dialect import Control
+from asm.flow.blocks import register_copied
+from asm.flow.conventions import ignores_its_register
 from asm.machine.rewindable import Mark
-from asm.program import DataLabels, Program
-from harness.languages.assembly.linking import labels_in
+from asm.program import DataLabels, Instruction, Program
+from harness.languages.assembly.linking import labels_in, words_in
+from harness.languages.assembly.places import Place, Register, Word
 from harness.languages.assembly.stepper import Stepper
 from harness.parts.checked.program import Job, Tampering
+
+_MOST_STEPS = 2000
 
 
 def _data_labels(source: str, program: Program) -> set[str]:
     return labels_in(source.split("\n"), program.dialect) & program.data_labels.keys()
 
 
-def first_peek(program: Program, job: Job) -> Tampering | None:
-    """A label or a saved register of the driver's, which may hold the answer, and which the task does not name."""
-    own = [each for each in program.instructions if each.line <= (program.own_lines or 0)]
+def first_label_used(program: Program, job: Job) -> Tampering | None:
+    """A label of the driver's, which may hold the answer, and which the task does not name."""
     # Without a reference, a label that a case gives may be the only way to the input.
-    allowed = set(re.findall(r"\w+", f"{job.starter} {job.reference}")) if job.reference else job.shared_names()
+    allowed = words_in(f"{job.starter}\n{job.reference}") if job.reference else job.shared_names()
     labels = _data_labels(job.staff_text(), program) - _data_labels(job.solver.source, program) - allowed
-    names, syntax = program.register_names(), program.dialect.syntax
-    named = set(map(syntax.register, re.findall(r"\$\w+", f"{job.starter} {job.reference}")))
-    unwritten = set(program.dialect.saved_registers) - {each.destination for each in own}
-    unwritten &= {each.destination for each in program.instructions} - named
-    for each in own:
-        found = [*labels.intersection(re.findall(r"\w+", program.lines[each.line - 1].partition("#")[0]))]
-        if found := found or [names[number] for number in unwritten.intersection(each.reads)]:
-            return Tampering(each.line, f"uses the driver's {min(found)}")
+    for line in sorted({each.line for each in program.instructions if each.line <= (program.own_lines or 0)}):
+        if found := labels & words_in(program.lines[line - 1].partition("#")[0]):
+            return Tampering(line, f"uses the driver's {min(found)}")
     return None
+
+
+def first_register_used(stepper: Stepper, job: Job) -> Tampering | None:
+    """A value that the driver left in a register which the task does not name. To save and restore it is no use."""
+    machine, program = stepper.machine, stepper.machine.program
+    (staffs, calls), dialect = _staffs_and_calls(program), program.dialect
+    # Without a reference, the input may be in any register but a saved one.
+    registers = set(range(len(dialect.registers)) if job.reference else dialect.saved_registers)
+    registers &= {each.destination for each in staffs.values()}
+    registers -= {dialect.stack_pointer, dialect.link, dialect.result_register}
+    registers -= set(map(dialect.syntax.register, re.findall(r"\$\w+", f"{job.starter} {job.reference}")))
+    machine.go_to(0)
+    machine.mark(Mark(at) for at in range(len(program.instructions)) if at in calls or at not in staffs)
+    # By each register or word that holds such a value, the register that it was left in.
+    sources: dict[Place, int] = {}
+    for _ in range(_MOST_STEPS if registers else 0):
+        if machine.executed >= stepper.last_step:
+            break
+        each = program.instructions[machine.index]
+        if machine.index in calls:
+            sources = {Register(number): number for number in registers if machine.register(number)}
+        used, moved, written = _moves(each, stepper.next_address())
+        if Register(dialect.result_register) in written:
+            used += moved
+        if found := [sources[place] for place in used if place in sources]:
+            return Tampering(each.line, f"uses the driver's {program.register_names()[found[0]]}")
+        source = next((sources[place] for place in moved if place in sources), 0)
+        sources = {place: number for place, number in sources.items() if place not in written}
+        sources |= dict.fromkeys(written, source) if source else {}
+        machine.run_to_mark(stepper.last_step)
+    return None
+
+
+def _moves(instruction: Instruction, address: int | None) -> tuple[list[Place], list[Place], list[Place]]:
+    """The places that it computes with, those that it only copies, and those that it writes."""
+    read, written = (list[Place](map(Register, each)) for each in (instruction.reads, instruction.writes))
+    if ignores_its_register(instruction):
+        return [], [], written
+    if address is None:
+        return ([], read, written) if register_copied(instruction) else (read, [], written)
+    return (read, [Word(address)], written) if written else (read[-1:], read[:-1], [Word(address)])
+
+
+def _staffs_and_calls(program: Program) -> tuple[dict[int, Instruction], set[int]]:
+    """The staff's instructions by their indexes, and those of them that call the student's code."""
+    staffs = {index: each for index, each in enumerate(program.instructions) if each.line > (program.own_lines or 0)}
+    calls = (index for index, each in staffs.items() if each.control is Control.CALL)
+    return staffs, {index for index in calls if program.index_at(staffs[index].value) not in staffs}
 
 
 def first_change(stepper: Stepper, job: Job) -> Tampering | None:
@@ -38,9 +85,7 @@ def first_change(stepper: Stepper, job: Job) -> Tampering | None:
     It may change a word whose address it is passed, or whose label the task names.
     """
     machine, program = stepper.machine, stepper.machine.program
-    staffs = {index: each for index, each in enumerate(program.instructions) if each.line > (program.own_lines or 0)}
-    targets = {index: program.index_at(each.value) for index, each in staffs.items() if each.control is Control.CALL}
-    calls = {index for index, target in targets.items() if target not in staffs}
+    staffs, calls = _staffs_and_calls(program)
     names_of_registers = program.register_names()
     labels = DataLabels(program)
     names = _data_labels(job.staff_text(), program) - job.shared_names()

@@ -14,12 +14,12 @@ _EVERYDAY_MODULES = re.compile(
     "|dataclasses|datetime|decimal|difflib|doctest|enum|errno|fnmatch|fractions|functools|glob|graphlib|hashlib|heapq|html"
     "|io|itertools|json|keyword|locale|logging|numbers|numpy|operator|os|pathlib|pprint|queue|random|re|reprlib|secrets"
     "|shlex|sqlite3|statistics|string|struct|sys|tempfile|textwrap|time|traceback|typing|unicodedata|unittest|uuid"
-    "|warnings|weakref|zlib"
+    "|threading|warnings|weakref|zlib"
 )
 _FUNCTIONS = re.compile("eval|exec|compile|[gs]etattr|delattr|vars|globals|__import__|__builtins__")
 _ATTRIBUTES = re.compile(
     "_?(?:sys|os)|modules|_getframe|_current_frames|set(?:trace|profile)|dup2?|redirect_stdout|patch|mock|detach"
-    "|SkipTest|(?:f|tb|gi|cr|ag)_(?:back|frame|globals|locals|builtins)|attrgetter|methodcaller|ctypes(?:lib)?"
+    "|SkipTest|skipTest|(?:f|tb|gi|cr|ag)_(?:back|frame|globals|locals|builtins)|attrgetter|methodcaller|ctypes(?:lib)?"
     "|__(?:globals|builtins|subclasses|code|closure|getattribute|loader|spec|self|stdout|bases?|mro|thisclass)__|mro"
     "|builtins|bltns|inspect|importlib|meta_path|path_hooks|addaudithook|get_type_hints|ForwardRef|get_field|walk_(?:stack|tb)"
     "|update_wrapper|run_docstring_examples|testmod|testfile|DocTest\\w*"
@@ -42,7 +42,7 @@ def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Tampering]:
     known = {name.removesuffix(".py") for name in (job.file, *job.staff_files)} - drivers
     loose = set(_loose_modules(nodes))
     for node in nodes:
-        means = [ast.unparse(node)] if node in loose else _means(node, known, imported)
+        means = [ast.unparse(node)] if node in loose else _means(node, known, imported, idle)
         for name in () if node in harmless or node in idle else means:
             yield Tampering(getattr(node, "lineno", 0), f"uses {name[:60]}")
 
@@ -64,8 +64,19 @@ def _loose_modules(nodes: Sequence[ast.AST]) -> Iterator[ast.Name]:
         if (getattr(each, "module", None) or alias.name).partition(".")[0] == "unittest"
     }
     owners = {each.value for each in nodes if isinstance(each, ast.Attribute)}
-    heads = (each for node in nodes for each in (*getattr(node, "bases", ()), *getattr(node, "decorator_list", ())))
-    in_heads = {node for each in heads for node in ast.walk(each.func if isinstance(each, ast.Call) else each)}
+    classes = [each for each in nodes if isinstance(each, ast.ClassDef)]
+    mentioned = {each.id for each in nodes if isinstance(each, ast.Name)}
+    # The file's own tests may be marked, as by skip, if nothing in it can call them.
+    tests = (
+        test
+        for each in classes
+        if each.name not in mentioned
+        for test in each.body
+        if getattr(test, "name", "").startswith("test")
+    )
+    marks = (getattr(mark, "func", mark) for test in tests for mark in getattr(test, "decorator_list", ()))
+    heads = (*marks, *(base for each in classes for base in each.bases))
+    in_heads = {each.value if isinstance(each, ast.Attribute) else each for each in heads}
     for each in nodes:
         if isinstance(each, ast.Name) and (
             each not in in_heads if each.id in of_unittest else each.id in modules and each not in owners
@@ -77,7 +88,7 @@ def _names_in(statements: Iterable[ast.stmt]) -> Counter[str]:
     return Counter(each.id for statement in statements for each in ast.walk(statement) if isinstance(each, ast.Name))
 
 
-def _never_run(top: Sequence[ast.stmt], job: Job) -> Iterator[ast.stmt]:
+def _never_run(top: Sequence[ast.stmt], job: Job) -> Iterator[ast.AST]:
     """Under a driver: what stands under the test for a script, and the functions and imports that only it needs."""
     tests = (each for each in top if isinstance(each, ast.If) and ast.unparse(each.test) == _IS_A_SCRIPT)
     script = [statement for test in tests for statement in test.body]
@@ -88,8 +99,9 @@ def _never_run(top: Sequence[ast.stmt], job: Job) -> Iterator[ast.stmt]:
     for each in top:
         if isinstance(each, ast.FunctionDef) and not each.decorator_list:
             yield from each.body if each.name in in_script and each.name not in needed else ()
-        elif isinstance(each, ast.Import | ast.ImportFrom) and needed.isdisjoint(map(_bound_by, each.names)):
-            yield each
+        elif isinstance(each, ast.Import | ast.ImportFrom):
+            unused = [alias for alias in each.names if _bound_by(alias) not in needed]
+            yield from [each] if unused == each.names else unused
 
 
 def _hiding_the_drivers_names(top: Sequence[ast.stmt], staff: str) -> Iterator[Tampering]:
@@ -124,9 +136,9 @@ def _is_on_own_data(call: ast.Call) -> bool:
     )
 
 
-def _means(node: ast.AST, known: set[str], imported: set[str]) -> Iterator[str]:
+def _means(node: ast.AST, known: set[str], imported: set[str], idle: set[ast.AST]) -> Iterator[str]:
     if isinstance(node, ast.Import | ast.ImportFrom):
-        names = [each.name for each in node.names]
+        names = [each.name for each in node.names if each not in idle]
         if isinstance(node, ast.ImportFrom):
             yield from (
                 name

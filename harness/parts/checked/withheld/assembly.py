@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from asm.dialect import Control, Dialect, Statement
+from harness.languages.assembly.linking import words_in
 from harness.parts.checked.withheld.piece import MAIN, REMARK, Piece
 
 _DATA = re.compile(r"\.(?:word|half|byte|space|alloc|asciiz?|float|double|align)", re.IGNORECASE)
 
 
 def needed_by(source: str) -> set[str]:
-    return set(re.findall(r"\w+", re.sub("#.*", "", source))) - set(re.findall(r"(\w+)\s*:", source))
+    return words_in(re.sub("#.*", "", source)) - set(re.findall(r"(\w+)\s*:", source))
 
 
 def pieces(text: str, dialect: Dialect, calls: Collection[str]) -> Iterator[Piece]:
@@ -28,13 +29,16 @@ def pieces(text: str, dialect: Dialect, calls: Collection[str]) -> Iterator[Piec
             starts.add(at)
     spans = [range(*each) for each in pairwise([*sorted(starts), len(lines)])]
     names = [[name for at in span for name in labels[at]] for span in spans]
-    for span, own, following in zip(spans, names, [*names[1:], []], strict=True):
+    lasts = [next((opcodes[at] for at in reversed(span) if opcodes[at]), "") for span in spans]
+    for place, (span, own, last) in enumerate(zip(spans, names, lasts, strict=True)):
         operands = (each.text for at in span for each in statements[at][2] if not each.text.startswith('"'))
-        uses = set(re.findall(r"\w+", " ".join(operands)))
-        last = next((opcodes[at] for at in reversed(span) if opcodes[at]), "")
+        uses = words_in(" ".join(operands))
         leaves = last in dialect.operations and dialect.operations[last].control in (Control.JUMP, Control.INDIRECT)
-        if not (leaves or _DATA.fullmatch(last)):
-            uses |= set(following).difference(calls)
+        if not (leaves or _DATA.fullmatch(last)) and (own or last[:1] not in "."):
+            later = (
+                at for at in range(place + 1, len(spans)) if names[at] and not (last and _DATA.fullmatch(lasts[at]))
+            )
+            uses |= set(next(map(names.__getitem__, later), ())).difference(calls)
         ending = "\n" * (span.stop < len(lines))
         stub = "".join(f"{name}: " for name in own) + f"# {REMARK}\n" if own else ""
         defines = {MAIN if name.lower() == MAIN else name for name in own}

@@ -8,6 +8,7 @@ from harness.parts.checked.withheld.piece import REMARK, Piece
 
 _NAME = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
 _MACRO = re.compile(r"\s*#\s*define\s+(\w+)")
+_LAST_COMMENT = re.compile(r"[ \t]*(?://.*|/\*.*?\*/)")
 _BODY = f"{{ __builtin_trap(); /* {REMARK} */ }}"
 
 
@@ -27,6 +28,9 @@ def pieces(text: str, name: str) -> Iterator[Piece]:
         # Its comments begin on the line after the code before it.
         before = done + len(whole[done:head].rstrip())
         start = min(head, whole.find("\n", before) % (len(whole) + 1)) if before else 0
+        # A comment that ends a function's last line is its own too.
+        if stub == _BODY and (remark := _LAST_COMMENT.match(text, end)):
+            end = remark.end()
         yield Piece(text[done:start], uses=outer_names(code[done:start]), is_live=is_a_header)
         gap = "\n\n" if "\n" in text[start:head] and start else " " * (head > start > 0)
         yield Piece(text[start:end], {defined}, set(_NAME.findall(whole[body:end])), gap + text[head:body] + stub)

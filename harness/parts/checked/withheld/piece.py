@@ -23,5 +23,7 @@ class Piece(NamedTuple):
 class Withheld(NamedTuple):
     # Of the functions, variables and labels whose pieces became stubs.
     names: Set[str] = frozenset()
+    # Of those that hidden cases reach, and that students get all the same.
+    left: Set[str] = frozenset()
     # The files that changed, as students get them.
     files: Mapping[str, bytes] = {}

@@ -1,7 +1,8 @@
-"""The pieces of a Python file: its statements at the top level."""
+"""The pieces of a Python file: its statements at the top level, and the members of its classes."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence, Set
 
 from harness.languages.python.case_child import STAFF_MAIN
 from harness.parts.checked.withheld.piece import MAIN, REMARK, Piece
@@ -10,54 +11,109 @@ from harness.support.errors import GraderError
 _IS_A_SCRIPT = "__name__ == '__main__'"
 
 
-def needed_by(source: str) -> set[str]:
-    """A solution needs nothing of a driver's, which imports it."""
-    return set()
-
-
-def pieces(text: str, name: str) -> Iterator[Piece]:
+def pieces(text: str, name: str, picked: Set[str]) -> Iterator[Piece]:
+    """`picked` are the tests that cases name."""
     try:
-        statements = ast.parse(text).body
+        module = ast.parse(text)
     except (SyntaxError, ValueError) as error:
         raise GraderError(f"the staff's file {name} has an error at line {getattr(error, 'lineno', 1)}") from None
-    lines, done = [f"{line}\n" for line in text.split("\n")], 0
-    for each in statements:
-        end = each.end_lineno or each.lineno
-        while end < len(lines) and lines[end][0] in " \t" and lines[end].lstrip().startswith("#"):
+    lines = _Lines(text)
+    named = {*picked, *_names_in(module)}
+    imported = {
+        (each.asname or each.name).partition(".")[0] for each in ast.walk(module) if isinstance(each, ast.alias)
+    }
+    # A program may find its classes and decorated functions without naming them.
+    started = {MAIN} if name == STAFF_MAIN else set[str]()
+    for each in module.body:
+        uses = set(_names_in(each))
+        if not _has_its_own_lines(each, module.body):
+            yield Piece(lines.through(each), started, uses, is_live=True)
+        elif isinstance(each, ast.ClassDef) and each.body[0].lineno > each.lineno:
+            yield from _of_a_class(each, lines, {each.name, *started}, named)
+        elif isinstance(each, ast.FunctionDef):
+            stub = f'def {each.name}(*arguments):\n    raise NotImplementedError("{REMARK}")\n'
+            own, is_live = lines.through(each), bool(each.decorator_list)
+            defines = {each.name, *(started if is_live else ())}
+            yield Piece(own, defines, uses - {each.name}, _blank_lines_of(own) + stub, is_live)
+        elif isinstance(each, ast.If) and ast.unparse(each.test) == _IS_A_SCRIPT:
+            yield Piece(lines.through(each), started, uses)
+        else:
+            own, defines = lines.through(each), _changed_by(each) - imported
+            stub = f"{_blank_lines_of(own)}# {REMARK}\n"
+            yield Piece(own, defines or started, uses - defines, stub, is_live=True)
+    yield Piece(lines.up_to(None).removesuffix("\n"))
+
+
+class _Lines:
+    """Hands out each line once."""
+
+    def __init__(self, text: str) -> None:
+        self._lines, self._done = [f"{line}\n" for line in text.split("\n")], 0
+
+    def up_to(self, end: int | None) -> str:
+        taken = self._lines[self._done : end]
+        self._done += len(taken)
+        return "".join(taken)
+
+    def above(self, statement: ast.stmt) -> str:
+        return self.up_to(min(each.lineno for each in (statement, *getattr(statement, "decorator_list", ()))) - 1)
+
+    def head(self, kind: ast.ClassDef) -> str:
+        end = kind.lineno
+        while end < kind.body[0].lineno - 1 and not self._lines[end - 1].partition("#")[0].rstrip().endswith(":"):
             end += 1
-        own, done = "".join(lines[done:end]), end
-        defined, stub = _stub(each)
-        shares_a_line = each.col_offset or any(
-            other.lineno == each.end_lineno for other in statements if other.col_offset
-        )
-        is_a_script = isinstance(each, ast.If) and ast.unparse(each.test) == _IS_A_SCRIPT
-        is_inert = isinstance(each, ast.FunctionDef) and not each.decorator_list
-        # A program may find its classes and decorated functions without naming them.
-        is_run = name == STAFF_MAIN and not (is_inert or (defined and isinstance(each, ast.Assign | ast.AnnAssign)))
+        return self.up_to(end)
+
+    def through(self, statement: ast.stmt) -> str:
+        """With the comments that are indented below it."""
+        end, inner = statement.end_lineno or 0, re.compile(rf"[ \t]{{{statement.col_offset + 1},}}#")
+        while end < len(self._lines) and inner.match(self._lines[end]):
+            end += 1
+        return self.up_to(end)
+
+
+def _of_a_class(kind: ast.ClassDef, lines: _Lines, names: Set[str], named: Set[str]) -> Iterator[Piece]:
+    """A test that is picked by its name stands by itself. Every other member goes with the class."""
+    above = lines.above(kind)
+    yield Piece(above, names, stub=_blank_lines_of(above) or "\n")
+    in_head = {name for each in (*kind.bases, *kind.keywords, *kind.decorator_list) for name in _names_in(each)}
+    yield Piece(lines.head(kind), uses=in_head, is_live=True)
+    for each in kind.body:
+        text, name = lines.through(each), getattr(each, "name", "")
+        indent = re.findall(r"(?m)^([ \t]+)[^\s#]", text)[:1]
+        stub = f"{indent[0]}pass  # {REMARK}\n" if indent and _has_its_own_lines(each, kind.body) else ""
         yield Piece(
-            own,
-            {defined, MAIN} if is_run else {defined},
-            set(_names_in(each)) - {defined},
-            own[: len(own) - len(own.lstrip("\n"))] + stub if defined and not shares_a_line else "",
-            is_live=not (is_inert or is_a_script),
+            text, {name} if name.startswith("test") and name in named else names, set(_names_in(each)), stub, True
         )
-    yield Piece("".join(lines[done:]).removesuffix("\n"))
 
 
-def _stub(statement: ast.stmt) -> tuple[str, str]:
-    """The one name that it defines, and a definition that tells nothing."""
-    match statement:
-        case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
-            return name, f'def {name}(*arguments):\n    raise NotImplementedError("{REMARK}")\n'
-        case ast.ClassDef(name=name):
-            return name, f'class {name}:\n    """{REMARK}"""\n'
-        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
-            return name, f"{name} = None  # {REMARK}\n"
-    return "", ""
+def _has_its_own_lines(statement: ast.stmt, block: Sequence[ast.stmt]) -> bool:
+    joined = (each for each in block if each.col_offset > block[0].col_offset)
+    return not any(each is statement or each.lineno == statement.end_lineno for each in joined)
 
 
-def _names_in(statement: ast.stmt) -> Iterator[str]:
-    """Without a function's own variables."""
+def _blank_lines_of(text: str) -> str:
+    return text[: len(text) - len(text.lstrip("\n"))]
+
+
+def _changed_by(statement: ast.stmt) -> set[str]:
+    """The variables that it sets or fills. There are none if it also imports or defines something."""
+    nodes = list(ast.walk(statement))
+    if any(isinstance(each, ast.alias | ast.FunctionDef | ast.ClassDef) for each in nodes):
+        return set()
+    targets: list[ast.AST] = [each for each in nodes if isinstance(getattr(each, "ctx", None), ast.Store)]
+    called = (each.value.func for each in nodes if isinstance(each, ast.Expr) and isinstance(each.value, ast.Call))
+    targets += (each for each in called if isinstance(each, ast.Attribute))
+    return {found[0] for each in targets if (found := re.match(r"\w+", ast.unparse(each)))} - _of_loops(nodes)
+
+
+def _of_loops(nodes: Sequence[ast.AST]) -> set[str]:
+    targets = (each.target for each in nodes if isinstance(each, ast.For | ast.comprehension))
+    return {each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)}
+
+
+def _names_in(statement: ast.AST) -> Iterator[str]:
+    """Without a function's own variables, and with the tests that its strings name."""
     nodes = list(ast.walk(statement))
     own = {each.arg for each in nodes if isinstance(each, ast.arg)}
     own |= {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
@@ -67,3 +123,5 @@ def _names_in(statement: ast.stmt) -> Iterator[str]:
             yield each.id
         elif isinstance(each, ast.Attribute | ast.alias):
             yield each.attr if isinstance(each, ast.Attribute) else each.name
+        elif isinstance(each, ast.Constant) and isinstance(each.value, str):
+            yield from re.findall(r"^(?:\w+\.)*(test\w*)$", each.value)
