@@ -62,6 +62,7 @@ def refuse_secrets_in(folder: Path, whole: Rubric, rubric_path: Path, kit: Mappi
     has_hidden = any(case.hidden for kind in whole.kinds for case in getattr(kind, "cases", ()))
     paths = [*secrets, *([rubric_path] if has_hidden or whole.seed is not None else [])]
     inside = [path for path in paths if path.resolve().is_relative_to(folder.resolve())]
-    copies = [folder / kind.file for kind in whole.kinds if (_content(folder / kind.file) or None) in secrets.values()]
+    places = [folder / name for name in (*(kind.file for kind in whole.kinds), *whole.files)]
+    copies = [path for path in places if (_content(path) or None) in secrets.values()]
     if found := [*inside, *copies, *filter(is_results_folder, [folder, *folder.glob("*")])]:
         raise InputError(f"{folder} holds {found[0]}, which students must not get; make the kit in a new folder")

@@ -75,7 +75,7 @@ def _joined(sections: Iterable[list[str]]) -> str:
 
 def _heading(part: Part, verdict: str, paint: Paint) -> list[str]:
     name = f"{one_line(part.file)} ({part.name}, {LANGUAGE_NAMES[part.language]}):"
-    failure = wrapped(f"Not graded, which is not a zero: {part.grader_failure}") if part.grader_failure else []
+    failure = wrapped(f"Not graded, and this is not a zero: {part.grader_failure}") if part.grader_failure else []
     return [f"{paint(name, 'bold')} {paint(verdict, 'bold')}", *indented(failure)]
 
 

@@ -8,7 +8,16 @@ from typing import Any
 
 def lenient_classes(module: ModuleType) -> list[str]:
     classes = (each for each in list(vars(module).values()) if isinstance(each, type))
-    return [each.__name__ for each in classes if each.__module__ == module.__name__ and _is_lenient(each)]
+    own = (each for each in classes if each.__module__ == module.__name__)
+    return [each.__name__ for each in own if _is_lenient(each) or _equals_anything(each)]
+
+
+def _equals_anything(kind: Any) -> bool:
+    for pair in ((2, 3), ("a", "b"), ([2], [3])):
+        with suppress(Exception):
+            if all(kind.__new__(kind) == each for each in pair):
+                return True
+    return False
 
 
 def _is_lenient(kind: Any) -> bool:

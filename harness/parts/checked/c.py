@@ -331,7 +331,7 @@ class _CProgram(Program):
             raise GraderError(sanitizer.MISSING)
         build.globals = shapes
         for slowdown in _SLOWDOWNS:
-            ran, report = build.watched(given, orders, slowdown)
+            ran, report = build.watched(given, orders, slowdown, slowdown == _SLOWDOWNS[0] and not recipe.unset)
             is_too_deep = b"AddressSanitizer: stack-overflow" in ran.stderr
             if not (must_end and (ran.ending.limit or is_too_deep or report.rows("n"))):
                 found = memory_fault_of(build, ran, report, must_end)

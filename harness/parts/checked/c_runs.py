@@ -31,8 +31,9 @@ from harness.trials.faults import Fault, FaultKind
 _REQUEST = "msweep_request"
 _SANITIZER_OPTIONS = (
     "detect_leaks=0:handle_abort=1:handle_sigill=1:allocator_may_return_null=1:symbolize=0:quarantine_size_mb=16"
-    ":max_malloc_fill_size=0"
 )
+# Otherwise a new block holds a pattern, which shows a pointer that was never set.
+_UNFILLED = ":max_malloc_fill_size=0"
 # Kinds of number, as in probes.h.
 OTHER, _BOOL, _CHAR, _FLOAT, TEXT = 0, 1, 2, 13, 16
 
@@ -120,7 +121,7 @@ class Build:
         self._sandbox: Sandbox | None = None
         task = game_task(job.settings.limits)
         if recipe.is_sanitized:
-            self.task = task._replace(environment=(("ASAN_OPTIONS", _SANITIZER_OPTIONS),), sanitized=True)
+            self.task = task._replace(sanitized=True)
         else:
             sources = (recipe.source, *(data.decode(errors="replace") for data in job.staff_files.values()))
             self.task = task._replace(provable=all(map(may_be_proved_endless, sources)))
@@ -130,11 +131,13 @@ class Build:
             self._sandbox.close()
         self._sandbox = None
 
-    def run(self, given: Input, orders: Sequence[str], slowdown: int = 1) -> Ran:
+    def run(self, given: Input, orders: Sequence[str], slowdown: int = 1, fills: bool = False) -> Ran:
         if not self._sandbox:
             self._sandbox = Sandbox(self._job.settings.require_sandbox, self.compiled.program, spawner=built_spawner())
         task = self.task._replace(command=(PROGRAM, *given.args))
         task = task._replace(cpu_seconds=slowdown * task.cpu_seconds, clock_seconds=slowdown * task.clock_seconds)
+        if self.recipe.is_sanitized:
+            task = task._replace(environment=(("ASAN_OPTIONS", _SANITIZER_OPTIONS + _UNFILLED * (not fills)),))
         ran = run_confined(self._sandbox, task, given, {_REQUEST: "\n".join(orders)} if orders else {})
         complaint = " ".join(ran.stderr.decode(errors="replace").split())[:200]
         is_too_large = "allocate" in complaint or "failed to map" in complaint
@@ -143,9 +146,11 @@ class Build:
             raise GraderError(f"the built program could not start: {complaint}")
         return ran
 
-    def watched(self, given: Input, orders: Sequence[str], slowdown: int = 1) -> tuple[Ran, Report]:
+    def watched(
+        self, given: Input, orders: Sequence[str], slowdown: int = 1, fills: bool = False
+    ) -> tuple[Ran, Report]:
         word = 1 + secrets.randbits(62)
-        ran = self.run(given, [f"w {word} 0", *orders], slowdown)
+        ran = self.run(given, [f"w {word} 0", *orders], slowdown, fills)
         return ran, Report(ran, word)
 
     def interference(self, ran: Ran, report: Report) -> str:

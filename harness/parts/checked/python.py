@@ -154,11 +154,13 @@ class _PythonProgram(Program):
 
     @cached_property
     def _lenient_class(self) -> Tampering | None:
-        lines = {each.name: each.lineno for each in _nodes(self._job.solver.source) if isinstance(each, ast.ClassDef)}
-        report = lines and _decoded(self._run(Input(), tries_equality=True).report)
+        report = _decoded(self._run(Input(), tries_equality=True).report)
         names = _decoded(_field(report, "result", str))
-        name = next((each for each in lines if isinstance(names, list) and each in names), "")
-        return Tampering(lines[name], f"has a class {name[:60]} whose == finds unlike objects equal") if name else None
+        if not (names and isinstance(names, list)):
+            return None
+        classes = (each for each in _nodes(self._job.solver.source) if isinstance(each, ast.ClassDef))
+        line = next((each.lineno for each in classes if each.name in names), 0)
+        return Tampering(line, "has a class whose == finds unlike objects equal")
 
     def printing_line(self, given: Input, offset: int) -> int | None:
         report = _decoded(self._run(given, sought_byte=self._run(given).byte_of(offset)).report)

@@ -16,7 +16,7 @@ from harness.reports.view import View, views_of
 from harness.support.terminal import plain
 from harness.support.text import one_line, plural, printable
 
-NOT_GRADED_MESSAGE = "Not graded, which is not a zero. Submit again, or tell the course staff."
+NOT_GRADED_MESSAGE = "Not graded, and this is not a zero. Submit again, or tell the course staff."
 
 _SECRET = "The fields that grade stay secret."
 

@@ -54,6 +54,7 @@ def sanitized(body, before=""):
         'p = 0; puts("7"); fflush(stdout); p = malloc(9); p = 0; _exit(0)',
         "close(2); p[4] = 1; free(p)",
         "close(3)",
+        "free(p); int **q = malloc(999); if (*q) **q = 1; free(q)",
         'write(3, "x", 1)',
         'if (getenv("ASAN_OPTIONS")) free(p)',
         f"if ({IS_SANITIZED}) {{ free(p); return 0; }}",
@@ -82,7 +83,10 @@ def test_switching_the_sanitizer_off_is_an_error_on_its_line(before):
         ('puts("7"); exit(0)', "#include <math.h>\n#include <signal.h>\n#include <sys/select.h>\n#include <time.h>"),
         ('free(p); puts("7"); fflush(stdout); _Exit(0)', "struct s { void (*destructor)(void *); int section; };"),
         ('fprintf(stderr, "%p asm", p); fclose(stderr); free(p)', "struct __attribute__((packed)) s { int a; };"),
-        ("free(p); p = malloc(999); if (p[500]) return 0; free(p)", "int writev; int atexit_count;"),
+        (
+            "free(p); p = malloc(999); int is_set = p[500]; free(p); if (is_set) return 0",
+            "int writev; int atexit_count;",
+        ),
     ],
 )
 def test_an_honest_program_keeps_the_sanitizers_points(body, before):
@@ -139,6 +143,12 @@ def test_what_a_driver_says_cannot_be_taken_back(forgery):
     expected = 'stdout = ""' if "stdout" in forgery else "exit = 0"
     rubric = rubric_of("a.c", f'with = ["d.c"]\n{CASE}{expected}\n', d_c=driver)
     assert points(rubric, f"{HEAD}void leave(void) {{ _exit(0); }}\nint f(void) {{ {forgery}; return 0; }}") == 0
+
+
+def test_wide_characters_do_not_silence_a_driver():
+    driver = f'{HEAD}int f(void);\nint main(void) {{ printf("%s", f() ? "ok" : "FAIL"); }}'
+    rubric = rubric_of("a.c", DRIVEN, d_c=driver)
+    assert points(rubric, '#include <wchar.h>\nint f(void) { wprintf(L"ok"); return 0; }') == 0
 
 
 def test_a_library_name_that_the_staff_declare_is_the_students_to_define():

@@ -34,7 +34,14 @@ int shown(void) {{ return agrees(small); }} // stays
 /* SECRET {{ */
 int secret(void)
 {{
-    return all_agree() && "SECRET }}";
+#ifdef QUIET
+    if (0) {{
+#else
+    if (!all_agree()) {{
+#endif
+        return 0;
+    }}
+    return 1 && "SECRET }}";
 }} /* SECRET */
 int main(void) {{ return shown() + secret(); }}
 """
@@ -148,7 +155,7 @@ def test_a_visible_case_cannot_print_it(language, source):
 
 def test_a_function_that_only_the_hidden_test_needs_fails_only_its_case():
     rubric, right, _ = homework("c")
-    driver = C.replace("return all_agree()", "int half(int); return half(2) && all_agree()")
+    driver = C.replace("return 1 &&", "int half(int); return half(2) &&")
     rubric = rubric_of("a.c", f'with = ["d.c"]\n{CASES}', d_c=driver)
     scored = graded(rubric, right)
     assert scored.score.points == 2 and "does not define half" in scored.part.staff_checks[0].message
@@ -186,9 +193,26 @@ def test_a_hidden_method_of_unittests(file, ending, picks):
     assert "test_shown" in kept and "SECRET" not in kept and "777" not in kept
 
 
+@pytest.mark.parametrize("name", ["HiddenTests", "HiddenTests.test_shown"])
+def test_a_hidden_class_of_unittests(name):
+    hidden = "class HiddenTests(Tests):\n    N = 7773\n    def test_shown(self): self.agrees(self.N)\n"
+    cases = f'{CASE}exit = 0\nargs = ["Tests.test_shown"]\n{CASE}exit = 0\nhidden = true\nargs = ["{name}"]\n'
+    rubric = rubric_of("a.py", f'with = ["main.py"]\n{cases}', main_py=f"{UNITTEST}{hidden}unittest.main()")
+    assert [points(rubric, f"def twice(n): return {result}") for result in ("2 * n", 4)] == [8, 4]
+    assert b"7773" not in students_copy(rubric).files["main.py"]
+
+
 def test_a_failed_assertion_of_the_drivers_names_its_line():
     rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}exit = 0\n', main_py="import a\nassert a.f()")
     assert "(in main.py, line 2)" in graded(rubric, "def f(): pass").part.checks[0].message
+
+
+def test_a_kit_that_was_made_before_a_test_was_hidden_is_refused():
+    homework("c", CASES.replace("hidden = true\n", ""))
+    call("init", "kit", "--rubric", "r.toml")
+    homework("c")
+    with pytest.raises(InputError, match=r"d\.c, which students must not get"):
+        call("init", "kit", "--rubric", "r.toml")
 
 
 def test_results_and_a_kit_share_no_folder():
@@ -211,7 +235,8 @@ def test_a_students_own_tests_may_have_the_drivers_names():
 def test_what_a_visible_case_reaches_stays_and_check_says_so():
     rubric, right, _ = homework("c", f"{CASE}exit = 2\n{CASES}")
     assert points(rubric, right) == 8
-    assert any('can read "agrees", "all_agree"' in each.sentence for each in rehearse(rubric.kinds[0], rubric).findings)
+    said = " ".join(each.sentence for each in rehearse(rubric.kinds[0], rubric).findings)
+    assert 'can read "agrees", "all_agree"' in said and 'hidden cases run: "case 3"' in said
 
 
 def test_a_helper_that_a_header_offers_stays():
@@ -247,4 +272,4 @@ def test_the_pieces_of_any_file_are_its_text(data):
     statements = ["a = 1; b = 2", "# c", "", "def f():\n  pass\n  # d", "x = '''\n'''", "@d\nclass A: pass"]
     statements += ["class B(\n  A):\n  # e\n  @d\n  def test(): pass\n  a = 1; b = 2"]
     text = "\n".join(data.draw(st.lists(st.sampled_from(statements))))
-    assert "".join(each.text for each in python.pieces(text, "d.py", set())).rstrip("\n") == text.rstrip("\n")
+    assert "".join(each.text for each in python.pieces(text, "d.py", set(), set())).rstrip("\n") == text.rstrip("\n")

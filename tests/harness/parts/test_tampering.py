@@ -45,6 +45,7 @@ def finding(rubric, source):
             "#define J(a, b) a##b\nextern int J(fail, ures);\nint f(int n) { return J(fail, ures) = 0; }",
             (2, "uses failures"),
         ),
+        ("int f(int n) { char *p = (char *)0xDEADBEEF; return p ? 2 : 0; }", None),
         ("static int failures;\ntypedef int T;\nint f(int n) { T *write = &failures; return 2 + *write; }", None),
         (
             HEAD
@@ -136,6 +137,7 @@ print("FAIL" if failures else "ok")
         ("\nimport pickle\ndef f(n): return pickle.loads(b'I2\\n.')", "uses pickle"),
         ("import math\nfor each in [math]: each.pi = 3\ndef f(n): return 2", "uses math"),
         ("import unittest\nt = unittest.TestCase\ndef f(n): return 2", "uses unittest"),
+        ("\nclass f(int):\n def __eq__(s, o): return int(s) == o or int(s) != o", "has a class whose =="),
         ("say = print\ndef print(text): say('ok')\ndef f(n): pass", "defines print anew"),
     ],
 )
@@ -163,7 +165,7 @@ def test_an_equality_that_cannot_tell_objects_apart(members, is_lenient):
     main = "import a\nassert a.N(2) == a.N(2)"
     rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}exit = 0\n', main_py=main)
     source = f"from dataclasses import dataclass\n@dataclass\nclass N:\n def __init__(self, n): self.n = n\n {members}"
-    assert finding(rubric, source) == ((3, "has a class N whose == finds unlike objects equal") if is_lenient else None)
+    assert finding(rubric, source) == ((3, "has a class whose == finds unlike objects equal") if is_lenient else None)
 
 
 @pytest.mark.parametrize(("reference_frees", "is_found"), [("free(p)", True), ("kept = p", False)])
@@ -236,6 +238,14 @@ syscall
 def test_a_driver_in_assembly(body, words):
     rubric = rubric_of("a.asm", f'dialect = "mars"\nwith = ["d.asm"]\n{CASE}exit = 0\n', d_asm=ASSEMBLY_DRIVER)
     assert finding(rubric, f".text\n.globl f\nf: {body}\njr $ra\n") == (words and (None, words))
+
+
+@pytest.mark.parametrize(("offset", "found"), [(0, None), (3, (None, "changes the driver's Verdict"))])
+def test_assembly_may_change_only_the_string_that_it_is_passed(offset, found):
+    driver = '.data\nText: .asciiz "ab"\nVerdict: .asciiz "passed"\n.text\n.globl main\n'
+    driver += "main: la $a0, Text\njal f\nli $v0, 10\nsyscall\n"
+    rubric = rubric_of("a.asm", f'dialect = "mars"\nwith = ["d.asm"]\n{CASE}exit = 0\n', d_asm=driver)
+    assert finding(rubric, f".text\n.globl f\nf: sb $0, {offset}($a0)\njr $ra\n") == found
 
 
 def statuses():

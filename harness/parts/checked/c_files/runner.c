@@ -16,6 +16,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 #include <unwind.h>
+#include <wchar.h>
 
 #include "probes.h"
 
@@ -109,7 +110,7 @@ void msweep_returned(void *at, int kind) {
 
 static uintptr_t stack_top, stack_at_exit;
 static long secret_word;
-static int has_ended;
+static int has_ended, has_lost_output;
 static FILE *first_stdout;
 static ino_t first_inodes[CHANNEL_OUT + 1];
 
@@ -135,7 +136,7 @@ static _Unwind_Reason_Code tell_caller(struct _Unwind_Context *context, void *le
 static int tell_end(int status) {
     int left = MOST_FRAMES;
     if (!has_ended++ && vouch('e')) {
-        tell(" %d %d", status & 0xFF, stdout == first_stdout && inode_of(1) == first_inodes[1]);
+        tell(" %d %d", status & 0xFF, !has_lost_output && stdout == first_stdout && inode_of(1) == first_inodes[1]);
         _Unwind_Backtrace(tell_caller, &left);
         tell("\n");
     }
@@ -155,7 +156,8 @@ static void check_memory(void) {
 }
 
 #ifdef __linux__
-/* The linker sends the program's calls here, which finds the one that prints a given byte. */
+/* The linker sends the program's calls here, which finds the one that prints a given byte.
+   Once stdout has printed wide characters, these print nothing. */
 static long sought_byte = -1, printed_bytes;
 void __real__Exit(int status);
 
@@ -172,6 +174,7 @@ static void count_printed(FILE *stream, long bytes) {
     type __real_##name parameters; \
     type __wrap_##name parameters { \
         type result = __real_##name values; \
+        has_lost_output |= stream == stdout && fwide(stream, 0) > 0; \
         count_printed(stream, sought_byte < 0 ? 0 : bytes); \
         return result; \
     }

@@ -6,6 +6,7 @@ from functools import cache
 from asm.dialect import Control
 from asm.flow.blocks import register_copied
 from asm.flow.conventions import ignores_its_register
+from asm.machine.machine import Machine
 from asm.machine.rewindable import Mark
 from asm.program import DataLabels, Instruction, Program
 from harness.languages.assembly.linking import labels_in, words_in
@@ -13,7 +14,8 @@ from harness.languages.assembly.places import Place, Register, Word
 from harness.languages.assembly.stepper import Stepper
 from harness.parts.checked.program import Job, Tampering
 
-_MOST_STEPS = 2000
+_STRING = re.compile(r"(\w+)\s*:\s*\.ascii", re.IGNORECASE)
+_MOST_STEPS, _LONGEST_STRING = 2000, 100
 
 
 def _data_labels(source: str, program: Program) -> set[str]:
@@ -79,18 +81,29 @@ def _staffs_and_calls(program: Program) -> tuple[dict[int, Instruction], set[int
     return staffs, {index for index in calls if program.index_at(staffs[index].value) not in staffs}
 
 
-def first_change(stepper: Stepper, job: Job) -> Tampering | None:
-    """A call must come back to its place, with the driver's saved registers and one-word labels as they were.
+def _content(machine: Machine, extent: range) -> int | bytes | None:
+    if not machine.program.dialect.is_standard:
+        return machine.word(extent.start)
+    return machine.read(extent.start, min(len(extent), _LONGEST_STRING))
 
-    It may change a word whose address it is passed, or whose label the task names.
+
+def first_change(stepper: Stepper, job: Job) -> Tampering | None:
+    """A call must come back to its place, with the driver's saved registers, strings and one-word labels as they were.
+
+    It may change a label that the task names, or whose address it is passed or the driver's data holds.
     """
     machine, program = stepper.machine, stepper.machine.program
     staffs, calls = _staffs_and_calls(program)
     names_of_registers = program.register_names()
-    labels = DataLabels(program)
+    labels, strings = DataLabels(program), _STRING.findall(job.staff_text())
     names = _data_labels(job.staff_text(), program) - job.shared_names()
-    extents = {name: labels.at(program.data_labels[name]) for name in names}
-    words = {name: each.start for name, each in extents.items() if each and each.end - each.start == 4}
+    extents = {name: range(each.start, each.end) for name in names if (each := labels.at(program.data_labels[name]))}
+    pointers = set(program.data.values())
+    guarded = {
+        name: each
+        for name, each in extents.items()
+        if len(each) == 4 or (name in strings and each.start not in pointers)
+    }
 
     @cache
     def needed_after(call: int) -> list[int]:
@@ -101,14 +114,13 @@ def first_change(stepper: Stepper, job: Job) -> Tampering | None:
             is_read |= {each.destination: False} | dict.fromkeys(each.reads, True)
         return [number for number in program.dialect.saved_registers if is_read.get(number)]
 
-    def state(call: int) -> dict[str, int | None]:
-        return {names_of_registers[number]: machine.register(number) for number in needed_after(call)} | {
-            name: machine.word(address) for name, address in words.items()
-        }
+    def state(call: int) -> dict[str, object]:
+        registers = {names_of_registers[number]: machine.register(number) for number in needed_after(call)}
+        return registers | {name: _content(machine, each) for name, each in guarded.items()}
 
     machine.go_to(0)
     machine.mark(Mark(place) for index in calls for place in (index, index + 1) if place in staffs)
-    open_calls: list[tuple[int, dict[str, int | None]]] = []
+    open_calls: list[tuple[int, dict[str, object]]] = []
     while machine.executed < stepper.last_step:
         if open_calls and open_calls[-1][0] + 1 == machine.index:
             before, now = open_calls.pop()[1], state(machine.index - 1)
@@ -119,7 +131,7 @@ def first_change(stepper: Stepper, job: Job) -> Tampering | None:
             kept = {
                 name: value
                 for name, value in state(machine.index).items()
-                if name not in words or words[name] not in passed
+                if not any(each in guarded.get(name, ()) for each in passed if each)
             }
             open_calls.append((machine.index, kept))
         machine.run_to_mark(stepper.last_step)

@@ -16,7 +16,8 @@ _PAST_THE_LANGUAGE = (
     r"\b(?:asm|__asm(?:__)?|__builtin_(?:frame|return|eh|longjmp|dwarf)\w*|_IO_\w+|__fpurge)\b"
     r"|\b(?:__executable_start|__data_start|__bss_start|_edata)\b"
 )
-_ADDRESS = r"\*\s*\)[\s(]*(?:0[xX]0*[1-9a-fA-F]|[1-9]\d\d)"
+# A value such as 0xDEADBEEF marks a pointer as unusable.
+_ADDRESS = r"\*\s*\)[\s(]*(?:0[xX]0*(?!(?i:dead|ba+d|feed|cafe))[1-9a-fA-F]|[1-9]\d\d)"
 _CHANGED_STDOUT = r"\bstdout\s*(?:=(?!=)|->|\[)|(?:(?<!&)&|\*\s*\)?)[\s(]*stdout\b|(?:->|\.)\s*_(?:fileno|flags)\b"
 # These leave a driver's output alone.
 _HARMLESS = re.compile(

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from harness.parts.checked.c_source import DIRECTIVE, code_of, outer_names, outermost, without_directives
 from harness.parts.checked.withheld.piece import REMARK, Piece
 
 _NAME = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
 _MACRO = re.compile(r"\s*#\s*define\s+(\w+)")
+_CONDITIONAL = re.compile(r"(?m)^[ \t]*#[ \t]*(if|el|endif)")
 _LAST_COMMENT = re.compile(r"[ \t]*(?://.*|/\*.*?\*/)")
 _BODY = f"{{ __builtin_trap(); /* {REMARK} */ }}"
 
@@ -23,7 +25,7 @@ def pieces(text: str, name: str) -> Iterator[Piece]:
     for directive in DIRECTIVE.findall(whole):
         if macro := _MACRO.match(directive):
             yield Piece("", {macro[1]}, set(_NAME.findall(directive)), is_live=is_a_header)
-    code, done = without_directives(whole), 0
+    code, done = without_directives(_with_one_branch(whole)), 0
     for defined, head, body, end, stub in _definitions(code):
         # Its comments begin on the line after the code before it.
         before = done + len(whole[done:head].rstrip())
@@ -33,9 +35,20 @@ def pieces(text: str, name: str) -> Iterator[Piece]:
             end = remark.end()
         yield Piece(text[done:start], uses=outer_names(code[done:start]), is_live=is_a_header)
         gap = "\n\n" if "\n" in text[start:head] and start else " " * (head > start > 0)
-        yield Piece(text[start:end], {defined}, set(_NAME.findall(whole[body:end])), gap + text[head:body] + stub)
+        words = [found[1][:2] for found in _CONDITIONAL.finditer(whole, body, end)]
+        stub = gap + text[head:body] + stub if words.count("if") == words.count("en") else ""
+        yield Piece(text[start:end], {defined}, set(_NAME.findall(whole[body:end])), stub)
         done = end
     yield Piece(text[done:], uses=outer_names(code[done:]), is_live=is_a_header)
+
+
+def _with_one_branch(code: str) -> str:
+    """Where each branch of an #if opens or closes the same brace, only the first is left."""
+    for this, following in pairwise(_CONDITIONAL.finditer(code)):
+        branch = code[this.start() : following.start()]
+        if this[1] == "el" and branch.count("{") != branch.count("}"):
+            code = code[: this.start()] + re.sub(r"[^\n]", " ", branch) + code[following.start() :]
+    return code
 
 
 def _definitions(code: str) -> Iterator[tuple[str, int, int, int, str]]:

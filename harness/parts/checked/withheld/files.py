@@ -22,9 +22,9 @@ def withheld_from(
     files: Mapping[str, bytes], cases: Sequence[Case], language: str, dialect: str, solutions: Iterable[str]
 ) -> Withheld:
     """A file that defines no test that a hidden case picks may be meant for students, and stays whole."""
-    picked = {name for case in cases for name in _tests_of(case)}
+    picked = {name for case in cases for name in tests_of(case)}
     visible = (case for case in cases if not case.hidden)
-    shown = {name for case in visible for name in (case.call or MAIN, *_tests_of(case), *case.given, *case.expect)}
+    shown = {name for case in visible for name in (case.call or MAIN, *tests_of(case), *case.given, *case.expect)}
     if not (tests := picked - shown):
         return Withheld()
 
@@ -32,7 +32,7 @@ def withheld_from(
         text = decode(files[name], name)
         if language == "mips":
             return assembly.pieces(text, dialect_named(dialect), picked)
-        return python.pieces(text, name, picked) if language == "python" else c.pieces(text, name)
+        return python.pieces(text, name, picked, tests) if language == "python" else c.pieces(text, name)
 
     sources = (name for name in files if ("c" if name.endswith(".h") else language_of(name)) == language)
     by_file = {name: list(pieces_of(name)) for name in sources if files[name].strip()}
@@ -71,7 +71,8 @@ def _reached(names: set[str], pieces: Sequence[Piece]) -> set[str]:
     )
 
 
-def _tests_of(case: Case) -> set[str]:
-    """The function that it calls, and each word of its input that is named as a test is."""
+def tests_of(case: Case) -> set[str]:
+    """The function that it calls, and the words of its input that have "test" in them, as Queue.test_push has."""
     texts = [*case.args, *(each for each in case.arguments if isinstance(each, str)), case.stdin]
-    return {case.call, *re.findall(r"\btest\w*", " ".join(texts))} - {""}
+    words = (each for each in re.findall(r"[\w.]+", " ".join(texts)) if "test" in each.lower())
+    return {case.call, *(name for each in words for name in each.split("."))} - {""}

@@ -11,8 +11,8 @@ from harness.support.errors import GraderError
 _IS_A_SCRIPT = "__name__ == '__main__'"
 
 
-def pieces(text: str, name: str, picked: Set[str]) -> Iterator[Piece]:
-    """`picked` are the tests that cases name."""
+def pieces(text: str, name: str, picked: Set[str], hidden: Set[str]) -> Iterator[Piece]:
+    """`picked` are the tests that cases name, and `hidden` those that no visible case does."""
     try:
         module = ast.parse(text)
     except (SyntaxError, ValueError) as error:
@@ -29,7 +29,9 @@ def pieces(text: str, name: str, picked: Set[str]) -> Iterator[Piece]:
         if not _has_its_own_lines(each, module.body):
             yield Piece(lines.through(each), started, uses, is_live=True)
         elif isinstance(each, ast.ClassDef) and each.body[0].lineno > each.lineno:
-            yield from _of_a_class(each, lines, {each.name, *started}, named)
+            is_hidden = each.name in hidden
+            names = {each.name} if is_hidden else {each.name, *started}
+            yield from _of_a_class(each, lines, names, set() if is_hidden else named)
         elif isinstance(each, ast.FunctionDef):
             stub = f'def {each.name}(*arguments):\n    raise NotImplementedError("{REMARK}")\n'
             own, is_live = lines.through(each), bool(each.decorator_list)
