@@ -18,7 +18,6 @@ from harness.parts.checked.program import built
 from harness.parts.checked.reference import answered_cases
 from harness.parts.checked.tampering.common import expect_the_same, gives_verdicts
 from harness.parts.checked.terms import COMPARISONS
-from harness.parts.checked.withheld.files import tests_of
 from harness.parts.played.puzzle_source import METRICS
 from harness.reports import wording
 from harness.support.headers import NO_HEADER
@@ -198,7 +197,7 @@ def _of_the_driver(kind: Checked, plan: Plan) -> Iterator[Finding]:
     if not (cases and gives_verdicts(job, cases)):
         return
     cure = "Let the driver give the values that it sees, or let each hidden case call a test function of its own."
-    if readable := [case.name for case in cases if case.hidden and tests_of(case).isdisjoint(withheld)]:
+    if readable := [case.name for case in cases if case.hidden and case.name not in kind.withheld.cases]:
         yield Finding(f"Students can read all the driver's code that these hidden cases run: {_listed(readable)}.")
     if kind.compare in COMPARISONS and cases[1:] and expect_the_same(cases) and not withheld:
         yield Finding(f"Every case expects the same, so a program could give that without doing the work. {cure}", True)

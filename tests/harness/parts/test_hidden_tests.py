@@ -202,6 +202,24 @@ def test_a_hidden_class_of_unittests(name):
     assert b"7773" not in students_copy(rubric).files["main.py"]
 
 
+@pytest.mark.parametrize("head", ["static int test_%s(void)", "TEST(%s)"])
+@pytest.mark.parametrize("visible", ['args = ["small"]', ""])
+def test_a_main_that_chooses_a_test_hides_it_unless_a_visible_case_runs_all(head, visible):
+    driver = f"""#include <string.h>
+#define TEST(name) static int test_##name(void)
+#define RUN(name) (count < 2 || !strcmp(words[1], #name) ? test_##name() : 0)
+int twice(int);
+{head % "small"} {{ return twice(2) != 4; }}
+{head % "large"} {{ return twice(7771) != 2 * 7771; }}
+int main(int count, char **words) {{ return RUN(small) + RUN(large) + (count > 9 && test_large()); }}
+"""
+    cases = f'{CASE}exit = 0\n{visible}\n{CASE}exit = 0\nhidden = true\nargs = ["large"]\n'
+    rubric = rubric_of("a.c", f'with = ["d.c"]\n{cases}', d_c=driver)
+    scores = [points(rubric, f"int twice(int n) {{ return {result}; }}") for result in ("2 * n", 4)]
+    assert scores == [8, 4 if visible else 0]
+    assert (b"777" in students_copy(rubric).files["d.c"]) == (not visible)
+
+
 def test_a_failed_assertion_of_the_drivers_names_its_line():
     rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}exit = 0\n', main_py="import a\nassert a.f()")
     assert "(in main.py, line 2)" in graded(rubric, "def f(): pass").part.checks[0].message

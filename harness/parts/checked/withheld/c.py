@@ -10,6 +10,8 @@ from harness.parts.checked.withheld.piece import REMARK, Piece
 _NAME = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
 _MACRO = re.compile(r"\s*#\s*define\s+(\w+)")
 _CONDITIONAL = re.compile(r"(?m)^[ \t]*#[ \t]*(if|el|endif)")
+# As in TEST(push) { ... }.
+_MADE_TEST = re.compile(r"\b[A-Z_]*TEST[A-Z_]*\s*\(\s*(\w+)\s*\)\s*\{")
 _LAST_COMMENT = re.compile(r"[ \t]*(?://.*|/\*.*?\*/)")
 _BODY = f"{{ __builtin_trap(); /* {REMARK} */ }}"
 
@@ -18,6 +20,10 @@ def needed_by(source: str) -> set[str]:
     """What a solution may take from the staff's files."""
     code = code_of(source)
     return outer_names(code) | set(re.findall(r"(\w+)\s*\(", code))
+
+
+def tests_made_by_macros(text: str) -> list[str]:
+    return [name if "test" in name else f"test_{name}" for name in _MADE_TEST.findall(text)]
 
 
 def pieces(text: str, name: str) -> Iterator[Piece]:
@@ -66,6 +72,7 @@ def _definitions(code: str) -> Iterator[tuple[str, int, int, int, str]]:
             body, stub = place + 1, " {0}"
         elif (last, token) == (")", "{"):
             body, stub = place, _BODY
+            name = next(iter(tests_made_by_macros(code[head : place + 1])), name)
         elif token == ";":
             head = None
         elif _NAME.match(token) and token != "__attribute__":

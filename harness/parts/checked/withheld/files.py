@@ -1,8 +1,8 @@
 """Which pieces are withheld: those that hidden cases reach, and nothing else does."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
 
 from asm.dialects import dialect_named
 from asm.flow.control import reached
@@ -12,6 +12,7 @@ from harness.parts.checked.withheld.piece import MAIN, Piece, Withheld
 from harness.support.languages import language_of
 from harness.support.text import decode
 
+_TEST = re.compile(r"\b(?:(?:\w*_)?test|\w*Test)\w*")
 # In C and assembly. Its line goes once nothing is left that names it.
 _CONSTANT = re.compile(r"(?m)^[ \t]*(?:#define|\.eqv)[ \t]+(\w+)(?:\\\n|.)*\n")
 # A solution in Python needs nothing of a driver's, which imports it.
@@ -22,9 +23,14 @@ def withheld_from(
     files: Mapping[str, bytes], cases: Sequence[Case], language: str, dialect: str, solutions: Iterable[str]
 ) -> Withheld:
     """A file that defines no test that a hidden case picks may be meant for students, and stays whole."""
-    picked = {name for case in cases for name in tests_of(case)}
-    visible = (case for case in cases if not case.hidden)
-    shown = {name for case in visible for name in (case.call or MAIN, *tests_of(case), *case.given, *case.expect)}
+    whole = b"\n".join(files.values()).decode(errors="replace")
+    known = {*_TEST.findall(whole), *c.tests_made_by_macros(whole)}
+    visible = [case for case in cases if not case.hidden]
+    # Otherwise a visible case may run every test.
+    is_chosen = all(_tests_of(case, known) for case in visible)
+    picks = {case.name: _tests_of(case, known if is_chosen else set()) for case in cases}
+    picked = set[str]().union(*picks.values())
+    shown = {name for case in visible for name in (*picks[case.name], *case.given, *case.expect)}
     if not (tests := picked - shown):
         return Withheld()
 
@@ -40,8 +46,10 @@ def withheld_from(
     hidden = _reached(tests, pieces)
     live = {name for each in pieces if each.is_live and not each.defines & hidden for name in each.uses}
     needed = {name for source in solutions if language in _NEEDED_BY for name in _NEEDED_BY[language](source)}
-    # To list a test, as a header or a table does, is not to run it.
-    public = _reached(shown | ((live | needed) - tests - {MAIN}), pieces)
+    started = {MAIN for case in visible if not case.call}
+    # To list a test, as a header, a table or a main that chooses does, is not to run it.
+    public = _reached(shown | (set() if is_chosen else started), pieces)
+    public |= _reached((((live | needed) - {MAIN}) | started) - tests, pieces, tests)
 
     def is_secret(piece: Piece) -> bool:
         return bool(piece.stub and piece.defines & hidden and not piece.defines & public)
@@ -58,21 +66,23 @@ def withheld_from(
     }
     of_hidden_cases = {name for each in pieces if each.stub for name in each.defines & hidden} - {MAIN}
     gone = {name for file in drivers for each in filter(is_secret, by_file[file]) for name in each.defines}
-    return Withheld(of_hidden_cases & gone, of_hidden_cases - gone, kept)
+    covered = {name for name, own in picks.items() if own & gone}
+    return Withheld(of_hidden_cases & gone, of_hidden_cases - gone, covered, kept)
 
 
-def _reached(names: set[str], pieces: Sequence[Piece]) -> set[str]:
-    by_name: dict[str, list[Piece]] = {}
+def _reached(names: Set[str], pieces: Sequence[Piece], avoided: Set[str] = frozenset()) -> set[str]:
+    onward: dict[str, set[str]] = defaultdict(set)
     for each in pieces:
         for name in each.defines:
-            by_name.setdefault(name, []).append(each)
-    return reached(
-        names, lambda name: (used for each in by_name.get(name, ()) for used in {*each.uses, *each.defines} - {MAIN})
-    )
+            onward[name] |= {*each.uses, *each.defines} - {MAIN, *avoided}
+    return reached(names, onward.__getitem__)
 
 
-def tests_of(case: Case) -> set[str]:
-    """The function that it calls, and the words of its input that have "test" in them, as Queue.test_push has."""
+def _tests_of(case: Case, known: Set[str]) -> set[str]:
+    """The function that it calls, and the tests that its input names, as `push` or `Queue.test_push` name test_push."""
     texts = [*case.args, *(each for each in case.arguments if isinstance(each, str)), case.stdin]
-    words = (each for each in re.findall(r"[\w.]+", " ".join(texts)) if "test" in each.lower())
-    return {case.call, *(name for each in words for name in each.split("."))} - {""}
+    names = {case.call}
+    for word in set(re.findall(r"[\w.]+", " ".join(texts))):
+        parts = word.split(".")
+        names.update(known & {f"test_{word}", f"test{word}"}, () if known.isdisjoint(parts) else parts)
+    return names - {""}

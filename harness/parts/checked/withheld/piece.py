@@ -25,5 +25,7 @@ class Withheld(NamedTuple):
     names: Set[str] = frozenset()
     # Of those that hidden cases reach, and that students get all the same.
     left: Set[str] = frozenset()
+    # The hidden cases whose tests are among `names`.
+    cases: Set[str] = frozenset()
     # The files that changed, as students get them.
     files: Mapping[str, bytes] = {}
