@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence, Set
+from itertools import pairwise
 
 from harness.languages.python.case_child import STAFF_MAIN
 from harness.parts.checked.withheld.piece import MAIN, REMARK, Piece
@@ -24,9 +25,10 @@ def pieces(text: str, name: str, picked: Set[str], hidden: Set[str]) -> Iterator
     }
     # A program may find its classes and decorated functions without naming them.
     started = {MAIN} if name == STAFF_MAIN else set[str]()
+    joined = _sharing_a_line(module.body)
     for each in module.body:
         uses = set(_names_in(each))
-        if not _has_its_own_lines(each, module.body):
+        if each in joined:
             yield Piece(lines.through(each), started, uses, is_live=True)
         elif isinstance(each, ast.ClassDef) and each.body[0].lineno > each.lineno:
             is_hidden = each.name in hidden
@@ -80,18 +82,17 @@ def _of_a_class(kind: ast.ClassDef, lines: _Lines, names: Set[str], named: Set[s
     yield Piece(above, names, stub=_blank_lines_of(above) or "\n")
     in_head = {name for each in (*kind.bases, *kind.keywords, *kind.decorator_list) for name in _names_in(each)}
     yield Piece(lines.head(kind), uses=in_head, is_live=True)
+    joined = _sharing_a_line(kind.body)
     for each in kind.body:
         text, name = lines.through(each), getattr(each, "name", "")
         indent = re.findall(r"(?m)^([ \t]+)[^\s#]", text)[:1]
-        stub = f"{indent[0]}pass  # {REMARK}\n" if indent and _has_its_own_lines(each, kind.body) else ""
-        yield Piece(
-            text, {name} if name.startswith("test") and name in named else names, set(_names_in(each)), stub, True
-        )
+        stub = f"{indent[0]}pass  # {REMARK}\n" if indent and each not in joined else ""
+        is_picked = name.startswith("test") and name in named
+        yield Piece(text, {name} if is_picked else names, set(_names_in(each)), stub, is_live=True)
 
 
-def _has_its_own_lines(statement: ast.stmt, block: Sequence[ast.stmt]) -> bool:
-    joined = (each for each in block if each.col_offset > block[0].col_offset)
-    return not any(each is statement or each.lineno == statement.end_lineno for each in joined)
+def _sharing_a_line(block: Sequence[ast.stmt]) -> set[ast.stmt]:
+    return {each for pair in pairwise(block) if pair[0].end_lineno == pair[1].lineno for each in pair}
 
 
 def _blank_lines_of(text: str) -> str:
