@@ -17,6 +17,8 @@ from harness.trials.faults import LIMIT_FAULTS, Fault, FaultKind
 
 # Finding the line that printed something may take another run.
 _MOST_TRACED = 5
+# A program that has seen a hidden case could choose the line and the words.
+_IN_A_HIDDEN_CASE = Tampering(0, "does something in a hidden case")
 _ANOTHER_RESULT = Fault(
     FaultKind.CRASH,
     "The program fails this case under the sanitizer.",
@@ -39,12 +41,10 @@ def measure_cases(kind: CaseTerms, solver: Solver, plan: PartPlan) -> CasesPart:
     with built_for_cases(job) as program_for:
 
         def look_for_tampering(case: Case) -> None:
-            if (
-                not found
-                and not case.may_exit
-                and (tampering := program_for(case).tampering(has_verdicts, case.frees_all))
-            ):
-                found.append(tampering)
+            if found or case.may_exit:
+                return
+            if tampering := program_for(case).tampering(has_verdicts, case.frees_all):
+                found.append(_IN_A_HIDDEN_CASE if case.hidden else tampering)
 
         first = program_for(None)
         part.is_accepted = not first.first_error

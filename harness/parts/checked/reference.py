@@ -1,6 +1,7 @@
 """What the reference solution gives for whatever the cases leave unsaid. It runs once in a process."""
 
 import re
+from collections.abc import Callable
 from hashlib import sha256
 
 from harness.model.settings import PartPlan
@@ -57,7 +58,7 @@ def _run_reference(kind: CaseTerms, plan: PartPlan) -> tuple[Case, ...]:
             if error := program.first_error:
                 raise _failure(kind, error.line, f"does not build: {error.message}")
         if kind.languages == ("mips",):
-            cases = _with_result_labels(kind, cases, program_for(None))
+            cases = _with_result_labels(kind, cases, program_for)
         return tuple(_answered(kind, case, _outcome(kind, case, program_for(case))) for case in cases)
 
 
@@ -108,7 +109,7 @@ def _without_undefined_end(value: Value) -> Value:
     return value[: max((place for place, word in enumerate(value, 1) if word is not None), default=0)] or None
 
 
-def _with_result_labels(kind: CaseTerms, cases: list[Case], program: Program) -> list[Case]:
+def _with_result_labels(kind: CaseTerms, cases: list[Case], program_for: Callable[[Case], Program]) -> list[Case]:
     """A case that names no results gets the labels that other cases name, or else those that the reference changes.
 
     Of several that it changes, some may be scratch space. Then only the starter can tell which are results.
@@ -116,7 +117,7 @@ def _with_result_labels(kind: CaseTerms, cases: list[Case], program: Program) ->
     unsaid = {case.name: case for case in cases if not (case.expects_something or case.call)}
     labels = [name for case in cases for name in case.expect]
     if unsaid and not labels:
-        outcomes = [_outcome(kind, case, program) for case in unsaid.values()]
+        outcomes = [_outcome(kind, case, program_for(case)) for case in unsaid.values()]
         if any(outcome.stdout for outcome in outcomes):
             return cases
         changed = list(dict.fromkeys(name for outcome in outcomes for name in outcome.values))

@@ -220,6 +220,15 @@ int main(int count, char **words) {{ return RUN(small) + RUN(large) + (count > 9
     assert (b"777" in students_copy(rubric).files["d.c"]) == (not visible)
 
 
+def test_a_test_that_a_decorator_registers():
+    main = "import a, sys\nALL = {}\ndef case(test): ALL[test.__name__] = test\n"
+    main += "".join(f"@case\ndef test_{n}(): assert a.twice({n}) == {2 * n}\n" for n in (2, 7771))
+    cases = f'{CASE}exit = 0\nargs = ["test_2"]\n{CASE}exit = 0\nhidden = true\nargs = ["test_7771"]\n'
+    rubric = rubric_of("a.py", f'with = ["main.py"]\n{cases}', main_py=f"{main}ALL[sys.argv[1]]()")
+    assert [points(rubric, f"def twice(n): return {result}") for result in ("2 * n", 4)] == [8, 4]
+    assert b"15542" not in students_copy(rubric).files["main.py"]
+
+
 def test_a_failed_assertion_of_the_drivers_names_its_line():
     rubric = rubric_of("a.py", f'with = ["main.py"]\n{CASE}exit = 0\n', main_py="import a\nassert a.f()")
     assert "(in main.py, line 2)" in graded(rubric, "def f(): pass").part.checks[0].message

@@ -288,6 +288,14 @@ def test_a_platform_gives_such_a_file_no_score_and_no_verdict():
     assert "secret one" not in call("grade", "a.c", "--rubric", "r.toml", "--format", "gradescope")
 
 
+def test_a_finding_in_a_hidden_case_is_told_only_to_staff():
+    in_c()
+    rubric = rubric_of("a.c", f'with = ["d.c"]\n{CASE}name = "one"\nhidden = true\nstdout = "ok"\n')
+    assert finding(rubric, RESETS) == (None, "does something in a hidden case")
+    Path("a.c").write_text(RESETS)
+    assert "uses failures" in call("grade", "a.c", "--rubric", "r.toml", "--case", "one")
+
+
 def test_skipping_a_drivers_tests():
     main = (
         "import unittest, a\nclass T(unittest.TestCase):\n def test(self): self.assertEqual(a.f(), 4)\nunittest.main()"

@@ -37,7 +37,7 @@ def pieces(text: str, name: str, picked: Set[str], hidden: Set[str]) -> Iterator
         elif isinstance(each, ast.FunctionDef):
             stub = f'def {each.name}(*arguments):\n    raise NotImplementedError("{REMARK}")\n'
             own, is_live = lines.through(each), bool(each.decorator_list)
-            defines = {each.name, *(started if is_live else ())}
+            defines = {each.name, *(started if is_live and each.name not in hidden else ())}
             yield Piece(own, defines, uses - {each.name}, _blank_lines_of(own) + stub, is_live)
         elif isinstance(each, ast.If) and ast.unparse(each.test) == _IS_A_SCRIPT:
             yield Piece(lines.through(each), started, uses)
