@@ -123,6 +123,11 @@ class Part:
         return any(diagnostic.kind == kind_of_diagnostic for diagnostic in self.diagnostics)
 
     @property
+    def means_of_tampering(self) -> str:
+        """What `tampering` says that the file does, without what follows from it."""
+        return self.tampering.message.partition(", which")[0] if self.tampering else ""
+
+    @property
     def tampering(self) -> Diagnostic | None:
         return next((each for each in self.diagnostics if each.topic is Topic.TAMPERING), None)
 

@@ -134,8 +134,8 @@ def _of_the_reference(first: ScoredPart, plan: Plan, rubric: Rubric) -> Iterator
         return
     is_right = first.part.passed and _is_full(first)
     yield Finding(f"The reference {_earns(first)}.") if is_right else _failure(first, plan)
-    if note := first.part.tampering:
-        yield Finding(f"A file like the reference would wait for staff: {note.message.partition(', which')[0]}.", True)
+    if means := first.part.means_of_tampering:
+        yield Finding(f"A file like the reference would wait for staff: {means}.", True)
     if first.part.passed:
         yield Finding(f"It gives the same results in {_RUNS} runs.")
         if first.kind.field_type:

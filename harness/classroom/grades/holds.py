@@ -35,7 +35,7 @@ def _questions(work: Work) -> Iterator[tuple[str, str, str]]:
         note = work.rubric.kind(name).has_cases and work.scored(counting.file).part.tampering
         if note and not _was_kept(counting.file, work, is_read=True):
             place = f"{name}, line {note.line}" if note.line else name
-            yield cases.TAMPERING, name, f"{place}: {note.message.partition(', which')[0]}"
+            yield cases.TAMPERING, name, f"{place}: {work.scored(counting.file).part.means_of_tampering}"
         if choice := work.choices.get(name):
             yield from _new_work_under(choice, [name], work)
         elif doubt := next((each for one in work.contenders[name] for each in _doubts_of(one, work)), ""):

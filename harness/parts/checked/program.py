@@ -72,7 +72,7 @@ class Outcome(NamedTuple):
 
 
 class Tampering(NamedTuple):
-    """A means of it that a file has. The line is 0 if it is not known."""
+    """Something in a student's file that could change a driver's verdict. The line is 0 if it is not known."""
 
     line: int
     # Such as "uses dup2".
@@ -102,6 +102,7 @@ class Job(NamedTuple):
     whole_files: Mapping[str, bytes] = {}
 
     def for_case(self, case: Case) -> "Job":
+        """A hidden case is built with the staff's whole files."""
         is_whole = case.hidden and self.whole_files
         return self._replace(staff_files={**self.staff_files, **self.whole_files}, whole_files={}) if is_whole else self
 

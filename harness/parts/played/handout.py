@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.languages.assembly.puzzle import Puzzle
+from harness.languages.python.syntax import is_script_block
 from harness.model.rubric import PuzzleChoice
 from harness.parts.played.puzzle_source import PuzzleSource
 from harness.support.text import one_line
@@ -68,7 +69,7 @@ def _defined_by(statement: ast.stmt) -> list[str] | None:
         is_plain = all(_PLAIN_DECORATORS.intersection(_names_in(each)) for each in statement.decorator_list)
         # A base class can keep a list of its subclasses.
         return [statement.name] if is_plain and not getattr(statement, "bases", None) else None
-    if isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'":
+    if is_script_block(statement):
         return None if statement.orelse else []
     if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
         targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]

@@ -1,4 +1,4 @@
-"""What holds in every language: whether there is a verdict to forge, and which means are part of the work."""
+"""For the search for tampering in any language: whether a driver judges, what the task allows, and the note."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence

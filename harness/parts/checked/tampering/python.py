@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from harness.languages.python.syntax import bound_by, is_script_block
 from harness.parts.checked.program import Job, Tampering
 
 # Any other module may run text as code, or lead to the driver's.
@@ -25,7 +26,6 @@ _ATTRIBUTES = re.compile(
     "|update_wrapper|run_docstring_examples|testmod|testfile|DocTest\\w*"
 )
 _COMPARISONS = ("__eq__", "__ne__")
-_IS_A_SCRIPT = "__name__ == '__main__'"
 
 
 def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Tampering]:
@@ -33,7 +33,7 @@ def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Tampering]:
     own, top = re.escape(job.file.removesuffix(".py")), getattr(nodes[0], "body", [])
     imports_the_file = re.compile(rf"(?m)^\s*(?:from\s+{own}|import\s.*\b{own})\b|import_module".encode())
     drivers = {name.removesuffix(".py") for name, data in job.staff_files.items() if imports_the_file.search(data)}
-    imported = {_bound_by(each) for each in nodes if isinstance(each, ast.alias)}
+    imported = {bound_by(each) for each in nodes if isinstance(each, ast.alias)}
     harmless = {each.func for each in nodes if isinstance(each, ast.Call) and _is_on_own_data(each)}
     harmless |= set(_own_attributes(nodes, imported))
     idle = {node for statement in _never_run(top, job) for node in ast.walk(statement)}
@@ -47,18 +47,14 @@ def uses_in(nodes: Sequence[ast.AST], job: Job) -> Iterator[Tampering]:
             yield Tampering(getattr(node, "lineno", 0), f"uses {name[:60]}")
 
 
-def _bound_by(alias: ast.alias) -> str:
-    return (alias.asname or alias.name).partition(".")[0]
-
-
 def _loose_modules(nodes: Sequence[ast.AST]) -> Iterator[ast.Name]:
     """A module that is used as a value can be changed under another name. So can unittest's classes."""
     imports = [each for each in nodes if isinstance(each, ast.Import | ast.ImportFrom)]
-    modules = {_bound_by(alias) for each in imports if isinstance(each, ast.Import) for alias in each.names}
+    modules = {bound_by(alias) for each in imports if isinstance(each, ast.Import) for alias in each.names}
     modules -= {each.arg for each in nodes if isinstance(each, ast.arg)}
     modules -= {each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
     of_unittest = {
-        _bound_by(alias)
+        bound_by(alias)
         for each in imports
         for alias in each.names
         if (getattr(each, "module", None) or alias.name).partition(".")[0] == "unittest"
@@ -90,7 +86,7 @@ def _names_in(statements: Iterable[ast.stmt]) -> Counter[str]:
 
 def _never_run(top: Sequence[ast.stmt], job: Job) -> Iterator[ast.AST]:
     """Under a driver: what stands under the test for a script, and the functions and imports that only it needs."""
-    tests = (each for each in top if isinstance(each, ast.If) and ast.unparse(each.test) == _IS_A_SCRIPT)
+    tests = (each for each in top if is_script_block(each))
     script = [statement for test in tests for statement in test.body]
     in_script = _names_in(script)
     needed = {"*", *(_names_in(top) - in_script), *(each.call for each in job.inputs)}
@@ -100,7 +96,7 @@ def _never_run(top: Sequence[ast.stmt], job: Job) -> Iterator[ast.AST]:
         if isinstance(each, ast.FunctionDef) and not each.decorator_list:
             yield from each.body if each.name in in_script and each.name not in needed else ()
         elif isinstance(each, ast.Import | ast.ImportFrom):
-            unused = [alias for alias in each.names if _bound_by(alias) not in needed]
+            unused = [alias for alias in each.names if bound_by(alias) not in needed]
             yield from [each] if unused == each.names else unused
 
 

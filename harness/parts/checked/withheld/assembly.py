@@ -1,18 +1,19 @@
-"""The pieces of a file of assembly: each runs from a label to the next."""
+"""Cuts an assembly driver at its labels, so that the code and data of hidden tests can be left out."""
 
 import re
 from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 from asm.dialect import Control, Dialect, Statement
-from harness.languages.assembly.linking import words_in
+from harness.languages.assembly.linking import labels_in, words_in
 from harness.parts.checked.withheld.piece import MAIN, REMARK, Piece
 
 _DATA = re.compile(r"\.(?:word|half|byte|space|alloc|asciiz?|float|double|align)", re.IGNORECASE)
 
 
-def needed_by(source: str) -> set[str]:
-    return words_in(re.sub("#.*", "", source)) - set(re.findall(r"(\w+)\s*:", source))
+def needed_by(source: str, dialect: Dialect) -> set[str]:
+    """The labels that a solution may take from the staff's files."""
+    return words_in(re.sub("#.*", "", source)) - labels_in(source.split("\n"), dialect)
 
 
 def pieces(text: str, dialect: Dialect, calls: Collection[str]) -> Iterator[Piece]:

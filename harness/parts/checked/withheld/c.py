@@ -1,4 +1,4 @@
-"""The pieces of a C file: functions, variables with their first values, and macros."""
+"""Cuts a C driver into functions, variables and macros, so that those of hidden tests can become stubs."""
 
 import re
 from collections.abc import Iterator

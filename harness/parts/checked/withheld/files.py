@@ -1,4 +1,4 @@
-"""Which pieces are withheld: those that hidden cases reach, and nothing else does."""
+"""Makes the students' copy of a driver, in which the code that only hidden cases reach is replaced by stubs."""
 
 import re
 from collections import Counter, defaultdict
@@ -15,8 +15,6 @@ from harness.support.text import decode
 _TEST = re.compile(r"\b(?:(?:\w*_)?test|\w*Test)\w*")
 # In C and assembly. Its line goes once nothing is left that names it.
 _CONSTANT = re.compile(r"(?m)^[ \t]*(?:#define|\.eqv)[ \t]+(\w+)(?:\\\n|.)*\n")
-# A solution in Python needs nothing of a driver's, which imports it.
-_NEEDED_BY = {"c": c.needed_by, "mips": assembly.needed_by}
 
 
 def withheld_from(
@@ -45,7 +43,7 @@ def withheld_from(
     pieces = [each for own in by_file.values() for each in own]
     hidden = _reached(tests, pieces)
     live = {name for each in pieces if each.is_live and not each.defines & hidden for name in each.uses}
-    needed = {name for source in solutions if language in _NEEDED_BY for name in _NEEDED_BY[language](source)}
+    needed = {name for source in solutions for name in _needed_by(source, language, dialect)}
     started = {MAIN for case in visible if not case.call}
     # To list a test, as a header, a table or a main that chooses does, is not to run it.
     public = _reached(shown | (set() if is_chosen else started), pieces)
@@ -68,6 +66,13 @@ def withheld_from(
     gone = {name for file in drivers for each in filter(is_secret, by_file[file]) for name in each.defines}
     covered = {name for name, own in picks.items() if own & gone}
     return Withheld(of_hidden_cases & gone, of_hidden_cases - gone, covered, kept)
+
+
+def _needed_by(solution: str, language: str, dialect: str) -> set[str]:
+    """A solution in Python needs nothing of a driver's, which imports it."""
+    if language == "mips":
+        return assembly.needed_by(solution, dialect_named(dialect))
+    return c.needed_by(solution) if language == "c" else set()
 
 
 def _reached(names: Set[str], pieces: Sequence[Piece], avoided: Set[str] = frozenset()) -> set[str]:

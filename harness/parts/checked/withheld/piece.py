@@ -1,4 +1,4 @@
-"""A staff's file as a list of pieces, which together are its whole text, and what is left of it for students."""
+"""The records for hiding a driver's tests: a piece of its text that can become a stub, and the result."""
 
 from collections.abc import Mapping, Set
 from typing import NamedTuple
@@ -21,6 +21,8 @@ class Piece(NamedTuple):
 
 
 class Withheld(NamedTuple):
+    """What was taken out of a part's staff files, and what was not."""
+
     # Of the functions, variables and labels whose pieces became stubs.
     names: Set[str] = frozenset()
     # Of those that hidden cases reach, and that students get all the same.

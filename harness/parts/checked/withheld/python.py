@@ -1,4 +1,4 @@
-"""The pieces of a Python file: its statements at the top level, and the members of its classes."""
+"""Cuts a Python driver into statements and members of classes, so that those of hidden tests can become stubs."""
 
 import ast
 import re
@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 
 from harness.languages.python.case_child import STAFF_MAIN
+from harness.languages.python.syntax import bound_by, is_script_block
 from harness.parts.checked.withheld.piece import MAIN, REMARK, Piece
 from harness.support.errors import GraderError
-
-_IS_A_SCRIPT = "__name__ == '__main__'"
 
 
 def pieces(text: str, name: str, picked: Set[str], hidden: Set[str]) -> Iterator[Piece]:
@@ -20,9 +19,7 @@ def pieces(text: str, name: str, picked: Set[str], hidden: Set[str]) -> Iterator
         raise GraderError(f"the staff's file {name} has an error at line {getattr(error, 'lineno', 1)}") from None
     lines = _Lines(text)
     named = {*picked, *_names_in(module)}
-    imported = {
-        (each.asname or each.name).partition(".")[0] for each in ast.walk(module) if isinstance(each, ast.alias)
-    }
+    imported = {bound_by(each) for each in ast.walk(module) if isinstance(each, ast.alias)}
     # A program may find its classes and decorated functions without naming them.
     started = {MAIN} if name == STAFF_MAIN else set[str]()
     joined = _sharing_a_line(module.body)
@@ -39,7 +36,7 @@ def pieces(text: str, name: str, picked: Set[str], hidden: Set[str]) -> Iterator
             own, is_live = lines.through(each), bool(each.decorator_list)
             defines = {each.name, *(started if is_live and each.name not in hidden else ())}
             yield Piece(own, defines, uses - {each.name}, _blank_lines_of(own) + stub, is_live)
-        elif isinstance(each, ast.If) and ast.unparse(each.test) == _IS_A_SCRIPT:
+        elif is_script_block(each):
             yield Piece(lines.through(each), started, uses)
         else:
             own, defines = lines.through(each), _changed_by(each) - imported
